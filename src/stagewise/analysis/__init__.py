@@ -1,0 +1,1 @@
+"""Tables in, frozen and unrounded results out. No I/O, no prose, no plotting."""

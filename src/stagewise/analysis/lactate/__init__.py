@@ -1,0 +1,1 @@
+"""Curves, thresholds, zones and history of step tests."""

@@ -1,0 +1,1 @@
+"""The statistical models. Each returns the same shape: tidy tables and findings."""

@@ -1,0 +1,50 @@
+"""The one shape of every analysis's result: named tidy tables and coded findings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+
+from stagewise.problems import Place
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# A note holds nothing back. `review` and `failed` need a person, and give exit status 1.
+Level = Literal["note", "review", "failed"]
+Detail = str | int | float | tuple[str, ...]
+SettingsType = TypeVar("SettingsType", covariant=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Something a reader should know. The wording layer has a message for each code."""
+
+    code: str
+    details: Mapping[str, Detail] = field(default_factory=dict)
+    """The message's values. Subjects go under `subject` or `subjects`, so they can be coded."""
+    level: Level = "note"
+    place: Place | None = field(default=None, repr=False)
+    subject: str | None = None
+    test: str | None = None
+
+
+class CannotAnswerError(Exception):
+    """These data cannot answer this question. The finding says why; other work goes on."""
+
+    def __init__(self, code: str, **details: Detail) -> None:
+        super().__init__(code)
+        self.code = code
+        self.details = details
+
+
+@dataclass(frozen=True)
+class Result(Generic[SettingsType]):
+    """A model that failed has no tables, and a finding that says why.
+
+    In any table, subjects' ids stand in a column `subject` and places in the user's files in
+    a column `source`. The appendix replaces both.
+    """
+
+    settings: SettingsType
+    tables: Mapping[str, "pd.DataFrame"]
+    findings: tuple[Finding, ...] = ()

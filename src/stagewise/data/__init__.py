@@ -1,0 +1,1 @@
+"""Files in, tables out that remember each value's file, sheet and cell."""

@@ -1,0 +1,1 @@
+"""Results, figures and templates as finished documents."""

@@ -1,0 +1,158 @@
+"""The one style of all figures, and their way from matplotlib to a file's bytes."""
+
+import io
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+import font_source_sans_pro
+import matplotlib.style
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.ticker import FuncFormatter
+
+from stagewise.wording.language import Language
+
+FONT = "Source Sans Pro"
+FONT_FILES = {
+    ("normal", 400): font_source_sans_pro.font_files_ttf["SourceSansPro"],
+    ("normal", 600): font_source_sans_pro.font_files_ttf["SourceSansProSemibold"],
+    ("italic", 400): font_source_sans_pro.font_files_ttf["SourceSansProIt"],
+}
+
+INK = "#1d2730"
+MUTED = "#5f6b76"
+FAINT = "#b4bdc5"
+RULE = "#e2e6ea"
+ACCENT = "#c2570c"
+# With the lab's colour first, series differ in lightness and marker, so grey print keeps them apart.
+_FURTHER_SERIES = ("#d9822b", "#6fb1a0", "#7d3c68", "#8a949d", "#b9a22c", "#1d2730")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+
+PAGE_WIDTH_MM = 174
+_MM_PER_INCH = 25.4
+
+_STYLE: dict[str, Any] = {
+    "font.family": FONT,
+    "font.size": 8.5,
+    "text.color": INK,
+    "text.parse_math": False,
+    "axes.edgecolor": FAINT,
+    "axes.labelcolor": MUTED,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.facecolor": "none",
+    "axes.axisbelow": True,
+    "axes.titlesize": 9,
+    "axes.titleweight": 600,
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,
+    "grid.color": RULE,
+    "grid.linewidth": 0.5,
+    "legend.frameon": False,
+    "lines.linewidth": 1.6,
+    "lines.markersize": 4.5,
+    "xtick.color": FAINT,
+    "ytick.color": FAINT,
+    "xtick.labelcolor": MUTED,
+    "ytick.labelcolor": MUTED,
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "stagewise",
+    "pdf.fonttype": 42,
+}
+_NO_CLOCK: dict[str, dict[str, None]] = {
+    "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
+    "pdf": {"CreationDate": None},
+    "png": {},
+}
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """What a figure is drawn on. Margins are fixed: automatic layout would double the time."""
+
+    figure: Figure
+    say: Language
+    colour: str
+    """The lab's colour."""
+
+    @property
+    def size(self) -> tuple[float, float]:
+        width, height = self.figure.get_size_inches() * _MM_PER_INCH
+        return width, height
+
+    def axes(self, left: float = 14, bottom: float = 11, right: float = 4, top: float = 4) -> Axes:
+        """Axes at the given distances in mm from the figure's edges, with localised numbers."""
+        width, height = self.size
+        axes = self.figure.add_axes(
+            (left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height)
+        )
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(FuncFormatter(lambda value, _: self.say.plain(value)))
+        return axes
+
+    def panels(
+        self, count: int, left: float = 14, bottom: float = 11, top: float = 6
+    ) -> list[Axes]:
+        """Axes side by side, each with `left` mm for its own labels."""
+        share = self.size[0] / count
+        return [
+            self.axes(left + index * share, bottom, 3 + (count - index - 1) * share, top)
+            for index in range(count)
+        ]
+
+    def series_colour(self, index: int) -> str:
+        colours = (self.colour, *_FURTHER_SERIES)
+        return colours[index % len(colours)]
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A figure that is yet to be drawn."""
+
+    key: str
+    title: str
+    note: str
+    """What the marks mean. With the title, also the figure's text alternative."""
+    draw: Callable[[Canvas], None]
+    height: float = 70
+    width: float = PAGE_WIDTH_MM
+    main: bool = False
+    """The summary shows the main figures; the appendix shows all."""
+
+    def render(self, say: Language, colour: str, kind: Literal["svg", "pdf", "png"]) -> bytes:
+        with _styled():
+            figure = Figure((self.width / _MM_PER_INCH, self.height / _MM_PER_INCH))
+            self.draw(Canvas(figure, say, colour))
+            for text in figure.findobj(Text):
+                text.set_text(printable(text.get_text()))
+            file = io.BytesIO()
+            figure.savefig(file, format=kind, dpi=300, metadata=_NO_CLOCK[kind])
+        return file.getvalue()
+
+
+def printable(text: str) -> str:
+    """SVG text is drawn letter by letter, so marks must be composed; controls break the file."""
+    composed = unicodedata.normalize("NFC", text)
+    return "".join(" " if c != "\n" and unicodedata.category(c) == "Cc" else c for c in composed)
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    _register_fonts()
+    with matplotlib.style.context(["default", _STYLE]):
+        yield
+
+
+@cache
+def _register_fonts() -> None:
+    for file in FONT_FILES.values():
+        font_manager.fontManager.addfont(file)

@@ -1,0 +1,1 @@
+"""Files written safely, the exports and the run record."""

@@ -1,0 +1,1 @@
+"""YAML in, validated and frozen settings out."""

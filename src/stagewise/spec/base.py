@@ -1,0 +1,42 @@
+"""What all parts of the spec share: frozen settings that know their own line."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr, WithJsonSchema
+
+from stagewise.problems import Place
+
+KeyPath = tuple[str | int, ...]
+Item = TypeVar("Item")
+
+# The loader hands over every scalar as typed, so the id 007 stays "007" and 4:30 stays a time.
+Label = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+OneOrMore = Annotated[tuple[Item, ...], BeforeValidator(_listed)]
+
+
+class Settings(BaseModel):
+    """A mapping in the spec. Attribute docstrings become the schema and the spec reference."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+    )
+
+    _places: Mapping[KeyPath, Place] = PrivateAttr(default_factory=dict)
+
+    def place(self, *path: str | int) -> Place:
+        """The spec line of a key or item in this mapping, else of the nearest thing around it."""
+        while path and path not in self._places:
+            path = path[:-1]
+        return self._places.get(path, Place("spec"))

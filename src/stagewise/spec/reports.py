@@ -1,0 +1,76 @@
+"""The `lab` and `reports` sections: which documents are written, and how they look."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from stagewise.spec.base import Label, OneOrMore, Settings
+
+AthleteSection = Literal["meaning", "comment", "zones", "stages", "method", "history"]
+
+
+class Lab(Settings):
+    """The lab's own look."""
+
+    name: str = ""
+    """Printed at the head of each document."""
+    logo: str | None = None
+    """A PNG, JPEG or SVG file."""
+    colour: str = Field("#14587a", pattern=r"^#[0-9a-fA-F]{6}$")
+    """The main colour, in quotes, as in `"#14587a"`."""
+    contact: str = ""
+    """A line at the foot of each page."""
+    paper: Literal["A4", "Letter"] = "A4"
+    """The paper size."""
+    templates: str | None = None
+    """A folder of templates, CSS and message catalogues that override the built-in ones."""
+
+
+class Report(Settings):
+    """What all reports share."""
+
+    language: str | None = None
+    """This report's language. Default: the spec's."""
+
+
+class AthleteReport(Report):
+    """A folder with a PDF for each athlete."""
+
+    kind: Literal["athlete"]
+    analysis: str | None = None
+    """The lactate analysis. Needed where there are several."""
+    per: Literal["athlete", "test"] = "athlete"
+    """One report for each athlete's latest test, or one for every test."""
+    hide: OneOrMore[AthleteSection] = ()
+    """Sections to leave out."""
+
+
+class ReviewReport(Report):
+    """For staff: what needs a decision, then each test in detail."""
+
+    kind: Literal["review"]
+    analysis: str | None = None
+    """The lactate analysis. Needed where there are several."""
+    max_tests: int = Field(100, ge=0)
+    """The most tests to show in detail. Those that await review come first, then the latest."""
+
+
+class SummaryReport(Report):
+    """For the study or squad."""
+
+    kind: Literal["summary"]
+    analyses: OneOrMore[str] | None = None
+    """The analyses to include. Default: all."""
+
+
+class AppendixReport(Report):
+    """For a journal: a PDF, its tables for Word and LaTeX, and its figures as files."""
+
+    kind: Literal["appendix"]
+    analyses: OneOrMore[str] | None = None
+    """The analyses to include. Default: all."""
+    prefix: Label = Field("S", pattern=r"^[A-Za-z0-9.-]{0,8}$")
+    """The S of "Table S1"."""
+
+
+ReportSettings = AthleteReport | ReviewReport | SummaryReport | AppendixReport

@@ -1,0 +1,116 @@
+"""The whole spec, and the names that tie its sections together."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, PrivateAttr
+
+from stagewise.problems import Problems, suggest
+from stagewise.spec.base import Settings
+from stagewise.spec.data import DataSettings
+from stagewise.spec.lactate import LactateSettings
+from stagewise.spec.models import ModelSettings, ReliabilitySettings
+from stagewise.spec.reports import AthleteReport, Lab, ReportSettings, ReviewReport, SummaryReport
+
+# Names of analyses and reports become file names, also on Windows.
+_FILE_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)\w([\w -]{0,58}\w)?", re.IGNORECASE)
+
+
+class Spec(Settings):
+    """A stagewise spec."""
+
+    title: str = ""
+    """The study's or squad's name."""
+    language: str = "en"
+    """The documents' language: `en`, `de`, `nb`, or one with a catalogue in `lab.templates`."""
+    lab: Lab = Lab()
+    """The lab's name and look."""
+    output: str = "reports"
+    """The folder to write to."""
+    data: dict[str, DataSettings] = Field(min_length=1)
+    """The data sets, by name."""
+    analyses: dict[str, Annotated[LactateSettings | ModelSettings, Field(discriminator="kind")]] = (
+        Field(min_length=1)
+    )
+    """The analyses, by name."""
+    reports: dict[str, Annotated[ReportSettings, Field(discriminator="kind")]] | None = None
+    """The documents, by file or folder name. Default: athletes, review and summary."""
+
+    _path: Path = PrivateAttr(Path("stagewise.yaml"))
+
+    @property
+    def path(self) -> Path:
+        return self._path
+
+    @property
+    def folder(self) -> Path:
+        """What the spec's paths are relative to."""
+        return self._path.parent
+
+    @property
+    def lactate_analyses(self) -> dict[str, LactateSettings]:
+        return {n: a for n, a in self.analyses.items() if isinstance(a, LactateSettings)}
+
+    def chosen_reports(self) -> dict[str, ReportSettings]:
+        if self.reports is not None:
+            return self.reports
+        reports: dict[str, ReportSettings] = {}
+        for name in self.lactate_analyses:
+            suffix = f"-{name}" if len(self.lactate_analyses) > 1 else ""
+            reports[f"athletes{suffix}"] = AthleteReport(kind="athlete", analysis=name)
+            reports[f"review{suffix}"] = ReviewReport(kind="review", analysis=name)
+        return reports | {"summary": SummaryReport(kind="summary")}
+
+    def check_names(self) -> None:
+        """Raises InputError where one section names something that another does not define."""
+        problems = Problems()
+        self._check_file_names(problems)
+        self._check_data_names(problems)
+        self._check_report_names(problems)
+        problems.raise_any()
+
+    def _check_file_names(self, problems: Problems) -> None:
+        for section, names in [("analyses", self.analyses), ("reports", self.reports or {})]:
+            taken = {"results"} if section == "reports" else set()
+            for name in names:
+                place = self.place(section, name)
+                if not _FILE_NAME.fullmatch(name):
+                    problems.add(
+                        place, f"'{name}' cannot be a file name. Use letters, digits, - and _."
+                    )
+                elif name.casefold() in taken:
+                    problems.add(place, f"The file name '{name}' is taken. Choose another name.")
+                taken.add(name.casefold())
+
+    def _check_data_names(self, problems: Problems) -> None:
+        tables = [*self.data, *self.lactate_analyses]
+        wanted = [(a.data, a.place("data")) for a in self.analyses.values()]
+        wanted += [(name, data.place()) for data in self.data.values() for name in data.needs()]
+        for name, place in wanted:
+            if name not in tables:
+                problems.add(place, f"There is no data set '{name}'. {suggest(name, tables)}")
+        trials = [n for n, a in self.analyses.items() if isinstance(a, ReliabilitySettings)]
+        for analysis in self.lactate_analyses.values():
+            for method, name in analysis.day_to_day.items():
+                if isinstance(name, str) and name not in trials:
+                    problems.add(
+                        analysis.place("day_to_day", method),
+                        f"There is no reliability analysis '{name}'. {suggest(name, trials)}",
+                    )
+
+    def _check_report_names(self, problems: Problems) -> None:
+        lactate = self.lactate_analyses
+        for report in (self.reports or {}).values():
+            if not isinstance(report, AthleteReport | ReviewReport):
+                for name in set(report.analyses or ()) - set(self.analyses):
+                    problems.add(
+                        report.place("analyses"),
+                        f"There is no analysis '{name}'. {suggest(name, self.analyses)}",
+                    )
+            elif report.analysis not in lactate and (report.analysis or len(lactate) != 1):
+                problems.add(
+                    report.place("analysis"),
+                    "`analysis` must name a lactate analysis. "
+                    + suggest(report.analysis or "", lactate),
+                )

@@ -1,0 +1,67 @@
+"""Loads in the sport's own unit: whole watts, tenths of a km/h, whole seconds of pace."""
+
+import math
+from dataclasses import dataclass
+
+from stagewise.spec.units import KMH_PER_INTENSITY, PACE_METRES, Unit
+from stagewise.wording.language import MISSING, NBSP, Language
+
+_DECIMALS = {"W": 0, "km/h": 1, "mph": 1, "m/s": 2}
+
+
+def clock(seconds: float) -> str:
+    """m:ss. Rounding comes before the split, so 299.75 s is 5:00 and never 4:60."""
+    minutes, rest = divmod(math.floor(seconds + 0.5), 60)
+    return f"{minutes}:{rest:02d}"
+
+
+@dataclass(frozen=True)
+class Loads:
+    unit: Unit
+    say: Language
+
+    @property
+    def is_pace(self) -> bool:
+        return self.unit in PACE_METRES
+
+    @property
+    def symbol(self) -> str:
+        """What follows a number: "W", "/km"."""
+        return self.unit.removeprefix("min").replace("00m", f"00{NBSP}m")
+
+    @property
+    def quantity(self) -> str:
+        if self.is_pace:
+            return self.say("Pace")
+        return self.say("Power") if self.unit == "W" else self.say("Speed")
+
+    @property
+    def heading(self) -> str:
+        """For an axis or a column: "Power (W)"."""
+        return f"{self.quantity} ({'min' if self.is_pace else ''}{self.symbol})"
+
+    def number(self, intensity: float | None) -> str:
+        if intensity is None or not math.isfinite(intensity):
+            return MISSING
+        if self.is_pace:
+            return clock(PACE_METRES[self.unit] / intensity) if intensity > 0 else MISSING
+        return self.say.number(intensity, _DECIMALS[self.unit])
+
+    def stage(self, intensity: float | None) -> str:
+        """A load that somebody set keeps its digits: 12.25 km/h is not 12.3."""
+        if intensity is None or self.is_pace or round(intensity, 2) != intensity:
+            return self.number(intensity)
+        return max(self.number(intensity), self.say.plain(intensity), key=len)
+
+    def with_unit(self, intensity: float | None) -> str:
+        return self.add_unit(self.number(intensity))
+
+    def stage_with_unit(self, intensity: float | None) -> str:
+        return self.add_unit(self.stage(intensity))
+
+    def add_unit(self, text: str) -> str:
+        return text if text == MISSING else f"{text}{NBSP}{self.symbol}"
+
+    def pace(self, intensity: float, unit: Unit) -> str:
+        """A speed as a pace, to go beside it."""
+        return Loads(unit, self.say).with_unit(intensity * KMH_PER_INTENSITY[self.unit] / 3.6)

@@ -1,0 +1,1 @@
+"""Each model's result as sentences and formatted tables."""
