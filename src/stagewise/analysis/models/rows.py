@@ -1,0 +1,150 @@
+"""Which rows a model uses, in which order its levels stand, and subjects laid out by time."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from stagewise.analysis.result import CannotAnswerError, Finding
+from stagewise.data.table import Column, Floats, Table
+from stagewise.problems import InputError, Problem
+from stagewise.spec.models import ChangeSettings, LogisticSettings, Model, TrendSettings
+
+Indices = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows with a value in every column that a model needs."""
+
+    table: Table
+    kept: Indices
+    dropped: pd.DataFrame
+    """To export as `dropped`: each other row's `source`, and the columns `missing` there."""
+
+    def numbers(self, column: Column) -> Floats:
+        return column.numbers()[self.kept]
+
+    def labels(self, column: Column) -> NDArray[np.object_]:
+        return np.array(column.labels(), dtype=object)[self.kept]
+
+    def sources(self) -> list[str]:
+        return [str(self.table.row_place(row)) for row in self.kept.tolist()]
+
+
+def complete_rows(table: Table, columns: Sequence[Column]) -> Rows:
+    blank = np.array([[label is None for label in c.labels()] for c in columns], dtype=bool)
+    incomplete = blank.any(axis=0)
+    if incomplete.all():
+        empty = tuple(c.name for c, gaps in zip(columns, blank, strict=True) if gaps.all())
+        raise CannotAnswerError("no_complete_rows", columns=empty or tuple(c.name for c in columns))
+    names = np.array([column.name for column in columns], dtype=object)
+    dropped = [
+        (str(table.row_place(row)), ", ".join(names[blank[:, row]]))
+        for row in np.flatnonzero(incomplete).tolist()
+    ]
+    return Rows(
+        table, np.flatnonzero(~incomplete), pd.DataFrame(dropped, columns=["source", "missing"])
+    )
+
+
+def subject_column(table: Table, settings: Model) -> Column | None:
+    name = settings.subject or table.subject
+    return table.column(name, settings.place("subject")) if name else None
+
+
+def repeated_subjects(rows: Rows, subject: Column | None) -> tuple[Finding, ...]:
+    """For a model of independent rows: a finding if a subject has more than one."""
+    if subject is None:
+        return ()
+    counts = Counter(rows.labels(subject))
+    repeated = tuple(label for label in subject.levels() if counts[label] > 1)
+    return (Finding("repeated_subjects", {"subjects": repeated}, "review"),) if repeated else ()
+
+
+def ordered_levels(
+    column: Column,
+    present: Sequence[str] | NDArray[np.object_],
+    settings: LogisticSettings | ChangeSettings | TrendSettings,
+) -> list[str]:
+    """The column's levels among `present`, with the spec's reference level first."""
+    seen = set(present)
+    levels = [level for level in column.levels() if level in seen]
+    for name, label in settings.reference.items():
+        if name.casefold() == column.name.casefold():
+            first = column.level(label, settings.place("reference", name))
+            if first not in seen:
+                raise CannotAnswerError("reference_unused", column=column.name, level=first)
+            return [first, *(level for level in levels if level != first)]
+    return levels
+
+
+def check_reference(
+    table: Table,
+    columns: Sequence[Column],
+    settings: LogisticSettings | ChangeSettings | TrendSettings,
+) -> None:
+    """A reference level for a column that is not in the model would be ignored in silence."""
+    for name in settings.reference:
+        place = settings.place("reference", name)
+        if table.column(name, place).name not in [column.name for column in columns]:
+            message = f"'{name}' is no predictor or group of this analysis. Add it, or remove this."
+            raise InputError(Problem(place, message))
+
+
+@dataclass(frozen=True)
+class Courses:
+    """An outcome with a row for each subject and a column for each time, NaN where missing."""
+
+    subjects: NDArray[np.object_]
+    values: Floats
+    groups: NDArray[np.object_]
+    """Each subject's group. None where it is blank, or the model has no groups."""
+    findings: tuple[Finding, ...]
+
+
+def courses(
+    table: Table, settings: Model, time: Column, times: Sequence[str], group: Column | None = None
+) -> Courses:
+    """`times` are levels of `time`. A subject seen only at other times has a row of NaN."""
+    subject = subject_column(table, settings)
+    if subject is None:
+        message = "This analysis follows subjects over time. Name their column as `subject`."
+        raise InputError(Problem(settings.place(), message))
+    outcome = table.column(settings.outcome, settings.place("outcome")).numbers()
+    subjects, ids = subject.levels(), subject.labels()
+    row_of = {label: row for row, label in enumerate(subjects)}
+    column_of = {label: column for column, label in enumerate(times)}
+    values = np.full((len(subjects), len(times)), np.nan)
+    origin: dict[tuple[str, str], int] = {}
+    unplaced = []
+    for row, (who, when) in enumerate(zip(ids, time.labels(), strict=True)):
+        if np.isnan(outcome[row]) or (when is not None and when not in column_of):
+            continue
+        if who is None or when is None:
+            unplaced.append(row)
+            continue
+        if origin.setdefault((who, when), row) != row:
+            source = f"{table.row_place(origin[who, when])}; {table.row_place(row)}"
+            raise CannotAnswerError("duplicated_time", subject=who, time=when, source=source)
+        values[row_of[who], column_of[when]] = outcome[row]
+    findings = []
+    if unplaced:
+        source = str(table.row_place(unplaced[0]))
+        findings.append(Finding("unplaced_rows", {"n": len(unplaced), "source": source}))
+    group_of = _groups(ids, group) if group else {}
+    groups = np.array([group_of.get(label) for label in subjects], dtype=object)
+    return Courses(np.array(subjects, dtype=object), values, groups, tuple(findings))
+
+
+def _groups(ids: Sequence[str | None], group: Column) -> dict[str, str]:
+    """A group typed on any one of a subject's rows holds for all of them."""
+    group_of: dict[str, str] = {}
+    for who, label in zip(ids, group.labels(), strict=True):
+        if who is not None and label is not None and group_of.setdefault(who, label) != label:
+            both = tuple(sorted([group_of[who], label]))
+            raise CannotAnswerError("two_groups", subject=who, column=group.name, groups=both)
+    return group_of

@@ -1,0 +1,100 @@
+"""What the models' wording shares: findings about rows, and tests in APA style."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from stagewise.spec.models import Model
+from stagewise.wording.language import NBSP, Language, translatable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ALPHA = 0.05
+
+MESSAGES = {
+    "no_complete_rows": translatable(
+        "No row has a value in every column of the model ({columns}). "
+        "Fill in the data, or leave out a column."
+    ),
+    "repeated_subjects": translatable(
+        "These subjects have more than one row: {subjects}. The model takes rows as independent, "
+        "so its intervals and p values cannot be trusted. Keep one row for each subject, with "
+        "`where` in the data set."
+    ),
+    "reference_unused": translatable(
+        "No usable row has the reference level '{level}' of {column}. Choose another `reference`."
+    ),
+    "duplicated_time": translatable(
+        "Subject {subject} has two values at '{time}' ({source}). Remove or relabel one of them."
+    ),
+    "two_groups": translatable(
+        "Subject {subject} stands in two groups of {column}: {groups}. Give each subject one group."
+    ),
+    "unplaced_rows": translatable(
+        "Rows with a value but no subject or no time were left out: {n}. The first is at {source}."
+    ),
+}
+
+
+def label(settings: Model, name: str) -> str:
+    """How documents name a column. The spec may spell the column in another case."""
+    by_case = {key.casefold(): text for key, text in settings.labels.items()}
+    return settings.labels.get(name) or by_case.get(name.casefold(), name)
+
+
+def degrees(df: float, say: Language) -> str:
+    """Degrees of freedom: whole where they are, else to one decimal."""
+    return say.number(df, 0 if math.isnan(df) or abs(df - round(df)) < 1e-6 else 1)
+
+
+def f_test(f: float, df1: float, df2: float, p: float, say: Language) -> str:
+    both = say.interval(degrees(df1, say), degrees(df2, say))[1:-1]
+    return _test(f"F({both})", f, p, say)
+
+
+def t_test(t: float, df: float, p: float, say: Language) -> str:
+    return _test(f"t({degrees(df, say)})", t, p, say)
+
+
+def chi_square_test(statistic: float, df: float, p: float, say: Language) -> str:
+    return _test(f"χ²({degrees(df, say)})", statistic, p, say)
+
+
+def _test(symbol: str, statistic: float, p: float, say: Language) -> str:
+    return f"{symbol}{NBSP}={NBSP}{say.number(statistic, 2)}, {say.p_is(p)}"
+
+
+def interval(
+    low: float, high: float, say: Language, write: Callable[[float], str] | None = None
+) -> str:
+    """An interval in brackets, by default with the ends written as estimates."""
+    write = write or say.estimate
+    if math.isnan(low) and math.isnan(high):
+        return write(low)
+    return say.interval(write(low), write(high))
+
+
+def decimals_for(spread: float) -> int:
+    """The decimals that show three digits of a spread, for all values in its unit."""
+    if not 0 < spread < math.inf:
+        return 2
+    return min(max(0, 2 - math.floor(math.log10(spread))), 10)
+
+
+def rows_used(used: int, dropped: "pd.DataFrame", settings: Model, say: Language) -> str:
+    """How many rows were analysed and how many dropped, from the table `dropped`."""
+    if dropped.empty:
+        return say("All {n} rows were used.", n=used)
+    reasons = [
+        f"{label(settings, missing)} ({count})"
+        for missing, count in sorted(Counter(dropped["missing"]).items())
+    ]
+    return say.plural(
+        "The analysis used {used} rows; {n} row was left out for a missing value in {columns}.",
+        "The analysis used {used} rows; {n} rows were left out for missing values in {columns}.",
+        len(dropped),
+        used=used,
+        columns=say.join(reasons),
+    )
