@@ -1,0 +1,146 @@
+"""Ordinary least squares by QR, and the t and F tests that go with it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import linalg, special
+
+from stagewise.analysis.result import CannotAnswerError
+from stagewise.data.table import Floats
+
+ALPHA = 0.05
+# R's lm drops a column of which less than this share is new.
+_NEW_SHARE = 1e-7
+# Residuals below this share of the outcome's size are rounding error.
+ROUNDING = 1e-13
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A linear model. A perfect fit has residuals of exactly 0, and no t, F or p."""
+
+    terms: tuple[str, ...]
+    estimates: Floats
+    root: Floats
+    """The inverse of R in X = QR, so that (X'X)^-1 is `root @ root.T`."""
+    effects: Floats
+    """Q'y. Squared, each is the sum of squares that its term adds to those before it."""
+    outcome: Floats
+    residuals: Floats
+    leverage: Floats
+
+    @property
+    def df(self) -> int:
+        return len(self.outcome) - len(self.terms)
+
+    @property
+    def ss(self) -> float:
+        return float(self.residuals @ self.residuals)
+
+    @property
+    def ms(self) -> float:
+        return self.ss / self.df
+
+    @property
+    def fitted(self) -> Floats:
+        return self.outcome - self.residuals
+
+    @property
+    def r_squared(self) -> float:
+        total = float(np.sum((self.outcome - self.outcome.mean()) ** 2))
+        return max(0.0, 1 - self.ss / total) if total else math.nan
+
+    @property
+    def adjusted_r_squared(self) -> float:
+        return 1 - (1 - self.r_squared) * (len(self.outcome) - 1) / self.df
+
+    def coefficients(self) -> pd.DataFrame:
+        """`term`, then the columns of `t_tests`."""
+        table = self.combinations(np.eye(len(self.terms)))
+        table.insert(0, "term", self.terms)
+        return table
+
+    def combinations(self, weights: ArrayLike) -> pd.DataFrame:
+        """`t_tests` of each row of `weights` times the coefficients: contrasts, fitted means."""
+        rows = np.atleast_2d(np.asarray(weights, dtype=float))
+        errors = np.linalg.norm(rows @ self.root, axis=1) * math.sqrt(self.ms)
+        return t_tests(rows @ self.estimates, errors, self.df)
+
+    def predict(self, design: ArrayLike) -> pd.DataFrame:
+        """At each row of `design`: the mean with its interval, and the range for a new value."""
+        means = self.combinations(design)
+        reach = critical_t(self.df) * np.sqrt(means.std_error**2 + self.ms)
+        table = means[["estimate", "std_error", "conf_low", "conf_high"]]
+        return table.assign(pred_low=means.estimate - reach, pred_high=means.estimate + reach)
+
+
+def fit(design: Floats, outcome: Floats, terms: Sequence[str] = ()) -> Fit:
+    """`design` brings its own column of ones. Centre what lies far from zero before taking powers.
+
+    Raises CannotAnswerError `too_few_rows` (rows, terms) or `redundant_term` (term).
+    """
+    rows, count = design.shape
+    names = tuple(terms) or tuple(map(str, range(count)))
+    if rows <= count:
+        raise CannotAnswerError("too_few_rows", rows=rows, terms=count)
+    q, r = np.linalg.qr(design)
+    redundant = np.abs(np.diag(r)) <= _NEW_SHARE * np.linalg.norm(design, axis=0)
+    if redundant.any():
+        raise CannotAnswerError("redundant_term", term=names[int(redundant.argmax())])
+    effects = q.T @ outcome
+    # One round of refinement wins back the digits that a large mean or large residuals cost.
+    effects += q.T @ (outcome - design @ linalg.solve_triangular(r, effects))
+    residuals = outcome - q @ effects
+    if np.linalg.norm(residuals) <= ROUNDING * np.linalg.norm(outcome):
+        residuals = np.zeros(rows)
+    root = linalg.solve_triangular(r, np.eye(count))
+    estimates = linalg.solve_triangular(r, effects)
+    return Fit(names, estimates, root, effects, outcome, residuals, np.sum(q**2, axis=1))
+
+
+def critical_t(df: ArrayLike) -> Floats:
+    """How many standard errors a 95% interval reaches to either side."""
+    return np.asarray(special.stdtrit(df, 1 - ALPHA / 2))
+
+
+def t_tests(estimates: ArrayLike, errors: ArrayLike, df: ArrayLike) -> pd.DataFrame:
+    """Columns estimate, std_error, statistic, df, p_value, conf_low and conf_high."""
+    estimate, error = np.atleast_1d(estimates), np.atleast_1d(errors)
+    statistic = estimate / np.where(error > 0, error, np.nan)
+    reach = critical_t(df) * error
+    return pd.DataFrame(
+        {
+            "estimate": estimate,
+            "std_error": error,
+            "statistic": statistic,
+            "df": df,
+            "p_value": 2 * special.stdtr(df, -np.abs(statistic)),
+            "conf_low": estimate - reach,
+            "conf_high": estimate + reach,
+        }
+    )
+
+
+def f_test(ss: float, df: float, error_ss: float, error_df: float) -> dict[str, float]:
+    """A row of an ANOVA: sum_sq, df, error_sum_sq, error_df, statistic and p_value."""
+    testable = df > 0 and error_df > 0 and error_ss > 0
+    statistic = (ss / df) / (error_ss / error_df) if testable else math.nan
+    return {
+        "sum_sq": ss,
+        "df": df,
+        "error_sum_sq": error_ss,
+        "error_df": error_df,
+        "statistic": statistic,
+        "p_value": float(special.fdtrc(df, error_df, statistic)),
+    }
+
+
+def compare(smaller: Fit, larger: Fit, error: Fit | None = None) -> dict[str, float]:
+    """The `f_test` of what `larger` adds on the same rows, against its own error or `error`'s."""
+    gain = float(np.sum((smaller.residuals - larger.residuals) ** 2))
+    against = error or larger
+    return f_test(gain, smaller.df - larger.df, against.ss, against.df)
