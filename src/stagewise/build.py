@@ -1,0 +1,133 @@
+"""The run from top to bottom, which is also the Python API.
+
+Imports stand inside the functions, so that `--help` and a rerun with nothing changed do not
+wait for the numerical libraries.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from stagewise.output.fingerprint import input_hashes, versions
+from stagewise.output.folder import OutputFolder
+from stagewise.output.record import RECORD, Run
+from stagewise.output.update import Progress, Update
+from stagewise.problems import Problems, suggest
+
+if TYPE_CHECKING:
+    from stagewise.analysis.study import Study
+    from stagewise.documents.assets import Assets
+    from stagewise.documents.job import Job
+    from stagewise.spec.study import Spec
+
+
+def build(
+    spec: str | PathLike[str],
+    *,
+    out: str | PathLike[str] | None = None,
+    jobs: int | None = None,
+    subject: str | int | Iterable[str | int] | None = None,
+    force: bool = False,
+    prune: bool = False,
+    progress: Progress | None = None,
+) -> Run:
+    """Reads, analyses, and writes the results and documents that are out of date.
+
+    Raises InputError, having written nothing, where the spec, data or output folder is unusable.
+    """
+    if jobs is not None and jobs < 1:
+        raise ValueError("jobs must be at least 1.")
+    subjects = [str(s) for s in ([subject] if isinstance(subject, str | int) else subject or ())]
+    settings, root, assets, inputs = _gather(spec, out)
+    run = Run(settings.path.name, input_hashes(inputs, settings.folder), versions())
+
+    with OutputFolder(root, inputs) as folder:
+        update = Update(folder, run, assets.digest, force, subjects)
+        if last := update.replay():
+            folder.claim([RECORD])
+            return update.finish(last, prune=prune)
+
+        study, documents, run = _analyse(settings, root, assets, run)
+        _check_subjects(subjects, documents)
+        tables = _plan_tables(study)
+        folder.claim([RECORD, *(job.path for job in [*tables, *documents])])
+
+        update = replace(update, run=run)
+        run = replace(run, results=update.results(tables))
+        run = replace(run, documents=update.documents(documents, jobs, progress))
+        return update.finish(run, prune=prune)
+
+
+def check(spec: str | PathLike[str]) -> Run:
+    """Reads and analyses, and writes nothing. Raises InputError as `build` does."""
+    settings, root, assets, inputs = _gather(spec, None)
+    run = Run(settings.path.name, input_hashes(inputs, settings.folder), versions())
+    return _analyse(settings, root, assets, run)[-1]
+
+
+def _gather(
+    path: str | PathLike[str], out: str | PathLike[str] | None
+) -> tuple[Spec, Path, Assets, list[Path]]:
+    """The spec, its output folder, its assets, and every file of the user's that it reads."""
+    from stagewise.data.sources import input_files
+    from stagewise.documents.assets import load_assets
+    from stagewise.spec.load import load_spec
+
+    spec = load_spec(Path(path))
+    root = spec.folder / spec.output if out is None else Path(out).absolute()
+    inputs = [spec.path]
+    problems = Problems()
+    for data in spec.data.values():
+        if data.file:
+            with problems.gathering():
+                inputs += input_files(data, spec.folder, skip=root)
+    with problems.gathering():
+        assets = load_assets(spec)
+    problems.raise_any()
+    return spec, root, assets, [*inputs, *assets.files]
+
+
+def _analyse(spec: Spec, root: Path, assets: Assets, run: Run) -> tuple[Study, list[Job], Run]:
+    from stagewise.analysis.study import analyse_study
+    from stagewise.data.reading import read_table
+    from stagewise.documents.plan import plan_documents
+    from stagewise.output.notices import notices, unreadable_files
+
+    tables = {}
+    problems = Problems()
+    for name, data in spec.data.items():
+        if data.file:
+            with problems.gathering():
+                tables[name] = read_table(data, spec.folder, skip=root)
+    problems.raise_any()
+    study = analyse_study(spec, tables)
+    run = replace(run, findings=tuple(notices(study)), unreadable=tuple(unreadable_files(study)))
+    return study, plan_documents(study, assets), run
+
+
+def _plan_tables(study: Study) -> list[Job]:
+    from stagewise.output.tables import plan_tables
+    from stagewise.wording.exports import worded_tables
+
+    return plan_tables(
+        {
+            (analysis, name): table
+            for analysis, result in study.results.items()
+            for name, table in worded_tables(result).items()
+        }
+    )
+
+
+def _check_subjects(subjects: Iterable[str], documents: Iterable[Job]) -> None:
+    known = [job.subject for job in documents if job.subject is not None]
+    problems = Problems()
+    for subject in subjects:
+        if subject not in known:
+            problems.add(
+                None, f"No report is made for subject '{subject}'. {suggest(subject, known)}"
+            )
+    problems.raise_any()

@@ -1,0 +1,66 @@
+"""What a run depends on, judged by content and never by a file's date."""
+
+import hashlib
+import json
+import os
+import platform
+from collections.abc import Iterable
+from pathlib import Path
+
+from stagewise import __version__
+
+# Those whose version can change a number or a page.
+_LIBRARIES = (
+    "babel",
+    "charset-normalizer",
+    "jinja2",
+    "matplotlib",
+    "numpy",
+    "pandas",
+    "pillow",
+    "python-calamine",
+    "python-docx",
+    "scipy",
+    "weasyprint",
+    "xlsxwriter",
+)
+
+
+def digest(*parts: object) -> str:
+    return bytes_hash(json.dumps(parts).encode())
+
+
+def bytes_hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def file_hash(path: Path) -> str | None:
+    """The file's SHA-256, or None where it cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
+
+
+def input_hashes(paths: Iterable[Path], folder: Path) -> dict[str, str | None]:
+    """Each file's hash, by its path from the spec's folder."""
+    return {_relative(path, folder): file_hash(path) for path in paths}
+
+
+def versions() -> dict[str, str]:
+    from importlib.metadata import version
+
+    # An install from git changes the code without changing the version number.
+    modules = sorted(Path(__file__).parent.parent.rglob("*.py"))
+    return {
+        "stagewise": __version__,
+        "stagewise_code": digest(*map(file_hash, modules))[:16],
+        "python": platform.python_version(),
+        **{name: version(name) for name in _LIBRARIES},
+    }
+
+
+def _relative(path: Path, folder: Path) -> str:
+    same_drive = path.drive == folder.drive
+    return Path(os.path.relpath(path, folder) if same_drive else path).as_posix()

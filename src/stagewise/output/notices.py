@@ -1,0 +1,34 @@
+"""A study's findings, put into words for the terminal and run.json."""
+
+from collections.abc import Iterator
+
+from stagewise.analysis.study import Study
+from stagewise.output.record import Notice, Unreadable
+from stagewise.problems import Place
+from stagewise.wording.exports import finding_text
+
+
+def notices(study: Study) -> Iterator[Notice]:
+    for note in study.notes:
+        yield Notice("note", "data", note.message, _text(note.place))
+    for analysis, result in study.results.items():
+        for finding in result.findings:
+            yield Notice(
+                level=finding.level,
+                code=finding.code,
+                message=finding_text(result, finding),
+                place=_text(finding.place),
+                analysis=analysis,
+                subject=finding.subject,
+                test=finding.test,
+            )
+
+
+def unreadable_files(study: Study) -> Iterator[Unreadable]:
+    for problem in study.unreadable:
+        assert problem.place
+        yield Unreadable(problem.place.file, str(problem))
+
+
+def _text(place: Place | None) -> str | None:
+    return str(place) if place else None

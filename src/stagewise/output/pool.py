@@ -1,0 +1,127 @@
+"""Renders documents in worker processes, so that a crash costs one document.
+
+`multiprocessing` would not do: one death breaks its whole pool, and its workers run the
+caller's script again unless that has a `__main__` guard.
+"""
+
+import math
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Generator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, suppress
+from queue import SimpleQueue
+from tempfile import TemporaryDirectory, TemporaryFile
+
+from stagewise.documents.job import Job
+
+Rendered = Mapping[str, bytes] | str
+"""A document's files, or why there are none."""
+
+# Our matrices are small, so more threads only spin.
+ONE_BLAS_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+# Starting a worker costs about as much as this many reports.
+_REPORTS_WORTH_A_WORKER = 4
+
+
+def render_all(
+    jobs: Sequence[Job], workers: int | None
+) -> Generator[tuple[Job, Rendered], None, None]:
+    """Each job's outcome as it arrives. `workers` defaults to the number of cores."""
+    if not jobs:
+        return
+    count = workers or min(_cores(), math.ceil(len(jobs) / _REPORTS_WORTH_A_WORKER))
+    everyone = [_Worker() for _ in range(min(count, len(jobs)))]
+    idle: SimpleQueue[_Worker] = SimpleQueue()
+    for worker in everyone:
+        idle.put(worker)
+
+    def render(job: Job) -> tuple[Job, Rendered]:
+        worker = idle.get()
+        try:
+            return job, worker.render(job)
+        finally:
+            idle.put(worker)
+
+    # Study-wide documents take longest, so they start first.
+    ordered = sorted(jobs, key=lambda job: job.subject is not None)
+    threads = ThreadPoolExecutor(len(everyone))
+    try:
+        for future in as_completed(threads.submit(render, job) for job in ordered):
+            yield future.result()
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        for worker in everyone:
+            worker.kill()
+        threads.shutdown()
+        for worker in everyone:
+            worker.clear_up()
+
+
+class _Worker:
+    """Starts its process when first needed, and again after a death."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._held = ExitStack()
+
+    def render(self, job: Job) -> Rendered:
+        request = pickle.dumps(job.render)
+        try:
+            process = self._process or self._start()
+        except OSError as error:
+            self.clear_up()
+            return f"No worker could be started: {error}. Free some memory or disk space."
+        assert process.stdin and process.stdout
+        try:
+            pickle.dump(request, process.stdin)
+            process.stdin.flush()
+            rendered: Rendered = pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            code = process.wait()
+            self._log.seek(0)
+            last_words = self._log.read().decode(errors="replace").splitlines()[-1:]
+            cause = "; ".join([f"exit code {code}", *last_words])
+            self.clear_up()
+            return (
+                f"The worker that was making it died ({cause}). "
+                "Build again, with fewer --jobs if memory is short."
+            )
+        return rendered
+
+    def kill(self) -> None:
+        if process := self._process:
+            process.kill()
+
+    def clear_up(self) -> None:
+        self._process = None
+        with suppress(OSError):  # Closing a dead worker's pipe.
+            self._held.close()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        scratch = self._held.enter_context(
+            TemporaryDirectory(prefix="stagewise-", ignore_cleanup_errors=True)
+        )
+        self._log = self._held.enter_context(TemporaryFile())  # noqa: SIM115
+        environment = {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": scratch}
+        self._process = self._held.enter_context(
+            subprocess.Popen(
+                # -P keeps the current folder, which may be a shared one, off the import path.
+                [sys.executable, "-P", "-m", "stagewise.output.worker", scratch],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._log,
+                env=os.environ | ONE_BLAS_THREAD | environment,
+            )
+        )
+        return self._process
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

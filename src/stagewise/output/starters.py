@@ -1,0 +1,36 @@
+"""Files for the user to edit: a first spec, an example study, the templates."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from stagewise.problems import InputError, Problem, Problems
+
+
+def files_in(folder: Path, *, without: str = "") -> dict[str, bytes]:
+    """The folder's files by relative path, but for those in one subfolder."""
+    names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return {
+        name.as_posix(): (folder / name).read_bytes() for name in names if name.parts[0] != without
+    }
+
+
+def write_new(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Writes the files, or none where any of them exists."""
+    problems = Problems()
+    for name in files:
+        if os.path.lexists(folder / name):
+            problems.add(None, f"{folder / name} exists. Move it away, or use an empty folder.")
+    problems.raise_any()
+    created = []
+    try:
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            with (folder / name).open("xb") as file:
+                created.append(folder / name)
+                file.write(content)
+    except OSError as error:
+        for path in created:
+            path.unlink()
+        message = f"{folder / name} cannot be written: {error.strerror}. Use another folder."
+        raise InputError(Problem(None, message)) from None

@@ -1,0 +1,59 @@
+"""A process that makes documents: pickled jobs in on stdin, files or a reason out on stdout."""
+
+import os
+import pickle
+import shutil
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import BinaryIO
+
+from stagewise.documents.job import DocumentError
+
+
+def serve(scratch: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The pipes move aside, so that a library that prints or reads cannot disturb them.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    waiting: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, waiting, scratch), daemon=True).start()
+
+    from stagewise.documents.pdf import warm_up
+
+    warm_up()
+    while True:
+        pickle.dump(_make(waiting.get()), replies)
+        replies.flush()
+
+
+def _listen(requests: BinaryIO, waiting: SimpleQueue[bytes], scratch: str) -> None:
+    """The pipe closes when the build ends or is killed. The worker then ends too, at once."""
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            waiting.put(pickle.load(requests))
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(0)
+
+
+def _make(request: bytes) -> Mapping[str, bytes] | str:
+    try:
+        return dict(pickle.loads(request)())
+    except DocumentError as error:
+        return str(error)
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        return (
+            f"A fault in stagewise, worth reporting: {type(error).__name__}: {error} "
+            f"({Path(frame.filename).name}, line {frame.lineno})."
+        )
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1])
