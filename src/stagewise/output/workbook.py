@@ -70,7 +70,7 @@ def _fill(sheet: Any, table: pd.DataFrame, bold: Any) -> None:
     for column, name in enumerate(map(str, table.columns)):
         longest = max((len(str(value)) for value in table.iloc[:100, column]), default=0)
         sheet.set_column(column, column, min(max(len(name), longest) + 2, 40))
-        _write_text(sheet, 0, column, name, bold)
+        sheet.write_string(0, column, name, bold)
     for row, values in enumerate(table.itertuples(index=False, name=None), start=1):
         for column, value in enumerate(values):
             if isinstance(value, float) and math.isfinite(value):
@@ -81,13 +81,4 @@ def _fill(sheet: Any, table: pd.DataFrame, bold: Any) -> None:
                 sheet.write_number(row, column, int(value))
             elif value is not None and pd.isna(value) is not True and value != "":
                 # Also inf and -inf, for which a sheet has no number.
-                _write_text(sheet, row, column, str(value))
-
-
-def _write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
-    text = text.encode(errors="backslashreplace").decode()
-    if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter would take this for its own markup. In pieces it is plain text.
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-    else:
-        sheet.write_string(row, column, text, style)
+                sheet.write_string(row, column, str(value).encode(errors="replace").decode())
