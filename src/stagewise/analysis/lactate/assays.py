@@ -1,0 +1,67 @@
+"""The readings of a test that count, at the loads where they are fitted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stagewise.data.steptest import Sample, StepTest
+from stagewise.data.table import Floats
+from stagewise.spec.lactate import LactateSettings
+
+
+@dataclass(frozen=True, slots=True)
+class Assay:
+    number: int
+    """Its position among the test's samples."""
+    sample: Sample
+    load: float
+    """Where a stage is fitted. 0 for a resting or recovery sample."""
+    lactate: float
+    at_most: bool
+
+
+def nominal_loads(test: StepTest) -> list[float]:
+    return sorted({s.intensity for s in test.samples if s.intensity is not None})
+
+
+def prorated_load(test: StepTest) -> float | None:
+    """The last stage's load in proportion to the time it was held, if it was left unfinished."""
+    loads = nominal_loads(test)
+    if test.last_stage_seconds is None or not test.stage_seconds or len(loads) < 2:
+        return None
+    return loads[-2] + (loads[-1] - loads[-2]) * test.last_stage_seconds / test.stage_seconds
+
+
+def placed_loads(test: StepTest, settings: LactateSettings) -> list[float | None]:
+    """Where each sample is drawn and fitted."""
+    loads = [sample.intensity for sample in test.samples]
+    prorated = prorated_load(test)
+    if prorated is None or settings.unfinished_stage == "nominal":
+        return loads
+    last = nominal_loads(test)[-1]
+    return [prorated if load == last else load for load in loads]
+
+
+def assays_of(test: StepTest, settings: LactateSettings) -> list[Assay]:
+    """Each lactate value that is not excluded, by load."""
+    floor = settings.floor or 0
+    placed = zip(test.samples, placed_loads(test, settings), strict=True)
+    assays = [
+        Assay(i, sample, load or 0.0, sample.lactate, sample.at_most or sample.lactate <= floor)
+        for i, (sample, load) in enumerate(placed)
+        if sample.lactate is not None and sample.excluded is None
+    ]
+    return sorted(assays, key=lambda a: (a.load, a.sample.minutes_after or 0, a.lactate))
+
+
+def with_role(role: str, assays: list[Assay]) -> list[Assay]:
+    return [assay for assay in assays if assay.sample.role == role]
+
+
+def stage_means(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """The distinct loads, and the mean of the samples at each. `y` may have several rows."""
+    loads = np.array(sorted(set(x.tolist())))
+    if len(loads) == len(x):
+        return x, y
+    members = x[:, None] == loads
+    return loads, y @ (members / members.sum(axis=0))

@@ -1,0 +1,41 @@
+"""How much a test's answers owe to the choice of curve, and to any one stage."""
+
+import numpy as np
+
+from stagewise.analysis.lactate.answer import line
+from stagewise.analysis.lactate.curves import DEGREES, powers
+from stagewise.analysis.lactate.methods import method
+from stagewise.analysis.lactate.results import Fit, LeftOut
+from stagewise.analysis.lactate.stages import Stages
+from stagewise.analysis.result import CannotAnswerError
+
+
+def fits(stages: Stages) -> tuple[Fit, ...]:
+    names = [name for name in ("line", "quadratic", "cubic") if DEGREES[name] < len(stages.loads)]
+    return tuple(_fit(stages, name) for name in names)
+
+
+def _fit(stages: Stages, name: str) -> Fit:
+    y, design = stages.measured, powers(stages.scaled(stages.x), DEGREES[name])
+    residuals = y - design @ np.linalg.lstsq(design, y)[0]
+    misfit, df = float(residuals @ residuals), len(y) - design.shape[1]
+    r2 = 1 - misfit / float(y.var() * len(y)) if y.min() < y.max() else None
+    return Fit(name, r2, (misfit / df) ** 0.5 if df else None, df, line(stages.x, residuals))
+
+
+def left_out(stages: Stages) -> tuple[LeftOut, ...]:
+    """What the methods for LT1 and LT2 would give if each stage in turn were excluded."""
+    rows = []
+    for load in stages.loads.tolist():
+        others = [a for a in stages.assays if a.load != load or a.sample.role != "stage"]
+        fewer = Stages(stages.test, others, stages.settings, drawn=False)
+        lt1, lt2 = (_estimate(fewer, name) for name in (stages.settings.lt1, stages.settings.lt2))
+        rows.append(LeftOut(load, lt1, lt2))
+    return tuple(rows)
+
+
+def _estimate(stages: Stages, name: str) -> float | None:
+    try:
+        return float(method(name).solve(stages).intensity[0])
+    except CannotAnswerError:
+        return None

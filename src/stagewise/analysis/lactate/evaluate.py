@@ -1,0 +1,179 @@
+"""One step test, from its samples to its thresholds."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from stagewise.analysis.lactate import anchors, comparison, intervals, levels, vitals
+from stagewise.analysis.lactate.assays import (
+    assays_of,
+    nominal_loads,
+    placed_loads,
+    prorated_load,
+    with_role,
+)
+from stagewise.analysis.lactate.draws import MOST_SAMPLES
+from stagewise.analysis.lactate.methods import canonical, chosen_methods, method
+from stagewise.analysis.lactate.notes import notes
+from stagewise.analysis.lactate.plausibility import stray_loads
+from stagewise.analysis.lactate.readings import Readings
+from stagewise.analysis.lactate.results import BY_HAND, Point, TestResult, Threshold
+from stagewise.analysis.lactate.stages import Stages
+from stagewise.analysis.lactate.suspects import suspicions
+from stagewise.analysis.result import CannotAnswerError, Finding
+from stagewise.data.steptest import StepTest
+from stagewise.spec.lactate import LactateSettings
+
+
+def evaluate(
+    test: StepTest, settings: LactateSettings, zone_levels: Sequence[float] = ()
+) -> TestResult:
+    test, findings = vitals.without_impossible(test)
+    assays = assays_of(test, settings)
+    if test.excluded is not None:
+        reason = Finding("test_excluded", {"reason": test.excluded})
+        return _unanswered(test, settings, "excluded", reason)
+    if not with_role("stage", assays):
+        return _unanswered(test, settings, "absent", Finding("no_samples"))
+    if len(assays) > MOST_SAMPLES:
+        details = {"count": len(assays), "most": MOST_SAMPLES}
+        reason = Finding("too_many_samples", details, "failed", test.place)
+        result = _unanswered(test, settings, "review", reason)
+        return replace(result, findings=_owned([reason], test))
+
+    suspected = suspicions(assays, settings)
+    findings = [s.finding for s in suspected] + findings + vitals.heart_rate_falls(test)
+    if test.accepted is not None:
+        findings, suspected = [replace(finding, level="note") for finding in findings], []
+    result = _answered(Stages(test, assays, settings, drawn=True), zone_levels)
+    result = replace(result, findings=_owned([*findings, *result.findings], test))
+    if all(finding.level != "review" for finding in findings):
+        return result
+
+    suspects = {assay.number for suspicion in suspected for assay in suspicion.assays}
+    return replace(
+        _unanswered(test, settings, "review", Finding("awaits_review")),
+        points=tuple(replace(p, suspect=i in suspects) for i, p in enumerate(result.points)),
+        curve=result.curve,
+        fits=result.fits,
+        provisional=result.thresholds,
+        # Notes on the shape of a curve that is in doubt would only distract from the cause.
+        findings=_owned(findings, test),
+    )
+
+
+def _unanswered(
+    test: StepTest,
+    settings: LactateSettings,
+    status: Literal["review", "absent", "excluded"],
+    reason: Finding,
+) -> TestResult:
+    state: Literal["review", "none"] = "review" if status == "review" else "none"
+    rows = {name: Threshold(name, state, reason=reason) for name in chosen_methods(test, settings)}
+    points = tuple(map(Point, test.samples, placed_loads(test, settings)))
+    lt1, lt2 = rows[canonical(settings.lt1)], rows[canonical(settings.lt2)]
+    return TestResult(test, status, points, rows, lt1, lt2)
+
+
+def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
+    test, settings = stages.test, stages.settings
+    points = tuple(map(Point, test.samples, placed_loads(test, settings)))
+    readings = Readings(points)
+
+    def describe(name: str, load: float) -> Threshold:
+        return Threshold(
+            name,
+            "ok",
+            load,
+            lactate=_lactate_at(stages, load),
+            heart_rate=readings.heart_rate(load),
+            rpe=readings.rpe(load),
+        )
+
+    def solve(name: str) -> Threshold:
+        try:
+            answer = method(name).solve(stages)
+        except CannotAnswerError as refusal:
+            return Threshold(name, "none", reason=Finding(refusal.code, refusal.details))
+        low, high = intervals.interval(answer.intensity)
+        is_anchor = name in (canonical(settings.lt1), canonical(settings.lt2))
+        lines = answer.construction if is_anchor else ()
+        found = describe(name, float(answer.intensity[0]))
+        return replace(found, low=low, high=high, construction=lines)
+
+    thresholds = {name: solve(name) for name in chosen_methods(test, settings)}
+    lt1, lt2 = anchors.chosen_anchors(stages, thresholds)
+    if test.lt1_by_hand is not None:
+        lt1 = anchors.by_hand(stages, test.lt1_by_hand, describe)
+    if test.lt2_by_hand is not None:
+        lt2 = anchors.by_hand(stages, test.lt2_by_hand, describe)
+    lt1, lt2 = anchors.in_order(lt1, lt2)
+
+    # Where LT1 or LT2 is withheld, its method's row does not say why.
+    withheld = [
+        replace(t.reason, level="failed" if t.method == BY_HAND else "note", place=test.place)
+        for t in (lt1, lt2)
+        if t.reason and t is not thresholds.get(t.method)
+    ]
+    result = TestResult(
+        test=test,
+        status="ok",
+        points=points,
+        thresholds=thresholds,
+        lt1=lt1,
+        lt2=lt2,
+        peak=_peak(stages),
+        peak_heart_rate=readings.highest_heart_rate,
+        peak_lactate=max(a.lactate for a in stages.assays if a.sample.role != "rest"),
+        zone_levels={level: _load_at(stages, level) for level in zone_levels},
+        findings=tuple(withheld),
+    )
+    # One or two stages have no curve, and none of what follows from it.
+    with suppress(CannotAnswerError):
+        result = replace(
+            result,
+            curve=intervals.drawn_curve(stages),
+            points=_on_curve(points, stages),
+            baseline=float(stages.baseline[0]),
+            fits=comparison.fits(stages),
+            left_out=comparison.left_out(stages),
+            findings=(*withheld, *notes(stages, thresholds)),
+        )
+    return result
+
+
+def _lactate_at(stages: Stages, load: float) -> float | None:
+    try:
+        return float(stages.curve.at(np.array([load]))[0])
+    except CannotAnswerError:
+        return None
+
+
+def _load_at(stages: Stages, level: float) -> float | None:
+    try:
+        return float(levels.fixed(stages, level).intensity[0])
+    except CannotAnswerError:
+        return None
+
+
+def _peak(stages: Stages) -> float:
+    """A stage counts without its lactate, unless its load is what got it excluded."""
+    loads, fitted = nominal_loads(stages.test), stages.fitted[-1].sample.intensity or 0
+    stray = stray_loads(loads, stages.settings)
+    highest = max(load for load in loads if load <= fitted or load not in stray)
+    return (prorated_load(stages.test) or highest) if highest == loads[-1] else highest
+
+
+def _on_curve(points: tuple[Point, ...], stages: Stages) -> tuple[Point, ...]:
+    loads = [p.intensity for p in points if p.intensity is not None]
+    loads = [load for load in loads if stages.loads[0] <= load <= stages.loads[-1]]
+    ranges = np.column_stack(intervals.sample_ranges(stages, np.array(loads))).tolist()
+    at: dict[float | None, list[float]] = dict(zip(loads, ranges, strict=True))
+    return tuple(Point(p.sample, p.intensity, *at.get(p.intensity, ())) for p in points)
+
+
+def _owned(findings: Iterable[Finding], test: StepTest) -> tuple[Finding, ...]:
+    return tuple(replace(f, subject=test.subject, test=test.test) for f in findings)

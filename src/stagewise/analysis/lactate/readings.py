@@ -1,0 +1,54 @@
+"""Heart rate and perceived exertion at any load, interpolated between the stages that have them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from stagewise.analysis.lactate.assays import stage_means
+from stagewise.analysis.lactate.results import Point
+from stagewise.data.table import Floats
+
+Series = tuple[Floats, Floats]
+
+
+class Readings:
+    """`evaluate` has already taken impossible values out of the points."""
+
+    def __init__(self, points: Sequence[Point]) -> None:
+        self._rates = _series(points, "heart_rate")
+        self._efforts = _series(points, "rpe")
+        self.highest_heart_rate = max(self._rates[1].tolist(), default=None)
+
+    def heart_rate(self, intensity: float) -> float | None:
+        return _between(self._rates, intensity)
+
+    def rpe(self, intensity: float) -> float | None:
+        return _between(self._efforts, intensity)
+
+    def intensity_at_heart_rate(self, rate: float) -> float | None:
+        """The last rising crossing."""
+        loads, rates = self._rates
+        for i in reversed(range(len(loads) - 1)):
+            if rates[i] <= rate <= rates[i + 1] and rates[i] < rates[i + 1]:
+                return float(np.interp(rate, rates[i : i + 2], loads[i : i + 2]))
+        return None
+
+
+def _series(points: Sequence[Point], field: str) -> Series:
+    """A stage may be excluded for a wrong load, so its value counts only if it lies in order."""
+    values = [
+        (point.intensity, getattr(point.sample, field), point.sample.excluded is None)
+        for point in points
+        if point.intensity is not None and getattr(point.sample, field) is not None
+    ]
+    trusted = [(x, y) for x, y, kept in values if kept]
+    in_order = [
+        (x, y) for x, y, kept in values if kept or all((x - a) * (y - b) >= 0 for a, b in trusted)
+    ]
+    x, y = np.array(sorted(in_order), dtype=float).reshape(-1, 2).T
+    return stage_means(x, y)
+
+
+def _between(series: Series, intensity: float) -> float | None:
+    x, y = series
+    return float(np.interp(intensity, x, y)) if len(x) and x[0] <= intensity <= x[-1] else None
