@@ -1,7 +1,7 @@
 """Which rows a model uses, in which order its levels stand, and subjects laid out by time."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stagewise.analysis.result import CannotAnswerError, Finding
-from stagewise.data.table import Column, Floats, Table
-from stagewise.problems import InputError, Problem
+from stagewise.data.cells import natural_key, split_unit
+from stagewise.data.table import Column, Floats, Table, heading_key
+from stagewise.problems import InputError, Place, Problem
 from stagewise.spec.models import ChangeSettings, LogisticSettings, Model, TrendSettings
 
 Indices = NDArray[np.intp]
@@ -31,12 +32,15 @@ class Rows:
     def labels(self, column: Column) -> NDArray[np.object_]:
         return np.array(column.labels(), dtype=object)[self.kept]
 
+    def ids(self, subject: Column) -> NDArray[np.object_]:
+        return np.array(subject.ids(), dtype=object)[self.kept]
+
     def sources(self) -> list[str]:
         return [str(self.table.row_place(row)) for row in self.kept.tolist()]
 
 
 def complete_rows(table: Table, columns: Sequence[Column]) -> Rows:
-    blank = np.array([[label is None for label in c.labels()] for c in columns], dtype=bool)
+    blank = np.array([_blank(column) for column in columns])
     incomplete = blank.any(axis=0)
     if incomplete.all():
         empty = tuple(c.name for c, gaps in zip(columns, blank, strict=True) if gaps.all())
@@ -51,6 +55,12 @@ def complete_rows(table: Table, columns: Sequence[Column]) -> Rows:
     )
 
 
+def _blank(column: Column) -> NDArray[np.bool_]:
+    if column.is_numeric():
+        return np.isnan(column.numbers())
+    return np.array([label is None for label in column.labels()])
+
+
 def subject_column(table: Table, settings: Model) -> Column | None:
     name = settings.subject or table.subject
     return table.column(name, settings.place("subject")) if name else None
@@ -60,9 +70,19 @@ def repeated_subjects(rows: Rows, subject: Column | None) -> tuple[Finding, ...]
     """For a model of independent rows: a finding if a subject has more than one."""
     if subject is None:
         return ()
-    counts = Counter(rows.labels(subject))
-    repeated = tuple(label for label in subject.levels() if counts[label] > 1)
+    counts = Counter(rows.ids(subject))
+    repeated = tuple(_in_order(who for who, count in counts.items() if count > 1))
     return (Finding("repeated_subjects", {"subjects": repeated}, "review"),) if repeated else ()
+
+
+def _in_order(ids: Iterable[str | None]) -> list[str]:
+    return sorted(set(filter(None, ids)), key=natural_key)
+
+
+def means_column(name: str, heading: str) -> bool:
+    """Whether a key of the spec means this column, by the rule of `Table.find`."""
+    key = heading_key(heading)
+    return heading_key(name) in (key, split_unit(key)[0])
 
 
 def ordered_levels(
@@ -74,7 +94,7 @@ def ordered_levels(
     seen = set(present)
     levels = [level for level in column.levels() if level in seen]
     for name, label in settings.reference.items():
-        if name.casefold() == column.name.casefold():
+        if means_column(name, column.name):
             first = column.level(label, settings.place("reference", name))
             if first not in seen:
                 raise CannotAnswerError("reference_unused", column=column.name, level=first)
@@ -105,6 +125,9 @@ class Courses:
     """Each subject's group. None where it is blank, or the model has no groups."""
     findings: tuple[Finding, ...]
 
+    def complete(self) -> NDArray[np.bool_]:
+        return np.asarray(~np.isnan(self.values).any(axis=1))
+
 
 def courses(
     table: Table, settings: Model, time: Column, times: Sequence[str], group: Column | None = None
@@ -115,7 +138,8 @@ def courses(
         message = "This analysis follows subjects over time. Name their column as `subject`."
         raise InputError(Problem(settings.place(), message))
     outcome = table.column(settings.outcome, settings.place("outcome")).numbers()
-    subjects, ids = subject.levels(), subject.labels()
+    ids = subject.ids()
+    subjects = _in_order(ids)
     row_of = {label: row for row, label in enumerate(subjects)}
     column_of = {label: column for column, label in enumerate(times)}
     values = np.full((len(subjects), len(times)), np.nan)
@@ -138,6 +162,19 @@ def courses(
     group_of = _groups(ids, group) if group else {}
     groups = np.array([group_of.get(label) for label in subjects], dtype=object)
     return Courses(np.array(subjects, dtype=object), values, groups, tuple(findings))
+
+
+def time_levels(time: Column, asked: Sequence[tuple[str, Place]]) -> list[str]:
+    """The levels that the spec means. A study that has only begun is no fault of the spec."""
+    present = sorted({label for label in time.labels() if label is not None})
+    if len(present) == 1:
+        raise CannotAnswerError("one_time", column=time.name, time=present[0])
+    levels: list[str] = []
+    for label, place in asked:
+        levels.append(time.level(label, place))
+        if levels[-1] in levels[:-1]:
+            raise InputError(Problem(place, f"'{label}' is named twice. Name different times."))
+    return levels
 
 
 def _groups(ids: Sequence[str | None], group: Column) -> dict[str, str]:

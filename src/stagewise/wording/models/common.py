@@ -3,15 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
+import pandas as pd
+
+from stagewise.analysis.models.rows import means_column
 from stagewise.spec.models import Model
 from stagewise.wording.language import NBSP, Language, translatable
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-ALPHA = 0.05
 
 MESSAGES = {
     "no_complete_rows": translatable(
@@ -32,6 +30,17 @@ MESSAGES = {
     "two_groups": translatable(
         "Subject {subject} stands in two groups of {column}: {groups}. Give each subject one group."
     ),
+    "one_time": translatable(
+        "The column {column} holds only '{time}', so there is no second time to compare it with."
+    ),
+    "too_few_rows": translatable(
+        "The model has {terms} terms but only {rows} usable rows. It needs more rows than terms: "
+        "add data, or use fewer terms."
+    ),
+    "redundant_term": translatable(
+        "The term {term} adds nothing to the terms before it: it is constant, a copy of one, or a "
+        "sum of several. Leave it out."
+    ),
     "unplaced_rows": translatable(
         "Rows with a value but no subject or no time were left out: {n}. The first is at {source}."
     ),
@@ -40,8 +49,8 @@ MESSAGES = {
 
 def label(settings: Model, name: str) -> str:
     """How documents name a column. The spec may spell the column in another case."""
-    by_case = {key.casefold(): text for key, text in settings.labels.items()}
-    return settings.labels.get(name) or by_case.get(name.casefold(), name)
+    alike = (text for key, text in settings.labels.items() if means_column(key, name))
+    return settings.labels.get(name) or next(alike, name)
 
 
 def degrees(df: float, say: Language) -> str:
@@ -83,7 +92,7 @@ def decimals_for(spread: float) -> int:
     return min(max(0, 2 - math.floor(math.log10(spread))), 10)
 
 
-def rows_used(used: int, dropped: "pd.DataFrame", settings: Model, say: Language) -> str:
+def rows_used(used: int, dropped: pd.DataFrame, settings: Model, say: Language) -> str:
     """How many rows were analysed and how many dropped, from the table `dropped`."""
     if dropped.empty:
         return say("All {n} rows were used.", n=used)
@@ -98,3 +107,20 @@ def rows_used(used: int, dropped: "pd.DataFrame", settings: Model, say: Language
         used=used,
         columns=say.join(reasons),
     )
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Writes values of one outcome with the same decimals."""
+
+    say: Language
+    decimals: int
+
+    def __call__(self, value: float) -> str:
+        return self.say.number(value, self.decimals)
+
+    def signed(self, value: float) -> str:
+        return self.say.number(value, self.decimals, signed=True)
+
+    def interval(self, low: float, high: float) -> str:
+        return interval(low, high, self.say, self)

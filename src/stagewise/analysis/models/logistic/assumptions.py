@@ -1,0 +1,138 @@
+"""Checks of the model: linearity of the logit, collinearity and influential rows."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, expit, ndtr
+
+from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.models.logistic.design import Design, Predictor, aliased
+from stagewise.analysis.models.logistic.inference import deviance_residuals
+from stagewise.analysis.models.logistic.likelihood import Fit, Likelihood
+from stagewise.analysis.models.rows import Rows
+from stagewise.analysis.result import Finding
+from stagewise.data.table import Column, Floats
+
+MOST_INFLUENCE_ROWS = 500
+# Rules of thumb. The events per term are from Peduzzi et al. (1996).
+FEW_EVENTS = 10
+HIGH_VIF = 5
+HIGH_COOKS = 0.5
+
+_LINEARITY = "predictor check status estimate std_error z wald_p lr_chisq lr_p"
+
+
+def linearity(design: Design, fit: Fit) -> pd.DataFrame:
+    """Box and Tidwell's x·ln x, or x² where that is undefined, added to the whole model."""
+    checks = [
+        {"predictor": predictor.name, **check}
+        for predictor in design.bases()
+        if not predictor.levels
+        for check in _bends(design, fit, predictor)
+    ]
+    return pd.DataFrame(checks, columns=_LINEARITY.split())
+
+
+def _bends(design: Design, fit: Fit, predictor: Predictor) -> Iterator[dict[str, str | float]]:
+    x = predictor.values
+    if fit.likelihood.firth:
+        yield {"check": "box_tidwell", "status": "separated"}
+    elif len(np.unique(x)) == 2:
+        yield {"check": "box_tidwell", "status": "two_values"}
+    elif x.min() > 0:
+        # Less a straight line, which the model has already, x·ln x keeps its digits far from 0.
+        bend = x * np.log1p(x / x.mean() - 1) - x if x.min() > x.mean() / 2 else x * np.log(x)
+        yield {"check": "box_tidwell", **_added(design, fit, bend)}
+    else:
+        yield {"check": "box_tidwell", "status": "not_positive"}
+        power = max(member.power for member in design.family(predictor)) + 1
+        yield {"check": "next_power", **_added(design, fit, (x - x.mean()) ** power)}
+
+
+def _added(design: Design, fit: Fit, bend: Floats) -> dict[str, str | float]:
+    matrix = np.column_stack([design.matrix, bend])
+    if aliased(matrix):
+        return {"status": "aliased"}
+    likelihood = Likelihood(matrix, design.events)
+    point, settled = likelihood.maximum(steps=50)
+    ratio = max(0.0, 2 * (point.log_likelihood - fit.best.log_likelihood))
+    test: dict[str, str | float] = {"status": "ok", "lr_chisq": ratio, "lr_p": chdtrc(1, ratio)}
+    # If the added term separates the data, the deviance has a limit but the estimate has none.
+    if settled:
+        wider = Fit(likelihood, point)
+        estimate, error = wider.estimates[-1], wider.standard_errors(np.eye(matrix.shape[1]))[-1]
+        z = estimate / error
+        test |= {"estimate": estimate, "std_error": error, "z": z, "wald_p": 2 * ndtr(-abs(z))}
+    return test
+
+
+def collinearity(design: Design, fit: Fit) -> pd.DataFrame:
+    """Fox and Monette's (1992) GVIF: as car::vif has it, and from the unweighted design."""
+    predictors = design.predictors if len(design.predictors) > 1 else ()
+    table = pd.DataFrame(
+        {"predictor": [p.name for p in predictors], "df": [p.width for p in predictors]}
+    )
+    for name, weights in [("gvif", fit.best.weights), ("design_gvif", np.ones(len(design.events)))]:
+        centred = design.matrix[:, 1:] - np.average(design.matrix[:, 1:], axis=0, weights=weights)
+        centred *= np.sqrt(weights)[:, None]
+        triangle = np.linalg.qr(centred / np.linalg.norm(centred, axis=0)).R
+        own = [[column - 1 for column in design.columns(p)] for p in predictors]
+        table[name] = [
+            _volume(triangle[:, columns])
+            * _volume(np.delete(triangle, columns, axis=1))
+            / _volume(triangle)
+            for columns in own
+        ]
+        table[f"{name}_adjusted"] = table[name] ** (1 / (2 * table["df"]))
+    return table
+
+
+def _volume(columns: Floats) -> float:
+    """The determinant of these columns' correlation matrix."""
+    return float(np.prod(np.linalg.svd(columns, compute_uv=False) ** 2))
+
+
+def influence(design: Design, fit: Fit, rows: Rows, subject: Column | None) -> pd.DataFrame:
+    """The rows with the largest Cook's distances, largest first."""
+    leverage = (fit.likelihood.whitened(fit.best) ** 2).sum(axis=1)
+    # The only row of its level has leverage 1 and no distance, as in R.
+    room = np.where(leverage < 1 - 1e-9, 1 - leverage, np.nan)
+    pearson_squared = np.exp(np.minimum(-fit.likelihood.signs * fit.best.log_odds, 600))
+    distance = pearson_squared * leverage / room**2 / design.matrix.shape[1]
+    # Rounded, so that identical rows stay in the file's order.
+    top = np.argsort(-distance.astype(np.float32), kind="stable")[:MOST_INFLUENCE_ROWS]
+    return pd.DataFrame(
+        {
+            "rank": np.arange(1, len(top) + 1),
+            **({"subject": rows.ids(subject)[top]} if subject else {}),
+            "source": [str(rows.table.row_place(row)) for row in rows.kept[top].tolist()],
+            "event": design.events[top].astype(int),
+            "probability": expit(fit.best.log_odds[top]),
+            "deviance_residual": deviance_residuals(fit)[top],
+            "leverage": leverage[top],
+            "cooks_distance": distance[top],
+        }
+    )
+
+
+def doubts(design: Design, tables: Mapping[str, pd.DataFrame]) -> Iterator[Finding]:
+    per_term = float(tables["fit"]["events_per_term"].iloc[0])
+    if per_term < FEW_EVENTS:
+        rarer = design.event if design.events.mean() <= 0.5 else design.non_event
+        yield Finding("few_events", {"value": rarer, "per_term": per_term, "least": FEW_EVENTS})
+    for check in tables["linearity"].itertuples():
+        if check.lr_p < ALPHA:
+            yield Finding("bent_logit", {"column": check.predictor, "p": float(check.lr_p)})
+    # x and x² are collinear by construction, and are read together anyway.
+    plain = [base.name for base in design.bases() if len(design.family(base)) == 1]
+    inflation = tables["collinearity"]
+    high = inflation["predictor"].isin(plain) & (inflation["gvif_adjusted"] ** 2 > HIGH_VIF)
+    if high.any():
+        yield Finding(
+            "collinear", {"columns": tuple(inflation["predictor"][high]), "most": HIGH_VIF}
+        )
+    for row in tables["influence"].head(3).itertuples():
+        if row.cooks_distance > HIGH_COOKS:
+            details = {"source": row.source, "distance": float(row.cooks_distance)}
+            yield Finding("influential_row", details)

@@ -1,0 +1,168 @@
+"""The outcome and predictors as numbers, coded as R's glm codes them."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from stagewise.analysis.models.rows import Rows, means_column, ordered_levels
+from stagewise.analysis.result import CannotAnswerError
+from stagewise.data.table import Column, Floats
+from stagewise.spec.models import LogisticSettings
+
+# Each profile interval refits the whole model, so time grows with the cube of this.
+MOST_TERMS = 60
+# R's lm calls a column aliased at the same share of its length.
+_ALIASED = 1e-7
+
+
+@dataclass(frozen=True)
+class Predictor:
+    column: Column
+    values: Floats
+    """The numbers, or for a categorical predictor each row's index in `levels`."""
+    levels: tuple[str, ...] = ()
+    """With the reference first. Empty for a numeric predictor."""
+    base: str = ""
+    """The predictor whose square or cube this is, else its own name."""
+    power: int = 1
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def width(self) -> int:
+        return len(self.levels[1:]) or 1
+
+    def coded(self, values: Floats) -> Floats:
+        """The design's columns for these values: themselves, or a dummy for each later level."""
+        if self.levels:
+            return np.equal.outer(values, np.arange(1, len(self.levels))).astype(float)
+        return values[:, None]
+
+    def step(self) -> float:
+        """A round difference near the SD. An odds ratio per millilitre would read 1.00."""
+        if self.levels:
+            return 1.0
+        step = 10.0 ** math.floor(math.log10(2 * self.values.std()))
+        return max(step, 1.0) if (self.values % 1 == 0).all() else step
+
+
+@dataclass(frozen=True)
+class Design:
+    events: Floats
+    """1 for the event, else 0."""
+    event: str
+    non_event: str
+    predictors: tuple[Predictor, ...]
+    matrix: Floats
+    """The intercept, then each predictor's columns."""
+
+    def columns(self, *predictors: Predictor) -> list[int]:
+        names = [predictor.name for predictor in predictors]
+        owners = [p.name for p in self.predictors for _ in range(p.width)]
+        return [index for index, owner in enumerate(owners, 1) if owner in names]
+
+    def bases(self) -> list[Predictor]:
+        """The predictors that can vary on their own: x, but not the x² beside it."""
+        return [predictor for predictor in self.predictors if predictor.power == 1]
+
+    def family(self, base: Predictor) -> list[Predictor]:
+        return [predictor for predictor in self.predictors if predictor.base == base.name]
+
+    def terms(self) -> list[dict[str, str | None]]:
+        """What each column stands for, under the name that R gives it."""
+        terms: list[dict[str, str | None]] = [
+            {"term": "(Intercept)", "predictor": None, "level": None, "reference": None}
+        ]
+        for p in self.predictors:
+            for level in p.levels[1:] or [None]:
+                suffix = level if level and p.levels != ("0", "1") else ""
+                reference = p.levels[0] if level else None
+                named = {"predictor": p.name, "level": level, "reference": reference}
+                terms.append({"term": p.name + suffix, **named})
+        return terms
+
+
+def build_design(
+    rows: Rows, outcome: Column, columns: list[Column], settings: LogisticSettings
+) -> Design:
+    labels = rows.labels(outcome)
+    seen = set(labels)
+    values = tuple(level for level in outcome.levels() if level in seen)
+    if len(values) == 1:
+        raise CannotAnswerError("one_outcome", column=outcome.name, value=values[0])
+    if len(values) > 2:
+        raise CannotAnswerError("many_outcomes", column=outcome.name, n=len(values), values=values)
+    event = outcome.level(settings.event, settings.place("event"))
+    if event not in values:
+        raise CannotAnswerError("event_unused", column=outcome.name, value=event)
+    predictors = _with_powers([_predictor(rows, column, settings) for column in columns])
+    _check_size(predictors, len(labels))
+    matrix = np.column_stack([np.ones(len(labels)), *(p.coded(p.values) for p in predictors)])
+    non_event = values[1 - values.index(event)]
+    design = Design((labels == event).astype(float), event, non_event, predictors, matrix)
+    if involved := aliased(matrix):
+        names = tuple(p.name for p in predictors if set(design.columns(p)) & set(involved))
+        raise CannotAnswerError("aliased_predictors", columns=names)
+    return design
+
+
+def _predictor(rows: Rows, column: Column, settings: LogisticSettings) -> Predictor:
+    has_reference = any(means_column(name, column.name) for name in settings.reference)
+    if column.is_numeric() and not has_reference:
+        values = rows.numbers(column)
+        if np.ptp(values) <= 1e-12 * np.abs(values).max():
+            raise CannotAnswerError("constant_predictor", column=column.name)
+        # 0 and 1 are two categories: B is the same, but nothing lies between them.
+        if not np.isin(values, (0, 1)).all():
+            return Predictor(column, values, base=column.name)
+    labels = rows.labels(column)
+    levels = ordered_levels(column, labels, settings)
+    if len(levels) == 1:
+        raise CannotAnswerError("constant_predictor", column=column.name)
+    index = {level: float(number) for number, level in enumerate(levels)}
+    return Predictor(column, np.array([index[x] for x in labels]), tuple(levels), column.name)
+
+
+def _with_powers(predictors: list[Predictor]) -> tuple[Predictor, ...]:
+    """Marks squares and cubes, so that a curve never holds x² still while x moves."""
+    numeric = [predictor for predictor in predictors if not predictor.levels]
+
+    def marked(predictor: Predictor) -> Predictor:
+        for base in numeric:
+            for power in (2, 3):
+                if base is not predictor and np.allclose(
+                    predictor.values, base.values**power, rtol=1e-9, atol=0
+                ):
+                    return replace(predictor, base=base.name, power=power)
+        return predictor
+
+    found = [predictor if predictor.levels else marked(predictor) for predictor in predictors]
+    # x⁴ is the square of x², and so belongs to x.
+    by_name = {predictor.name: predictor for predictor in found}
+    return tuple(
+        replace(p, base=by_name[p.base].base, power=p.power * by_name[p.base].power) for p in found
+    )
+
+
+def _check_size(predictors: tuple[Predictor, ...], row_count: int) -> None:
+    terms = 1 + sum(predictor.width for predictor in predictors)
+    if terms >= row_count:
+        raise CannotAnswerError("too_few_rows", terms=terms, rows=row_count)
+    if terms > MOST_TERMS:
+        widest = max(predictors, key=lambda predictor: predictor.width)
+        raise CannotAnswerError(
+            "too_many_terms", terms=terms, most=MOST_TERMS, column=widest.name, n=widest.width
+        )
+
+
+def aliased(matrix: Floats) -> list[int]:
+    """The first column that earlier ones add up to, with those. Empty at full rank."""
+    centred = matrix[:, 1:] - matrix[:, 1:].mean(axis=0)
+    triangle = np.linalg.qr(centred / np.linalg.norm(centred, axis=0)).R
+    for column in np.flatnonzero(np.abs(np.diag(triangle)) < _ALIASED).tolist():
+        shares = np.linalg.solve(triangle[:column, :column], triangle[:column, column])
+        return [*(np.flatnonzero(np.abs(shares) > 1e-5) + 1).tolist(), column + 1]
+    return []

@@ -1,0 +1,133 @@
+"""The logistic likelihood, plain or with Firth's penalty, and its maxima.
+
+The work is done in an orthonormal basis of the design, where the unit and origin of a predictor
+cannot cost digits. `to_terms` turns a position in that basis into the coefficients.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve, null_space, solve_triangular
+
+from stagewise.data.table import Floats
+
+_SETTLED = 1e-8
+
+
+@dataclass(frozen=True)
+class Point:
+    position: Floats
+    log_likelihood: float
+    objective: float
+    """The log-likelihood, plus Firth's penalty if there is one."""
+    log_odds: Floats
+    residuals: Floats
+    weights: Floats
+    information: Floats
+
+
+class Likelihood:
+    def __init__(self, matrix: Floats, events: Floats, *, firth: bool = False) -> None:
+        centring = np.eye(matrix.shape[1])
+        centring[0, 1:] = -matrix[:, 1:].mean(axis=0)
+        basis, triangle = np.linalg.qr(matrix @ centring)
+        self.basis: Floats = np.asfortranarray(basis)
+        self.to_terms: Floats = centring @ solve_triangular(triangle, np.eye(len(triangle)))
+        self.signs = 2 * events - 1
+        self.firth = firth
+        self._log_volume = float(np.log(np.abs(np.diag(triangle))).sum())
+
+    def at(self, position: Floats) -> Point:
+        log_odds = self.basis @ position
+        margins = self.signs * log_odds
+        # Written with exp(−|η|), so that probabilities near 0 and 1 keep their digits.
+        small = np.exp(-np.abs(margins))
+        larger = 1 / (1 + small)
+        log_likelihood = float((np.minimum(margins, 0) - np.log1p(small)).sum())
+        residuals = self.signs * np.where(margins > 0, small * larger, larger)
+        weights = small * larger**2
+        information = (self.basis.T * weights) @ self.basis
+        objective = log_likelihood
+        if self.firth:
+            # Firth (1993): half the log determinant of the information.
+            sign, log_determinant = np.linalg.slogdet(information)
+            objective += log_determinant / 2 + self._log_volume if sign > 0 else -np.inf
+        return Point(position, log_likelihood, objective, log_odds, residuals, weights, information)
+
+    def maximum(self, steps: int = 200) -> tuple[Point, bool]:
+        """The best fit, and whether it settled. Without a penalty, separated data never do."""
+        size = len(self.to_terms)
+        return self.climb(np.zeros(size), np.eye(size), steps)
+
+    def keeping(self, columns: list[int]) -> Floats:
+        """The directions that leave these coefficients as they are."""
+        rows = self.to_terms[columns]
+        directions: Floats = null_space(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+        return directions
+
+    def climb(self, start: Floats, directions: Floats, steps: int = 200) -> tuple[Point, bool]:
+        """Newton's method along `directions`, halving any step that would lead downhill."""
+        point = self.at(start)
+        for count in range(steps):
+            try:
+                step = self._step(point, directions, exact=count >= 5)
+            except np.linalg.LinAlgError:
+                break
+            reach = np.abs(self.basis @ step)
+            if (reach < _SETTLED * np.maximum(1, np.abs(point.log_odds) / 100)).all():
+                return point, True
+            # Where all weights are tiny, a Newton step is astronomically long.
+            step /= max(1, (reach / (10 + np.abs(point.log_odds))).max())
+            floor = point.objective - 1e-13 * (1 + abs(point.objective))
+            trials = (self.at(point.position + step / 2**halving) for halving in range(30))
+            better = next((trial for trial in trials if trial.objective >= floor), None)
+            if better is None:
+                break
+            point = better
+        return point, False
+
+    def whitened(self, point: Point) -> Floats:
+        """Z with ZZ′ the hat matrix, so a row's squared length is its leverage."""
+        root = np.linalg.inv(np.linalg.cholesky(point.information))
+        whitened: Floats = ((root @ self.basis.T) * np.sqrt(point.weights)).T
+        return whitened
+
+    def _step(self, point: Point, directions: Floats, *, exact: bool) -> Floats:
+        residuals, curvature = point.residuals, point.information
+        if self.firth:
+            whitened = self.whitened(point)
+            leverage = np.einsum("ij,ij->i", whitened, whitened)
+            tilt = -np.tanh(point.log_odds / 2)  # 1 − 2p
+            residuals = residuals + leverage * tilt / 2
+            curvature = curvature + (self.basis.T * (leverage * point.weights)) @ self.basis
+            # The rest of the penalty's Hessian is costly, and needed only where progress is slow.
+            if exact:
+                slopes = np.array(
+                    [((whitened.T * (tilt * x)) @ whitened).flat for x in self.basis.T]
+                )
+                rest = slopes @ slopes.T - (self.basis.T * (leverage * tilt**2)) @ self.basis
+                if np.linalg.eigvalsh(directions.T @ (curvature + rest / 2) @ directions)[0] > 0:
+                    curvature = curvature + rest / 2
+        gradient = directions.T @ (self.basis.T @ residuals)
+        factor = cho_factor(directions.T @ curvature @ directions)
+        step: Floats = directions @ cho_solve(factor, gradient)
+        if not np.isfinite(step).all():
+            raise np.linalg.LinAlgError
+        return step
+
+
+@dataclass(frozen=True)
+class Fit:
+    likelihood: Likelihood
+    best: Point
+
+    @property
+    def estimates(self) -> Floats:
+        return self.likelihood.to_terms @ self.best.position
+
+    def standard_errors(self, gradients: Floats) -> Floats:
+        """By the delta method, for functions of the coefficients with these gradients as rows."""
+        root = np.linalg.cholesky(self.best.information)
+        scaled = solve_triangular(root, (gradients @ self.likelihood.to_terms).T, lower=True)
+        errors: Floats = np.linalg.norm(scaled, axis=0)
+        return errors

@@ -1,0 +1,72 @@
+"""Likelihood-ratio tests, and the profile intervals that agree with them."""
+
+import math
+from functools import cache
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import ndtri
+
+from stagewise.analysis.models.logistic.likelihood import Fit, Point
+from stagewise.data.table import Floats
+
+Z_95 = float(ndtri(0.975))
+
+
+def likelihood_ratio(fit: Fit, columns: list[int]) -> float:
+    """χ² for these coefficients all being zero. Firth's penalty stays that of the whole design."""
+    directions = fit.likelihood.keeping(columns)
+    information = fit.best.information
+    nearest = np.linalg.solve(
+        directions.T @ information @ directions, directions.T @ information @ fit.best.position
+    )
+    starts = [directions @ nearest, np.zeros(len(information))]
+    return _drop(fit, _highest(fit, starts, directions))
+
+
+def profile_limit(fit: Fit, column: int, side: int) -> float:
+    """The coefficient's value below (`side` −1) or above (+1) at which the test gives p = .05."""
+    row = fit.likelihood.to_terms[column]
+    directions = fit.likelihood.keeping([column])
+    # Moving by `ridge` changes the coefficient by one SE, and the others as they would follow.
+    ridge = np.linalg.solve(fit.best.information, row)
+    error = math.sqrt(row @ ridge)
+    ridge *= side / error
+    visited = {0.0: fit.best.position}
+
+    @cache
+    def excess(distance: float) -> float:
+        if distance == 0:
+            return -Z_95
+        known = min(visited, key=lambda other: abs(other - distance))
+        target = fit.best.position + distance * ridge
+        starts = [target]
+        if known:
+            starts.insert(0, fit.best.position + (visited[known] - visited[0]) * distance / known)
+        if fit.likelihood.firth:
+            starts.append(row * (row @ target) / (row @ row))
+        point = _highest(fit, starts, directions)
+        visited[distance] = point.position
+        return math.sqrt(min(_drop(fit, point), 1e6)) - Z_95
+
+    inside, outside = 0.0, Z_95
+    while (gap := excess(outside)) < 0:
+        if outside > 1e6:
+            return side * math.inf
+        inside, outside = outside, outside * min(1.5, 1.001 - gap)
+    return float(fit.estimates[column] + side * error * brentq(excess, inside, outside, xtol=1e-9))
+
+
+def _highest(fit: Fit, starts: list[Floats], directions: Floats) -> Point:
+    """The plain likelihood has one peak. Firth's can have several, so every start is tried."""
+    peaks = []
+    for start in starts:
+        point, settled = fit.likelihood.climb(start, directions)
+        peaks.append(point)
+        if settled and not fit.likelihood.firth:
+            break
+    return max(peaks, key=lambda peak: peak.objective)
+
+
+def _drop(fit: Fit, point: Point) -> float:
+    return max(0.0, 2 * (fit.best.objective - point.objective))

@@ -1,0 +1,89 @@
+"""Bland and Altman's plot for each pair of consecutive trials."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from stagewise.figures.canvas import FAINT, INK, MUTED, Canvas, Plot
+from stagewise.figures.colours import tint
+from stagewise.figures.labels import shorten, spread, width_mm
+from stagewise.figures.models.marks import MOST_POINTS, dot_size, margin_for, thinned, ticks
+from stagewise.figures.panel import DASHED, Panel, padded
+from stagewise.wording.language import Language
+from stagewise.wording.models.common import label
+from stagewise.wording.models.reliability import ReliabilityResult, scale
+
+_SQUARE_MM = 48
+_LINES = ("upper_limit", "bias", "lower_limit")
+
+
+def plots(result: ReliabilityResult, say: Language) -> list[Plot]:
+    return [_plot(result, pair, say) for pair in result.tables["agreement"].itertuples()]
+
+
+def _plot(result: ReliabilityResult, pair: Any, say: Language) -> Plot:
+    points = result.tables["pairs"]
+    points = thinned(points[points["first"] == pair.first], "difference")
+
+    def draw(canvas: Canvas) -> None:
+        used = _scatter(canvas, pair, points)
+        _differences(canvas, used + 7, result, pair, points)
+
+    note = say(
+        "Each dot is a subject. Left: the two trials, with the line of equality. Right: their "
+        "difference against their mean (Bland–Altman), with the bias and the 95% limits of "
+        "agreement, each in a band that is its 95% confidence interval."
+    )
+    if pair.n > MOST_POINTS:
+        note += " " + say("{n} subjects are drawn, evenly spaced by difference.", n=MOST_POINTS)
+    title = say(
+        "Agreement of {outcome} between {first} and {second}",
+        outcome=label(result.settings, result.settings.outcome),
+        first=pair.first,
+        second=pair.second,
+    )
+    key = f"agreement_{pair.Index + 1}"
+    return Plot(key, title, note, draw, _SQUARE_MM + 18, main=pair.Index < 2)
+
+
+def _scatter(canvas: Canvas, pair: Any, points: pd.DataFrame) -> float:
+    """Returns its right edge."""
+    limits = padded(points[["first_value", "second_value"]].to_numpy().flat)
+    marks = ticks(limits, 5, canvas.say)
+    panel = Panel(canvas, margin_for(marks), 11, _SQUARE_MM, _SQUARE_MM, limits, limits)
+    panel.y_axis(marks, shorten(pair.second, _SQUARE_MM, 8))
+    panel.x_axis(marks, shorten(pair.first, _SQUARE_MM, 8))
+    panel.line(limits, limits, FAINT, 0.8, linestyle=DASHED)
+    size = dot_size(len(points)) - 0.2
+    panel.dots(points["first_value"], points["second_value"], tint(canvas.colour, 0.8), size)
+    return panel.right
+
+
+def _differences(
+    canvas: Canvas, left: float, result: ReliabilityResult, pair: Any, points: pd.DataFrame
+) -> None:
+    say, write = canvas.say, scale(result, canvas.say)
+    levels = [getattr(pair, line) for line in _LINES]
+    names = [say("Upper limit"), say("Bias"), say("Lower limit")]
+    # With very few subjects, the bands would leave no room for the data.
+    bands = np.clip([pair.lower_limit_low, pair.upper_limit_high], *padded(levels, 0.4))
+    across, up = padded(points["mean"]), padded([0, *points["difference"], *bands])
+    marks = ticks(up, 6, say, signed=True)
+    left += margin_for(marks)
+    right = 3 + max(width_mm(text, 8) for text in [*names, *map(write.signed, levels)])
+    panel = Panel(canvas, left, 11, canvas.size[0] - left - right, _SQUARE_MM, across, up)
+    for line in _LINES:
+        low, high = (np.full(2, getattr(pair, f"{line}_{end}")) for end in ("low", "high"))
+        panel.area(np.array(across), low, high, canvas.colour if line == "bias" else MUTED, 0.1)
+    panel.y_axis(marks, shorten(f"{pair.second} − {pair.first}", panel.width, 8))
+    panel.x_axis(ticks(across, 6, say), say("Mean of the two trials"))
+    placed = spread(panel.y(levels), 8, panel.bottom + 3, panel.top - 3)
+    for line, level, name, at in zip(_LINES, levels, names, placed, strict=True):
+        colour, style = (canvas.colour, "-") if line == "bias" else (MUTED, DASHED)
+        panel.line(across, [level, level], colour, 1.1, linestyle=style)
+        panel.text(panel.right + 2, at + 1.7, name, ha="left")
+        panel.text(panel.right + 2, at - 1.7, write.signed(level), INK, ha="left", weight=600)
+    panel.dots(
+        points["mean"], points["difference"], tint(canvas.colour, 0.8), dot_size(len(points))
+    )

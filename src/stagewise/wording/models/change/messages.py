@@ -1,0 +1,35 @@
+"""The findings of a change between two times."""
+
+from stagewise.wording.language import translatable
+
+MESSAGES = {
+    "too_few_pairs": translatable(
+        "A mean change needs at least two usable subjects with a value at both '{before}' and "
+        "'{after}', and the data have {n}."
+    ),
+    "too_many_groups": translatable(
+        "The column {column} divides {rows} subjects into {n} groups. Name a `group` with at most "
+        "{most} groups of several subjects."
+    ),
+    "no_pair": translatable("Left out for want of a value at '{before}' or '{after}': {subjects}."),
+    "no_group": translatable("Left out for want of a group: {subjects}."),
+    "same_change": translatable(
+        "All subjects of a group changed by exactly the same amount, so that change has no test. "
+        "Check that values were not copied."
+    ),
+    "group_of_one": translatable(
+        "The group '{group}' has only one subject. Its change is shown, but is neither tested nor "
+        "compared with other groups."
+    ),
+    "one_group": translatable(
+        "Only one group of {column}, '{group}', has two or more subjects, so no groups are "
+        "compared."
+    ),
+    "no_ancova": translatable(
+        "The baseline does not vary within groups, so the comparison cannot be adjusted for it."
+    ),
+    "unequal_slopes": translatable(
+        "The groups' slopes on the baseline differ ({p}). The difference between groups then "
+        "depends on where a subject started, and the adjusted difference is only an average."
+    ),
+}

@@ -1,0 +1,212 @@
+"""The tables of a change between two times."""
+
+import math
+from collections.abc import Iterator
+
+from stagewise.analysis.result import Result
+from stagewise.spec.models import ChangeSettings
+from stagewise.wording.language import Language, translatable
+from stagewise.wording.models.common import Scale, decimals_for, degrees, interval, label
+from stagewise.wording.prose import TextTable
+
+ChangeResult = Result[ChangeSettings]
+
+_METHODS = {
+    "ancova": translatable("Adjusted for the baseline"),
+    "welch": translatable("Unadjusted (Welch)"),
+}
+_TESTS = {
+    "ancova_group": translatable("Groups, adjusted for the baseline (ANCOVA)"),
+    "equal_slopes": translatable("Equal slopes on the baseline"),
+    "change_welch": translatable("Change by group (Welch)"),
+    "change_anova": translatable("Change by group, equal variances (ANOVA)"),
+}
+# Beyond this, the list is for a spreadsheet and not for a page.
+_MOST_SUBJECTS = 200
+
+
+def scale(result: ChangeResult, say: Language) -> Scale:
+    paired = result.tables["paired"]
+    return Scale(say, decimals_for(paired["sd_change"].max() or paired["estimate"].abs().max()))
+
+
+def group_name(group: object, say: Language) -> str:
+    return group if isinstance(group, str) else say("All")
+
+
+def tables(result: ChangeResult, say: Language) -> Iterator[TextTable]:
+    yield _paired(result, say)
+    if "differences" in result.tables:
+        yield _differences(result, say)
+    yield _effect_sizes(result, say)
+    if "tests" in result.tables:
+        yield _tests(result, say)
+    if "ancova" in result.tables:
+        yield _ancova(result, say)
+        yield _adjusted_means(result, say)
+    if len(result.tables["changes"]) <= _MOST_SUBJECTS:
+        yield _subjects(result, say)
+
+
+def _paired(result: ChangeResult, say: Language) -> TextTable:
+    settings, write = result.settings, scale(result, say)
+
+    def with_sd(mean: float, sd: float) -> str:
+        return write(mean) if math.isnan(sd) else f"{write(mean)} ({write(sd)})"
+
+    rows = [
+        [
+            group_name(row.group, say),
+            str(row.n),
+            with_sd(row.mean_before, row.sd_before),
+            with_sd(row.mean_after, row.sd_after),
+            write.signed(row.estimate),
+            write.interval(row.conf_low, row.conf_high),
+            say.number(row.statistic, 2),
+            say.p(row.p_value),
+        ]
+        for row in result.tables["paired"].itertuples()
+    ]
+    header = [say("Group"), "n", settings.before, settings.after, say("Change")]
+    return TextTable(
+        "paired",
+        say("Change in {outcome}", outcome=label(settings, settings.outcome)),
+        [*header, say("95% CI"), "t", "p"],
+        rows,
+        say(
+            "Means, with SD in brackets, of the subjects measured at both times. Change is {after} "
+            "minus {before}. The interval and p come from the paired t test, with n − 1 df.",
+            before=settings.before,
+            after=settings.after,
+        ),
+        main=True,
+    )
+
+
+def _differences(result: ChangeResult, say: Language) -> TextTable:
+    write, differences = scale(result, say), result.tables["differences"]
+    rows = [
+        [
+            f"{row.group} − {row.reference}",
+            say(name),
+            write.signed(row.estimate),
+            write.interval(row.conf_low, row.conf_high),
+            say.number(row.statistic, 2),
+            degrees(row.df, say),
+            say.p(row.p_value),
+        ]
+        for method, name in _METHODS.items()
+        for row in differences[differences["method"] == method].itertuples()
+    ]
+    note = say("In each row, the interval and p come from the same t test.")
+    if differences["group"].nunique() > 1:
+        note += " " + say("They are not corrected for the number of comparisons.")
+    header = [say("Groups"), say("Method"), say("Difference"), say("95% CI"), "t", "df", "p"]
+    title = say("Difference in change between groups")
+    return TextTable("differences", title, header, rows, note, text_columns=2, main=True)
+
+
+def _effect_sizes(result: ChangeResult, say: Language) -> TextTable:
+    write = scale(result, say)
+    rows = [
+        [
+            group_name(row.group, say),
+            say.percent(row.change_percent, 1, signed=True),
+            write(row.sd_change),
+            say.number(row.d_z, 2),
+            interval(row.d_z_low, row.d_z_high, say, Scale(say, 2)),
+            *(say.number(size, 2) for size in (row.hedges_g_z, row.d_av, row.d_baseline)),
+        ]
+        for row in result.tables["paired"].itertuples()
+    ]
+    header = [say("Group"), say("Change"), say("SD of change"), "d", say("95% CI"), "g"]
+    note = say(
+        "d is the mean change over the SD of the changes, with its interval from the noncentral t "
+        "distribution; g is d with Hedges's correction. The last two columns divide by the root "
+        "of the mean variance at the two times, and by the SD at the first."
+    )
+    header += [say("d, average"), say("d, baseline")]
+    return TextTable("effect_sizes", say("Size of the change"), header, rows, note)
+
+
+def _tests(result: ChangeResult, say: Language) -> TextTable:
+    tests = {test.test: test for test in result.tables["tests"].itertuples()}
+    rows = [
+        [
+            say(name),
+            say.number(test.statistic, 2),
+            degrees(test.df, say),
+            degrees(test.error_df, say),
+            say.p(test.p_value),
+        ]
+        for key, name in _TESTS.items()
+        if (test := tests.get(key))
+    ]
+    header = [say("Test"), "F", "df", say("Error df"), "p"]
+    return TextTable("tests", say("Tests between groups"), header, rows)
+
+
+def _ancova(result: ChangeResult, say: Language) -> TextTable:
+    settings = result.settings
+    first, *others = result.tables["adjusted_means"]["group"]
+    names = [
+        say("Intercept"),
+        say("Baseline ({before})", before=settings.before),
+        *(say("{level} vs {reference}", level=group, reference=first) for group in others),
+    ]
+    rows = [
+        [
+            name,
+            say.estimate(row.estimate),
+            say.estimate(row.std_error),
+            interval(row.conf_low, row.conf_high, say),
+            say.number(row.statistic, 2),
+            say.p(row.p_value),
+        ]
+        for name, row in zip(names, result.tables["ancova"].itertuples(), strict=True)
+    ]
+    title = say(
+        "ANCOVA of {outcome} at {after}",
+        outcome=label(settings, settings.outcome),
+        after=settings.after,
+    )
+    note = say("t tests and intervals with {df} df.", df=result.tables["ancova"]["df"].iloc[0])
+    return TextTable("ancova", title, [say("Term"), "B", "SE", say("95% CI"), "t", "p"], rows, note)
+
+
+def _adjusted_means(result: ChangeResult, say: Language) -> TextTable:
+    write, means = scale(result, say), result.tables["adjusted_means"]
+    rows = [
+        [m.group, write(m.estimate), write(m.std_error), write.interval(m.conf_low, m.conf_high)]
+        for m in means.itertuples()
+    ]
+    return TextTable(
+        "adjusted_means",
+        say("Adjusted means at {after}", after=result.settings.after),
+        [say("Group"), say("Mean"), "SE", say("95% CI")],
+        rows,
+        say(
+            "What the ANCOVA expects from the mean baseline, {baseline}.",
+            baseline=write(means["at_before"].iloc[0]),
+        ),
+    )
+
+
+def _subjects(result: ChangeResult, say: Language) -> TextTable:
+    settings, write = result.settings, scale(result, say)
+    grouped = settings.group is not None
+    rows = [
+        [
+            row.subject,
+            *([row.group if isinstance(row.group, str) else ""] if grouped else []),
+            write(row.before),
+            write(row.after),
+            write.signed(row.change),
+            say.percent(row.change_percent, 1, signed=True),
+        ]
+        for row in result.tables["changes"].itertuples()
+    ]
+    header = [say("Subject"), *([say("Group")] if grouped else []), settings.before, settings.after]
+    title = say("Each subject's change in {outcome}", outcome=label(settings, settings.outcome))
+    header += [say("Change"), say("Relative")]
+    return TextTable("changes", title, header, rows, text_columns=1 + grouped)

@@ -1,0 +1,145 @@
+"""A logistic regression in words."""
+
+import math
+
+from stagewise.wording.language import Language
+from stagewise.wording.models.common import chi_square_test, interval, label, rows_used
+from stagewise.wording.models.logistic.checks import check_tables, checks_paragraph
+from stagewise.wording.models.logistic.effects import effects_paragraph, headline
+from stagewise.wording.models.logistic.messages import MESSAGES
+from stagewise.wording.models.logistic.tables import estimate_tables
+from stagewise.wording.models.logistic.terms import LogisticResult, event_name, is_firth
+from stagewise.wording.prose import Prose
+
+__all__ = ["MESSAGES", "describe"]
+
+_ALBERT = (
+    "Albert, A., & Anderson, J. A. (1984). On the existence of maximum likelihood estimates in "
+    "logistic regression models. Biometrika, 71(1), 1–10."
+)
+_BOX = (
+    "Box, G. E. P., & Tidwell, P. W. (1962). Transformation of the independent variables. "
+    "Technometrics, 4(4), 531–550."
+)
+_DELONG = (
+    "DeLong, E. R., DeLong, D. M., & Clarke-Pearson, D. L. (1988). Comparing the areas under two "
+    "or more correlated receiver operating characteristic curves: A nonparametric approach. "
+    "Biometrics, 44(3), 837–845."
+)
+_FIRTH = (
+    "Firth, D. (1993). Bias reduction of maximum likelihood estimates. Biometrika, 80(1), 27–38."
+)
+_FOX = (
+    "Fox, J., & Monette, G. (1992). Generalized collinearity diagnostics. Journal of the American "
+    "Statistical Association, 87(417), 178–183."
+)
+_HEINZE = (
+    "Heinze, G., & Schemper, M. (2002). A solution to the problem of separation in logistic "
+    "regression. Statistics in Medicine, 21(16), 2409–2419."
+)
+
+
+def describe(result: LogisticResult, say: Language) -> Prose:
+    paragraphs = [
+        effects_paragraph(result, say),
+        _model_paragraph(result, say),
+        checks_paragraph(result, say),
+    ]
+    methods, references = _methods(result, say)
+    return Prose(
+        title=result.settings.title or say("Odds of {event}", event=event_name(result)),
+        headline=headline(result, say),
+        paragraphs=[paragraph for paragraph in paragraphs if paragraph],
+        tables=[*estimate_tables(result, say), *check_tables(result, say)],
+        methods=methods,
+        references=references,
+    )
+
+
+def _model_paragraph(result: LogisticResult, say: Language) -> str:
+    fit = result.tables["fit"].iloc[0]
+    sentences = [
+        rows_used(fit["n_used"], result.tables["dropped"], result.settings, say),
+        say(
+            "The event, {event}, occurred in {n} of the {used} ({percent}).",
+            event=event_name(result),
+            n=fit["n_events"],
+            used=fit["n_used"],
+            percent=say.percent(fit["event_percent"], 1),
+        ),
+        say(
+            "Against a model with no predictor, {test}.",
+            test=chi_square_test(fit["lr_chisq"], fit["lr_df"], fit["lr_p"], say),
+        ),
+    ]
+    auc = say.bounded(fit["auc"])
+    if not math.isnan(fit["auc_low"]):
+        limits = interval(fit["auc_low"], fit["auc_high"], say, say.bounded)
+        auc = say("{estimate}, 95% CI {interval}", estimate=auc, interval=limits)
+    ranking = say(
+        "The area under the ROC curve was {auc}, where a half is chance and 1 is perfect ranking; "
+        "expect less in new data.",
+        auc=auc,
+    )
+    return " ".join([*sentences, ranking])
+
+
+def _methods(result: LogisticResult, say: Language) -> tuple[str, list[str]]:
+    terms = result.tables["coefficients"]
+    names = [label(result.settings, name) for name in terms["predictor"].dropna().unique()]
+    sentences = [
+        say(
+            "The probability of {event} was modelled by logistic regression on {predictors}, "
+            "using the rows complete in these columns.",
+            event=event_name(result),
+            predictors=say.join(names, most=len(names)),
+        )
+    ]
+    references = [_DELONG]
+    levels = terms.dropna(subset="reference").drop_duplicates("predictor")
+    if firsts := [
+        f"{label(result.settings, term.predictor)} = {term.reference}"
+        for term in levels.itertuples()
+    ]:
+        text = say.join(firsts, most=len(firsts))
+        sentences.append(say("Categories were compared with the reference {levels}.", levels=text))
+    if is_firth(result):
+        text = say(
+            "Linear programming showed the data to be separated (Albert & Anderson, 1984), so the "
+            "model was fitted by Firth's (1993) penalised likelihood, whose profile gave the "
+            "tests and 95% intervals (Heinze & Schemper, 2002)."
+        )
+        references += [_ALBERT, _FIRTH, _HEINZE]
+    else:
+        text = say(
+            "The data were not separated, and the model was fitted by maximum likelihood, with "
+            "likelihood-ratio tests and 95% profile-likelihood intervals."
+        )
+    sentences.append(text)
+    linearity = result.tables["linearity"]
+    tested = set(linearity["check"][linearity["status"] == "ok"])
+    if "box_tidwell" in tested:
+        text = say(
+            "Linearity of the logit was tested by adding x·ln x to the model, one predictor at a "
+            "time (Box & Tidwell, 1962)."
+        )
+        sentences.append(text)
+        references.append(_BOX)
+    if "next_power" in tested:
+        text = say(
+            "For a predictor with values of 0 or less, linearity of the logit was tested by "
+            "adding its next power."
+        )
+        sentences.append(text)
+    if len(result.tables["collinearity"]):
+        text = say(
+            "Collinearity was measured by generalised variance inflation factors "
+            "(Fox & Monette, 1992)."
+        )
+        sentences.append(text)
+        references.append(_FOX)
+    text = say(
+        "Influence was measured by Cook's distance, and discrimination by the area under the ROC "
+        "curve in the same data (DeLong et al., 1988)."
+    )
+    return " ".join([*sentences, text]), sorted(references)

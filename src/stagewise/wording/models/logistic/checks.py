@@ -1,0 +1,130 @@
+"""The tests by predictor and the checks of a logistic model's assumptions, as tables and prose."""
+
+from collections.abc import Iterator
+
+from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.wording.language import Language, translatable
+from stagewise.wording.models.common import label
+from stagewise.wording.models.logistic.terms import LogisticResult, is_firth
+from stagewise.wording.prose import TextTable
+
+_CHECKS = {"box_tidwell": translatable("Box–Tidwell"), "next_power": translatable("Next power")}
+_NOT_TESTED = {
+    "not_positive": translatable("Box–Tidwell is undefined for values of 0 or less"),
+    "two_values": translatable("None needed for two values"),
+    "aliased": translatable("None: the model already fits every value"),
+}
+_ROWS_SHOWN = 5
+
+
+def check_tables(result: LogisticResult, say: Language) -> Iterator[TextTable]:
+    yield _predictor_tests(result, say)
+    if len(result.tables["linearity"]) and not is_firth(result):
+        yield _linearity(result, say)
+    if len(result.tables["collinearity"]):
+        yield _collinearity(result, say)
+    yield _influence(result, say)
+
+
+def _predictor_tests(result: LogisticResult, say: Language) -> TextTable:
+    fit = result.tables["fit"].iloc[0]
+    tests = [(say("Whole model"), fit["lr_chisq"], fit["lr_df"], fit["lr_p"])]
+    for test in result.tables["predictor_tests"].itertuples():
+        name = label(result.settings, test.predictor)
+        name = say("{predictor} with its powers", predictor=name) if test.with_powers else name
+        tests.append((name, test.lr_chisq, test.df, test.lr_p))
+    return TextTable(
+        "predictor_tests",
+        say("Penalised likelihood-ratio tests")
+        if is_firth(result)
+        else say("Likelihood-ratio tests"),
+        [say("Predictor"), "χ²", "df", "p"],
+        [[name, say.number(chisq, 2), str(df), say.p(p)] for name, chisq, df, p in tests],
+        say("Each test compares the whole model with one that lacks this, on the same rows."),
+    )
+
+
+def _linearity(result: LogisticResult, say: Language) -> TextTable:
+    rows = [
+        [
+            label(result.settings, check.predictor),
+            say(_NOT_TESTED.get(check.status) or _CHECKS[check.check]),
+            say.number(check.lr_chisq, 2),
+            say.p(check.lr_p),
+        ]
+        for check in result.tables["linearity"].itertuples()
+    ]
+    note = say(
+        "Likelihood-ratio tests with 1 df of a term added to the whole model, one predictor at a "
+        "time: x·ln x for Box–Tidwell, else the next power of x. No row is dropped."
+    )
+    header = [say("Predictor"), say("Check"), "χ²", "p"]
+    return TextTable("linearity", say("Linearity of the logit"), header, rows, note, text_columns=2)
+
+
+def _collinearity(result: LogisticResult, say: Language) -> TextTable:
+    rows = [
+        [
+            label(result.settings, row.predictor),
+            say.number(row.gvif, 2),
+            str(row.df),
+            say.number(row.gvif_adjusted, 2),
+        ]
+        for row in result.tables["collinearity"].itertuples()
+    ]
+    note = say(
+        "GVIF is the generalised variance inflation factor, as R's car package computes it. "
+        "The adjusted value is its root of order 2·df, by which collinearity widens an interval."
+    )
+    header = [say("Predictor"), "GVIF", "df", say("Adjusted")]
+    return TextTable("collinearity", say("Collinearity of the predictors"), header, rows, note)
+
+
+def _influence(result: LogisticResult, say: Language) -> TextTable:
+    fit = result.tables["fit"].iloc[0]
+    rows = [
+        [
+            str(row.rank),
+            row.source,
+            fit["event"] if row.event else fit["non_event"],
+            say.bounded(row.probability),
+            say.bounded(row.leverage, 3),
+            say.estimate(row.cooks_distance),
+        ]
+        for row in result.tables["influence"].head(_ROWS_SHOWN).itertuples()
+    ]
+    header = [say("Rank"), say("Row"), say("Outcome")]
+    header += [say("Probability"), say("Leverage"), say("Cook's distance")]
+    note = say("The probability is that of the event, as fitted. All these rows stay in the model.")
+    return TextTable("influence", say("The most influential rows"), header, rows, note, 3)
+
+
+def checks_paragraph(result: LogisticResult, say: Language) -> str:
+    """What was checked. The findings say what is amiss."""
+    linearity, inflation = result.tables["linearity"], result.tables["collinearity"]
+
+    def names(predictors: list[str]) -> str:
+        return say.join(label(result.settings, name) for name in predictors)
+
+    sentences = []
+    if straight := list(linearity["predictor"][linearity["lr_p"] >= ALPHA]):
+        text = say(
+            "There was no evidence against the fitted shape of the log-odds in {predictors}.",
+            predictors=names(straight),
+        )
+        sentences.append(text)
+    if undefined := list(linearity["predictor"][linearity["status"] == "not_positive"]):
+        text = say(
+            "The Box–Tidwell test is undefined for {predictors}, where some values are 0 or less, "
+            "so an added power was tested in its place.",
+            predictors=names(undefined),
+        )
+        sentences.append(text)
+    if len(linearity) and is_firth(result):
+        sentences.append(say("The linearity of the logit is not tested in separated data."))
+    if len(inflation):
+        largest = say.number(inflation["gvif"].max(), 2)
+        sentences.append(say("The largest variance inflation factor was {gvif}.", gvif=largest))
+    distance = say.estimate(result.tables["influence"]["cooks_distance"].max())
+    sentences.append(say("The largest Cook's distance was {distance}.", distance=distance))
+    return " ".join(sentences)

@@ -1,0 +1,74 @@
+"""How the event, the terms and their numbers are written, in sentences, tables and figures."""
+
+import math
+from typing import Any
+
+from stagewise.analysis.result import Result
+from stagewise.spec.models import LogisticSettings
+from stagewise.wording.language import NBSP, Language
+from stagewise.wording.models.common import decimals_for, label
+
+LogisticResult = Result[LogisticSettings]
+
+
+def event_name(result: LogisticResult, which: str = "event") -> str:
+    fit = result.tables["fit"].iloc[0]
+    return f"{label(result.settings, fit['outcome'])}{NBSP}={NBSP}{fit[which]}"
+
+
+def is_firth(result: LogisticResult) -> bool:
+    return bool(result.tables["fit"]["separation"].iloc[0] != "none")
+
+
+def has_level(term: Any) -> bool:
+    return isinstance(term.level, str)
+
+
+def term_name(term: Any, settings: LogisticSettings, say: Language, *, step: bool = False) -> str:
+    if not isinstance(term.predictor, str):
+        return say("Intercept")
+    name = label(settings, term.predictor)
+    if has_level(term):
+        values = {"level": term.level, "reference": term.reference}
+        return say("{predictor}: {level} vs {reference}", predictor=name, **values)
+    if step:
+        return say("{predictor}, per {step}", predictor=name, step=step_size(term.step, say))
+    return name
+
+
+def step_size(step: float, say: Language) -> str:
+    return say.number(step, max(0, -round(math.log10(step))))
+
+
+def coefficient(value: float, error: float, say: Language) -> str:
+    """With the decimals that show two digits of its standard error."""
+    if error < 1e-8 or abs(value) >= 1e7:
+        return say.estimate(value)
+    return say.number(value, max(2, decimals_for(error) - 1))
+
+
+def odds_ratio(value: float, log_error: float, say: Language) -> str:
+    """With more decimals where a small unit would make every ratio 1.00."""
+    if not 0.1 <= value < 1e7:
+        return say.estimate(value)
+    return say.number(value, 0 if value >= 100 else max(2, decimals_for(log_error) - 2))
+
+
+def odds_ratios(values: list[float], log_error: float, say: Language) -> tuple[str, str]:
+    """An odds ratio, and its interval."""
+    ratio, low, high = (odds_ratio(value, log_error, say) for value in values)
+    return ratio, say.interval(low, high)
+
+
+def step_odds_ratios(term: Any, say: Language) -> tuple[str, str]:
+    values = [term.step_odds_ratio, term.step_or_low, term.step_or_high]
+    return odds_ratios(values, term.std_error * term.step, say)
+
+
+def plain_terms(result: LogisticResult) -> list[Any]:
+    """The terms with an odds ratio of their own: neither the intercept, nor x beside x²."""
+    tests = result.tables["predictor_tests"]
+    terms = result.tables["coefficients"]
+    return list(
+        terms[terms["predictor"].isin(tests["predictor"][~tests["with_powers"]])].itertuples()
+    )
