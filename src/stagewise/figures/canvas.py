@@ -1,7 +1,9 @@
 """The one style of all figures, and their way from matplotlib to a file's bytes."""
 
 import io
+import re
 import unicodedata
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -30,7 +32,7 @@ MUTED = "#5f6b76"
 FAINT = "#b4bdc5"
 RULE = "#e2e6ea"
 ACCENT = "#c2570c"
-# With the lab's colour first, series differ in lightness and marker, so grey print keeps them apart.
+# After the lab's colour. Series differ in lightness and marker, so grey print keeps them apart.
 _FURTHER_SERIES = ("#d9822b", "#6fb1a0", "#7d3c68", "#8a949d", "#b9a22c", "#1d2730")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 
@@ -129,7 +131,9 @@ class Plot:
     """The summary shows the main figures; the appendix shows all."""
 
     def render(self, say: Language, colour: str, kind: Literal["svg", "pdf", "png"]) -> bytes:
-        with _styled():
+        with _styled(), warnings.catch_warnings():
+            # An SVG's letters are drawn later, by Pango, which falls back on other fonts.
+            warnings.filterwarnings("ignore" if kind == "svg" else "error", r"Glyph \d+")
             figure = Figure((self.width / _MM_PER_INCH, self.height / _MM_PER_INCH))
             self.draw(Canvas(figure, say, colour))
             for text in figure.findobj(Text):
@@ -141,8 +145,7 @@ class Plot:
 
 def printable(text: str) -> str:
     """SVG text is drawn letter by letter, so marks must be composed; controls break the file."""
-    composed = unicodedata.normalize("NFC", text)
-    return "".join(" " if c != "\n" and unicodedata.category(c) == "Cc" else c for c in composed)
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", unicodedata.normalize("NFC", text))
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """What all parts of the spec share: frozen settings that know their own line."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, TypeVar
+from collections.abc import Collection, Mapping
+from typing import Annotated, Any, Self, TypeVar, cast
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr, WithJsonSchema
 
@@ -40,3 +40,8 @@ class Settings(BaseModel):
         while path and path not in self._places:
             path = path[:-1]
         return self._places.get(path, Place("spec"))
+
+    def without(self, keys: Collection[str]) -> Self:
+        """A copy with the defaults for these keys, and with no spec lines."""
+        kept = {key: value for key, value in self if key not in keys}
+        return cast(Self, self.model_construct(**kept))

@@ -1,6 +1,8 @@
 """The whole spec, and the names that tie its sections together."""
 
 import re
+from collections.abc import Container
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Annotated
 
@@ -62,6 +64,35 @@ class Spec(Settings):
             reports[f"review{suffix}"] = ReviewReport(kind="review", analysis=name)
         return reports | {"summary": SummaryReport(kind="summary")}
 
+    def group_column(self, analysis: str, columns: Container[str]) -> str | None:
+        """The groups that a model compares on this lactate analysis's tests, if it has them."""
+        for model in self.analyses.values():
+            group = getattr(model, "group", None)
+            if group in columns and analysis in self._origins(model.data):
+                return group
+        return None
+
+    def columns_used_from(self, analysis: str) -> list[str]:
+        """The columns that later data sets and models may read from this analysis's tests."""
+        users: list[DataSettings | ModelSettings] = [
+            data for name, data in self.data.items() if analysis in self._origins(name) - {name}
+        ]
+        for model in self.analyses.values():
+            if not isinstance(model, LactateSettings) and analysis in self._origins(model.data):
+                users.append(model)
+        return [column for user in users for column in user.columns()]
+
+    def _needs(self) -> dict[str, tuple[str, ...]]:
+        needs = {name: (analysis.data,) for name, analysis in self.lactate_analyses.items()}
+        return needs | {name: data.needs() for name, data in self.data.items()}
+
+    def _origins(self, name: str) -> set[str]:
+        """A table's name and those of all that it is made from."""
+        needs, found = self._needs(), [name]
+        for table in found:
+            found += [origin for origin in needs.get(table, ()) if origin not in found]
+        return set(found)
+
     def check_names(self) -> None:
         """Raises InputError where one section names something that another does not define."""
         problems = Problems()
@@ -71,7 +102,8 @@ class Spec(Settings):
         problems.raise_any()
 
     def _check_file_names(self, problems: Problems) -> None:
-        for section, names in [("analyses", self.analyses), ("reports", self.reports or {})]:
+        sections = {"analyses": list(self.analyses), "reports": list(self.reports or {})}
+        for section, names in sections.items():
             taken = {"results"} if section == "reports" else set()
             for name in names:
                 place = self.place(section, name)
@@ -90,13 +122,28 @@ class Spec(Settings):
         for name, place in wanted:
             if name not in tables:
                 problems.add(place, f"There is no data set '{name}'. {suggest(name, tables)}")
+        try:
+            TopologicalSorter(self._needs()).prepare()
+        except CycleError as cycle:
+            circle = " → ".join(cycle.args[1])
+            problems.add(
+                self.place("data", cycle.args[1][0]),
+                f"These are made from each other: {circle}. Start one of them from a file.",
+            )
+        for name, model in self.analyses.items():
+            shared = model.data in self.data and model.data in self.lactate_analyses
+            if shared and not isinstance(model, LactateSettings):
+                problems.add(
+                    self.place("analyses", name, "data"),
+                    f"'{model.data}' is both a data set and an analysis. Rename one of them.",
+                )
         trials = [n for n, a in self.analyses.items() if isinstance(a, ReliabilitySettings)]
         for analysis in self.lactate_analyses.values():
-            for method, name in analysis.day_to_day.items():
-                if isinstance(name, str) and name not in trials:
+            for method, given in analysis.day_to_day.items():
+                if isinstance(given, str) and given not in trials:
                     problems.add(
                         analysis.place("day_to_day", method),
-                        f"There is no reliability analysis '{name}'. {suggest(name, trials)}",
+                        f"There is no reliability analysis '{given}'. {suggest(given, trials)}",
                     )
 
     def _check_report_names(self, problems: Problems) -> None:

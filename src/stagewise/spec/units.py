@@ -19,3 +19,13 @@ KMH_PER_INTENSITY: dict[str, float] = {
     "mph": 1.609344,
     **dict.fromkeys(PACE_METRES, 3.6),
 }
+
+# Loads are reported in whole watts, tenths of a km/h and whole seconds of pace.
+DECIMALS: dict[str, int] = {"W": 0, "km/h": 1, "mph": 1, "m/s": 2}
+
+
+def reported_steps(low: float, high: float, unit: Unit) -> float:
+    """How many of the smallest reported steps lie between two intensities."""
+    if unit in PACE_METRES:
+        return PACE_METRES[unit] * (1 / low - 1 / high)
+    return (high - low) * 10.0 ** DECIMALS[unit]

@@ -3,10 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from stagewise.spec.units import KMH_PER_INTENSITY, PACE_METRES, Unit
+from stagewise.spec.units import DECIMALS, KMH_PER_INTENSITY, PACE_METRES, Unit
 from stagewise.wording.language import MISSING, NBSP, Language
-
-_DECIMALS = {"W": 0, "km/h": 1, "mph": 1, "m/s": 2}
 
 
 def clock(seconds: float) -> str:
@@ -38,14 +36,24 @@ class Loads:
     @property
     def heading(self) -> str:
         """For an axis or a column: "Power (W)"."""
-        return f"{self.quantity} ({'min' if self.is_pace else ''}{self.symbol})"
+        return self.titled(self.quantity)
+
+    def titled(self, name: str) -> str:
+        return f"{name} ({'min' if self.is_pace else ''}{self.symbol})"
+
+    def shift(self, before: float, after: float) -> str:
+        """A signed difference. For a pace it is in seconds, so a gain is negative."""
+        if self.is_pace:
+            seconds = PACE_METRES[self.unit] * (1 / after - 1 / before)
+            return f"{self.say.number(seconds, signed=True)}{NBSP}s"
+        return self.say.number(after - before, DECIMALS[self.unit], signed=True)
 
     def number(self, intensity: float | None) -> str:
         if intensity is None or not math.isfinite(intensity):
             return MISSING
         if self.is_pace:
             return clock(PACE_METRES[self.unit] / intensity) if intensity > 0 else MISSING
-        return self.say.number(intensity, _DECIMALS[self.unit])
+        return self.say.number(intensity, DECIMALS[self.unit])
 
     def stage(self, intensity: float | None) -> str:
         """A load that somebody set keeps its digits: 12.25 km/h is not 12.3."""

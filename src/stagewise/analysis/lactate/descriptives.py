@@ -1,0 +1,110 @@
+"""A lactate analysis by group and time."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from stagewise.analysis.lactate.history import Record, latest_index, per_kg
+from stagewise.analysis.lactate.results import TestResult
+
+MEAN_CURVE_LEVELS = (2.0, 2.5, 3.0, 3.5, 4.0)
+# More labels than this are not a study's time points but each athlete's own dates.
+_MOST_SHARED_TIMES = 12
+_STATISTICS = ["measure", "tests", "n", "mean", "sd", "min", "max"]
+
+
+@dataclass(frozen=True)
+class Design:
+    """The group and time of each test, by (subject, test). Without groups, the group is ""."""
+
+    cells: Mapping[tuple[str, str], tuple[str, str]]
+    groups: tuple[str, ...]
+    times: tuple[str, ...]
+    counted: bool
+    """The times are each athlete's first, second, ... test, as "1", "2", ..."""
+
+    def cell(self, result: TestResult) -> tuple[str, str]:
+        return self.cells[result.test.subject, result.test.test]
+
+
+def find_design(
+    athletes: Mapping[str, Sequence[Record]],
+    order: Sequence[str],
+    groups: Sequence[str | None],
+    group_order: Sequence[str],
+) -> Design:
+    """`groups` has a label for each test, in the athletes' order."""
+    labels = {record.result.test.test for records in athletes.values() for record in records}
+    tests = [(n, r.result.test) for records in athletes.values() for n, r in enumerate(records, 1)]
+    mostly_own = len(athletes) > 1 and len(labels) > len(tests) / 2
+    counted = labels == {""} or mostly_own or len(labels) > _MOST_SHARED_TIMES
+    cells = {
+        (test.subject, test.test): (group or "", str(number) if counted else test.test)
+        for (number, test), group in zip(tests, groups, strict=True)
+    }
+    times = [str(n + 1) for n in range(max(map(len, athletes.values())))] if counted else order
+    used_groups, used_times = map(set, zip(*cells.values(), strict=True))
+    return Design(
+        cells,
+        tuple(group for group in [*group_order, ""] if group in used_groups),
+        tuple(time for time in times if time in used_times),
+        counted,
+    )
+
+
+def descriptives(results: Sequence[TestResult], design: Design, unit: str) -> pd.DataFrame:
+    rows = [
+        (*cell, *row)
+        for cell, members in _by_cell(results, design)
+        for row in _describe(members, unit)
+    ]
+    return pd.DataFrame(rows, columns=["group", "time", *_STATISTICS])
+
+
+def latest_descriptives(athletes: Mapping[str, Sequence[Record]], unit: str) -> pd.DataFrame:
+    """Over each athlete's latest test, unless it awaits review."""
+    latest = [records[latest_index(records)].result for records in athletes.values()]
+    usable = [result for result in latest if result.status == "ok"]
+    return pd.DataFrame(_describe(usable, unit), columns=_STATISTICS)
+
+
+def _describe(results: Sequence[TestResult], unit: str) -> list[tuple[object, ...]]:
+    measures = {
+        "lt1": [result.lt1.intensity for result in results],
+        "lt2": [result.lt2.intensity for result in results],
+        "peak": [result.peak for result in results],
+        "lt2_per_kg": [per_kg(result.lt2.intensity, result, unit) for result in results],
+        "lt2_heart_rate": [result.lt2.heart_rate for result in results],
+        "mass": [result.test.mass for result in results],
+    }
+    return [
+        (name, len(results), x.count(), x.mean(), x.std(), x.min(), x.max())
+        for name, x in pd.DataFrame(measures, dtype=float).items()
+    ]
+
+
+def mean_curves(results: Sequence[TestResult], design: Design) -> pd.DataFrame:
+    """The mean load at each lactate level, over the tests that cross all the levels.
+
+    Mean lactate at each load would bend wherever the weaker athletes drop out.
+    """
+    rows = []
+    for (group, time), members in _by_cell(results, design):
+        loads = [[r.zone_levels.get(level) for level in MEAN_CURVE_LEVELS] for r in members]
+        frame = pd.DataFrame(loads, columns=MEAN_CURVE_LEVELS, dtype=float).dropna()
+        if len(frame):
+            rows += [(group, time, at, len(x), x.mean(), x.std()) for at, x in frame.items()]
+    return pd.DataFrame(rows, columns=["group", "time", "lactate", "n", "intensity", "sd"])
+
+
+def _by_cell(
+    results: Sequence[TestResult], design: Design
+) -> list[tuple[tuple[str, str], list[TestResult]]]:
+    members = defaultdict(list)
+    for result in results:
+        if result.status == "ok":
+            members[design.cell(result)].append(result)
+    cells = [(group, time) for group in design.groups for time in design.times]
+    return [(cell, members[cell]) for cell in cells if cell in members]

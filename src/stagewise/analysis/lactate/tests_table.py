@@ -1,0 +1,85 @@
+"""The `tests` table: one row per test, a data set for later analyses and an export."""
+
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from stagewise.analysis.lactate.history import MARKERS, marker_value, per_kg
+from stagewise.analysis.lactate.results import TestResult
+from stagewise.data.steptest import StepTests
+from stagewise.data.table import Column, Table, Value
+from stagewise.problems import Place
+from stagewise.spec.lactate import LactateSettings
+
+
+def tests_table(results: Sequence[TestResult], read: StepTests, settings: LactateSettings) -> Table:
+    def place(row: int) -> Place:
+        return results[row].test.place
+
+    columns = [Column(settings.subject, [r.test.subject for r in results], place)]
+    if settings.test:
+        columns.append(Column(settings.test, [r.test.test for r in results], place, read.order))
+    keys = {_folded(column.name) for column in columns}
+    computed = _computed(results, settings)
+    columns += [
+        Column(name, values, place) for name, values in computed.items() if name not in keys
+    ]
+    private = {_folded(name) for name in (settings.name, settings.private_note) if name}
+    for name in dict.fromkeys(name for result in results for name in result.test.columns):
+        if _folded(name) not in keys | private:
+            own_name = f"{name}_input" if _folded(name) in computed else name
+            columns.append(_input_column(name, own_name, results))
+    by_name = {column.name: column for column in columns}
+    return Table(by_name, len(results), place, settings.subject, read.unreadable)
+
+
+def exported_tests(
+    table: Table, results: Sequence[TestResult], settings: LactateSettings, used: Iterable[str]
+) -> pd.DataFrame:
+    """Results get sent on, so an input column that the spec does not use stays behind."""
+    own = [settings.subject, settings.test, settings.mass, settings.max_heart_rate, settings.date]
+    names = [*own, settings.group, settings.stage_duration, *_computed(results, settings), *used]
+    wanted = {_folded(name) for name in names if name}
+    keys = (settings.subject, settings.test)
+    return pd.DataFrame(
+        {
+            name: column.numbers() if name not in keys and _all_numbers(column) else column.labels()
+            for name, column in table.columns.items()
+            if _folded(name) in wanted
+        }
+    )
+
+
+def _computed(results: Sequence[TestResult], settings: LactateSettings) -> dict[str, list[Value]]:
+    columns: dict[str, list[Value]] = {}
+    for marker in MARKERS:
+        columns[marker] = [marker_value(result, marker) for result in results]
+    for method in dict.fromkeys(method for result in results for method in result.thresholds):
+        answers = [result.thresholds.get(method) for result in results]
+        columns[method] = [answer.intensity if answer else None for answer in answers]
+    if settings.mass and settings.unit == "W":
+        for marker in MARKERS:
+            columns[f"{marker}_per_kg"] = [per_kg(marker_value(r, marker), r, "W") for r in results]
+    if settings.heart_rate:
+        columns["lt1_heart_rate"] = [result.lt1.heart_rate for result in results]
+        columns["lt2_heart_rate"] = [result.lt2.heart_rate for result in results]
+    columns["test_curve"] = [result.curve.name if result.curve else None for result in results]
+    columns["test_status"] = [result.status for result in results]
+    return columns
+
+
+def _input_column(name: str, own_name: str, results: Sequence[TestResult]) -> Column:
+    cells = [result.test.columns.get(name, (None, result.test.place)) for result in results]
+    return Column(own_name, [value for value, _ in cells], lambda row: cells[row][1])
+
+
+def _all_numbers(column: Column) -> bool:
+    """Anything else is exported as it was typed, so that the code "007" stays "007"."""
+    return all(
+        label is None or type(value) in (int, float)
+        for value, label in zip(column.values, column.labels(), strict=True)
+    )
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.casefold().split())

@@ -1,0 +1,156 @@
+"""Fills a template. Templates run in Jinja's sandbox and see only text that is ready to print."""
+
+import io
+import traceback
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import jinja2
+from babel.core import UnknownLocaleError
+from babel.messages.pofile import PoFileError
+from charset_normalizer import from_bytes
+from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup
+from PIL import Image, ImageOps
+
+from stagewise import __version__
+from stagewise.documents.assets import Assets, is_svg
+from stagewise.documents.job import DocumentError
+from stagewise.documents.pdf import Attachment, Source
+from stagewise.figures.canvas import Plot, printable
+from stagewise.figures.colours import readable, tint
+from stagewise.spec.reports import Lab
+from stagewise.wording.language import Language, language
+from stagewise.wording.symbols import runs
+
+_LOGO_PIXELS = (1000, 300)
+
+
+@dataclass(frozen=True)
+class Look:
+    """What all of one report's documents share."""
+
+    lab: Lab
+    study_title: str
+    language: str
+    assets: Assets
+
+    @property
+    def say(self) -> Language:
+        names = [f"{code}.po" for code in (self.language, self.language.partition("_")[0])]
+        own = next((self.assets.own[name] for name in names if name in self.assets.own), None)
+        try:
+            return language(self.language, own)
+        except (PoFileError, UnknownLocaleError, ValueError) as error:
+            raise DocumentError(
+                f"The language '{self.language}' cannot be used: {error}. Check its code, such as "
+                "sv or pt_BR, and its message catalogue."
+            ) from None
+
+    @property
+    def colour(self) -> str:
+        return readable(self.lab.colour)
+
+
+class Picture:
+    """A figure for a template. It is drawn only if the template asks for its `src`."""
+
+    def __init__(self, plot: Plot, look: Look, files: dict[str, bytes]) -> None:
+        self._plot, self._look, self._files = plot, look, files
+        self.title, self.note = plot.title, plot.note
+        self.alt = f"{plot.title}. {plot.note}"
+        self.width, self.height = plot.width, plot.height
+
+    @cached_property
+    def src(self) -> str:
+        name = f"figure-{len(self._files)}.svg"
+        self._files[name] = self._plot.render(self._look.say, self._look.colour, "svg")
+        return name
+
+
+class Page:
+    """Gathers one document's pictures, then fills its template."""
+
+    def __init__(self, look: Look) -> None:
+        self._look = look
+        self._files: dict[str, bytes] = {}
+
+    def picture(self, plot: Plot) -> Picture:
+        return Picture(plot, self._look, self._files)
+
+    def fill(
+        self, template: str, context: Mapping[str, Any], attachments: Sequence[Attachment] = ()
+    ) -> Source:
+        look, assets, say = self._look, self._look.assets, self._look.say
+        logo = None
+        if assets.logo:
+            logo, self._files[logo] = _logo(assets.logo)
+        shared = {
+            "lab": {"name": look.lab.name, "contact": look.lab.contact, "logo": logo},
+            "study_title": look.study_title,
+            "language": look.language.replace("_", "-"),
+            "version": __version__,
+            "say": lambda message, **values: say(message, **values),
+        }
+        environment = _environment(tuple(assets.built_in.items()), tuple(assets.own.items()))
+        try:
+            html = environment.get_template(template).render(shared | dict(context))
+        except (jinja2.TemplateError, TypeError, ArithmeticError, RecursionError) as error:
+            raise DocumentError(_template_mistake(error)) from None
+        files = {**assets.built_in, **assets.own}
+        settings = (
+            f"@page {{ size: {look.lab.paper} }}"
+            f"html {{ --colour: {look.colour}; --tint: {tint(look.colour, 0.07)} }}"
+        )
+        css = (settings.encode(), files["style.css"], files.get("custom.css", b""))
+        return Source(printable(html), css, tuple(files.items()), self._files, attachments)
+
+
+@lru_cache(maxsize=2)
+def _environment(
+    built_in: tuple[tuple[str, bytes], ...], own: tuple[tuple[str, bytes], ...]
+) -> SandboxedEnvironment:
+    """A lab's template takes the place of a built-in one, which stays at hand as stagewise/…"""
+    files = dict(built_in) | dict(own) | {f"stagewise/{name}": text for name, text in built_in}
+
+    def load(name: str) -> tuple[str, str, None] | None:
+        if name not in files:
+            return None
+        return str(from_bytes(files[name], cp_isolation=["utf_8", "cp1252"]).best()), name, None
+
+    environment = SandboxedEnvironment(
+        loader=jinja2.FunctionLoader(load),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["symbols"] = _italic_symbols
+    return environment
+
+
+def _italic_symbols(text: str, heading: bool = False) -> Markup:
+    return Markup().join(
+        Markup("<i>{}</i>").format(run) if italic else run for run, italic in runs(text, heading)
+    )
+
+
+def _template_mistake(error: Exception) -> str:
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.endswith(".html")]
+    where = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else "A template"
+    cause = f"there is no template '{error}'" if isinstance(error, LookupError) else error
+    return f"{where}: {cause}. Correct the template in `lab.templates`."
+
+
+@lru_cache(maxsize=1)
+def _logo(content: bytes) -> tuple[str, bytes]:
+    """A photo-sized logo would swell every report, and PDF/A wants its colours in RGB."""
+    if is_svg(content):
+        return "lab-logo.svg", content
+    image = ImageOps.exif_transpose(Image.open(io.BytesIO(content))).convert("RGBA")
+    image.thumbnail(_LOGO_PIXELS)
+    file = io.BytesIO()
+    image.save(file, "PNG", icc_profile=None)
+    return "lab-logo.png", file.getvalue()

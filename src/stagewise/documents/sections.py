@@ -1,0 +1,50 @@
+"""Any analysis as a section of the summary or the appendix: words, tables and figures."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from stagewise.analysis.lactate.analyse import LactateResult
+from stagewise.analysis.study import AnyResult
+from stagewise.documents.codes import coded
+from stagewise.figures.canvas import Plot
+from stagewise.figures.lactate.study import curve_sheets, study_plots
+from stagewise.kinds import model_module
+from stagewise.wording.exports import finding_text
+from stagewise.wording.lactate.study import describe, gaps
+from stagewise.wording.language import Language
+from stagewise.wording.loads import Loads
+from stagewise.wording.prose import Prose
+
+_MOST_FINDINGS = 20
+
+
+@dataclass(frozen=True)
+class Section:
+    prose: Prose
+    plots: Sequence[Plot]
+    findings: Sequence[str]
+    gaps: Mapping[str, str]
+    failed: bool = False
+
+
+def make_section(
+    name: str, result: AnyResult, say: Language, codes: Mapping[str, str] | None = None
+) -> Section:
+    """With `codes`, it is for readers outside the lab."""
+    if isinstance(result, LactateResult):
+        plots = study_plots(result, say)
+        if codes:
+            plots += curve_sheets(result, codes.__getitem__, say)
+        loads = Loads(result.settings.unit, say)
+        return Section(describe(result, say, codes), plots, [], gaps(result, loads, codes))
+    if codes is not None:
+        result = coded(result, codes)
+    findings = [finding_text(result, finding, say) for finding in result.findings]
+    if not result.tables:
+        title = getattr(result.settings, "title", None) or name
+        headline = " ".join([say("This analysis could not be run."), *findings])
+        return Section(Prose(title, headline, [], [], ""), [], [], {}, failed=True)
+    kind = result.settings.kind
+    prose = model_module("wording", kind).describe(result, say)
+    plots = model_module("figures", kind).plots(result, say)
+    return Section(prose, plots, findings[:_MOST_FINDINGS], {})

@@ -1,0 +1,43 @@
+"""The summary of a study or squad. Its first page can be read alone."""
+
+from collections.abc import Mapping, Sequence
+
+from stagewise.analysis.lactate.analyse import LactateResult
+from stagewise.analysis.study import AnyResult
+from stagewise.documents.page import Look, Page
+from stagewise.documents.pdf import Source
+from stagewise.documents.sections import make_section
+from stagewise.wording.lactate.study import who_was_tested
+from stagewise.wording.loads import Loads
+
+
+def summary_source(
+    look: Look, results: Mapping[str, AnyResult], unreadable: Sequence[str], notes: Sequence[str]
+) -> Source:
+    page, say = Page(look), look.say
+    lactate = {name: each for name, each in results.items() if isinstance(each, LactateResult)}
+    sections = [make_section(name, each, say) for name, each in (lactate | dict(results)).items()]
+    lead = next((plot for section in sections for plot in section.plots if plot.main), None)
+    context = {
+        "who": [
+            who_was_tested(each, Loads(each.settings.unit, say), dated=True)
+            for each in lactate.values()
+        ],
+        "unreadable": unreadable,
+        "data_notes": notes,
+        "lead_figure": lead and page.picture(lead),
+        "sections": [
+            {
+                "title": section.prose.title,
+                "headline": section.prose.headline,
+                "failed": section.failed,
+                "paragraphs": section.prose.paragraphs,
+                "findings": section.findings,
+                "gaps": section.gaps,
+                "tables": [table for table in section.prose.tables if table.main],
+                "figures": [page.picture(p) for p in section.plots if p.main and p is not lead],
+            }
+            for section in sections
+        ],
+    }
+    return page.fill("summary.html", context)

@@ -1,0 +1,74 @@
+"""The appendix's tables as a Word file, in APA layout: three rules, none of them upright."""
+
+import datetime
+import io
+from collections.abc import Mapping
+from typing import Any
+
+from docx import Document
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.shared import Mm, Pt
+
+from stagewise.figures.canvas import printable
+from stagewise.wording.language import Language
+from stagewise.wording.prose import TextTable
+from stagewise.wording.symbols import runs
+
+_PAPER_MM = {"A4": (210, 297), "Letter": (215.9, 279.4)}
+_MARGIN_MM = 20
+
+
+def word_tables(tables: Mapping[str, TextTable], paper: str, say: Language) -> bytes:
+    document = Document()
+    properties = document.core_properties
+    properties.author = properties.comments = ""
+    properties.created = properties.modified = datetime.datetime(2000, 1, 1)
+    page = document.sections[0]
+    page.page_width, page.page_height = map(Mm, _PAPER_MM[paper])
+    page.left_margin = page.right_margin = Mm(_MARGIN_MM)
+    style = document.styles["Normal"]
+    style.font.name, style.font.size = "Times New Roman", Pt(10)
+    style.paragraph_format.space_before = style.paragraph_format.space_after = Pt(2)
+    for label, table in tables.items():
+        number, title = document.add_paragraph(), document.add_paragraph()
+        number.add_run(label).bold = True
+        number.paragraph_format.space_before = Pt(20)
+        title.add_run(printable(table.title)).italic = True
+        number.paragraph_format.keep_with_next = title.paragraph_format.keep_with_next = True
+        _add_table(document, table, _PAPER_MM[paper][0] - 2 * _MARGIN_MM)
+        if table.note:
+            note = document.add_paragraph()
+            note.add_run(f"{say('Note')}. ").italic = True
+            _write(note, table.note)
+    file = io.BytesIO()
+    document.save(file)
+    return file.getvalue()
+
+
+def _add_table(document: Any, table: TextTable, width_mm: float) -> None:
+    grid = document.add_table(0, len(table.header))
+    for column, share in zip(grid.columns, table.shares(), strict=True):
+        column.width = Mm(width_mm * share)
+    for index, texts in enumerate([table.header, *table.rows]):
+        row = grid.add_row()
+        if index == 0:
+            row._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
+        edges = ["top", "bottom"] if index == 0 else ["bottom"] * (index == len(table.rows))
+        for column, (cell, text) in enumerate(zip(row.cells, texts, strict=True)):
+            paragraph = cell.paragraphs[0]
+            _write(paragraph, text, heading=index == 0)
+            paragraph.paragraph_format.keep_with_next = len(table.rows) < 25
+            if column >= table.text_columns:
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+            if edges:
+                borders = OxmlElement("w:tcBorders")
+                rule = {qn("w:val"): "single", qn("w:sz"): "6"}
+                borders.extend(OxmlElement(f"w:{edge}", rule) for edge in edges)
+                cell._tc.get_or_add_tcPr().append(borders)
+
+
+def _write(paragraph: Any, text: str, heading: bool = False) -> None:
+    for run, italic in runs(printable(text), heading):
+        paragraph.add_run(run).italic = italic

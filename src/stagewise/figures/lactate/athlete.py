@@ -1,0 +1,123 @@
+"""The athlete's large figure: heart rate above, lactate below, over the zones."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+from stagewise.analysis.lactate.history import Record
+from stagewise.analysis.lactate.results import TestResult
+from stagewise.figures.canvas import ACCENT, INK, MUTED, Canvas, Plot
+from stagewise.figures.colours import tint, zone_colours, zone_strength
+from stagewise.figures.labels import spread
+from stagewise.figures.lactate.marks import (
+    coordinates,
+    draw_curve,
+    draw_samples,
+    lactate_limits,
+    measured,
+)
+from stagewise.figures.panel import DASHED, Panel, padded
+from stagewise.wording.loads import Loads
+
+_STRIP = 4.6
+_REST_ROOM = 12
+
+
+def curve_plot(record: Record, loads: Loads, show_zones: bool) -> Plot:
+    say, result = loads.say, record.result
+    points = measured(result)
+    notes = [say("Dots are the blood samples.")]
+    if result.status == "ok" and result.curve:
+        notes.append(say("The line is the fitted curve, and the band around it its 95% range."))
+    if any(point.sample.at_most for point in points):
+        notes.append(say("A triangle is a reading at the meter's lower limit."))
+    if any(point.sample.excluded for point in points):
+        notes.append(say("Hollow dots were left out."))
+    draw = partial(_draw, record, loads, show_zones)
+    return Plot("curve", say("Your lactate curve"), " ".join(notes), draw, height=108)
+
+
+def _draw(record: Record, loads: Loads, show_zones: bool, canvas: Canvas) -> None:
+    say, result = canvas.say, record.result
+    width, height = canvas.size
+    stages = [p for p in result.points if p.sample.role == "stage" and p.intensity is not None]
+    rest = [p.sample for p in result.points if p.sample.role == "rest" and not p.sample.excluded]
+    resting = [sample.lactate for sample in rest if sample.lactate is not None]
+    pulses = [(p.intensity or 0, p.sample.heart_rate) for p in stages if p.sample.heart_rate]
+    marked = [t.intensity for t in (result.lt1, result.lt2) if t.intensity]
+    x_limits = padded([*(point.intensity or 0 for point in stages), *marked], 0.06)
+    y_limits = lactate_limits([*coordinates(measured(result))[1], *resting])
+    zoned = show_zones and any(border.intensity for border in record.zoning.borders)
+
+    left, bottom, top = 7.0, 10 + (_STRIP if zoned else 0), height - 8
+    whole = Panel(canvas, left, bottom, width - left, top - bottom, x_limits, y_limits)
+    if resting:
+        whole = replace(whole, left=left + _REST_ROOM, width=whole.width - _REST_ROOM)
+    panel = replace(whole, height=whole.height - (31 if pulses else 7))
+    if zoned:
+        _zones(whole, record)
+    grid = replace(panel, left=left, width=width - left)
+    grid.y_axis(grid.number_ticks(y_limits, 7))
+    _heading(whole, left, panel.top + 3, say("Lactate (mmol/L)"), canvas.colour)
+    ticks = [(p.intensity or 0, loads.stage(p.intensity)) for p in stages]
+    panel.x_axis(ticks, loads.heading, drop=_STRIP if zoned else 0)
+    if resting:
+        strip = replace(panel, left=left, width=_REST_ROOM, x_limits=(-1, 1))
+        strip.dots([0] * len(resting), resting, INK, 2.2)
+        strip.x_axis([(0, say("Rest"))], drop=_STRIP if zoned else 0)
+    _threshold_lines(whole, result, loads)
+    if pulses:
+        _heading(whole, left, top - 3, say("Heart rate (bpm)"), ACCENT)
+        _heart_rate(replace(whole, bottom=top - 23, height=17), pulses)
+    if result.status == "ok":
+        draw_curve(panel, result)
+    draw_samples(panel, result)
+    for threshold in (result.lt1, result.lt2):
+        if threshold.intensity and threshold.lactate:
+            panel.dots([threshold.intensity], [threshold.lactate], canvas.colour, 2.2, "D", True)
+
+
+def _heading(panel: Panel, left: float, y: float, text: str, colour: str) -> None:
+    panel.text(left + 1.5, y, text, colour, ha="left", weight=600, size=8.5)
+
+
+def _zones(panel: Panel, record: Record) -> None:
+    """A zone whose borders are not both known in load is left blank."""
+    inner = [border.intensity for border in record.zoning.borders]
+    spans = list(pairwise([panel.x_limits[0], *inner, panel.x_limits[1]]))
+    for index, (start, end) in enumerate(spans):
+        if start is None or end is None or panel.x(end) <= panel.x(start):
+            continue
+        left, right = panel.x(start), panel.x(end)
+        wash = tint(panel.canvas.colour, 0.14 * zone_strength(index, len(spans)))
+        fill, ink = zone_colours(panel.canvas.colour, index, len(spans))
+        panel.box(left, panel.bottom, right, panel.top, wash)
+        panel.box(left, panel.bottom - _STRIP, right, panel.bottom, fill)
+        if right - left > 2.5:
+            name = panel.canvas.say("Zone {n}", n=index + 1) if right - left > 13 else index + 1
+            panel.text((left + right) / 2, panel.bottom - _STRIP / 2, str(name), ink, weight=600)
+
+
+def _threshold_lines(panel: Panel, result: TestResult, loads: Loads) -> None:
+    named = [("LT1", result.lt1.intensity), ("LT2", result.lt2.intensity)]
+    labels = {panel.x(at): f"{name}  {loads.with_unit(at)}" for name, at in named if at}
+    if not labels:
+        return
+    room = 1.75 * max(map(len, labels.values())) + 3
+    centres = spread(list(labels), room, panel.left + room / 2, panel.right - room / 2)
+    for (at, label), centre in zip(labels.items(), centres, strict=True):
+        line = [(at, panel.bottom), (at, panel.top), (centre, panel.top + 2.5)]
+        panel.strokes([line], panel.canvas.colour, 0.8, linestyle=DASHED)
+        panel.text(centre, panel.top + 5, label, panel.canvas.colour, weight=600, size=9.5)
+
+
+def _heart_rate(strip: Panel, pulses: list[tuple[float, float]]) -> None:
+    loads, rates = zip(*pulses, strict=True)
+    strip = replace(strip, y_limits=padded(rates, 0.01))
+    strip.line(loads, rates, ACCENT, 1.1)
+    strip.dots(loads, rates, ACCENT, 1.7, "s")
+    free_from = 0.0
+    for load, rate in pulses:
+        if strip.x(load) > free_from:
+            strip.text(strip.x(load) - 1, strip.y(rate) + 3, strip.canvas.say.number(rate), MUTED)
+            free_from = strip.x(load) + 5.5

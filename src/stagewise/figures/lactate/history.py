@@ -1,0 +1,101 @@
+"""An athlete's tests together: the curves overlaid, and the thresholds over time."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from stagewise.analysis.lactate.results import TestResult
+from stagewise.figures.canvas import ACCENT, MARKERS, MUTED, Canvas, Plot
+from stagewise.figures.colours import tint
+from stagewise.figures.labels import shorten
+from stagewise.figures.lactate.marks import coordinates, lactate_limits, load_ticks, measured
+from stagewise.figures.panel import Panel, padded
+from stagewise.wording.lactate.names import test_name
+from stagewise.wording.loads import Loads
+
+_MOST_CURVES = 4
+
+
+def history_plots(results: Sequence[TestResult], loads: Loads) -> tuple[Plot, Plot]:
+    say = loads.say
+    curved = [result for result in results if result.curve]
+    shown = curved if len(curved) <= _MOST_CURVES else [curved[0], *curved[1 - _MOST_CURVES :]]
+    note = say("A curve further right means less lactate at the same load.")
+    if len(shown) < len(curved):
+        note += " " + say("The first and the latest tests are shown.")
+    return (
+        Plot("curves", say("Your curves"), note, partial(_curves, shown, loads), 68, 84),
+        Plot(
+            "thresholds",
+            say("Your thresholds"),
+            say("The upright lines show each measurement's 95% range."),
+            partial(_thresholds, results, loads),
+            68,
+            84,
+        ),
+    )
+
+
+def _curves(results: Sequence[TestResult], loads: Loads, canvas: Canvas) -> None:
+    width, height = canvas.size
+    samples = [coordinates([p for p in measured(r) if not p.sample.excluded]) for r in results]
+    x_limits = padded([x for xs, _ in samples for x in xs] or [1])
+    y_limits = lactate_limits(y for _, ys in samples for y in ys)
+    panel = Panel(canvas, 6, 10, width - 8, height - 16, x_limits, y_limits)
+    panel.y_axis(panel.number_ticks(y_limits), canvas.say("Lactate (mmol/L)"))
+    panel.x_axis(load_ticks(x_limits, loads), loads.heading)
+    # Curves end too close together for labels on the lines; their upper left is always free.
+    key = Panel(canvas, 8, panel.top - 18, 6, 16, (0, 1), (0, _MOST_CURVES))
+    for index, (result, (x, y)) in enumerate(zip(results, samples, strict=True)):
+        age = len(results) - 1 - index
+        colour = tint(MUTED, 1.1 - 0.2 * age) if age else canvas.colour
+        style = {"linestyle": ["-", "-", (0, (4, 1.5)), (0, (1, 1.2))][age]}
+        weight, row = 1.1 if age else 2, _MOST_CURVES - 0.5 - age
+        if result.curve:
+            panel.line(result.curve.intensity, result.curve.lactate, colour, weight, **style)
+        panel.dots(x, y, colour, 1.6, MARKERS[age])
+        key.line([0, 1], [row, row], colour, weight, **style)
+        key.dots([0.5], [row], colour, 1.6, MARKERS[age])
+        name = shorten(test_name(result.test, canvas.say), 36, 8)
+        key.text(key.right + 1.5, key.y(row), name, MUTED if age else colour, ha="left")
+
+
+def _thresholds(results: Sequence[TestResult], loads: Loads, canvas: Canvas) -> None:
+    width, height = canvas.size
+    days = [result.test.date.toordinal() for result in results if result.test.date]
+    dated = len(set(days)) == len(results) and days == sorted(days)
+    times = days if dated else list(range(len(results)))
+    series = {
+        name: [(at, t) for at, r in zip(times, results, strict=True)
+               if (t := getattr(r, name.lower())).intensity]
+        for name in ("LT1", "LT2")
+    }  # fmt: skip
+    ends = [v for line in series.values() for _, t in line for v in (t.intensity, t.low, t.high)]
+    y_limits = padded([end for end in ends if end and abs(end) != float("inf")] or [1], 0.12)
+    panel = Panel(canvas, 9, 10, width - 12, height - 16, padded(times, 0.16), y_limits)
+    panel.y_axis(load_ticks(y_limits, loads), loads.heading)
+    names = [shorten(test_name(result.test, canvas.say), 20, 8) for result in results]
+    panel.x_axis(_spaced(panel, list(zip(times, names, strict=True))))
+    for (name, line), colour, marker in zip(
+        series.items(), (ACCENT, canvas.colour), "so", strict=True
+    ):
+        if not line:
+            continue
+        x, y = [at for at, _ in line], [threshold.intensity for _, threshold in line]
+        ranges = [
+            [(panel.x(at), panel.y(end)) for end in (t.low, t.high)] for at, t in line if t.low
+        ]
+        panel.strokes(ranges, tint(colour, 0.45), 1.2)
+        panel.line(x, y, colour, 1.5)
+        panel.dots(x, y, colour, 2, marker)
+        panel.text(panel.x(x[-1]) + 2, panel.y(y[-1]), name, colour, ha="left", weight=600)
+
+
+def _spaced(panel: Panel, ticks: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Drops labels that would crowd out the latest test's."""
+    last, name = ticks[-1]
+    clear = [
+        (at, label)
+        for at, label in ticks[:-1]
+        if panel.x(last) - panel.x(at) > 0.75 * (len(name) + len(label)) + 1
+    ]
+    return [*clear, ticks[-1]]

@@ -1,0 +1,121 @@
+"""One test for the tester: the curve and its construction, the residuals, and every method."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+from stagewise.analysis.lactate.results import TestResult, Threshold
+from stagewise.figures.canvas import ACCENT, FAINT, INK, MUTED, RULE, Canvas, Plot
+from stagewise.figures.colours import tint
+from stagewise.figures.lactate.marks import (
+    coordinates,
+    draw_curve,
+    draw_samples,
+    lactate_limits,
+    load_ticks,
+    measured,
+    ring_suspects,
+)
+from stagewise.figures.panel import DASHED, Panel, padded
+from stagewise.wording.loads import Loads
+from stagewise.wording.methods import curve_name, method_name
+
+_SIZE = 7.5
+
+
+def review_plot(result: TestResult, chosen: tuple[str, str], loads: Loads) -> Plot:
+    """`chosen` names the methods for LT1 and LT2."""
+    say = loads.say
+    note = say(
+        "Left: the curve with its 95% band and, dashed, how LT1 and LT2 were found; below it, the "
+        "residuals of the line, quadratic and cubic. Right: each method with its 95% interval. An "
+        "arrow marks an open end, and a ring a suspect sample."
+    )
+    height = max(74, 3.3 * len(result.thresholds) + 14)
+    draw = partial(_draw, result, chosen, loads)
+    return Plot("test", say("Curve, residuals and methods"), note, draw, min(height, 190))
+
+
+def _draw(result: TestResult, chosen: tuple[str, str], loads: Loads, canvas: Canvas) -> None:
+    height = canvas.size[1]
+    x, y = coordinates(measured(result))
+    answers = result.provisional or result.thresholds
+    marks = {
+        "LT1": result.provisional.get(chosen[0], result.lt1),
+        "LT2": result.provisional.get(chosen[1], result.lt2),
+    }
+    panel = Panel(canvas, 7, 31, 80, height - 37, padded(x), lactate_limits(y))
+    panel.y_axis(panel.number_ticks(panel.y_limits, 5), canvas.say("Lactate (mmol/L)"), _SIZE)
+    draw_curve(panel, result, 1.4)
+    _constructions(panel, marks)
+    ring_suspects(panel, result)
+    draw_samples(panel, result, 1.9)
+    _residuals(replace(panel, bottom=9, height=14), result, loads)
+    rows = replace(panel, left=126, bottom=9, width=38, height=height - 10)
+    _methods(rows, list(answers.values()), {t.method: name for name, t in marks.items()}, loads)
+
+
+def _colour(panel: Panel, marker: str | None) -> str:
+    return {"LT1": ACCENT, "LT2": panel.canvas.colour, None: MUTED}[marker]
+
+
+def _constructions(panel: Panel, marks: dict[str, Threshold]) -> None:
+    for name, threshold in marks.items():
+        if threshold.intensity and threshold.lactate is not None:
+            colour = _colour(panel, name)
+            for line in threshold.construction:
+                x, y = zip(*line, strict=True)
+                panel.line(x, y, colour, 0.7, linestyle=DASHED)
+            panel.dots([threshold.intensity], [threshold.lactate], colour, 1.8, "D", hollow=True)
+            at = panel.x(threshold.intensity) - 1.5, panel.y(threshold.lactate) + 2.4
+            panel.text(*at, name, colour, ha="right", weight=600, size=_SIZE)
+
+
+def _residuals(panel: Panel, result: TestResult, loads: Loads) -> None:
+    say = panel.canvas.say
+    largest = max([0.2, *(abs(value) for fit in result.fits for _, value in fit.residuals)])
+    reach = math.ceil(5 * largest) / 5 if largest < 2 else math.ceil(largest)
+    panel = replace(panel, y_limits=(-1.1 * reach, 1.1 * reach))
+    panel.y_axis([(at, say.plain(at)) for at in (-reach, 0, reach)], size=_SIZE)
+    panel.text(1, panel.top + 3, say("Residuals"), ha="left", size=_SIZE)
+    panel.x_axis(load_ticks(panel.x_limits, loads), loads.heading, drop=0.01, size=_SIZE)
+    styles = zip((FAINT, tint(ACCENT, 0.75), INK), "s^o", strict=True)
+    for index, (fit, (colour, marker)) in enumerate(zip(result.fits, styles, strict=False)):
+        x, y = zip(*fit.residuals, strict=True)
+        panel.line(x, y, colour, 0.7)
+        panel.dots(x, y, colour, 1.5, marker)
+        key = Panel(panel.canvas, 26 + 21 * index, panel.top + 2, 2, 2, (-1, 1), (-1, 1))
+        key.dots([0], [0], colour, 1.5, marker)
+        key.text(key.right + 0.5, key.y(0), curve_name(fit.curve, say), ha="left", size=_SIZE)
+
+
+def _methods(panel: Panel, answers: list[Threshold], chosen: dict[str, str], loads: Loads) -> None:
+    """In the order of their answers, so that agreement shows as a straight run."""
+    answers = sorted(answers, key=lambda answer: answer.intensity or math.inf)
+    panel = replace(panel, y_limits=(-max(len(answers), 10) + 0.4, 0.6))
+    ticks = load_ticks(panel.x_limits, loads, 4)
+    upright = [[(panel.x(at), panel.bottom), (panel.x(at), panel.top)] for at, _ in ticks]
+    panel.strokes(upright, RULE, 0.5)
+    panel.x_axis(ticks, loads.heading, size=_SIZE)
+    rows: dict[str, list[tuple[int, Threshold]]] = {}
+    for row, answer in enumerate(answers):
+        colour = _colour(panel, chosen.get(answer.method))
+        style = {"ha": "right", "size": _SIZE, "weight": 600 if answer.method in chosen else 400}
+        name = method_name(answer.method, loads.say)
+        panel.text(panel.left - 2, panel.y(-row), name, colour, **style)
+        panel.text(
+            panel.right + 9.5, panel.y(-row), loads.number(answer.intensity), colour, **style
+        )
+        if answer.intensity:
+            rows.setdefault(colour, []).append((-row, answer))
+    for colour, members in rows.items():
+        bars = []
+        for row, answer in members:
+            level = panel.y(row)
+            ends = [answer.low or answer.intensity or 0, answer.high or answer.intensity or 0]
+            bars.append([(panel.x(end), level) for end in ends])
+            for end in filter(math.isinf, ends):
+                tip, back = panel.x(end), panel.x(end) - math.copysign(1, end)
+                bars.append([(back, level - 0.7), (tip, level), (back, level + 0.7)])
+        panel.strokes(bars, colour, 0.8)
+        panel.dots([a.intensity or 0 for _, a in members], [row for row, _ in members], colour, 1.6)

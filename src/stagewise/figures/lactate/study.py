@@ -1,0 +1,196 @@
+"""A whole study's figures: courses over time, mean curves, and every test's curve."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from stagewise.analysis.lactate.analyse import LactateResult
+from stagewise.analysis.lactate.history import Marker, marker_value
+from stagewise.analysis.lactate.results import TestResult
+from stagewise.figures.canvas import FAINT, INK, MARKERS, MUTED, Canvas, Plot
+from stagewise.figures.colours import tint
+from stagewise.figures.labels import shorten, spread
+from stagewise.figures.lactate.marks import (
+    coordinates,
+    draw_curve,
+    draw_samples,
+    lactate_limits,
+    load_ticks,
+    measured,
+)
+from stagewise.figures.panel import Limits, Panel, padded
+from stagewise.wording.lactate.names import group_name, time_name, whose_test
+from stagewise.wording.language import Language
+from stagewise.wording.loads import Loads
+
+MOST_GROUPS = 9
+MOST_TIMES = 12
+_MOST_CURVE_TIMES = 6
+_PANELS_ACROSS = 3
+_ROW_HEIGHT = 62
+_SHEET_COLUMNS, _SHEET_ROWS, _CELL_HEIGHT = 5, 6, 32
+
+
+def study_plots(result: LactateResult, say: Language) -> list[Plot]:
+    loads = Loads(result.settings.unit, say)
+    groups = result.design.groups[:MOST_GROUPS]
+    height = _ROW_HEIGHT * -(-len(groups) // _PANELS_ACROSS)
+    cut = say("Only the first {n} groups are drawn.", n=MOST_GROUPS)
+    cut = f" {cut}" if len(result.design.groups) > MOST_GROUPS else ""
+    note = say("Thin lines and small dots are athletes; the heavy line joins the means.")
+    markers: list[Marker] = ["lt2", "lt1"]
+    plots = [
+        Plot(
+            f"{marker}-courses",
+            say("{threshold} from test to test", threshold=marker.upper())
+            if len(result.design.times) > 1
+            else say("{threshold} of each athlete", threshold=marker.upper()),
+            note + cut,
+            partial(_courses, result, marker, loads),
+            height,
+            main=True,
+        )
+        for marker in markers
+        if result.tables["tests"][marker].notna().any()
+    ]
+    if len(result.tables["mean_curves"]):
+        note = say(
+            "The mean load at each lactate level, over the tests whose curve crosses all five "
+            "levels. Their number is in brackets; it may differ from one time to the next."
+        )
+        draw = partial(_mean_curves, result, loads)
+        plots.append(
+            Plot("mean-curves", say("Mean lactate curves"), note + cut, draw, height, main=True)
+        )
+    return plots
+
+
+def _group_panels(
+    canvas: Canvas, result: LactateResult, x_limits: Limits, y_limits: Limits
+) -> dict[str, Panel]:
+    groups = result.design.groups[:MOST_GROUPS]
+    width, height = canvas.size
+    share = width / min(len(groups), _PANELS_ACROSS)
+    panels = {}
+    for index, group in enumerate(groups):
+        row, column = divmod(index, _PANELS_ACROSS)
+        bottom, headroom = height - (row + 1) * _ROW_HEIGHT + 10, 11 if any(groups) else 7
+        panel = panels[group] = Panel(
+            canvas, column * share + 9, bottom, share - 12, _ROW_HEIGHT - 10 - headroom,
+            x_limits, y_limits,
+        )  # fmt: skip
+        if any(groups):
+            name = shorten(group_name(group, canvas.say), share - 6, 9)
+            panel.text(
+                column * share + 1, panel.top + 8.5, name, INK, ha="left", weight=600, size=9
+            )
+    return panels
+
+
+def _courses(result: LactateResult, marker: Marker, loads: Loads, canvas: Canvas) -> None:
+    design = result.design
+    times = {time: index for index, time in enumerate(design.times[:MOST_TIMES])}
+    lines: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(lambda: defaultdict(list))
+    for record in result.records:
+        group, time = design.cell(record.result)
+        if (value := marker_value(record.result, marker)) and time in times:
+            lines[group][record.result.test.subject].append((times[time], value))
+    values = [y for group in lines.values() for line in group.values() for _, y in line]
+    y_limits = padded(values or [1], 0.08)
+    means = result.tables["descriptives"]
+    means = means[(means["measure"] == marker) & (means["n"] > 0) & means["time"].isin(times)]
+    for group, panel in _group_panels(canvas, result, (-0.4, len(times) - 0.6), y_limits).items():
+        panel.y_axis(load_ticks(y_limits, loads, 5), loads.heading)
+        room = max(panel.width / len(times) - 1, 14)
+        panel.x_axis(
+            [(i, shorten(time_name(t, design, canvas.say), room, 8)) for t, i in times.items()]
+        )
+        own = list(lines[group].values())
+        pale = tint(FAINT, 1 if len(own) < 40 else 0.55)
+        panel.strokes([[(panel.x(x), panel.y(y)) for x, y in line] for line in own], pale, 0.6)
+        spots = [spot for line in own if len(own) < 40 or len(line) == 1 for spot in line]
+        panel.dots([x for x, _ in spots], [y for _, y in spots], FAINT, 1.3)
+        rows = means[means["group"] == group]
+        if len(rows):
+            x = [times[time] for time in rows["time"]]
+            panel.line(x, rows["mean"], canvas.colour, 2)
+            panel.dots(x, rows["mean"], canvas.colour, 2.4)
+
+
+def _mean_curves(result: LactateResult, loads: Loads, canvas: Canvas) -> None:
+    design, curves = result.design, result.tables["mean_curves"]
+    times = [time for time in design.times if time in set(curves["time"])][:_MOST_CURVE_TIMES]
+    curves = curves[curves["time"].isin(times)]
+    low, high = padded(curves["intensity"], 0.06)
+    x_limits = (low, high + 0.55 * (high - low))
+    for group, panel in _group_panels(canvas, result, x_limits, (1.8, 4.2)).items():
+        panel.y_axis(panel.number_ticks((2, 4), 4), canvas.say("Lactate (mmol/L)"))
+        panel.x_axis(load_ticks(x_limits, loads, 4), loads.heading)
+        own = curves[curves["group"] == group]
+        drawn = [
+            (i, t, own[own["time"] == t]) for i, t in enumerate(times) if t in set(own["time"])
+        ]
+        wanted = [panel.bottom + 3] * len(drawn)
+        levels = spread(wanted, 3.6, panel.bottom + 3, panel.top)[::-1] if drawn else []
+        for (index, time, rows), level in zip(drawn, levels, strict=True):
+            colour = canvas.colour if index == len(times) - 1 else tint(MUTED, 0.4 + 0.12 * index)
+            panel.line(rows["intensity"], rows["lactate"], colour, 1.3)
+            panel.dots(rows["intensity"], rows["lactate"], colour, 1.7, MARKERS[index])
+            key = Panel(canvas, panel.right - 19, level - 1, 2, 2, (-1, 1), (-1, 1))
+            key.dots([0], [0], colour, 1.7, MARKERS[index])
+            name = f"{shorten(time_name(time, design, canvas.say), 13, 7)} ({rows['n'].iloc[0]})"
+            key.text(key.right + 0.7, level, name, ha="left", size=7.5)
+
+
+def curve_sheets(result: LactateResult, code: Callable[[str], str], say: Language) -> list[Plot]:
+    """Every usable test's curve in small multiples, a page to a figure."""
+    tests = [record.result for record in result.records if record.result.status == "ok"]
+    tests.sort(key=lambda test: code(test.test.subject))
+    loads, size = Loads(result.settings.unit, say), _SHEET_COLUMNS * _SHEET_ROWS
+    note = say(
+        "Lactate (mmol/L) against {load}, on the same scales throughout. Hollow dots were "
+        "excluded; diamonds mark LT1 and LT2.",
+        load=loads.heading,
+    )
+    samples = [coordinates(measured(test)) for test in tests]
+    x_limits = padded([x for xs, _ in samples for x in xs] or [1])
+    y_limits = lactate_limits(y for _, ys in samples for y in ys)
+
+    def name(test: TestResult) -> str:
+        time = time_name(result.design.cell(test)[1], result.design, say)
+        return whose_test(code(test.test.subject), test.test.test and time)
+
+    plots = []
+    for start in range(0, len(tests), size):
+        named = [(name(test), test) for test in tests[start : start + size]]
+        title = say("Lactate curves {first} to {last}", first=start + 1, last=start + len(named))
+        draw = partial(_sheet, named, x_limits, y_limits, loads)
+        height = _CELL_HEIGHT * -(-len(named) // _SHEET_COLUMNS)
+        plots.append(Plot(f"curves-{start // size + 1}", title, note, draw, height))
+    return plots
+
+
+def _sheet(
+    named: Sequence[tuple[str, TestResult]],
+    x_limits: Limits,
+    y_limits: Limits,
+    loads: Loads,
+    canvas: Canvas,
+) -> None:
+    width, height = canvas.size
+    share = (width - 5) / _SHEET_COLUMNS
+    for index, (name, test) in enumerate(named):
+        row, column = divmod(index, _SHEET_COLUMNS)
+        bottom = height - (row + 1) * _CELL_HEIGHT + 6
+        panel = Panel(canvas, 5 + column * share, bottom, share - 4, 22, x_limits, y_limits)
+        ticks = panel.number_ticks(y_limits, 4)
+        panel.y_axis([(at, "" if column else label) for at, label in ticks], size=7)
+        panel.x_axis(load_ticks(x_limits, loads, 4), size=7)
+        panel.text(
+            panel.left, panel.top + 1.5, shorten(name, share - 4, 7.5), INK, ha="left", size=7.5
+        )
+        draw_curve(panel, test, 1, band=False)
+        draw_samples(panel, test, 1.3)
+        found = [t for t in (test.lt1, test.lt2) if t.intensity and t.lactate]
+        x, y = [t.intensity or 0 for t in found], [t.lactate or 0 for t in found]
+        panel.dots(x, y, canvas.colour, 1.3, "D", hollow=True)

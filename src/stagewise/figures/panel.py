@@ -1,0 +1,141 @@
+"""A plotting area drawn straight onto the figure, measured in mm.
+
+Lactate figures are drawn by the hundred. Most of the time that matplotlib and WeasyPrint spend on
+one goes into Axes, tick objects, clip paths and reused markers, so a Panel has none of them.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from matplotlib.markers import MarkerStyle
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Affine2D, Transform
+from numpy.typing import ArrayLike
+
+from stagewise.data.table import Floats
+from stagewise.figures.canvas import FAINT, MUTED, RULE, Canvas
+
+Limits = tuple[float, float]
+Ticks = Sequence[tuple[float, str]]
+DASHED = (0, (3, 2))
+
+
+@dataclass(frozen=True)
+class Panel:
+    canvas: Canvas
+    left: float
+    bottom: float
+    width: float
+    height: float
+    x_limits: Limits
+    y_limits: Limits
+
+    @property
+    def right(self) -> float:
+        return self.left + self.width
+
+    @property
+    def top(self) -> float:
+        return self.bottom + self.height
+
+    def x(self, value: Any) -> Any:
+        """From data to mm. What lies beyond the panel stops at its edge."""
+        return np.interp(value, self.x_limits, (self.left, self.right))
+
+    def y(self, value: Any) -> Any:
+        return np.interp(value, self.y_limits, (self.bottom, self.top))
+
+    def line(self, x: ArrayLike, y: ArrayLike, colour: str, width: float = 1, **style: Any) -> None:
+        self.strokes([np.column_stack([self.x(x), self.y(y)])], colour, width, **style)
+
+    def area(self, x: Floats, low: Floats, high: Floats, colour: str, alpha: float) -> None:
+        outline = np.column_stack([self.x(np.r_[x, x[::-1]]), self.y(np.r_[low, high[::-1]])])
+        self._add(Path(outline), facecolor=colour, alpha=alpha, linewidth=0)
+
+    def dots(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        colour: str,
+        size: float = 2,
+        marker: str = "o",
+        hollow: bool = False,
+    ) -> None:
+        style = MarkerStyle(marker)
+        shape = style.get_path().transformed(style.get_transform() + Affine2D().scale(size))
+        centres = np.column_stack([self.x(x), self.y(y)])
+        if len(centres):
+            vertices = (centres[:, None] + np.asarray(shape.vertices)).reshape(-1, 2)
+            marks = Path(vertices, np.tile(np.asarray(shape.codes), len(centres)))
+            face, edge = ("white", colour) if hollow else (colour, "white")
+            self._add(marks, facecolor=face, edgecolor=edge, linewidth=0.9 if hollow else 0.5)
+
+    # The methods below take mm.
+
+    def strokes(self, lines: Iterable[ArrayLike], colour: str, width: float, **style: Any) -> None:
+        if paths := [Path(line) for line in lines]:
+            joined = Path.make_compound_path(*paths)
+            self._add(joined, fill=False, edgecolor=colour, linewidth=width, **style)
+
+    def box(self, left: float, bottom: float, right: float, top: float, colour: str) -> None:
+        corners = [(left, bottom), (right, bottom), (right, top), (left, top)]
+        self._add(Path(corners), facecolor=colour, linewidth=0)
+
+    def text(self, x: float, y: float, text: str, colour: str = MUTED, **style: Any) -> None:
+        """`y` is the middle of a line of figures."""
+        style = {"ha": "center", "size": 8, **style}
+        lift = 0.33 * style["size"] * 25.4 / 72
+        self.canvas.figure.text(x, y - lift, text, color=colour, transform=self._mm, **style)
+
+    def x_axis(self, ticks: Ticks, title: str = "", drop: float = 0, size: float = 8) -> None:
+        """Leaves out a label that would touch its neighbour."""
+        base = self.bottom - drop
+        if not drop:
+            self.strokes([[(self.left, base), (self.right, base)]], FAINT, 0.6)
+        free_from = -np.inf
+        for value, label in ticks:
+            at, half = self.x(value), 0.09 * size * len(label)
+            if at - half > free_from:
+                self.text(at, base - 2.8, label, size=size)
+                free_from = at + half + 1
+        if title:
+            self.text(self.left + self.width / 2, base - 7.3, title, size=size)
+
+    def y_axis(self, ticks: Ticks, title: str = "", size: float = 8) -> None:
+        """The title stands upright above the axis, at the left of the tick labels."""
+        levels = [self.y(value) for value, _ in ticks]
+        self.strokes([[(self.left, at), (self.right, at)] for at in levels], RULE, 0.5)
+        for at, (_, label) in zip(levels, ticks, strict=True):
+            self.text(self.left - 1.5, at, label, ha="right", size=size)
+        if title:
+            indent = 1.5 + 0.175 * size * max((len(label) for _, label in ticks), default=0)
+            self.text(self.left - indent, self.top + 4, title, ha="left", size=size)
+
+    def number_ticks(self, limits: Limits, most: int = 6) -> Ticks:
+        return [(value, self.canvas.say.plain(value)) for value in round_values(limits, most)]
+
+    @cached_property
+    def _mm(self) -> Transform:
+        return Affine2D().scale(1 / 25.4) + self.canvas.figure.dpi_scale_trans
+
+    def _add(self, path: Path, **style: Any) -> None:
+        patch = PathPatch(path, transform=self._mm, clip_on=False, joinstyle="round", **style)
+        self.canvas.figure.add_artist(patch)
+
+
+def round_values(limits: Limits, most: int, steps: Sequence[float] = (1, 2, 5, 10)) -> list[float]:
+    low, high = limits
+    values = MaxNLocator(most, steps=steps).tick_values(low, high)
+    return [float(value) for value in values if low <= value <= high]
+
+
+def padded(values: Iterable[float], share: float = 0.05) -> Limits:
+    """Limits with some room around the values, also around a single one."""
+    low, high = min(given := list(values)), max(given)
+    room = share * (high - low) or 0.1 * abs(high) or 1
+    return low - room, high + room

@@ -1,0 +1,40 @@
+"""Findings in words, for any kind of analysis, and the result tables as they are exported."""
+
+import pandas as pd
+
+from stagewise.analysis.result import Finding
+from stagewise.analysis.study import AnyResult
+from stagewise.kinds import model_module
+from stagewise.spec.lactate import LactateSettings
+from stagewise.wording.findings import word_finding
+from stagewise.wording.lactate.names import lactate_finding
+from stagewise.wording.lactate.zones import zone_names
+from stagewise.wording.language import Language, language
+from stagewise.wording.loads import Loads
+from stagewise.wording.models import common
+
+
+def finding_text(result: AnyResult, finding: Finding, say: Language | None = None) -> str:
+    """In English unless told otherwise: exports and logs do not follow the documents' language."""
+    say, settings = say or language(), result.settings
+    if isinstance(settings, LactateSettings):
+        return lactate_finding(finding, Loads(settings.unit, say))
+    messages = common.MESSAGES | model_module("wording", settings.kind).MESSAGES
+    return word_finding(finding, messages, say)
+
+
+def worded_tables(result: AnyResult) -> dict[str, pd.DataFrame]:
+    tables = dict(result.tables)
+    if isinstance(result.settings, LactateSettings):
+        for name, table in tables.items():
+            if "reason" in table and name != "tests":
+                texts = [
+                    finding_text(result, r) if isinstance(r, Finding) else None
+                    for r in table["reason"]
+                ]
+                tables[name] = table.assign(reason=texts)
+        names = dict(enumerate((name for name, _ in zone_names(result.settings, language())), 1))
+        tables["zones"].insert(3, "name", tables["zones"]["zone"].map(names))
+    rows = [(f.level, f.code, f.subject, f.test, finding_text(result, f)) for f in result.findings]
+    columns = ["level", "code", "subject", "test", "message"]
+    return tables | {"findings": pd.DataFrame(rows, columns=columns)}

@@ -1,0 +1,1 @@
+"""Step tests as text, for each kind of reader."""

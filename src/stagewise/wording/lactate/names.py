@@ -1,0 +1,78 @@
+"""What tests, times, groups and sports are called, and the lactate findings in words."""
+
+from typing import TYPE_CHECKING
+
+from stagewise.analysis.lactate.results import BY_HAND
+from stagewise.analysis.result import Finding
+from stagewise.data.steptest import StepTest
+from stagewise.wording import lactate_findings
+from stagewise.wording.findings import word_finding
+from stagewise.wording.language import Language, translatable
+from stagewise.wording.loads import Loads
+from stagewise.wording.methods import method_name
+
+if TYPE_CHECKING:
+    from stagewise.analysis.lactate.descriptives import Design
+
+SPORTS = {
+    "cycling": translatable("Cycling"),
+    "running": translatable("Running"),
+    "rowing": translatable("Rowing"),
+    "kayak": translatable("Kayak"),
+    "swimming": translatable("Swimming"),
+}
+
+MESSAGES = lactate_findings.MESSAGES | {
+    "zones_need_a_test": translatable("There are no zones, because this test has no result."),
+    "zones_need_lt1": translatable("There are no zones, because this test gives no LT1."),
+    "zones_need_lt2": translatable("There are no zones, because this test gives no LT2."),
+    "zones_need_peak": translatable("There are no zones, because this test has no peak."),
+    "zones_need_max_heart_rate": translatable(
+        "There are no zones, because they build on maximal heart rate, which was not recorded."
+    ),
+    "zones_doubt_max_heart_rate": translatable(
+        "There are no zones, because the recorded maximal heart rate of {heart_rate} cannot be "
+        "right for this test."
+    ),
+    "zones_need_level": translatable(
+        "There are no zones, because the curve does not cross {lactate} mmol/L within the test."
+    ),
+    "zones_outside_test": translatable(
+        "There are no zones, because one of their limits lies outside the tested range."
+    ),
+    "zones_not_rising": translatable(
+        "There are no zones, because their limits lie too close together or out of order."
+    ),
+    "other_stage_length": translatable("Stages lasted {before} min then and {after} min now."),
+    "other_start": translatable(
+        "The test began at {before_intensity} then and at {after_intensity} now."
+    ),
+    "other_steps": translatable("The steps between stages were of another size."),
+}
+
+
+def lactate_finding(finding: Finding, loads: Loads) -> str:
+    return word_finding(finding, MESSAGES, loads.say, loads.unit)
+
+
+def threshold_method(method: str, say: Language) -> str:
+    return say("Set by the tester") if method == BY_HAND else method_name(method, say)
+
+
+def test_name(test: StepTest, say: Language, *, short: bool = True) -> str:
+    """The date where there is one, else the label."""
+    if test.date:
+        return say.date(test.date, short=short)
+    return say("Test {n}", n=test.test) if test.test.isdigit() else test.test
+
+
+def whose_test(subject: str, test: str | None) -> str:
+    return f"{subject}, {test}" if test else subject
+
+
+def time_name(time: str, design: "Design", say: Language) -> str:
+    return say("Test {n}", n=time) if design.counted else time
+
+
+def group_name(group: str, say: Language) -> str:
+    return group or say("No group")

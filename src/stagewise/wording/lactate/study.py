@@ -1,0 +1,165 @@
+"""A lactate analysis as a whole: who was tested, what is missing, and how it was done."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from statistics import median_low
+
+from stagewise.analysis.lactate.analyse import LactateResult
+from stagewise.analysis.lactate.history import stage_loads
+from stagewise.analysis.lactate.results import BY_HAND, TestResult
+from stagewise.wording.lactate.names import SPORTS, group_name, time_name
+from stagewise.wording.lactate.study_tables import descriptive_tables, squad_table
+from stagewise.wording.language import Language
+from stagewise.wording.loads import Loads
+from stagewise.wording.methods import (
+    curve_definition,
+    curve_name,
+    interval_method,
+    method_definition,
+    method_name,
+    method_reference,
+)
+from stagewise.wording.prose import Prose
+
+
+def describe(result: LactateResult, say: Language, codes: Mapping[str, str] | None) -> Prose:
+    """With `codes`, subjects go by their code, and no name, date or tester's reason appears."""
+    settings, loads = result.settings, Loads(result.settings.unit, say)
+    references = [method_reference(method) for method in (settings.lt1, settings.lt2)]
+    tables = [squad_table(result, loads, codes), *descriptive_tables(result, loads)]
+    return Prose(
+        say("{sport}: lactate thresholds", sport=say(SPORTS[settings.sport])),
+        _headline(result, loads),
+        [],
+        [table for table in tables if table.rows],
+        _methods(result, loads),
+        [reference for reference in references if reference],
+    )
+
+
+def who_was_tested(result: LactateResult, loads: Loads, *, dated: bool) -> str:
+    say, design = loads.say, result.design
+    done = [record.result for record in result.records if record.result.status != "absent"]
+    athletes = {each.test.subject: design.cell(each)[0] for each in done}
+    sentences = [
+        say(
+            "{sport}: {tests} of {athletes}.",
+            sport=say(SPORTS[result.settings.sport]),
+            tests=say.plural("{n} step test", "{n} step tests", len(done)),
+            athletes=say.plural("{n} athlete", "{n} athletes", len(athletes)),
+        )
+    ]
+    if any(design.groups):
+        sizes = Counter(athletes.values())
+        groups = [f"{group_name(group, say)} ({sizes[group]})" for group in design.groups]
+        sentences.append(say("Groups: {groups}.", groups=say.join(groups, most=8)))
+    if not design.counted:
+        sentences.append(say("Time points: {times}.", times=say.join(design.times)))
+    dates = sorted({each.test.date for each in done if each.test.date})
+    if dated and len(dates) > 1:
+        first, last = say.date(dates[0]), say.date(dates[-1])
+        sentences.append(say("Tested from {first} to {last}.", first=first, last=last))
+    return " ".join(sentences)
+
+
+def gaps(result: LactateResult, loads: Loads, codes: Mapping[str, str] | None) -> dict[str, str]:
+    """What is missing, excluded or awaiting review, under a heading with its count."""
+    say, design = loads.say, result.design
+    results = [record.result for record in result.records]
+
+    def name(each: TestResult) -> str:
+        subject = codes[each.test.subject] if codes else each.test.subject
+        time = time_name(design.cell(each)[1], design, say) if codes else each.test.test
+        return f"{subject} ({time})" if each.test.test else subject
+
+    def with_reasons(each: TestResult) -> str:
+        reasons = [each.test.excluded, *(sample.excluded for sample in each.test.samples)]
+        given = "; ".join(dict.fromkeys(filter(None, reasons)))
+        return name(each) if codes else f"{name(each)}: {given}"
+
+    def usable(each: TestResult) -> bool:
+        return each.status == "ok"
+
+    kinds: list[tuple[str, Callable[[TestResult], object], Callable[[TestResult], str]]] = [
+        (say("Awaiting review, and in no result"), lambda r: r.status == "review", name),
+        (say("Absent: no samples"), lambda r: r.status == "absent", name),
+        (say("Tests excluded"), lambda r: r.status == "excluded", with_reasons),
+        (
+            say("Tests with samples excluded"),
+            lambda r: r.status != "excluded" and any(s.excluded for s in r.test.samples),
+            with_reasons,
+        ),
+        (say("Accepted after review"), lambda r: usable(r) and r.test.accepted is not None, name),
+        (say("No LT1 found"), lambda r: usable(r) and r.lt1.intensity is None, name),
+        (say("No LT2 found"), lambda r: usable(r) and r.lt2.intensity is None, name),
+        (
+            say("Set by the tester"),
+            lambda r: usable(r) and BY_HAND in (r.lt1.method, r.lt2.method),
+            name,
+        ),
+    ]
+    found = {}
+    for heading, applies, write in kinds:
+        if members := [write(each) for each in results if applies(each)]:
+            found[f"{heading} ({len(members)})"] = say.join(
+                sorted(members) if codes else members, 8
+            )
+    return found
+
+
+def _headline(result: LactateResult, loads: Loads) -> str:
+    say, latest = loads.say, result.tables["latest"].set_index("measure")
+    sentences = []
+    for marker, method in [("lt2", result.settings.lt2), ("lt1", result.settings.lt1)]:
+        row = latest.loc[marker]
+        if row["n"]:
+            sentences.append(
+                say.plural(
+                    "At the latest test, {threshold} ({method}) was {mean} in the {n} athlete "
+                    "who has one.",
+                    "At each athlete's latest test, {threshold} ({method}) averaged {mean}, "
+                    "from {low} to {high} across {n} athletes.",
+                    row["n"],
+                    threshold=marker.upper(),
+                    method=method_name(method, say),
+                    mean=loads.with_unit(row["mean"]),
+                    low=loads.number(row["min"]),
+                    high=loads.with_unit(row["max"]),
+                )
+            )
+    return sentences[0] if sentences else say("No test has given a threshold yet.")
+
+
+def _methods(result: LactateResult, loads: Loads) -> str:
+    say, settings = loads.say, result.settings
+    usable = [record.result for record in result.records if record.result.status == "ok"]
+    sentences = [who_was_tested(result, loads, dated=False)]
+    if counts := [len(stage_loads(each)) for each in usable]:
+        sentences.append(
+            say(
+                "The tests analysed had {fewest} to {most} stages (median {median}).",
+                fewest=min(counts),
+                most=max(counts),
+                median=median_low(counts),
+            )
+        )
+    for curve, count in Counter(each.curve.name for each in usable if each.curve).most_common():
+        used = say.plural(
+            "Curve in {n} test: {curve}.",
+            "Curve in {n} tests: {curve}.",
+            count,
+            curve=curve_name(curve, say),
+        )
+        sentences += [used, curve_definition(curve, say)]
+    for name, method in [("LT1", settings.lt1), ("LT2", settings.lt2)]:
+        sentences += [f"{name}: {method_name(method, say)}.", method_definition(method, say)]
+    sentences.append(
+        say("Thresholds were solved exactly on the curve, and never outside the tested range.")
+    )
+    if any(each.test.last_stage_seconds for each in usable):
+        sentences.append(
+            say("An unfinished last stage's sample was placed at the load prorated by time.")
+            if settings.unfinished_stage == "prorated"
+            else say("An unfinished last stage's sample was placed at its nominal load.")
+        )
+    return " ".join([*sentences, interval_method(settings, say)])
