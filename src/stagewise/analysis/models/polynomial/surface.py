@@ -1,0 +1,147 @@
+"""Several predictors, centred and entered in blocks: linear terms, each power, then products."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+import pandas as pd
+
+from stagewise.analysis.models import hierarchy
+from stagewise.analysis.models.least_squares import Fit, compare, fit
+from stagewise.analysis.models.polynomial.terms import Predictors, Term, monomials
+from stagewise.analysis.models.power_curve import CURVE_POINTS
+from stagewise.analysis.result import Finding
+from stagewise.data.table import Floats
+
+_HIGH_VIF = 10
+
+
+@dataclass(frozen=True)
+class Surface:
+    predictors: Predictors
+    nested: list[list[Term]]
+    """The terms so far: the intercept, then after each power, then after the products."""
+    fits: list[Fit]
+    degree: int
+    terms: list[Term]
+    """The final model's: the powers up to `degree`, and the products."""
+    model: Fit
+
+    def design(self, points: Floats) -> Floats:
+        return self.predictors.design(self.terms, points)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        max_degree = len(self.fits) - 2
+        blocks = [_block_name(power) for power in range(1, max_degree + 1)] + ["interactions"]
+        steps = hierarchy.steps(self.fits)
+        steps.insert(0, "block", blocks)
+        steps.insert(1, "degree", pd.array([*range(1, max_degree + 1), None], dtype="Int64"))
+        centre = self.predictors.means
+        by_block = {
+            block: self._coefficients(model, terms, centre)
+            for block, model, terms in zip(blocks, self.fits[1:], self.nested[1:], strict=True)
+        }
+        forms = {
+            form: self._coefficients(self.model, self.terms, origin).assign(vif=self._vif(origin))
+            for form, origin in [("centred", centre), ("raw", 0 * centre)]
+        }
+        summary = {"n": len(self.model.outcome), "degree": self.degree, "max_degree": max_degree}
+        statistics = hierarchy.fit_statistics(self.model) | compare(self.fits[0], self.model)
+        return {
+            "model": pd.DataFrame([summary | {"total_sum_sq": self.fits[0].ss} | statistics]),
+            "simple_effects": self._simple_effects(),
+            "steps": steps,
+            "two_term_tests": hierarchy.two_term_tests(self.fits[:-1]),
+            "block_coefficients": hierarchy.stacked(by_block, "block"),
+            "coefficients": hierarchy.stacked(forms, "form"),
+            **self._slices(),
+        }
+
+    def findings(self) -> Iterator[Finding]:
+        names, x = self.predictors.names, self.predictors.x
+        if few := [n for n, v in zip(names, x.T, strict=True) if len(np.unique(v)) <= self.degree]:
+            yield Finding("powers_left_out", {"columns": tuple(few)})
+        inflation = np.diag(np.linalg.inv(np.corrcoef(x.T)))
+        if alike := [name for name, vif in zip(names, inflation, strict=True) if vif > _HIGH_VIF]:
+            yield Finding("predictors_overlap", {"columns": tuple(alike)})
+
+    def _coefficients(self, model: Fit, terms: list[Term], origin: Floats) -> pd.DataFrame:
+        tests = model.combinations(self.predictors.conversion(terms, origin))
+        return pd.DataFrame(map(self.predictors.parts, terms)).join(tests)
+
+    def _vif(self, origin: Floats) -> Floats:
+        """A coefficient's variance over what it would be if its term were alone."""
+        weights = self.predictors.conversion(self.terms, origin)
+        columns = monomials(self.terms, self.predictors.x - origin)
+        vif = np.sum((weights @ self.model.root) ** 2, axis=1) * columns.var(axis=0) * len(columns)
+        return np.array([np.nan, *vif[1:]])
+
+    def _simple_effects(self) -> pd.DataFrame:
+        """Each predictor's straight line, ignoring the others."""
+        intercept, *linear = self.nested[1]
+        rows = []
+        for term in linear:
+            design = self.predictors.design([intercept, term], self.predictors.x)
+            line = fit(design, self.model.outcome)
+            slope = self._coefficients(line, [intercept, term], self.predictors.means)[1:]
+            rows.append(slope.assign(r_squared=line.r_squared))
+        return pd.concat(rows, ignore_index=True).drop(columns=["term", "power", "times"])
+
+    def _slices(self) -> dict[str, pd.DataFrame]:
+        """Each predictor's curve, and its slope at its mean, at three values of its moderator."""
+        predictors, curves, slopes = self.predictors, [], []
+        for index, name in enumerate(predictors.names):
+            moderator, values = self._moderator(index), predictors.x[:, index]
+            grid = np.linspace(values.min(), values.max(), CURVE_POINTS)
+            for held_at in _low_to_high(predictors.x[:, moderator]):
+                points = np.tile(predictors.means, (CURVE_POINTS, 1))
+                points[:, moderator] = held_at
+                keys = {
+                    "predictor": name,
+                    "moderator": predictors.names[moderator],
+                    "held_at": held_at,
+                }
+                weights = predictors.conversion(self.terms, points[0])[1 + index]
+                slopes.append(pd.DataFrame([keys]).join(self.model.combinations(weights)))
+                points[:, index] = grid
+                band = self.model.predict(self.design(points))
+                curves.append(pd.DataFrame(keys | {"x": grid}).join(band))
+        return {
+            "simple_slopes": pd.concat(slopes, ignore_index=True),
+            "slices": pd.concat(curves, ignore_index=True),
+        }
+
+    def _moderator(self, index: int) -> int:
+        """The predictor whose product with this one has the largest t."""
+        strength = np.abs(self.model.estimates) / np.linalg.norm(self.model.root, axis=1)
+        products = [term for term in self.predictors.products() if term[index]]
+        strongest = max(products, key=lambda term: strength[self.terms.index(term)])
+        return next(other for other, power in enumerate(strongest) if power and other != index)
+
+
+def _low_to_high(values: Floats) -> Floats:
+    """The mean and one SD to either side, within the data. Up to three values stand as they are."""
+    if len(distinct := np.unique(values)) <= 3:
+        return distinct
+    around = values.mean() + values.std(ddof=1) * np.array([-1, 0, 1])
+    return np.asarray(np.clip(around, distinct[0], distinct[-1]))
+
+
+def _block_name(power: int) -> str:
+    return {1: "linear", 2: "squares", 3: "cubes"}.get(power, f"power_{power}")
+
+
+def fit_surface(names: list[str], x: Floats, y: Floats, max_degree: int, *, fixed: bool) -> Surface:
+    predictors = Predictors(names, x)
+
+    def fit_terms(terms: list[Term]) -> Fit:
+        return fit(predictors.design(terms, x), y, [predictors.name(term) for term in terms])
+
+    powers = [predictors.powers(power) for power in range(1, max_degree + 1)]
+    nested = list(accumulate([[(0,) * len(names)], *powers, predictors.products()]))
+    # The largest comes first, so that a refusal counts all its terms.
+    fits = [fit_terms(terms) for terms in reversed(nested)][::-1]
+    degree = max_degree if fixed else 1 + hierarchy.choose_step(fits[1:-1])
+    terms = nested[degree] + predictors.products()
+    return Surface(predictors, nested, fits, degree, terms, fit_terms(terms))

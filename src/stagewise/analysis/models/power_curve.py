@@ -1,0 +1,141 @@
+"""A polynomial in one predictor, with its degree fixed or chosen by hierarchical entry."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.polynomial import Chebyshev
+from numpy.typing import ArrayLike
+
+from stagewise.analysis.models import hierarchy
+from stagewise.analysis.models.basis import Basis, orthogonal_basis
+from stagewise.analysis.models.least_squares import ROUNDING, Fit, compare, f_test, fit
+from stagewise.data.table import Floats
+
+CURVE_POINTS = 101
+
+
+@dataclass(frozen=True)
+class PowerCurve:
+    x: Floats
+    basis: Basis
+    fits: list[Fit]
+    """One for each degree from 0."""
+    degree: int
+
+    @property
+    def model(self) -> Fit:
+        return self.fits[self.degree]
+
+    def design(self, x: ArrayLike) -> Floats:
+        return self.basis.up_to(self.degree).at(x)
+
+    def predict(self, x: ArrayLike) -> pd.DataFrame:
+        table = self.model.predict(self.design(x))
+        table.insert(0, "x", x)
+        return table
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        steps = hierarchy.steps(self.fits, self.degree)
+        steps.insert(0, "degree", range(1, len(self.fits)))
+        return {
+            "model": pd.DataFrame([self._summary()]),
+            "steps": steps,
+            "two_term_tests": hierarchy.two_term_tests(self.fits),
+            "lack_of_fit": self._lack_of_fit(),
+            "coefficients": self._coefficients(),
+            "turning_points": self._turning_points(),
+            "curve": self.predict(np.linspace(self.x.min(), self.x.max(), CURVE_POINTS)),
+        }
+
+    def _summary(self) -> dict[str, float]:
+        return {
+            "n": len(self.x),
+            "degree": self.degree,
+            "max_degree": self.basis.degree,
+            "degree_without_look_ahead": hierarchy.choose_step(self.fits, look_ahead=False),
+            "centre": self.basis.centre,
+            "total_sum_sq": self.fits[0].ss,
+            **hierarchy.fit_statistics(self.model),
+            **compare(self.fits[0], self.model),
+        }
+
+    def _lack_of_fit(self) -> pd.DataFrame:
+        """How far the level means lie off each curve, against the scatter within levels."""
+        levels = level_means(self.x, self.model.outcome)
+        rows = []
+        for degree, model in enumerate(self.fits):
+            if degree and model.df > levels.within_df > 0:
+                off = float(np.sum((model.residuals - levels.residuals) ** 2))
+                test = f_test(off, model.df - levels.within_df, levels.within_ss, levels.within_df)
+                rows.append({"degree": degree} | test)
+        return pd.DataFrame(rows)
+
+    def _coefficients(self) -> pd.DataFrame:
+        basis = self.basis.up_to(self.degree)
+        forms = {
+            "raw": basis.powers(0),
+            "centred": basis.powers(basis.centre),
+            "orthonormal": np.eye(self.degree + 1),
+        }
+        tables = {form: self.model.combinations(weights) for form, weights in forms.items()}
+        return pd.concat(tables, names=["form", "power"]).reset_index()
+
+    def _turning_points(self) -> pd.DataFrame:
+        span = (self.x.min(), self.x.max())
+        slope = as_series(lambda x: self.predict(x).estimate, self.degree, span).deriv()
+        turns = roots_within(slope)
+        table = self.predict(turns)
+        table.insert(0, "kind", np.where(slope.deriv()(turns) < 0, "peak", "trough"))
+        return table
+
+
+def fit_curve(x: Floats, y: Floats, max_degree: int, *, fixed: bool = False) -> PowerCurve:
+    basis = orthogonal_basis(x, max_degree)
+    design = basis.at(x)
+    fits = [fit(design[:, : degree + 1], y) for degree in range(max_degree + 1)]
+    return PowerCurve(x, basis, fits, max_degree if fixed else hierarchy.choose_step(fits))
+
+
+@dataclass(frozen=True)
+class LevelMeans:
+    scores: Floats
+    counts: Floats
+    means: Floats
+    residuals: Floats
+    """Each row's distance from its level's mean."""
+
+    @property
+    def within_ss(self) -> float:
+        return float(self.residuals @ self.residuals)
+
+    @property
+    def within_df(self) -> int:
+        return len(self.residuals) - len(self.scores)
+
+
+def level_means(x: Floats, y: Floats) -> LevelMeans:
+    scores, level, counts = np.unique(x, return_inverse=True, return_counts=True)
+    means = np.bincount(level, y) / counts
+    residuals = y - means[level]
+    if np.linalg.norm(residuals) <= ROUNDING * np.linalg.norm(y):
+        residuals = np.zeros(len(y))
+    return LevelMeans(scores, counts.astype(float), means, residuals)
+
+
+def as_series(
+    polynomial: Callable[[Floats], ArrayLike], degree: int, span: tuple[float, float]
+) -> Chebyshev:
+    """The same polynomial in a form whose roots are exact at any degree and scale."""
+    series = Chebyshev.interpolate(lambda x: np.asarray(polynomial(x)), degree, span)
+    return series.trim(1e-12 * np.abs(series.coef).max())
+
+
+def roots_within(series: Chebyshev) -> Floats:
+    """The real roots in the series' span, rising. One on the very edge counts."""
+    low, high = series.domain
+    roots = np.asarray(series.roots(), dtype=complex)
+    slack = 1e-9 * (high - low)
+    inside = (roots.imag == 0) & (low - slack <= roots.real) & (roots.real <= high + slack)
+    return np.asarray(np.clip(np.sort(roots.real[inside]), low, high))

@@ -1,0 +1,154 @@
+"""The questions put to the mixed model, each as weights on the means of groups by levels."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from stagewise.analysis.models.rows import Indices
+from stagewise.analysis.models.trend.layout import Layout
+from stagewise.analysis.models.trend.reml import MixedFit, fit_reml
+from stagewise.analysis.result import CannotAnswerError
+from stagewise.data.table import Floats
+
+
+def mixed_model(layout: Layout, max_degree: int | None) -> dict[str, pd.DataFrame]:
+    model = fit_reml(layout)
+    groups, levels = layout.counts.shape
+    means = model.t_tests(_crossed(np.eye(groups), np.eye(levels)))
+    tests = _type_iii_weights(layout)
+    weights = layout.scale.weights()[:max_degree]
+    return {
+        "mixed_model": pd.DataFrame([_summary(model, layout)]),
+        "mixed_tests": pd.DataFrame({"term": t} | model.f_test(w) for t, w in tests.items()),
+        "mixed_coefficients": _coefficients(model, layout),
+        "mixed_means": layout.cells().join(means.drop(columns=["statistic", "p_value"])),
+        "mixed_components": _components(model, layout, weights),
+        "changes": _changes(model, layout),
+        "weights": layout.scale.weights_table(weights),
+        "observations": _observations(model, layout),
+    }
+
+
+def _crossed(of_groups: Floats, of_levels: Floats) -> Floats:
+    """Each row of one times each of the other, with the levels running fastest."""
+    weights = np.einsum("ag,bt->abgt", of_groups, of_levels)
+    return np.asarray(weights.reshape(-1, *weights.shape[2:]))
+
+
+def _against_first(count: int) -> Floats:
+    """Treatment coding: the first itself, then each other one less the first."""
+    weights = np.eye(count)
+    weights[1:, 0] = -1
+    return weights
+
+
+def _summary(model: MixedFit, layout: Layout) -> dict[str, float]:
+    return {
+        "n": int(layout.counts.sum()),
+        "n_subjects": len(layout.values),
+        "subject_variance": model.subject_variance,
+        "residual_variance": model.residual_variance,
+        "subject_sd": math.sqrt(model.subject_variance),
+        "residual_sd": math.sqrt(model.residual_variance),
+        "icc": model.subject_variance / (model.subject_variance + model.residual_variance),
+        "reml_criterion": model.criterion,
+    }
+
+
+def _type_iii_weights(layout: Layout) -> dict[str, Floats]:
+    """Satterthwaite's df depend on how a hypothesis is written. These are lmerTest's forms."""
+    groups, levels = layout.counts.shape
+    if groups == 1:
+        design = np.linalg.inv(_against_first(levels))
+        root = np.linalg.cholesky(design.T * layout.counts[0] @ design).T
+        sequential = (root / np.diag(root)[:, None])[1:]
+        return {"time": (sequential @ _against_first(levels))[:, None, :]}
+
+    # A main effect is that of the additive model in which each filled cell counts once.
+    group, level = np.nonzero(layout.counts)
+    additive = np.column_stack([np.eye(groups)[group], np.eye(levels)[level]])
+    additive = np.delete(additive, groups, axis=1)
+    if np.linalg.matrix_rank(additive) < additive.shape[1]:
+        raise CannotAnswerError("groups_share_no_levels")
+    effects = np.linalg.pinv(additive)
+    # Each cell beyond those that fix the additive model has an interaction: its gap to that model.
+    fixing = _fixing_cells(additive, group, level)
+    gaps = np.eye(len(group))
+    gaps[:, fixing] -= additive @ np.linalg.inv(additive[fixing])
+    hypotheses = {
+        "group": effects[1:groups] - effects[0],
+        "time": effects[groups:],
+        "group:time": np.delete(gaps, fixing, axis=0),
+    }
+    weights = {term: np.zeros((len(rows), groups, levels)) for term, rows in hypotheses.items()}
+    for term, rows in hypotheses.items():
+        weights[term][:, group, level] = rows
+    return weights
+
+
+def _fixing_cells(additive: Floats, group: Indices, level: Indices) -> list[int]:
+    """The reference group's and first level's cells; for empty ones, the last that can serve."""
+    fixing: list[int] = []
+    for cell in np.lexsort((-group, -level, (group > 0) & (level > 0))).tolist():
+        wanted = len(fixing) < additive.shape[1]
+        if wanted and np.linalg.matrix_rank(additive[[*fixing, cell]]) > len(fixing):
+            fixing.append(cell)
+    return fixing
+
+
+def _coefficients(model: MixedFit, layout: Layout) -> pd.DataFrame:
+    groups, levels = layout.counts.shape
+    cells = layout.cells()
+    is_group, is_level = np.divmod(cells.index.to_numpy(), levels)
+    kind = (is_group > 0) + 2 * (is_level > 0)
+    cells.insert(0, "term", np.array(["intercept", "group", "time", "group:time"])[kind])
+    table = cells.join(model.t_tests(_crossed(_against_first(groups), _against_first(levels))))
+    return table.iloc[np.lexsort((is_group, is_level, kind))].reset_index(drop=True)
+
+
+def _components(model: MixedFit, layout: Layout, weights: Floats) -> pd.DataFrame:
+    """Only groups with a value at every level have polynomial components."""
+    whole = np.eye(len(layout.names))[layout.counts.all(axis=1)]
+    rows = []
+    for degree, contrast in enumerate(weights[:, None] if len(whole) else [], 1):
+        average = _crossed(whole.mean(axis=0, keepdims=True), contrast)
+        estimate = model.t_tests(average).iloc[0].drop(["statistic", "df", "p_value"])
+        rows.append({"degree": degree, "term": "time", **estimate, **model.f_test(average)})
+        if len(whole) > 1:
+            test = model.f_test(_crossed(whole[1:] - whole[0], contrast))
+            rows.append({"degree": degree, "term": "group:time", **test})
+    return pd.DataFrame(rows)
+
+
+def _changes(model: MixedFit, layout: Layout) -> pd.DataFrame:
+    """From the first level to each later one: averaged over the groups, then in each."""
+    each_group, each_level = np.eye(len(layout.names)), np.eye(len(layout.scale.labels))
+    rows, weights = [], []
+    for level, cell in enumerate(layout.scale.table().to_dict("records")[1:], 1):
+        both = layout.counts[:, [0, level]].all(axis=1)
+        # Where no group has both levels, any weights meet an empty cell and give NaN.
+        averaged = each_group[both if both.any() else ~both].mean(axis=0)
+        shares = [("", int(both.sum()), averaged)]
+        if len(layout.names) > 1:
+            shares += zip(layout.names, both.astype(int), each_group, strict=True)
+        for name, count, share in shares:
+            start = share @ model.means[:, 0] if count else math.nan
+            rows.append({"group": name, **cell, "groups": count, "start": start})
+            weights.append(np.outer(share, each_level[level] - each_level[0]))
+    table = pd.DataFrame(rows).join(model.t_tests(np.array(weights)))
+    # A percentage means something only on a scale that starts at zero.
+    positive = np.nanmin(layout.values) > 0
+    return table.assign(percent=100 * table.estimate / table.start if positive else math.nan)
+
+
+def _observations(model: MixedFit, layout: Layout) -> pd.DataFrame:
+    """`fitted` includes the subject's own predicted intercept, as in lme4."""
+    off = layout.values - model.means[layout.group]
+    spread = model.residual_variance + layout.present.sum(axis=1) * model.subject_variance
+    intercepts = model.subject_variance * np.nansum(off, axis=1) / spread
+    subject, level = np.nonzero(layout.present)
+    cell = layout.group[subject] * layout.values.shape[1] + level
+    observed, residual = layout.values[subject, level], off[subject, level] - intercepts[subject]
+    table = layout.cells().iloc[cell].reset_index(drop=True)
+    return table.assign(observed=observed, fitted=observed - residual, residual=residual)

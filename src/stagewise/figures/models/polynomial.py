@@ -1,0 +1,171 @@
+"""The figures of a polynomial regression."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from stagewise.analysis.result import Result
+from stagewise.figures.canvas import ACCENT, FAINT, INK, MUTED, Canvas, Plot
+from stagewise.figures.colours import readable, tint
+from stagewise.figures.labels import shorten, spread, width_mm
+from stagewise.figures.models.marks import dot_size
+from stagewise.figures.models.regression import (
+    curve_with_band,
+    framed,
+    limits_of,
+    noting_thinned,
+    residual_plots,
+    shown_rows,
+)
+from stagewise.figures.panel import DASHED, Panel, padded
+from stagewise.spec.models import PolynomialSettings
+from stagewise.wording.language import Language
+from stagewise.wording.models.common import label
+from stagewise.wording.models.polynomial.readings import first_predictor_scale
+from stagewise.wording.models.polynomial.surface import block_names
+from stagewise.wording.models.regression import degree_name
+
+Fitted = Result[PolynomialSettings]
+_MOST_SOLUTIONS = 6
+_SLICE_MM = 66
+
+
+def plots(result: Fitted, say: Language) -> list[Plot]:
+    tables = result.tables
+    if "curve" in tables:
+        found = [_curve(result, say)]
+    else:
+        found = [_slices(result, say), _observed_and_fitted(result, say)]
+    found = [noting_thinned(plot, tables["observations"], say) for plot in found]
+    found += residual_plots(tables["observations"], say)
+    return found + ([_overfitting(result, say)] if len(tables["steps"]) > 1 else [])
+
+
+def _curve(result: Fitted, say: Language) -> Plot:
+    settings, tables = result.settings, result.tables
+    name, curve = tables["predictors"].predictor[0], tables["curve"]
+    rows = shown_rows(tables["observations"])
+    names = {"predictor": label(settings, name), "outcome": label(settings, settings.outcome)}
+    solutions = tables.get("solutions", pd.DataFrame({"estimate": []})).dropna(subset="estimate")
+    marked = 0 < len(solutions) <= _MOST_SOLUTIONS
+
+    def draw(canvas: Canvas) -> None:
+        x, y = padded(curve.x, 0.03), limits_of(rows.observed, curve.pred_low, curve.pred_high)
+        titles = (names["predictor"], names["outcome"])
+        panel = framed(canvas, (0, canvas.size[0] - 3), x, y, titles)
+        for end in (curve.pred_low, curve.pred_high):
+            panel.line(curve.x, end, tint(canvas.colour, 0.5), 0.7, linestyle=DASHED)
+        points = INK if len(rows) <= 30 else tint(MUTED, 0.7)
+        curve_with_band(panel, curve, canvas.colour)
+        panel.dots(rows[f"at_{name}"], rows.observed, points, dot_size(len(rows)))
+        panel.line(curve.x, curve.estimate, canvas.colour, 1.8 * (len(rows) > 30))
+        if marked:
+            _mark_solutions(panel, solutions, result)
+
+    note = say(
+        "Dots are the data. The band is the curve's 95% confidence interval, and the dashed lines "
+        "bound 95% of new values."
+    )
+    if marked:
+        note += " " + say("Diamonds mark where the curve reaches the values asked for.")
+    return Plot("curve", say("{outcome} against {predictor}", **names), note, draw, 80, main=True)
+
+
+def _mark_solutions(panel: Panel, solutions: pd.DataFrame, result: Fitted) -> None:
+    write = first_predictor_scale(result, panel.canvas.say)
+    texts = [write(x) for x in solutions.estimate]
+    room = max(map(width_mm, texts)) + 2
+    wanted = panel.x(solutions.estimate) + room / 2
+    places = spread(wanted, room, panel.left + room / 2, panel.right - room / 2)
+    for row, text, at in zip(solutions.itertuples(), texts, places, strict=True):
+        x, y = [-math.inf, row.estimate, row.estimate], [row.target, row.target, -math.inf]
+        panel.line(x, y, ACCENT, 0.7)
+        panel.text(at, panel.bottom + 2.5, text, ACCENT, weight=600, size=8.5)
+    panel.dots(solutions.estimate, solutions.target, ACCENT, 2, "D")
+
+
+def _slices(result: Fitted, say: Language) -> Plot:
+    settings, slices = result.settings, result.tables["slices"]
+    rows, outcome = shown_rows(result.tables["observations"]), label(settings, settings.outcome)
+    y = limits_of(rows.observed, slices.estimate)
+
+    def draw(canvas: Canvas) -> None:
+        width, height = canvas.size
+        for index, (name, own) in enumerate(slices.groupby("predictor", sort=False)):
+            line, column = divmod(index, 2)
+            curves = list(own.groupby("held_at"))
+            texts = [say.estimate(held_at) for held_at, _ in curves]
+            right = (column + 1) * width / 2 - 3
+            across = (column * (width / 2 + 2), right - max(map(width_mm, texts)) - 2)
+            top = height - line * _SLICE_MM
+            titles = (label(settings, name), outcome)
+            panel = framed(
+                canvas, across, padded(own.x, 0.02), y, titles, up=(top - _SLICE_MM, top)
+            )
+            panel.dots(rows[f"at_{name}"], rows.observed, tint(FAINT, 0.8), 1.2)
+            ends = [panel.y(curve.estimate.iloc[-1]) for _, curve in curves]
+            places = spread(ends, 3.8, panel.bottom + 1, panel.top - 2)
+            colours = [canvas.series_colour(1), MUTED, canvas.colour][
+                :: 2 if len(curves) == 2 else 1
+            ]
+            for (_, curve), text, at, colour in zip(curves, texts, places, colours, strict=True):
+                curve_with_band(panel, curve, colour)
+                panel.text(panel.right + 1, at, text, readable(colour), ha="left", weight=600)
+            used = width_mm(outcome, 8)
+            key = shorten(label(settings, own.moderator.iloc[0]), 70 - min(used, 35), 8)
+            lift = 4 if used < 35 else 1
+            panel.text(right, panel.top + lift, key, INK, ha="right", weight=600)
+
+    note = say(
+        "Each predictor's curve with its 95% confidence band, at low, middle and high values of "
+        "the predictor named at the right. Any others are held at their means. Dots are the data."
+    )
+    height = _SLICE_MM * math.ceil(slices.predictor.nunique() / 2)
+    title = say("{outcome} against each predictor", outcome=outcome)
+    return Plot("slices", title, note, draw, height, main=True)
+
+
+def _observed_and_fitted(result: Fitted, say: Language) -> Plot:
+    rows = shown_rows(result.tables["observations"])
+    both = limits_of(rows.observed, rows.fitted)
+    outcome = label(result.settings, result.settings.outcome)
+
+    def draw(canvas: Canvas) -> None:
+        panel = framed(canvas, (0, canvas.size[0] - 3), both, both, (say("Fitted value"), outcome))
+        panel.line(both, both, FAINT, 1, linestyle=DASHED)
+        panel.dots(rows.fitted, rows.observed, tint(canvas.colour, 0.8), dot_size(len(rows)))
+
+    note = say("A row on the dashed line is fitted exactly.")
+    return Plot("observed_fitted", say("Observed against fitted values"), note, draw, 80, 90)
+
+
+def _overfitting(result: Fitted, say: Language) -> Plot:
+    steps = result.tables["steps"]
+    if "block" in steps:
+        names = block_names(result, say)
+    else:
+        names = [degree_name(degree, say) for degree in steps.degree]
+    series = [("R²", steps.r_squared), (say("Cross-validated R²"), steps.cv_r_squared.dropna())]
+
+    def draw(canvas: Canvas) -> None:
+        right = canvas.size[0] - width_mm(series[1][0]) - 3
+        x, marks = (-0.4, len(steps) - 0.6), list(enumerate(names))
+        panel = framed(
+            canvas, (0, right), x, (-0.05, 1.05), ("", "R²"), marks, (-4, canvas.size[1])
+        )
+        drawn = [(name, shares.clip(lower=0)) for name, shares in series if len(shares)]
+        ends = spread([panel.y(s.iloc[-1]) for _, s in drawn], 4, panel.bottom, panel.top)
+        for index, ((name, shares), at) in enumerate(zip(drawn, ends, strict=True)):
+            colour = canvas.series_colour(index)
+            panel.line(shares.index, shares, colour, 1.6)
+            panel.dots(shares.index, shares, colour, 2.2, "os"[index])
+            panel.text(right + 1.5, at, name, readable(colour), ha="left", weight=600, size=8.5)
+
+    note = say(
+        "R² can only rise as terms are added. Where the cross-validated R² stops rising, further "
+        "terms fit noise."
+    )
+    if np.any(steps.cv_r_squared < 0):
+        note += " " + say("Values below zero are drawn at zero.")
+    return Plot("overfitting", say("Fit and prediction at each step"), note, draw, 56)

@@ -1,0 +1,54 @@
+"""Independent rows: the level means, and the chosen curve."""
+
+import numpy as np
+
+from stagewise.figures.canvas import FAINT, INK, Canvas, Plot
+from stagewise.figures.models.marks import swarm
+from stagewise.figures.models.regression import (
+    curve_with_band,
+    framed,
+    limits_of,
+    noting_thinned,
+    shown_rows,
+    uprights,
+)
+from stagewise.figures.models.trend.axis import level_axis
+from stagewise.wording.language import Language
+from stagewise.wording.models.common import label
+from stagewise.wording.models.trend.levels import Trend
+
+_MOST_INTERVALS = 60
+
+
+def means_plot(result: Trend, say: Language) -> Plot:
+    settings, tables = result.settings, result.tables
+    levels, curve, rows = tables["levels"], tables["curve"], shown_rows(tables["observations"])
+    predictor, outcome = label(settings, settings.predictor), label(settings, settings.outcome)
+    with_means = len(levels) <= _MOST_INTERVALS
+
+    def draw(canvas: Canvas) -> None:
+        x, marks = level_axis(result, canvas.size[0] - 15, say)
+        y = limits_of(rows.observed, levels.conf_low, levels.conf_high, curve.estimate)
+        panel = framed(canvas, (0, canvas.size[0] - 3), x, y, (predictor, outcome), marks)
+        per_mm = (x[1] - x[0]) / panel.width
+        room = min(4, 0.3 * np.diff(levels.score).min() / per_mm)
+        spots = rows.sort_values(["x", "observed"])
+        offsets = spots.groupby("x").observed.transform(lambda v: swarm(panel.y(v), 1.4, room))
+        panel.dots(spots.x + offsets * per_mm, spots.observed, FAINT, 1.4)
+        curve_with_band(panel, curve, canvas.colour)
+        if with_means:
+            uprights(panel, levels.score, levels, INK)
+            panel.dots(levels.score, levels["mean"], INK, 2 if len(levels) < 20 else 1.3, "D")
+
+    notes = [say("Dots are single values.")]
+    if with_means:
+        notes.append(say("Diamonds are the level means with their 95% confidence intervals."))
+    if degree := int(tables["model"].degree[0]):
+        notes.append(
+            say("The line is the polynomial of degree {n}, with its 95% confidence band.", n=degree)
+        )
+    else:
+        notes.append(say("The line is the overall mean, with its 95% confidence band."))
+    title = say("{outcome} against {predictor}", outcome=outcome, predictor=predictor)
+    plot = Plot("means", title, " ".join(notes), draw, 78, main=True)
+    return noting_thinned(plot, tables["observations"], say)

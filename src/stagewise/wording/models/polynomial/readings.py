@@ -1,0 +1,100 @@
+"""The answers to `predict_at` and `solve_for`."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from stagewise.analysis.result import Result
+from stagewise.spec.models import PolynomialSettings
+from stagewise.wording.language import Language
+from stagewise.wording.models.common import Scale, label
+from stagewise.wording.models.power_curve import prediction_cells, prediction_header
+from stagewise.wording.models.regression import outcome_scale, scale_for
+from stagewise.wording.prose import TextTable
+
+_MOST_IN_SUMMARY = 12
+_MOST_IN_SENTENCES = 4
+
+
+def sentences(result: Result[PolynomialSettings], say: Language) -> Iterator[str]:
+    solutions = result.tables.get("solutions")
+    if solutions is None or len(solutions) > _MOST_IN_SENTENCES:
+        return
+    x, y = first_predictor_scale(result, say), outcome_scale(result.tables["model"].iloc[0], say)
+    for row in solutions.itertuples():
+        names = {
+            "target": say.plain(row.target),
+            "predictor": label(result.settings, row.predictor),
+        }
+        if row.status == "ok":
+            yield say(
+                "The curve reaches {target} where {predictor} is {x}, 95% CI {interval}.",
+                x=x(row.estimate),
+                interval=x.interval(row.conf_low, row.conf_high),
+                **names,
+            )
+        else:
+            yield say(
+                "The curve does not reach {target} within the data: over the range of {predictor} "
+                "it stays between {low} and {high}.",
+                low=y(row.curve_min),
+                high=y(row.curve_max),
+                **names,
+            )
+    yield _solution_note(result, say)
+
+
+def text_tables(result: Result[PolynomialSettings], say: Language) -> Iterator[TextTable]:
+    settings, tables = result.settings, result.tables
+    outcome = label(settings, settings.outcome)
+    if (predictions := tables.get("predictions")) is not None:
+        names = list(tables["predictors"].predictor)
+        value = outcome_scale(tables["model"].iloc[0], say)
+        points = predictions[[f"at_{name}" for name in names]].to_numpy()
+        yield TextTable(
+            "predictions",
+            say("Predicted {outcome}", outcome=outcome),
+            ["; ".join(label(settings, name) for name in names), *prediction_header(say)],
+            [
+                [
+                    "; ".join(_point(at, say) for at in point) + ("†" if row.extrapolated else ""),
+                    *prediction_cells(row, value),
+                ]
+                for point, row in zip(points, predictions.itertuples(), strict=True)
+            ],
+            say("† Outside the range of the data.") if predictions.extrapolated.any() else "",
+            main=len(predictions) <= _MOST_IN_SUMMARY,
+        )
+    if (solutions := tables.get("solutions")) is not None:
+        x = first_predictor_scale(result, say)
+        yield TextTable(
+            "solutions",
+            say("Where the curve reaches given values of {outcome}", outcome=outcome),
+            [outcome, label(settings, solutions.predictor[0]), say("95% CI")],
+            [_solution_cells(row, x, say) for row in solutions.itertuples()],
+            _solution_note(result, say),
+            main=_MOST_IN_SENTENCES < len(solutions) <= _MOST_IN_SUMMARY,
+        )
+
+
+def _point(value: float, say: Language) -> str:
+    """As typed, unless it is a mean that was filled in."""
+    return say.plain(value) if round(value, 4) == value else say.estimate(value)
+
+
+def _solution_cells(row: Any, x: Scale, say: Language) -> list[str]:
+    found = x(row.estimate) if row.status == "ok" else say("not reached")
+    return [say.plain(row.target), found, x.interval(row.conf_low, row.conf_high)]
+
+
+def first_predictor_scale(result: Result[PolynomialSettings], say: Language) -> Scale:
+    return scale_for(result.tables["predictors"].sd[0], say)
+
+
+def _solution_note(result: Result[PolynomialSettings], say: Language) -> str:
+    notes = []
+    if len(result.tables["predictors"]) > 1:
+        notes.append(say("The other predictors are held at their means."))
+    if result.tables["solutions"][["conf_low", "conf_high"]].abs().eq(math.inf).any(axis=None):
+        notes.append(say("An end of ∞ means that the data set no limit on that side."))
+    return " ".join(notes)

@@ -1,0 +1,187 @@
+"""A polynomial in several predictors, in words and tables."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.result import Result
+from stagewise.spec.models import PolynomialSettings
+from stagewise.wording.language import Language
+from stagewise.wording.models.common import interval, label
+from stagewise.wording.models.power_curve import overall_fit, steps_tables
+from stagewise.wording.models.regression import (
+    coefficient_cells,
+    coefficient_header,
+    f_of,
+    power_name,
+)
+from stagewise.wording.prose import TextTable
+
+Fitted = Result[PolynomialSettings]
+_MOST_IN_SUMMARY = 15
+
+
+def block_names(result: Fitted, say: Language) -> list[str]:
+    *powers, _ = result.tables["steps"].degree
+    known = {1: say("Linear terms"), 2: say("Squares"), 3: say("Cubes")}
+    return [*(known.get(n) or say("Power {n}", n=n) for n in powers), say("Interactions")]
+
+
+def headline(result: Fitted, say: Language) -> str:
+    settings, tables = result.settings, result.tables
+    model, steps = tables["model"].iloc[0], tables["steps"]
+    values = {
+        "names": say.join(label(settings, name) for name in tables["predictors"].predictor),
+        "outcome": label(settings, settings.outcome),
+        "fit": overall_fit(model, say),
+    }
+    if model.p_value >= ALPHA:
+        return say("There was no evidence that {outcome} varied with {names}, {fit}.", **values)
+    share = say.percent(100 * model.r_squared)
+    overall = say(
+        "Together, {names} accounted for {share} of the variation in {outcome}, {fit}.",
+        share=share,
+        **values,
+    )
+    if not model.residual_sd:
+        return overall
+    interactions = steps.iloc[-1]
+    test = f_of(interactions, say)
+    if interactions.p_value < ALPHA:
+        return f"{overall} " + say("The slope of one depended on another, {test}.", test=test)
+    return f"{overall} " + say("There was no evidence that they interacted, {test}.", test=test)
+
+
+def details(result: Fitted, say: Language) -> Iterator[str]:
+    settings, tables = result.settings, result.tables
+    if not tables["model"].residual_sd[0]:
+        return
+    slopes = [
+        f"{label(settings, row.predictor)} {say.estimate(row.estimate)} "
+        + interval(row.conf_low, row.conf_high, say)
+        for row in _linear(result).itertuples()
+    ]
+    yield say(
+        "With straight lines only, the slopes and their 95% intervals were: {slopes}.",
+        slopes=say.join(slopes),
+    )
+    if len(steps := tables["steps"]) > 2:
+        squares = steps.iloc[1]
+        if squares.p_value < ALPHA:
+            yield say("Adding the squares improved the fit, {test}.", test=f_of(squares, say))
+        else:
+            yield say(
+                "There was no evidence that the squares improved the fit, {test}.",
+                test=f_of(squares, say),
+            )
+    yield say(
+        "The final model holds the powers up to {degree} and the products of pairs.",
+        degree=int(tables["model"].degree[0]),
+    )
+
+
+def methods(result: Fitted, say: Language) -> Iterator[str]:
+    yield say(
+        "Predictors were centred on their means and entered in blocks: the linear terms, each "
+        "power up to {most}, then the products of pairs (Cohen et al., 2003). Each block was "
+        "tested against the error of its own model and of the largest.",
+        most=int(result.tables["model"].max_degree[0]),
+    )
+    if result.settings.max_degree:
+        yield say(
+            "The final model kept a block of powers if it was significant at α = .05, alone or "
+            "together with the next. Its p values do not allow for this choice."
+        )
+
+
+def _linear(result: Fitted) -> Any:
+    coefficients = result.tables["block_coefficients"]
+    return coefficients[(coefficients.block == "linear") & (coefficients.power > 0)]
+
+
+def text_tables(result: Fitted, say: Language) -> Iterator[TextTable]:
+    yield _simple_effects(result, say)
+    yield from steps_tables(result.tables, block_names(result, say), say)
+    yield _coefficients(result, "centred", say)
+    yield _simple_slopes(result, say)
+    yield _coefficients(result, "raw", say)
+
+
+def _simple_effects(result: Fitted, say: Language) -> TextTable:
+    pairs = zip(
+        result.tables["simple_effects"].itertuples(), _linear(result).itertuples(), strict=True
+    )
+    return TextTable(
+        "simple_effects",
+        say("Straight-line effects of the predictors"),
+        [say("Predictor"), say("Model"), *coefficient_header(say)],
+        [
+            row
+            for alone, together in pairs
+            for row in (
+                [
+                    label(result.settings, alone.predictor),
+                    say("Alone"),
+                    *coefficient_cells(alone, say),
+                ],
+                ["", say("With the others"), *coefficient_cells(together, say)],
+            )
+        ],
+        say("B is the change in the outcome for each unit of the predictor."),
+        text_columns=2,
+        main=True,
+    )
+
+
+def _coefficients(result: Fitted, form: str, say: Language) -> TextTable:
+    settings, tables = result.settings, result.tables
+    terms = tables["coefficients"][tables["coefficients"].form == form]
+
+    def name(row: Any) -> str:
+        first = power_name(label(settings, row.predictor), row.power, say)
+        return f"{first} × {label(settings, row.times)}" if row.times else first
+
+    if form == "centred":
+        title = say("Coefficients of the final model, centred")
+        means = tables["predictors"].itertuples()
+        note = say(
+            "Each predictor is taken less its mean: {means}. A linear term is the slope with all "
+            "predictors at their means. VIF is the variance inflation factor.",
+            means=say.join(f"{label(settings, p.predictor)} {say.estimate(p.mean)}" for p in means),
+        )
+    else:
+        title = say("Coefficients of the final model, raw")
+        note = say(
+            "A linear term is the slope with all predictors at zero, which may lie far outside "
+            "the data."
+        )
+    return TextTable(
+        f"coefficients_{form}",
+        title,
+        [say("Term"), *coefficient_header(say), "VIF"],
+        [[name(r), *coefficient_cells(r, say), say.number(r.vif, 2)] for r in terms.itertuples()],
+        note,
+        main=form == "centred" and len(terms) <= _MOST_IN_SUMMARY,
+    )
+
+
+def _simple_slopes(result: Fitted, say: Language) -> TextTable:
+    settings = result.settings
+    return TextTable(
+        "simple_slopes",
+        say("Simple slopes"),
+        [say("Predictor"), say("Held at"), *coefficient_header(say)],
+        [
+            [
+                label(settings, row.predictor),
+                f"{label(settings, row.moderator)} = {say.estimate(row.held_at)}",
+                *coefficient_cells(row, say),
+            ]
+            for row in result.tables["simple_slopes"].itertuples()
+        ],
+        say(
+            "Each predictor's slope at its own mean, at low, middle and high values of the "
+            "predictor with which it interacts most. Any others are held at their means."
+        ),
+        text_columns=2,
+    )

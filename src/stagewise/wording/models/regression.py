@@ -1,0 +1,105 @@
+"""What the wording of `trend` and `polynomial` shares: findings, terms and table cells."""
+
+import math
+from typing import Any
+
+from stagewise.wording.language import Language, translatable
+from stagewise.wording.models import common
+
+MESSAGES = common.MESSAGES | {
+    "no_variation": translatable(
+        "Every usable row has the same value of {column}, {value}, so there is nothing to relate. "
+        "Check the column and any `where`."
+    ),
+    "column_used_twice": translatable(
+        "The column {column} is named twice in this analysis. Give each column one role."
+    ),
+    "degree_beyond_levels": translatable(
+        "A polynomial of degree {degree} needs more different values of {column} than the "
+        "{levels} in the data. Ask for a degree of {most} at most."
+    ),
+    "values_too_close": translatable(
+        "The predictor's values lie too close together, beside a few distant ones, to fit degree "
+        "{degree}. Check the distant values, or ask for a lower degree."
+    ),
+    "subject_not_named": translatable(
+        "Values of the column {column} repeat, but the rows were taken as independent. If they "
+        "are repeated measurements of the same people, these results do not hold: add "
+        "`subject: {column}`."
+    ),
+    "perfect_curve": translatable(
+        "The curve passes through every point, so there is no error to test it against. Check "
+        "that the outcome was measured, and not calculated from the predictors."
+    ),
+    "far_from_curve": translatable(
+        "The value {value} at {source} lies unusually far from the fitted {fitted}. It was kept; "
+        "check it for a typing error."
+    ),
+}
+
+_DEGREES = {
+    1: translatable("Linear"),
+    2: translatable("Quadratic"),
+    3: translatable("Cubic"),
+    4: translatable("Quartic"),
+}
+_COEFFICIENT_DIGITS = 4
+
+
+def degree_name(degree: int, say: Language) -> str:
+    return say(_DEGREES[degree]) if degree in _DEGREES else say("Degree {n}", n=degree)
+
+
+def power_name(name: str, power: int, say: Language) -> str:
+    if not power:
+        return say("Intercept")
+    return name + {1: "", 2: "²", 3: "³"}.get(power, f"^{power}")
+
+
+def f_of(row: Any, say: Language, suffix: str = "") -> str:
+    """The F test in a row of a result's table. A suffix picks its corrected df and p."""
+    df, error_df, p = (getattr(row, key + suffix) for key in ("df", "error_df", "p_value"))
+    return common.f_test(row.statistic, df, error_df, p, say)
+
+
+def df_pair(df: float, error_df: float, say: Language) -> str:
+    return say.interval(common.degrees(df, say), common.degrees(error_df, say))[1:-1]
+
+
+def f_cells(row: Any, say: Language) -> list[str]:
+    """Under the headings df, F and p."""
+    return [df_pair(row.df, row.error_df, say), say.number(row.statistic, 2), say.p(row.p_value)]
+
+
+def coefficient(value: float, say: Language) -> str:
+    """With more digits than other estimates, since powers of x magnify the rounding."""
+    if not 1e-4 <= abs(value) < 1e7:
+        if not math.isfinite(value) or value == 0:
+            return say.number(value)
+        mantissa, exponent = f"{value:.{_COEFFICIENT_DIGITS - 1}e}".split("e")
+        return f"{say.number(float(mantissa), _COEFFICIENT_DIGITS - 1)}e{say.number(int(exponent))}"
+    return say.number(value, max(0, _COEFFICIENT_DIGITS - 1 - math.floor(math.log10(abs(value)))))
+
+
+def coefficient_cells(row: Any, say: Language) -> list[str]:
+    """Under `coefficient_header`."""
+    return [
+        coefficient(row.estimate, say),
+        coefficient(row.std_error, say),
+        common.interval(row.conf_low, row.conf_high, say, lambda end: coefficient(end, say)),
+        say.number(row.statistic, 2),
+        say.p(row.p_value),
+    ]
+
+
+def coefficient_header(say: Language) -> list[str]:
+    return ["B", "SE", say("95% CI"), "t", "p"]
+
+
+def scale_for(spread: float, say: Language) -> common.Scale:
+    return common.Scale(say, common.decimals_for(spread))
+
+
+def outcome_scale(model: Any, say: Language) -> common.Scale:
+    """From the row of a table `model`."""
+    return scale_for(math.sqrt(model.total_sum_sq / (model.n - 1)), say)

@@ -1,0 +1,58 @@
+"""How a trend's levels and their scores are written."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from stagewise.analysis.result import Result
+from stagewise.spec.models import TrendSettings
+from stagewise.wording.language import Language
+from stagewise.wording.models.common import label
+from stagewise.wording.models.regression import degree_name
+from stagewise.wording.prose import TextTable
+
+Trend = Result[TrendSettings]
+MOST_IN_SUMMARY = 24
+
+
+def level_names(result: Trend, say: Language) -> dict[float, str]:
+    """By score. A level that is its own score is written as the reader writes numbers."""
+    return {
+        row.score: say.plain(row.score) if _is_own_score(row.level, row.score) else row.level
+        for row in result.tables["levels"].itertuples()
+    }
+
+
+def _is_own_score(level: str, score: float) -> bool:
+    return bool(pd.to_numeric(level, errors="coerce") == score)
+
+
+def title(result: Trend, say: Language) -> str:
+    settings = result.settings
+    return settings.title or say(
+        "Trend of {outcome} across {predictor}",
+        outcome=label(settings, settings.outcome),
+        predictor=label(settings, settings.predictor),
+    )
+
+
+def scores_method(result: Trend, say: Language) -> str:
+    names = level_names(result, say)
+    if all(name == say.plain(score) for score, name in names.items()):
+        return say("The levels were {levels}.", levels=say.join(names.values()))
+    scores = (f"{name} = {say.plain(score)}" for score, name in names.items())
+    return say("The levels were scored {scores}.", scores=say.join(scores))
+
+
+def weights_table(
+    weights: pd.DataFrame, names: Mapping[float, str], key: str, title: str, say: Language
+) -> TextTable:
+    """As many degrees as fit the page. The results files hold them all."""
+    wide = weights.pivot(index="score", columns="degree", values="weight").iloc[:, :7]
+    return TextTable(
+        key,
+        title,
+        [say("Level"), *(degree_name(degree, say) for degree in wide.columns)],
+        [[names[score], *(say.number(w, 3) for w in row)] for score, *row in wide.itertuples()],
+        say("The weights multiply the level means. Each set sums to zero and has unit length."),
+    )

@@ -1,0 +1,211 @@
+"""Repeated measures in words: was there a change, how large, and did the groups differ?"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.wording.language import Language
+from stagewise.wording.models.common import label
+from stagewise.wording.models.regression import degree_name, f_of
+from stagewise.wording.models.trend import levels
+from stagewise.wording.models.trend.levels import Trend
+from stagewise.wording.models.trend.repeated_tables import outcome_scale, text_tables
+from stagewise.wording.prose import Prose
+
+_SATTERTHWAITE = (
+    "Satterthwaite, F. E. (1946). An approximate distribution of estimates of variance "
+    "components. Biometrics Bulletin, 2(6), 110–114."
+)
+_KUZNETSOVA = (
+    "Kuznetsova, A., Brockhoff, P. B., & Christensen, R. H. B. (2017). lmerTest package: Tests in "
+    "linear mixed effects models. Journal of Statistical Software, 82(13), 1–26."
+)
+_GREENHOUSE = (
+    "Greenhouse, S. W., & Geisser, S. (1959). On methods in the analysis of profile data. "
+    "Psychometrika, 24(2), 95–112."
+)
+_MOST_GROUPS_IN_HEADLINE = 4
+
+
+def describe(result: Trend, say: Language) -> Prose:
+    paragraphs = [_who(result, say), _course(result, say), _anova(result, say)]
+    return Prose(
+        levels.title(result, say),
+        " ".join(_headline(result, say)),
+        [text for sentences in paragraphs if (text := " ".join(sentences))],
+        list(text_tables(result, say)),
+        " ".join(_methods(result, say)),
+        [_SATTERTHWAITE, _KUZNETSOVA, *([_GREENHOUSE] if "sphericity" in result.tables else [])],
+    )
+
+
+def _last_changes(result: Trend) -> tuple[Any, list[Any]]:
+    """To the last level that can be compared with the first: on average, and in each group."""
+    changes = result.tables["changes"].dropna(subset="estimate")
+    overall, *groups = changes[changes.score == changes.score.max()].itertuples()
+    return overall, groups
+
+
+def _span(result: Trend, last: float, say: Language) -> dict[str, str]:
+    """A bare number would not say what it counts, so it follows the predictor's name."""
+    names = levels.level_names(result, say)
+    predictor = label(result.settings, result.settings.predictor)
+    return {
+        key: f"{predictor} {names[score]}" if names[score][0] in "−0123456789" else names[score]
+        for key, score in [("first", min(names)), ("last", last)]
+    }
+
+
+def _headline(result: Trend, say: Language) -> Iterator[str]:
+    value, tests = outcome_scale(result, say), result.tables["mixed_tests"].set_index("term")
+    overall, groups = _last_changes(result)
+    values = _span(result, overall.score, say) | {
+        "outcome": label(result.settings, result.settings.outcome),
+        "change": value.signed(overall.estimate),
+        "interval": value.interval(overall.conf_low, overall.conf_high),
+        "p": say.p_is(overall.p_value),
+    }
+    if not math.isnan(overall.percent):
+        values["change"] += f" ({say.percent(overall.percent, 1, signed=True)})"
+    if overall.p_value >= ALPHA:
+        yield say(
+            "From {first} to {last}, there was no evidence of an average change in {outcome}: "
+            "{change}, 95% CI {interval}, {p}.",
+            **values,
+        )
+        if tests.p_value["time"] < ALPHA and tests.df["time"] > 1:
+            yield say("It did vary along the way, {test}.", test=f_of(tests.loc["time"], say))
+    elif overall.estimate > 0:
+        yield say(
+            "From {first} to {last}, {outcome} rose on average: {change}, 95% CI {interval}, {p}.",
+            **values,
+        )
+    else:
+        yield say(
+            "From {first} to {last}, {outcome} fell on average: {change}, 95% CI {interval}, {p}.",
+            **values,
+        )
+    if "group:time" not in tests.index or not tests.df["group:time"]:
+        return
+    test = f_of(tests.loc["group:time"], say)
+    if tests.p_value["group:time"] >= ALPHA:
+        yield say("There was no evidence that the groups changed differently, {test}.", test=test)
+        return
+    yield say("The groups changed differently, {test}.", test=test)
+    if len(groups) <= _MOST_GROUPS_IN_HEADLINE:
+        each = (f"{row.group} {value.signed(row.estimate)}" for row in groups)
+        yield say("The changes were: {changes}.", changes=say.join(each))
+
+
+def _who(result: Trend, say: Language) -> Iterator[str]:
+    model, subjects = result.tables["mixed_model"].iloc[0], result.tables["subjects"]
+    yield say(
+        "The changes come from a mixed model of {n} values from {subjects} subjects, in which a "
+        "missed visit loses no subject.",
+        n=int(model.n),
+        subjects=int(model.n_subjects),
+    )
+    if len(empty := subjects.subject[subjects.n == 0]):
+        yield say("These subjects have no value at all: {subjects}.", subjects=say.join(empty))
+    if "anova" not in result.tables:
+        return
+    if len(incomplete := subjects.subject[subjects.in_mixed_model & ~subjects.in_anova]):
+        yield say(
+            "The ANOVA uses the {n} subjects with a value at every level, and leaves out "
+            "{subjects}.",
+            n=int(result.tables["anova"].n[0]),
+            subjects=say.join(incomplete),
+        )
+    else:
+        yield say("All of them have a value at every level, so the ANOVA uses the same subjects.")
+
+
+def _course(result: Trend, say: Language) -> Iterator[str]:
+    value, (overall, groups) = outcome_scale(result, say), _last_changes(result)
+    if groups:
+        each = (
+            f"{row.group} {value.signed(row.estimate)} "
+            + value.interval(row.conf_low, row.conf_high)
+            for row in groups
+        )
+        yield say(
+            "By group, the changes from {first} to {last} with their 95% intervals were: "
+            "{changes}. The average counts each group equally.",
+            changes=say.join(each),
+            **_span(result, overall.score, say),
+        )
+    time = result.tables["mixed_tests"].set_index("term").loc["time"]
+    if time.df > 1 and time.p_value < ALPHA:
+        yield say("Over all levels, the means differed, {test}.", test=f_of(time, say))
+    elif time.df > 1:
+        yield say(
+            "Over all levels, there was no evidence that the means differed, {test}.",
+            test=f_of(time, say),
+        )
+    yield say("Without a control condition, a change does not show what caused it.")
+
+
+def _anova(result: Trend, say: Language) -> Iterator[str]:
+    if "sphericity" not in result.tables:
+        return
+    effects = result.tables["anova"].set_index("term")
+    if math.isnan(effects.p_value_gg["time"]):
+        return
+    yield say(
+        "In the ANOVA, the Greenhouse–Geisser corrected test of {predictor} gave {test}.",
+        predictor=label(result.settings, result.settings.predictor),
+        test=f_of(effects.loc["time"], say, "_gg"),
+    )
+    components = result.tables["components"]
+
+    def found(term: str) -> str:
+        rows = components[(components.term == term) & (components.p_value < ALPHA)]
+        return "; ".join(f"{degree_name(r.degree, say)}, {f_of(r, say)}" for r in rows.itertuples())
+
+    if shapes := found("time"):
+        yield say(
+            "These components of the average course were significant: {shapes}.", shapes=shapes
+        )
+    else:
+        yield say("No polynomial component of the average course was significant.")
+    if shapes := found("group:time"):
+        yield say("These components differed between the groups: {shapes}.", shapes=shapes)
+
+
+def _methods(result: Trend, say: Language) -> Iterator[str]:
+    settings, tables = result.settings, result.tables
+    names = {
+        "outcome": label(settings, settings.outcome),
+        "predictor": label(settings, settings.predictor),
+    }
+    if tables["levels"].group.nunique() > 1:
+        yield say(
+            "A linear mixed model of {outcome} had fixed effects of {predictor} (as categories), "
+            "{group} and their interaction, and a random intercept for each subject.",
+            group=label(settings, str(settings.group)),
+            **names,
+        )
+    else:
+        yield say(
+            "A linear mixed model of {outcome} had a fixed effect of {predictor} (as categories) "
+            "and a random intercept for each subject.",
+            **names,
+        )
+    yield say(
+        "It was fitted by REML to all available values, taking missed visits as missing at random. "
+        "Type III tests and 95% intervals use Satterthwaite's (1946) degrees of freedom, as "
+        "described by Kuznetsova et al. (2017), and are not adjusted for multiple comparisons."
+    )
+    if "anova" in tables:
+        yield say(
+            "Subjects with all values also entered a repeated-measures ANOVA with type III sums "
+            "of squares."
+        )
+    if "sphericity" in tables:
+        yield say(
+            "Sphericity was assessed with Mauchly's test, and the text gives the correction of "
+            "Greenhouse and Geisser (1959). Each orthogonal polynomial component was tested "
+            "against its own error."
+        )
+    yield levels.scores_method(result, say)
