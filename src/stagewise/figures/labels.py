@@ -47,7 +47,7 @@ def label_ends(axes: Axes, ends: Sequence[tuple[float, str, str]], size: float =
 
 def width_mm(text: str, size: float = 8.5) -> float:
     """The width of one line in semibold, the wider of the weights. For use while drawing."""
-    font = FontProperties(FONT, size=size, weight=600)
+    font = FontProperties(family=FONT, size=size, weight=600)
     width, _, _ = text_to_path.get_text_width_height_descent(printable(text), font, ismath=False)
     return float(width) / _POINTS_PER_MM
 
