@@ -47,7 +47,7 @@ def complete_rows(table: Table, columns: Sequence[Column]) -> Rows:
         raise CannotAnswerError("no_complete_rows", columns=empty or tuple(c.name for c in columns))
     names = np.array([column.name for column in columns], dtype=object)
     dropped = [
-        (str(table.row_place(row)), ", ".join(names[blank[:, row]]))
+        (str(table.row_place(row)), "; ".join(names[blank[:, row]]))
         for row in np.flatnonzero(incomplete).tolist()
     ]
     return Rows(

@@ -1,13 +1,14 @@
 """Marks that the models' figures share: estimates with intervals, swarms and thinned points."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from stagewise.data.table import Floats
-from stagewise.figures.canvas import FAINT, INK, RULE
+from stagewise.figures.canvas import FAINT, INK, MUTED, RULE
 from stagewise.figures.labels import shorten, width_mm
 from stagewise.figures.panel import Limits, Panel, Ticks, round_values
 from stagewise.wording.language import Language
@@ -50,17 +51,36 @@ def x_grid(panel: Panel, labels: Ticks, title: str, zero: float | None = None) -
     panel.x_axis(labels, shorten(title, panel.width + 8, 8))
 
 
+def wrapped(
+    panel: Panel, x: float, y: float, text: str, most_mm: float, colour: str = MUTED, **style: Any
+) -> None:
+    """A name about `y`, broken near its middle into two lines if one is too narrow."""
+    spaces = [index for index, letter in enumerate(text) if letter == " "]
+    lines = {0.0: text}
+    if spaces and width_mm(text, 8) > most_mm:
+        cut = min(spaces, key=lambda index: abs(index - len(text) / 2))
+        lines = {1.45: text[:cut], -1.45: text[cut + 1 :]}
+    for lift, line in lines.items():
+        panel.text(x, y + lift, shorten(line, most_mm, 8), colour, **style)
+
+
 def name_rows(panel: Panel, rows: Sequence[float], names: Sequence[str], most_mm: float) -> None:
     for row, name in zip(rows, names, strict=True):
-        panel.text(panel.left - 2.5, panel.y(row), shorten(name, most_mm, 8), INK, ha="right")
+        wrapped(panel, panel.left - 2.5, panel.y(row), name, most_mm, INK, ha="right")
 
 
 def whiskers(
     panel: Panel, low: ArrayLike, high: ArrayLike, rows: ArrayLike, colour: str, width: float = 1.3
 ) -> None:
-    """Level intervals. One that is undefined is left out."""
+    """Level intervals. One that is undefined is left out; one that runs off ends in an arrow."""
     ends = np.column_stack([panel.x(low), panel.y(rows), panel.x(high), panel.y(rows)])
     panel.strokes(ends[~np.isnan(ends).any(axis=1)].reshape(-1, 2, 2), colour, width)
+    left, right = panel.x_limits
+    for edge, beyond, arrow in [
+        (left, np.less(low, left), "<"),
+        (right, np.greater(high, right), ">"),
+    ]:
+        panel.dots(np.full(beyond.sum(), edge), np.asarray(rows)[beyond], colour, 2.2, arrow)
 
 
 def swarm(positions: Floats, gap: float, room: float) -> Floats:

@@ -96,9 +96,10 @@ def rows_used(used: int, dropped: pd.DataFrame, settings: Model, say: Language) 
     """How many rows were analysed and how many dropped, from the table `dropped`."""
     if dropped.empty:
         return say("All {n} rows were used.", n=used)
+    counts = Counter(name for missing in dropped["missing"] for name in missing.split("; "))
     reasons = [
-        f"{label(settings, missing)} ({count})"
-        for missing, count in sorted(Counter(dropped["missing"]).items())
+        f"{label(settings, name)} ({count})" if len(counts) > 1 else label(settings, name)
+        for name, count in sorted(counts.items())
     ]
     return say.plural(
         "The analysis used {used} rows; {n} row was left out for a missing value in {columns}.",
@@ -124,3 +125,8 @@ class Scale:
 
     def interval(self, low: float, high: float) -> str:
         return interval(low, high, self.say, self)
+
+
+def scale_for(spread: float, say: Language) -> Scale:
+    """Two digits of the spread, and a decimal unless the spread is in the hundreds."""
+    return Scale(say, max(decimals_for(spread) - 1, int(spread < 100)))

@@ -6,7 +6,7 @@ from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.analysis.result import Result
 from stagewise.spec.models import ReliabilitySettings
 from stagewise.wording.language import Language, translatable
-from stagewise.wording.models.common import Scale, decimals_for, f_test, interval, label
+from stagewise.wording.models.common import Scale, f_test, interval, label, scale_for
 from stagewise.wording.prose import Prose, TextTable
 
 ReliabilityResult = Result[ReliabilitySettings]
@@ -56,7 +56,7 @@ _REFERENCES = (
 
 
 def scale(result: ReliabilityResult, say: Language) -> Scale:
-    return Scale(say, decimals_for(result.tables["summary"]["typical_error"].iloc[0]))
+    return scale_for(result.tables["summary"]["typical_error"].iloc[0], say)
 
 
 def describe(result: ReliabilityResult, say: Language) -> Prose:

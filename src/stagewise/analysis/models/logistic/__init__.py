@@ -26,6 +26,7 @@ def analyse(table: Table, settings: LogisticSettings) -> Result[LogisticSettings
     fit, separation = _fit(design)
     predictions = probabilities.predictions(design, fit, rows, settings)
     log_odds = performance.scores(design, fit)
+    unbounded = separation.unbounded if separation else ()
     kind = separation and ("complete" if separation.complete else "quasi-complete")
     summary = {
         "outcome": outcome.name,
@@ -46,12 +47,12 @@ def analyse(table: Table, settings: LogisticSettings) -> Result[LogisticSettings
         ),
         "fit": pd.DataFrame([summary]),
         "predictor_tests": inference.predictor_tests(design, fit),
-        "marginal_effects": probabilities.marginal_effects(design, fit),
+        "marginal_effects": probabilities.marginal_effects(design, fit, unbounded),
         "predictions": predictions,
         "linearity": assumptions.linearity(design, fit),
         "collinearity": assumptions.collinearity(design, fit),
         "influence": assumptions.influence(design, fit, rows, subject),
-        "curves": probabilities.curves(design, fit),
+        "curves": probabilities.curves(design, fit, unbounded),
         "observed": performance.observed(design),
         "data_points": performance.data_points(design),
         "roc": performance.roc(log_odds, design.events),

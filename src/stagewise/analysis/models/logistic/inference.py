@@ -6,15 +6,16 @@ from scipy.special import chdtrc, ndtr, xlogy
 
 from stagewise.analysis.models.logistic.design import Design
 from stagewise.analysis.models.logistic.likelihood import Fit
-from stagewise.analysis.models.logistic.profile import Z_95, likelihood_ratio, profile_limit
+from stagewise.analysis.models.logistic.profile import Z_95, likelihood_ratio, profile_interval
 from stagewise.data.table import Floats
 
 
 def coefficients(design: Design, fit: Fit) -> pd.DataFrame:
     estimates = fit.estimates
-    columns = range(len(estimates))
-    errors = fit.standard_errors(np.eye(len(estimates)))
-    ratios = np.array([likelihood_ratio(fit, [column]) for column in columns])
+    each = np.eye(len(estimates))
+    errors = fit.standard_errors(each)
+    low, high = np.array([profile_interval(fit, weights) for weights in each]).T
+    ratios = np.array([likelihood_ratio(fit, [column]) for column in range(len(each))])
     table = pd.DataFrame(design.terms()).assign(
         method="firth" if fit.likelihood.firth else "maximum_likelihood",
         estimate=estimates,
@@ -25,8 +26,8 @@ def coefficients(design: Design, fit: Fit) -> pd.DataFrame:
         wald_high=estimates + Z_95 * errors,
         lr_chisq=ratios,
         lr_p=chdtrc(1, ratios),
-        profile_low=[profile_limit(fit, column, -1) for column in columns],
-        profile_high=[profile_limit(fit, column, 1) for column in columns],
+        profile_low=low,
+        profile_high=high,
     )
     steps = np.array([np.nan, *(p.step() for p in design.predictors for _ in range(p.width))])
     with np.errstate(over="ignore"):

@@ -7,7 +7,7 @@ cannot cost digits. `to_terms` turns a position in that basis into the coefficie
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, null_space, solve_triangular
+from scipy.linalg import cho_factor, cho_solve, solve_triangular
 
 from stagewise.data.table import Floats
 
@@ -58,12 +58,6 @@ class Likelihood:
         """The best fit, and whether it settled. Without a penalty, separated data never do."""
         size = len(self.to_terms)
         return self.climb(np.zeros(size), np.eye(size), steps)
-
-    def keeping(self, columns: list[int]) -> Floats:
-        """The directions that leave these coefficients as they are."""
-        rows = self.to_terms[columns]
-        directions: Floats = null_space(rows / np.linalg.norm(rows, axis=1, keepdims=True))
-        return directions
 
     def climb(self, start: Floats, directions: Floats, steps: int = 200) -> tuple[Point, bool]:
         """Newton's method along `directions`, halving any step that would lead downhill."""

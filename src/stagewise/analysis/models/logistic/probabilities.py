@@ -1,7 +1,7 @@
 """The model in probabilities: predictions, fitted curves and average marginal effects."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from stagewise.analysis.models.logistic.design import Design, Predictor
 from stagewise.analysis.models.logistic.likelihood import Fit
-from stagewise.analysis.models.logistic.profile import Z_95
+from stagewise.analysis.models.logistic.profile import Z_95, profile_interval
 from stagewise.analysis.models.rows import Rows
 from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.table import Floats
@@ -19,10 +19,14 @@ from stagewise.spec.models import LogisticSettings
 _CURVE_POINTS = 61
 
 
-def _band(log_odds: float, gradient: Floats, fit: Fit) -> dict[str, float]:
-    """Wald's interval on the log-odds scale, so that it stays between 0 and 1."""
+def _wald(log_odds: float, gradient: Floats, fit: Fit) -> tuple[float, float]:
     half = Z_95 * fit.standard_errors(gradient[None])[0]
-    low, high = expit([log_odds - half, log_odds + half])
+    return log_odds - half, log_odds + half
+
+
+def _band(log_odds: float, limits: tuple[float, float]) -> dict[str, float]:
+    """Intervals are formed on the log-odds, so that they stay between 0 and 1."""
+    low, high = expit(limits)
     return {"probability": expit(log_odds), "conf_low": low, "conf_high": high}
 
 
@@ -46,7 +50,9 @@ def predictions(design: Design, fit: Fit, rows: Rows, settings: LogisticSettings
             for p in design.predictors
         }
         inside = all(p.values.min() <= at[p.name] <= p.values.max() for p in design.predictors)
-        found.append({**shown, **_band(row @ fit.estimates, row, fit), "extrapolated": not inside})
+        log_odds = row @ fit.estimates
+        limits = profile_interval(fit, row) if fit.likelihood.firth else _wald(log_odds, row, fit)
+        found.append({**shown, **_band(log_odds, limits), "extrapolated": not inside})
     columns = [
         *(f"at_{name}" for name in by_name),
         "probability",
@@ -73,43 +79,52 @@ def _value(predictor: Predictor, text: str, place: Place) -> float:
 def _averages(
     design: Design, fit: Fit, base: Predictor, values: Floats
 ) -> Iterator[tuple[float, Floats]]:
-    """The mean probability if every row had this value of `base`, with its gradient."""
+    """The logit of the mean probability if every row had this value, with its gradient."""
     family = design.family(base)
     columns = design.columns(*family)
     own = fit.estimates[columns]
     rest = fit.best.log_odds - design.matrix[:, columns] @ own
     for coded in np.hstack([member.coded(values**member.power) for member in family]):
-        # Past ±30 the probability is 0 or 1 to any eye, and its logit would be lost.
-        probabilities = expit(np.clip(rest + coded @ own, -30, 30))
-        weights = probabilities * (1 - probabilities)
-        gradient = weights @ design.matrix / len(weights)
-        gradient[columns] = weights.mean() * coded
-        yield float(probabilities.mean()), gradient
+        log_odds = rest + coded @ own
+        # Past ±30 the logit moves one for one with the rows' log-odds, which would underflow.
+        beyond = max(log_odds.min() - 30, 0) + min(log_odds.max() + 30, 0)
+        event, non_event = expit(log_odds - beyond), expit(beyond - log_odds)
+        weights = event * non_event / (event.sum() * non_event.mean())
+        gradient = weights @ design.matrix
+        gradient[columns] = weights.sum() * coded
+        yield math.log(event.mean() / non_event.mean()) + beyond, gradient
 
 
-def curves(design: Design, fit: Fit) -> pd.DataFrame:
-    """The probability along each predictor, averaged over the others as they were observed."""
+def curves(design: Design, fit: Fit, unbounded: Collection[str]) -> pd.DataFrame:
+    """The probability along each predictor, averaged over the others as they were observed.
+
+    Along a number whose estimate is `unbounded`, Wald's band would span nearly 0 to 1.
+    """
     found = []
     for base in design.bases():
         count = len(base.levels) or _CURVE_POINTS
         values = np.linspace(base.values.min(), base.values.max(), count)
-        for index, (mean, gradient) in enumerate(_averages(design, fit, base, values)):
+        for index, (log_odds, gradient) in enumerate(_averages(design, fit, base, values)):
             where = {"level": base.levels[index]} if base.levels else {"x": values[index]}
-            band = _band(math.log(mean / (1 - mean)), gradient / (mean * (1 - mean)), fit)
-            found.append({"predictor": base.name, **where, **band})
+            sound = base.levels or base.name not in unbounded
+            limits = _wald(log_odds, gradient, fit) if sound else (math.nan, math.nan)
+            found.append({"predictor": base.name, **where, **_band(log_odds, limits)})
     return pd.DataFrame(
         found, columns=["predictor", "level", "x", "probability", "conf_low", "conf_high"]
     )
 
 
-def marginal_effects(design: Design, fit: Fit) -> pd.DataFrame:
+def marginal_effects(design: Design, fit: Fit, unbounded: Collection[str]) -> pd.DataFrame:
     """The mean slope of the probability, or its mean difference from the reference level."""
     found: list[tuple[str, str | None, str | None, float, float]] = []
     gradients = []
     for base in design.bases():
         if base.levels:
             codes = np.arange(len(base.levels), dtype=float)
-            (first, first_gradient), *others = _averages(design, fit, base, codes)
+            (first, first_gradient), *others = (
+                (expit(log_odds), gradient * expit(log_odds) * expit(-log_odds))
+                for log_odds, gradient in _averages(design, fit, base, codes)
+            )
             for level, (mean, gradient) in zip(base.levels[1:], others, strict=True):
                 found.append((base.name, level, base.levels[0], mean - first, 1.0))
                 gradients.append(gradient - first_gradient)
@@ -119,6 +134,8 @@ def marginal_effects(design: Design, fit: Fit) -> pd.DataFrame:
             gradients.append(gradient)
     table = pd.DataFrame(found, columns=["predictor", "level", "reference", "estimate", "step"])
     errors, steps = fit.standard_errors(np.array(gradients)), table.pop("step")
+    # The delta method needs a likelihood with a peak.
+    errors[table["predictor"].isin(unbounded)] = np.nan
     limit = np.where(table["level"].isna(), np.inf, 1)
     table = table.assign(
         std_error=errors,

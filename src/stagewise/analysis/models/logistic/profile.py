@@ -4,6 +4,7 @@ import math
 from functools import cache
 
 import numpy as np
+from scipy.linalg import null_space
 from scipy.optimize import brentq
 from scipy.special import ndtri
 
@@ -15,7 +16,7 @@ Z_95 = float(ndtri(0.975))
 
 def likelihood_ratio(fit: Fit, columns: list[int]) -> float:
     """χ² for these coefficients all being zero. Firth's penalty stays that of the whole design."""
-    directions = fit.likelihood.keeping(columns)
+    directions = _keeping(fit.likelihood.to_terms[columns])
     information = fit.best.information
     nearest = np.linalg.solve(
         directions.T @ information @ directions, directions.T @ information @ fit.best.position
@@ -24,11 +25,21 @@ def likelihood_ratio(fit: Fit, columns: list[int]) -> float:
     return _drop(fit, _highest(fit, starts, directions))
 
 
-def profile_limit(fit: Fit, column: int, side: int) -> float:
-    """The coefficient's value below (`side` −1) or above (+1) at which the test gives p = .05."""
-    row = fit.likelihood.to_terms[column]
-    directions = fit.likelihood.keeping([column])
-    # Moving by `ridge` changes the coefficient by one SE, and the others as they would follow.
+def profile_interval(fit: Fit, weights: Floats) -> tuple[float, float]:
+    """The values of this weighted sum of the coefficients at which its test gives p = .05."""
+    row = weights @ fit.likelihood.to_terms
+    return _limit(fit, row, -1), _limit(fit, row, 1)
+
+
+def _keeping(rows: Floats) -> Floats:
+    """The directions along which these functions of the position stay as they are."""
+    directions: Floats = null_space(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+    return directions
+
+
+def _limit(fit: Fit, row: Floats, side: int) -> float:
+    directions = _keeping(row[None])
+    # Moving by `ridge` changes the sum by one SE, and all else as it would follow.
     ridge = np.linalg.solve(fit.best.information, row)
     error = math.sqrt(row @ ridge)
     ridge *= side / error
@@ -54,7 +65,8 @@ def profile_limit(fit: Fit, column: int, side: int) -> float:
         if outside > 1e6:
             return side * math.inf
         inside, outside = outside, outside * min(1.5, 1.001 - gap)
-    return float(fit.estimates[column] + side * error * brentq(excess, inside, outside, xtol=1e-9))
+    distance = brentq(excess, inside, outside, xtol=1e-9)
+    return float(row @ fit.best.position + side * error * distance)
 
 
 def _highest(fit: Fit, starts: list[Floats], directions: Floats) -> Point:

@@ -22,7 +22,10 @@ class Separation:
     complete: bool
     infinite: NDArray[np.bool_]
     """For each coefficient, whether it has no finite maximum-likelihood estimate."""
+    unbounded: tuple[str, ...]
+    """The predictors that those coefficients belong to."""
     predictors: tuple[str, ...]
+    """The predictors that cause it."""
     together: bool
     """Whether no predictor separates on its own."""
 
@@ -46,7 +49,8 @@ def find_separation(design: Design) -> Separation | None:
     suspects = [p for p in design.predictors if infinite[design.columns(p)].any()]
     alone = [p for p in suspects if _separated_rows(signed[:, [0, *design.columns(p)]]).any()]
     names = tuple(predictor.name for predictor in alone or suspects)
-    return Separation(bool(separated.all()), infinite, names, together=not alone)
+    unbounded = tuple(predictor.base for predictor in suspects)
+    return Separation(bool(separated.all()), infinite, unbounded, names, together=not alone)
 
 
 def _separated_rows(signed: Floats) -> NDArray[np.bool_]:

@@ -9,7 +9,6 @@ from stagewise.wording.models.logistic.terms import LogisticResult
 
 
 def plots(result: LogisticResult, say: Language) -> list[Plot]:
-    effects = [probability_plot(result, say), *odds_plots(result, say)]
-    if len(result.tables["predictor_tests"]) > 2:
-        effects.reverse()
+    curves, odds = [probability_plot(result, say)], odds_plots(result, say)
+    effects = odds + curves if len(result.tables["predictor_tests"]) > 2 else curves + odds
     return [*effects, performance_plot(result, say), influence_plot(result, say)]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from stagewise.analysis.models.logistic.performance import MOST_ROC_POINTS
+from stagewise.data.table import Floats
 from stagewise.figures.canvas import ACCENT, FAINT, INK, MUTED, Canvas, Plot
 from stagewise.figures.labels import shorten
 from stagewise.figures.models.logistic.probability import percent_ticks
@@ -75,17 +76,17 @@ def influence_plot(result: LogisticResult, say: Language) -> Plot:
         panel = Panel(canvas, left, 11, width - left - 4, height - 18, (-0.02, 1.02), limits)
         panel.y_axis(marks, say("Cook's distance"))
         panel.x_axis(percent_ticks(say), say("Fitted probability"))
-        # Rows with the event stand out where it was unlikely, so their name goes on the left.
         for event, colour, marker, at in [(1, ACCENT, "^", 0.33), (0, MUTED, "o", 0.68)]:
             own = rows[rows["event"] == event]
             panel.dots(
-                own["probability"], own["cooks_distance"], colour, dot_size(len(rows)), marker
+                own["probability"], own["cooks_distance"], colour, dot_size(len(rows)) + 0.2, marker
             )
             name = shorten(event_name(result, "event" if event else "non_event"), 48, 8)
             key = Panel(canvas, left, panel.top + 3, panel.width, 2, (0, 1), (-1, 1))
             key.dots([at], [0], colour, 2, marker)
             key.text(key.x(at) + 2, key.y(0), name, colour, ha="left")
-        _number(panel, rows.head(_ROWS_NUMBERED)[["probability", "cooks_distance"]].to_numpy())
+        x, y = rows.head(_ROWS_NUMBERED)[["probability", "cooks_distance"]].to_numpy().T
+        _number(panel, np.column_stack([panel.x(x), panel.y(y)]))
 
     note = say(
         "Cook's distance says how far the estimates would move without a row. "
@@ -96,14 +97,16 @@ def influence_plot(result: LogisticResult, say: Language) -> Plot:
     return Plot("influence", say("Influence of single rows"), note, draw, 62)
 
 
-def _number(panel: Panel, points: np.ndarray) -> None:
-    """Points that lie together share a label."""
-    labels: dict[tuple[float, float], list[str]] = {}
-    for rank, (x, y) in enumerate(
-        zip(panel.x(points[:, 0]), panel.y(points[:, 1]), strict=True), 1
-    ):
-        near = (spot for spot in labels if abs(spot[0] - x) < 4 and abs(spot[1] - y) < 3.5)
-        labels.setdefault(next(near, (x, y)), []).append(str(rank))
-    for (x, y), ranks in labels.items():
-        centre = min(x, panel.right + 3 - 1.2 * len(ranks))
-        panel.text(centre, y + 2.6, ", ".join(ranks), INK, size=7.5)
+def _number(panel: Panel, spots: Floats) -> None:
+    """Writes the ranks above their spots, given in mm. Spots that lie together share a label."""
+    clusters: list[list[int]] = []
+    for index, spot in enumerate(spots):
+        near = (c for c in clusters if (np.abs(spots[c] - spot) < 4).all(axis=1).any())
+        if cluster := next(near, None):
+            cluster.append(index)
+        else:
+            clusters.append([index])
+    for cluster in clusters:
+        x, y = spots[cluster[0]]
+        ranks = ", ".join(str(index + 1) for index in cluster)
+        panel.text(min(x, panel.right + 3 - 1.2 * len(cluster)), y + 2.6, ranks, INK, size=7.5)

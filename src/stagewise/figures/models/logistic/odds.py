@@ -1,6 +1,7 @@
 """The odds ratios with their intervals, on a logarithmic axis."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -20,12 +21,18 @@ from stagewise.wording.models.logistic.terms import (
 
 # Powers of ten. Under separation, one limit could otherwise squeeze all the rest into a dot.
 _REACH = 3
+_ROWS_A_PAGE = 24
 
 
 def odds_plots(result: LogisticResult, say: Language) -> list[Plot]:
     terms = plain_terms(result)
-    if not terms:
-        return []
+    return [
+        _odds_plot(result, terms[start : start + _ROWS_A_PAGE], start // _ROWS_A_PAGE, say)
+        for start in range(0, len(terms), _ROWS_A_PAGE)
+    ]
+
+
+def _odds_plot(result: LogisticResult, terms: list[Any], page: int, say: Language) -> Plot:
     names = [term_name(term, result.settings, say, step=True) for term in terms]
     texts = [" ".join(step_odds_ratios(term, say)) for term in terms]
     logs = np.array([[t.estimate, t.profile_low, t.profile_high] for t in terms])
@@ -47,13 +54,6 @@ def odds_plots(result: LogisticResult, say: Language) -> list[Plot]:
         whiskers(panel, logs[:, 1], logs[:, 2], rows, canvas.colour)
         inside = (logs > limits[0]) & (logs < limits[1])
         panel.dots(logs[inside[:, 0], 0], rows[inside[:, 0]], canvas.colour, 2.4)
-        for edge, beyond, marker in [
-            (0, logs[:, 1] < limits[0], "<"),
-            (1, logs[:, 2] > limits[1], ">"),
-        ]:
-            panel.dots(
-                np.full(beyond.sum(), limits[edge]), rows[beyond], canvas.colour, 2.2, marker
-            )
         panel.text(width - 1, panel.top + 2.5, heading, ha="right")
         for row, text in zip(rows, texts, strict=True):
             panel.text(width - 1, panel.y(row), text, INK, ha="right")
@@ -67,8 +67,9 @@ def odds_plots(result: LogisticResult, say: Language) -> list[Plot]:
     if ((logs < limits[0]) | (logs > limits[1])).any():
         notes.append(say("An arrow marks an interval that runs off the axis."))
     title = say("Odds ratios for {event}", event=event_name(result))
-    height = 19 + min(6.5 * len(terms), 200)
-    return [Plot("odds_ratios", title, " ".join(notes), draw, height, main=len(terms) > 1)]
+    height = 19 + 7 * len(terms)
+    key = f"odds_ratios_{page + 1}" if page else "odds_ratios"
+    return Plot(key, title, " ".join(notes), draw, height, main=len(terms) > 1 and not page)
 
 
 def _log_ticks(limits: Limits, say: Language) -> Ticks:

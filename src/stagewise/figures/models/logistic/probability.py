@@ -7,14 +7,14 @@ import pandas as pd
 
 from stagewise.figures.canvas import ACCENT, INK, MUTED, Canvas, Plot
 from stagewise.figures.labels import shorten, width_mm
-from stagewise.figures.models.marks import name_rows, ticks, whiskers, x_grid
+from stagewise.figures.models.marks import name_rows, ticks, whiskers, wrapped, x_grid
 from stagewise.figures.panel import Panel, Ticks, padded
 from stagewise.wording.language import Language
 from stagewise.wording.models.common import label
 from stagewise.wording.models.logistic.terms import LogisticResult, event_name
 
 _MOST_PANELS = 6
-_MOST_LEVELS = 10
+_MOST_LEVELS = 8
 _PANEL_MM = 54
 # Above 1 and below 0, room for the rows themselves.
 _RUG = 0.13
@@ -30,7 +30,9 @@ def probability_plot(result: LogisticResult, say: Language) -> Plot:
     across = 2 if len(names) == 4 else min(len(names), 3)
     shown = curves[curves["predictor"].isin(names)]
     levels = shown["level"].groupby(shown["predictor"]).count()
-    each = _PANEL_MM if across > 1 else min(70, 22 + 8 * levels.max()) if levels.max() else 70
+    each = max(_PANEL_MM if across > 1 else 70, 18 + 7 * min(levels.max(), _MOST_LEVELS))
+    if levels.min():
+        each = 20 + 9 * min(levels.max(), _MOST_LEVELS)
     height = 6 + each * math.ceil(len(names) / across)
 
     def draw(canvas: Canvas) -> None:
@@ -51,6 +53,8 @@ def probability_plot(result: LogisticResult, say: Language) -> Plot:
             "Open circles are the shares observed in groups of rows."
         )
     ]
+    if shown["conf_low"].isna().any():
+        notes.append(say("A predictor that separates the data has no such interval."))
     points = result.tables["data_points"]
     if (levels == 0).any():
         notes.append(say("Bars count the rows with the event (above) and without it (below)."))
@@ -78,10 +82,13 @@ def _numeric(canvas: Canvas, box: tuple[float, ...], result: LogisticResult, nam
         canvas, left + 10, bottom + 12, width - 14, height - 13, limits, (-_RUG, 1 + _RUG)
     )
     panel.y_axis(percent_ticks(canvas.say))
-    title = shorten(label(result.settings, name), panel.width + 4, 8)
-    panel.x_axis(ticks(limits, 8 if width > 100 else 5, canvas.say), title)
+    panel.x_axis(ticks(limits, 8 if width > 100 else 5, canvas.say))
+    wrapped(
+        panel, panel.left + panel.width / 2, bottom + 4.3, label(result.settings, name), width - 8
+    )
     x, low, high = curve[["x", "conf_low", "conf_high"]].to_numpy().T
-    panel.area(x, low, high, canvas.colour, 0.16)
+    if not np.isnan(low).any():
+        panel.area(x, low, high, canvas.colour, 0.16)
     panel.line(curve["x"], curve["probability"], canvas.colour, 1.8)
     panel.dots(bins["x"], bins["observed"], INK, 1.6, hollow=True)
     tallest = max(points["events"].max(), points["non_events"].max(), 2)
@@ -96,7 +103,7 @@ def _numeric(canvas: Canvas, box: tuple[float, ...], result: LogisticResult, nam
 def _categorical(canvas: Canvas, box: tuple[float, ...], result: LogisticResult, name: str) -> None:
     left, bottom, width, height = box
     fitted, seen = (_of(result, table, name).head(_MOST_LEVELS) for table in ("curves", "observed"))
-    room = min(0.36 * width, max(7, *(width_mm(level, 8) for level in fitted["level"])))
+    room = min(0.45 * width, max(7, *(width_mm(level, 8) for level in fitted["level"])))
     rows = -np.arange(len(fitted), dtype=float)
     panel = Panel(
         canvas, left + room + 3, bottom + 12, width - room - 9, height - 18, (0, 1),

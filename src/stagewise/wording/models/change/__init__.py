@@ -5,9 +5,14 @@ from typing import Any
 
 from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.wording.language import Language
+from stagewise.wording.models.change.between import (
+    MOST_GROUPS_LISTED,
+    comparison_paragraph,
+    verdict,
+)
 from stagewise.wording.models.change.messages import MESSAGES
-from stagewise.wording.models.change.tables import ChangeResult, scale, tables
-from stagewise.wording.models.common import f_test, label, t_test
+from stagewise.wording.models.change.tables import ChangeResult, names, scale, tables
+from stagewise.wording.models.common import t_test
 from stagewise.wording.prose import Prose
 
 __all__ = ["MESSAGES", "describe"]
@@ -20,16 +25,16 @@ _VICKERS = (
     "Vickers, A. J., & Altman, D. G. (2001). Analysing controlled trials with baseline and follow "
     "up measurements. BMJ, 323(7321), 1123–1124."
 )
-_MOST_GROUPS_IN_PROSE = 6
 
 
 def describe(result: ChangeResult, say: Language) -> Prose:
     settings, paired = result.settings, list(result.tables["paired"].itertuples())
-    names = _names(result)
-    within = [_within(row, result, say) for row in paired[:_MOST_GROUPS_IN_PROSE]]
+
+    few = len(paired) <= MOST_GROUPS_LISTED
+    within = [_within(row, result, say) for row in paired] if few else []
     if "tests" in result.tables:
-        headline = _between(result, say)
-        paragraphs = [" ".join(within), _comparison_paragraph(result, say)]
+        headline = verdict(result, say)
+        paragraphs = [" ".join(within), comparison_paragraph(result, say)]
     else:
         largest = max(paired, key=lambda row: row.n)
         headline = _within(largest, result, say)
@@ -47,7 +52,8 @@ def describe(result: ChangeResult, say: Language) -> Prose:
             "Without a group to compare with, the data cannot say what caused a change."
         )
     return Prose(
-        title=settings.title or say("Change in {outcome} from {before} to {after}", **names),
+        title=settings.title
+        or say("Change in {outcome} from {before} to {after}", **names(result)),
         headline=headline,
         paragraphs=[paragraph for paragraph in [*paragraphs, who] if paragraph],
         tables=list(tables(result, say)),
@@ -56,18 +62,12 @@ def describe(result: ChangeResult, say: Language) -> Prose:
     )
 
 
-def _names(result: ChangeResult) -> dict[str, str]:
-    settings = result.settings
-    outcome = label(settings, settings.outcome)
-    return {"outcome": outcome, "before": settings.before, "after": settings.after}
-
-
 def _within(row: Any, result: ChangeResult, say: Language) -> str:
     write = scale(result, say)
     who = say.plural("{n} subject", "{n} subjects", row.n)
     if isinstance(row.group, str):
         who = say("group {group} ({subjects})", group=row.group, subjects=who)
-    values = {**_names(result), "who": who, "change": write.signed(row.estimate)}
+    values = {**names(result), "who": who, "change": write.signed(row.estimate)}
     if math.isnan(row.p_value):
         return say("In {who}, {outcome} changed by {change} from {before} to {after}.", **values)
     values |= {
@@ -93,95 +93,6 @@ def _within(row: Any, result: ChangeResult, say: Language) -> str:
     )
 
 
-def _test(result: ChangeResult, name: str) -> Any:
-    """That test between groups, or None where it could not be made."""
-    tests = result.tables["tests"].dropna(subset="p_value")
-    return next(tests[tests["test"] == name].itertuples(), None)
-
-
-def _between(result: ChangeResult, say: Language) -> str:
-    adjusted = _test(result, "ancova_group")
-    plain = _test(result, "change_welch") or _test(result, "change_anova")
-    test = adjusted or plain
-    differences = result.tables["differences"]
-    method = "ancova" if adjusted else "welch" if test.test == "change_welch" else "pooled"
-    first, *others = differences[differences["method"] == method].itertuples()
-    names, write = _names(result), scale(result, say)
-    sentences = [
-        say("The change in {outcome} from {before} to {after} differed between groups.", **names)
-        if test.p_value < ALPHA
-        else say(
-            "There was no evidence that the change in {outcome} from {before} to {after} differed "
-            "between groups.",
-            **names,
-        )
-    ]
-    if others:
-        means = result.tables["paired"].dropna(subset="sd_change")["estimate"]
-        values = {"least": write.signed(means.min()), "most": write.signed(means.max())}
-        values["test"] = _f(test, say)
-        sentences.append(
-            say(
-                "Mean changes ran from {least} to {most}; adjusted for the baseline, {test}.",
-                **values,
-            )
-            if adjusted
-            else say("Mean changes ran from {least} to {most}, {test}.", **values)
-        )
-    else:
-        values = {
-            "groups": say(
-                "{group} minus {reference}", group=first.group, reference=first.reference
-            ),
-            "difference": write.signed(first.estimate),
-            "interval": write.interval(first.conf_low, first.conf_high),
-            "p": say.p_is(first.p_value),
-        }
-        sentences.append(
-            say(
-                "Adjusted for the baseline, the difference ({groups}) was {difference}, "
-                "95% CI {interval}, {p}.",
-                **values,
-            )
-            if adjusted
-            else say(
-                "The difference ({groups}) was {difference}, 95% CI {interval}, {p}.", **values
-            )
-        )
-    if (plain.p_value < ALPHA) != (test.p_value < ALPHA):
-        p = say.p_is(plain.p_value)
-        sentences.append(say("This rests on the adjustment: without it, {p}.", p=p))
-    return " ".join(sentences)
-
-
-def _f(test: Any, say: Language) -> str:
-    return f_test(test.statistic, test.df, test.error_df, test.p_value, say)
-
-
-def _comparison_paragraph(result: ChangeResult, say: Language) -> str:
-    sentences = []
-    if welch := _test(result, "change_welch"):
-        text = say("Comparing the groups' changes as they are gave {test}.", test=_f(welch, say))
-        sentences.append(text)
-    if adjusted := _test(result, "ancova_group"):
-        text = say(
-            "Adjusted for the baseline, {test}. That compares subjects who started alike, and is "
-            "the test to use where groups were allotted at random. Where they were not, neither "
-            "test shows that the group caused a difference.",
-            test=_f(adjusted, say),
-        )
-        sentences.append(text)
-        if (slopes := _test(result, "equal_slopes")) is None:
-            sentences.append(say("The data are too few to test whether the slopes are equal."))
-        elif slopes.p_value >= ALPHA:
-            text = say(
-                "There was no evidence that the groups' slopes on the baseline differ, {test}.",
-                test=_f(slopes, say),
-            )
-            sentences.append(text)
-    return " ".join(sentences)
-
-
 def _methods(result: ChangeResult, say: Language) -> str:
     sentences = [
         say(
@@ -189,7 +100,7 @@ def _methods(result: ChangeResult, say: Language) -> str:
             "measured at both times, with two-sided paired t tests and 95% intervals. The effect "
             "size is the mean change over the SD of the changes (Lakens, 2013), with an interval "
             "from the noncentral t distribution.",
-            **_names(result),
+            **names(result),
         )
     ]
     if "tests" in result.tables:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from stagewise.analysis.result import Result
 from stagewise.spec.models import ChangeSettings
 from stagewise.wording.language import Language, translatable
-from stagewise.wording.models.common import Scale, decimals_for, degrees, interval, label
+from stagewise.wording.models.common import Scale, degrees, interval, label, scale_for
 from stagewise.wording.prose import TextTable
 
 ChangeResult = Result[ChangeSettings]
@@ -27,7 +27,14 @@ _MOST_SUBJECTS = 200
 
 def scale(result: ChangeResult, say: Language) -> Scale:
     paired = result.tables["paired"]
-    return Scale(say, decimals_for(paired["sd_change"].max() or paired["estimate"].abs().max()))
+    return scale_for(paired["sd_change"].max() or paired["estimate"].abs().max(), say)
+
+
+def names(result: ChangeResult) -> dict[str, str]:
+    """The fields that most titles and sentences share."""
+    settings = result.settings
+    outcome = label(settings, settings.outcome)
+    return {"outcome": outcome, "before": settings.before, "after": settings.after}
 
 
 def group_name(group: object, say: Language) -> str:
@@ -149,7 +156,7 @@ def _tests(result: ChangeResult, say: Language) -> TextTable:
 def _ancova(result: ChangeResult, say: Language) -> TextTable:
     settings = result.settings
     first, *others = result.tables["adjusted_means"]["group"]
-    names = [
+    terms = [
         say("Intercept"),
         say("Baseline ({before})", before=settings.before),
         *(say("{level} vs {reference}", level=group, reference=first) for group in others),
@@ -163,7 +170,7 @@ def _ancova(result: ChangeResult, say: Language) -> TextTable:
             say.number(row.statistic, 2),
             say.p(row.p_value),
         ]
-        for name, row in zip(names, result.tables["ancova"].itertuples(), strict=True)
+        for name, row in zip(terms, result.tables["ancova"].itertuples(), strict=True)
     ]
     title = say(
         "ANCOVA of {outcome} at {after}",

@@ -3,7 +3,7 @@
 from typing import Any
 
 from stagewise.analysis.models.least_squares import ALPHA
-from stagewise.wording.language import Language
+from stagewise.wording.language import NBSP, Language
 from stagewise.wording.models.common import chi_square_test, label
 from stagewise.wording.models.logistic.terms import (
     LogisticResult,
@@ -87,33 +87,37 @@ def _several(result: LogisticResult, say: Language) -> str:
             "data cannot say to which of them.",
             **values,
         )
-    found = say(
-        "With the other predictors held equal, the odds of {event} were related to {predictors}.",
-        event=values["event"],
-        predictors=say.join(_directed(name, result, say) for name in tests["predictor"][clear]),
-    )
+    raising = [_raising(name, result, say) for name in tests["predictor"][clear]]
+    if all(raising):
+        found = say(
+            "With the other predictors held equal, the odds of {event} were higher with {values}.",
+            event=values["event"],
+            values=say.join(raising),
+        )
+    else:
+        found = say(
+            "With the other predictors held equal, the odds of {event} varied with {predictors}.",
+            event=values["event"],
+            predictors=related,
+        )
     if not others:
         return found
-    return f"{found} {say('There was no evidence of this for {predictors}.', predictors=others)}"
+    doubt = say("There was no evidence of a relation with {predictors}.", predictors=others)
+    return f"{found} {doubt}"
 
 
-def _directed(predictor: str, result: LogisticResult, say: Language) -> str:
-    """A predictor's name, with its odds ratio if it has just one."""
+def _raising(predictor: str, result: LogisticResult, say: Language) -> str:
+    """What raises the odds, or nothing if this predictor has no single direction."""
     name = label(result.settings, predictor)
     terms = [term for term in plain_terms(result) if term.predictor == predictor]
     if len(terms) != 1 or predictor in _bent(result):
-        return name
+        return ""
     (term,) = terms
-    values = {"predictor": name, "ratio": step_odds_ratios(term, say)[0]}
     if has_level(term):
-        return say(
-            "{predictor} (odds ratio {ratio}, {level} vs {reference})",
-            level=term.level,
-            reference=term.reference,
-            **values,
-        )
-    step = step_size(term.step, say)
-    return say("{predictor} (odds ratio {ratio} per {step})", step=step, **values)
+        return f"{name}{NBSP}={NBSP}{term.level if term.estimate > 0 else term.reference}"
+    if term.estimate > 0:
+        return say("higher {predictor}", predictor=name)
+    return say("lower {predictor}", predictor=name)
 
 
 def _odds(term: Any, result: LogisticResult, say: Language) -> str:
@@ -154,10 +158,12 @@ def effects_paragraph(result: LogisticResult, say: Language) -> str:
         effect = same[same["level"] == term.level] if has_level(term) else same
         points = float(effect["step_points"].iloc[0])
         sentences.append("" if is_single(result) else _odds(term, result, say))
-        # A slope this steep holds for only a fraction of the step.
-        if has_level(term) or abs(points) <= 50:
+        # A steep slope holds for only a fraction of the step.
+        if has_level(term) or abs(term.estimate * term.step) < 2:
             text = say(
-                "In probability, that is {points} percentage points on average.",
+                "On average, that difference in {predictor} amounts to {points} percentage points "
+                "of probability.",
+                predictor=label(result.settings, term.predictor),
                 points=say.number(points, 1, signed=True),
             )
             sentences.append(text)

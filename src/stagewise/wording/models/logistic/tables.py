@@ -129,7 +129,8 @@ def _marginal_effects(result: LogisticResult, say: Language) -> TextTable:
         say(
             "The slope of the fitted probability, or its difference from the reference level, "
             "averaged over all rows. Intervals are by the delta method, which is rough with few "
-            "events; for a test, see the coefficients."
+            "events and fails for a predictor that separates the data; for a test, see the "
+            "coefficients."
         ),
     )
 
@@ -156,7 +157,11 @@ def _predictions(result: LogisticResult, say: Language) -> TextTable:
         ]
         for row in table.itertuples()
     ]
-    notes = [say("Intervals are Wald's, formed on the log-odds.")]
+    notes = [
+        say("Intervals come from the profile of the penalised likelihood.")
+        if is_firth(result)
+        else say("Intervals are Wald's, formed on the log-odds.")
+    ]
     if held := [f"{name} = {at[0]}" for name, at in settings.items() if name not in varied]:
         notes.append(say("In every row, {values}.", values=say.join(held, most=len(held))))
     if table["extrapolated"].any():

@@ -1,0 +1,28 @@
+"""The figures of a change between two times."""
+
+from dataclasses import replace
+
+from stagewise.figures.canvas import MARKERS, Plot
+from stagewise.figures.models.change.groups import Group, ancova_plot, courses_plot
+from stagewise.figures.models.change.means import changes_plot
+from stagewise.figures.models.marks import MOST_POINTS, thinned
+from stagewise.wording.language import Language
+from stagewise.wording.models.change.tables import ChangeResult, group_name
+
+
+def plots(result: ChangeResult, say: Language) -> list[Plot]:
+    paired, changes = result.tables["paired"], result.tables["changes"]
+    used = changes[changes["status"] == "used"]
+    most = max(30, MOST_POINTS // len(paired))
+    groups = []
+    for row in paired.itertuples():
+        own = used[used["group"] == row.group] if result.settings.group else used
+        name = group_name(row.group, say)
+        groups.append(Group(row.Index, name, row, thinned(own, "change", most)))
+    found = [changes_plot(result, groups, say), courses_plot(result, groups, say)]
+    if 0 < len(result.tables.get("adjusted_means", ())) <= len(MARKERS):
+        found.append(ancova_plot(result, groups, say))
+    if paired["n"].max() > most:
+        remark = say("At most {n} subjects of a group are drawn, evenly spaced by change.", n=most)
+        found = [replace(plot, note=f"{plot.note} {remark}") for plot in found]
+    return found

@@ -1,0 +1,105 @@
+"""Whether the groups changed differently, in sentences."""
+
+from typing import Any
+
+from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.wording.language import Language
+from stagewise.wording.models.change.tables import ChangeResult, names, scale
+from stagewise.wording.models.common import f_test
+
+MOST_GROUPS_LISTED = 4
+
+
+def verdict(result: ChangeResult, say: Language) -> str:
+    """The groups' own changes come first: "no difference" alone would hide that all improved."""
+    adjusted = _test(result, "ancova_group")
+    plain = _test(result, "change_welch") or _test(result, "change_anova")
+    test = adjusted or plain
+    differences = result.tables["differences"]
+    method = "ancova" if adjusted else "welch" if test.test == "change_welch" else "pooled"
+    first, *others = differences[differences["method"] == method].itertuples()
+    write = scale(result, say)
+    evidence = _f(test, say)
+    if not others:
+        evidence = say(
+            "{group} minus {reference} was {difference}, 95% CI {interval}, {p}",
+            group=first.group,
+            reference=first.reference,
+            difference=write.signed(first.estimate),
+            interval=write.interval(first.conf_low, first.conf_high),
+            p=say.p_is(first.p_value),
+        )
+    if adjusted:
+        evidence = say("adjusted for the baseline, {test}", test=evidence)
+    sentences = [
+        _means(result, say),
+        say("The change differed between groups: {test}.", test=evidence)
+        if test.p_value < ALPHA
+        else say(
+            "There was no evidence that the change differed between groups: {test}.", test=evidence
+        ),
+    ]
+    if (plain.p_value < ALPHA) != (test.p_value < ALPHA):
+        p = say.p_is(plain.p_value)
+        sentences.append(say("This rests on the adjustment: without it, {p}.", p=p))
+    return " ".join(sentences)
+
+
+def _means(result: ChangeResult, say: Language) -> str:
+    write, groups = scale(result, say), result.tables["paired"].dropna(subset="sd_change")
+    if len(groups) > MOST_GROUPS_LISTED:
+        return say(
+            "From {before} to {after}, the groups' mean changes in {outcome} ran from {least} to "
+            "{most}.",
+            least=write.signed(groups["estimate"].min()),
+            most=write.signed(groups["estimate"].max()),
+            **names(result),
+        )
+    means = [
+        say(
+            "{change} {interval} in {group}",
+            change=write.signed(row.estimate),
+            interval=write.interval(row.conf_low, row.conf_high),
+            group=row.group,
+        )
+        for row in groups.itertuples()
+    ]
+    return say(
+        "From {before} to {after}, the mean change in {outcome}, with its 95% CI, was {changes}.",
+        changes=say.join(means),
+        **names(result),
+    )
+
+
+def comparison_paragraph(result: ChangeResult, say: Language) -> str:
+    sentences = []
+    if welch := _test(result, "change_welch"):
+        text = say("Comparing the groups' changes as they are gave {test}.", test=_f(welch, say))
+        sentences.append(text)
+    if adjusted := _test(result, "ancova_group"):
+        text = say(
+            "Adjusted for the baseline, {test}. That compares subjects who started alike, and is "
+            "the test to use where groups were allotted at random. Where they were not, neither "
+            "test shows that the group caused a difference.",
+            test=_f(adjusted, say),
+        )
+        sentences.append(text)
+        if (slopes := _test(result, "equal_slopes")) is None:
+            sentences.append(say("The data are too few to test whether the slopes are equal."))
+        elif slopes.p_value >= ALPHA:
+            text = say(
+                "There was no evidence that the groups' slopes on the baseline differ, {test}.",
+                test=_f(slopes, say),
+            )
+            sentences.append(text)
+    return " ".join(sentences)
+
+
+def _test(result: ChangeResult, name: str) -> Any:
+    """That test between groups, or None where it could not be made."""
+    tests = result.tables["tests"].dropna(subset="p_value")
+    return next(tests[tests["test"] == name].itertuples(), None)
+
+
+def _f(test: Any, say: Language) -> str:
+    return f_test(test.statistic, test.df, test.error_df, test.p_value, say)
