@@ -46,11 +46,13 @@ def analyse_study(spec: Spec, files: Mapping[str, Table]) -> Study:
                 results[name] = _run_model(tables.get(settings.data), settings)
     problems.raise_any()
     for name, settings in spec.lactate_analyses.items():
+        evaluated = tables.evaluated(name)
         results[name] = conclude(
-            tables.evaluated(name),
+            evaluated,
             settings,
             _lab_cvs(settings, results),
-            settings.group or spec.group_column(name, tables.evaluated(name).table.columns),
+            settings.group
+            or next(filter(evaluated.table.find, spec.groups_compared_on(name)), None),
             spec.columns_used_from(name),
         )
     made = tables.made()

@@ -52,10 +52,14 @@ class Source:
 
 
 def warm_up() -> None:
-    """Imports the libraries, and spares the garbage collector from walking them again."""
+    """Imports the libraries, and spares the garbage collector from walking them again.
+
+    Layout makes many objects that live to its end, so collections are also made rarer.
+    """
     with contextlib.suppress(DocumentError):
         _weasyprint()
     gc.freeze()
+    gc.set_threshold(50_000, 3, 3)
 
 
 def lay_out(source: Source) -> Any:

@@ -8,10 +8,11 @@ from stagewise.analysis.lactate.methods import canonical
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.documents.page import Look, Page
 from stagewise.documents.pdf import Source
-from stagewise.figures.lactate.review import review_plot
+from stagewise.figures.lactate.review import review_plot, row_height
 from stagewise.wording.lactate import review as words
+from stagewise.wording.lactate.gaps import gaps
 from stagewise.wording.lactate.names import lactate_finding, whose_test
-from stagewise.wording.lactate.study import gaps, who_was_tested
+from stagewise.wording.lactate.study import who_was_tested
 from stagewise.wording.loads import Loads
 from stagewise.wording.prose import TextTable
 
@@ -39,6 +40,8 @@ def review_source(
             "held": each.status == "review",
             "outcome": words.outcome(each, loads),
             "figure": page.picture(plot),
+            "methods": words.method_rows(each, chosen, loads),
+            "row_height": row_height(len(words.ranked(each))),
             "fits": words.fits_table(each, loads),
             "left_out": words.left_out_table(each, loads),
             "remarks": words.remarks(each, loads),

@@ -10,7 +10,8 @@ from stagewise.figures.canvas import Plot
 from stagewise.figures.lactate.study import curve_sheets, study_plots
 from stagewise.kinds import model_module
 from stagewise.wording.exports import finding_text
-from stagewise.wording.lactate.study import describe, gaps
+from stagewise.wording.lactate.gaps import gaps
+from stagewise.wording.lactate.study import describe
 from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads
 from stagewise.wording.prose import Prose

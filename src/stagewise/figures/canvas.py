@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter
 
+from stagewise.figures.svg import slim
 from stagewise.wording.language import Language
 
 FONT = "Source Sans Pro"
@@ -140,7 +141,7 @@ class Plot:
                 text.set_text(printable(text.get_text()))
             file = io.BytesIO()
             figure.savefig(file, format=kind, dpi=300, metadata=_NO_CLOCK[kind])
-        return file.getvalue()
+        return slim(file.getvalue().decode()).encode() if kind == "svg" else file.getvalue()
 
 
 def printable(text: str) -> str:

@@ -4,6 +4,7 @@ Lactate figures are drawn by the hundred. Most of the time that matplotlib and W
 one goes into Axes, tick objects, clip paths and reused markers, so a Panel has none of them.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,6 @@ import numpy as np
 from matplotlib.markers import MarkerStyle
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
-from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D, Transform
 from numpy.typing import ArrayLike
 
@@ -73,7 +73,9 @@ class Panel:
             vertices = (centres[:, None] + np.asarray(shape.vertices)).reshape(-1, 2)
             marks = Path(vertices, np.tile(np.asarray(shape.codes), len(centres)))
             face, edge = ("white", colour) if hollow else (colour, "white")
-            self._add(marks, facecolor=face, edgecolor=edge, linewidth=0.9 if hollow else 0.5)
+            # All edges lie above all faces, so white ones would blot out a crowd.
+            edge_width = 0.9 if hollow else 0.5 if len(centres) <= 20 else 0
+            self._add(marks, facecolor=face, edgecolor=edge, linewidth=edge_width)
 
     # The methods below take mm.
 
@@ -128,10 +130,16 @@ class Panel:
         self.canvas.figure.add_artist(patch)
 
 
-def round_values(limits: Limits, most: int, steps: Sequence[float] = (1, 2, 5, 10)) -> list[float]:
+def round_values(limits: Limits, most: int) -> list[float]:
+    """The multiples of the finest round step that gives no more than `most` of them."""
     low, high = limits
-    values = MaxNLocator(most, steps=steps).tick_values(low, high)
-    return [float(value) for value in values if low <= value <= high]
+    scale = 10.0 ** math.floor(math.log10((high - low) / most))
+    for factor in (1, 2, 2.5, 5, 10, 20):
+        step = factor * scale
+        multiples = range(math.ceil(low / step), math.floor(high / step) + 1)
+        if len(multiples) <= most and (factor != 2.5 or scale >= 10):
+            break
+    return [multiple * step for multiple in multiples]
 
 
 def padded(values: Iterable[float], share: float = 0.05) -> Limits:

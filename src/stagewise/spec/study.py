@@ -1,7 +1,6 @@
 """The whole spec, and the names that tie its sections together."""
 
 import re
-from collections.abc import Container
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Annotated
@@ -64,13 +63,10 @@ class Spec(Settings):
             reports[f"review{suffix}"] = ReviewReport(kind="review", analysis=name)
         return reports | {"summary": SummaryReport(kind="summary")}
 
-    def group_column(self, analysis: str, columns: Container[str]) -> str | None:
-        """The groups that a model compares on this lactate analysis's tests, if it has them."""
-        for model in self.analyses.values():
-            group = getattr(model, "group", None)
-            if group in columns and analysis in self._origins(model.data):
-                return group
-        return None
+    def groups_compared_on(self, analysis: str) -> list[str]:
+        """The columns of groups that models compare on this lactate analysis's tests."""
+        models = [m for m in self.analyses.values() if analysis in self._origins(m.data)]
+        return [group for model in models if (group := getattr(model, "group", None))]
 
     def columns_used_from(self, analysis: str) -> list[str]:
         """The columns that later data sets and models may read from this analysis's tests."""

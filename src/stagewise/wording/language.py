@@ -48,7 +48,7 @@ class Language:
         return _fill(self._messages.gettext(message), values)
 
     def plural(self, one: str, several: str, n: int, /, **values: object) -> str:
-        return _fill(self._messages.ngettext(one, several, int(n)), {"n": n, **values})
+        return _fill(self._messages.ngettext(one, several, int(n)), {"n": int(n), **values})
 
     def number(self, value: float | None, decimals: int = 0, *, signed: bool = False) -> str:
         """Rounds halves away from zero, as on paper, and never writes a minus before a zero."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import pandas as pd
 
@@ -27,6 +28,11 @@ class Design:
 
     def cell(self, result: TestResult) -> tuple[str, str]:
         return self.cells[result.test.subject, result.test.test]
+
+    def missed(self) -> list[tuple[str, str]]:
+        """Each (subject, time) of a study's shared time points that has no row at all."""
+        subjects = [] if self.counted else dict.fromkeys(subject for subject, _ in self.cells)
+        return [cell for cell in product(subjects, self.times) if cell not in self.cells]
 
 
 def find_design(

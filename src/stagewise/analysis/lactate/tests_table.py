@@ -8,6 +8,7 @@ from stagewise.analysis.lactate.history import MARKERS, marker_value, per_kg
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.data.steptest import StepTests
 from stagewise.data.table import Column, Table, Value
+from stagewise.data.vocabulary import heading_key
 from stagewise.problems import Place
 from stagewise.spec.lactate import LactateSettings
 
@@ -19,18 +20,18 @@ def tests_table(results: Sequence[TestResult], read: StepTests, settings: Lactat
     columns = [Column(settings.subject, [r.test.subject for r in results], place)]
     if settings.test:
         columns.append(Column(settings.test, [r.test.test for r in results], place, read.order))
-    keys = {_folded(column.name) for column in columns}
+    keys = {heading_key(column.name) for column in columns}
     computed = _computed(results, settings)
     columns += [
         Column(name, values, place) for name, values in computed.items() if name not in keys
     ]
-    private = {_folded(name) for name in (settings.name, settings.private_note) if name}
+    private = {heading_key(name) for name in (settings.name, settings.private_note) if name}
     for name in dict.fromkeys(name for result in results for name in result.test.columns):
-        if _folded(name) not in keys | private:
-            own_name = f"{name}_input" if _folded(name) in computed else name
+        if heading_key(name) not in keys | private:
+            own_name = f"{name}_input" if heading_key(name) in computed else name
             columns.append(_input_column(name, own_name, results))
     by_name = {column.name: column for column in columns}
-    return Table(by_name, len(results), place, settings.subject, read.unreadable)
+    return Table(by_name, len(results), place, settings.subject, read.unreadable, read.notes)
 
 
 def exported_tests(
@@ -39,13 +40,13 @@ def exported_tests(
     """Results get sent on, so an input column that the spec does not use stays behind."""
     own = [settings.subject, settings.test, settings.mass, settings.max_heart_rate, settings.date]
     names = [*own, settings.group, settings.stage_duration, *_computed(results, settings), *used]
-    wanted = {_folded(name) for name in names if name}
+    wanted = {column.name for name in names if name and (column := table.find(name))}
     keys = (settings.subject, settings.test)
     return pd.DataFrame(
         {
             name: column.numbers() if name not in keys and _all_numbers(column) else column.labels()
             for name, column in table.columns.items()
-            if _folded(name) in wanted
+            if name in wanted
         }
     )
 
@@ -79,7 +80,3 @@ def _all_numbers(column: Column) -> bool:
         label is None or type(value) in (int, float)
         for value, label in zip(column.values, column.labels(), strict=True)
     )
-
-
-def _folded(name: str) -> str:
-    return " ".join(name.casefold().split())

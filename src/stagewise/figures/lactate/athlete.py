@@ -10,10 +10,10 @@ from stagewise.figures.canvas import ACCENT, INK, MUTED, Canvas, Plot
 from stagewise.figures.colours import tint, zone_colours, zone_strength
 from stagewise.figures.labels import spread
 from stagewise.figures.lactate.marks import (
-    coordinates,
     draw_curve,
     draw_samples,
     lactate_limits,
+    load_limits,
     measured,
 )
 from stagewise.figures.panel import DASHED, Panel, padded
@@ -32,7 +32,7 @@ def curve_plot(record: Record, loads: Loads, show_zones: bool) -> Plot:
     if any(point.sample.at_most for point in points):
         notes.append(say("A triangle is a reading at the meter's lower limit."))
     if any(point.sample.excluded for point in points):
-        notes.append(say("Hollow dots were left out."))
+        notes.append(say("Samples that were left out are hollow, or off the scale."))
     draw = partial(_draw, record, loads, show_zones)
     return Plot("curve", say("Your lactate curve"), " ".join(notes), draw, height=108)
 
@@ -40,13 +40,12 @@ def curve_plot(record: Record, loads: Loads, show_zones: bool) -> Plot:
 def _draw(record: Record, loads: Loads, show_zones: bool, canvas: Canvas) -> None:
     say, result = canvas.say, record.result
     width, height = canvas.size
-    stages = [p for p in result.points if p.sample.role == "stage" and p.intensity is not None]
+    x_limits = load_limits([result], 0.06)
+    stages = [p for p in result.points if x_limits[0] <= (p.intensity or -1) <= x_limits[1]]
     rest = [p.sample for p in result.points if p.sample.role == "rest" and not p.sample.excluded]
     resting = [sample.lactate for sample in rest if sample.lactate is not None]
     pulses = [(p.intensity or 0, p.sample.heart_rate) for p in stages if p.sample.heart_rate]
-    marked = [t.intensity for t in (result.lt1, result.lt2) if t.intensity]
-    x_limits = padded([*(point.intensity or 0 for point in stages), *marked], 0.06)
-    y_limits = lactate_limits([*coordinates(measured(result))[1], *resting])
+    y_limits = lactate_limits([result], resting)
     zoned = show_zones and any(border.intensity for border in record.zoning.borders)
 
     left, bottom, top = 7.0, 10 + (_STRIP if zoned else 0), height - 8
@@ -57,7 +56,7 @@ def _draw(record: Record, loads: Loads, show_zones: bool, canvas: Canvas) -> Non
     if zoned:
         _zones(whole, record)
     grid = replace(panel, left=left, width=width - left)
-    grid.y_axis(grid.number_ticks(y_limits, 7))
+    grid.y_axis(grid.number_ticks(y_limits, 8))
     _heading(whole, left, panel.top + 3, say("Lactate (mmol/L)"), canvas.colour)
     ticks = [(p.intensity or 0, loads.stage(p.intensity)) for p in stages]
     panel.x_axis(ticks, loads.heading, drop=_STRIP if zoned else 0)

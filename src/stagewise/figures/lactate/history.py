@@ -7,7 +7,13 @@ from stagewise.analysis.lactate.results import TestResult
 from stagewise.figures.canvas import ACCENT, MARKERS, MUTED, Canvas, Plot
 from stagewise.figures.colours import tint
 from stagewise.figures.labels import shorten
-from stagewise.figures.lactate.marks import coordinates, lactate_limits, load_ticks, measured
+from stagewise.figures.lactate.marks import (
+    coordinates,
+    lactate_limits,
+    load_limits,
+    load_ticks,
+    measured,
+)
 from stagewise.figures.panel import Panel, padded
 from stagewise.wording.lactate.names import test_name
 from stagewise.wording.loads import Loads
@@ -23,13 +29,13 @@ def history_plots(results: Sequence[TestResult], loads: Loads) -> tuple[Plot, Pl
     if len(shown) < len(curved):
         note += " " + say("The first and the latest tests are shown.")
     return (
-        Plot("curves", say("Your curves"), note, partial(_curves, shown, loads), 68, 84),
+        Plot("curves", say("Your curves"), note, partial(_curves, shown, loads), 74, 84),
         Plot(
             "thresholds",
             say("Your thresholds"),
             say("The upright lines show each measurement's 95% range."),
             partial(_thresholds, results, loads),
-            68,
+            74,
             84,
         ),
     )
@@ -38,13 +44,14 @@ def history_plots(results: Sequence[TestResult], loads: Loads) -> tuple[Plot, Pl
 def _curves(results: Sequence[TestResult], loads: Loads, canvas: Canvas) -> None:
     width, height = canvas.size
     samples = [coordinates([p for p in measured(r) if not p.sample.excluded]) for r in results]
-    x_limits = padded([x for xs, _ in samples for x in xs] or [1])
-    y_limits = lactate_limits(y for _, ys in samples for y in ys)
+    x_limits = load_limits(results)
+    y_limits = lactate_limits(results)
     panel = Panel(canvas, 6, 10, width - 8, height - 16, x_limits, y_limits)
     panel.y_axis(panel.number_ticks(y_limits), canvas.say("Lactate (mmol/L)"))
     panel.x_axis(load_ticks(x_limits, loads), loads.heading)
     # Curves end too close together for labels on the lines; their upper left is always free.
     key = Panel(canvas, 8, panel.top - 18, 6, 16, (0, 1), (0, _MOST_CURVES))
+    panel.box(key.left - 2, key.y(_MOST_CURVES - len(results)), 34, panel.top, "white")
     for index, (result, (x, y)) in enumerate(zip(results, samples, strict=True)):
         age = len(results) - 1 - index
         colour = tint(MUTED, 1.1 - 0.2 * age) if age else canvas.colour

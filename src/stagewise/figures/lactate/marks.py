@@ -4,9 +4,20 @@ from collections.abc import Iterable, Sequence
 
 from stagewise.analysis.lactate.results import Point, TestResult
 from stagewise.figures.canvas import ACCENT, INK, MUTED
-from stagewise.figures.panel import Limits, Panel, Ticks, round_values
+from stagewise.figures.panel import Limits, Panel, Ticks, padded, round_values
 from stagewise.spec.units import PACE_METRES
 from stagewise.wording.loads import Loads
+
+
+def load_limits(results: Iterable[TestResult], share: float = 0.05) -> Limits:
+    """Around the stages, but for an excluded one so far out that its load must be mistyped."""
+    loads = []
+    for result in results:
+        stages = [p for p in result.points if p.sample.role == "stage" and p.intensity]
+        counted = coordinates([p for p in stages if not p.sample.excluded] or stages)[0]
+        low, high = min(counted, default=0) / 2, 1.5 * max(counted, default=0)
+        loads += [load for load in coordinates(stages)[0] if low <= load <= high]
+    return padded(loads or [1], share)
 
 
 def measured(result: TestResult) -> list[Point]:
@@ -18,8 +29,13 @@ def coordinates(points: Sequence[Point]) -> tuple[list[float], list[float]]:
     return [p.intensity or 0 for p in points], [p.sample.lactate or 0 for p in points]
 
 
-def lactate_limits(values: Iterable[float]) -> Limits:
-    return 0, max([4, *values]) * 1.08
+def lactate_limits(results: Iterable[TestResult], also: Iterable[float] = ()) -> Limits:
+    """From zero to above every curve and every sample that counts."""
+    highest = [4, *also]
+    for result in results:
+        highest += coordinates([p for p in measured(result) if not p.sample.excluded])[1]
+        highest += [result.curve.lactate.max()] if result.curve else []
+    return 0, max(highest) * 1.08
 
 
 def load_ticks(limits: Limits, loads: Loads, most: int = 6) -> Ticks:
@@ -47,7 +63,14 @@ def draw_samples(panel: Panel, result: TestResult, size: float = 2.2) -> None:
     used = [point for point in points if not point.sample.excluded]
     panel.dots(*coordinates([p for p in used if not p.sample.at_most]), INK, size)
     panel.dots(*coordinates([p for p in used if p.sample.at_most]), INK, size * 1.1, "v")
-    panel.dots(*coordinates([p for p in points if p.sample.excluded]), MUTED, size, hollow=True)
+    left_out = [p for p in points if p.sample.excluded and _within(panel, p)]
+    panel.dots(*coordinates(left_out), MUTED, size, hollow=True)
+
+
+def _within(panel: Panel, point: Point) -> bool:
+    """An excluded 20.0 must not flatten the curve, nor be drawn at the edge as if it were less."""
+    (left, right), (_, top) = panel.x_limits, panel.y_limits
+    return left <= (point.intensity or 0) <= right and (point.sample.lactate or 0) <= top
 
 
 def ring_suspects(panel: Panel, result: TestResult) -> None:

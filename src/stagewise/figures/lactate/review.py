@@ -8,17 +8,17 @@ from stagewise.analysis.lactate.results import TestResult, Threshold
 from stagewise.figures.canvas import ACCENT, FAINT, INK, MUTED, RULE, Canvas, Plot
 from stagewise.figures.colours import tint
 from stagewise.figures.lactate.marks import (
-    coordinates,
     draw_curve,
     draw_samples,
     lactate_limits,
+    load_limits,
     load_ticks,
-    measured,
     ring_suspects,
 )
-from stagewise.figures.panel import DASHED, Panel, padded
+from stagewise.figures.panel import DASHED, Panel
+from stagewise.wording.lactate.review import ranked
 from stagewise.wording.loads import Loads
-from stagewise.wording.methods import curve_name, method_name
+from stagewise.wording.methods import curve_name
 
 _SIZE = 7.5
 
@@ -31,28 +31,35 @@ def review_plot(result: TestResult, chosen: tuple[str, str], loads: Loads) -> Pl
         "residuals of the line, quadratic and cubic. Right: each method with its 95% interval. An "
         "arrow marks an open end, and a ring a suspect sample."
     )
-    height = max(74, 3.3 * len(result.thresholds) + 14)
+    count = len(ranked(result))
+    height = max(80, count * row_height(count) + 10)
     draw = partial(_draw, result, chosen, loads)
-    return Plot("test", say("Curve, residuals and methods"), note, draw, min(height, 190))
+    return Plot("test", say("Curve, residuals and methods"), note, draw, height)
+
+
+def row_height(count: int) -> float:
+    """The methods' rows start at the figure's top. The template sets their names beside them,
+    since WeasyPrint draws an SVG's text letter by letter, at several times the cost."""
+    return min(max(3.6, 70 / count), 6, 190 / count)
 
 
 def _draw(result: TestResult, chosen: tuple[str, str], loads: Loads, canvas: Canvas) -> None:
     height = canvas.size[1]
-    x, y = coordinates(measured(result))
-    answers = result.provisional or result.thresholds
     marks = {
         "LT1": result.provisional.get(chosen[0], result.lt1),
         "LT2": result.provisional.get(chosen[1], result.lt2),
     }
-    panel = Panel(canvas, 7, 31, 80, height - 37, padded(x), lactate_limits(y))
-    panel.y_axis(panel.number_ticks(panel.y_limits, 5), canvas.say("Lactate (mmol/L)"), _SIZE)
+    panel = Panel(canvas, 7, 31, 80, height - 37, load_limits([result]), lactate_limits([result]))
+    panel.y_axis(panel.number_ticks(panel.y_limits, 6), canvas.say("Lactate (mmol/L)"), _SIZE)
     draw_curve(panel, result, 1.4)
     _constructions(panel, marks)
     ring_suspects(panel, result)
     draw_samples(panel, result, 1.9)
     _residuals(replace(panel, bottom=9, height=14), result, loads)
-    rows = replace(panel, left=126, bottom=9, width=38, height=height - 10)
-    _methods(rows, list(answers.values()), {t.method: name for name, t in marks.items()}, loads)
+    answers = ranked(result)
+    tall = len(answers) * row_height(len(answers))
+    rows = replace(panel, left=124, bottom=height - tall, width=39, height=tall)
+    _methods(rows, answers, dict(zip(chosen, marks, strict=True)), loads)
 
 
 def _colour(panel: Panel, marker: str | None) -> str:
@@ -90,24 +97,15 @@ def _residuals(panel: Panel, result: TestResult, loads: Loads) -> None:
 
 
 def _methods(panel: Panel, answers: list[Threshold], chosen: dict[str, str], loads: Loads) -> None:
-    """In the order of their answers, so that agreement shows as a straight run."""
-    answers = sorted(answers, key=lambda answer: answer.intensity or math.inf)
-    panel = replace(panel, y_limits=(-max(len(answers), 10) + 0.4, 0.6))
-    ticks = load_ticks(panel.x_limits, loads, 4)
+    panel = replace(panel, y_limits=(0.5 - len(answers), 0.5))
+    ticks = load_ticks(panel.x_limits, loads, 5)
     upright = [[(panel.x(at), panel.bottom), (panel.x(at), panel.top)] for at, _ in ticks]
     panel.strokes(upright, RULE, 0.5)
     panel.x_axis(ticks, loads.heading, size=_SIZE)
     rows: dict[str, list[tuple[int, Threshold]]] = {}
     for row, answer in enumerate(answers):
-        colour = _colour(panel, chosen.get(answer.method))
-        style = {"ha": "right", "size": _SIZE, "weight": 600 if answer.method in chosen else 400}
-        name = method_name(answer.method, loads.say)
-        panel.text(panel.left - 2, panel.y(-row), name, colour, **style)
-        panel.text(
-            panel.right + 9.5, panel.y(-row), loads.number(answer.intensity), colour, **style
-        )
         if answer.intensity:
-            rows.setdefault(colour, []).append((-row, answer))
+            rows.setdefault(_colour(panel, chosen.get(answer.method)), []).append((-row, answer))
     for colour, members in rows.items():
         bars = []
         for row, answer in members:

@@ -1,5 +1,6 @@
 """A whole study's figures: courses over time, mean curves, and every test's curve."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,14 +10,13 @@ from stagewise.analysis.lactate.history import Marker, marker_value
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.figures.canvas import FAINT, INK, MARKERS, MUTED, Canvas, Plot
 from stagewise.figures.colours import tint
-from stagewise.figures.labels import shorten, spread
+from stagewise.figures.labels import shorten
 from stagewise.figures.lactate.marks import (
-    coordinates,
     draw_curve,
     draw_samples,
     lactate_limits,
+    load_limits,
     load_ticks,
-    measured,
 )
 from stagewise.figures.panel import Limits, Panel, padded
 from stagewise.wording.lactate.names import group_name, time_name, whose_test
@@ -27,14 +27,14 @@ MOST_GROUPS = 9
 MOST_TIMES = 12
 _MOST_CURVE_TIMES = 6
 _PANELS_ACROSS = 3
-_ROW_HEIGHT = 62
-_SHEET_COLUMNS, _SHEET_ROWS, _CELL_HEIGHT = 5, 6, 32
+_ROW_HEIGHT = 66
+_SHEET_COLUMNS, _SHEET_ROWS, _CELL_HEIGHT = 5, 7, 30
 
 
 def study_plots(result: LactateResult, say: Language) -> list[Plot]:
     loads = Loads(result.settings.unit, say)
     groups = result.design.groups[:MOST_GROUPS]
-    height = _ROW_HEIGHT * -(-len(groups) // _PANELS_ACROSS)
+    height = _ROW_HEIGHT * math.ceil(len(groups) / _PANELS_ACROSS)
     cut = say("Only the first {n} groups are drawn.", n=MOST_GROUPS)
     cut = f" {cut}" if len(result.design.groups) > MOST_GROUPS else ""
     note = say("Thin lines and small dots are athletes; the heavy line joins the means.")
@@ -100,7 +100,7 @@ def _courses(result: LactateResult, marker: Marker, loads: Loads, canvas: Canvas
     means = result.tables["descriptives"]
     means = means[(means["measure"] == marker) & (means["n"] > 0) & means["time"].isin(times)]
     for group, panel in _group_panels(canvas, result, (-0.4, len(times) - 0.6), y_limits).items():
-        panel.y_axis(load_ticks(y_limits, loads, 5), loads.heading)
+        panel.y_axis(load_ticks(y_limits, loads, 7), loads.heading)
         room = max(panel.width / len(times) - 1, 14)
         panel.x_axis(
             [(i, shorten(time_name(t, design, canvas.say), room, 8)) for t, i in times.items()]
@@ -124,14 +124,20 @@ def _mean_curves(result: LactateResult, loads: Loads, canvas: Canvas) -> None:
     low, high = padded(curves["intensity"], 0.06)
     x_limits = (low, high + 0.55 * (high - low))
     for group, panel in _group_panels(canvas, result, x_limits, (1.8, 4.2)).items():
-        panel.y_axis(panel.number_ticks((2, 4), 4), canvas.say("Lactate (mmol/L)"))
-        panel.x_axis(load_ticks(x_limits, loads, 4), loads.heading)
+        panel.y_axis(panel.number_ticks((2, 4), 5), canvas.say("Lactate (mmol/L)"))
+        panel.x_axis(load_ticks(x_limits, loads, 5), loads.heading)
         own = curves[curves["group"] == group]
         drawn = [
             (i, t, own[own["time"] == t]) for i, t in enumerate(times) if t in set(own["time"])
         ]
-        wanted = [panel.bottom + 3] * len(drawn)
-        levels = spread(wanted, 3.6, panel.bottom + 3, panel.top)[::-1] if drawn else []
+        levels = [panel.bottom + 3.6 * (len(drawn) - row) for row in range(len(drawn))]
+        panel.box(
+            panel.right - 20,
+            panel.bottom + 1,
+            panel.right,
+            panel.bottom + 3.6 * len(drawn) + 2,
+            "white",
+        )
         for (index, time, rows), level in zip(drawn, levels, strict=True):
             colour = canvas.colour if index == len(times) - 1 else tint(MUTED, 0.4 + 0.12 * index)
             panel.line(rows["intensity"], rows["lactate"], colour, 1.3)
@@ -146,26 +152,28 @@ def curve_sheets(result: LactateResult, code: Callable[[str], str], say: Languag
     """Every usable test's curve in small multiples, a page to a figure."""
     tests = [record.result for record in result.records if record.result.status == "ok"]
     tests.sort(key=lambda test: code(test.test.subject))
-    loads, size = Loads(result.settings.unit, say), _SHEET_COLUMNS * _SHEET_ROWS
+    loads = Loads(result.settings.unit, say)
     note = say(
         "Lactate (mmol/L) against {load}, on the same scales throughout. Hollow dots were "
         "excluded; diamonds mark LT1 and LT2.",
         load=loads.heading,
     )
-    samples = [coordinates(measured(test)) for test in tests]
-    x_limits = padded([x for xs, _ in samples for x in xs] or [1])
-    y_limits = lactate_limits(y for _, ys in samples for y in ys)
+    x_limits = load_limits(tests)
+    y_limits = lactate_limits(tests)
 
     def name(test: TestResult) -> str:
         time = time_name(result.design.cell(test)[1], result.design, say)
         return whose_test(code(test.test.subject), test.test.test and time)
 
+    # Equal sheets, so that the last does not hold a lone test.
+    sheets = math.ceil(len(tests) / (_SHEET_COLUMNS * _SHEET_ROWS)) or 1
+    size = _SHEET_COLUMNS * math.ceil(len(tests) / sheets / _SHEET_COLUMNS) or 1
     plots = []
     for start in range(0, len(tests), size):
         named = [(name(test), test) for test in tests[start : start + size]]
         title = say("Lactate curves {first} to {last}", first=start + 1, last=start + len(named))
         draw = partial(_sheet, named, x_limits, y_limits, loads)
-        height = _CELL_HEIGHT * -(-len(named) // _SHEET_COLUMNS)
+        height = _CELL_HEIGHT * math.ceil(len(named) / _SHEET_COLUMNS)
         plots.append(Plot(f"curves-{start // size + 1}", title, note, draw, height))
     return plots
 
@@ -182,7 +190,7 @@ def _sheet(
     for index, (name, test) in enumerate(named):
         row, column = divmod(index, _SHEET_COLUMNS)
         bottom = height - (row + 1) * _CELL_HEIGHT + 6
-        panel = Panel(canvas, 5 + column * share, bottom, share - 4, 22, x_limits, y_limits)
+        panel = Panel(canvas, 5 + column * share, bottom, share - 4, 20, x_limits, y_limits)
         ticks = panel.number_ticks(y_limits, 4)
         panel.y_axis([(at, "" if column else label) for at, label in ticks], size=7)
         panel.x_axis(load_ticks(x_limits, loads, 4), size=7)

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from stagewise.analysis.lactate.history import Record, per_kg
-from stagewise.analysis.lactate.results import BY_HAND, Point, TestResult, Threshold
+from stagewise.analysis.lactate.results import Point, TestResult, Threshold
 from stagewise.spec.lactate import LactateSettings
 from stagewise.spec.units import Unit
-from stagewise.wording.lactate.changes import change_sentence
-from stagewise.wording.lactate.names import SPORTS, lactate_finding, test_name, threshold_method
+from stagewise.wording.lactate.changes import change_sentences
+from stagewise.wording.lactate.names import SPORTS, lactate_finding, test_name
 from stagewise.wording.language import MISSING, NBSP, Language
 from stagewise.wording.loads import Loads, clock
-from stagewise.wording.methods import curve_definition, curve_name, method_definition
+from stagewise.wording.methods import curve_definition, curve_name, method_definition, method_name
 from stagewise.wording.prose import TextTable
 
 _PACES: dict[str, Unit] = {"running": "min/km", "swimming": "min/100m", "rowing": "min/500m"}
@@ -97,7 +97,7 @@ def _range(threshold: Threshold, loads: Loads) -> str:
     if threshold.intensity is None:
         return say("Not found in this test")
     if low is None or high is None:
-        return threshold_method(threshold.method, say)
+        return method_name(threshold.method, say)
     if math.isfinite(low) and math.isfinite(high):
         return say("95% range {low}–{high}", low=loads.number(low), high=loads.with_unit(high))
     if math.isfinite(low):
@@ -132,8 +132,7 @@ def meaning(record: Record, loads: Loads) -> list[str]:
         if threshold.reason:
             missing = say("This test gives no {threshold}.", threshold=name)
             sentences.append(f"{missing} {lactate_finding(threshold.reason, loads)}")
-    change = record.previous and change_sentence(record.previous, loads)
-    return [" ".join(sentences), change] if change else [" ".join(sentences)]
+    return list(filter(None, [" ".join(sentences), change_sentences(record, loads)]))
 
 
 def stages_table(result: TestResult, loads: Loads) -> TextTable:
@@ -183,10 +182,8 @@ def small_print(result: TestResult, settings: LactateSettings, loads: Loads) -> 
             curve += " " + say("The test has too few stages for the lab's usual curve.")
         lines[say("Curve")] = curve
         for name, threshold in [("LT1", result.lt1), ("LT2", result.lt2)]:
-            definition = (
-                "" if threshold.method == BY_HAND else method_definition(threshold.method, say)
-            )
-            lines[name] = f"{threshold_method(threshold.method, say)}. {definition}".strip()
+            named = method_name(threshold.method, say)
+            lines[name] = f"{named}. {method_definition(threshold.method, say)}"
         lines[say("Ranges")] = say(
             "A 95% range shows how exactly this test's samples fix a threshold. From one day to "
             "the next, thresholds vary by more than that."

@@ -33,6 +33,9 @@ _SENTENCES = {
     ),
     None: translatable("{threshold} was {before} at your previous test and is {after} now."),
 }
+_SINCE_FIRST = translatable(
+    "Compared with your first test, where {threshold} was {before}, the change is clear."
+)
 
 
 @dataclass(frozen=True)
@@ -76,18 +79,25 @@ def verdict(change: Change, say: Language) -> str:
     return say(_VERDICTS[change.verdict, change.percent > 0])
 
 
-def change_sentence(comparison: Comparison, loads: Loads) -> str | None:
-    change = comparison.changes.get("lt2") or comparison.changes.get("lt1")
-    if change is None:
-        return None
-    sentence = loads.say(
-        _SENTENCES[change.verdict],
-        threshold=change.marker.upper(),
-        before=loads.with_unit(change.before),
-        after=loads.with_unit(change.after),
-    )
-    caution = loads.say("The two tests followed different protocols, so compare with care.")
-    return f"{sentence} {caution}" if comparison.protocol else sentence
+def change_sentences(record: Record, loads: Loads) -> str:
+    """The change since the previous test and, where it is clear, that since the first."""
+    say, sentences, protocols_differ = loads.say, [], False
+    for comparison in (record.previous, record.first):
+        change = comparison and (comparison.changes.get("lt2") or comparison.changes.get("lt1"))
+        if not comparison or not change:
+            continue
+        if comparison is record.previous and not sentences:
+            message = _SENTENCES[change.verdict]
+        elif comparison is not record.previous and change.verdict == "clear":
+            message = _SINCE_FIRST
+        else:
+            continue
+        before, after = loads.with_unit(change.before), loads.with_unit(change.after)
+        sentences.append(say(message, threshold=change.marker.upper(), before=before, after=after))
+        protocols_differ |= bool(comparison.protocol)
+    if protocols_differ:
+        sentences.append(say("The tests followed different protocols, so compare with care."))
+    return " ".join(sentences)
 
 
 def history(record: Record, usable: Sequence[TestResult], loads: Loads) -> History:

@@ -2,14 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from stagewise.analysis.lactate.results import BY_HAND
 from stagewise.analysis.result import Finding
 from stagewise.data.steptest import StepTest
 from stagewise.wording import lactate_findings
 from stagewise.wording.findings import word_finding
 from stagewise.wording.language import Language, translatable
 from stagewise.wording.loads import Loads
-from stagewise.wording.methods import method_name
 
 if TYPE_CHECKING:
     from stagewise.analysis.lactate.descriptives import Design
@@ -55,10 +53,6 @@ def lactate_finding(finding: Finding, loads: Loads) -> str:
     return word_finding(finding, MESSAGES, loads.say, loads.unit)
 
 
-def threshold_method(method: str, say: Language) -> str:
-    return say("Set by the tester") if method == BY_HAND else method_name(method, say)
-
-
 def test_name(test: StepTest, say: Language, *, short: bool = True) -> str:
     """The date where there is one, else the label."""
     if test.date:
@@ -67,7 +61,7 @@ def test_name(test: StepTest, say: Language, *, short: bool = True) -> str:
 
 
 def whose_test(subject: str, test: str | None) -> str:
-    return f"{subject}, {test}" if test else subject
+    return f"{subject} ({test})" if test else subject
 
 
 def time_name(time: str, design: "Design", say: Language) -> str:

@@ -1,11 +1,12 @@
 """The review in words: the decisions that a tester has to make, and each test in numbers."""
 
 import json
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from stagewise.analysis.lactate.results import BY_HAND, TestResult
+from stagewise.analysis.lactate.results import BY_HAND, TestResult, Threshold
 from stagewise.data.steptest import Sample, StepTest
 from stagewise.wording.lactate.changes import marked_load
 from stagewise.wording.lactate.names import lactate_finding, whose_test
@@ -57,7 +58,7 @@ def _load(sample: Sample, loads: Loads) -> str:
 
 
 def title(test: StepTest) -> str:
-    return whose_test(test.subject, test.test) + (f" ({test.name})" if test.name else "")
+    return whose_test(test.subject, test.test) + (f" · {test.name}" if test.name else "")
 
 
 def outcome(result: TestResult, loads: Loads) -> str:
@@ -69,6 +70,24 @@ def outcome(result: TestResult, loads: Loads) -> str:
         for marker in ("lt1", "lt2")
     ]
     return " · ".join([*parts, *([curve_name(result.curve.name, say)] if result.curve else [])])
+
+
+def ranked(result: TestResult) -> list[Threshold]:
+    """The methods in the order of their answers, so that agreement shows as a straight run."""
+    answers = (result.provisional or result.thresholds).values()
+    return sorted(answers, key=lambda answer: answer.intensity or math.inf)
+
+
+def method_rows(result: TestResult, chosen: tuple[str, str], loads: Loads) -> list[dict[str, str]]:
+    marks = dict(zip(chosen, ("lt1", "lt2"), strict=True))
+    return [
+        {
+            "name": method_name(answer.method, loads.say),
+            "value": loads.number(answer.intensity),
+            "marks": marks.get(answer.method, ""),
+        }
+        for answer in ranked(result)
+    ]
 
 
 def fits_table(result: TestResult, loads: Loads) -> TextTable:

@@ -1,13 +1,12 @@
 """A lactate analysis as a whole: who was tested, what is missing, and how it was done."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from statistics import median_low
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.lactate.history import stage_loads
-from stagewise.analysis.lactate.results import BY_HAND, TestResult
-from stagewise.wording.lactate.names import SPORTS, group_name, time_name
+from stagewise.wording.lactate.names import SPORTS, group_name
 from stagewise.wording.lactate.study_tables import descriptive_tables, squad_table
 from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads
@@ -60,51 +59,6 @@ def who_was_tested(result: LactateResult, loads: Loads, *, dated: bool) -> str:
         first, last = say.date(dates[0]), say.date(dates[-1])
         sentences.append(say("Tested from {first} to {last}.", first=first, last=last))
     return " ".join(sentences)
-
-
-def gaps(result: LactateResult, loads: Loads, codes: Mapping[str, str] | None) -> dict[str, str]:
-    """What is missing, excluded or awaiting review, under a heading with its count."""
-    say, design = loads.say, result.design
-    results = [record.result for record in result.records]
-
-    def name(each: TestResult) -> str:
-        subject = codes[each.test.subject] if codes else each.test.subject
-        time = time_name(design.cell(each)[1], design, say) if codes else each.test.test
-        return f"{subject} ({time})" if each.test.test else subject
-
-    def with_reasons(each: TestResult) -> str:
-        reasons = [each.test.excluded, *(sample.excluded for sample in each.test.samples)]
-        given = "; ".join(dict.fromkeys(filter(None, reasons)))
-        return name(each) if codes else f"{name(each)}: {given}"
-
-    def usable(each: TestResult) -> bool:
-        return each.status == "ok"
-
-    kinds: list[tuple[str, Callable[[TestResult], object], Callable[[TestResult], str]]] = [
-        (say("Awaiting review, and in no result"), lambda r: r.status == "review", name),
-        (say("Absent: no samples"), lambda r: r.status == "absent", name),
-        (say("Tests excluded"), lambda r: r.status == "excluded", with_reasons),
-        (
-            say("Tests with samples excluded"),
-            lambda r: r.status != "excluded" and any(s.excluded for s in r.test.samples),
-            with_reasons,
-        ),
-        (say("Accepted after review"), lambda r: usable(r) and r.test.accepted is not None, name),
-        (say("No LT1 found"), lambda r: usable(r) and r.lt1.intensity is None, name),
-        (say("No LT2 found"), lambda r: usable(r) and r.lt2.intensity is None, name),
-        (
-            say("Set by the tester"),
-            lambda r: usable(r) and BY_HAND in (r.lt1.method, r.lt2.method),
-            name,
-        ),
-    ]
-    found = {}
-    for heading, applies, write in kinds:
-        if members := [write(each) for each in results if applies(each)]:
-            found[f"{heading} ({len(members)})"] = say.join(
-                sorted(members) if codes else members, 8
-            )
-    return found
 
 
 def _headline(result: LactateResult, loads: Loads) -> str:

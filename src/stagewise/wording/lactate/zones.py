@@ -108,6 +108,5 @@ def zone_basis(settings: LactateSettings, say: Language) -> str:
             return limit.of.upper()
         return say(_ANCHORS[limit.of], percent=say("{number}%", number=say.plain(limit.percent)))
 
-    return say(
-        "The zones meet at {limits}.", limits=say.join(map(limit_text, zone_limits(settings)))
-    )
+    limits = "; ".join(map(limit_text, zone_limits(settings)))
+    return say("The limits between zones: {limits}.", limits=limits)
