@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from stagewise.data.table import Value
+from stagewise.data.cells import Value
 from stagewise.problems import Place, Problem
 
 Role = Literal["rest", "stage", "recovery"]
@@ -70,3 +70,5 @@ class StepTests:
     """All test labels, from first to latest."""
     unreadable: tuple[Problem, ...] = ()
     """Why files of a folder were left out. Each problem's place names its file."""
+    notes: tuple[Problem, ...] = ()
+    """What was doubtful in finding the tests. The table's own notes are not repeated."""

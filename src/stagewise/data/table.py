@@ -1,16 +1,37 @@
 """Tables whose values remember their file, sheet and cell."""
 
-import datetime
+import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from stagewise.data.cells import (
+    CellError,
+    as_label,
+    as_quantity,
+    as_text,
+    fault_of,
+    fold,
+    is_missing,
+    looks_numeric,
+    natural_key,
+    split_unit,
+)
+from stagewise.data.cells import Value as Value
+from stagewise.data.dates import as_date, date_order, looks_like_date
 from stagewise.problems import InputError, Place, Problem, suggest
 
-Value = str | float | int | bool | datetime.date | datetime.time | datetime.timedelta | None
 Floats = NDArray[np.float64]
+Parsed = TypeVar("Parsed")
+
+_CELLS_NAMED = 20
+_DECIMAL = re.compile(r"(-?\d+)[.,](\d+)")
+_GENOTYPE = re.compile(r"([a-z])\1")
 
 
 @dataclass(frozen=True)
@@ -21,36 +42,116 @@ class Column:
     """The cell that a row's value came from."""
     order: tuple[str, ...] = ()
     """The labels from first to last, where the spec has given an order."""
+    unit: str | None = None
+    """The unit that the heading or a row of units gives."""
+    twins: tuple[Place, ...] = ()
+    """The headings' cells, where several columns have this name."""
+
+    def read(self, parse: Callable[[Value], Parsed]) -> list[Parsed]:
+        """Every value through `parse`. An InputError names the cells that it refuses."""
+        parsed: list[Parsed] = []
+        refused: list[tuple[int, str]] = []
+        for row, value in enumerate(self.values):
+            try:
+                parsed.append(parse(value))
+            except CellError as error:
+                refused.append((row, str(error)))
+        if refused:
+            problems = [Problem(self.place(row), why) for row, why in refused[:_CELLS_NAMED]]
+            if more := refused[_CELLS_NAMED:]:
+                message = f"{len(more)} more cells of '{self.name}' cannot be read, from here on."
+                problems.append(Problem(self.place(more[0][0]), message))
+            raise InputError(*dict.fromkeys(problems))
+        return parsed
+
+    def ids(self) -> list[str | None]:
+        """Each value as it is written, or None where it is missing. "a 1" is not "A 1"."""
+        return self.read(as_label)
 
     def labels(self) -> list[str | None]:
-        """Each value as text, or None where it is missing. 7.0 is "7"; "007" stays "007"."""
-        return [
-            None if value in (None, "", "NA") else str(value).removesuffix(".0")
-            for value in self.values
-        ]
+        """As `ids`, but "Pre" and "pre" are one label. 7.0 is "7"; "007" stays "007"."""
+        return list(self._labels)
+
+    @cached_property
+    def _labels(self) -> list[str | None]:
+        ids = self.ids()
+        spelling = usual_spellings(Counter(filter(None, ids)), self.order)
+        return [spelling[text] if text else None for text in ids]
 
     def numbers(self) -> Floats:
         """Each value as a number, or NaN where it is missing. Other text is an InputError."""
-        return np.array([np.nan if label is None else float(label) for label in self.labels()])
+        return self._numbers.copy()
+
+    @cached_property
+    def _numbers(self) -> Floats:
+        quantities = self.read(as_quantity)
+        units = {q[1]: row for row, q in enumerate(quantities) if q and q[1]}
+        if len(named := sorted({*units, *filter(None, [self.unit])})) > 1:
+            message = f"'{self.name}' mixes {' and '.join(named)}. Convert them to one unit."
+            raise InputError(Problem(self.place(min(units.values())), message))
+        return np.array([q[0] if q else np.nan for q in quantities], dtype=np.float64)
 
     def is_numeric(self) -> bool:
         """Whether this is a column of numbers. A stray word among them does not change that."""
-        try:
-            self.numbers()
-        except ValueError:
-            return False
-        return True
+        numbers = words = 0
+        for value, count in Counter(self.values).items():
+            if not is_missing(value) and not fault_of(value):
+                numeric = looks_numeric(value)
+                numbers, words = numbers + count * numeric, words + count * (not numeric)
+        return numbers > words or not words
 
     def levels(self) -> list[str]:
         """The distinct labels: in `order`, else numbers and dates rising, else alphabetically."""
-        return sorted({label for label in self.labels() if label is not None})
+        found = sorted(set(filter(None, self._labels)), key=natural_key)
+        if self.order:
+            rank = {label: index for index, label in enumerate(self.order)}
+            return sorted(found, key=lambda label: rank.get(label, len(rank)))
+        if all(map(looks_numeric, found)):
+            number = dict(zip(self._labels, self._numbers, strict=True))
+            return sorted(found, key=number.__getitem__)
+        if all(map(looks_like_date, found)):
+            order = date_order(found)
+            dates = dict(zip(self._labels, self.read(lambda v: as_date(v, order)), strict=True))
+            return sorted(found, key=lambda label: str(dates[label]))
+        return found
 
     def level(self, label: str, asked_at: Place) -> str:
         """The level that the spec means by `label`, whatever its case. Else an InputError."""
-        if label not in self.levels():
-            remedy = suggest(label, self.levels())
+        levels = self._levels_by_key
+        if label_key(label) not in levels:
+            remedy = suggest(label, sorted(levels.values(), key=natural_key))
             raise InputError(Problem(asked_at, f"'{self.name}' has no value '{label}'. {remedy}"))
-        return label
+        return levels[label_key(label)]
+
+    @cached_property
+    def _levels_by_key(self) -> dict[str, str]:
+        return {label_key(level): level for level in set(filter(None, self._labels))}
+
+    def take(self, rows: Sequence[int]) -> "Column":
+        place = self.place
+        values = [self.values[row] for row in rows]
+        return replace(self, values=values, place=lambda row: place(rows[row]))
+
+
+def label_key(label: str) -> str:
+    """What two spellings of one label share. Only in a genotype such as Aa does case matter."""
+    key = fold(label)
+    if match := _DECIMAL.fullmatch(key):
+        return f"{match[1]}.{match[2]}" if match[2].strip("0") else match[1]
+    return as_text(label) if _GENOTYPE.fullmatch(key) else key
+
+
+def usual_spellings(counts: Counter[str], preferred: Sequence[str] = ()) -> dict[str, str]:
+    """For each text the spelling of its label: the preferred one, else the most frequent."""
+    usual = {label_key(text): text for text in sorted(counts, key=lambda t: (counts[t], t))}
+    usual |= {key: key for key, text in usual.items() if _DECIMAL.fullmatch(text)}
+    usual |= {label_key(text): text for text in preferred}
+    return {text: usual[label_key(text)] for text in counts}
+
+
+def heading_key(heading: str) -> str:
+    """What two spellings of one heading share."""
+    return re.sub(r"[ _]+", " ", fold(heading)).rstrip(": ")
 
 
 @dataclass(frozen=True)
@@ -62,10 +163,55 @@ class Table:
     """The column of subjects' ids, where the rows are a lactate analysis's tests."""
     unreadable: tuple[Problem, ...] = ()
     """Why files of a folder were left out. Each problem's place names its file."""
+    notes: tuple[Problem, ...] = ()
+    """What reading and preparing left out or could not match."""
+    header: Place | None = None
+    """The row that the headings were read from."""
+
+    def find(self, name: str) -> Column | None:
+        """The column of this name, whatever its case, and with or without its unit."""
+        if name in self.columns:
+            return self.columns[name]
+        wanted = heading_key(name)
+        keyed = [(heading_key(heading), column) for heading, column in self.columns.items()]
+        alike = [column for key, column in keyed if key == wanted] or [
+            column for key, column in keyed if split_unit(key)[0] == wanted
+        ]
+        return alike[0] if len(alike) == 1 else None
 
     def column(self, name: str, asked_at: Place) -> Column:
         """The column that the spec means by `name`, whatever its case. Else an InputError."""
-        if name not in self.columns:
+        if (column := self.find(name)) is None:
             remedy = suggest(name, self.columns)
+            if self.header and remedy.startswith("Choose"):
+                remedy += f" These are read from {self.header}; `header_row` picks another row."
             raise InputError(Problem(asked_at, f"There is no column '{name}'. {remedy}"))
-        return self.columns[name]
+        if column.twins:
+            message = f"'{name}' stands both here and at {column.twins[0]}. Rename one of them."
+            raise InputError(Problem(column.twins[1], message))
+        return column
+
+    def same_sheet(self, row: int, other: int) -> bool:
+        first, second = self.row_place(row), self.row_place(other)
+        return (first.file, first.sheet) == (second.file, second.sheet)
+
+    def take(self, rows: Sequence[int]) -> "Table":
+        place = self.row_place
+        columns = {name: column.take(rows) for name, column in self.columns.items()}
+        return replace(
+            self, columns=columns, row_count=len(rows), row_place=lambda row: place(rows[row])
+        )
+
+
+def by_name(columns: Sequence[Column], heading: Callable[[int], Place]) -> dict[str, Column]:
+    """A repeated heading gets a number, and is an error only if the spec uses it."""
+    alike: dict[str, list[int]] = {}
+    for index, column in enumerate(columns):
+        alike.setdefault(column.name, []).append(index)
+    named = {}
+    for indices in alike.values():
+        twins = tuple(map(heading, indices[:2])) if len(indices) > 1 else ()
+        for count, index in enumerate(indices, start=1):
+            column = replace(columns[index], twins=twins) if twins else columns[index]
+            named[index] = replace(column, name=f"{column.name} #{count}") if count > 1 else column
+    return {named[index].name: named[index] for index in range(len(columns))}

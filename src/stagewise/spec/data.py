@@ -1,24 +1,103 @@
 """The `data` section: where a table comes from and how it is prepared."""
 
-from pydantic import Field
+from typing import Annotated, Any, Literal, Self
 
-from stagewise.spec.base import Label, Settings
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+
+from stagewise.spec.base import Label, OneOrMore, Settings
+from stagewise.spec.steps import Condition, Derivation, Join, Stack, Transpose
+
+
+class FormField(Settings):
+    """Where a form keeps one value. A plain word is short for `label`."""
+
+    label: Label | None = None
+    """The label to whose right the value stands."""
+    below: Label | None = None
+    """The label under which the value stands."""
+    cell: str | None = Field(None, pattern=r"^[A-Za-z]{1,3}[1-9][0-9]{0,6}$")
+    """The value's cell, as in `B3`."""
+    name_of: Literal["file", "sheet"] | None = None
+    """Takes the name of the file, without its ending, or of the sheet."""
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if len(self.model_fields_set) != 1:
+            raise ValueError("Give one of `label`, `below`, `cell` and `name_of`.")
+        return self
+
+
+def _short_for(key: str, model: type[Settings], short: Any) -> BeforeValidator:
+    return BeforeValidator(
+        lambda value: value if isinstance(value, dict | model) else {key: value},
+        json_schema_input_type=short | model,
+    )
+
+
+def _switch(value: Any) -> Any:
+    return {"true": {}, "false": None}.get(str(value).lower(), value)
 
 
 class DataSettings(Settings):
     """A data set: one or more files, or another data set or analysis, and steps to prepare it."""
 
     file: str | None = None
-    """A path or a glob, relative to the spec."""
+    """A path, a folder or a glob such as `tests/*.xlsx`, relative to the spec."""
     source: str | None = Field(None, alias="from")
     """In place of `file`: another data set, or a lactate analysis for its `tests` table."""
-    sheet: Label | None = None
-    """The workbook's sheet."""
+    sheet: OneOrMore[Label] = ()
+    """The workbook's sheets. `*` stands for any text. Default: the one with the table."""
+    header_row: PositiveInt | None = None
+    """The row of the headings. Default: found from the contents."""
+    heading: Label | None = None
+    """One of the table's headings, to find the table by where its row varies."""
+    fields: dict[Label, Annotated[FormField, _short_for("label", FormField, Label)]] = Field(
+        default_factory=dict
+    )
+    """In a form, the values outside the stage table. Each becomes a column of this name."""
+    decimal: Literal["point", "comma"] | None = None
+    """The decimal mark, where the file does not show what `1,234` means."""
+    missing: OneOrMore[Label] = ()
+    """More words or codes that mean "no value", as in `[-99, DNS]`."""
+    fill_down: OneOrMore[Label] = ()
+    """Columns whose empty cells repeat the value above."""
+    where: dict[
+        Label, Annotated[Condition, _short_for("is", Condition, Label | tuple[Label, ...])]
+    ] = Field(default_factory=dict)
+    """The rows to keep: for each column a value, a list of values or a condition."""
+    transpose: Annotated[
+        Transpose | None, BeforeValidator(_switch, json_schema_input_type=bool | Transpose)
+    ] = None
+    """Turns rows into columns. `true` takes the defaults."""
+    stack: Stack | None = None
+    """Puts several columns under each other."""
+    join: OneOrMore[Join] = ()
+    """Adds the columns of other data sets."""
+    derive: dict[Label, Derivation] = Field(default_factory=dict)
+    """New columns, by name. Each can use those before it."""
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if (self.file is None) == (self.source is None):
+            raise ValueError("Give either `file`, or `from` to start from another data set.")
+        reading = {"sheet", "header_row", "heading", "fields", "decimal", "missing"}
+        if self.source and (misplaced := sorted(reading & self.model_fields_set)):
+            raise ValueError(f"`{misplaced[0]}` is for reading a file. Move it beside `file`.")
+        return self
 
     def needs(self) -> tuple[str, ...]:
         """The data sets and analyses that this one is made from."""
-        return (self.source,) if self.source else ()
+        return (*filter(None, [self.source]), *(join.data for join in self.join))
 
     def columns(self) -> tuple[str, ...]:
         """The columns that the preparing steps read."""
-        return ()
+        names = [*self.fill_down, *self.where]
+        if self.transpose and self.transpose.names_from:
+            names.append(self.transpose.names_from)
+        if self.stack:
+            names += self.stack.columns
+        for join in self.join:
+            names += [*join.on, *join.on.values()]
+        for derivation in self.derive.values():
+            names += derivation.columns()
+        return tuple(dict.fromkeys(names))

@@ -1,9 +1,23 @@
 """The keys of a lactate analysis that say where its values stand in the data."""
 
-from typing import Literal
+from typing import Any, Literal, Self
+
+from pydantic import Field, PositiveFloat, model_validator
 
 from stagewise.spec.base import Label, OneOrMore, Settings
 from stagewise.spec.units import Sport, Unit
+
+# The sports in which a unit is used, the most usual first.
+SPORTS_BY_UNIT: dict[str, tuple[Sport, ...]] = {
+    "W": ("cycling", "rowing", "kayak", "running", "swimming"),
+    "km/h": ("running", "cycling", "rowing", "kayak", "swimming"),
+    "m/s": ("running", "swimming", "cycling", "rowing", "kayak"),
+    "mph": ("running", "cycling", "rowing", "kayak"),
+    "min/km": ("running", "kayak", "rowing"),
+    "min/mile": ("running",),
+    "min/500m": ("rowing", "kayak"),
+    "min/100m": ("swimming",),
+}
 
 
 class TesterEntry(Settings):
@@ -35,7 +49,9 @@ class Exclusion(Settings):
     test: Label | None = None
     """The test. Needed where the subject has several."""
     intensity: OneOrMore[Label] = ()
-    """The stages' loads in the analysis's unit, or `rest`. Without it, the whole test."""
+    """The stages' loads in the analysis's unit, `rest` or `recovery`. Default: the whole test."""
+    lactate: float | None = None
+    """Where a load has two samples, the reading of the one to leave out."""
     reason: str
     """Why. Printed in the review and the summary."""
 
@@ -63,14 +79,32 @@ class Layout(Settings):
     """The column that tells a subject's tests apart. Optional where each has one test."""
     order: tuple[Label, ...] = ()
     """The tests from first to last. Dates and numbers sort themselves."""
+    order_by: Label | None = None
+    """In place of `order`: a column of numbers or dates that orders each subject's tests."""
+    spellings: dict[Label, Label] = Field(default_factory=dict)
+    """Look-alike ids: `{anna: Anna}` if they are one athlete, `{anna: anna}` if they are two."""
     sport: Sport = "cycling"
-    """The sport."""
+    """The sport. Without it, a speed or pace is taken as running, rowing or swimming by unit."""
     unit: Unit = "W"
     """The unit of the loads."""
     intensity: Label | None = None
-    """In a long table, the column of loads."""
+    """In a long table, the column of loads. In a wide one, a pattern such as `watt{stage}`."""
+    pace: Literal["decimal_minutes", "minutes.seconds"] | None = None
+    """How to read a pace such as 4.30: as 4:18 or as 4:30."""
+    role: Label | None = None
+    """The column that classes each sample as before, during or after load."""
+    roles: dict[Label, Literal["rest", "stage", "recovery", "skip"]] = Field(default_factory=dict)
+    """The lab's own words in the `role` or load column, as in `{warm-up: skip}`."""
     lactate: Label
     """The lactate column in mmol/L or, in a wide table, a pattern such as `lac.{intensity}`."""
+    rest: Label | None = None
+    """The column of resting lactate, where a test has it beside its stages."""
+    recovery: Label | None = None
+    """The columns of lactate after the test, as a pattern such as `lac.{minutes}min`."""
+    recovery_time: Label | None = None
+    """In a long table, the column that gives a recovery sample's time since the test ended."""
+    lo: PositiveFloat = 0.5
+    """The level in mmol/L below which the meter shows `Lo`."""
     heart_rate: Label | None = None
     """The heart rate column or pattern."""
     rpe: Label | None = None
@@ -81,10 +115,12 @@ class Layout(Settings):
     """The column of maximal heart rate, for zones built on it."""
     date: Label | None = None
     """The column of test dates, where `test` is not itself the date."""
+    date_order: Literal["day_first", "month_first"] | None = None
+    """How to read 03/04/2026, where no other date settles it."""
     group: Label | None = None
     """The column of groups, for the summary. Default: that of a model on this analysis."""
     stage_duration: Label | None = None
-    """The length of a stage, as m:ss or in minutes, or a column that holds it."""
+    """The length of a stage, as m:ss or in minutes, or a column that holds it for each stage."""
     last_stage_duration: Label | None = None
     """The column that says how long an unfinished last stage lasted."""
     name: Label | None = None
@@ -103,3 +139,31 @@ class Layout(Settings):
     """Samples or tests to leave out."""
     accept: tuple[Acceptance, ...] = ()
     """Tests to release from review as they are."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _usual_sport(cls, keys: Any) -> Any:
+        if isinstance(keys, dict) and (sports := SPORTS_BY_UNIT.get(str(keys.get("unit")))):
+            return {"sport": sports[0], **keys}
+        return keys
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> Self:
+        if self.sport not in SPORTS_BY_UNIT[self.unit]:
+            raise ValueError(f"{self.unit} is no unit for {self.sport}. Correct `unit` or `sport`.")
+        if self.order and self.order_by:
+            raise ValueError("Give `order` or `order_by`, not both.")
+        if (self.order or self.order_by) and not self.test:
+            raise ValueError("There are no tests to order. Add `test` with their column.")
+        if len({label.casefold() for label in self.order}) < len(self.order):
+            raise ValueError("`order` lists a test twice. Remove one.")
+        if ("{intensity}" in self.lactate) == bool(self.intensity):
+            raise ValueError(
+                "Give either `intensity` with the column of loads, or `lactate` as a pattern "
+                "such as lac.{intensity} where the loads stand in the headings."
+            )
+        if ("{stage}" in self.lactate) != ("{stage}" in (self.intensity or "")):
+            raise ValueError("Write {stage} in both `intensity` and `lactate`, or in neither.")
+        if self.recovery and "{minutes}" not in self.recovery:
+            raise ValueError("Write `recovery` as a pattern, such as lac.{minutes}min.")
+        return self

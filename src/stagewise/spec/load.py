@@ -1,45 +1,71 @@
-"""Reads a spec file, keeping the line of every key."""
+"""Reads a spec file, and reports all that is wrong with it at once."""
 
 from pathlib import Path
 from typing import Any
 
 from charset_normalizer import from_bytes
 from pydantic import ValidationError
-from ruamel.yaml import YAML
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
-from stagewise.problems import InputError, Place, Problem
+from stagewise.problems import InputError, Place, Problem, suggest
 from stagewise.spec.base import KeyPath, Settings
+from stagewise.spec.mistakes import mistakes
 from stagewise.spec.study import Spec
+from stagewise.spec.yaml_text import SpecText
+
+MAX_BYTES = 250_000
+
+
+def decode(content: bytes) -> str | None:
+    """Text in one of the encodings that Excel and Notepad write in western Europe and America."""
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    return None if match is None else str(match)
 
 
 def load_spec(path: Path) -> Spec:
-    places: dict[KeyPath, Place] = {(): Place(path.name)}
-
-    def plain(node: Node, at: KeyPath) -> Any:
-        if isinstance(node, MappingNode):
-            for key, _ in node.value:
-                places[*at, key.value] = Place(path.name, line=key.start_mark.line + 1)
-            return {key.value: plain(value, (*at, key.value)) for key, value in node.value}
-        if isinstance(node, SequenceNode):
-            for index, item in enumerate(node.value):
-                places[*at, index] = Place(path.name, line=item.start_mark.line + 1)
-            return [plain(item, (*at, index)) for index, item in enumerate(node.value)]
-        return node.value
-
-    text = str(from_bytes(path.read_bytes()).best())
+    text = SpecText(_read(path), path.name)
+    problems = text.problems
     try:
-        spec = Spec.model_validate(plain(YAML(typ="safe", pure=True).compose(text), ()))
+        spec = Spec.model_validate(text.value)
     except ValidationError as error:
-        raise InputError(Problem(places[()], str(error))) from None
-    _attach(spec, places)
+        found = dict.fromkeys([*problems.found, *mistakes(error, text)])
+        raise InputError(*sorted(found, key=lambda p: (p.place and p.place.line) or 0)) from None
+    _attach(spec, text.places)
     spec._path = path.absolute()
-    spec.check_names()
+    with problems.gathering():
+        spec.check_names()
+    problems.raise_any()
     return spec
+
+
+def _read(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        beside = sorted(other.name for other in path.parent.glob("*.y*ml"))
+        remedy = suggest(path.name, beside) if beside else "`stagewise init DATA` drafts one."
+        raise InputError(
+            Problem(Place(path.as_posix()), f"There is no such spec. {remedy}")
+        ) from None
+    except OSError as error:
+        message = f"The spec cannot be opened: {error.strerror}. Name the spec's .yaml file."
+        raise InputError(Problem(Place(path.as_posix()), message)) from None
+    text = decode(content) if len(content) <= MAX_BYTES else ""
+    if text is None or "\0" in text or path.suffix.lower() in (".xlsx", ".xls", ".ods", ".csv"):
+        message = (
+            f"This is no spec. To draft one for a data file, run `stagewise init {path.name}`."
+        )
+    elif len(content) > MAX_BYTES:
+        message = f"The spec is larger than the limit of {MAX_BYTES // 1000} kB. Split it."
+    else:
+        # Text pasted from a web page or a word processor is indented with no-break spaces.
+        return text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ")
+    raise InputError(Problem(Place(path.name), message))
 
 
 def _attach(value: Any, places: dict[KeyPath, Place]) -> None:
     """Gives each mapping in the spec the places of its own keys."""
+    children: dict[Any, Any]
     if isinstance(value, Settings):
         value._places = places
         fields = type(value).model_fields
@@ -53,4 +79,6 @@ def _attach(value: Any, places: dict[KeyPath, Place]) -> None:
         if path:
             below.setdefault(path[0], {})[path[1:]] = place
     for key, child in children.items():
-        _attach(child, below.get(key, {(): places[()]}))
+        # The short forms have no line of their own: one mapping may stand for a list of one.
+        lone = isinstance(value, tuple) and key not in below
+        _attach(child, places if lone else below.get(key, {(): places[()]}))

@@ -1,0 +1,94 @@
+"""Dates as people spell them. 03/04/2026 is never guessed."""
+
+import datetime
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from stagewise.data.cells import CellError, Value, as_label, as_text
+
+_TIME = re.compile(r"(?:t|,? )\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m|z|utc|[+-]\d\d:?\d\d)?$")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/. ](\d\d?)[-/. ](\d\d?)")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
+_DAY_MONTH = re.compile(
+    r"(?:[^\W\d]+\.?,? )?(\d\d?)(?:st|nd|rd|th)?[-. /]*([^\W\d]{3,9})[-., /]*(\d{4}|\d\d)"
+)
+_MONTH_DAY = re.compile(r"(?:\w+, )?([^\W\d]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})")
+_SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
+
+
+@cache
+def _months() -> dict[str, int]:
+    from babel.dates import get_month_names
+
+    names = {"sept": 9, "mrz": 3}
+    for locale in ("en", "de", "nb"):
+        for number, name in get_month_names("wide", locale=locale).items():
+            names |= {name.lower(): number, name.lower()[:3]: number}
+    return names
+
+
+def _readings(value: Value) -> dict[str, tuple[int, int, int]]:
+    """Year, month and day under each order that the spelling allows."""
+    if isinstance(value, datetime.date):
+        return {"any": (value.year, value.month, value.day)}
+    if not isinstance(value, str) or len(value) > 60:
+        return {}
+    text = _TIME.sub("", as_text(value).lower())
+    if match := _YEAR_FIRST.fullmatch(text):
+        return {"any": (int(match[1]), int(match[2]), int(match[3]))}
+    if match := _YEAR_LAST.fullmatch(text):
+        first, second, year = int(match[1]), int(match[3]), _year(match[4])
+        both = {"day_first": (year, second, first), "month_first": (year, first, second)}
+        # No country writes the month first with dots.
+        return {"any": both["day_first"]} if match[2] == "." else both
+    if (match := _DAY_MONTH.fullmatch(text)) and match[2] in _months():
+        return {"any": (_year(match[3]), _months()[match[2]], int(match[1]))}
+    if (match := _MONTH_DAY.fullmatch(text)) and match[1] in _months():
+        return {"any": (int(match[3]), _months()[match[1]], int(match[2]))}
+    return {}
+
+
+def _year(digits: str) -> int:
+    return int(digits) + (0 if len(digits) == 4 else 2000 if int(digits) < 69 else 1900)
+
+
+def _possible(value: Value) -> dict[str, datetime.date]:
+    dates = {}
+    for order, parts in _readings(value).items():
+        try:
+            dates[order] = datetime.date(*parts)
+        except ValueError:
+            continue
+    return dates
+
+
+def looks_like_date(value: Value) -> bool:
+    return bool(_readings(value))
+
+
+def date_order(values: Iterable[Value]) -> str | None:
+    """The order that dates such as 25/03/2026 show, if they agree."""
+    orders = {next(iter(dates)) for dates in map(_possible, set(values)) if len(dates) == 1}
+    orders.discard("any")
+    return orders.pop() if len(orders) == 1 else None
+
+
+def as_date(value: Value, order: str | None) -> datetime.date | None:
+    if (text := as_label(value)) is None:
+        return None
+    if re.fullmatch(r"[2-6]\d{4}([.,]\d+)?", text):
+        return _SPREADSHEET_EPOCH + datetime.timedelta(days=int(text[:5]))
+    if re.fullmatch(r"(19|20)\d{6}", text):
+        value = f"{text[:4]}-{text[4:6]}-{text[6:]}"
+    possible = _possible(value)
+    dates = {date for fits, date in possible.items() if order is None or fits in ("any", order)}
+    if len(dates) > 1:
+        raise CellError(
+            f"'{text}' can be {possible['day_first']} or {possible['month_first']}. Add "
+            "`date_order: day_first` or `date_order: month_first` to the analysis."
+        )
+    if not dates:
+        read = f" when read {order.replace('_', ' ')}" if order and possible else ""
+        raise CellError(f"'{text[:60]}' is no date{read}. Write it as in 2026-03-25.")
+    return dates.pop()

@@ -1,0 +1,163 @@
+"""Drafts a lactate analysis for a table, and tries it on that table."""
+
+import re
+from collections.abc import Iterator
+
+from stagewise.data.cells import as_text, fold, is_missing, natural_key
+from stagewise.data.dates import looks_like_date
+from stagewise.data.header import is_reading, is_word
+from stagewise.data.headings import meaning_of
+from stagewise.data.recognise import Key, Keys, families, guess_unit, wide_keys
+from stagewise.data.steptest import StepTests
+from stagewise.data.steptests import read_step_tests
+from stagewise.data.table import Column, Table, label_key
+from stagewise.data.vocabulary import SPORTS, sample_class
+from stagewise.problems import InputError, Problem
+from stagewise.spec.layout import SPORTS_BY_UNIT, Layout
+
+_OPTIONAL = {
+    "heart_rate": "",
+    "rpe": "",
+    "rest": "",
+    "mass": "",
+    "max_heart_rate": "",
+    "date": "",
+    "group": "",
+    "name": "",
+    "stage_duration": "this is the length of one stage",
+    "last_stage_duration": "",
+    "private_note": "for staff only; as `comment`, the athlete sees it",
+}
+_PER_STAGE = ("heart_rate", "rpe")
+
+
+def columns_by_meaning(table: Table) -> dict[str, Column]:
+    staged = {pattern.replace("{intensity}", "") for pattern in families(table.columns)}
+    found: dict[str, Column] = {}
+    for name, column in table.columns.items():
+        meaning = name if name in _OPTIONAL else meaning_of(name)
+        in_family = re.sub(r"\d[\d.,:]*", "", name) in staged - {name}
+        if meaning and not in_family and not column.twins and _texts(column):
+            # Of "Stage" and "Power (W)", or "Belastung" as a class and "Watt", numbers win.
+            better = meaning == "intensity" and meaning in found and not found[meaning].is_numeric()
+            if meaning not in found or better or (column.unit and not found[meaning].unit):
+                found[meaning] = column
+    return found
+
+
+def _texts(column: Column) -> list[str]:
+    return [as_text(value) for value in dict.fromkeys(column.values) if not is_missing(value)]
+
+
+def try_keys(table: Table, keys: Keys) -> StepTests | tuple[Problem, ...]:
+    values = {name: key.value for name, key in keys.items()}
+    try:
+        return read_step_tests(
+            table, Layout.model_validate({"kind": "lactate", "data": "", **values})
+        )
+    except InputError as error:
+        return error.problems
+
+
+def _faults(table: Table, keys: Keys) -> int:
+    outcome = try_keys(table, keys)
+    if isinstance(outcome, StepTests):
+        return len(outcome.unreadable) - len(table.unreadable)
+    return len(outcome)
+
+
+def draft_analysis(table: Table) -> Keys:
+    columns = columns_by_meaning(table)
+    samples = wide_keys(table.columns) or _long_keys(table, columns)
+    subject = columns.get("subject") or columns.get("name") or next(iter(table.columns.values()))
+    certain = subject in (columns.get("subject"), columns.get("name"))
+    who = {"subject": Key(subject.name, "" if certain else "this column holds the athletes' ids")}
+    what = _sport_and_unit(table, columns, samples) | samples
+    attempts = []
+    for when in _ways_to_tell_tests_apart(table, columns, subject):
+        keys = who | when | {name: key for name, key in what.items() if name not in _PER_STAGE}
+        attempts.append((_faults(table, keys), keys))
+        if not attempts[-1][0]:
+            break
+    faults, keys = attempts[-1] if not attempts[-1][0] else attempts[0]
+    used = {key.value for key in keys.values() if isinstance(key.value, str)}
+    extras = {name: what[name] for name in _PER_STAGE if name in what}
+    extras |= {
+        name: Key(columns[name].name, guess)
+        for name, guess in _OPTIONAL.items()
+        if name in columns
+        and columns[name].name not in used
+        and not (name in _PER_STAGE and "{" in samples["lactate"].value)
+    }
+    if _faults(table, keys | extras) <= faults:
+        return keys | extras
+    for name, key in extras.items():
+        if _faults(table, keys | {name: key}) <= faults:
+            keys[name] = key
+    return keys
+
+
+def _long_keys(table: Table, columns: dict[str, Column]) -> Keys:
+    lactate = columns.get("lactate")
+    numeric = [c for c in table.columns.values() if _texts(c) and is_reading(_texts(c)[-1])]
+    unknown = [c for c in numeric if meaning_of(c.name) in (None, "role")]
+    loads = columns.get("intensity") or next((c for c in numeric if c.unit in SPORTS_BY_UNIT), None)
+    if lactate is None or not (loads or unknown):
+        message = (
+            "No columns of lactate and loads were recognised. Head them 'Lactate' and 'Load', "
+            "or start from the example that `stagewise init` writes without a file."
+        )
+        raise InputError(Problem(table.header, message))
+    keys = {
+        "intensity": Key(loads.name) if loads else Key(unknown[-1].name, "these are the loads"),
+        "lactate": Key(lactate.name),
+    }
+    for column in table.columns.values():
+        classes = [sample_class(text) for text in _texts(column)[:100] if is_word(text)]
+        says_when = "stage" in classes or (meaning_of(column.name) == "role" and any(classes))
+        if says_when and set(classes) - {"stage", None} and column is not loads:
+            return keys | {"role": Key(column.name)}
+    return keys
+
+
+def _sport_and_unit(table: Table, columns: dict[str, Column], samples: Keys) -> Keys:
+    stated = _texts(columns["unit"])[0] if "unit" in columns else None
+    if "intensity" not in samples:
+        unit = guess_unit("", stated, families(table.columns)[samples["lactate"].value])
+    else:
+        stem = samples["intensity"].value.partition("{")[0]
+        alike = (column for name, column in table.columns.items() if name.startswith(stem))
+        loads = table.columns.get(stem) or [*alike][-1]
+        unit = guess_unit(stem, loads.unit or stated, set(loads.values))
+    sports = SPORTS_BY_UNIT[unit.value]
+    named = SPORTS.get(fold(_texts(columns["sport"])[0])) if "sport" in columns else None
+    sport = Key(named) if named in sports else Key(sports[0], "from the unit" * (len(sports) > 1))
+    return {"sport": sport, "unit": unit}
+
+
+def _ways_to_tell_tests_apart(
+    table: Table, columns: dict[str, Column], subject: Column
+) -> Iterator[Keys]:
+    """The likeliest first."""
+    clock = columns.get("date") or columns.get("day")
+    if "test" in columns:
+        yield _ordered(columns["test"], clock, subject, "")
+    if clock:
+        yield {"test": Key(clock.name)}
+    yield {}
+    others = [c for c in table.columns.values() if not meaning_of(c.name) and not c.twins]
+    for column in [c for c in others if 1 < len(_texts(c)) <= table.row_count / 2][:4]:
+        yield _ordered(column, clock, subject, "this column tells an athlete's tests apart")
+
+
+def _ordered(tests: Column, clock: Column | None, subject: Column, guess: str) -> Keys:
+    keys = {"test": Key(tests.name, guess)}
+    labels = list({label_key(text): text for text in _texts(tests)}.values())
+    if len(labels) < 2 or tests.is_numeric() or all(map(looks_like_date, labels)):
+        return keys
+    if clock and clock is not subject:
+        return keys | {"order_by": Key(clock.name)}
+    if len({re.sub(r"\d+", "", fold(label)) for label in labels}) == 1:
+        labels.sort(key=natural_key)
+    labels.sort(key=lambda label: {"rest": -1, "recovery": 1}.get(sample_class(label) or "", 0))
+    return keys | {"order": Key(labels, "these run from first to last")}

@@ -1,0 +1,102 @@
+"""Which rows make up each subject's each test."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+
+from stagewise.data.cells import CellError, Value, as_label, as_text, is_blank, is_missing
+from stagewise.data.dates import as_date, looks_like_date
+from stagewise.data.samples import SampleReader
+from stagewise.data.steptest import StepTest
+from stagewise.data.table import Table, usual_spellings
+from stagewise.problems import Problem
+from stagewise.spec.layout import Layout
+
+
+def as_test_label(value: Value, date_order: str | None) -> str | None:
+    return str(as_date(value, date_order)) if looks_like_date(value) else as_label(value)
+
+
+def rows_by_test(
+    table: Table, settings: Layout, reader: SampleReader, date_order: str | None
+) -> dict[tuple[str, str], list[int]]:
+    """In a long table, an id or label may stand only on the first row of its block."""
+    subjects, tests = reader.columns.per_test["subject"], reader.columns.per_test.get("test")
+    keys: dict[int, tuple[str, str]] = {}
+    for row in range(table.row_count):
+        above = None if reader.columns.wide else keys.get(row - 1)
+        known = len(reader.problems.found)
+        subject = reader.cell(subjects, row, as_label)
+        subject = subject and settings.spellings.get(subject, subject)
+        test = reader.cell(tests, row, lambda value: as_test_label(value, date_order))
+        if above and not (subject and (test or not tests)) and table.same_sheet(row - 1, row):
+            subject = above[0] if is_blank(subjects.values[row]) else subject
+            if tests and is_blank(tests.values[row]) and subject == above[0]:
+                test = above[1]
+        if subject and (test or not tests):
+            keys[row] = subject, test or ""
+        elif len(reader.problems.found) == known and _has_lactate(reader, row):
+            column = tests if subject and tests else subjects
+            reader.problems.add(
+                column.place(row),
+                f"These samples have no '{column.name}'. Fill it in or, if empty cells repeat "
+                f"the one above, add `fill_down: {column.name}` to the data set.",
+            )
+    spelling = usual_spellings(Counter(test for _, test in keys.values()), stated_order(settings))
+    groups: dict[tuple[str, str], list[int]] = {}
+    for row, (subject, test) in keys.items():
+        groups.setdefault((subject, spelling[test]), []).append(row)
+    return groups
+
+
+def _has_lactate(reader: SampleReader, row: int) -> bool:
+    columns = [slot["lactate"] for slot in reader.columns.slots if "lactate" in slot]
+    return not all(is_missing(column.values[row]) for column in columns)
+
+
+def stated_order(settings: Layout) -> list[str]:
+    return [stated_label(label, settings.date_order) for label in settings.order]
+
+
+def stated_label(label: str, date_order: str | None) -> str:
+    """A test's label in the spec, in the form that the data's labels have."""
+    try:
+        return as_test_label(label, date_order) or label
+    except CellError:
+        return as_text(label)
+
+
+def _look(subject: str) -> str:
+    """The id without case, accents, spaces and punctuation. 1.1 still differs from 11."""
+    letters = unicodedata.normalize("NFKD", subject.casefold())
+    return re.sub(r"(?<!\d)[\W_]+|[\W_]+(?!\d)", "", letters) or subject
+
+
+def look_alikes(tests: list[StepTest], settings: Layout) -> Iterator[tuple[Problem, bool]]:
+    """Each id that may be another spelling of one, and whether the data leave that open.
+
+    Two ids with a test of the same label and the same loads are two athletes.
+    """
+    alike: dict[str, dict[str, list[StepTest]]] = {}
+    for test in tests:
+        alike.setdefault(_look(test.subject), {}).setdefault(test.subject, []).append(test)
+    for spellings in alike.values():
+        if len(spellings) == 1:
+            continue
+        loads = {
+            subject: {(t.test, s.intensity) for t in own for s in t.samples if s.intensity}
+            for subject, own in spellings.items()
+        }
+        usual, *others = sorted(spellings, key=lambda subject: (-len(loads[subject]), subject))
+        for other in others:
+            if other in settings.spellings or usual in settings.spellings:
+                continue
+            is_open = not loads[usual] & loads[other]
+            message = (
+                f"'{other}' looks like '{usual}' ({spellings[usual][0].place})"
+                f"{'' if is_open else ', and is taken as another athlete'}. Add to the analysis "
+                f'spellings: {{"{other}": "{usual}"}} if they are one athlete, or '
+                f'spellings: {{"{other}": "{other}"}} if they are two.'
+            )
+            yield Problem(spellings[other][0].place, message), is_open

@@ -1,0 +1,64 @@
+"""What a heading or a form's label probably stands for. Only `init` relies on this."""
+
+import re
+
+from stagewise.data.cells import fold, split_unit, unit_named
+from stagewise.data.vocabulary import SPORT_HEADINGS, UNIT_HEADINGS
+from stagewise.spec.layout import SPORTS_BY_UNIT
+
+_PERSON = (
+    "subject|subj|athlete|participant|rider|runner|rower|swimmer|cyclist|player|patient|person"
+    "|client|athlet|athletin|sportler|sportlerin|proband|probandin|teilnehmer|utøver|deltaker"
+    "|forsøksperson|fp"
+)
+_LACTATE = "((blood |blut|blod)?la[ck]tate?(wert|verdi| value| conc.*)?|(b ?)?la([ck]t?)?)"
+_REST = "(rest|resting|baseline|ruhe|hvile)"
+_PULSE = "heart ?rate|hr|hf|pulse?|herzfrequenz|hjertefrekvens"
+SPEED = "speed|velocity|geschwindigkeit|fart|hastighet|v"
+POWER = "power( output)?|watts?|leistung|effekt|p"
+PACE = "pace|tempo|split"
+
+# The first that fits the whole heading wins.
+_MEANINGS = {
+    "subject": f"({_PERSON}) ?(id|no|nr|code|number)?|id|code|pid",
+    "name": f"(({_PERSON}|full) )?(name|navn)",
+    "test": "test ?(id|no|nr|number|name|code)?|time ?point|visit|session|trial|occasion|week"
+    "|zeitpunkt|messzeitpunkt|termin|woche|tidspunkt|uke",
+    "date": "(test ?|mess)?(date|datum|dato)|date (of test|time)|datetime|timestamp",
+    "day": "day|tag|dag",
+    "sport": "|".join(SPORT_HEADINGS),
+    "unit": "|".join(UNIT_HEADINGS),
+    "rest": f"{_REST} ?{_LACTATE}|{_LACTATE} (at )?{_REST}",
+    "lactate": _LACTATE,
+    "max_heart_rate": f"({_PULSE}) ?(max|maks)|(max|maximum|maximal|maks) ?({_PULSE})",
+    "heart_rate": _PULSE,
+    "rpe": "(rpe|borg).*",
+    "intensity": f"intensity|(work ?)?load|work rate|belastung|belastning|last|intensität"
+    f"|intensitet|{SPEED}|{POWER}|{PACE}",
+    "mass": "(body ?|körper|kropps)?(mass|weight|gewicht|masse|vekt)( t| pre)?|bw|bm",
+    "group": "group|gruppe|squad|team|arm",
+    "role": "(sample |measurement )?(type|class|phase|role)|typ|art|messart|fase|status|stage"
+    "|step|stufe|trinn|kategorie|category",
+    "last_stage_duration": "(last|final) (stage|step)( duration| time)?",
+    "stage_duration": "(stage |step )?(duration|length)|(stufen)?dauer|varighet",
+    "private_note": "comments?|notes?|remarks?|kommentar|bemerkung(en)?|notiz|merknad",
+}
+_PATTERNS = {meaning: re.compile(pattern) for meaning, pattern in _MEANINGS.items()}
+
+
+def words_of(heading: str) -> str:
+    """Without the unit, digits, punctuation, and whatever stands in brackets."""
+    name = split_unit(fold(heading))[0]
+    return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=.)[(\[].*", "", name)))
+
+
+def meaning_of(heading: str) -> str | None:
+    words = words_of(heading.rstrip(": "))
+    if found := next((key for key, regex in _PATTERNS.items() if regex.fullmatch(words)), None):
+        return found
+    unit = unit_named(heading)
+    return (
+        "intensity"
+        if unit in SPORTS_BY_UNIT
+        else {"mmol/L": "lactate", "bpm": "heart_rate"}.get(unit or "")
+    )

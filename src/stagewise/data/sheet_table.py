@@ -1,0 +1,158 @@
+"""Makes a table of one sheet."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import zip_longest
+
+from stagewise.data.cells import (
+    AMBIGUOUS,
+    Numeral,
+    Value,
+    as_text,
+    fold,
+    is_blank,
+    is_missing,
+    split_number,
+)
+from stagewise.data.header import Header, filled, is_word
+from stagewise.data.sheet import Sheet, column_letters
+from stagewise.data.table import Column, Table, by_name, label_key
+from stagewise.data.vocabulary import SUMMARY_ROWS
+from stagewise.problems import InputError, Place, Problem
+from stagewise.spec.data import DataSettings
+
+
+def body_rows(sheet: Sheet, header: Header) -> tuple[list[int], list[Problem]]:
+    """The rows of data, and a note on each line of text or summary at the table's foot."""
+    repeats = [list(sheet.rows[row]) for row in range(header.row, header.body)]
+    rows = [
+        row
+        for row in range(header.body, len(sheet.rows))
+        if not _is_filler(sheet.rows[row]) and sheet.rows[row] not in repeats
+    ]
+    foot = len(rows)
+    while foot > 1 and len(header.names) > 1 and _is_footer(sheet, rows[foot - 1]):
+        foot -= 1
+    # An athlete called Max, or one who was absent, follows the other rows without a gap.
+    while foot < len(rows) and rows[foot] == rows[foot - 1] + 1:
+        if _first_word(sheet, rows[foot]) in SUMMARY_ROWS - {"min", "max", "sd"}:
+            break
+        if len(_first_word(sheet, rows[foot]).split()) > 3:
+            break
+        foot += 1
+    if sheet.name is None:
+        _check_widths(sheet, header, rows[:foot])
+    message = "This row is taken for a note or a summary under the table, and is left out."
+    return rows[:foot], [Problem(sheet.row_place(row), message) for row in rows[foot:]]
+
+
+def _check_widths(sheet: Sheet, header: Header, rows: list[int]) -> None:
+    """A stray separator moves every later value into the wrong column."""
+    width = len(sheet.rows[header.row])
+    for row in rows:
+        if not all(map(is_blank, sheet.rows[row][width:])):
+            message = (
+                f"This row has more cells than the headings on line {sheet.lines[header.row]}. "
+                "Put any value with a comma in it between quotes, or add the missing heading."
+            )
+            raise InputError(Problem(sheet.row_place(row), message))
+
+
+def _is_filler(cells: Sequence[Value]) -> bool:
+    """An empty row, or a comment. #12 can be an id."""
+    first = next((cell for cell in cells if not is_blank(cell)), None)
+    if isinstance(first, str) and first.startswith("#"):
+        return bool(re.match(r"#+ \D", first)) or sum(not is_blank(cell) for cell in cells) == 1
+    return first is None
+
+
+def _first_word(sheet: Sheet, row: int) -> str:
+    return fold(as_text(next(iter(filled(sheet, row).values())))).rstrip(":")
+
+
+def _is_footer(sheet: Sheet, row: int) -> bool:
+    cells = list(filled(sheet, row).values())
+    return _first_word(sheet, row) in SUMMARY_ROWS or (all(map(is_word, cells)) and len(cells) <= 2)
+
+
+def sheet_table(sheet: Sheet, header: Header, rows: list[int], settings: DataSettings) -> Table:
+    cells = list(zip_longest(sheet.rows[header.row], *(sheet.rows[row] for row in rows)))
+    names = dict(header.names)
+    if not settings.fields:
+        unheaded = (c for c in range(len(cells)) if c not in names)
+        names |= {
+            column: f"column {column_letters(column)}"
+            for column in unheaded
+            if not all(map(is_blank, cells[column]))
+        }
+    values = {column: list(cells[column][1:]) for column in sorted(names) if column < len(cells)}
+    _fill_merged(sheet, rows, values)
+
+    def place(column: int, row: int) -> Place:
+        return sheet.place(rows[row], column)
+
+    columns = [
+        Column(names[column], found, partial(place, column), unit=header.units.get(column))
+        for column, found in values.items()
+    ]
+    positions = list(values)
+    return Table(
+        by_name(columns, lambda index: sheet.place(header.row, positions[index])),
+        len(rows),
+        lambda row: sheet.row_place(rows[row]),
+        header=sheet.row_place(header.row),
+    )
+
+
+def _fill_merged(sheet: Sheet, rows: list[int], values: dict[int, list[Value]]) -> None:
+    index = {row: position for position, row in enumerate(rows)} if sheet.merged else {}
+    for (top, column), (bottom, _) in sheet.merged:
+        if top in index and column in values:
+            for row in range(top + 1, min(bottom, rows[-1]) + 1):
+                if row in index:
+                    values[column][index[row]] = sheet.at(top, column)
+
+
+def with_conventions(table: Table, settings: DataSettings) -> Table:
+    """Empties the spec's own codes for "no value", and settles what 1,234 and 1.234 mean."""
+    missing = {label_key(word) for word in settings.missing}
+    texts = {
+        name: {value for value in column.values if type(value) is str and "," in value}
+        for name, column in table.columns.items()
+    }
+    mark = settings.decimal or (_decimal_mark(table) if any(texts.values()) else None)
+
+    def settle(value: Value) -> Value:
+        if missing and label_key(as_text(value)) in missing:
+            return None
+        parts = split_number(value) if mark and type(value) is str else None
+        if not parts or not AMBIGUOUS.fullmatch(parts[0]):
+            return value
+        numeral = Numeral(value)
+        is_decimal = ("," in parts[0]) == (mark == "comma")
+        numeral.number = float(re.sub("[.,]", "." if is_decimal else "", parts[0]))
+        return numeral
+
+    columns = {
+        name: replace(column, values=[settle(value) for value in column.values])
+        if missing or mark == "comma" or (mark and texts[name])
+        else column
+        for name, column in table.columns.items()
+    }
+    return replace(table, columns=columns)
+
+
+def _decimal_mark(table: Table) -> str | None:
+    """The mark that the sheet's other numbers show, if they agree."""
+    marks = set()
+    for column in table.columns.values():
+        for value in set(column.values):
+            parts = (
+                split_number(value) if isinstance(value, str) and not is_missing(value) else None
+            )
+            if parts and not AMBIGUOUS.fullmatch(parts[0]):
+                found = re.findall("[.,]", parts[0])
+                marks |= {found[-1]} if found and found.count(found[-1]) == 1 else set()
+    return {",": "comma", ".": "point"}.get("".join(marks))

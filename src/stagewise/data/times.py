@@ -1,0 +1,92 @@
+"""Paces and durations, typed as text, as a spreadsheet's time or as a number."""
+
+import datetime
+import re
+from collections.abc import Iterable
+
+from stagewise.data.cells import CellError, Value, as_label, as_quantity, as_text, unit_named
+
+_CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,3})[:'’′](\d\d(?:[.,]\d+)?)(?:[\"”″]|'')? ?(\D.*)?")
+
+
+def looks_like_time(value: Value) -> bool:
+    return isinstance(value, datetime.time | datetime.timedelta) or (
+        isinstance(value, str) and bool(_CLOCK.fullmatch(value.strip()))
+    )
+
+
+def _clock_seconds(value: Value, longest_minutes: int, unit: str) -> float:
+    """A spreadsheet stores a typed 4:30 as 4 h 30 min, so too long a time is read as m:ss."""
+    if isinstance(value, datetime.timedelta):
+        seconds = value.total_seconds()
+    elif isinstance(value, datetime.time):
+        seconds = value.hour * 3600 + value.minute * 60 + value.second + value.microsecond / 1e6
+    else:
+        match = _CLOCK.fullmatch(as_text(value))
+        if not match or float(match[3].replace(",", ".")) >= 60:
+            raise CellError(f"'{as_text(value)}' is no time. Write it as m:ss, as in 4:30.")
+        if match[4] and unit_named(match[4]) not in ("min", unit):
+            raise CellError(f"'{as_text(value)}' is not in {unit}. Correct the cell, or `unit`.")
+        seconds = int(match[1] or 0) * 3600 + int(match[2]) * 60 + float(match[3].replace(",", "."))
+        if match[1] is None:
+            return seconds
+    seconds = round(seconds, 2)
+    return seconds / 60 if seconds >= longest_minutes * 60 and seconds % 60 == 0 else seconds
+
+
+def as_duration(value: Value, unit: str | None = None, longest_minutes: int = 15) -> float | None:
+    """In seconds. A bare number is in `unit`, else in minutes unless that is far too long."""
+    if looks_like_time(value):
+        return _clock_seconds(value, longest_minutes, "min")
+    if (quantity := as_quantity(value)) is None:
+        return None
+    number, unit = quantity[0], quantity[1] or unit
+    if number < 0 or unit not in (None, "min", "s"):
+        raise CellError(f"'{as_text(value)}' is no duration. Write it as m:ss, as in 4:30.")
+    in_seconds = unit == "s" or (unit is None and number >= 2 * longest_minutes)
+    return number if in_seconds else number * 60
+
+
+def as_pace(value: Value, unit: str, convention: str | None) -> float | None:
+    """In seconds. Zero stands for rest."""
+    if (text := as_label(value)) is None:
+        return None
+    if looks_like_time(value):
+        seconds = _clock_seconds(value, 30, unit)
+    else:
+        minutes, typed_unit = as_quantity(value) or (0, None)
+        if typed_unit not in (None, "min", "s", unit):
+            raise CellError(f"'{text}' is not in {unit}. Correct the cell, or `unit`.")
+        seconds = minutes if typed_unit == "s" else _dotted_seconds(minutes, convention)
+    if seconds and not 20 <= seconds <= 1800:
+        raise CellError(f"'{text}' is no pace in {unit}. Write it as m:ss, or correct `unit`.")
+    return seconds
+
+
+def _dotted_seconds(minutes: float, convention: str | None) -> float:
+    whole, decimals = divmod(minutes, 1)
+    seconds = round(decimals * 100, 6)
+    if convention == "minutes.seconds":
+        if seconds >= 60:
+            raise CellError(f"{minutes:g} cannot be minutes.seconds. Correct the cell, or `pace`.")
+        return whole * 60 + seconds
+    if convention is None and 0 < seconds < 60 and minutes > 0:
+        raise CellError(
+            f"The pace {minutes:.2f} can be {whole:.0f}:{seconds:02.0f} or "
+            f"{whole:.0f}:{decimals * 60:02.0f}. Add `pace: minutes.seconds` for the first, or "
+            "`pace: decimal_minutes` for the second, to the analysis."
+        )
+    return round(minutes * 60, 6)
+
+
+def pace_convention(values: Iterable[Value]) -> str | None:
+    """Decimal minutes, if a pace such as 4.75 shows it. Nothing can show the opposite."""
+    for value in values:
+        try:
+            quantity = as_quantity(value)
+        except CellError:
+            continue
+        # 4.60 is more often a slip for 5:00 than a sign of decimals.
+        if quantity and round(quantity[0] % 1, 6) > 0.6:
+            return "decimal_minutes"
+    return None
