@@ -71,6 +71,12 @@ class Record:
     previous: Comparison | None = None
     first: Comparison | None = None
 
+    @property
+    def comparisons(self) -> list[Comparison]:
+        """With the previous test and, if that was not the first, with the first."""
+        both = [self.previous] if self.first is self.previous else [self.previous, self.first]
+        return [comparison for comparison in both if comparison]
+
 
 def latest_index(records: Sequence[Record]) -> int:
     """The last test that took place and counts, else the last of all."""

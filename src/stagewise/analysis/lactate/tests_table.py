@@ -7,8 +7,7 @@ import pandas as pd
 from stagewise.analysis.lactate.history import MARKERS, marker_value, per_kg
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.data.steptest import StepTests
-from stagewise.data.table import Column, Table, Value
-from stagewise.data.vocabulary import heading_key
+from stagewise.data.table import Column, Table, Value, heading_key
 from stagewise.problems import Place
 from stagewise.spec.lactate import LactateSettings
 

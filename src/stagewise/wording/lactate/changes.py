@@ -81,14 +81,15 @@ def verdict(change: Change, say: Language) -> str:
 
 def change_sentences(record: Record, loads: Loads) -> str:
     """The change since the previous test and, where it is clear, that since the first."""
-    say, sentences, protocols_differ = loads.say, [], False
-    for comparison in (record.previous, record.first):
-        change = comparison and (comparison.changes.get("lt2") or comparison.changes.get("lt1"))
-        if not comparison or not change:
+    say, protocols_differ = loads.say, False
+    sentences = []
+    for comparison in record.comparisons:
+        change = comparison.changes.get("lt2") or comparison.changes.get("lt1")
+        if not change:
             continue
-        if comparison is record.previous and not sentences:
+        if comparison is record.previous:
             message = _SENTENCES[change.verdict]
-        elif comparison is not record.previous and change.verdict == "clear":
+        elif change.verdict == "clear":
             message = _SINCE_FIRST
         else:
             continue
@@ -103,11 +104,11 @@ def change_sentences(record: Record, loads: Loads) -> str:
 def history(record: Record, usable: Sequence[TestResult], loads: Loads) -> History:
     """`usable` holds the tests with a result, up to and including this one."""
     say = loads.say
-    comparisons = []
-    if record.previous:
-        comparisons.append((translatable("Since the previous test ({test})"), record.previous))
-    if record.first and record.first is not record.previous:
-        comparisons.append((translatable("Since the first test ({test})"), record.first))
+    headings = [
+        translatable("Since the previous test ({test})"),
+        translatable("Since the first test ({test})"),
+    ]
+    comparisons = list(zip(headings, record.comparisons, strict=False))
     rows = [
         ChangeRow(
             marker_name(marker, say),
@@ -119,7 +120,7 @@ def history(record: Record, usable: Sequence[TestResult], loads: Loads) -> Histo
     return History(
         [say(heading, test=test_name(c.earlier.test, say)) for heading, c in comparisons],
         rows if comparisons else [],
-        _variation([comparison for _, comparison in comparisons], loads),
+        _variation(record.comparisons, loads),
         [
             say("The protocol differs from that of {test}.", test=test_name(c.earlier.test, say))
             + "".join(f" {lactate_finding(finding, loads)}" for finding in c.protocol)
