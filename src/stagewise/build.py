@@ -6,17 +6,18 @@ wait for the numerical libraries.
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stagewise.output.fingerprint import input_hashes, versions
+from stagewise.output.fingerprint import file_hash, versions
 from stagewise.output.folder import OutputFolder
 from stagewise.output.record import RECORD, Run
 from stagewise.output.update import Progress, Update
-from stagewise.problems import Problems, suggest
+from stagewise.problems import InputError, Problem, Problems, suggest
 
 if TYPE_CHECKING:
     from stagewise.analysis.study import Study
@@ -43,13 +44,15 @@ def build(
         raise ValueError("jobs must be at least 1.")
     subjects = [str(s) for s in ([subject] if isinstance(subject, str | int) else subject or ())]
     settings, root, assets, inputs = _gather(spec, out)
-    run = Run(settings.path.name, input_hashes(inputs, settings.folder), versions())
+    run = _begin(settings, inputs)
 
     with OutputFolder(root, inputs) as folder:
         update = Update(folder, run, assets.digest, force, subjects)
         if last := update.replay():
             folder.claim([RECORD])
             return update.finish(last, prune=prune)
+        if not force:
+            _check_same_study(folder, settings, [p for p in inputs if p not in assets.files])
 
         study, documents, run = _analyse(settings, root, assets, run)
         _check_subjects(subjects, documents)
@@ -65,8 +68,7 @@ def build(
 def check(spec: str | PathLike[str]) -> Run:
     """Reads and analyses, and writes nothing. Raises InputError as `build` does."""
     settings, root, assets, inputs = _gather(spec, None)
-    run = Run(settings.path.name, input_hashes(inputs, settings.folder), versions())
-    return _analyse(settings, root, assets, run)[-1]
+    return _analyse(settings, root, assets, _begin(settings, inputs))[-1]
 
 
 def _gather(
@@ -89,6 +91,14 @@ def _gather(
         assets = load_assets(spec)
     problems.raise_any()
     return spec, root, assets, [*inputs, *assets.files]
+
+
+def _begin(spec: Spec, inputs: Iterable[Path]) -> Run:
+    from stagewise.data.sources import shown_name
+
+    # Hashed before they are read, so a file that changes meanwhile looks new to the next build.
+    hashes = {shown_name(path, spec.folder): file_hash(path) for path in inputs}
+    return Run(spec.path.name, hashes, versions())
 
 
 def _analyse(spec: Spec, root: Path, assets: Assets, run: Run) -> tuple[Study, list[Job], Run]:
@@ -120,6 +130,22 @@ def _plan_tables(study: Study) -> list[Job]:
             for name, table in worded_tables(result).items()
         }
     )
+
+
+def _check_same_study(folder: OutputFolder, spec: Spec, inputs: Iterable[Path]) -> None:
+    """Specs side by side share the default folder, where one study's 7.pdf replaces another's."""
+    from stagewise.data.sources import shown_name
+
+    if not folder.is_intact(RECORD):
+        return
+    last = json.loads((folder.root / RECORD).read_bytes())
+    related = any(shown_name(path, spec.folder) in last["inputs"] for path in inputs)
+    if not related and (spec.folder / last["spec"]).exists():
+        message = (
+            f"{folder.root} holds the output of {last['spec']}, which reads other data. Give this "
+            "spec a folder of its own with `output`, or take the folder over with --force."
+        )
+        raise InputError(Problem(spec.place("output"), message))
 
 
 def _check_subjects(subjects: Iterable[str], documents: Iterable[Job]) -> None:

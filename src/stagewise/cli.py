@@ -1,5 +1,6 @@
 """The command line: parse, call, print."""
 
+import json
 import os
 import sys
 from collections.abc import Mapping
@@ -14,6 +15,7 @@ from stagewise.output.pool import ONE_BLAS_THREAD
 from stagewise.output.starters import files_in, write_new
 
 _PATH = click.Path(path_type=Path, readable=False)
+_SPEC = "stagewise.yaml"
 
 
 class _Commands(click.Group):
@@ -75,13 +77,43 @@ def check_command(spec: Path) -> None:
     sys.exit(run.status)
 
 
-@main.command()
-def init() -> None:
-    """Write stagewise.yaml here: drafted from DATA, or an example study."""
-    from stagewise.documents.assets import example_folder
+@main.command(short_help="Write a first stagewise.yaml here.")
+@click.argument("data", type=_PATH, required=False)
+@click.option("--blank", is_flag=True, help="Write an empty workbook to fill in, and its spec.")
+def init(data: Path | None, blank: bool) -> None:
+    """Write stagewise.yaml here, drafted from DATA: a file, a folder or a glob in quotes.
 
-    _write(Path(), files_in(example_folder(), without="reports"))
-    terminal.echo("Next: stagewise build stagewise.yaml")
+    Without DATA, write a small simulated study to try things on.
+    """
+    if data and blank:
+        raise click.UsageError("Give DATA or --blank, not both.")
+    if data:
+        from stagewise.data.draft import draft_spec
+
+        draft = draft_spec(data.absolute(), Path.cwd())
+        _write(Path(), {_SPEC: draft.text.encode(errors="replace")})
+        for line in draft.recognised:
+            terminal.echo(line)
+        first = f"read through {_SPEC}, then "
+    elif blank:
+        from stagewise.data.blank import BLANK_NAME, BLANK_SPEC, blank_workbook
+
+        _write(Path(), {_SPEC: BLANK_SPEC.encode(), BLANK_NAME: blank_workbook()})
+        first = f"fill in {BLANK_NAME}, then "
+    else:
+        from stagewise.documents.assets import example_folder
+
+        _write(Path(), files_in(example_folder()))
+        first = ""
+    terminal.echo(f"Next, {first}run: stagewise build {_SPEC}")
+
+
+@main.command()
+def schema() -> None:
+    """Print the spec's JSON Schema, for an editor."""
+    from stagewise.spec.schema import json_schema
+
+    click.echo(json.dumps(json_schema(), indent=2))
 
 
 @main.command()
@@ -91,7 +123,7 @@ def templates(folder: Path) -> None:
     from stagewise.documents.assets import built_in_templates
 
     _write(folder, files_in(built_in_templates()))
-    terminal.echo("Next: delete those you will not edit, and name the folder in `lab: templates:`.")
+    terminal.echo("Next, delete those you will not edit, and name the folder in `lab: templates:`.")
 
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> None:

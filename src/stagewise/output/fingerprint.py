@@ -2,9 +2,7 @@
 
 import hashlib
 import json
-import os
 import platform
-from collections.abc import Iterable
 from pathlib import Path
 
 from stagewise import __version__
@@ -43,11 +41,6 @@ def file_hash(path: Path) -> str | None:
         return None
 
 
-def input_hashes(paths: Iterable[Path], folder: Path) -> dict[str, str | None]:
-    """Each file's hash, by its path from the spec's folder."""
-    return {_relative(path, folder): file_hash(path) for path in paths}
-
-
 def versions() -> dict[str, str]:
     from importlib.metadata import version
 
@@ -59,8 +52,3 @@ def versions() -> dict[str, str]:
         "python": platform.python_version(),
         **{name: version(name) for name in _LIBRARIES},
     }
-
-
-def _relative(path: Path, folder: Path) -> str:
-    same_drive = path.drive == folder.drive
-    return Path(os.path.relpath(path, folder) if same_drive else path).as_posix()

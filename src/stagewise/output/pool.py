@@ -24,7 +24,7 @@ Rendered = Mapping[str, bytes] | str
 ONE_BLAS_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
-# Starting a worker costs about as much as this many reports.
+# Starting a worker costs about as much as this many athletes' reports.
 _REPORTS_WORTH_A_WORKER = 4
 
 
@@ -34,7 +34,8 @@ def render_all(
     """Each job's outcome as it arrives. `workers` defaults to the number of cores."""
     if not jobs:
         return
-    count = workers or min(_cores(), math.ceil(len(jobs) / _REPORTS_WORTH_A_WORKER))
+    worth = sum(1 if job.subject is None else 1 / _REPORTS_WORTH_A_WORKER for job in jobs)
+    count = workers or min(_cores(), math.ceil(worth))
     everyone = [_Worker() for _ in range(min(count, len(jobs)))]
     idle: SimpleQueue[_Worker] = SimpleQueue()
     for worker in everyone:

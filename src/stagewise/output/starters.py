@@ -7,12 +7,8 @@ from pathlib import Path
 from stagewise.problems import InputError, Problem, Problems
 
 
-def files_in(folder: Path, *, without: str = "") -> dict[str, bytes]:
-    """The folder's files by relative path, but for those in one subfolder."""
-    names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return {
-        name.as_posix(): (folder / name).read_bytes() for name in names if name.parts[0] != without
-    }
+def files_in(folder: Path) -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in sorted(folder.glob("[!.]*")) if path.is_file()}
 
 
 def write_new(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -25,7 +21,7 @@ def write_new(folder: Path, files: Mapping[str, bytes]) -> None:
     created = []
     try:
         for name, content in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(parents=True, exist_ok=True)
             with (folder / name).open("xb") as file:
                 created.append(folder / name)
                 file.write(content)

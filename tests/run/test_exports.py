@@ -1,0 +1,69 @@
+import csv
+import io
+import math
+
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stagewise.documents.job import DocumentError
+from stagewise.output import tables
+from stagewise.output.workbook import workbook
+
+FORMULAS = ["=1+1", "@x", "+A1", "-2+3", "\t=1", "-ve"]
+PLAIN = ["007", "-5", "-", "a,b", 'say "hi"', "two\nlines", "Bjørn", "<r>&</r>", "#N/A", "a=b"]
+
+
+def csv_rows(table):
+    return list(csv.reader(io.StringIO(tables.csv(table).decode(), newline="")))
+
+
+def cells(table):
+    book = openpyxl.load_workbook(io.BytesIO(workbook({("a", "t"): table})))
+    return [cell for (cell,) in book["a.t"].iter_rows()]
+
+
+def test_text_in_a_csv_never_starts_a_formula():
+    rows = csv_rows(pd.DataFrame({"=name": [*FORMULAS, *PLAIN, "x\r=1"], "n": -1.5}))
+    guarded = [f"'{text}" for text in ["=name", *FORMULAS]]
+    assert [text for text, _ in rows] == [*guarded, *PLAIN, "x\n=1"]
+    assert {number for _, number in rows[1:]} == {"-1.5"}
+
+
+def test_text_in_the_workbook_is_text():
+    written = cells(pd.DataFrame({"=name": FORMULAS + PLAIN}))
+    assert [cell.value for cell in written] == ["=name", *FORMULAS, *PLAIN]
+    assert {cell.data_type for cell in written} == {"s"}
+
+
+@given(st.lists(st.floats(allow_nan=False), min_size=1, max_size=20))
+def test_numbers_survive_to_the_last_bit(numbers):
+    table = pd.DataFrame({"x": numbers})
+    assert [float(text) for (text,) in csv_rows(table)[1:]] == numbers
+    expected = [number if math.isfinite(number) else str(number) for number in numbers]
+    assert [cell.value for cell in cells(table)[1:]] == expected
+
+
+def test_a_mixed_column_keeps_each_values_kind():
+    table = pd.DataFrame({"x": [-1, None, math.nan, pd.NA, "a", True, 0.1 + 0.2], "row": 1})
+    expected = ["-1", "", "", "", "a", "True", "0.30000000000000004"]
+    assert [text for text, _ in csv_rows(table)[1:]] == expected
+    values = [cell.value for cell in cells(table[["x"]])[1:]]
+    assert values == [-1, None, None, None, "a", True, 0.30000000000000004]
+
+
+def test_long_names_get_sheets_of_their_own_and_the_contents_tell_which():
+    keys = [(f"a very long name of analysis {n}", "coefficients") for n in range(12)]
+    content = workbook({key: pd.DataFrame({"n": [n]}) for n, key in enumerate(keys)})
+    sheets = pd.read_excel(io.BytesIO(content), sheet_name=None, engine="openpyxl")
+    contents = sheets.pop("contents")
+    assert list(zip(contents["analysis"], contents["table"], strict=True)) == keys
+    assert [sheets[name]["n"][0] for name in contents["sheet"]] == list(range(12))
+    assert max(map(len, sheets)) == 31
+
+
+def test_a_table_too_long_for_a_sheet_is_refused_not_cut():
+    with pytest.raises(DocumentError, match="too large for a sheet"):
+        workbook({("a", "t"): pd.DataFrame({"n": range(2**20)})})
