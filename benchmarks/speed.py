@@ -1,5 +1,6 @@
 """Speed and memory of whole builds, beside a plain script that uses the same libraries.
 
+    pip install -e '.[benchmark]'
     python benchmarks/speed.py cyclingStudy.xlsx plain_script.py
 
 The plain script is called as `script WORKBOOK FOLDER N`. It writes N reports and prints its CPU
