@@ -64,7 +64,7 @@ class Likelihood:
         point = self.at(start)
         for count in range(steps):
             try:
-                step = self._step(point, directions, exact=count >= 5)
+                step = self._step(point, directions, exact=count >= 8)
             except np.linalg.LinAlgError:
                 break
             reach = np.abs(self.basis @ step)

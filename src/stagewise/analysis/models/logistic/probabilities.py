@@ -88,7 +88,8 @@ def _averages(
         log_odds = rest + coded @ own
         # Past ±30 the logit moves one for one with the rows' log-odds, which would underflow.
         beyond = max(log_odds.min() - 30, 0) + min(log_odds.max() + 30, 0)
-        event, non_event = expit(log_odds - beyond), expit(beyond - log_odds)
+        odds = np.exp(np.minimum(log_odds - beyond, 300))
+        event, non_event = odds / (1 + odds), 1 / (1 + odds)
         weights = event * non_event / (event.sum() * non_event.mean())
         gradient = weights @ design.matrix
         gradient[columns] = weights.sum() * coded

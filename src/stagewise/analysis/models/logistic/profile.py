@@ -12,6 +12,8 @@ from stagewise.analysis.models.logistic.likelihood import Fit, Point
 from stagewise.data.table import Floats
 
 Z_95 = float(ndtri(0.975))
+# The penalty does not grow with the rows, so among many it is not worth a search for other peaks.
+_MOST_ROWS_SEARCHED = 2000
 
 
 def likelihood_ratio(fit: Fit, columns: list[int]) -> float:
@@ -71,11 +73,12 @@ def _limit(fit: Fit, row: Floats, side: int) -> float:
 
 def _highest(fit: Fit, starts: list[Floats], directions: Floats) -> Point:
     """The plain likelihood has one peak. Firth's can have several, so every start is tried."""
+    search = fit.likelihood.firth and len(fit.likelihood.signs) <= _MOST_ROWS_SEARCHED
     peaks = []
     for start in starts:
         point, settled = fit.likelihood.climb(start, directions)
         peaks.append(point)
-        if settled and not fit.likelihood.firth:
+        if settled and not search:
             break
     return max(peaks, key=lambda peak: peak.objective)
 

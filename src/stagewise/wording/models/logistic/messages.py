@@ -38,7 +38,8 @@ MESSAGES = {
         "of them. Use fewer predictors, or merge levels with a recode."
     ),
     "no_convergence": translatable(
-        "The fit did not converge. Look for extreme values, or use fewer predictors."
+        "The fit did not converge: the outcome is predicted almost without error, which leaves "
+        "some coefficient undetermined. Use fewer predictors, and check for extreme values."
     ),
     "complete_separation": translatable(
         "Complete separation: the outcome is predicted without error by {columns}, so maximum "
