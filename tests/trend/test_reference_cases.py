@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from regressions import assert_rows, exported
+from model_runs import case, exported
 
 F_TEST = {"df": "df1", "error_df": "df2", "statistic": "F", "p_value": "p"}
 SS_TEST = F_TEST | {"sum_sq": "ss"}
@@ -14,6 +14,24 @@ BANDS = {
     "pred_low": "pi_low",
     "pred_high": "pi_high",
 }
+
+
+def built(folder, name, **keys):
+    source, expected = case(name)
+    data = {"study": {"file": str(source / "data.csv")}}
+    return exported(folder, data, model={"data": "study"} | keys)["model"], expected
+
+
+def assert_rows(table, expected, rel=1e-6, **columns):
+    """Each keyword maps a column of ours to its key in the expected rows."""
+    rows = expected if isinstance(expected, list) else [expected]
+    for column, key in columns.items():
+        wanted = [np.nan if row[key] is None else row[key] for row in rows]
+        # Only an estimate that should be zero needs an absolute tolerance; a tiny p does not.
+        slack = 0 if column.startswith("p_value") else 1e-9
+        if not isinstance(wanted[0], str):
+            wanted = pytest.approx(wanted, rel, slack, nan_ok=True)
+        assert list(table[column]) == wanted, column
 
 
 def assert_hierarchy(tables, expected):
@@ -57,7 +75,7 @@ def assert_hierarchy(tables, expected):
 
 
 @pytest.mark.parametrize(
-    ("case", "outcome", "predictor", "max_degree"),
+    ("name", "outcome", "predictor", "max_degree"),
     [
         ("06_trend_equal_symmetric_cubic", "response", "dose", 5),
         ("07_trend_unequal_spacing", "power_w", "caffeine_mg_kg", 4),
@@ -65,9 +83,9 @@ def assert_hierarchy(tables, expected):
         ("09_trend_unequal_both", "reaction_ms", "hours_awake", 4),
     ],
 )
-def test_trend_of_independent_rows(tmp_path, case, outcome, predictor, max_degree):
-    tables, r = exported(
-        tmp_path, case, kind="trend", outcome=outcome, predictor=predictor, max_degree=max_degree
+def test_trend_of_independent_rows(tmp_path, name, outcome, predictor, max_degree):
+    tables, r = built(
+        tmp_path, name, kind="trend", outcome=outcome, predictor=predictor, max_degree=max_degree
     )
     assert (tables["model"].n[0], len(tables["dropped"])) == (r["n_used"], r["n_dropped"])
     assert_rows(tables["levels"], r["levels"], score="x", n="n", mean="mean", sd="sd")
@@ -95,7 +113,7 @@ def test_trend_of_independent_rows(tmp_path, case, outcome, predictor, max_degre
 
 
 def test_polynomial_of_one_predictor(tmp_path):
-    tables, r = exported(
+    tables, r = built(
         tmp_path,
         "10_poly_continuous_lactate",
         kind="polynomial",
@@ -111,7 +129,7 @@ def test_polynomial_of_one_predictor(tmp_path):
 
 @pytest.mark.parametrize("keys", [{}, {"degree": 2}, {"max_degree": 2}])
 def test_polynomial_of_two_predictors(tmp_path, keys):
-    tables, r = exported(
+    tables, r = built(
         tmp_path,
         "11_poly_two_predictors",
         kind="polynomial",
@@ -154,7 +172,7 @@ def assert_mixed_model(tables, r):
 
 
 def test_repeated_measures(tmp_path):
-    tables, r = exported(
+    tables, r = built(
         tmp_path,
         "12_trend_repeated_vo2max",
         kind="trend",
@@ -205,7 +223,7 @@ def test_repeated_measures(tmp_path):
 
 
 def test_mixed_model_of_two_times(tmp_path):
-    tables, r = exported(
+    tables, r = built(
         tmp_path,
         "14_prepost_two_groups",
         kind="trend",
@@ -223,7 +241,7 @@ def test_mixed_model_of_two_times(tmp_path):
     ("name", "degree"), [("Filip", 10), ("Pontius", 2), *((f"Wampler{n}", 5) for n in range(1, 6))]
 )
 def test_nist_certified_values(tmp_path, name, degree):
-    tables, nist = exported(
+    tables, nist = built(
         tmp_path, f"nist/{name}", kind="polynomial", outcome="y", predictors="x", degree=degree
     )
     raw, model = tables["coefficients"][: degree + 1], tables["model"].iloc[0]

@@ -1,9 +1,8 @@
-"""Names written at the ends of lines, in place of a legend."""
+"""Fitting labels into a figure: keeping them apart, measuring and shortening them."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
@@ -25,24 +24,6 @@ def spread(wanted: Sequence[float], gap: float, low: float, high: float) -> list
             pools[-2:] = [pools[-2] + pools[-1]]
     rising = [np.clip(np.mean(pool), low, high - steps[-1]) for pool in pools for _ in pool]
     return [float(position) for position in (rising + steps)[np.argsort(order)]]
-
-
-def label_ends(axes: Axes, ends: Sequence[tuple[float, str, str]], size: float = 8.5) -> None:
-    """Writes each (y, text, colour) right of the axes, whose y limits must be final.
-
-    Leave a right margin of `width_mm` of the longest text, plus 3 mm.
-    """
-    height = axes.bbox.height * 72 / axes.figure.dpi
-    to_share = axes.transData + axes.transAxes.inverted()
-    wanted = [to_share.transform((axes.get_xlim()[1], y))[1] for y, _, _ in ends]
-    half_line = 0.6 * size / height
-    placed = spread(wanted, 2 * half_line, half_line, 1 - half_line)
-    left = 1 + 4 / (axes.bbox.width * 72 / axes.figure.dpi)
-    for y, (_, text, colour) in zip(placed, ends, strict=True):
-        axes.text(
-            left, y, text, color=colour, size=size, weight=600, va="center",
-            transform=axes.transAxes,
-        )  # fmt: skip
 
 
 def width_mm(text: str, size: float = 8.5) -> float:

@@ -11,6 +11,7 @@ from stagewise.figures.colours import readable, tint
 from stagewise.figures.labels import shorten, spread, width_mm
 from stagewise.figures.models.marks import dot_size
 from stagewise.figures.models.regression import (
+    cloud,
     curve_with_band,
     framed,
     limits_of,
@@ -22,7 +23,7 @@ from stagewise.figures.panel import DASHED, Panel, padded
 from stagewise.spec.models import PolynomialSettings
 from stagewise.wording.language import Language
 from stagewise.wording.models.common import label
-from stagewise.wording.models.polynomial.readings import first_predictor_scale
+from stagewise.wording.models.polynomial.readings import first_predictor_scale, predictor_value
 from stagewise.wording.models.polynomial.surface import block_names
 from stagewise.wording.models.regression import degree_name
 
@@ -52,14 +53,14 @@ def _curve(result: Fitted, say: Language) -> Plot:
 
     def draw(canvas: Canvas) -> None:
         x, y = padded(curve.x, 0.03), limits_of(rows.observed, curve.pred_low, curve.pred_high)
+        y = (y[0] - 0.08 * (y[1] - y[0]), y[1]) if marked else y
         titles = (names["predictor"], names["outcome"])
         panel = framed(canvas, (0, canvas.size[0] - 3), x, y, titles)
         for end in (curve.pred_low, curve.pred_high):
             panel.line(curve.x, end, tint(canvas.colour, 0.5), 0.7, linestyle=DASHED)
         points = INK if len(rows) <= 30 else tint(MUTED, 0.7)
+        cloud(panel, rows[f"at_{name}"], rows.observed, points, dot_size(len(rows)))
         curve_with_band(panel, curve, canvas.colour)
-        panel.dots(rows[f"at_{name}"], rows.observed, points, dot_size(len(rows)))
-        panel.line(curve.x, curve.estimate, canvas.colour, 1.8 * (len(rows) > 30))
         if marked:
             _mark_solutions(panel, solutions, result)
 
@@ -69,41 +70,46 @@ def _curve(result: Fitted, say: Language) -> Plot:
     )
     if marked:
         note += " " + say("Diamonds mark where the curve reaches the values asked for.")
-    return Plot("curve", say("{outcome} against {predictor}", **names), note, draw, 80, main=True)
+    return Plot(
+        "curve", say("How {outcome} varies with {predictor}", **names), note, draw, 80, main=True
+    )
 
 
 def _mark_solutions(panel: Panel, solutions: pd.DataFrame, result: Fitted) -> None:
     write = first_predictor_scale(result, panel.canvas.say)
     texts = [write(x) for x in solutions.estimate]
-    room = max(map(width_mm, texts)) + 2
-    wanted = panel.x(solutions.estimate) + room / 2
-    places = spread(wanted, room, panel.left + room / 2, panel.right - room / 2)
+    room = max(map(width_mm, texts)) + 1.5
+    places = spread(panel.x(solutions.estimate), room, panel.left + room / 2, panel.right - 2)
     for row, text, at in zip(solutions.itertuples(), texts, places, strict=True):
-        x, y = [-math.inf, row.estimate, row.estimate], [row.target, row.target, -math.inf]
-        panel.line(x, y, ACCENT, 0.7)
-        panel.text(at, panel.bottom + 2.5, text, ACCENT, weight=600, size=8.5)
+        x, y = panel.x(row.estimate), panel.y(row.target)
+        guide = [(panel.left, y), (x, y), (x, panel.bottom + 6), (at, panel.bottom + 4.3)]
+        panel.strokes([guide], ACCENT, 0.6)
+        panel.text(at, panel.bottom + 2.3, text, ACCENT, weight=600, size=8.5)
     panel.dots(solutions.estimate, solutions.target, ACCENT, 2, "D")
 
 
 def _slices(result: Fitted, say: Language) -> Plot:
     settings, slices = result.settings, result.tables["slices"]
     rows, outcome = shown_rows(result.tables["observations"]), label(settings, settings.outcome)
-    y = limits_of(rows.observed, slices.estimate)
+    y = limits_of(rows.observed, slices.conf_low, slices.conf_high)
 
     def draw(canvas: Canvas) -> None:
         width, height = canvas.size
         for index, (name, own) in enumerate(slices.groupby("predictor", sort=False)):
             line, column = divmod(index, 2)
             curves = list(own.groupby("held_at"))
-            texts = [say.estimate(held_at) for held_at, _ in curves]
+            texts = [
+                predictor_value(result, own.moderator.iloc[0], held_at, say)
+                for held_at, _ in curves
+            ]
             right = (column + 1) * width / 2 - 3
             across = (column * (width / 2 + 2), right - max(map(width_mm, texts)) - 2)
             top = height - line * _SLICE_MM
-            titles = (label(settings, name), outcome)
+            titles = (label(settings, name), shorten(outcome, 44, 8))
             panel = framed(
                 canvas, across, padded(own.x, 0.02), y, titles, up=(top - _SLICE_MM, top)
             )
-            panel.dots(rows[f"at_{name}"], rows.observed, tint(FAINT, 0.8), 1.2)
+            cloud(panel, rows[f"at_{name}"], rows.observed, FAINT, 1.1)
             ends = [panel.y(curve.estimate.iloc[-1]) for _, curve in curves]
             places = spread(ends, 3.8, panel.bottom + 1, panel.top - 2)
             colours = [canvas.series_colour(1), MUTED, canvas.colour][
@@ -112,17 +118,15 @@ def _slices(result: Fitted, say: Language) -> Plot:
             for (_, curve), text, at, colour in zip(curves, texts, places, colours, strict=True):
                 curve_with_band(panel, curve, colour)
                 panel.text(panel.right + 1, at, text, readable(colour), ha="left", weight=600)
-            used = width_mm(outcome, 8)
-            key = shorten(label(settings, own.moderator.iloc[0]), 70 - min(used, 35), 8)
-            lift = 4 if used < 35 else 1
-            panel.text(right, panel.top + lift, key, INK, ha="right", weight=600)
+            key = shorten(label(settings, own.moderator.iloc[0]), 34, 8)
+            panel.text(right, panel.top + 4, key, INK, ha="right", weight=600)
 
     note = say(
         "Each predictor's curve with its 95% confidence band, at low, middle and high values of "
         "the predictor named at the right. Any others are held at their means. Dots are the data."
     )
     height = _SLICE_MM * math.ceil(slices.predictor.nunique() / 2)
-    title = say("{outcome} against each predictor", outcome=outcome)
+    title = say("How {outcome} varies with each predictor", outcome=outcome)
     return Plot("slices", title, note, draw, height, main=True)
 
 
@@ -134,7 +138,7 @@ def _observed_and_fitted(result: Fitted, say: Language) -> Plot:
     def draw(canvas: Canvas) -> None:
         panel = framed(canvas, (0, canvas.size[0] - 3), both, both, (say("Fitted value"), outcome))
         panel.line(both, both, FAINT, 1, linestyle=DASHED)
-        panel.dots(rows.fitted, rows.observed, tint(canvas.colour, 0.8), dot_size(len(rows)))
+        cloud(panel, rows.fitted, rows.observed, tint(canvas.colour, 0.8), dot_size(len(rows)))
 
     note = say("A row on the dashed line is fitted exactly.")
     return Plot("observed_fitted", say("Observed against fitted values"), note, draw, 80, 90)

@@ -14,6 +14,9 @@ from stagewise.figures.models.marks import MOST_POINTS, dot_size, margin_for, th
 from stagewise.figures.panel import DASHED, Limits, Panel, Ticks, padded
 from stagewise.wording.language import Language
 
+# Panel.dots loses part of its size to a white rim.
+_POINTS_PER_DOT_MM = 2.3
+
 
 def framed(
     canvas: Canvas,
@@ -27,11 +30,11 @@ def framed(
 ) -> Panel:
     """A panel with both axes, which with its labels fills the mm `across` and `up`."""
     bottom, top = up or (0, canvas.size[1])
-    marks = ticks(y, 6, canvas.say, signed=signed)
+    marks = ticks(y, 7, canvas.say, signed=signed)
     left = across[0] + margin_for(marks)
     panel = Panel(canvas, left, bottom + 11, across[1] - left, top - bottom - 18, x, y)
     panel.y_axis(marks, shorten(titles[1], panel.width + 6, 8))
-    x_ticks = x_ticks or ticks(x, max(4, int(panel.width / 18)), canvas.say)
+    x_ticks = x_ticks or ticks(x, min(10, int(panel.width / 11)), canvas.say)
     panel.x_axis(x_ticks, shorten(titles[0], panel.width, 8))
     return panel
 
@@ -41,10 +44,17 @@ def limits_of(*values: Iterable[float]) -> Limits:
     return padded(joined[np.isfinite(joined)])
 
 
-def curve_with_band(panel: Panel, curve: pd.DataFrame, colour: str, **style: object) -> None:
+def curve_with_band(panel: Panel, curve: pd.DataFrame, colour: str) -> None:
     x, low, high = curve[["x", "conf_low", "conf_high"]].to_numpy().T
     panel.area(x, low, high, colour, 0.14)
-    panel.line(x, curve.estimate, colour, 1.8, **style)
+    panel.line(x, curve.estimate, colour, 1.8)
+
+
+def cloud(panel: Panel, x: Iterable[float], y: Iterable[float], colour: str, size: float) -> None:
+    """Dots as the round ends of tiny strokes: small in a file, and solid where they crowd."""
+    centres = np.column_stack([panel.x(x), panel.y(y)])
+    strokes = np.stack([centres, centres + 0.01], axis=1)
+    panel.strokes(strokes, colour, _POINTS_PER_DOT_MM * size, capstyle="round")
 
 
 def uprights(panel: Panel, x: Iterable[float], estimates: pd.DataFrame, colour: str) -> None:
@@ -55,14 +65,19 @@ def uprights(panel: Panel, x: Iterable[float], estimates: pd.DataFrame, colour: 
 
 
 def shown_rows(observations: pd.DataFrame) -> pd.DataFrame:
-    return thinned(observations, "residual")
+    """An even sample would miss the few rows far out, on which the curve's ends rest."""
+    rows = thinned(observations, "residual")
+    if "leverage" in observations:
+        far_out = observations.leverage.nlargest(MOST_POINTS // 20)
+        return observations.loc[rows.index.union(far_out.index)]
+    return rows
 
 
 def noting_thinned(plot: Plot, observations: pd.DataFrame, say: Language) -> Plot:
     if len(observations) <= MOST_POINTS:
         return plot
     remark = say(
-        "Of {total} values, {n} are drawn, evenly spaced by their residual.",
+        "About {n} of the {total} values are drawn, among them the most extreme.",
         total=len(observations),
         n=MOST_POINTS,
     )
@@ -81,16 +96,18 @@ def residual_plots(observations: pd.DataFrame, say: Language) -> list[Plot]:
 
     def draw(canvas: Canvas) -> None:
         width, colour, size = canvas.size[0], tint(canvas.colour, 0.8), dot_size(len(rows))
-        x, titles = padded(rows.fitted), (say("Fitted value"), say("Residual"))
+        # The fitted values of a flat line differ by rounding alone.
+        x = limits_of(rows.fitted, rows.fitted.mean() + 0.1 * np.array(y))
+        titles = (say("Fitted value"), say("Residual"))
         panel = framed(canvas, (0, width / 2 - 4), x, y, titles)
         panel.line(x, [0, 0], FAINT, 1)
-        panel.dots(rows.fitted, rows.residual, colour, size)
+        cloud(panel, rows.fitted, rows.residual, colour, size)
         x, titles = padded(rows.normal), (say("Normal quantile"), say("Residual"))
         panel = framed(canvas, (width / 2 + 4, width - 3), x, y, titles)
         slope = observations.residual.std()
         end = min(x[1], y[1] / slope)
         panel.line([-end, end], [-end * slope, end * slope], FAINT, 1, linestyle=DASHED)
-        panel.dots(rows.normal, rows.residual, colour, size)
+        cloud(panel, rows.normal, rows.residual, colour, size)
 
     note = say(
         "Left: residuals should scatter evenly around zero, with no bend or funnel. Right: normal "

@@ -17,6 +17,7 @@ from stagewise.wording.models.regression import (
     outcome_scale,
     power_name,
     scale_for,
+    slope_scale,
 )
 from stagewise.wording.prose import TextTable
 
@@ -40,11 +41,12 @@ def headline(
         )
     if model.degree == 1:
         slope = tables["coefficients"].iloc[1]
+        write = slope_scale(slope, say)
         return say(
             "On average, {outcome} changed by {slope} for each unit of {predictor}, "
             "95% CI {interval}, {fit}.",
-            slope=("+" if slope.estimate > 0 else "") + say.estimate(slope.estimate),
-            interval=common.interval(slope.conf_low, slope.conf_high, say),
+            slope=write.signed(slope.estimate),
+            interval=write.interval(slope.conf_low, slope.conf_high),
             fit=overall_fit(model, say),
             **names,
         )

@@ -43,6 +43,7 @@ _DEGREES = {
     3: translatable("Cubic"),
     4: translatable("Quartic"),
 }
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _COEFFICIENT_DIGITS = 4
 
 
@@ -53,7 +54,7 @@ def degree_name(degree: int, say: Language) -> str:
 def power_name(name: str, power: int, say: Language) -> str:
     if not power:
         return say("Intercept")
-    return name + {1: "", 2: "²", 3: "³"}.get(power, f"^{power}")
+    return name + str(power).translate(_RAISED) if power > 1 else name
 
 
 def f_of(row: Any, say: Language, suffix: str = "") -> str:
@@ -100,6 +101,11 @@ def scale_for(spread: float, say: Language) -> common.Scale:
     return common.Scale(say, common.decimals_for(spread))
 
 
+def slope_scale(row: Any, say: Language) -> common.Scale:
+    """For an estimate and its interval: two digits of the standard error."""
+    return scale_for(10 * row.std_error or abs(row.estimate), say)
+
+
 def outcome_scale(model: Any, say: Language) -> common.Scale:
     """From the row of a table `model`."""
-    return scale_for(math.sqrt(model.total_sum_sq / (model.n - 1)), say)
+    return scale_for(3 * math.sqrt(model.total_sum_sq / (model.n - 1)), say)

@@ -1,7 +1,6 @@
 """Trend where each row is another subject: the one-way ANOVA, its components, and a curve."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -40,6 +39,7 @@ def independent_trend(
         **_components(scale, levels),
         **curve.tables(),
         "predictions": curve.predict(levels.scores),
+        "equal_spread": _equal_spread(x, y),
         "observations": observations,
     }
     if len(levels.scores) > 2:
@@ -47,7 +47,11 @@ def independent_trend(
     tables["model"]["advice"], tables["model"]["advised_degree"] = _advice(tables, curve)
     if not levels.within_ss:
         return tables, [Finding("no_scatter_within_levels")]
-    return tables, [*fit_findings(curve.model, observations), *_unequal_spread(x, y)]
+    findings = list(fit_findings(curve.model, observations))
+    for test in tables["equal_spread"].itertuples():
+        if test.p_value < ALPHA:
+            findings.append(Finding("unequal_spread", {"p": test.p_value}))
+    return tables, findings
 
 
 def _levels(scale: Scale, levels: LevelMeans, x: Floats, y: Floats) -> pd.DataFrame:
@@ -136,15 +140,14 @@ def _advice(tables: dict[str, pd.DataFrame], curve: PowerCurve) -> tuple[str, fl
     return "dummy", math.nan
 
 
-def _unequal_spread(x: Floats, y: Floats) -> Iterator[Finding]:
+def _equal_spread(x: Floats, y: Floats) -> pd.DataFrame:
     """Brown and Forsythe's test: the ANOVA of distances from the level medians."""
     by_level = pd.Series(y).groupby(x)
     # In a level of one or two rows, all lie equally far from the median.
     usable = (by_level.transform("size") > 2).to_numpy()
-    if usable.any():
-        distances = np.abs(y - by_level.transform("median").to_numpy())
-        levels = level_means(x[usable], distances[usable])
-        df = len(levels.scores) - 1
-        p = f_test(_between_ss(levels), df, levels.within_ss, levels.within_df)["p_value"]
-        if p < ALPHA:
-            yield Finding("unequal_spread", {"p": p})
+    if not usable.any():
+        return pd.DataFrame()
+    distances = np.abs(y - by_level.transform("median").to_numpy())
+    levels = level_means(x[usable], distances[usable])
+    df = len(levels.scores) - 1
+    return pd.DataFrame([f_test(_between_ss(levels), df, levels.within_ss, levels.within_df)])

@@ -25,6 +25,7 @@ def mixed_model(layout: Layout, max_degree: int | None) -> dict[str, pd.DataFram
         "mixed_means": layout.cells().join(means.drop(columns=["statistic", "p_value"])),
         "mixed_components": _components(model, layout, weights),
         "changes": _changes(model, layout),
+        "change_tests": _change_tests(model, layout),
         "weights": layout.scale.weights_table(weights),
         "observations": _observations(model, layout),
     }
@@ -140,6 +141,16 @@ def _changes(model: MixedFit, layout: Layout) -> pd.DataFrame:
     # A percentage means something only on a scale that starts at zero.
     positive = np.nanmin(layout.values) > 0
     return table.assign(percent=100 * table.estimate / table.start if positive else math.nan)
+
+
+def _change_tests(model: MixedFit, layout: Layout) -> pd.DataFrame:
+    """Whether the change up to each later level differs between the groups that have both."""
+    changes, rows = _against_first(len(layout.scale.labels)), []
+    for level, cell in enumerate(layout.scale.table().to_dict("records")[1:], 1):
+        groups = np.eye(len(layout.names))[layout.counts[:, [0, level]].all(axis=1)]
+        if len(groups) > 1:
+            rows.append(cell | model.f_test(_crossed(groups[1:] - groups[0], changes[[level]])))
+    return pd.DataFrame(rows)
 
 
 def _observations(model: MixedFit, layout: Layout) -> pd.DataFrame:

@@ -14,7 +14,7 @@ _MOST_NUMBERED = 12
 def level_axis(result: Trend, width: float, say: Language) -> tuple[Limits, Ticks]:
     """Limits and labels for an axis of about `width` mm, with levels at their real spacing."""
     names = level_names(result, say)
-    limits = padded(names, min(0.25, max(0.04, 0.4 / (len(names) - 1))))
+    limits = padded(names, min(0.25, max(0.06, 0.4 / (len(names) - 1))))
     if all(name == say.plain(score) for score, name in names.items()):
         many = len(names) > _MOST_NUMBERED
         return limits, ticks(limits, int(width / 18) + 2, say) if many else list(names.items())

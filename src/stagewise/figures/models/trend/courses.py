@@ -9,7 +9,7 @@ from stagewise.figures.canvas import MARKERS, MUTED, Canvas, Plot
 from stagewise.figures.colours import readable, tint
 from stagewise.figures.labels import shorten, spread, width_mm
 from stagewise.figures.models.marks import margin_for, thinned, ticks
-from stagewise.figures.models.regression import framed, limits_of, uprights
+from stagewise.figures.models.regression import curve_with_band, framed, limits_of, uprights
 from stagewise.figures.models.trend.axis import level_axis
 from stagewise.figures.panel import Panel, padded
 from stagewise.wording.language import Language
@@ -17,6 +17,7 @@ from stagewise.wording.models.common import label
 from stagewise.wording.models.trend.levels import Trend, level_names
 
 _MOST_LINES = 6
+_MOST_MARKED = 12
 _MOST_SUBJECTS = 150
 _NAME_MM = 30
 
@@ -30,8 +31,13 @@ def course_plot(result: Trend, say: Language) -> Plot:
     first, crowded = level_names(result, say)[start], len(groups) > _MOST_LINES
     by_group = len(groups) > 1 and not crowded
     changes = changes[(changes.group != "") == by_group].dropna(subset="estimate")
-    origins = changes[["group"]].drop_duplicates().assign(score=start, estimate=0.0)
+    origins = (
+        changes[["group"]]
+        .drop_duplicates()
+        .assign(score=start, estimate=0.0, conf_low=0.0, conf_high=0.0)
+    )
     changes, means = pd.concat([origins, changes]), means.dropna(subset="estimate")
+    change = say("Change in {outcome} since {first}", outcome=outcome, first=first)
 
     def draw(canvas: Canvas) -> None:
         width = canvas.size[0]
@@ -43,7 +49,7 @@ def course_plot(result: Trend, say: Language) -> Plot:
             panel = framed(canvas, (0, each - 4), x, y, (time, outcome), marks)
             _lines(panel, means, groups)
         y = limits_of([0], changes.conf_low, changes.conf_high)
-        titles = (time, say("Change since {first}", first=first))
+        titles = (time, change if crowded else say("Change since {first}", first=first))
         across = (0 if crowded else each + 4, width - names - 2)
         panel = framed(canvas, across, x, y, titles, marks, signed=True)
         panel.line(x, [0, 0], MUTED, 0.7)
@@ -72,10 +78,14 @@ def _lines(panel: Panel, estimates: pd.DataFrame, groups: list[str]) -> None:
     for index, group in enumerate(groups):
         own, colour = estimates[estimates.group == group], panel.canvas.series_colour(index)
         x = own.score + step * (index - (len(groups) - 1) / 2)
-        uprights(panel, x, own, tint(colour, 0.6))
-        if len(own):
+        if own.empty:
+            continue
+        if len(levels) > _MOST_MARKED:
+            curve_with_band(panel, own.assign(x=own.score), colour)
+        else:
+            uprights(panel, x, own, tint(colour, 0.6))
             panel.line(x, own.estimate, colour, 1.6)
-        panel.dots(x, own.estimate, colour, 2.2 if len(levels) < 15 else 1.4, MARKERS[index])
+            panel.dots(x, own.estimate, colour, 2.2, MARKERS[index])
 
 
 def _name_groups(panel: Panel, estimates: pd.DataFrame, groups: list[str]) -> None:
@@ -99,7 +109,7 @@ def subjects_plot(result: Trend, say: Language) -> Plot:
     y = padded(observations.observed)
 
     def draw(canvas: Canvas) -> None:
-        y_marks = ticks(y, 5, say)
+        y_marks = ticks(y, 7 if len(groups) <= 3 else 5, say)
         left = margin_for(y_marks)
         width = (canvas.size[0] - left) / across
         x, x_marks = level_axis(result, width - 4, say)
@@ -108,14 +118,15 @@ def subjects_plot(result: Trend, say: Language) -> Plot:
             bottom = canvas.size[1] - 5 - (line + 1) * each + 7
             panel = Panel(canvas, left + column * width, bottom, width - 4, each - 13, x, y)
             panel.y_axis([(at, "" if column else text) for at, text in y_marks])
-            panel.x_axis(x_marks, size=8 if across < 4 else 7)
+            panel.x_axis(x_marks, size=8 if across < 3 else 7)
             colour = canvas.series_colour(index if len(groups) <= _MOST_LINES else 0)
             middle, name = panel.left + panel.width / 2, shorten(group, panel.width)
             panel.text(middle, panel.top + 2.5, name, readable(colour), weight=600, size=8.5)
             _subjects(panel, observations[observations.group == group], most, tint(colour, 0.42))
             measured = means.dropna(subset="mean")
             panel.line(measured.score, measured["mean"], colour, 2.2)
-            panel.dots(measured.score, measured["mean"], colour, 2 if len(means) < 15 else 1.1, "D")
+            if len(means) <= _MOST_MARKED:
+                panel.dots(measured.score, measured["mean"], colour, 2, "D")
         panel.text(1, canvas.size[1] - 3, shorten(outcome, canvas.size[0] - 2, 8), ha="left")
         time = shorten(label(settings, settings.predictor), 120, 8)
         panel.text((canvas.size[0] + left - 4) / 2, 2.5, time)

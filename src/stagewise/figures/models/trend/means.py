@@ -5,6 +5,7 @@ import numpy as np
 from stagewise.figures.canvas import FAINT, INK, Canvas, Plot
 from stagewise.figures.models.marks import swarm
 from stagewise.figures.models.regression import (
+    cloud,
     curve_with_band,
     framed,
     limits_of,
@@ -31,16 +32,17 @@ def means_plot(result: Trend, say: Language) -> Plot:
         y = limits_of(rows.observed, levels.conf_low, levels.conf_high, curve.estimate)
         panel = framed(canvas, (0, canvas.size[0] - 3), x, y, (predictor, outcome), marks)
         per_mm = (x[1] - x[0]) / panel.width
-        room = min(4, 0.3 * np.diff(levels.score).min() / per_mm)
+        room = min(3, 0.25 * np.diff(levels.score).min() / per_mm)
         spots = rows.sort_values(["x", "observed"])
-        offsets = spots.groupby("x").observed.transform(lambda v: swarm(panel.y(v), 1.4, room))
-        panel.dots(spots.x + offsets * per_mm, spots.observed, FAINT, 1.4)
+        offsets = spots.groupby("x")["observed"].transform(lambda v: swarm(panel.y(v), 1.4, room))
+        beside = offsets.abs().max() + min(room, 2)
+        cloud(panel, spots.x + (beside + offsets) * per_mm, spots.observed, FAINT, 1.4)
         curve_with_band(panel, curve, canvas.colour)
         if with_means:
             uprights(panel, levels.score, levels, INK)
             panel.dots(levels.score, levels["mean"], INK, 2 if len(levels) < 20 else 1.3, "D")
 
-    notes = [say("Dots are single values.")]
+    notes = [say("Dots are single values, set just beside their level.")]
     if with_means:
         notes.append(say("Diamonds are the level means with their 95% confidence intervals."))
     if degree := int(tables["model"].degree[0]):
@@ -49,6 +51,6 @@ def means_plot(result: Trend, say: Language) -> Plot:
         )
     else:
         notes.append(say("The line is the overall mean, with its 95% confidence band."))
-    title = say("{outcome} against {predictor}", outcome=outcome, predictor=predictor)
+    title = say("How {outcome} varies with {predictor}", outcome=outcome, predictor=predictor)
     plot = Plot("means", title, " ".join(notes), draw, 78, main=True)
     return noting_thinned(plot, tables["observations"], say)

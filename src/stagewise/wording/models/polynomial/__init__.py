@@ -1,6 +1,7 @@
 """Polynomial regression in words."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from stagewise.analysis.models.least_squares import ALPHA
@@ -44,7 +45,8 @@ def describe(result: Result[PolynomialSettings], say: Language) -> Prose:
     names = [label(settings, name) for name in tables["predictors"].predictor]
     details = [rows_used(int(model.n), tables["dropped"], settings, say)]
     if len(names) == 1:
-        headline = power_curve.headline(tables, outcome, names[0], say, say.plain)
+        at = partial(readings.predictor_value, result, tables["predictors"].predictor[0], say=say)
+        headline = power_curve.headline(tables, outcome, names[0], say, at)
         details += [] if settings.degree else [power_curve.choice(tables, say)]
         details += _lack_of_fit(result, say)
         own_tables = list(power_curve.curve_tables(tables, names[0], say))

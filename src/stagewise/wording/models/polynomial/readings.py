@@ -33,6 +33,8 @@ def sentences(result: Result[PolynomialSettings], say: Language) -> Iterator[str
                 interval=x.interval(row.conf_low, row.conf_high),
                 **names,
             )
+        elif not result.tables["model"].degree[0]:
+            yield say("Without a trend, there is no curve to solve for {target}.", **names)
         else:
             yield say(
                 "The curve does not reach {target} within the data: over the range of {predictor} "
@@ -41,7 +43,8 @@ def sentences(result: Result[PolynomialSettings], say: Language) -> Iterator[str
                 high=y(row.curve_max),
                 **names,
             )
-    yield _solution_note(result, say)
+    if note := _solution_note(result, say):
+        yield note
 
 
 def text_tables(result: Result[PolynomialSettings], say: Language) -> Iterator[TextTable]:
@@ -57,7 +60,10 @@ def text_tables(result: Result[PolynomialSettings], say: Language) -> Iterator[T
             ["; ".join(label(settings, name) for name in names), *prediction_header(say)],
             [
                 [
-                    "; ".join(_point(at, say) for at in point) + ("†" if row.extrapolated else ""),
+                    "; ".join(
+                        predictor_value(result, *at, say) for at in zip(names, point, strict=True)
+                    )
+                    + ("†" if row.extrapolated else ""),
                     *prediction_cells(row, value),
                 ]
                 for point, row in zip(points, predictions.itertuples(), strict=True)
@@ -77,9 +83,13 @@ def text_tables(result: Result[PolynomialSettings], say: Language) -> Iterator[T
         )
 
 
-def _point(value: float, say: Language) -> str:
-    """As typed, unless it is a mean that was filled in."""
-    return say.plain(value) if round(value, 4) == value else say.estimate(value)
+def predictor_value(
+    result: Result[PolynomialSettings], name: str, value: float, say: Language
+) -> str:
+    """A value that somebody typed stands as it is; a mean is rounded to suit the spread."""
+    spread = result.tables["predictors"].set_index("predictor").sd[name]
+    write = scale_for(3 * spread, say)
+    return say.plain(value) if round(value, write.decimals + 1) == value else write(value)
 
 
 def _solution_cells(row: Any, x: Scale, say: Language) -> list[str]:

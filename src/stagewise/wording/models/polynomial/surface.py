@@ -7,13 +7,15 @@ from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.analysis.result import Result
 from stagewise.spec.models import PolynomialSettings
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import interval, label
+from stagewise.wording.models.common import label
+from stagewise.wording.models.polynomial.readings import predictor_value
 from stagewise.wording.models.power_curve import overall_fit, steps_tables
 from stagewise.wording.models.regression import (
     coefficient_cells,
     coefficient_header,
     f_of,
     power_name,
+    slope_scale,
 )
 from stagewise.wording.prose import TextTable
 
@@ -56,11 +58,10 @@ def details(result: Fitted, say: Language) -> Iterator[str]:
     settings, tables = result.settings, result.tables
     if not tables["model"].residual_sd[0]:
         return
-    slopes = [
-        f"{label(settings, row.predictor)} {say.estimate(row.estimate)} "
-        + interval(row.conf_low, row.conf_high, say)
-        for row in _linear(result).itertuples()
-    ]
+    slopes = []
+    for row in _linear(result).itertuples():
+        write, name = slope_scale(row, say), label(settings, row.predictor)
+        slopes.append(f"{name} {write(row.estimate)} {write.interval(row.conf_low, row.conf_high)}")
     yield say(
         "With straight lines only, the slopes and their 95% intervals were: {slopes}.",
         slopes=say.join(slopes),
@@ -174,7 +175,8 @@ def _simple_slopes(result: Fitted, say: Language) -> TextTable:
         [
             [
                 label(settings, row.predictor),
-                f"{label(settings, row.moderator)} = {say.estimate(row.held_at)}",
+                f"{label(settings, row.moderator)} = "
+                + predictor_value(result, row.moderator, row.held_at, say),
                 *coefficient_cells(row, say),
             ]
             for row in result.tables["simple_slopes"].itertuples()

@@ -11,6 +11,9 @@ from stagewise.wording.models.trend import levels
 from stagewise.wording.models.trend.levels import MOST_IN_SUMMARY, Trend
 from stagewise.wording.prose import Prose, TextTable
 
+# A longer table of levels is of more use as its CSV file.
+_MOST_ROWS = 100
+
 
 def describe(result: Trend, say: Language) -> Prose:
     settings, tables = result.settings, result.tables
@@ -23,7 +26,7 @@ def describe(result: Trend, say: Language) -> Prose:
         levels.title(result, say),
         _headline(result, say),
         paragraphs,
-        list(_text_tables(result, say)),
+        [table for table in _text_tables(result, say) if len(table.rows) <= _MOST_ROWS],
         " ".join(_methods(result, say)),
         [power_curve.COHEN] if "linearity" in tables else [],
     )
@@ -34,8 +37,7 @@ def _headline(result: Trend, say: Language) -> str:
     outcome, predictor = label(settings, settings.outcome), label(settings, settings.predictor)
     names, model = levels.level_names(result, say), tables["model"].iloc[0]
     between = tables["anova"].iloc[0]
-    # Where no curve describes the means, a curve's ends would mislead.
-    if model.advice in ("dummy", "two_levels") and between.p_value < ALPHA:
+    if between.p_value < ALPHA and not _curve_describes_means(result):
         means, value = tables["levels"].set_index("score")["mean"], outcome_scale(model, say)
         return say(
             "The mean of {outcome} differed across {predictor}, {test}. It was lowest at {lowest} "
@@ -49,6 +51,13 @@ def _headline(result: Trend, say: Language) -> str:
             high=value(means.max()),
         )
     return power_curve.headline(tables, outcome, predictor, say, names.__getitem__)
+
+
+def _curve_describes_means(result: Trend) -> bool:
+    model = result.tables["model"].iloc[0]
+    if not model.degree or model.advice in ("dummy", "two_levels"):
+        return False
+    return not result.tables["lack_of_fit"].set_index("degree").p_value[model.degree] < ALPHA
 
 
 def _differences(result: Trend, say: Language) -> Iterator[str]:
@@ -124,7 +133,7 @@ def _text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
     predictor = label(settings, settings.predictor)
     yield TextTable(
         "levels",
-        say("{outcome} at each level", outcome=label(settings, settings.outcome)),
+        say("Means of {outcome} at each level", outcome=label(settings, settings.outcome)),
         [predictor, "n", "M", "SD", say("95% CI")],
         [
             [

@@ -1,8 +1,10 @@
 """Repeated measures in words: was there a change, how large, and did the groups differ?"""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
+
+import pandas as pd
 
 from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.wording.language import Language
@@ -25,7 +27,7 @@ _GREENHOUSE = (
     "Greenhouse, S. W., & Geisser, S. (1959). On methods in the analysis of profile data. "
     "Psychometrika, 24(2), 95–112."
 )
-_MOST_GROUPS_IN_HEADLINE = 4
+_MOST_GROUPS_LISTED = 4
 
 
 def describe(result: Trend, say: Language) -> Prose:
@@ -59,7 +61,7 @@ def _span(result: Trend, last: float, say: Language) -> dict[str, str]:
 
 def _headline(result: Trend, say: Language) -> Iterator[str]:
     value, tests = outcome_scale(result, say), result.tables["mixed_tests"].set_index("term")
-    overall, groups = _last_changes(result)
+    overall, _ = _last_changes(result)
     values = _span(result, overall.score, say) | {
         "outcome": label(result.settings, result.settings.outcome),
         "change": value.signed(overall.estimate),
@@ -86,16 +88,33 @@ def _headline(result: Trend, say: Language) -> Iterator[str]:
             "From {first} to {last}, {outcome} fell on average: {change}, 95% CI {interval}, {p}.",
             **values,
         )
-    if "group:time" not in tests.index or not tests.df["group:time"]:
-        return
-    test = f_of(tests.loc["group:time"], say)
-    if tests.p_value["group:time"] >= ALPHA:
-        yield say("There was no evidence that the groups changed differently, {test}.", test=test)
-        return
-    yield say("The groups changed differently, {test}.", test=test)
-    if len(groups) <= _MOST_GROUPS_IN_HEADLINE:
-        each = (f"{row.group} {value.signed(row.estimate)}" for row in groups)
-        yield say("The changes were: {changes}.", changes=say.join(each))
+    if tests.df.get("group:time"):
+        yield from _groups_differ(result, say)
+
+
+def _groups_differ(result: Trend, say: Language) -> Iterator[str]:
+    value, (overall, groups) = outcome_scale(result, say), _last_changes(result)
+    if len(groups) <= _MOST_GROUPS_LISTED:
+        each = (
+            say("{value} in {group}", value=value.signed(r.estimate), group=r.group) for r in groups
+        )
+        yield say("The change was {changes}.", changes=say.join(each))
+    courses = result.tables["mixed_tests"].set_index("term").loc["group:time"]
+    test = f_of(courses, say)
+    ends = result.tables.get("change_tests", pd.DataFrame(columns=["score", "p_value"]))
+    ends = ends[(ends.score == overall.score) & (ends.p_value < ALPHA)]
+    if courses.p_value < ALPHA:
+        yield say("The groups' courses differed, {test}.", test=test)
+    elif len(ends):
+        # "No evidence" alone would contradict the changes that the reader has just seen.
+        yield say(
+            "The evidence that the groups differ is mixed: these changes differed, {changes}, but "
+            "the test of their whole courses was not significant, {test}.",
+            changes=f_of(ends.iloc[0], say),
+            test=test,
+        )
+    else:
+        yield say("There was no evidence that the groups' courses differed, {test}.", test=test)
 
 
 def _who(result: Trend, say: Language) -> Iterator[str]:
@@ -123,17 +142,31 @@ def _who(result: Trend, say: Language) -> Iterator[str]:
 
 def _course(result: Trend, say: Language) -> Iterator[str]:
     value, (overall, groups) = outcome_scale(result, say), _last_changes(result)
-    if groups:
-        each = (
-            f"{row.group} {value.signed(row.estimate)} "
-            + value.interval(row.conf_low, row.conf_high)
-            for row in groups
+
+    def listed(rows: Iterable[Any]) -> str:
+        return say.join(
+            say(
+                "{value} in {group}",
+                value=f"{value.signed(r.estimate)} {value.interval(r.conf_low, r.conf_high)}",
+                group=r.group,
+            )
+            for r in rows
         )
+
+    if 0 < len(groups) <= _MOST_GROUPS_LISTED:
         yield say(
-            "By group, the changes from {first} to {last} with their 95% intervals were: "
-            "{changes}. The average counts each group equally.",
-            changes=say.join(each),
+            "From {first} to {last}, the groups' changes with their 95% intervals were {changes}. "
+            "The average counts each group equally.",
+            changes=listed(groups),
             **_span(result, overall.score, say),
+        )
+    terms = result.tables["mixed_coefficients"]
+    gaps = terms[(terms.term == "group:time") & (terms.score == overall.score)].dropna()
+    if 0 < len(gaps) < _MOST_GROUPS_LISTED:
+        yield say(
+            "Less the change in {reference}, they were {differences}.",
+            reference=terms.group[0],
+            differences=listed(gaps.itertuples()),
         )
     time = result.tables["mixed_tests"].set_index("term").loc["time"]
     if time.df > 1 and time.p_value < ALPHA:
@@ -143,7 +176,8 @@ def _course(result: Trend, say: Language) -> Iterator[str]:
             "Over all levels, there was no evidence that the means differed, {test}.",
             test=f_of(time, say),
         )
-    yield say("Without a control condition, a change does not show what caused it.")
+    if not groups:
+        yield say("Without a control group, a change does not show what caused it.")
 
 
 def _anova(result: Trend, say: Language) -> Iterator[str]:
@@ -161,7 +195,9 @@ def _anova(result: Trend, say: Language) -> Iterator[str]:
 
     def found(term: str) -> str:
         rows = components[(components.term == term) & (components.p_value < ALPHA)]
-        return "; ".join(f"{degree_name(r.degree, say)}, {f_of(r, say)}" for r in rows.itertuples())
+        return "; ".join(
+            f"{degree_name(r.degree, say).lower()}, {f_of(r, say)}" for r in rows.itertuples()
+        )
 
     if shapes := found("time"):
         yield say(

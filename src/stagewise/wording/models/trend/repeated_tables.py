@@ -109,7 +109,7 @@ class _Writer:
         header = [self.time, "n", "M", "SD", say("Model mean"), say("95% CI")]
         return TextTable(
             "levels",
-            say("{outcome} at each level", outcome=self.outcome),
+            say("Means of {outcome} at each level", outcome=self.outcome),
             self._by_group(header, self.terms["group"]),
             [
                 self._by_group(
