@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from stagewise.analysis.lactate.history import Record
 from stagewise.analysis.lactate.results import TestResult
@@ -20,6 +20,10 @@ from stagewise.wording.lactate.names import lactate_finding
 from stagewise.wording.lactate.zones import zone_basis, zone_rows
 from stagewise.wording.loads import Loads
 
+# Beyond this many lines of stages and comment, the report is set tighter to keep its length.
+_ROOMY_LINES = 19
+_LETTERS_A_LINE = 105
+
 
 def athlete_source(
     look: Look, settings: LactateSettings, hide: Sequence[str], records: Sequence[Record], at: int
@@ -33,14 +37,22 @@ def athlete_source(
     zones = zone_rows(record.zoning, settings, loads)
     reason = record.zoning.reason if result.status == "ok" else None
     names = [each.result.test.name for each in records[: at + 1] if each.result.test.name]
+    comment = [line for line in (result.test.comment or "").splitlines() if line.strip()]
+    lines = len(result.points) + sum(1 + len(line) // _LETTERS_A_LINE for line in comment)
+    crowded = lines > _ROOMY_LINES
+    curve = curve_plot(record, loads, "zones" not in hide)
+    over_time = history_plots(usable, loads) if has_history else []
+    if crowded:
+        curve, *over_time = (replace(p, height=0.78 * p.height) for p in [curve, *over_time])
     context = {
+        "crowded": crowded,
         "athlete": names[-1] if names else say("Athlete {id}", id=result.test.subject),
         "facts": words.facts(result, settings, say),
         "notices": words.notices(result, [each.result for each in records[at + 1 :]], say),
         "cards": words.cards(result, settings, loads),
-        "curve": has_samples and page.picture(curve_plot(record, loads, "zones" not in hide)),
+        "curve": has_samples and page.picture(curve),
         "meaning": words.meaning(record, loads),
-        "comment": (result.test.comment or "").splitlines(),
+        "comment": comment,
         "load_heading": loads.heading,
         "zones": [
             asdict(zone)
@@ -52,7 +64,7 @@ def athlete_source(
         "stages": has_samples and words.stages_table(result, loads),
         "small_print": words.small_print(result, settings, loads),
         "history": has_history and history(record, usable, loads),
-        "history_figures": has_history and [page.picture(p) for p in history_plots(usable, loads)],
+        "history_figures": [page.picture(plot) for plot in over_time],
         "hide": tuple(hide),
     }
     shown = [each.result for each in records[: at + 1]]

@@ -1,6 +1,7 @@
 """Fills a template. Templates run in Jinja's sandbox and see only text that is ready to print."""
 
 import io
+import re
 import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ from stagewise.spec.reports import Lab
 from stagewise.wording.language import Language, language
 from stagewise.wording.symbols import runs
 
+_BREAKABLE = re.compile(r"(?<!\d)\.\d|\w/\w")
 _LOGO_PIXELS = (1000, 300)
 
 
@@ -127,14 +129,22 @@ def _environment(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["symbols"] = _italic_symbols
+    environment.filters["symbols"] = _set_symbols
     return environment
 
 
-def _italic_symbols(text: str, heading: bool = False) -> Markup:
-    return Markup().join(
+def _set_symbols(text: str, heading: bool = False) -> Markup:
+    """Sets symbols in italics, and keeps "p = .03" and "mmol/L" whole, which Pango would break."""
+    html = Markup().join(
         Markup("<i>{}</i>").format(run) if italic else run for run, italic in runs(text, heading)
     )
+    words = [
+        Markup('<span class="joined">{}</span>').format(word)
+        if len(word) < 45 and _BREAKABLE.search(word)
+        else word
+        for word in html.split(" ")
+    ]
+    return Markup(" ").join(words)
 
 
 def _template_mistake(error: Exception) -> str:

@@ -1,14 +1,17 @@
 """The `tests` table: one row per test, a data set for later analyses and an export."""
 
+import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
 
 import pandas as pd
 
 from stagewise.analysis.lactate.history import MARKERS, marker_value, per_kg
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.data.steptest import StepTests
-from stagewise.data.table import Column, Table, Value, heading_key
-from stagewise.problems import Place
+from stagewise.data.table import Column, Floats, Table, Value, heading_key
+from stagewise.problems import InputError, Place
 from stagewise.spec.lactate import LactateSettings
 
 
@@ -40,14 +43,15 @@ def exported_tests(
     own = [settings.subject, settings.test, settings.mass, settings.max_heart_rate, settings.date]
     names = [*own, settings.group, settings.stage_duration, *_computed(results, settings), *used]
     wanted = {column.name for name in names if name and (column := table.find(name))}
-    keys = (settings.subject, settings.test)
-    return pd.DataFrame(
-        {
-            name: column.numbers() if name not in keys and _all_numbers(column) else column.labels()
-            for name, column in table.columns.items()
-            if name in wanted
-        }
-    )
+    exported: dict[str, Any] = {settings.subject: table.columns[settings.subject].ids()}
+    for name, column in table.columns.items():
+        if name in wanted - {settings.subject}:
+            # A column that varies within a test, such as the stages' lengths, has no place here.
+            with suppress(InputError):
+                exported[name] = column.labels() if name == settings.test else _typed(column)
+    if settings.date and settings.date != settings.test and (dates := table.find(settings.date)):
+        exported[dates.name] = [r.test.date and r.test.date.isoformat() for r in results]
+    return pd.DataFrame(exported)
 
 
 def _computed(results: Sequence[TestResult], settings: LactateSettings) -> dict[str, list[Value]]:
@@ -73,9 +77,10 @@ def _input_column(name: str, own_name: str, results: Sequence[TestResult]) -> Co
     return Column(own_name, [value for value, _ in cells], lambda row: cells[row][1])
 
 
-def _all_numbers(column: Column) -> bool:
-    """Anything else is exported as it was typed, so that the code "007" stays "007"."""
-    return all(
-        label is None or type(value) in (int, float)
-        for value, label in zip(column.values, column.labels(), strict=True)
-    )
+def _typed(column: Column) -> Floats | list[str | None]:
+    """Numbers where all are, else the text as it was typed. The code "007" is not a number."""
+    labels = column.labels()
+    if column.is_numeric() and not any(re.match(r"0\d", label or "") for label in labels):
+        with suppress(InputError):
+            return column.numbers()
+    return labels

@@ -67,7 +67,7 @@ def _draw(record: Record, loads: Loads, show_zones: bool, canvas: Canvas) -> Non
     _threshold_lines(whole, result, loads)
     if pulses:
         _heading(whole, left, top - 3, say("Heart rate (bpm)"), ACCENT)
-        _heart_rate(replace(whole, bottom=top - 23, height=17), pulses)
+        _heart_rate(replace(whole, bottom=top - 23, height=17), pulses, result)
     if result.status == "ok":
         draw_curve(panel, result)
     draw_samples(panel, result)
@@ -110,13 +110,16 @@ def _threshold_lines(panel: Panel, result: TestResult, loads: Loads) -> None:
         panel.text(centre, panel.top + 5, label, panel.canvas.colour, weight=600, size=9.5)
 
 
-def _heart_rate(strip: Panel, pulses: list[tuple[float, float]]) -> None:
+def _heart_rate(strip: Panel, pulses: list[tuple[float, float]], result: TestResult) -> None:
     loads, rates = zip(*pulses, strict=True)
     strip = replace(strip, y_limits=padded(rates, 0.01))
     strip.line(loads, rates, ACCENT, 1.1)
     strip.dots(loads, rates, ACCENT, 1.7, "s")
+    dashed = [strip.x(t.intensity) for t in (result.lt1, result.lt2) if t.intensity]
     free_from = 0.0
     for load, rate in pulses:
-        if strip.x(load) > free_from:
-            strip.text(strip.x(load) - 1, strip.y(rate) + 3, strip.canvas.say.number(rate), MUTED)
-            free_from = strip.x(load) + 5.5
+        at = strip.x(load) - 1
+        at = next((line - 3 for line in dashed if abs(at - line) < 3), at)
+        if at > free_from:
+            strip.text(at, strip.y(rate) + 3, strip.canvas.say.number(rate), MUTED)
+            free_from = at + 5

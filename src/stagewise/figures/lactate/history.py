@@ -21,14 +21,14 @@ from stagewise.wording.loads import Loads
 _MOST_CURVES = 4
 
 
-def history_plots(results: Sequence[TestResult], loads: Loads) -> tuple[Plot, Plot]:
+def history_plots(results: Sequence[TestResult], loads: Loads) -> list[Plot]:
     say = loads.say
     curved = [result for result in results if result.curve]
     shown = curved if len(curved) <= _MOST_CURVES else [curved[0], *curved[1 - _MOST_CURVES :]]
     note = say("A curve further right means less lactate at the same load.")
     if len(shown) < len(curved):
         note += " " + say("The first and the latest tests are shown.")
-    return (
+    return [
         Plot("curves", say("Your curves"), note, partial(_curves, shown, loads), 74, 84),
         Plot(
             "thresholds",
@@ -38,7 +38,7 @@ def history_plots(results: Sequence[TestResult], loads: Loads) -> tuple[Plot, Pl
             74,
             84,
         ),
-    )
+    ]
 
 
 def _curves(results: Sequence[TestResult], loads: Loads, canvas: Canvas) -> None:

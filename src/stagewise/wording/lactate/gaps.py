@@ -64,4 +64,4 @@ def _listed(by_reason: Mapping[str, list[str]], loads: Loads, sort: bool) -> str
     ]
     if rest := [name for names, _ in entries[_MOST_REASONS:] for name in names]:
         lines.append(say("Also {tests}.", tests=say.join(rest, most=6)))
-    return " ".join(lines)
+    return "\n".join(lines)

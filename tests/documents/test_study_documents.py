@@ -1,0 +1,121 @@
+import io
+import re
+
+import pytest
+from docx import Document
+from hypothesis import given
+from hypothesis import strategies as st
+from pages import TEST_A, jobs, lab, look_at, stage_rows
+from PIL import Image
+from support import ROOT
+
+import stagewise
+from stagewise.documents.file_names import subject_stem
+from stagewise.documents.latex import latex_tables
+from stagewise.wording.language import language
+from stagewise.wording.prose import TextTable
+
+EXAMPLES = sorted(path.parent.name for path in ROOT.glob("examples/*/stagewise.yaml"))
+SQUAD = "".join(
+    stage_rows(name, test, TEST_A, 1 + index / 20 + test * (index + 1) / 100)
+    for index, name in enumerate(["Ann", "Bob", "Cat", "Dan"])
+    for test in (1, 2, 3)
+    if (name, test) != ("Dan", 2)
+)
+WITH_APPENDIX = """\
+  course: {kind: trend, data: lactate, outcome: lt2, predictor: test}
+  gain: {kind: change, data: lactate, outcome: lt2, subject: id, time: test, before: 1, after: 2}
+reports: {review: {kind: review}, paper: {kind: appendix, prefix: A}}
+"""
+
+
+@pytest.mark.parametrize("example", [name for name in EXAMPLES if name != "cycling-study"])
+def test_each_example_lays_out_soundly(example):
+    for job in jobs(ROOT / "examples" / example / "stagewise.yaml").values():
+        if job.subject is None:
+            assert look_at(job).pages
+
+
+def test_the_summarys_first_page_says_what_is_missing_and_why(tmp_path):
+    rows = (
+        SQUAD
+        + stage_rows("Eve", 1, {**TEST_A, 300: 3.9})
+        + stage_rows("Eve", 2, {**TEST_A, 200: 16})
+    )
+    keys = "exclude: [{subject: Bob, test: 1, intensity: 160.5, reason: sweat}]"
+    first = look_at(jobs(lab(tmp_path, rows, keys))["summary.pdf"]).pages[0]
+    assert "13 step tests of 5 athletes" in first
+    assert "Awaiting review, and in no result (1) Eve (2)" in first
+    assert "Bob (1): sweat." in first
+    assert "Eve (1): 4 mmol/L was not reached; the highest reading was 3.9" in first
+    assert "No test recorded (2) Dan (2) and Eve (3)" in first
+
+
+@pytest.mark.parametrize("choice", ["exclude", "accept"])
+def test_the_reviews_spec_lines_settle_the_test(tmp_path, choice):
+    rows = stage_rows("Ann: 1", 1, {**TEST_A, 200: 16.0})
+    text = look_at(jobs(lab(tmp_path, rows))["review.pdf"]).text
+    line = re.search(rf"{choice}: \[\{{.*?\}}\]", text)[0]
+    assert stagewise.check(lab(tmp_path, rows)).status == 1
+    assert stagewise.check(lab(tmp_path, rows, line)).status == 0
+
+
+def test_the_review_shows_held_tests_first_and_counts_the_rest(tmp_path):
+    rows = SQUAD + stage_rows("Eve", 1, {**TEST_A, 200: 16})
+    top = "reports: {review: {kind: review, max_tests: 2}}"
+    text = look_at(jobs(lab(tmp_path, rows, top=top))["review.pdf"]).text
+    assert "Tests not shown in detail: 10" in text
+    assert text.rindex("Eve (1)") < text.rindex("Ann (3)")
+
+
+def test_only_the_review_links_the_appendixs_codes_to_subjects(tmp_path):
+    keys = "exclude: [{subject: Bob, test: 1, intensity: 160.5, reason: Bob sweated}]"
+    made = jobs(lab(tmp_path, SQUAD, keys, WITH_APPENDIX))
+    seen, files = look_at(made["paper.pdf"]), made["paper.pdf"].render()
+    word = Document(io.BytesIO(files["paper/tables.docx"]))
+    cells = [cell.text for table in word.tables for row in table.rows for cell in row.cells]
+    everything = " ".join(
+        [seen.text, *seen.figure_text, *cells, files["paper/tables.tex"].decode()]
+    )
+    assert not re.search(r"\b(Ann|Bob|Cat|Dan)\b|steps\.csv", everything)
+    key = dict(re.findall(r"(P0\d) (\w+)", look_at(made["review.pdf"]).pages[-1]))
+    assert sorted(key.values()) == ["Ann", "Bob", "Cat", "Dan"]
+    dan = next(code for code, name in key.items() if name == "Dan")
+    assert f"No test recorded (1) {dan} (2)" in seen.text
+
+    tables = re.findall(r"Table A(\d+)", seen.pages[0])
+    assert tables == [str(n + 1) for n in range(len(word.tables))]
+    for number in re.findall(r"Figure (A\d+)", seen.pages[0]):
+        assert files[f"paper/figure-{number}.pdf"].startswith(b"%PDF")
+        assert (
+            round(Image.open(io.BytesIO(files[f"paper/figure-{number}.png"])).info["dpi"][0]) == 300
+        )
+    for number, page in re.findall(r"Table (A\d+) \D+? (\d+) ", seen.pages[0]):
+        assert f"Table {number} " in seen.pages[int(page) - 1]
+
+
+def test_a_failed_model_is_named_and_the_rest_is_written(tmp_path):
+    top = "  odds: {kind: logistic, data: lactate, outcome: test, event: 1, predictors: lt2}\n"
+    first = look_at(jobs(lab(tmp_path, SQUAD, top=top))["summary.pdf"]).pages[0]
+    assert "odds This analysis could not be run." in first
+    assert "LT2 (4 mmol/L) averaged" in first
+
+
+def test_users_text_stays_text_in_latex():
+    table = TextTable("t", "50% & more", ["a_b"], [[r"\input{x} $1 #2 ~^"], ["[3] --"]])
+    text = latex_tables({"Table S1": table}, "A4", language()).decode()
+    assert r"50\% \& more" in text and r"a\_b" in text
+    assert r"\textbackslash{}input\{x\} \$1 \#2 \textasciitilde{}\textasciicircum{}" in text
+    assert "{[}3{]} {-}{-}" in text
+
+
+@pytest.mark.parametrize("subject", ["10", "007", "D117", "Anna Berg"])
+def test_a_plain_id_is_its_own_file_name(subject):
+    assert subject_stem(subject) == subject
+
+
+@given(st.sets(st.text("aAÅå1/ .~-\\:CON", min_size=1, max_size=4), min_size=2, max_size=30))
+def test_file_names_are_safe_and_differ_whatever_their_case(subjects):
+    stems = [subject_stem(subject) for subject in subjects]
+    assert len({stem.casefold() for stem in stems}) == len(subjects)
+    assert all(re.fullmatch(r"\w([\w ~-]*\w)?", stem) and stem.upper() != "CON" for stem in stems)
