@@ -14,6 +14,7 @@ from model_runs import (
     findings,
     prose,
     refusal,
+    text_table,
 )
 from scipy import stats
 
@@ -178,6 +179,11 @@ def test_data_that_cannot_answer_say_why(rows, cause):
 def test_mistakes_in_the_spec_are_errors(keys, cause):
     with pytest.raises(InputError, match=cause):
         changed(long(), **keys)
+
+
+def test_subjects_are_listed_by_change_and_not_by_id():
+    listed = text_table(changed(long(PRE[:4], POST[:4])), "changes")
+    assert [row["Change"] for row in listed.values()] == ["−3.0", "−1.0", "+2.0", "+8.0"]
 
 
 def test_ids_that_differ_in_case_are_different_people():

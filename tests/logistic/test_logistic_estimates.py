@@ -167,3 +167,13 @@ def test_order_unit_origin_and_event_change_nothing_else(order, exponent, origin
     assert -turned["estimate"] * unit == pytest.approx(slope["estimate"])
     assert -turned["profile_high"] * unit == pytest.approx(slope["profile_low"])
     assert_row(other["fit"].iloc[0], plain["fit"].iloc[0][["lr_p", "auc", "auc_low"]].to_dict())
+
+
+def test_the_curve_agrees_with_predictions_where_the_probability_underflows():
+    columns = {"y": [*u_shaped()["y"][110:], 1, 0], "x": [*u_shaped()["x"][110:], 2000, -2000]}
+    tables = fitted(columns, predict_at=np.linspace(-2000, 2000, 61).tolist()).tables
+    band = ["probability", "conf_low", "conf_high"]
+    assert tables["curves"]["conf_low"].iloc[-1] > 0.999
+    np.testing.assert_allclose(
+        tables["curves"][band], tables["predictions"][band], rtol=1e-6, atol=1e-300
+    )

@@ -75,6 +75,12 @@ def test_a_reference_makes_numbers_categories():
     assert list(zip(terms["level"], terms["reference"], strict=True)) == [("5", "10"), ("20", "10")]
 
 
+def test_categories_may_be_mostly_numbers():
+    columns = COLUMNS | {"x": [1, 1, 2, 2, 2, "3+", "3+", 1]}
+    terms = analysed("logistic", columns, **KEYS, reference={"x": 1}).tables["coefficients"]
+    assert list(terms["term"]) == ["(Intercept)", "x2", "x3+"]
+
+
 def test_other_analyses_are_written_beside_a_refused_one(tmp_path):
     (tmp_path / "rows.csv").write_text("y,x,flat\n0,1,2\n1,2,2\n0,3,2\n1,4,2\n0,2,2\n")
     model = {"kind": "logistic", "data": "rows", "outcome": "y", "event": 1}

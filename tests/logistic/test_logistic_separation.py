@@ -99,3 +99,13 @@ def test_firths_profile_limits_agree_with_a_grid_search(seed):
     slopes = tables["coefficients"][["estimate", "profile_low", "profile_high"]].iloc[1]
     drops = [2 * (best - penalised_by_search(x, y, slope)) for slope in slopes]
     assert drops == pytest.approx([0, 3.841459, 3.841459], abs=1e-3)
+
+
+def test_probabilities_under_separation_have_a_profile_interval_or_none():
+    columns = {"y": [0] * 6 + [1] * 6, "x": range(12)}
+    result = analysed("logistic", columns, outcome="y", event=1, predictors="x", predict_at=[0])
+    intercept, tables = result.tables["coefficients"].iloc[0], result.tables
+    assert tables["predictions"]["conf_high"][0] == pytest.approx(expit(intercept["profile_high"]))
+    assert tables["curves"]["conf_low"].isna().all()
+    assert tables["marginal_effects"]["conf_low"].isna().all()
+    check_presentable(result)

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stagewise.analysis.result import CannotAnswerError, Finding
-from stagewise.data.cells import natural_key, split_unit
+from stagewise.data.cells import is_missing, natural_key, split_unit
 from stagewise.data.table import Column, Floats, Table, heading_key
 from stagewise.problems import InputError, Place, Problem
 from stagewise.spec.models import ChangeSettings, LogisticSettings, Model, TrendSettings
@@ -40,7 +40,7 @@ class Rows:
 
 
 def complete_rows(table: Table, columns: Sequence[Column]) -> Rows:
-    blank = np.array([_blank(column) for column in columns])
+    blank = np.array([[is_missing(value) for value in c.values] for c in columns], dtype=bool)
     incomplete = blank.any(axis=0)
     if incomplete.all():
         empty = tuple(c.name for c, gaps in zip(columns, blank, strict=True) if gaps.all())
@@ -53,12 +53,6 @@ def complete_rows(table: Table, columns: Sequence[Column]) -> Rows:
     return Rows(
         table, np.flatnonzero(~incomplete), pd.DataFrame(dropped, columns=["source", "missing"])
     )
-
-
-def _blank(column: Column) -> NDArray[np.bool_]:
-    if column.is_numeric():
-        return np.isnan(column.numbers())
-    return np.array([label is None for label in column.labels()])
 
 
 def subject_column(table: Table, settings: Model) -> Column | None:

@@ -24,7 +24,7 @@ MESSAGES = {
         "Every subject has the same mean over the trials, so there are no differences between "
         "subjects to be reliable about. Check the `outcome` column."
     ),
-    "missed_trial": translatable("Left out for want of a value in every trial: {subjects}."),
+    "missed_trial": translatable("Left out, with a trial missing: {subjects}."),
     "few_retested": translatable(
         "With only {n} subjects, the error is known only roughly: mind its interval."
     ),

@@ -54,7 +54,9 @@ def analyse(table: Table, settings: ChangeSettings) -> Result[ChangeSettings]:
         {"group": name or None, **paired_change(of["before"].to_numpy(), of["after"].to_numpy())}
         for name, of in members.items()
     )
-    tables = {"paired": paired}
+    counts = {"n_subjects": len(changes), "n_used": len(used)}
+    counts |= {name: int(paired[name].sum()) for name in ("n_rose", "n_fell")}
+    tables = {"summary": pd.DataFrame([counts]), "paired": paired}
     if (paired["sd_change"] == 0).any():
         findings.append(Finding("same_change"))
     if group:

@@ -43,9 +43,7 @@ def probability_plot(result: LogisticResult, say: Language) -> Plot:
             (_categorical if levels[name] else _numeric)(canvas, box, result, name)
         title = say("Probability of {event}", event=event_name(result))
         whole = Panel(canvas, 0, 0, *canvas.size, (0, 1), (0, 1))
-        whole.text(
-            0.5, height - 2.5, shorten(title, whole.width - 2), INK, ha="left", weight=600, size=8.5
-        )
+        whole.text(0.5, height - 2.5, shorten(title, whole.width - 2, 8), ha="left")
 
     notes = [
         say(

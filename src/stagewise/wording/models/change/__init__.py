@@ -39,13 +39,10 @@ def describe(result: ChangeResult, say: Language) -> Prose:
         largest = max(paired, key=lambda row: row.n)
         headline = _within(largest, result, say)
         paragraphs = [" ".join(text for text in within if text != headline)]
-    used = sum(row.n for row in paired)
     who = say(
-        "{used} of the {n} subjects were analysed; the value rose in {rose} and fell in {fell}.",
-        used=used,
-        n=len(result.tables["changes"]),
-        rose=sum(row.n_rose for row in paired),
-        fell=sum(row.n_fell for row in paired),
+        "{n_used} of the {n_subjects} subjects were analysed; the value rose in {n_rose} and fell "
+        "in {n_fell}.",
+        **result.tables["summary"].iloc[0],
     )
     if "tests" not in result.tables:
         who += " " + say(

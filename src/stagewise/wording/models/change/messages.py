@@ -11,8 +11,10 @@ MESSAGES = {
         "The column {column} divides {rows} subjects into {n} groups. Name a `group` with at most "
         "{most} groups of several subjects."
     ),
-    "no_pair": translatable("Left out for want of a value at '{before}' or '{after}': {subjects}."),
-    "no_group": translatable("Left out for want of a group: {subjects}."),
+    "no_pair": translatable(
+        "Left out, with a value missing at '{before}' or '{after}': {subjects}."
+    ),
+    "no_group": translatable("Left out, with no group: {subjects}."),
     "same_change": translatable(
         "All subjects of a group changed by exactly the same amount, so that change has no test. "
         "Check that values were not copied."

@@ -202,6 +202,8 @@ def _adjusted_means(result: ChangeResult, say: Language) -> TextTable:
 def _subjects(result: ChangeResult, say: Language) -> TextTable:
     settings, write = result.settings, scale(result, say)
     grouped = settings.group is not None
+    # In the order of the ids, the list would give away whom each of the appendix's codes means.
+    changes = result.tables["changes"].sort_values(["group", "change", "before", "after"])
     rows = [
         [
             row.subject,
@@ -211,7 +213,7 @@ def _subjects(result: ChangeResult, say: Language) -> TextTable:
             write.signed(row.change),
             say.percent(row.change_percent, 1, signed=True),
         ]
-        for row in result.tables["changes"].itertuples()
+        for row in changes.itertuples()
     ]
     header = [say("Subject"), *([say("Group")] if grouped else []), settings.before, settings.after]
     title = say("Each subject's change in {outcome}", outcome=label(settings, settings.outcome))

@@ -17,13 +17,13 @@ from stagewise.wording.models.logistic.terms import (
 
 
 def headline(result: LogisticResult, say: Language) -> str:
-    if any(finding.code == "repeated_subjects" for finding in result.findings):
+    if _has_repeats(result):
         return say(
             "No conclusion can be drawn about {event}: some subjects have several rows, "
             "which this model counts as separate people.",
             event=event_name(result),
         )
-    sentences = [_single(result, say) if is_single(result) else _several(result, say)]
+    sentences = [_single(result, say) if _is_single(result) else _several(result, say)]
     if bent := _bent(result):
         text = say(
             "The fitted line does not suit {predictors}, where the log-odds bend: read the "
@@ -31,14 +31,18 @@ def headline(result: LogisticResult, say: Language) -> str:
             predictors=say.join(label(result.settings, name) for name in bent),
         )
         # A U-shape can leave the slope at zero, and "no evidence" would then be wrong.
-        sentences = [text] if is_single(result) else [*sentences, text]
+        sentences = [text] if _is_single(result) else [*sentences, text]
     if is_firth(result):
         sentences.append(say("The data are separated, so these are Firth's penalised estimates."))
     return " ".join(sentence for sentence in sentences if sentence)
 
 
-def is_single(result: LogisticResult) -> bool:
+def _is_single(result: LogisticResult) -> bool:
     return len(result.tables["coefficients"]) == 2
+
+
+def _has_repeats(result: LogisticResult) -> bool:
+    return any(finding.code == "repeated_subjects" for finding in result.findings)
 
 
 def _bent(result: LogisticResult) -> list[str]:
@@ -147,6 +151,8 @@ def _odds(term: Any, result: LogisticResult, say: Language) -> str:
 
 def effects_paragraph(result: LogisticResult, say: Language) -> str:
     """Each clear effect as an odds ratio, then as a probability."""
+    if _has_repeats(result):
+        return ""
     tests = result.tables["predictor_tests"]
     clear = set(tests["predictor"][tests["lr_p"] < ALPHA]) - set(_bent(result))
     effects = result.tables["marginal_effects"]
@@ -157,7 +163,7 @@ def effects_paragraph(result: LogisticResult, say: Language) -> str:
         same = effects[effects["predictor"] == term.predictor]
         effect = same[same["level"] == term.level] if has_level(term) else same
         points = float(effect["step_points"].iloc[0])
-        sentences.append("" if is_single(result) else _odds(term, result, say))
+        sentences.append("" if _is_single(result) else _odds(term, result, say))
         # A steep slope holds for only a fraction of the step.
         if has_level(term) or abs(term.estimate * term.step) < 2:
             text = say(
