@@ -30,6 +30,7 @@ from stagewise.wording.models.regression import degree_name
 Fitted = Result[PolynomialSettings]
 _MOST_SOLUTIONS = 6
 _SLICE_MM = 66
+_PAGE_MM = 210
 
 
 def plots(result: Fitted, say: Language) -> list[Plot]:
@@ -92,6 +93,8 @@ def _slices(result: Fitted, say: Language) -> Plot:
     settings, slices = result.settings, result.tables["slices"]
     rows, outcome = shown_rows(result.tables["observations"]), label(settings, settings.outcome)
     y = limits_of(rows.observed, slices.conf_low, slices.conf_high)
+    lines = math.ceil(slices.predictor.nunique() / 2)
+    each = min(_SLICE_MM, _PAGE_MM / lines)
 
     def draw(canvas: Canvas) -> None:
         width, height = canvas.size
@@ -104,11 +107,9 @@ def _slices(result: Fitted, say: Language) -> Plot:
             ]
             right = (column + 1) * width / 2 - 3
             across = (column * (width / 2 + 2), right - max(map(width_mm, texts)) - 2)
-            top = height - line * _SLICE_MM
+            top = height - line * each
             titles = (label(settings, name), shorten(outcome, 44, 8))
-            panel = framed(
-                canvas, across, padded(own.x, 0.02), y, titles, up=(top - _SLICE_MM, top)
-            )
+            panel = framed(canvas, across, padded(own.x, 0.02), y, titles, up=(top - each, top))
             cloud(panel, rows[f"at_{name}"], rows.observed, FAINT, 1.1)
             ends = [panel.y(curve.estimate.iloc[-1]) for _, curve in curves]
             places = spread(ends, 3.8, panel.bottom + 1, panel.top - 2)
@@ -125,9 +126,8 @@ def _slices(result: Fitted, say: Language) -> Plot:
         "Each predictor's curve with its 95% confidence band, at low, middle and high values of "
         "the predictor named at the right. Any others are held at their means. Dots are the data."
     )
-    height = _SLICE_MM * math.ceil(slices.predictor.nunique() / 2)
     title = say("How {outcome} varies with each predictor", outcome=outcome)
-    return Plot("slices", title, note, draw, height, main=True)
+    return Plot("slices", title, note, draw, each * lines, main=True)
 
 
 def _observed_and_fitted(result: Fitted, say: Language) -> Plot:

@@ -137,7 +137,8 @@ def subjects_plot(result: Trend, say: Language) -> Plot:
             "At most {n} subjects of a group are drawn, evenly spaced by their mean.", n=most
         )
     height = 8 + each * math.ceil(len(groups) / across)
-    return Plot("subjects", say("Each subject's {outcome}", outcome=outcome), note, draw, height)
+    title = say("Each subject's {outcome}", outcome=outcome)
+    return Plot("subjects", title, note, draw, height, main=True)
 
 
 def _subjects(panel: Panel, observations: pd.DataFrame, most: int, colour: str) -> None:

@@ -164,7 +164,7 @@ def _course(result: Trend, say: Language) -> Iterator[str]:
     gaps = terms[(terms.term == "group:time") & (terms.score == overall.score)].dropna()
     if 0 < len(gaps) < _MOST_GROUPS_LISTED:
         yield say(
-            "Less the change in {reference}, they were {differences}.",
+            "The differences from the change in {reference} were {differences}.",
             reference=terms.group[0],
             differences=listed(gaps.itertuples()),
         )

@@ -10,6 +10,8 @@ from stagewise.wording.models.trend import levels
 from stagewise.wording.models.trend.levels import MOST_IN_SUMMARY, Trend
 from stagewise.wording.prose import TextTable
 
+_MOST_NAMED = 200
+
 
 def outcome_scale(result: Trend, say: Language) -> Scale:
     """Changes are small beside the spread of subjects, so the scatter within them sets digits."""
@@ -226,7 +228,7 @@ class _Writer:
             say("Subjects who are not in the ANOVA"),
             [say("Subjects"), say("In the mixed model"), say("Values")],
             [
-                [", ".join(who), say("yes") if used else say("no"), str(count)]
+                [say.join(who, _MOST_NAMED), say("yes") if used else say("no"), str(count)]
                 for (used, count), who in left_out
             ],
             text_columns=2,
