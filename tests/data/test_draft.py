@@ -74,6 +74,14 @@ def test_unknown_headings_are_guessed_and_marked(tmp_path):
     assert drafted(path).order == ("pre", "post")
 
 
+def test_forms_without_dates_are_told_apart_by_their_files(tmp_path):
+    for name in ["test 10", "test 9"]:
+        table = [["Stage", "Watt", "Lactate"], ["Rest", None, 1], ["Warm-up", 80, 1], *long_rows(1)]
+        save(tmp_path / "forms" / f"{name}.xlsx", [["Name", "Ann"], [], *table])
+    found = drafted(tmp_path / "forms")
+    assert (found.order, stages(found.tests[0])) == (("test 9", "test 10"), STAGES)
+
+
 def test_what_is_ambiguous_is_left_to_the_user(tmp_path):
     path = save(tmp_path / "t.csv", "id,pace,lactate\nA,5.30,1\nA,5.00,2\nA,4.30,4\n")
     draft = draft_spec(path, tmp_path)

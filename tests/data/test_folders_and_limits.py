@@ -112,5 +112,5 @@ def test_too_many_cells(tmp_path):
 
 def test_too_many_stages(tmp_path):
     rows = [HEAD, *(["A", 100 + step, 1] for step in range(201))]
-    with pytest.raises(InputError, match="201 stages, and the limit is 200"):
+    with pytest.raises(InputError, match="more samples than the limit of 200"):
         read(save(tmp_path / "t.csv", rows))

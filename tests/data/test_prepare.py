@@ -99,6 +99,22 @@ def test_a_join_never_multiplies_rows(prepared):
         prepared("join: {data: o, on: id}", other="id,z\n7,1\n7,2\n")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b\nyes,no\n\nno,no\nno,yes\n",
+        "a,b\nmax,1\nmedian,2\nmedian,3\n",
+        "a,b\nA,1\nB,2\n\nMax,3\n",
+    ],
+)
+def test_data_is_not_taken_for_a_tables_foot(prepared, text):
+    assert prepared("", text).row_count == 3
+
+
+def test_semicolons_inside_values_are_no_separators(prepared):
+    assert prepared("", "id,x,tags\nA,1,a;b\nB,2,c;d\n").columns["tags"].values == ["a;b", "c;d"]
+
+
 def test_stack(prepared):
     table = prepared("stack: {columns: [y, x], headings_to: trial}")
     assert table.columns["id"].ids()[:3] == ["007", "007", "7"]

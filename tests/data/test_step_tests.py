@@ -1,6 +1,8 @@
 import datetime
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from lab_files import LACTATES, LOADS, LONG, STAGES, long_rows, read, save, stages
 
 from stagewise.problems import InputError
@@ -65,6 +67,12 @@ REFUSED = {
     ),
     "split decimals": ("id,load,lactate\nA,100,1,2\nA,150,2,4\n", LONG, "line 2.*more cells than"),
     "thousands": ('id,load,lactate\nA,100,"1,250"\n', LONG, "`decimal: comma`"),
+    "cut short": ("id,load,lactate\nA,100,1\nA,150,2\nA,20", LONG, "line 4: The file stops"),
+    "sorted by load": (
+        [TESTS, *(["A", t, *s] for s in STAGES for t in (1, 2))],
+        LONG,
+        "`test: test`",
+    ),
     "no rows": ([HEAD], LONG, "no rows"),
 }
 
@@ -74,6 +82,27 @@ def test_what_cannot_be_known_is_named(csv, case):
     rows, keys, message = REFUSED[case]
     with pytest.raises(InputError, match=message):
         csv(rows, keys)
+
+
+def test_a_column_a_cell_and_an_entry_are_reported_at_once(csv):
+    with pytest.raises(InputError, match=r"(?s)no column 'kg'.*cell C2.*no subject 'B'"):
+        csv([HEAD, ["A", 100, "x"]], LONG + ", mass: kg, accept: [{subject: B}]")
+
+
+@given(st.permutations(two_tests(1, 2)[1:]))
+def test_the_order_of_rows_does_not_matter(tmp_path_factory, rows):
+    found = read(save(tmp_path_factory.mktemp("rows") / "t.csv", [TESTS, *rows]), BY_TEST)
+    assert [(test.test, stages(test)) for test in found.tests] == [("1", STAGES), ("2", STAGES)]
+
+
+def test_replicates_at_every_stage(csv):
+    (test,) = csv(two_tests("a", "b"), LONG + ", replicates: true").tests
+    assert stages(test) == sorted(STAGES * 2)
+
+
+def test_serial_numbers_under_a_date_heading_are_dates(csv):
+    rows = [["id", "Date", "load", "lactate"], *long_rows("A", 46106)]
+    assert csv(rows, LONG + ", test: date").order == ("2026-03-25",)
 
 
 def test_all_bad_cells_are_reported_at_once(csv):

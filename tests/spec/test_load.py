@@ -72,11 +72,12 @@ MISTAKES = [
     (SPEC + "    order: [a, b\n    mass: kg\n", "line 10: A bracket opens here"),
     (SPEC + "title: Study: part 2\n", "line 10: This line cannot be read"),
     (SPEC + "title: !!python/name:os.getcwd x\n", "line 10: Tags"),
+    (SPEC + "lab: My lab\n", "line 10: `lab` must be a mapping, as in {key: value}"),
     ("", "needs the keys `data` and `analyses`"),
     ("a: " + "[" * 5000, "more than 20 levels"),
     ("a: &a [*a]", "values, with its aliases"),
     ("a: &a x\nb: [" + "*a, " * 201 + "]", "more than 200 aliases"),
-    (ALIAS_BOMB, "more than 50,000 values"),
+    (ALIAS_BOMB, "more than 30,000 values"),
     ("#" * 250_001, "limit of 250 kB"),
 ]
 

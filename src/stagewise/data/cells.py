@@ -28,7 +28,7 @@ class Numeral(str):
     number: float
 
 
-_PLAIN = re.compile(r"-?[0-9]{1,300}(\.[0-9]+)?")
+PLAIN_NUMBER = re.compile(r"-?[0-9]{1,300}(\.[0-9]+)?")
 _NUMBER = re.compile(r"([+-]?(?:\d[\d.,' ]*?)?[.,]?\d+[.,]?(?:[eE][+-]?\d+)?) ?([^\d\s.,:'].*)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -113,7 +113,7 @@ def split_number(text: str) -> tuple[str, str | None] | None:
 
 def looks_numeric(value: Value) -> bool:
     if isinstance(value, str):
-        return bool(_PLAIN.fullmatch(value) or split_number(value))
+        return bool(PLAIN_NUMBER.fullmatch(value) or split_number(value))
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
@@ -122,7 +122,7 @@ def as_quantity(value: Value) -> tuple[float, str | None] | None:
     if isinstance(value, Numeral):
         parts = split_number(value)
         return value.number, parts[1] if parts else None
-    if isinstance(value, str) and _PLAIN.fullmatch(value):
+    if isinstance(value, str) and PLAIN_NUMBER.fullmatch(value):
         return float(value), None
     if (text := as_label(value)) is None:
         return None

@@ -14,6 +14,7 @@ _DAY_MONTH = re.compile(
     r"(?:[^\W\d]+\.?,? )?(\d\d?)(?:st|nd|rd|th)?[-. /]*([^\W\d]{3,9})[-., /]*(\d{4}|\d\d)"
 )
 _MONTH_DAY = re.compile(r"(?:\w+, )?([^\W\d]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})")
+DATE_AS_NUMBER = re.compile(r"(?P<days>[2-6]\d{4})([.,]\d+)?|(19|20)\d{6}")
 _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 
 
@@ -77,9 +78,9 @@ def date_order(values: Iterable[Value]) -> str | None:
 def as_date(value: Value, order: str | None) -> datetime.date | None:
     if (text := as_label(value)) is None:
         return None
-    if re.fullmatch(r"[2-6]\d{4}([.,]\d+)?", text):
-        return _SPREADSHEET_EPOCH + datetime.timedelta(days=int(text[:5]))
-    if re.fullmatch(r"(19|20)\d{6}", text):
+    if number := DATE_AS_NUMBER.fullmatch(text):
+        if number["days"]:
+            return _SPREADSHEET_EPOCH + datetime.timedelta(days=int(number["days"]))
         value = f"{text[:4]}-{text[4:6]}-{text[6:]}"
     possible = _possible(value)
     dates = {date for fits, date in possible.items() if order is None or fits in ("any", order)}

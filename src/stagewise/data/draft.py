@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from stagewise.data.cells import as_text, fold, is_blank, is_missing
+from stagewise.data.cells import as_text, fold, is_blank, is_missing, split_unit
 from stagewise.data.draft_analysis import columns_by_meaning, draft_analysis, try_keys
 from stagewise.data.header import Header, find_header_row, is_word
 from stagewise.data.headings import meaning_of
@@ -78,7 +78,7 @@ def _how_to_read(files: list[Path], folder: Path) -> Keys:
     keys: Keys = {}
     for path in files[:_FILES_TRIED]:
         with problems.gathering():
-            found = _layout(read_sheets(path, shown_name(path, folder)))
+            found = _layout(read_sheets(path, shown_name(path, folder)), len(files) > 1)
             keys = keys or found
             if "fields" not in keys:
                 return keys
@@ -88,7 +88,7 @@ def _how_to_read(files: list[Path], folder: Path) -> Keys:
     return keys
 
 
-def _layout(sheets: list[Sheet]) -> Keys:
+def _layout(sheets: list[Sheet], one_of_many: bool) -> Keys:
     visible = [sheet for sheet in sheets if not sheet.hidden]
     tables = [(sheet, found) for sheet in visible if (found := find_table(sheet))]
     if not tables:
@@ -106,12 +106,14 @@ def _layout(sheets: list[Sheet]) -> Keys:
     if not is_table and not fields.keys() & {"subject", "name"}:
         is_table = _has_ids_under_unknown_heading(sheet, header)
         fields["subject"] = {"name_of": "sheet" if len(tables) > 1 else "file"}
+    elif not fields.keys() & {"test", "date"} and (one_of_many or len(tables) > 1):
+        fields["origin"] = {"name_of": "sheet" if len(tables) > 1 else "file"}
     if len(tables) > 1 and is_table:
         keys["sheet"] = Key([s.name for s, _ in tables], "all these sheets hold different tests")
     elif len(visible) > 1 and is_table:
         keys["sheet"] = Key(sheet.name)
     if anchor is not None and not (is_table and header.row == find_header_row(sheet)):
-        keys["heading"] = Key(header.names[anchor])
+        keys["heading"] = Key(split_unit(header.names[anchor])[0])
     if not is_table:
         by_name = isinstance(subject := fields.get("subject"), dict) and subject.get("name_of")
         keys["fields"] = Key(fields, f"the {by_name}'s name is the athlete's id" if by_name else "")

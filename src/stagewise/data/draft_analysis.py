@@ -28,6 +28,7 @@ _OPTIONAL = {
     "last_stage_duration": "",
     "private_note": "for staff only; as `comment`, the athlete sees it",
 }
+_WARM_UP = re.compile("warm|aufwärm|einfahr|einlauf|oppvarm")
 _PER_STAGE = ("heart_rate", "rpe")
 
 
@@ -112,12 +113,21 @@ def _long_keys(table: Table, columns: dict[str, Column]) -> Keys:
         "intensity": Key(loads.name) if loads else Key(unknown[-1].name, "these are the loads"),
         "lactate": Key(lactate.name),
     }
-    for column in table.columns.values():
-        classes = [sample_class(text) for text in _texts(column)[:100] if is_word(text)]
-        says_when = "stage" in classes or (meaning_of(column.name) == "role" and any(classes))
-        if says_when and set(classes) - {"stage", None} and column is not loads:
-            return keys | {"role": Key(column.name)}
+    role = next((c for c in table.columns.values() if c is not loads and _gives_roles(c)), None)
+    texts = [text for column in (role, loads) if column for text in _texts(column)]
+    unknown_words = [text for text in texts if is_word(text) and not sample_class(text)]
+    if role:
+        keys["role"] = Key(role.name)
+    if warm_ups := [text for text in unknown_words if _WARM_UP.match(fold(text))]:
+        keys["roles"] = Key(dict.fromkeys(warm_ups, "skip"), "the warm-up is no stage")
     return keys
+
+
+def _gives_roles(column: Column) -> bool:
+    """A column of only "pre" and "post" names tests, not classes of sample."""
+    classes = {sample_class(text) for text in _texts(column)[:100] if is_word(text)}
+    numbered = meaning_of(column.name) == "role" and not all(map(is_word, column.values))
+    return bool(classes & {"rest", "recovery"}) and ("stage" in classes or numbered)
 
 
 def _sport_and_unit(table: Table, columns: dict[str, Column], samples: Keys) -> Keys:
@@ -145,7 +155,10 @@ def _ways_to_tell_tests_apart(
     if clock:
         yield {"test": Key(clock.name)}
     yield {}
-    others = [c for c in table.columns.values() if not meaning_of(c.name) and not c.twins]
+    others = [
+        c for c in table.columns.values() if meaning_of(c.name) in (None, "role") and not c.twins
+    ]
+    others.sort(key=lambda column: (column.is_numeric(), len(_texts(column))))
     for column in [c for c in others if 1 < len(_texts(c)) <= table.row_count / 2][:4]:
         yield _ordered(column, clock, subject, "this column tells an athlete's tests apart")
 

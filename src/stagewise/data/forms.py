@@ -42,9 +42,9 @@ class Form:
             if not cells:
                 continue
             first = next(iter(cells.values()))
-            goes_on = len(cells) > 1 and not any(
-                is_word(value) and not sample_class(as_text(value)) for value in cells.values()
-            )
+            readings = sum(map(is_reading, cells.values()))
+            named = is_word(first) and sample_class(as_text(first))
+            goes_on = readings > 0 if named else readings > 1 and not is_word(first)
             if rows and (self._is_label(first) or row > covered + 1) and not goes_on:
                 break
             rows.append(row)

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from stagewise.data.cells import CellError, Value, as_label, as_text, is_blank, is_missing
-from stagewise.data.dates import as_date, looks_like_date
+from stagewise.data.dates import DATE_AS_NUMBER, as_date, looks_like_date
+from stagewise.data.headings import meaning_of
 from stagewise.data.samples import SampleReader
 from stagewise.data.steptest import StepTest
 from stagewise.data.table import Table, usual_spellings
@@ -23,13 +24,22 @@ def rows_by_test(
 ) -> dict[tuple[str, str], list[int]]:
     """In a long table, an id or label may stand only on the first row of its block."""
     subjects, tests = reader.columns.per_test["subject"], reader.columns.per_test.get("test")
+    # Under a heading such as "Date", 46106 and 20260325 are dates too.
+    dated = tests is not None and (
+        meaning_of(tests.name) == "date" or settings.test == settings.date
+    )
+
+    def label(value: Value) -> str | None:
+        is_serial = dated and DATE_AS_NUMBER.fullmatch(as_text(value))
+        return as_test_label(as_date(value, None) if is_serial else value, date_order)
+
     keys: dict[int, tuple[str, str]] = {}
     for row in range(table.row_count):
         above = None if reader.columns.wide else keys.get(row - 1)
         known = len(reader.problems.found)
         subject = reader.cell(subjects, row, as_label)
         subject = subject and settings.spellings.get(subject, subject)
-        test = reader.cell(tests, row, lambda value: as_test_label(value, date_order))
+        test = reader.cell(tests, row, label)
         if above and not (subject and (test or not tests)) and table.same_sheet(row - 1, row):
             subject = above[0] if is_blank(subjects.values[row]) else subject
             if tests and is_blank(tests.values[row]) and subject == above[0]:

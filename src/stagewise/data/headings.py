@@ -1,4 +1,4 @@
-"""What a heading or a form's label probably stands for. Only `init` relies on this."""
+"""What a heading or a form's label probably stands for."""
 
 import re
 

@@ -5,10 +5,17 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from stagewise.data import limits
 from stagewise.data.cells import Fault, Value, as_label, as_number, as_text, is_missing
 from stagewise.data.dates import as_date
-from stagewise.data.samples import Recorded, SampleReader
-from stagewise.data.series import check_series, in_order, stage_lengths, stages_done
+from stagewise.data.samples import Recorded, SampleReader, has_values
+from stagewise.data.series import (
+    check_interleaved,
+    check_series,
+    in_order,
+    stage_lengths,
+    stages_done,
+)
 from stagewise.data.steptest import Sample, StepTest
 from stagewise.data.table import Column, Parsed, Table, label_key
 from stagewise.data.times import as_duration
@@ -46,10 +53,13 @@ class OneTest:
 
     def read(self, subject: str, label: str, date_order: str | None) -> StepTest:
         reader, settings, per_test = self.reader, self.settings, self.reader.columns.per_test
-        recorded = [sample for row in self.rows for sample in reader.samples(row)]
+        recorded = self._recorded()
         stages = stages_done(recorded, reader.columns.wide, settings)
+        known = len(reader.problems.found)
         if not self._is_split():
             check_series(stages, settings, reader.problems)
+        if len(reader.problems.found) == known and not settings.replicates:
+            check_interleaved(stages, self.table.columns.values(), reader.problems)
         stage_seconds, last_seconds = self._durations(stages)
         name, comment, private_note = (self._text(per_test.get(key)) for key in _TEXTS)
         columns = self._constant_columns()
@@ -75,6 +85,21 @@ class OneTest:
             lt2_by_hand=self.value("lt2_by_hand", reader.load),
             columns=columns,
         )
+
+    def _recorded(self) -> list[Recorded]:
+        recorded = []
+        measured = 0
+        for sample in (sample for row in self.rows for sample in self.reader.samples(row)):
+            recorded.append(sample)
+            measured += has_values(sample.sample)
+            if measured > limits.SAMPLES_PER_TEST:
+                self.reader.problems.add(
+                    sample.sample.place,
+                    f"This test has more samples than the limit of {limits.SAMPLES_PER_TEST}. "
+                    "Check that `subject` and `test` tell the tests apart.",
+                )
+                return []
+        return recorded
 
     def _is_split(self) -> bool:
         """Reports a test that stands twice: in two rows of a wide table, or on two sheets."""

@@ -88,7 +88,7 @@ def _file_tables(sheets: list[Sheet], settings: DataSettings) -> list[Table]:
     notes = [
         Problem(Place(sheet.file, sheet.name), "This sheet is not read. To read it, set `sheet`.")
         for sheet in covers
-        if 4 * size.get(sheet.name, 0) > max(size.values(), default=0)
+        if 2 * size.get(sheet.name, 0) > max(size.values(), default=0)
     ]
     return [replace(tables[0], notes=(*tables[0].notes, *notes)), *tables[1:]]
 
@@ -121,7 +121,8 @@ def _main_sheets(
 ) -> list[tuple[Sheet, Header]]:
     """Passes over cover sheets to the first real table, and those with the same headings."""
     largest = max(size[sheet.name] for sheet, _ in headed)
-    tables = [(sheet, header) for sheet, header in headed if 4 * size[sheet.name] >= largest]
+    least = largest if settings.fields else largest / 4
+    tables = [(sheet, header) for sheet, header in headed if size[sheet.name] >= least]
     if settings.sheet and not any("*" in name for name in settings.sheet):
         return headed
     first = set(map(heading_key, tables[0][1].names.values()))

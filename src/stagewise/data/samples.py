@@ -68,8 +68,10 @@ def has_values(sample: Sample) -> bool:
 class SampleReader:
     """Problems are gathered, and the cell counts as empty, so that one run finds them all."""
 
-    def __init__(self, columns: StepColumns, settings: Layout, pace: str | None) -> None:
-        self.problems = Problems()
+    def __init__(
+        self, columns: StepColumns, settings: Layout, pace: str | None, problems: Problems
+    ) -> None:
+        self.problems = problems
         self.columns = columns
         self.load = partial(as_load, unit=settings.unit, pace=pace)
         self.lactate = partial(as_lactate, lo=settings.lo)

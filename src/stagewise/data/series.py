@@ -1,12 +1,14 @@
 """Makes one series of a test's samples: which are stages, and whether they are one test."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import mode
 
-from stagewise.data import limits
+from stagewise.data.cells import as_text
 from stagewise.data.samples import Recorded, has_values
 from stagewise.data.steptest import Sample
+from stagewise.data.table import Column
 from stagewise.problems import Problems
 from stagewise.spec.layout import Layout
 
@@ -68,18 +70,13 @@ def in_order(recorded: list[Recorded], stages: list[Recorded]) -> tuple[Sample, 
 def check_series(stages: list[Recorded], settings: Layout, problems: Problems) -> None:
     if not stages:
         return
-    if restart := _second_series(sorted(stages, key=lambda stage: stage.row), settings):
+    as_written = sorted(stages, key=lambda stage: stage.row)
+    if not settings.replicates and (restart := _second_series(as_written, settings)):
         remedy = "Give it a label of its own" if settings.test else "Add `test` with the column"
         problems.add(
             restart.sample.intensity_place,
             f"The loads start again here, as in a second test. {remedy} that tells the tests "
             "apart, or correct the subject's id.",
-        )
-    elif len(stages) > limits.SAMPLES_PER_TEST:
-        problems.add(
-            stages[0].sample.place,
-            f"This test has {len(stages)} stages, and the limit is {limits.SAMPLES_PER_TEST}. "
-            "Check that `subject` and `test` tell the tests apart.",
         )
     top = stages[-1].sample
     too_low = settings.unit == "W" and len(stages) > 2 and _load(stages[-1]) < _LEAST_WATTS
@@ -99,10 +96,31 @@ def _second_series(as_written: list[Recorded], settings: Layout) -> Recorded | N
     if len({_load(stage) for stage in again}) > 1:
         return again[0]
     falls = [index for index in range(1, len(runs)) if _load(runs[index]) < _load(runs[index - 1])]
-    lengths = [high - low for low, high in pairwise([0, *falls, len(runs)])]
-    if falls and min(lengths) >= (4 if settings.test else 3):
-        return runs[falls[0]] if _load(runs[-1]) > _load(runs[0]) else None
-    return None
+    series = [runs[start:end] for start, end in pairwise([0, *falls, len(runs)])]
+    if not falls or min(map(len, series)) < 3 or _load(runs[-1]) <= _load(runs[0]):
+        return None
+    # Shuffled rows can rise twice by chance, but hardly in even steps.
+    steps = [{round(_load(b) - _load(a), 6) for a, b in pairwise(part)} for part in series]
+    is_even = all(len(part) == 1 for part in steps)
+    return runs[falls[0]] if again or (is_even and not settings.test) else None
+
+
+def check_interleaved(stages: list[Recorded], others: Iterable[Column], problems: Problems) -> None:
+    """Two tests sorted by load look like one with two samples a stage, but a column parts them."""
+    if 3 * len(set(map(_load, stages))) > 2 * len(stages):
+        return
+    for column in others:
+        parts: dict[str, list[float]] = {}
+        for stage in stages:
+            parts.setdefault(as_text(column.values[stage.row]), []).append(_load(stage))
+        if len(parts) > 1 and all(len(set(loads)) == len(loads) > 2 for loads in parts.values()):
+            problems.add(
+                column.place(stages[1].row),
+                f"The loads repeat for each value of '{column.name}'. If these are different "
+                f"tests, set `test: {column.name}`. If each stage was sampled more than once, "
+                "add `replicates: true` to the analysis.",
+            )
+            return
 
 
 def stage_lengths(stages: list[Recorded], problems: Problems) -> tuple[float | None, float | None]:

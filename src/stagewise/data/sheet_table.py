@@ -23,6 +23,8 @@ from stagewise.data.vocabulary import SUMMARY_ROWS
 from stagewise.problems import InputError, Place, Problem
 from stagewise.spec.data import DataSettings
 
+_FOOT_ROWS = 30
+
 
 def body_rows(sheet: Sheet, header: Header) -> tuple[list[int], list[Problem]]:
     """The rows of data, and a note on each line of text or summary at the table's foot."""
@@ -32,16 +34,7 @@ def body_rows(sheet: Sheet, header: Header) -> tuple[list[int], list[Problem]]:
         for row in range(header.body, len(sheet.rows))
         if not _is_filler(sheet.rows[row]) and sheet.rows[row] not in repeats
     ]
-    foot = len(rows)
-    while foot > 1 and len(header.names) > 1 and _is_footer(sheet, rows[foot - 1]):
-        foot -= 1
-    # An athlete called Max, or one who was absent, follows the other rows without a gap.
-    while foot < len(rows) and rows[foot] == rows[foot - 1] + 1:
-        if _first_word(sheet, rows[foot]) in SUMMARY_ROWS - {"min", "max", "sd"}:
-            break
-        if len(_first_word(sheet, rows[foot]).split()) > 3:
-            break
-        foot += 1
+    foot = _foot(sheet, rows, len(header.names))
     if sheet.name is None:
         _check_widths(sheet, header, rows[:foot])
     message = "This row is taken for a note or a summary under the table, and is left out."
@@ -68,13 +61,23 @@ def _is_filler(cells: Sequence[Value]) -> bool:
     return first is None
 
 
-def _first_word(sheet: Sheet, row: int) -> str:
-    return fold(as_text(next(iter(filled(sheet, row).values())))).rstrip(":")
-
-
-def _is_footer(sheet: Sheet, row: int) -> bool:
-    cells = list(filled(sheet, row).values())
-    return _first_word(sheet, row) in SUMMARY_ROWS or (all(map(is_word, cells)) and len(cells) <= 2)
+def _foot(sheet: Sheet, rows: list[int], width: int) -> int:
+    """Where the notes and summaries under a table start, as an index into `rows`."""
+    foot = len(rows)
+    for index in range(len(rows) - 1, max(0, len(rows) - _FOOT_ROWS), -1):
+        cells = filled(sheet, rows[index])
+        column, first = next(iter(cells.items()))
+        word = fold(as_text(first)).rstrip(":")
+        if word in SUMMARY_ROWS and sum(sheet.at(row, column) == first for row in rows) == 1:
+            # Max and SD can be athletes, so they only count under another summary.
+            foot = foot if word in ("min", "max", "sd") else index
+        elif len(cells) <= min(2, width / 2) and all(map(is_word, cells.values())):
+            # An absent athlete's row has few cells too, but follows the others without a gap.
+            is_note = rows[index] > rows[index - 1] + 1 or (len(word.split()) > 4 and width > 2)
+            foot = index if is_note else foot
+        else:
+            break
+    return foot
 
 
 def sheet_table(sheet: Sheet, header: Header, rows: list[int], settings: DataSettings) -> Table:

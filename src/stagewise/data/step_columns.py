@@ -19,6 +19,7 @@ _PER_TEST = (
     *("subject", "test", "order_by", "date", "group", "rest", "mass", "max_heart_rate"),
     *("last_stage_duration", "name", "comment", "private_note", "lt1_by_hand", "lt2_by_hand"),
 )
+_ESSENTIAL = ("subject", "test", "order_by", "intensity", "lactate", "role")
 _FIELD = re.compile(r"\{(?:intensity|stage|minutes)\}")
 _GAP = r"[ _.]*"
 
@@ -34,8 +35,8 @@ class StepColumns:
     """Where the spec gives the length of a stage itself."""
 
 
-def find_columns(table: Table, settings: Layout) -> StepColumns:
-    problems = Problems()
+def find_columns(table: Table, settings: Layout, problems: Problems) -> StepColumns:
+    """Raises only if the samples cannot be read, so that one run finds their problems too."""
     found = StepColumns(wide=bool(_FIELD.search(settings.lactate)))
     per_sample = {key: name for key in _PER_SAMPLE if (name := getattr(settings, key))}
     per_test = {key: name for key in _PER_TEST if (name := getattr(settings, key))}
@@ -57,9 +58,13 @@ def find_columns(table: Table, settings: Layout) -> StepColumns:
     if settings.recovery:
         with problems.gathering():
             found.recovery = _recovery(table, settings)
+    known = len(problems.found)
     for slot in [*found.slots, found.per_test]:
         _check_units(slot, settings, problems)
-    problems.raise_any()
+    have = {*found.per_test, *(key for slot in found.slots for key in slot)}
+    lacks = any(getattr(settings, key) and key not in have for key in _ESSENTIAL)
+    if lacks or len(problems.found) > known:
+        problems.raise_any()
     return found
 
 
@@ -124,7 +129,7 @@ def _wide_slots(
         columns = [
             (text, column)
             for text, column in _matching(table, pattern)
-            if (is_load(text) or sample_class(text) or text in own_words)
+            if (is_load(text) or sample_class(text) in ("rest", "recovery") or text in own_words)
             and all(column is not other for other in taken)
         ]
         if not any(is_load(text) for text, _ in columns):

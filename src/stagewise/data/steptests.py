@@ -26,12 +26,12 @@ _PROBLEMS_SHOWN = 50
 
 def read_step_tests(table: Table, settings: Layout) -> StepTests:
     """A file with a problem is set aside whole, as long as another file has none."""
-    columns = find_columns(table, settings)
+    problems = Problems()
+    columns = find_columns(table, settings, problems)
     dated = [c for key, c in columns.per_test.items() if key in ("test", "date", "order_by")]
     days = settings.date_order or date_order(value for column in dated for value in column.values)
     pace = settings.pace or _pace_shown(table, columns, settings)
-    reader = SampleReader(columns, settings, pace)
-    problems = reader.problems
+    reader = SampleReader(columns, settings, pace, problems)
     _check_unit_column(table, settings, problems)
     tests, ranks = [], {}
     for (subject, label), rows in rows_by_test(table, settings, reader, days).items():
@@ -50,7 +50,12 @@ def read_step_tests(table: Table, settings: Layout) -> StepTests:
     if not settings.order_by:
         with problems.gathering():
             ranks = dict(rank_by_label(tests, settings, problems))
-    kept = _without_bad_files(tests, table, settings, problems)
+    kept = _without_bad_files(tests, table, problems)
+    if not kept:
+        with problems.gathering():
+            decide(tests, settings, days, pace, partial_data=not tests or bool(table.unreadable))
+        nothing = Problem(settings.place("subject"), "No row has a subject. Check this column.")
+        raise InputError(*table.unreadable, *(_first_of_each(problems.found) or [nothing]))
     unreadable = (*table.unreadable, *_first_of_each(problems.found))
     kept, order = in_time_order(kept, ranks)
     notes += [
@@ -75,27 +80,25 @@ def _pace_shown(table: Table, columns: StepColumns, settings: Layout) -> str | N
     return pace_convention({value for slot in columns.slots for value in slot["intensity"].values})
 
 
-def _without_bad_files(
-    tests: list[StepTest], table: Table, settings: Layout, problems: Problems
-) -> list[StepTest]:
-    bad = {problem.place.file if problem.place else "" for problem in problems.found}
+def _without_bad_files(tests: list[StepTest], table: Table, problems: Problems) -> list[StepTest]:
+    """No test is left if a problem lies elsewhere, as in the spec."""
+    bad = set(map(_file_of, problems.found))
     files = {table.row_place(row).file for row in range(table.row_count)} if bad else set()
-    kept = [test for test in tests if test.files[0] not in bad]
-    if not kept or not bad <= files:
-        found = _first_of_each(problems.found)
-        nothing = Problem(settings.place("subject"), "No row has a subject. Check this column.")
-        raise InputError(*table.unreadable, *(found or [nothing]))
-    return kept
+    return [test for test in tests if test.files[0] not in bad] if bad <= files else []
+
+
+def _file_of(problem: Problem) -> str:
+    return problem.place.file if problem.place else ""
 
 
 def _first_of_each(problems: list[Problem]) -> list[Problem]:
     """Each file's first problems, and a count of the rest."""
     counts: Counter[str] = Counter()
     distinct = list(dict.fromkeys(problems))
-    totals = Counter(problem.place.file if problem.place else "" for problem in distinct)
+    totals = Counter(map(_file_of, distinct))
     shown = []
     for problem in distinct:
-        file = problem.place.file if problem.place else ""
+        file = _file_of(problem)
         counts[file] += 1
         if counts[file] <= _PROBLEMS_SHOWN:
             shown.append(problem)

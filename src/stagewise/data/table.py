@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stagewise.data.cells import (
+    PLAIN_NUMBER,
     CellError,
     as_label,
     as_quantity,
@@ -78,12 +79,24 @@ class Column:
         spelling = usual_spellings(Counter(filter(None, ids)), self.order)
         return [spelling[text] if text else None for text in ids]
 
+    @cached_property
+    def _is_plain(self) -> bool:
+        """Only bare numbers and empty cells, which numpy converts many times faster."""
+        kinds = set(map(type, self.values))
+        if kinds == {str}:
+            return all(map(PLAIN_NUMBER.fullmatch, filter(None, map(str, self.values))))
+        return kinds <= {int, float, type(None)}
+
     def numbers(self) -> Floats:
         """Each value as a number, or NaN where it is missing. Other text is an InputError."""
         return self._numbers.copy()
 
     @cached_property
     def _numbers(self) -> Floats:
+        if self._is_plain:
+            return np.array(
+                [np.nan if value == "" else value for value in self.values], dtype=float
+            )
         quantities = self.read(as_quantity)
         units = {q[1]: row for row, q in enumerate(quantities) if q and q[1]}
         if len(named := sorted({*units, *filter(None, [self.unit])})) > 1:
@@ -93,6 +106,8 @@ class Column:
 
     def is_numeric(self) -> bool:
         """Whether this is a column of numbers. A stray word among them does not change that."""
+        if self._is_plain:
+            return True
         numbers = words = 0
         for value, count in Counter(self.values).items():
             if not is_missing(value) and not fault_of(value):

@@ -1,9 +1,8 @@
 """Reads comma, semicolon and tab separated text."""
 
 import csv
-import io
 import re
-from itertools import islice
+from collections import Counter
 
 from stagewise.data.sheet import Sheet, check_cells
 from stagewise.problems import InputError, Place, Problem
@@ -34,6 +33,13 @@ def read_text_file(content: bytes, file: str) -> Sheet:
     except csv.Error:
         message = 'A quotation mark (") opens here and is not closed. Remove or close it.'
         raise InputError(Problem(Place(file, line=starts[-1]), message)) from None
+    cut_short = len(rows) > 3 and 1 < len(rows[-1]) < len(rows[-2]) == len(rows[-3]) == width
+    if cut_short and not text.endswith(("\n", "\r")):
+        message = (
+            "The file stops in the middle of this row, as if it was cut short. Copy it again "
+            "or, if it is complete, end the row with a line break."
+        )
+        raise InputError(Problem(Place(file, line=starts[-2]), message))
     check_cells(len(rows) * width, Place(file))
     return Sheet(file, None, rows, lines=starts)
 
@@ -45,13 +51,15 @@ def _swallows_rows(row: list[str], separator: str, width: int) -> bool:
 
 
 def _separator(start: str) -> str:
-    """The one that splits most lines. csv.Sniffer takes decimal commas for separators."""
+    """The one that gives many wide rows of one width. csv.Sniffer falls for decimal commas."""
+    lines = [
+        re.sub(r"(?<=\d),(?=\d)", ".", line) if re.search("[;\t]", line) else line
+        for line in start.splitlines()[:200]
+    ]
 
-    def agreement(separator: str) -> int:
-        lines = io.StringIO(start, newline=None)
-        rows = islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), 200)
-        return sum(len(row) > 1 for row in rows)
+    def cells(separator: str) -> int:
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        return max((width * count**2 for width, count in widths.items()), default=0)
 
-    counts = {separator: agreement(separator) for separator in _SEPARATORS}
-    # Decimal commas can split every row of data, so a comma has to win clearly.
-    return max(counts, key=lambda s: counts[s] * (0.6 if s == "," else 1))
+    return max(_SEPARATORS, key=cells)

@@ -41,7 +41,10 @@ def read_workbook(content: bytes, file: str) -> list[Sheet]:
             return list(_sheets(workbook, file, uncalculated))
     except calamine.PasswordError:
         message = "The workbook is locked with a password. Save a copy without one."
-    except _BROKEN:
+    except BaseException as error:
+        # Some damaged .xls files make calamine panic, with a class that cannot be imported.
+        if not isinstance(error, _BROKEN) and type(error).__name__ != "PanicException":
+            raise
         message = (
             "This is no workbook that can be read: it may be cut short, or still being copied. "
             "Open it in a spreadsheet and save it again, or restore it from a backup."

@@ -97,6 +97,8 @@ class Layout(Settings):
     """The lab's own words in the `role` or load column, as in `{warm-up: skip}`."""
     lactate: Label
     """The lactate column in mmol/L or, in a wide table, a pattern such as `lac.{intensity}`."""
+    replicates: bool = False
+    """Whether a test has several samples at most of its loads, so that repeats are no new test."""
     rest: Label | None = None
     """The column of resting lactate, where a test has it beside its stages."""
     recovery: Label | None = None

@@ -13,7 +13,7 @@ from stagewise.spec.base import KeyPath
 
 MAX_NESTING = 20
 MAX_ALIASES = 200
-MAX_VALUES = 50_000
+MAX_VALUES = 30_000
 
 _PLACEHOLDER = re.compile(r"\{(intensity|stage|minutes)\}")
 _NULLS = ("", "~", "null", "Null", "NULL")
@@ -32,7 +32,7 @@ class SpecText:
         try:
             self._check_limits(text)
             root = YAML(typ="safe", pure=True).compose(text)
-        except YAMLError as error:
+        except (YAMLError, OverflowError, ValueError) as error:
             raise InputError(self._syntax_problem(error)) from None
         if not isinstance(root, MappingNode):
             message = "A spec needs the keys `data` and `analyses`. `stagewise init` drafts one."
@@ -51,7 +51,7 @@ class SpecText:
         """Before composing, which recurses."""
         depth = aliases = 0
         anchors = set()
-        for event in YAML(typ="safe", pure=True).parse(text):
+        for count, event in enumerate(YAML(typ="safe", pure=True).parse(text)):
             depth += isinstance(event, yaml_events.CollectionStartEvent)
             depth -= isinstance(event, yaml_events.CollectionEndEvent)
             if isinstance(event, yaml_events.AliasEvent):
@@ -63,10 +63,12 @@ class SpecText:
                 anchors.add(anchor)
             if depth > MAX_NESTING:
                 raise self._too_much(event, f"more than {MAX_NESTING} levels of nesting")
+            if count > MAX_VALUES:
+                raise self._too_much(event, f"more than {MAX_VALUES:,} values")
             if aliases > MAX_ALIASES:
                 raise self._too_much(event, f"more than {MAX_ALIASES} aliases")
 
-    def _syntax_problem(self, error: YAMLError) -> Problem:
+    def _syntax_problem(self, error: Exception) -> Problem:
         if not isinstance(error, MarkedYAMLError):
             message = "The spec holds a character that YAML forbids. Save it as plain UTF-8 text."
             return Problem(Place(self._file), message)
@@ -76,6 +78,10 @@ class SpecText:
         line = self._lines[min(mark.line, len(self._lines) - 1)]
         if "\t" in line:
             message = "YAML does not allow a tab here. Use spaces."
+        elif line.startswith("```"):
+            message = (
+                "These backticks were copied with the spec, and are no part of it. Remove them."
+            )
         elif "escape" in found or "double-quoted" in found:
             message = "Between double quotes, \\ has a special meaning. Write / in paths."
         elif _PLACEHOLDER.search(line):
