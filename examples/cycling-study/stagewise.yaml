@@ -43,7 +43,7 @@ analyses:
     levels: {pre: 0, meso1: 4, meso2: 8, meso3: 12}
     subject: subject
     group: group
-    labels: {fixed_4: power at 4 mmol/L (W), timepoint: time}
+    labels: {fixed_4: power at 4 mmol/L (W)}
 
   gain:
     kind: change

@@ -37,7 +37,6 @@ analyses:
     levels: {week 0: 0, week 6: 6, week 12: 12, week 18: 18}
     subject: id
     group: programme
-    labels: {lt2: LT2 (W)}
 
 reports:
   athletes: {kind: athlete}

@@ -9,6 +9,8 @@ from stagewise.problems import Place
 if TYPE_CHECKING:
     import pandas as pd
 
+    from stagewise.spec.lactate import LactateSettings
+
 # A note holds nothing back. `review` and `failed` need a person, and give exit status 1.
 Level = Literal["note", "review", "failed"]
 Detail = str | int | float | tuple[str, ...]
@@ -48,3 +50,5 @@ class Result(Generic[SettingsType]):
     settings: SettingsType
     tables: Mapping[str, "pd.DataFrame"]
     findings: tuple[Finding, ...] = ()
+    origin: "LactateSettings | None" = None
+    """The lactate analysis whose tests a model ran on, which says what its columns mean."""

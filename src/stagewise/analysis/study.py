@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from stagewise.analysis.lactate.analyse import Evaluated, LactateResult, conclude, evaluate_tests
 from stagewise.analysis.result import CannotAnswerError, Finding, Result
@@ -43,7 +43,8 @@ def analyse_study(spec: Spec, files: Mapping[str, Table]) -> Study:
             if isinstance(settings, LactateSettings):
                 tables.evaluated(name)
             else:
-                results[name] = _run_model(tables.get(settings.data), settings)
+                result = _run_model(tables.get(settings.data), settings)
+                results[name] = replace(result, origin=spec.lactate_origin(settings.data))
     problems.raise_any()
     for name, settings in spec.lactate_analyses.items():
         evaluated = tables.evaluated(name)

@@ -12,10 +12,9 @@ _PREAMBLE = r"""% Compiles with pdflatex. For text in other than Latin letters, 
 \documentclass[PAPER]{article}
 \usepackage[margin=20mm]{geometry}
 \usepackage{array,booktabs,longtable,iftex}
-\ifPDFTeX\usepackage[T1]{fontenc}\usepackage{mathptmx}\else\usepackage{fontspec}\fi
+\ifPDFTeX\usepackage[T1]{fontenc}\else\usepackage{fontspec}\fi
 \setlength{\tabcolsep}{3pt}
 \begin{document}
-\small
 """
 _MATHS = {
     "−": "-", "<": "<", ">": ">", "|": "|", "≤": r"\leq", "≥": r"\geq", "≈": r"\approx",
@@ -54,6 +53,7 @@ def _table(label: str, table: TextTable, say: Language) -> str:
 
     head = [r"\toprule", _row(table.header, heading=True), r"\midrule"]
     lines = [
+        r"{\footnotesize" if table.is_dense else r"{\small",
         rf"\begin{{longtable}}{{{columns}}}",
         across(rf"\textbf{{{_escape(label)}}}\newline\textit{{{_escape(table.title)}}}"),
         *head,
@@ -65,7 +65,7 @@ def _table(label: str, table: TextTable, say: Language) -> str:
     ]
     if table.note:
         lines.append(across(rf"\textit{{{_escape(say('Note'))}.}} {_text(table.note)}"))
-    return "\n".join([*lines, r"\end{longtable}", ""])
+    return "\n".join([*lines, r"\end{longtable}}", ""])
 
 
 def _row(cells: Sequence[str], heading: bool = False) -> str:

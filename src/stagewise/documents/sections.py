@@ -1,7 +1,7 @@
 """Any analysis as a section of the summary or the appendix: words, tables and figures."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.study import AnyResult
@@ -9,8 +9,10 @@ from stagewise.documents.codes import coded
 from stagewise.figures.canvas import Plot
 from stagewise.figures.lactate.study import curve_sheets, study_plots
 from stagewise.kinds import model_module
+from stagewise.spec.models import Model
 from stagewise.wording.exports import finding_text
 from stagewise.wording.lactate.gaps import gaps
+from stagewise.wording.lactate.names import column_labels
 from stagewise.wording.lactate.study import describe
 from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads
@@ -38,6 +40,9 @@ def make_section(
             plots += curve_sheets(result, codes.__getitem__, say)
         loads = Loads(result.settings.unit, say)
         return Section(describe(result, say, codes), plots, [], gaps(result, loads, codes))
+    if result.origin and isinstance(settings := result.settings, Model):
+        labels = column_labels(settings.columns(), result.origin, say) | settings.labels
+        result = replace(result, settings=settings.model_copy(update={"labels": labels}))
     if codes is not None:
         result = coded(result, codes)
     findings = [finding_text(result, finding, say) for finding in result.findings]

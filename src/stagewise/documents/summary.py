@@ -17,8 +17,12 @@ def summary_source(
     page, say = Page(look), look.say
     lactate = {name: each for name, each in results.items() if isinstance(each, LactateResult)}
     sections = [make_section(name, each, say) for name, each in (lactate | dict(results)).items()]
-    lead = next((plot for section in sections for plot in section.plots if plot.main), None)
+    # One model needs no page that sums it up.
+    single = len(sections) == 1 and not lactate
+    main_plots = [plot for section in sections for plot in section.plots if plot.main]
+    lead = main_plots[0] if main_plots and not single else None
     context = {
+        "single": single,
         "who": [
             who_was_tested(each, Loads(each.settings.unit, say), dated=True)
             for each in lactate.values()

@@ -58,7 +58,7 @@ def _add_table(document: Any, table: TextTable, width_mm: float) -> None:
         edges = ["top", "bottom"] if index == 0 else ["bottom"] * (index == len(table.rows))
         for column, (cell, text) in enumerate(zip(row.cells, texts, strict=True)):
             paragraph = cell.paragraphs[0]
-            _write(paragraph, text, heading=index == 0)
+            _write(paragraph, text, heading=index == 0, size=8 if table.is_dense else 10)
             paragraph.paragraph_format.keep_with_next = len(table.rows) < 25
             if column >= table.text_columns:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
@@ -69,6 +69,7 @@ def _add_table(document: Any, table: TextTable, width_mm: float) -> None:
                 cell._tc.get_or_add_tcPr().append(borders)
 
 
-def _write(paragraph: Any, text: str, heading: bool = False) -> None:
-    for run, italic in runs(printable(text), heading):
-        paragraph.add_run(run).italic = italic
+def _write(paragraph: Any, text: str, heading: bool = False, size: int = 10) -> None:
+    for piece, italic in runs(printable(text), heading):
+        run = paragraph.add_run(piece)
+        run.italic, run.font.size = italic, Pt(size)

@@ -78,6 +78,11 @@ class Spec(Settings):
                 users.append(model)
         return [column for user in users for column in user.columns()]
 
+    def lactate_origin(self, table: str) -> LactateSettings | None:
+        """The lactate analysis that a table is made from, if there is just one."""
+        found = [a for name, a in self.lactate_analyses.items() if name in self._origins(table)]
+        return found[0] if len(found) == 1 else None
+
     def _needs(self) -> dict[str, tuple[str, ...]]:
         needs = {name: (analysis.data,) for name, analysis in self.lactate_analyses.items()}
         return needs | {name: data.needs() for name, data in self.data.items()}

@@ -3,8 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from stagewise.spec.units import DECIMALS, KMH_PER_INTENSITY, PACE_METRES, Unit
+from stagewise.spec.units import DECIMALS, KMH_PER_INTENSITY, PACE_METRES, Sport, Unit
 from stagewise.wording.language import MISSING, NBSP, Language
+
+_USUAL_PACE: dict[str, Unit] = {"running": "min/km", "swimming": "min/100m", "rowing": "min/500m"}
 
 
 def clock(seconds: float) -> str:
@@ -17,6 +19,8 @@ def clock(seconds: float) -> str:
 class Loads:
     unit: Unit
     say: Language
+    to_speed: float = 1
+    """For a pace beside another unit: what turns that unit into m/s."""
 
     @property
     def is_pace(self) -> bool:
@@ -52,7 +56,8 @@ class Loads:
         if intensity is None or not math.isfinite(intensity):
             return MISSING
         if self.is_pace:
-            return clock(PACE_METRES[self.unit] / intensity) if intensity > 0 else MISSING
+            speed = intensity * self.to_speed
+            return clock(PACE_METRES[self.unit] / speed) if speed > 0 else MISSING
         return self.say.number(intensity, DECIMALS[self.unit])
 
     def stage(self, intensity: float | None) -> str:
@@ -70,6 +75,10 @@ class Loads:
     def add_unit(self, text: str) -> str:
         return text if text == MISSING else f"{text}{NBSP}{self.symbol}"
 
-    def pace(self, intensity: float, unit: Unit) -> str:
-        """A speed as a pace, to go beside it."""
-        return Loads(unit, self.say).with_unit(intensity * KMH_PER_INTENSITY[self.unit] / 3.6)
+    def pace_beside(self, sport: Sport) -> "Loads | None":
+        """The pace in which athletes of this sport think of a speed."""
+        if self.unit == "W" or self.is_pace or sport not in _USUAL_PACE:
+            return None
+        imperial = self.unit == "mph" and sport == "running"
+        pace = "min/mile" if imperial else _USUAL_PACE[sport]
+        return Loads(pace, self.say, KMH_PER_INTENSITY[self.unit] / KMH_PER_INTENSITY[pace])

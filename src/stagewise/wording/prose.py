@@ -38,13 +38,19 @@ class TextTable:
         rows = list(zip(*left.values(), *right.values(), strict=True))
         return cls(key, title, [*left, *right], rows, text_columns=len(left), main=main)
 
+    @property
+    def is_dense(self) -> bool:
+        """Whether it needs smaller type to fit the page."""
+        return len(self.header) > 7
+
     def shares(self) -> list[float]:
         """Each column's share of the width. Headings and long text may wrap; numbers may not."""
         widths = []
         for index, heading in enumerate(self.header):
             longest = max((len(row[index]) for row in self.rows), default=0)
             longest_word = max(map(len, heading.split()), default=0)
-            widths.append(max(min(longest, 40), longest_word, min(len(heading), 9)) + 2.5)
+            letters = max(min(longest, 40), longest_word, min(len(heading), 8))
+            widths.append((1.2 if index < self.text_columns else 1) * letters + 2.5)
         return [width / sum(widths) for width in widths]
 
     def with_notes(self, *notes: str) -> Self:

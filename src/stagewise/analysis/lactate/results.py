@@ -54,6 +54,8 @@ class DrawnCurve:
     lactate: Floats = field(repr=False)
     low: Floats = field(repr=False)
     high: Floats = field(repr=False)
+    unsupported: tuple[tuple[float, float], ...] = ()
+    """Stretches between two stages where the curve swings far from both. They are not drawn."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,6 +29,8 @@ def curve_plot(record: Record, loads: Loads, show_zones: bool) -> Plot:
     notes = [say("Dots are the blood samples.")]
     if result.status == "ok" and result.curve:
         notes.append(say("The line is the fitted curve, and the band around it its 95% range."))
+        if result.curve.unsupported:
+            notes.append(say("It has a gap where the samples lie too far apart to draw it."))
     if any(point.sample.at_most for point in points):
         notes.append(say("A triangle is a reading at the meter's lower limit."))
     if any(point.sample.excluded for point in points):
@@ -69,7 +71,7 @@ def _draw(record: Record, loads: Loads, show_zones: bool, canvas: Canvas) -> Non
         _heading(whole, left, top - 3, say("Heart rate (bpm)"), ACCENT)
         _heart_rate(replace(whole, bottom=top - 23, height=17), pulses, result)
     if result.status == "ok":
-        draw_curve(panel, result)
+        draw_curve(panel, result, canvas.colour, 1.8, band=True)
     draw_samples(panel, result)
     for threshold in (result.lt1, result.lt2):
         if threshold.intensity and threshold.lactate:

@@ -9,6 +9,7 @@ from stagewise.figures.colours import tint
 from stagewise.figures.labels import shorten
 from stagewise.figures.lactate.marks import (
     coordinates,
+    draw_curve,
     lactate_limits,
     load_limits,
     load_ticks,
@@ -57,8 +58,7 @@ def _curves(results: Sequence[TestResult], loads: Loads, canvas: Canvas) -> None
         colour = tint(MUTED, 1.1 - 0.2 * age) if age else canvas.colour
         style = {"linestyle": ["-", "-", (0, (4, 1.5)), (0, (1, 1.2))][age]}
         weight, row = 1.1 if age else 2, _MOST_CURVES - 0.5 - age
-        if result.curve:
-            panel.line(result.curve.intensity, result.curve.lactate, colour, weight, **style)
+        draw_curve(panel, result, colour, weight, band=False, **style)
         panel.dots(x, y, colour, 1.6, MARKERS[age])
         key.line([0, 1], [row, row], colour, weight, **style)
         key.dots([0.5], [row], colour, 1.6, MARKERS[age])

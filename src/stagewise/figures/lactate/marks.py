@@ -1,6 +1,10 @@
 """What the lactate figures share: their axes, and how samples and curves are drawn."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
 
 from stagewise.analysis.lactate.results import Point, TestResult
 from stagewise.figures.canvas import ACCENT, INK, MUTED
@@ -30,11 +34,11 @@ def coordinates(points: Sequence[Point]) -> tuple[list[float], list[float]]:
 
 
 def lactate_limits(results: Iterable[TestResult], also: Iterable[float] = ()) -> Limits:
-    """From zero to above every curve and every sample that counts."""
+    """From zero to above every sample that counts, and its fitted value."""
     highest = [4, *also]
     for result in results:
         highest += coordinates([p for p in measured(result) if not p.sample.excluded])[1]
-        highest += [result.curve.lactate.max()] if result.curve else []
+        highest += [p.fitted for p in result.points if p.fitted and not p.sample.excluded]
     return 0, max(highest) * 1.08
 
 
@@ -50,11 +54,22 @@ def load_ticks(limits: Limits, loads: Loads, most: int = 6) -> Ticks:
     return [(metres / pace, loads.number(metres / pace)) for pace in paces]
 
 
-def draw_curve(panel: Panel, result: TestResult, width: float = 1.8, band: bool = True) -> None:
-    if curve := result.curve:
-        if band:
-            panel.area(curve.intensity, curve.low, curve.high, panel.canvas.colour, 0.17)
-        panel.line(curve.intensity, curve.lactate, panel.canvas.colour, width)
+def draw_curve(
+    panel: Panel, result: TestResult, colour: str, width: float, band: bool = False, **style: Any
+) -> None:
+    if not (curve := result.curve):
+        return
+    ends = [curve.intensity[0], *chain(*curve.unsupported), curve.intensity[-1]]
+    for start, end in zip(ends[::2], ends[1::2], strict=True):
+        if start < end:
+            inner = curve.intensity[(start < curve.intensity) & (curve.intensity < end)]
+            x = np.r_[start, inner, end]
+            y, low, high = (
+                np.interp(x, curve.intensity, v) for v in (curve.lactate, curve.low, curve.high)
+            )
+            if band:
+                panel.area(x, low, high, colour, 0.17)
+            panel.line(x, y, colour, width, **style)
 
 
 def draw_samples(panel: Panel, result: TestResult, size: float = 2.2) -> None:

@@ -51,7 +51,7 @@ def _draw(result: TestResult, chosen: tuple[str, str], loads: Loads, canvas: Can
     }
     panel = Panel(canvas, 7, 31, 80, height - 37, load_limits([result]), lactate_limits([result]))
     panel.y_axis(panel.number_ticks(panel.y_limits, 6), canvas.say("Lactate (mmol/L)"), _SIZE)
-    draw_curve(panel, result, 1.4)
+    draw_curve(panel, result, canvas.colour, 1.4, band=True)
     _constructions(panel, marks)
     ring_suspects(panel, result)
     draw_samples(panel, result, 1.9)

@@ -197,7 +197,7 @@ def _sheet(
         panel.text(
             panel.left, panel.top + 1.5, shorten(name, share - 4, 7.5), INK, ha="left", size=7.5
         )
-        draw_curve(panel, test, 1, band=False)
+        draw_curve(panel, test, canvas.colour, 1)
         draw_samples(panel, test, 1.3)
         found = [t for t in (test.lt1, test.lt2) if t.intensity and t.lactate]
         x, y = [t.intensity or 0 for t in found], [t.lactate or 0 for t in found]

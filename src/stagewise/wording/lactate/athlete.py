@@ -8,15 +8,12 @@ from pathlib import PurePosixPath
 from stagewise.analysis.lactate.history import Record, per_kg
 from stagewise.analysis.lactate.results import Point, TestResult, Threshold
 from stagewise.spec.lactate import LactateSettings
-from stagewise.spec.units import Unit
 from stagewise.wording.lactate.changes import change_sentences
 from stagewise.wording.lactate.names import SPORTS, lactate_finding, test_name
 from stagewise.wording.language import MISSING, NBSP, Language
 from stagewise.wording.loads import Loads, clock
 from stagewise.wording.methods import curve_definition, curve_name, method_definition, method_name
 from stagewise.wording.prose import TextTable
-
-_PACES: dict[str, Unit] = {"running": "min/km", "swimming": "min/100m", "rowing": "min/500m"}
 
 
 @dataclass(frozen=True)
@@ -75,11 +72,8 @@ def cards(result: TestResult, settings: LactateSettings, loads: Loads) -> list[C
         details = []
         if relative := per_kg(intensity, result, loads.unit):
             details.append(f"{say.number(relative, 2)}{NBSP}W/kg")
-        if loads.unit != "W" and not loads.is_pace and settings.sport in _PACES:
-            imperial = loads.unit == "mph" and settings.sport == "running"
-            details.append(
-                loads.pace(intensity, "min/mile" if imperial else _PACES[settings.sport])
-            )
+        if pace := loads.pace_beside(settings.sport):
+            details.append(pace.with_unit(intensity))
         if heart_rate:
             details.append(say("{rate} bpm", rate=say.number(heart_rate)))
         return Card(name, loads.number(intensity), loads.symbol, details, note)

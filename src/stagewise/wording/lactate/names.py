@@ -1,13 +1,17 @@
 """What tests, times, groups and sports are called, and the lactate findings in words."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from stagewise.analysis.lactate.methods import METHODS, family_and_level
 from stagewise.analysis.result import Finding
 from stagewise.data.steptest import StepTest
+from stagewise.spec.lactate import LactateSettings
 from stagewise.wording import lactate_findings
 from stagewise.wording.findings import word_finding
 from stagewise.wording.language import Language, translatable
 from stagewise.wording.loads import Loads
+from stagewise.wording.methods import method_name
 
 if TYPE_CHECKING:
     from stagewise.analysis.lactate.descriptives import Design
@@ -51,6 +55,22 @@ MESSAGES = lactate_findings.MESSAGES | {
 
 def lactate_finding(finding: Finding, loads: Loads) -> str:
     return word_finding(finding, MESSAGES, loads.say, loads.unit)
+
+
+def column_labels(
+    columns: Iterable[str], settings: LactateSettings, say: Language
+) -> dict[str, str]:
+    """Readable names for those of a model's columns that a lactate analysis computed."""
+    unit = "m/s" if Loads(settings.unit, say).is_pace else settings.unit
+    known = {}
+    for marker, name in [("lt1", "LT1"), ("lt2", "LT2"), ("peak", say("peak load"))]:
+        known |= {marker: f"{name} ({unit})", f"{marker}_per_kg": f"{name} (W/kg)"}
+        known[f"{marker}_heart_rate"] = say("heart rate at {threshold} (bpm)", threshold=name)
+    for column in columns:
+        if column in METHODS or family_and_level(column):
+            method = method_name(column, say)
+            known[column] = say("{method} threshold ({unit})", method=method, unit=unit)
+    return known
 
 
 def test_name(test: StepTest, say: Language, *, short: bool = True) -> str:

@@ -37,6 +37,8 @@ class ZoneRow:
     name: str
     purpose: str
     load: str
+    pace: str
+    """Beside a speed, the same as a pace. Else empty."""
     heart_rate: str
     rpe: str
 
@@ -85,12 +87,20 @@ def zone_rows(zoning: Zoning, settings: LactateSettings, loads: Loads) -> list[Z
             return say("up to {limit}", limit=write(high or 0))
         return say("from {limit}", limit=write(low))
 
+    def as_pace(borders: tuple[Border | None, Border | None]) -> str:
+        pace = loads.pace_beside(settings.sport)
+        text = (
+            pace.add_unit(span(borders, "intensity", pace.number, (slower, faster))) if pace else ""
+        )
+        return "" if text == MISSING else text
+
     return [
         ZoneRow(
             number,
             name,
             purpose,
             span(borders, "intensity", loads.number, load_words),
+            as_pace(borders),
             span(borders, "heart_rate", say.number),
             span(borders, "rpe", say.number),
         )
