@@ -94,6 +94,12 @@ def test_a_file_without_lactate_gets_a_message(tmp_path):
         draft_spec(save(tmp_path / "t.csv", "x,y\n1,2\n3,4\n"), tmp_path)
 
 
+def test_the_blank_workbook_says_that_it_is_blank(tmp_path):
+    save(tmp_path / BLANK_NAME, blank_workbook())
+    with pytest.raises(InputError, match="No test is filled in"):
+        step_tests(spec_from(tmp_path, BLANK_SPEC))
+
+
 def test_the_blank_workbook_is_read_back(tmp_path):
     workbook = openpyxl.load_workbook(io.BytesIO(blank_workbook()))
     sheet = workbook.copy_worksheet(workbook.active)

@@ -105,7 +105,13 @@ def test_too_many_cells(tmp_path):
     workbook.active["A1"] = workbook.active["CV500000"] = 1
     workbook.save(tmp_path / "t.xlsx")
     save(tmp_path / "t.csv", "," * 5000 + "\n" + "1,2\n" * 5000)
-    for name in ["t.xlsx", "t.csv"]:
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as archive:
+        archive.writestr(
+            "content.xml",
+            '<table:table><table:table-row table:number-rows-repeated="90000"><table:table-cell '
+            'table:number-columns-repeated="1000" office:value-type="float" office:value="1"/>',
+        )
+    for name in ["t.xlsx", "t.csv", "t.ods"]:
         with pytest.raises(InputError, match="the limit is 10,000,000"):
             read(tmp_path / name)
 

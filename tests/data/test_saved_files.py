@@ -93,6 +93,7 @@ SAVED = {
         ],
         WIDE,
     ),
+    "loads with units": ("t.csv", [["id", *(f"lac.{x} W" for x in LOADS)], [WHO, *LACTATES]], WIDE),
     "bare loads": (
         "t.xlsx",
         [["Squad A"], ["id", *LOADS], [WHO, *LACTATES]],

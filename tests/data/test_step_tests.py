@@ -197,6 +197,18 @@ def test_look_alike_ids_with_a_test_each_are_different_athletes(csv):
     assert len(found.notes) == 3
 
 
+def test_a_slip_in_one_rows_id_does_not_split_a_test(csv):
+    rows = long_rows("Ann")
+    rows[2][0] = "ann"
+    with pytest.raises(InputError, match="cell A4: 'ann' looks like 'Ann'"):
+        csv([HEAD, *rows])
+
+
+def test_a_heading_that_is_nearly_a_stage_gets_a_note(csv):
+    found = csv([[*WIDE_HEAD, "lac.35O", "lac.14min"], ["A", *LACTATES, 9, 4]], WIDE)
+    assert [note.message.split()[0] for note in found.notes] == ["'lac.35O'"]
+
+
 @pytest.mark.parametrize(("meant", "subjects"), [("Ann", ["Ann", "Ann"]), ("ann", ["Ann", "ann"])])
 def test_the_spec_settles_two_spellings(csv, meant, subjects):
     rows = [TESTS, *long_rows("Ann", 1), *long_rows("ann", 2)]

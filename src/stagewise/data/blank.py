@@ -72,13 +72,13 @@ def blank_workbook() -> bytes:
     line = Side(style="thin", color="B8C4CC")
     box = Border(left=line, right=line, top=line, bottom=line)
     sheet["A1"] = "Lactate step test"
-    sheet["A1"].font = Font(bold=True, size=16, color="14587A")
+    sheet["A1"].font = Font("Calibri", 16, bold=True, color="14587A")
     sheet["A2"] = _ADVICE
     sheet["A2"].alignment = Alignment(wrap_text=True, vertical="top")
     sheet.merge_cells("A2:D2")
     sheet.row_dimensions[2].height = 36
     for row, (label, number_format) in enumerate(_FIELDS.items(), start=4):
-        sheet.cell(row, 1, label).font = Font(bold=True)
+        sheet.cell(row, 1, label).font = Font("Calibri", 11, bold=True)
         cell = sheet.cell(row, 2)
         cell.number_format, cell.border = number_format, box
         cell.alignment = Alignment(horizontal="left")
@@ -86,7 +86,10 @@ def blank_workbook() -> bytes:
     top = len(_FIELDS) + 5
     for column, (heading, number_format) in enumerate(_HEADINGS.items(), start=1):
         cell = sheet.cell(top, column, heading)
-        cell.font, cell.fill = Font(bold=True, color="FFFFFF"), PatternFill("solid", "14587A")
+        cell.font, cell.fill = (
+            Font("Calibri", 11, bold=True, color="FFFFFF"),
+            PatternFill("solid", "14587A"),
+        )
         cell.alignment = Alignment(horizontal="center")
         sheet.column_dimensions[cell.column_letter].width = 27 if column == 1 else 18
         for row in range(top + 1, top + 1 + _STAGE_ROWS):

@@ -83,26 +83,28 @@ def _look(subject: str) -> str:
     return re.sub(r"(?<!\d)[\W_]+|[\W_]+(?!\d)", "", letters) or subject
 
 
-def look_alikes(tests: list[StepTest], settings: Layout) -> Iterator[tuple[Problem, bool]]:
-    """Each id that may be another spelling of one, and whether the data leave that open.
+def _tested_side_by_side(own: list[StepTest], others: list[StepTest]) -> bool:
+    """Whether each has a whole test of one label, and not a part of the other's."""
+    loads = {test.test: [s.intensity for s in test.samples if s.intensity] for test in own}
+    pairs = (
+        (loads.get(test.test, []), [s.intensity for s in test.samples if s.intensity])
+        for test in others
+    )
+    return any(len(a) > 2 and len(b) > 2 and a[0] <= b[-1] and b[0] <= a[-1] for a, b in pairs)
 
-    Two ids with a test of the same label and the same loads are two athletes.
-    """
+
+def look_alikes(tests: list[StepTest], settings: Layout) -> Iterator[tuple[Problem, bool]]:
+    """Each id that may be another spelling of one, and whether the data leave that open."""
     alike: dict[str, dict[str, list[StepTest]]] = {}
     for test in tests:
         alike.setdefault(_look(test.subject), {}).setdefault(test.subject, []).append(test)
     for spellings in alike.values():
-        if len(spellings) == 1:
-            continue
-        loads = {
-            subject: {(t.test, s.intensity) for t in own for s in t.samples if s.intensity}
-            for subject, own in spellings.items()
-        }
-        usual, *others = sorted(spellings, key=lambda subject: (-len(loads[subject]), subject))
+        samples = {subject: sum(len(t.samples) for t in own) for subject, own in spellings.items()}
+        usual, *others = sorted(spellings, key=lambda subject: (-samples[subject], subject))
         for other in others:
             if other in settings.spellings or usual in settings.spellings:
                 continue
-            is_open = not loads[usual] & loads[other]
+            is_open = not _tested_side_by_side(spellings[usual], spellings[other])
             message = (
                 f"'{other}' looks like '{usual}' ({spellings[usual][0].place})"
                 f"{'' if is_open else ', and is taken as another athlete'}. Add to the analysis "

@@ -13,6 +13,7 @@ _PERSON = (
 )
 _LACTATE = "((blood |blut|blod)?la[ck]tate?(wert|verdi| value| conc.*)?|(b ?)?la([ck]t?)?)"
 _REST = "(rest|resting|baseline|ruhe|hvile)"
+_READING = "value|result|reading|messwert|wert|ergebnis|verdi|resultat"
 _PULSE = "heart ?rate|hr|hf|pulse?|herzfrequenz|hjertefrekvens"
 SPEED = "speed|velocity|geschwindigkeit|fart|hastighet|v"
 POWER = "power( output)?|watts?|leistung|effekt|p"
@@ -48,7 +49,7 @@ _PATTERNS = {meaning: re.compile(pattern) for meaning, pattern in _MEANINGS.item
 
 def words_of(heading: str) -> str:
     """Without the unit, digits, punctuation, and whatever stands in brackets."""
-    name = split_unit(fold(heading))[0]
+    name = split_unit(fold(re.sub(r"(?<=[a-z]{3})(?=[A-Z])", " ", heading)))[0]
     return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=.)[(\[].*", "", name)))
 
 
@@ -57,8 +58,8 @@ def meaning_of(heading: str) -> str | None:
     if found := next((key for key, regex in _PATTERNS.items() if regex.fullmatch(words)), None):
         return found
     unit = unit_named(heading)
-    return (
-        "intensity"
-        if unit in SPORTS_BY_UNIT
-        else {"mmol/L": "lactate", "bpm": "heart_rate"}.get(unit or "")
-    )
+    if unit in SPORTS_BY_UNIT:
+        return "intensity"
+    # Meters head their readings "Result" or "Value". Glucose is also in mmol/L.
+    unit = unit or (split_unit(heading)[1] if re.fullmatch(_READING, words) else None)
+    return {"mmol/L": "lactate", "bpm": "heart_rate"}.get(unit or "")

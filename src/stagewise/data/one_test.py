@@ -6,7 +6,16 @@ from collections.abc import Callable
 from functools import partial
 
 from stagewise.data import limits
-from stagewise.data.cells import Fault, Value, as_label, as_number, as_text, is_missing
+from stagewise.data.cells import (
+    Absent,
+    CellError,
+    Fault,
+    Value,
+    as_label,
+    as_number,
+    as_text,
+    is_missing,
+)
 from stagewise.data.dates import as_date
 from stagewise.data.samples import Recorded, SampleReader, has_values
 from stagewise.data.series import (
@@ -74,7 +83,7 @@ class OneTest:
             per_test["subject"].place(self.rows[0]),
             files=(self.table.row_place(self.rows[0]).file,),
             date=self.value("date", partial(as_date, order=date_order)) or _date_in(label),
-            mass=self.value("mass", partial(as_number, unit="kg")),
+            mass=self.value("mass", _as_mass),
             max_heart_rate=self.value("max_heart_rate", partial(as_number, unit="bpm")),
             stage_seconds=stage_seconds,
             last_stage_seconds=last_seconds,
@@ -126,6 +135,9 @@ class OneTest:
         columns = self.reader.columns
         found = []
         for minutes, column in [(None, columns.per_test.get("rest")), *columns.recovery]:
+            # Files of one folder may have sampled at different times.
+            if column and minutes is not None and isinstance(column.values[self.rows[0]], Absent):
+                continue
             reading = self._single(
                 column, lambda v: None if is_missing(v) else self.reader.lactate(v)
             )
@@ -187,6 +199,12 @@ class OneTest:
 def _alike(column: Column, rows: list[int]) -> bool:
     first = label_key(as_text(column.values[rows[0]]))
     return all(label_key(as_text(column.values[row])) == first for row in rows[1:])
+
+
+def _as_mass(value: Value) -> float | None:
+    if (mass := as_number(value, "kg")) is not None and mass <= 0:
+        raise CellError(f"A body mass cannot be {mass:g} kg. Correct or empty the cell.")
+    return mass
 
 
 def _date_in(label: str) -> datetime.date | None:

@@ -35,8 +35,8 @@ def rank_by_label(tests: list[StepTest], settings: Layout, problems: Problems) -
     else:
         ranks = {label: rank for label in labels if (rank := _own_rank(label)) is not None}
         remedy = "Correct it, or list all tests in `order`"
-        if len(labels) == 1:
-            ranks = {labels[0]: 0}
+        if len(labels) < 2:
+            ranks = dict.fromkeys(labels, 0)
         elif 2 * len(ranks) <= len(labels) or len({looks_numeric(label) for label in ranks}) > 1:
             written = list(dict.fromkeys(test.test for test in tests))
             message = (

@@ -1,7 +1,8 @@
 """Finds the columns that a lactate analysis names. Wide and long tables both become slots."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 from stagewise.data.cells import CellError, fold, split_number, split_unit
 from stagewise.data.table import Column, Table
@@ -21,6 +22,7 @@ _PER_TEST = (
 )
 _ESSENTIAL = ("subject", "test", "order_by", "intensity", "lactate", "role")
 _FIELD = re.compile(r"\{(?:intensity|stage|minutes)\}")
+_UNITS_OF_VALUES = ("mmol/L", "mg/dL", "bpm")
 _GAP = r"[ _.]*"
 
 
@@ -102,8 +104,13 @@ def _matching(table: Table, pattern: str) -> list[tuple[str, Column]]:
     for column in table.columns.values():
         heading = fold(re.sub(r" #\d+$", "", column.name) if column.twins else column.name)
         name, unit = split_unit(heading)
-        if match := regex.fullmatch(name if unit in ("mmol/L", "mg/dL", "bpm") else heading):
-            found.append((re.sub(r"(?<=\d)_(?=\d)", ".", match[1]), column))
+        if match := regex.fullmatch(
+            name if unit in _UNITS_OF_VALUES or "{stage}" in pattern else heading
+        ):
+            # In "lac 125 W" the unit is the load's, not the column's.
+            is_loads = "{stage}" not in pattern and column.unit not in _UNITS_OF_VALUES
+            own = replace(column, unit=None) if is_loads else column
+            found.append((re.sub(r"(?<=\d)_(?=\d)", ".", match[1]).replace("_", " "), own))
     return found
 
 
@@ -119,8 +126,9 @@ def _wide_slots(
 ) -> list[Slot]:
     slots: dict[tuple[str, int], Slot] = {}
     own_words = set(map(fold, settings.roles))
-    taken = [table.find(settings.rest or "")]
-    taken += [column for _, column in _matching(table, settings.recovery or "\0{minutes}")]
+    taken = {rest.name} if settings.rest and (rest := table.find(settings.rest)) else set()
+    if settings.recovery:
+        taken |= {column.name for text, column in _matching(table, settings.recovery)}
     for key, pattern in patterns.items():
         if not _FIELD.search(pattern):
             message = f"In a wide table, `{key}` is a pattern like that of `lactate`. Correct it."
@@ -130,7 +138,7 @@ def _wide_slots(
             (text, column)
             for text, column in _matching(table, pattern)
             if (is_load(text) or sample_class(text) in ("rest", "recovery") or text in own_words)
-            and all(column is not other for other in taken)
+            and column.name not in taken
         ]
         if not any(is_load(text) for text, _ in columns):
             problems.found.append(_no_match(table, settings, key))
@@ -150,6 +158,17 @@ def _wide_slots(
             problems.add(settings.place("intensity"), f"'{column.name}' has no column of loads.")
         slot["intensity"] = Column("", [text] * table.row_count, column.place)
     return list(slots.values())
+
+
+def unused_stage_columns(table: Table, settings: Layout) -> Iterator[Problem]:
+    """Notes on headings such as lac.250b, which may be meant as a stage. lac.1min is not."""
+    if not _FIELD.search(settings.lactate) or _FIELD.fullmatch(settings.lactate):
+        return
+    for text, column in _matching(table, settings.lactate):
+        known = is_load(text) or split_number(text) or sample_class(text)
+        if re.search(r"\d\d", text) and not known:
+            message = f"'{column.name}' is not read as a stage. If it is one, correct its heading."
+            yield Problem(table.header, message)
 
 
 def _recovery(table: Table, settings: Layout) -> list[tuple[float, Column]]:

@@ -12,7 +12,7 @@ from stagewise.data.grouping import look_alikes, rows_by_test
 from stagewise.data.one_test import OneTest
 from stagewise.data.ordering import as_rank, in_time_order, rank_by_label
 from stagewise.data.samples import SampleReader
-from stagewise.data.step_columns import StepColumns, find_columns
+from stagewise.data.step_columns import StepColumns, find_columns, unused_stage_columns
 from stagewise.data.steptest import StepTest, StepTests
 from stagewise.data.table import Table
 from stagewise.data.times import pace_convention
@@ -44,7 +44,7 @@ def read_step_tests(table: Table, settings: Layout) -> StepTests:
             if rank is None and tests[-1].samples and len(problems.found) == known:
                 message = f"This test has no '{order_by.name}' to order it by. Fill it in."
                 problems.add(order_by.place(rows[0]), message)
-    notes = list(_sport_notes(table, settings))
+    notes = [*unused_stage_columns(table, settings), *_sport_notes(table, settings)]
     for problem, is_open in look_alikes(tests, settings):
         (problems.found if is_open else notes).append(problem)
     if not settings.order_by:
@@ -54,7 +54,9 @@ def read_step_tests(table: Table, settings: Layout) -> StepTests:
     if not kept:
         with problems.gathering():
             decide(tests, settings, days, pace, partial_data=not tests or bool(table.unreadable))
-        nothing = Problem(settings.place("subject"), "No row has a subject. Check this column.")
+        nothing = Problem(
+            settings.place("subject"), "No test is filled in. Add one, or correct `subject`."
+        )
         raise InputError(*table.unreadable, *(_first_of_each(problems.found) or [nothing]))
     unreadable = (*table.unreadable, *_first_of_each(problems.found))
     kept, order = in_time_order(kept, ranks)

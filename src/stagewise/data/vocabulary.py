@@ -65,7 +65,8 @@ SAMPLE_CLASSES: dict[str, SampleClass] = meanings(
         "|pre exercise|ruhe|ruhewert|ruhelaktat|vor|vorher|vor belastung|vorbelastung|hvile"
         "|hvilelaktat|hvileverdi|i ro|ro|før|før belastning",
         "stage": "stage|step|load|main|main load|during|during load|exercise|work|belastung"
-        "|hauptbelastung|während|stufe|belastning|under|under belastning|trinn|drag|arbeid",
+        "|hauptbelastung|während|während belastung|stufe|belastning|under|under belastning"
+        "|trinn|drag|arbeid",
         "recovery": "recovery|rec|post|after|after load|afterload|post load|post exercise"
         "|cool down|cooldown|erholung|nach|nachher|nach belastung|nachbelastung|restitusjon"
         "|etter|etter belastning",
