@@ -17,6 +17,10 @@ _REASONS = {
         "The curve does not rise to {level} mmol/L within the tested range."
     ),
     "above_from_start": translatable("The curve is above {level} mmol/L from the first stage on."),
+    "unsupported": translatable(
+        "The answer would lie between {from_intensity} and {to_intensity}, where the readings do "
+        "not support the curve."
+    ),
     "no_exponential": translatable("The readings do not follow an exponential rise."),
     "no_rise": translatable("Lactate never rose by 0.4 mmol/L from one stage to the next."),
     "not_below_chord": translatable("The curve has no upward bend for this method to find."),
@@ -31,6 +35,7 @@ _REASONS = {
         "The curve does not pass through this method's slope within the tested range."
     ),
     "no_recovery_samples": translatable("This method needs timed samples from the recovery."),
+    "no_last_reading": translatable("This method needs a lactate reading from the last stage."),
     "no_stage_duration": translatable("This method needs the length of a stage."),
     "no_rise_in_recovery": translatable("No recovery sample is above the last stage's reading."),
     "recovery_too_short": translatable(
@@ -41,9 +46,6 @@ _REASONS = {
         "Lactate started at {lactate} mmol/L, which is too high to serve as a baseline."
     ),
     "lt1_not_below_lt2": translatable("LT1 is not given, because it would not lie below LT2."),
-    "lt2_not_above_lt1": translatable(
-        "LT2 is not given, because it would not lie above the LT1 that the tester set."
-    ),
     "by_hand_outside": translatable(
         "The threshold set by hand, {intensity}, is not used, because the test ran only from "
         "{first_intensity} to {last_intensity}."
@@ -106,6 +108,13 @@ _NOTES = {
     "robust_instead": translatable(
         "The chosen curve cannot be fitted to these {stages} stages, so the robust curve is used."
     ),
+    "curve_swings": translatable(
+        "Between {from_intensity} and {to_intensity} the curve swings far from the readings, so "
+        "nothing is read from it there. `curve: robust` is steadier."
+    ),
+    "curve_misses": translatable(
+        "The curve suits this test poorly: it misses a reading by more than 1 mmol/L."
+    ),
     "high_start": translatable(
         "Lactate is already {lactate} mmol/L at the first stage. The test may have started too "
         "hard, or too soon after the warm-up."
@@ -117,6 +126,10 @@ _NOTES = {
     "plateau": translatable("The rise in lactate levels off after {intensity}."),
     "at_floor": translatable(
         "Readings at the analyser's lower limit: {count}. The true values may be lower."
+    ),
+    "unfinished": translatable(
+        "The last stage was not finished. In proportion to the time completed, the peak is "
+        "{intensity}."
     ),
     "unfinished_prorated": translatable(
         "The last stage was not finished. Its sample is placed at {intensity}, in proportion to "

@@ -179,8 +179,9 @@ _CURVES = {
     "robust": _Entry(
         translatable("Robust"),
         translatable(
-            "A nearly flat baseline, an exponential rise and a small smooth departure from both "
-            "were fitted with weak priors, giving less weight to higher readings."
+            "A nearly flat baseline, an exponential rise that may straighten, and a small smooth "
+            "departure from both were fitted with weak priors, giving less weight to higher "
+            "readings."
         ),
     ),
 }

@@ -21,7 +21,15 @@ class Assay:
 
 
 def nominal_loads(test: StepTest) -> list[float]:
-    return sorted({s.intensity for s in test.samples if s.intensity is not None})
+    """The stages that were done. A form may list further ones that were only planned."""
+    stages = [(s.intensity, s) for s in test.samples if s.intensity is not None]
+    loads = sorted({load for load, _ in stages})
+    done = [load for load, s in stages if (s.lactate, s.heart_rate, s.rpe) != (None, None, None)]
+    planned = [load for load in loads if load > max(done, default=0)]
+    # A single empty last row of a test that was cut short is the stage in which it ended.
+    if len(planned) == 1 and test.last_stage_seconds is not None:
+        return loads
+    return loads[: len(loads) - len(planned)]
 
 
 def prorated_load(test: StepTest) -> float | None:

@@ -19,8 +19,8 @@ def log_log(stages: Stages) -> Answer:
         raise CannotAnswerError("no_logarithm")
     x, y = np.log(stages.x), np.log(np.maximum(stages.y, min(0.1, stages.measured.min())))
     shared = stages.loads[2:-2, None]
-    level1, slope1, misfit1 = _lines(x, y, 1.0 * (stages.x <= shared))
-    level2, slope2, misfit2 = _lines(x, y, 1.0 * (stages.x >= shared))
+    level1, slope1, misfit1 = _lines(x, y, (stages.x <= shared).astype(float))
+    level2, slope2, misfit2 = _lines(x, y, (stages.x >= shared).astype(float))
     best = range(stages.rows), (misfit1 + misfit2).round(10).argmin(axis=1)
     bend = slope2[best] - slope1[best]
     meet = (level1[best] - level2[best]) / np.where(bend > TINY, bend, np.nan)
@@ -75,16 +75,21 @@ def _three_segments(stages: Stages) -> tuple[Floats, Floats, Floats]:
     design = np.concatenate([ends, np.maximum(past, 0), (past > 0) * free[:, None]], axis=2)
     normal = design.mT @ design
     normal[:, [4, 5], [4, 5]] += 1 - free
-    solver = np.linalg.solve(normal, design.mT)
+    solver = np.linalg.pinv(normal, hermitian=True) @ design.mT
 
-    weights = solver @ stages.y.T
-    explained = (weights * (design.mT @ stages.y.T)).sum(axis=1)
-    bends = weights[:, 2:4]
-    shift = -weights[:, 4:] / np.where(np.abs(bends) > TINY, bends, TINY)
-    meets = ((shift >= 0) & (shift <= width[:, :, None])).all(axis=1)
-    best = np.where(meets, explained.round(8), -np.inf).argmax(axis=0)
-    rows = np.arange(stages.rows)
-    breaks, bends = start[best] + shift[best, :, rows], bends[best, :, rows]
+    def best_fits(y: Floats) -> Floats:
+        """For each row: slope, intercept, the two changes of slope and the two breaks."""
+        weights = solver @ y.T
+        explained = (weights * (design.mT @ y.T)).sum(axis=1)
+        bends = weights[:, 2:4]
+        shift = -weights[:, 4:] / np.where(np.abs(bends) > TINY, bends, TINY) * free[:, :, None]
+        meets = ((shift >= 0) & (shift <= width[:, :, None])).all(axis=1)
+        best, rows = np.where(meets, explained.round(8), -np.inf).argmax(axis=0), range(len(y))
+        return np.hstack([weights[best, :4, rows], start[best] + shift[best, :, rows]])
+
+    # A long test has thousands of pairs, so its rows are taken a few at a time.
+    blocks = np.array_split(stages.y, 1 + len(pairs) * stages.rows // 50_000)
+    first_line, bends, breaks = np.hsplit(np.vstack([best_fits(y) for y in blocks]), 3)
     corners = np.array([0, *breaks[0], 1])
     hinges = np.maximum(corners[:, None] - breaks[0], 0) @ bends[0]
-    return breaks, bends, np.vander(corners, 2) @ weights[best[0], :2, 0] + hinges
+    return breaks, bends, np.vander(corners, 2) @ first_line[0] + hinges

@@ -4,7 +4,7 @@ import numpy as np
 
 from stagewise.analysis.lactate.answer import line
 from stagewise.analysis.lactate.curves import DEGREES, powers
-from stagewise.analysis.lactate.methods import method
+from stagewise.analysis.lactate.methods import solve
 from stagewise.analysis.lactate.results import Fit, LeftOut
 from stagewise.analysis.lactate.stages import Stages
 from stagewise.analysis.result import CannotAnswerError
@@ -36,6 +36,6 @@ def left_out(stages: Stages) -> tuple[LeftOut, ...]:
 
 def _estimate(stages: Stages, name: str) -> float | None:
     try:
-        return float(method(name).solve(stages).intensity[0])
+        return float(solve(name, stages).intensity[0])
     except CannotAnswerError:
         return None

@@ -64,11 +64,12 @@ def exponential(t: Floats, y: Floats, grid: Floats) -> Fitted:
         """Minus the root of the explained sum of squares, for each rate."""
         rise = shapes(log_rates, t)
         rise -= rise.mean(axis=1, keepdims=True)
-        return -samples @ rise.T / np.sqrt((rise**2).sum(axis=1))
+        explained: Floats = samples @ rise.T / np.sqrt((rise**2).sum(axis=1))
+        return -explained
 
     misfits = misfit(_LOG_RATES, centred)
     best = misfits.argmin(axis=1)
-    if misfits[0, best[0]] > min(misfits[0, 0], misfits[0, -1], 0) - 1e-12:
+    if misfits[0, best[0]] >= min(misfits[0, 0], misfits[0, -1], 0) - 1e-12:
         raise CannotAnswerError("no_exponential")
     log_rates = vertex(_LOG_RATES, misfits, best)
     log_rates[0] = narrow_down(

@@ -9,6 +9,7 @@ from stagewise.data.table import Floats
 DRAWS = 480
 MOST_SAMPLES = 50
 _COLUMNS = {"curve": 16, "rest": 1, "stages": MOST_SAMPLES, "recovery": MOST_SAMPLES}
+SHARES = (np.arange(DRAWS) + 0.5) / DRAWS
 
 
 @cache
@@ -25,9 +26,3 @@ def _normals() -> dict[str, Floats]:
 def normals(use: str, columns: int) -> Floats:
     """Standard normal values, a row for each draw. Different uses are independent."""
     return _normals()[use][:, :columns]
-
-
-def shares() -> Floats:
-    """Evenly spread values in (0, 1). Each half of the draws covers the whole range."""
-    even = (np.arange(DRAWS) + 0.5) / DRAWS
-    return np.concatenate([even[::2], even[1::2]])

@@ -16,16 +16,20 @@ from stagewise.analysis.lactate.assays import (
     with_role,
 )
 from stagewise.analysis.lactate.draws import MOST_SAMPLES
-from stagewise.analysis.lactate.methods import canonical, chosen_methods, method
+from stagewise.analysis.lactate.methods import canonical, chosen_methods, solve
 from stagewise.analysis.lactate.notes import notes
 from stagewise.analysis.lactate.plausibility import stray_loads
 from stagewise.analysis.lactate.readings import Readings
-from stagewise.analysis.lactate.results import BY_HAND, Point, TestResult, Threshold
+from stagewise.analysis.lactate.results import Point, TestResult, Threshold
 from stagewise.analysis.lactate.stages import Stages
-from stagewise.analysis.lactate.suspects import suspicions
+from stagewise.analysis.lactate.suspects import Suspicion, suspicions
 from stagewise.analysis.result import CannotAnswerError, Finding
 from stagewise.data.steptest import StepTest
 from stagewise.spec.lactate import LactateSettings
+
+# In mmol/L. Past this, a scanned barcode for example, no fit is tried and `accept` is no remedy.
+MOST_FITTED = 1000
+_WAITING = Finding("awaits_review")
 
 
 def evaluate(
@@ -46,22 +50,28 @@ def evaluate(
 
     suspected = suspicions(assays, settings)
     findings = [s.finding for s in suspected] + findings + vitals.heart_rate_falls(test)
-    if test.accepted is not None:
-        findings, suspected = [replace(finding, level="note") for finding in findings], []
+    if any(abs(assay.lactate) > MOST_FITTED for assay in assays):
+        return _held(_unanswered(test, settings, "review", _WAITING), settings, suspected, findings)
     result = _answered(Stages(test, assays, settings, drawn=True), zone_levels)
-    result = replace(result, findings=_owned([*findings, *result.findings], test))
-    if all(finding.level != "review" for finding in findings):
-        return result
+    if test.accepted is None and any(finding.level == "review" for finding in findings):
+        held = _held(result, settings, suspected, findings)
+        return replace(held, curve=result.curve, fits=result.fits, provisional=result.thresholds)
+    released = [replace(finding, level="note") for finding in findings]
+    return replace(result, findings=_owned([*released, *result.findings], test))
 
+
+def _held(
+    result: TestResult,
+    settings: LactateSettings,
+    suspected: list[Suspicion],
+    findings: list[Finding],
+) -> TestResult:
+    """Notes on the shape of a curve that is in doubt would distract from the cause, and go."""
     suspects = {assay.number for suspicion in suspected for assay in suspicion.assays}
     return replace(
-        _unanswered(test, settings, "review", Finding("awaits_review")),
+        _unanswered(result.test, settings, "review", _WAITING),
         points=tuple(replace(p, suspect=i in suspects) for i, p in enumerate(result.points)),
-        curve=result.curve,
-        fits=result.fits,
-        provisional=result.thresholds,
-        # Notes on the shape of a curve that is in doubt would only distract from the cause.
-        findings=_owned(findings, test),
+        findings=_owned(findings, result.test),
     )
 
 
@@ -93,9 +103,9 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
             rpe=readings.rpe(load),
         )
 
-    def solve(name: str) -> Threshold:
+    def find(name: str) -> Threshold:
         try:
-            answer = method(name).solve(stages)
+            answer = solve(name, stages)
         except CannotAnswerError as refusal:
             return Threshold(name, "none", reason=Finding(refusal.code, refusal.details))
         low, high = intervals.interval(answer.intensity)
@@ -104,17 +114,11 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
         found = describe(name, float(answer.intensity[0]))
         return replace(found, low=low, high=high, construction=lines)
 
-    thresholds = {name: solve(name) for name in chosen_methods(test, settings)}
-    lt1, lt2 = anchors.chosen_anchors(stages, thresholds)
-    if test.lt1_by_hand is not None:
-        lt1 = anchors.by_hand(stages, test.lt1_by_hand, describe)
-    if test.lt2_by_hand is not None:
-        lt2 = anchors.by_hand(stages, test.lt2_by_hand, describe)
-    lt1, lt2 = anchors.in_order(lt1, lt2)
-
+    thresholds = {name: find(name) for name in chosen_methods(test, settings)}
+    lt1, lt2 = anchors.find_anchors(stages, thresholds, describe)
     # Where LT1 or LT2 is withheld, its method's row does not say why.
     withheld = [
-        replace(t.reason, level="failed" if t.method == BY_HAND else "note", place=test.place)
+        replace(t.reason, place=test.place)
         for t in (lt1, lt2)
         if t.reason and t is not thresholds.get(t.method)
     ]
@@ -147,6 +151,7 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
 
 def _lactate_at(stages: Stages, load: float) -> float | None:
     try:
+        stages.need_support(stages.curve, load)
         return float(stages.curve.at(np.array([load]))[0])
     except CannotAnswerError:
         return None
@@ -154,9 +159,11 @@ def _lactate_at(stages: Stages, load: float) -> float | None:
 
 def _load_at(stages: Stages, level: float) -> float | None:
     try:
-        return float(levels.fixed(stages, level).intensity[0])
+        load = float(levels.fixed(stages, level).intensity[0])
+        stages.need_support(stages.curve, load)
     except CannotAnswerError:
         return None
+    return load
 
 
 def _peak(stages: Stages) -> float:

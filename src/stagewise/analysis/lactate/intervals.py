@@ -26,7 +26,9 @@ def drawn_curve(stages: Stages) -> DrawnCurve:
     curve = stages.curve
     middle, sd = curve.values[1:].mean(axis=0), curve.values[1:].std(axis=0)
     low, high = _around(curve.values[0], middle, sd)
-    return DrawnCurve(curve.name, curve.grid, curve.values[0].copy(), low, high)
+    return DrawnCurve(
+        curve.name, curve.grid, curve.values[0].copy(), low, high, stages.unsupported(curve)
+    )
 
 
 def sample_ranges(stages: Stages, loads: Floats) -> tuple[Floats, Floats, Floats]:

@@ -13,12 +13,12 @@ def fixed(stages: Stages, level: float) -> Answer:
 
 
 def baseline(stages: Stages, rise: float) -> Answer:
-    stages.need(2)
-    return _rising_from(stages, stages.loads[0], stages.baseline, rise)
+    return _rising_from(stages, stages.curve.grid[0], stages.baseline, rise)
 
 
 def dickhuth(stages: Stages) -> Answer:
     start = lt_ratio(stages).intensity
+    stages.need_support(stages.curve, start[0])
     return _rising_from(stages, start[0], stages.curve.height(start), 1.5)
 
 

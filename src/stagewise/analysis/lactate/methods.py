@@ -72,6 +72,13 @@ def method(name: str) -> Method:
     return Method(lambda stages: _FAMILIES[parts[0]](stages, parts[1]))
 
 
+def solve(name: str, stages: Stages) -> Answer:
+    """Raises CannotAnswerError with the reason where the test has no answer."""
+    answer = method(name).solve(stages)
+    stages.need_support(stages.curve, answer.intensity[0])
+    return answer
+
+
 def published_cv(name: str) -> float | None:
     return METHODS[canonical(name)].cv if canonical(name) in METHODS else None
 

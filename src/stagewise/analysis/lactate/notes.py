@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from stagewise.analysis.lactate.anchors import HIGHEST_BASELINE
-from stagewise.analysis.lactate.assays import prorated_load
+from stagewise.analysis.lactate.assays import nominal_loads, prorated_load
 from stagewise.analysis.lactate.methods import method
 from stagewise.analysis.lactate.results import Threshold
 from stagewise.analysis.lactate.solving import TINY
@@ -13,6 +13,7 @@ from stagewise.analysis.lactate.stages import Stages
 from stagewise.analysis.result import Finding
 
 DIP = 0.5
+MISFIT = 1.0
 WIDE_DISAGREEMENT = 0.25
 
 
@@ -20,6 +21,10 @@ def notes(stages: Stages, thresholds: Mapping[str, Threshold]) -> Iterator[Findi
     y, loads, first = stages.means[0], stages.loads, stages.fitted[0].sample
     if stages.curve.name != stages.settings.curve:
         yield Finding("robust_instead", {"stages": len(loads)})
+    for start, end in stages.unsupported(stages.curve):
+        yield Finding("curve_swings", {"from_intensity": start, "to_intensity": end})
+    if _misses_a_stage(stages):
+        yield Finding("curve_misses")
     if y[0] >= HIGHEST_BASELINE:
         yield Finding("high_start", {"lactate": float(y[0])}, place=first.place)
     if y[0] - y.min() >= DIP - TINY:
@@ -31,8 +36,15 @@ def notes(stages: Stages, thresholds: Mapping[str, Threshold]) -> Iterator[Findi
     if limited := sum(assay.at_most for assay in stages.fitted):
         yield Finding("at_floor", {"count": limited})
     if (prorated := prorated_load(stages.test)) is not None:
-        yield Finding(f"unfinished_{stages.settings.unfinished_stage}", {"intensity": prorated})
+        sampled = stages.fitted[-1].sample.intensity == nominal_loads(stages.test)[-1]
+        code = f"unfinished_{stages.settings.unfinished_stage}" if sampled else "unfinished"
+        yield Finding(code, {"intensity": prorated})
     yield from _disagreement(thresholds)
+
+
+def _misses_a_stage(stages: Stages) -> bool:
+    missed_by = np.abs(stages.curve.at(stages.loads) - stages.means[0])
+    return bool((missed_by > np.maximum(MISFIT, stages.means[0] / 5)).any())
 
 
 def _disagreement(thresholds: Mapping[str, Threshold]) -> Iterator[Finding]:

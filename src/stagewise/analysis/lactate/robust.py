@@ -2,13 +2,14 @@
 
 With the load t scaled to run from 0 to 1,
 
-    lactate = level + tilt·t + height·rise(t; rate) + departure(t) + noise·error.
+    lactate = level + tilt·t + height·rise(t) + departure(t) + noise·error.
 
-The departure, a row of smooth bumps, lets the truth have another shape than the exponential.
-`error` is the stated sample error, and `noise` says how far this test's samples exceed it. Given
-rate, noise and the departure's size, everything else is normal and linear, so those three are
-summed over a grid and no sampler is needed. The priors were chosen on half of the athletes in the
-two reference sets; docs/validation.md reports on the other half.
+The rise is log(1 + exp(rate·(t - knee))): exponential before the knee and straight after it.
+The departure, a row of smooth bumps, lets the truth have yet another shape. `error` is the stated
+sample error, and `noise` is this test's multiple of it. Given the rise's shape, the noise and the
+departure's size, everything else is normal and linear, so those are summed over a grid and no
+sampler is needed. The priors were tuned on half of the athletes in the two reference sets;
+docs/validation.md reports on the other half.
 """
 
 import math
@@ -21,22 +22,40 @@ from stagewise.data.table import Floats
 from stagewise.spec.lactate import SampleError
 
 # Means and SDs, in mmol/L.
-LEVEL = 1.0, 1.0
-TILT = 0.0, 0.4
+LEVEL = 1.0, 1.2
+TILT = -0.3, 0.55
 HEIGHT = 6.0, 6.0
 
-RATES = np.geomspace(0.7, 16, 28)
-RATE_PRIOR = -0.5 * (np.log(RATES / 4.5) / 0.6) ** 2
-
 # The departure's SD is its size times (DEPARTURE_OFFSET + the lactate there).
-DEPARTURE_OFFSET = 0.0
+DEPARTURE_OFFSET = 2.5
 BUMPS = np.linspace(0, 1, 9)
-BUMP_WIDTH = 0.125
-_SIZES = {0.03: 0.6, 0.08: 0.3, 0.2: 0.1}
-_NOISES = {0.5: 0.15, 0.75: 0.3, 1.0: 0.35, 1.4: 0.15, 2.2: 0.05}
-SIZE = np.repeat(list(_SIZES), len(_NOISES))
-NOISE = np.tile(list(_NOISES), len(_SIZES))
-SCALE_PRIOR = np.log(np.outer(list(_SIZES.values()), list(_NOISES.values())).ravel())
+BUMP_WIDTH = 0.13
+
+# Values and their prior probabilities. A knee of 3 lies so far out that the rise is exponential.
+_KNEES = {0.4: 0.06, 0.5: 0.06, 0.6: 0.06, 0.7: 0.06, 0.85: 0.06, 3.0: 0.7}
+_SIZES = {0.015: 0.6, 0.05: 0.28, 0.13: 0.12}
+_NOISES = {0.4: 0.2, 0.65: 0.25, 1.0: 0.37, 1.4: 0.14, 2.2: 0.04}
+_RATES = dict.fromkeys(np.geomspace(1, 24, 16).tolist(), 1.0)
+
+
+def _pairs(first: dict[float, float], second: dict[float, float]) -> Floats:
+    """Three rows: the two values of every pair, and its probability."""
+    return np.array([(a, b, p * q) for a, p in first.items() for b, q in second.items()]).T
+
+
+def _log_normal(values: Floats, median: float, sd: float) -> Floats:
+    return np.exp(-0.5 * (np.log(values / median) / sd) ** 2) / sd
+
+
+SIZE, NOISE, _SCALE_PRIOR = _pairs(_SIZES, _NOISES)
+KNEE, RATE, _KNEE_PRIOR = _pairs(_KNEES, _RATES)
+# A rise that straightens has usually turned more sharply, and sometimes very sharply.
+_RATE_PRIOR = np.where(
+    KNEE > 1,
+    _log_normal(RATE, 3, 0.4),
+    0.65 * _log_normal(RATE, 5.5, 0.35) + 0.35 * _log_normal(RATE, 16, 0.4),
+)
+LOG_PRIOR = np.log(np.outer(_SCALE_PRIOR, _KNEE_PRIOR * _RATE_PRIOR))
 
 
 def sample_sd(lactate: Floats, error: SampleError) -> Floats:
@@ -44,8 +63,10 @@ def sample_sd(lactate: Floats, error: SampleError) -> Floats:
 
 
 def _rises(t: Floats) -> Floats:
-    """From 0 at the first stage to 1 at the last, a row for each rate."""
-    return np.expm1(RATES[:, None] * t) / np.expm1(RATES)[:, None]
+    """From 0 at the first stage to 1 at the last, a row for each shape."""
+    rise = np.log1p(np.exp(RATE[:, None] * (np.append(t, [0, 1]) - KNEE[:, None])))
+    scaled: Floats = (rise[:, :-2] - rise[:, -2:-1]) / (rise[:, -1:] - rise[:, -2:-1])
+    return scaled
 
 
 def _terms(t: Floats) -> Floats:
@@ -56,7 +77,7 @@ def _terms(t: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Model:
-    """Arrays run over scale (a pair of noise and departure size), then rate."""
+    """Arrays run over scale (a pair of noise and departure size), then shape (knee and rate)."""
 
     t: Floats
     y: Floats
@@ -85,16 +106,16 @@ class Model:
 
         Each is a draw from the prior, moved by what the samples say (Matheron's rule).
         """
-        cells = np.searchsorted(self.probability.cumsum(), draws.shares())
-        scale, rate = np.divmod(cells, len(RATES))
+        cells = np.searchsorted(self.probability.cumsum(), draws.SHARES)
+        scale, shape = np.divmod(cells, len(RATE))
         normals = draws.normals("curve", 1 + self.term_sd.shape[1])
-        height = (self.height[scale, rate] + self.height_sd[scale, rate] * normals[:, 0])[:, None]
+        height = (self.height[scale, shape] + self.height_sd[scale, shape] * normals[:, 0])[:, None]
         weights = self.term_sd[scale] * normals[:, 1:]
         errors = NOISE[scale, None] * self.sd * draws.normals("stages", len(self.t))
-        left = self.y - height * _rises(self.t)[rate] - weights @ _terms(self.t) - errors
+        left = self.y - height * _rises(self.t)[shape] - weights @ _terms(self.t) - errors
         weights += np.einsum("dkn,dn->dk", self.gain[scale], left)
         weights[:, :2] += LEVEL[0], TILT[0]
-        curves: Floats = weights @ _terms(t) + height * _rises(t)[rate]
+        curves: Floats = weights @ _terms(t) + height * _rises(t)[shape]
         return curves
 
 
@@ -133,7 +154,7 @@ def _condition(t: Floats, y: Floats, readings: Floats, error: SampleError) -> Mo
     height = (weighted @ y + HEIGHT[0] / HEIGHT[1] ** 2) / precision
     misfit = inverse @ y @ y + np.linalg.slogdet(covariance)[1]
     deviance = misfit[:, None] - precision * height**2 + np.log(precision)
-    log_weight = SCALE_PRIOR[:, None] + RATE_PRIOR - deviance / 2
+    log_weight = LOG_PRIOR - deviance / 2
     weight = np.exp(log_weight - log_weight.max())
     probability = weight / weight.sum()
 

@@ -99,7 +99,8 @@ def vertex(grid: Floats, values: Floats, cell: Indices) -> Floats:
     left, middle, right = grid[cell - 1], grid[cell], grid[cell + 1]
     before = (values[rows, cell] - values[rows, cell - 1]) / (middle - left)
     after = (values[rows, cell + 1] - values[rows, cell]) / (right - middle)
-    share = np.clip(-before / np.maximum(after - before, 1e-300), 0, 1)
+    bend = np.maximum(after - before, 1e-300)
+    share = np.clip(-before, 0, bend) / bend
     lowest: Floats = (left + middle + share * (right - left)) / 2
     return lowest
 

@@ -1,6 +1,7 @@
 """What a threshold method works on."""
 
 from functools import cached_property
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from stagewise.data.table import Floats
 from stagewise.spec.lactate import LactateSettings
 
 _EVEN = np.linspace(0, 1, 81)
+# In mmol/L.
+SWING = 1.0
 
 
 class Stages:
@@ -36,6 +39,7 @@ class Stages:
         self.measured = np.array([assay.lactate for assay in self.fitted])
         self.loads = stage_means(self.x, self.measured)[0]
         self._curves: dict[str, Curve] = {}
+        self._unsupported: dict[str, tuple[tuple[float, float], ...]] = {}
 
     def need(self, least: int) -> None:
         if len(self.loads) < least:
@@ -56,9 +60,10 @@ class Stages:
 
     @cached_property
     def grid(self) -> Floats:
-        """Even steps, of which the nearest gives way to each stage: a curve may have a corner."""
+        """Even steps, and the stages themselves, where a curve may have a corner."""
         even = self.x[0] + (self.x[-1] - self.x[0]) * _EVEN
-        clear = np.abs(_EVEN[:, None] - self.scaled(self.loads)).min(axis=1) > _EVEN[1] / 3
+        # No protocol puts a stage exactly on an irrational limit, where rounding would decide.
+        clear = np.abs(_EVEN[:, None] - self.scaled(self.loads)).min(axis=1) > _EVEN[1] / np.pi
         return np.sort(np.concatenate([even[clear], self.loads]))
 
     @cached_property
@@ -84,7 +89,8 @@ class Stages:
         if self.settings.baseline == "rest" and rest:
             return self._with_error(np.array([np.mean(rest)]), "rest")[:, 0]
         if self.settings.baseline == "lowest":
-            return self.means.min(axis=1)
+            lowest: Floats = self.means.min(axis=1)
+            return lowest
         return self.means[:, 0]
 
     @cached_property
@@ -111,9 +117,9 @@ class Stages:
             if CURVES[self.settings.curve].least_stages < CURVES["robust"].least_stages:
                 raise
             return self.fit("robust")
-        # The chosen curve may be the wrong shape, so half of the draws are free of it.
-        values = curve.values.copy()
-        values[1 + self.rows // 2 :] = self.true_curves[self.rows // 2 :]
+        # The chosen curve may be the wrong shape, so only every third draw is fitted with it.
+        values = np.vstack([curve.values[0], self.true_curves])
+        values[2::3] = curve.values[2::3]
         return Curve(curve.name, curve.at, self.grid, values)
 
     def fit(self, name: str) -> Curve:
@@ -128,6 +134,24 @@ class Stages:
             first, span = self.x[0], self.x[-1] - self.x[0]
             self._curves[name] = Curve(name, lambda x: at((x - first) / span), self.grid, values)
         return self._curves[name]
+
+    def unsupported(self, curve: Curve) -> tuple[tuple[float, float], ...]:
+        """The gaps between stages in which a curve swings far past both ends, or below zero."""
+        if curve.name not in self._unsupported:
+            nodes, values = np.searchsorted(self.grid, self.loads), curve.values[0]
+            at_stages = np.array([values[nodes], self.means[0]])
+            ends = np.vstack([at_stages[:, :-1], at_stages[:, 1:]])
+            high = np.maximum.reduceat(values, nodes[:-1]) > ends.max(axis=0) + SWING
+            low = np.minimum.reduceat(values, nodes[:-1]) < np.maximum(ends.min(axis=0) - SWING, 0)
+            self._unsupported[curve.name] = tuple(
+                compress(pairwise(self.loads.tolist()), high | low)
+            )
+        return self._unsupported[curve.name]
+
+    def need_support(self, curve: Curve, load: float) -> None:
+        for start, end in self.unsupported(curve):
+            if start < load < end:
+                raise CannotAnswerError("unsupported", from_intensity=start, to_intensity=end)
 
     def _with_error(self, lactate: Floats, use: str) -> Floats:
         errors = draws.normals(use, len(lactate))[: self.rows - 1]

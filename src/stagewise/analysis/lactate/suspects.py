@@ -12,7 +12,7 @@ from stagewise.analysis.lactate.plausibility import (
     rest_is_high,
     stray_loads,
 )
-from stagewise.analysis.lactate.robust import Model, fit_model, sample_sd
+from stagewise.analysis.lactate.robust import fit_model, sample_sd
 from stagewise.analysis.result import Detail, Finding
 from stagewise.spec.lactate import LactateSettings, SampleError
 
@@ -121,7 +121,7 @@ def _evidence(stages: list[Assay], error: SampleError) -> float:
     x, y = np.array([a.load for a in stages]), np.array([a.lactate for a in stages])
     if x[0] == x[-1]:
         return -np.inf
-    model: Model = fit_model((x - x[0]) / (x[-1] - x[0]), y, [], error)
+    model = fit_model((x - x[0]) / (x[-1] - x[0]), y, [], error)
     # In units of each sample's error, so that dropping a high reading earns nothing in itself.
     return model.log_evidence + float(np.log(sample_sd(y, error)).sum())
 

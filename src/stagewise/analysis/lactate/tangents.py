@@ -3,6 +3,7 @@
 import numpy as np
 
 from stagewise.analysis.lactate.answer import Answer, inside, line
+from stagewise.analysis.lactate.assays import nominal_loads
 from stagewise.analysis.lactate.breakpoints import log_log
 from stagewise.analysis.lactate.results import Polyline
 from stagewise.analysis.lactate.solving import TINY, Curve
@@ -15,7 +16,7 @@ from stagewise.spec.units import KMH_PER_INTENSITY
 def dmax(stages: Stages) -> Answer:
     curve = stages.fit("cubic")
     return _below_chord(
-        curve, stages.each(stages.loads[0]), stages.means[:, 0], stages.means[:, -1]
+        stages, curve, stages.each(stages.loads[0]), stages.means[:, 0], stages.means[:, -1]
     )
 
 
@@ -27,13 +28,15 @@ def mod_dmax(stages: Stages) -> Answer:
         raise CannotAnswerError("no_rise")
     first = rises.argmax(axis=1)
     start = np.where(rises.any(axis=1), stages.loads[first], np.nan)
-    return _below_chord(curve, start, stages.means[range(stages.rows), first], stages.means[:, -1])
+    return _below_chord(
+        stages, curve, start, stages.means[range(stages.rows), first], stages.means[:, -1]
+    )
 
 
 def exp_dmax(stages: Stages) -> Answer:
     curve = stages.fit("exponential")
     return _below_chord(
-        curve, stages.each(stages.loads[0]), curve.values[:, 0], curve.values[:, -1]
+        stages, curve, stages.each(stages.loads[0]), curve.values[:, 0], curve.values[:, -1]
     )
 
 
@@ -41,7 +44,7 @@ def log_mod_dmax(stages: Stages, curve_name: str) -> Answer:
     start = log_log(stages).intensity
     start = np.where(np.isfinite(start), start, np.nan)
     curve = stages.fit(curve_name)
-    return _below_chord(curve, start, curve.height(start), stages.means[:, -1])
+    return _below_chord(stages, curve, start, curve.height(start), stages.means[:, -1])
 
 
 def lt_ratio(stages: Stages) -> Answer:
@@ -63,6 +66,8 @@ def stegmann(stages: Stages) -> Answer:
     curve, (minutes, lactate) = stages.curve, stages.recovery
     if not len(minutes):
         raise CannotAnswerError("no_recovery_samples")
+    if stages.fitted[-1].sample.intensity != nominal_loads(stages.test)[-1]:
+        raise CannotAnswerError("no_last_reading")
     last = stages.means[:, -1]
     back = _back_at_zero(np.append(0, minutes), np.column_stack([last, lactate]) - last[:, None])
     if back[0] == 0:
@@ -84,7 +89,9 @@ def _back_at_zero(minutes: Floats, excess: Floats) -> Floats:
     return np.where(above[:, -1], np.inf, np.where(above.any(axis=1), time, 0))
 
 
-def _below_chord(curve: Curve, start: Floats, start_lactate: Floats, end_lactate: Floats) -> Answer:
+def _below_chord(
+    stages: Stages, curve: Curve, start: Floats, start_lactate: Floats, end_lactate: Floats
+) -> Answer:
     """The point furthest below a chord to the last stage is where the curve runs parallel to it."""
     end = curve.grid[-1]
     slope = (end_lactate - start_lactate) / (end - start)
@@ -92,6 +99,7 @@ def _below_chord(curve: Curve, start: Floats, start_lactate: Floats, end_lactate
     depth = start_lactate + slope * (np.clip(found, start, end) - start) - curve.height(found)
     found[~((found > start) & (depth > 1e-6) & (slope > 0))] = np.nan
     inside(found, "not_below_chord")
+    stages.need_support(curve, found[0])
     chord = line([start[0], end], [start_lactate[0], end_lactate[0]])
     return Answer(found, (chord, _tangent(curve, found[0], slope[0])))
 
