@@ -1,11 +1,14 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 from squad import ATHLETES, DOCUMENTS, edit, paths, snapshot
 
 import stagewise
-from stagewise import InputError
+from stagewise import InputError, Run
+from stagewise.documents.job import DocumentError, Job
 from stagewise.output.folder import OutputFolder, WriteError
+from stagewise.output.update import Update
 
 
 @pytest.mark.parametrize(
@@ -86,6 +89,24 @@ def test_a_document_of_several_files_is_current_only_when_all_are(tmp_path):
         (tmp_path / "a.docx").unlink()
         folder.write({"a.docx": b"1", "a.pdf": b"2"}, "recipe")
         assert folder.holds("a.pdf", "recipe")
+
+
+def test_a_documents_other_files_are_pruned_only_once_it_is_made_without_them(tmp_path):
+    def build(document):
+        with OutputFolder(tmp_path, []) as folder:
+            folder.claim(["a.pdf"])
+            update = Update(folder, Run("spec", {}, {}), "assets", force=True, subjects=[])
+            outputs = update.results([Job("a.pdf", document)])
+            return update.finish(replace(update.run, documents=outputs), prune=True)
+
+    def fail():
+        raise DocumentError("No glyph.")
+
+    assert build(lambda: {"a.pdf": b"1", "a/figure.svg": b"2"}).status == 0
+    (tmp_path / "a.pdf").unlink()
+    assert [output.state for output in build(fail).outputs] == ["failed"]
+    assert paths(build(lambda: {"a.pdf": b"3"}), "removed") == {"a/figure.svg"}
+    assert not (tmp_path / "a").exists()
 
 
 def test_a_ledger_line_cannot_claim_a_file_outside_the_folder(spec):

@@ -6,7 +6,17 @@ import sys
 
 import pytest
 from pypdf import PdfReader
-from squad import ATHLETES, DOCUMENTS, LACTATE, command, edit, paths, snapshot, write_test
+from squad import (
+    ATHLETES,
+    LACTATE,
+    command,
+    edit,
+    paths,
+    snapshot,
+    stage_rows,
+    write_squad,
+    write_test,
+)
 
 import stagewise
 from stagewise.output import fingerprint
@@ -48,14 +58,16 @@ def test_editing_one_sample_rewrites_that_report_and_no_other(built):
     assert {path for path in before if before[path] != after[path]} == {BOB, "summary.pdf"}
 
 
-def test_a_report_is_the_same_whoever_else_is_in_the_squad(built, original):
-    edit(built, DOCUMENTS, ATHLETES)
-    (built.parent / "tests/Ann-1.csv").unlink()
-    write_test(built.parent, "Abe-7", [1.1, 1.2, 1.9, 3.3, 5.1])
-    stagewise.build(built, subject="Bob", force=True)
-    assert (built.parent / "reports" / BOB).read_bytes() == (
-        original / "reports" / BOB
-    ).read_bytes()
+def test_a_report_does_not_depend_on_the_rows_above_it(tmp_path):
+    spec = write_squad(tmp_path, ATHLETES)
+    edit(spec, "tests/*.csv", "tests/Bob-1.csv")
+    stagewise.build(spec)
+    alone = (tmp_path / "reports" / BOB).read_bytes()
+    newcomer = stage_rows("Abe", 7, LACTATE["Cat-1"])
+    edit(tmp_path / "tests/Bob-1.csv", "lactate\n", "lactate\n" + newcomer)
+    assert states(stagewise.build(spec, subject="Bob"))[BOB] == "unchanged"
+    assert states(stagewise.build(spec, subject="Bob", force=True))[BOB] == "written"
+    assert (tmp_path / "reports" / BOB).read_bytes() == alone
 
 
 def test_deleted_and_altered_outputs_are_written_again(built):

@@ -72,7 +72,7 @@ class OutputFolder:
     ) -> None:
         """Writes as many of one document's files as it can. Raises WriteError for the rest."""
         assert self._ledger
-        failures = []
+        failures: list[str] = []
         for path, content in files.items():
             if clash := self._clash(path):
                 failures.append(clash)

@@ -1,6 +1,6 @@
 """Decides what becomes of each file in the output folder, and carries that out."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
@@ -117,9 +117,10 @@ class Update:
         entries = dict(self.folder.entries)
         wanted = {RECORD, *(output.path for output in run.outputs)}
         wanted |= {part for path in wanted & entries.keys() for part in entries[path].made_with}
+        unfinished = {o.path for o in run.outputs if o.state not in ("written", "unchanged")}
         for path in sorted(entries.keys() - wanted):
             subject = entries[path].subject
-            if not self.folder.is_input(path):
+            if unfinished.isdisjoint(entries[path].made_with) and not self.folder.is_input(path):
                 asked_for = not self.subjects or subject in self.subjects
                 yield Output(path, *self._retire(path, prune and asked_for), subject)
 
@@ -143,7 +144,7 @@ def _is_table(path: str) -> bool:
     return path.startswith(("results/", "results."))
 
 
-def _render_here(job: Job) -> Mapping[str, bytes] | str:
+def _render_here(job: Job) -> Rendered:
     try:
         return job.render()
     except DocumentError as error:
