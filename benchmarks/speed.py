@@ -128,8 +128,8 @@ def main(options, folder):
         return build(folder, "squad.csv", reports, *flags)
 
     def plain_cpu(count):
-        command = [sys.executable, options.plain_script, workbook, folder / "plain", str(count)]
-        return count * float(subprocess.check_output(command))
+        script = [sys.executable, "-W", "ignore", options.plain_script]
+        return count * float(subprocess.check_output([*script, workbook, folder, str(count)]))
 
     def median_wall(*arguments):
         return statistics.median(measure(*STAGEWISE, *arguments).wall for _ in range(5))

@@ -29,7 +29,7 @@ def serve(scratch: str) -> None:
 
     warm_up()
     while True:
-        pickle.dump(_make(waiting.get()), replies)
+        pickle.dump(_make_next(waiting), replies)
         replies.flush()
 
 
@@ -42,9 +42,9 @@ def _listen(requests: BinaryIO, waiting: SimpleQueue[bytes], scratch: str) -> No
     os._exit(0)
 
 
-def _make(request: bytes) -> Mapping[str, bytes] | str:
+def _make_next(waiting: SimpleQueue[bytes]) -> Mapping[str, bytes] | str:
     try:
-        return dict(pickle.loads(request)())
+        return dict(pickle.loads(waiting.get())())
     except DocumentError as error:
         return str(error)
     except Exception as error:
