@@ -44,7 +44,8 @@ def refusal(kind, columns, **keys):
 
 
 def findings(result):
-    return {finding.code: worded(result.settings.kind, finding) for finding in result.findings}
+    settings = result.settings
+    return {f.code: worded(settings.kind, common.labelled(f, settings)) for f in result.findings}
 
 
 def prose(result):

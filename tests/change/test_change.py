@@ -207,3 +207,12 @@ def test_the_effect_size_interval_agrees_with_the_t_test(changes, shift):
     assert row["p_value"] == pytest.approx(stats.ttest_1samp(np.add(changes, shift), 0).pvalue)
     assert (row["d_z_low"] * row["d_z_high"] > 0) == (row["p_value"] < 0.05)
     assert -math.inf < row["d_z_low"] < row["d_z"] < row["d_z_high"] < math.inf
+
+
+def test_a_fall_is_told_by_its_size_and_numbered_times_by_their_column():
+    weeks = long(POST, PRE).replace({"time": {"pre": "0", "post": "12"}})
+    keys = KEYS | {"before": 0, "after": 12, "labels": {"time": "week", "watts": "LT2 (W)"}}
+    headline = prose(analysed("change", weeks, **keys)).headline.replace("\xa0", " ")
+    # t.test(POST, PRE, paired = TRUE): 12.92308 [5.912826, 19.933328], p = 0.00171
+    assert headline.startswith("From week 0 to week 12, LT2 fell by 12.9 W (4.8%) on average")
+    assert headline.endswith("95% CI [5.9, 19.9], p = .002.")

@@ -27,13 +27,13 @@ KEYS = {"outcome": "y", "event": "yes", "predictors": ["x"]}
         ({"outcome": "three"}, "has 3 values (a, b and c)"),
         ({"predictors": ["x", "flat"]}, "flat is constant"),
         ({"predictors": ["same"]}, "same is constant"),
-        ({"predictors": ["x", "X"]}, "x is listed twice"),
+        ({"predictors": ["x", "X"]}, "x is named twice"),
         ({"predictors": ["x", "z", "double"]}, "predictors x and double duplicate"),
         ({"predictors": ["x", "z", "total"]}, "predictors x, z and total duplicate"),
         ({"predictors": ["x", "name"]}, "9 terms but only 8"),
         ({"predictors": ["x", "blank"]}, "(blank)"),
-        ({"predictors": ["y"]}, "cannot predict itself"),
-        ({"subject": "x"}, "subjects' ids"),
+        ({"predictors": ["y"]}, "y is named twice"),
+        ({"subject": "x"}, "x is named twice"),
     ],
 )
 def test_data_that_cannot_answer_say_why(keys, cause):

@@ -109,3 +109,30 @@ def test_probabilities_under_separation_have_a_profile_interval_or_none():
     assert tables["curves"]["conf_low"].isna().all()
     assert tables["marginal_effects"]["conf_low"].isna().all()
     check_presentable(result)
+
+
+def test_a_maximum_too_flat_to_find_gives_firths_estimate_labelled():
+    columns = {"y": [0, 0, 1, 0, 1, 1, 0, 1], "x": [*range(1, 7), -40, 60], "g": [*"aaaaaabb"]}
+    keys = {"outcome": "y", "event": 1, "predictors": ["x", "g"], "labels": {"g": "squad"}}
+    result = analysed("logistic", columns, **keys)
+    # R's optim() on the log-likelihood plus half the log determinant of X'WX
+    estimates = list(result.tables["coefficients"]["estimate"])
+    assert estimates == pytest.approx([-0.083486082, 0.023853166, -0.155045577], rel=1e-5)
+    assert infinite(result) == []
+    assert "at some values of squad" in findings(result)["near_separation"]
+    assert "Firth" in prose(result).headline
+    check_presentable(result)
+
+
+def test_the_odds_ratio_of_a_tiny_predictor_is_given_per_step():
+    result = fitted([0, 0, 1, 0, 1, 1], x=np.arange(1, 7) * 1e-6)
+    # exp(cbind(coef(m), confint.default(m))) for m <- glm(y ~ I(1:6), binomial)
+    row = text_table(result, "wald")["x (OR per 0.000001)"]
+    assert (row["OR"], row["95% CI"]) == ("3.37", "[0.56, 20.14]")
+
+
+def test_ids_that_repeat_are_noticed_without_a_subject_key():
+    columns = {"y": [0, 0, 1, 0, 1, 1], "x": range(6), "ID": [*"aabbcc"]}
+    result = analysed("logistic", columns, outcome="y", event=1, predictors="x")
+    assert "`subject: ID`" in findings(result)["subject_not_named"]
+    assert "only if each row is a different person" in prose(result).headline

@@ -12,6 +12,7 @@ from model_runs import (
     check_presentable,
     exported,
     findings,
+    prose,
     refusal,
 )
 
@@ -145,3 +146,9 @@ def test_the_unit_scales_the_error_and_leaves_cv_and_icc(seed, n, unit):
     assert scaled["summary"]["typical_error"][0] == pytest.approx(unit * error)
     assert scaled["summary"]["cv_percent"][0] == pytest.approx(plain["summary"]["cv_percent"][0])
     pd.testing.assert_frame_equal(scaled["icc"], plain["icc"])
+
+
+def test_the_headline_warns_of_a_shift_between_trials():
+    first, errors = np.arange(10.0, 70, 10), np.array([1, -1, 2, -2, 0, 0])
+    assert "shift" not in prose(retested(first, first + errors)).headline
+    assert "shift" in prose(retested(first, first + errors + 10)).headline

@@ -41,7 +41,8 @@ def test_a_line_over_unequal_doses_has_no_curvature():
     result = trend(around([0, 2, 4, 8, 32], [0, 1, 2, 4, 16]))
     components = result.tables["components"]
     assert components.sum_sq[components.degree > 1].max() == pytest.approx(0, abs=1e-20)
-    assert "changed by +2.000 for each unit of x" in prose(result).headline
+    assert "y rose with x" in prose(result).headline
+    assert "slope is +2.000 for each unit" in prose(result).paragraphs[1]
     check_presentable(result)
 
 
@@ -50,7 +51,7 @@ def test_a_line_over_unequal_doses_has_no_curvature():
     [
         ([0, 2, 4, 6, 8], 1, "linear", "single linear term can stand"),
         ([5, 5, 5, 5, 5], 0, "linear", "no evidence of a trend"),
-        ([8, 2, 0, 2, 8], 2, "polynomial", "lowest point is 0.0 near 2.00"),
+        ([8, 2, 0, 2, 8], 2, "polynomial", "dips to 0.0, where x is about 2.00"),
         # The deviation has F(1, 6) = 3 × 2.4² / 6 = 2.88, p = .14: not significant, but not small.
         ([0, 6.2, 10], 1, "dummy", "dummy coding"),
         ([0, 9, 0, 9, 0, 9, 0, 9, 0], 0, "dummy", "highest at 1"),

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from model_runs import analysed, check_presentable, findings, prose, refusal
+from model_runs import analysed, check_presentable, findings, prose, refusal, text_table
 
 from stagewise.problems import InputError
 
@@ -169,7 +169,7 @@ def test_refusals_name_the_cause(data, keys, cause):
 @pytest.mark.parametrize(
     ("data", "keys", "message"),
     [
-        (DATA, {"predict_at": ["high"]}, "'high' is not a number"),
+        (DATA, {"predict_at": ["high"]}, "'high' is no value of 'x'"),
         (DATA, {"predict_at": [{"z": 1}]}, "not among `predictors`"),
         (DATA.assign(x=[*range(11), "twelve"]), {}, "line 13"),
         (DATA, {"predictors": ["x"] * 11}, "at most 10 predictors"),
@@ -178,3 +178,31 @@ def test_refusals_name_the_cause(data, keys, cause):
 def test_mistakes_in_the_spec_or_cells(data, keys, message):
     with pytest.raises(InputError, match=message):
         polynomial(data, **keys)
+
+
+def test_degree_one_in_several_predictors_is_a_plain_multiple_regression():
+    result = polynomial(predictors=["x", "z"], degree=1, predict_at=[{"x": 0, "z": 0}])
+    # summary(lm(y ~ x + z))
+    raw = result.tables["coefficients"].query("form == 'raw'")
+    assert list(raw.estimate) == pytest.approx([3.187772614, 0.552341795, 0.288130139])
+    assert list(raw.std_error) == pytest.approx([1.749767577, 0.177112915, 0.300528554])
+    assert result.tables["model"].statistic[0] == pytest.approx(6.71874906)
+    assert result.tables["predictions"].estimate[0] == pytest.approx(3.187772614)
+    assert prose(result).headline.endswith("y was higher with higher x.")
+    check_presentable(result)
+
+
+def test_a_fixed_curve_without_evidence_is_not_described():
+    # anova(lm(y ~ 1), lm(y ~ poly(z, 2)))
+    headline = prose(polynomial(predictors=["z"], degree=2)).headline
+    assert headline == "There was no evidence of a trend in y with z, p\xa0=\xa0.395."
+
+
+def test_a_row_without_an_id_still_counts():
+    result = polynomial(DATA.assign(who=[None, *"bcdefghijkl"]), degree=2, subject="who")
+    assert result.tables["model"].cv_r_squared[0] == pytest.approx(0.9394474697)
+
+
+def test_tiny_values_are_not_written_as_zero():
+    result = polynomial(DATA.assign(x=DATA.x * 1e-7), degree=2, predict_at=["4e-7"])
+    assert list(text_table(result, "predictions")) == ["4.00e−7"]

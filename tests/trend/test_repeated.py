@@ -76,16 +76,18 @@ def test_missed_visits_in_unequal_groups():
 def test_the_text_gives_the_change_the_groups_and_who_was_used():
     told = prose(trend(long(), group="g", labels={"y": "power", "t": "week"}))
     headline = told.headline.replace("\xa0", " ")
-    assert "From week 0 to week 12, power rose on average: +14.57 (+5.8%)" in headline
-    assert "95% CI [11.77, 17.37]" in headline
-    assert "The groups' courses differed, F(6, 17.1) = 7.23" in headline
+    assert headline.startswith("From week 0 to week 12, the mean change in power was +16.77 in a,")
+    assert "The groups' courses differed, p < .001" in headline
+    assert "missed a visit" in headline
+    average = "power rose by 14.57 (5.8%) on average, 95% CI [11.77, 17.37]"
+    assert average in told.paragraphs[1].replace("\xa0", " ")
     assert "37 values from 11 subjects" in told.paragraphs[0]
     assert "the 7 subjects with a value at every level" in told.paragraphs[0]
     assert "s2, s4, s7 and s11" in told.paragraphs[0]
 
 
 def test_a_fall_and_no_change_are_told_as_such():
-    assert "fell on average" in prose(trend(long(600 - WATTS))).headline
+    assert "y fell by" in prose(trend(long(600 - WATTS))).headline
     there_and_back = [[10, 20, 11], [12, 23, 11], [15, 24, 16], [9, 21, 8]]
     headline = prose(trend(long(there_and_back, weeks=[0, 1, 2]))).headline
     assert "no evidence of an average change" in headline
@@ -160,7 +162,7 @@ def test_one_group_is_no_group():
 def test_a_group_of_one_and_a_subject_without_group():
     result = trend(long(groups=[*"aaaabbbbcd", None]), group="g")
     assert "c and d" in findings(result)["trend_group_of_one"]
-    assert "s11" in findings(result)["subjects_without_group"]
+    assert "s11" in findings(result)["no_group"]
     assert result.tables["mixed_model"].n_subjects[0] == 10
     check_presentable(result)
 
@@ -270,3 +272,11 @@ def test_a_lactate_analysis_brings_its_subjects_and_order(tmp_path):
     assert tables["progress"]["components"].p_value[0] == pytest.approx(0.00227835387)
     assert list(tables["curve"]) == ["findings"]
     assert "more than one row" in tables["curve"]["findings"].message[0]
+
+
+def test_subjects_are_listed_in_their_own_order_and_not_in_that_of_the_rows():
+    result = trend(long())
+    result.tables["subjects"]["subject"] = [f"P{n}" for n in range(11, 0, -1)]
+    told = prose(result)
+    assert "P1, P5, P8 and P10" in told.paragraphs[0]
+    assert "P5 and P10" in [row[0] for row in told.tables[-1].rows]

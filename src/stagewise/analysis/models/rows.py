@@ -1,7 +1,6 @@
 """Which rows a model uses, in which order its levels stand, and subjects laid out by time."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,19 +57,6 @@ def complete_rows(table: Table, columns: Sequence[Column]) -> Rows:
 def subject_column(table: Table, settings: Model) -> Column | None:
     name = settings.subject or table.subject
     return table.column(name, settings.place("subject")) if name else None
-
-
-def repeated_subjects(rows: Rows, subject: Column | None) -> tuple[Finding, ...]:
-    """For a model of independent rows: a finding if a subject has more than one."""
-    if subject is None:
-        return ()
-    counts = Counter(rows.ids(subject))
-    repeated = tuple(_in_order(who for who, count in counts.items() if count > 1))
-    return (Finding("repeated_subjects", {"subjects": repeated}, "review"),) if repeated else ()
-
-
-def _in_order(ids: Iterable[str | None]) -> list[str]:
-    return sorted(set(filter(None, ids)), key=natural_key)
 
 
 def means_column(name: str, heading: str) -> bool:
@@ -133,7 +119,7 @@ def courses(
         raise InputError(Problem(settings.place(), message))
     outcome = table.column(settings.outcome, settings.place("outcome")).numbers()
     ids = subject.ids()
-    subjects = _in_order(ids)
+    subjects = sorted(set(filter(None, ids)), key=natural_key)
     row_of = {label: row for row, label in enumerate(subjects)}
     column_of = {label: column for column, label in enumerate(times)}
     values = np.full((len(subjects), len(times)), np.nan)

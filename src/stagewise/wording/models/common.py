@@ -1,13 +1,16 @@
 """What the models' wording shares: findings about rows, and tests in APA style."""
 
 import math
+import re
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from stagewise.analysis.models.rows import means_column
+from stagewise.analysis.result import Finding, Result
+from stagewise.data.cells import natural_key
 from stagewise.spec.models import Model
 from stagewise.wording.language import NBSP, Language, translatable
 
@@ -21,6 +24,15 @@ MESSAGES = {
         "so its intervals and p values cannot be trusted. Keep one row for each subject, with "
         "`where` in the data set."
     ),
+    "subject_not_named": translatable(
+        "Values of the column {column} repeat, but the rows were taken as independent. If they "
+        "are repeated measurements of the same people, these results do not hold: add "
+        "`subject: {column}`."
+    ),
+    "column_used_twice": translatable(
+        "The column {column} is named twice in this analysis. Give each column one role."
+    ),
+    "no_group": translatable("Left out, with no group: {subjects}."),
     "reference_unused": translatable(
         "No usable row has the reference level '{level}' of {column}. Choose another `reference`."
     ),
@@ -45,12 +57,77 @@ MESSAGES = {
         "Rows with a value but no subject or no time were left out: {n}. The first is at {source}."
     ),
 }
+# Not %, which beside a change would read as a relative one.
+_WITH_UNIT = re.compile(r"(.+) \(([^\s()]+/[^\s()]+|W|bpm|[mk]?g|[mck]?m|m?L|m?s|min|h|kJ|N|Nm)\)")
 
 
 def label(settings: Model, name: str) -> str:
     """How documents name a column. The spec may spell the column in another case."""
     alike = (text for key, text in settings.labels.items() if means_column(key, name))
     return settings.labels.get(name) or next(alike, name)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A label such as "LT2 (W)" taken apart, so that a sentence can say "LT2 rose by 24 W"."""
+
+    name: str
+    unit: str = ""
+
+    def of(self, number: str) -> str:
+        return f"{number}{NBSP}{self.unit}" if self.unit else number
+
+
+def quantity(settings: Model, column: str) -> Quantity:
+    text = label(settings, column)
+    found = _WITH_UNIT.fullmatch(text)
+    return Quantity(*found.groups()) if found else Quantity(text)
+
+
+def labelled(finding: Finding, settings: Model) -> Finding:
+    """With columns under their labels, unless the reader has to find them in the spec."""
+    if finding.level == "failed" or finding.code == "subject_not_named":
+        return finding
+    details = dict(finding.details)
+    if isinstance(column := details.get("column"), str):
+        details["column"] = label(settings, column)
+    if isinstance(columns := details.get("columns"), tuple):
+        details["columns"] = tuple(label(settings, name) for name in columns)
+    return replace(finding, details=details)
+
+
+def in_order(subjects: Iterable[str]) -> list[str]:
+    """The appendix's codes, left in the order of the ids, would give away whom they mean."""
+    return sorted(subjects, key=natural_key)
+
+
+def has_finding(result: Result[Model], code: str) -> bool:
+    return any(finding.code == code for finding in result.findings)
+
+
+def if_independent(headline: str, result: Result[Model], say: Language) -> str:
+    """A first page is read alone, so a doubt that could overturn the result stands beside it."""
+    if not has_finding(result, "subject_not_named"):
+        return headline
+    return f"{headline} " + say("This holds only if each row is a different person.")
+
+
+def time_name(settings: Model, column: str, level: str) -> str:
+    """A bare number follows its column's name: "rose from 0 to 12" would read as the outcome."""
+    is_number = re.fullmatch(r"[-−]?[\d.,]+", level)
+    return f"{label(settings, column)} {level}" if is_number else level
+
+
+def typed(value: float, say: Language) -> str:
+    """A number as somebody typed it. One with more than six decimals is rounded to its size."""
+    return say.plain(value) if round(value, 6) == value else say.estimate(value)
+
+
+def raising(name: str, slope: float, say: Language) -> str:
+    """The end of a predictor at which the outcome is higher."""
+    if slope > 0:
+        return say("higher {predictor}", predictor=name)
+    return say("lower {predictor}", predictor=name)
 
 
 def degrees(df: float, say: Language) -> str:
@@ -61,10 +138,6 @@ def degrees(df: float, say: Language) -> str:
 def f_test(f: float, df1: float, df2: float, p: float, say: Language) -> str:
     both = say.interval(degrees(df1, say), degrees(df2, say))[1:-1]
     return _test(f"F({both})", f, p, say)
-
-
-def t_test(t: float, df: float, p: float, say: Language) -> str:
-    return _test(f"t({degrees(df, say)})", t, p, say)
 
 
 def chi_square_test(statistic: float, df: float, p: float, say: Language) -> str:

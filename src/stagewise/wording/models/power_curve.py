@@ -5,9 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from stagewise.wording.language import Language
+from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.wording.language import NBSP, Language
 from stagewise.wording.models import common
-from stagewise.wording.models.common import Scale
+from stagewise.wording.models.common import Quantity, Scale
 from stagewise.wording.models.regression import (
     coefficient_cells,
     coefficient_header,
@@ -29,58 +30,81 @@ COHEN = (
 
 
 def headline(
-    tables: Tables, outcome: str, predictor: str, say: Language, at: Callable[[float], str]
+    tables: Tables,
+    outcome: Quantity,
+    predictor: Quantity,
+    say: Language,
+    at: Callable[[float], str],
 ) -> str:
     """`at` writes a value of the predictor."""
-    model, names = tables["model"].iloc[0], {"outcome": outcome, "predictor": predictor}
-    if not model.degree:
-        return say(
-            "There was no evidence of a trend in {outcome} with {predictor}, {test}.",
-            test=f_of(tables["steps"].iloc[0], say),
-            **names,
-        )
-    if model.degree == 1:
-        slope = tables["coefficients"].iloc[1]
-        write = slope_scale(slope, say)
-        return say(
-            "On average, {outcome} changed by {slope} for each unit of {predictor}, "
-            "95% CI {interval}, {fit}.",
-            slope=write.signed(slope.estimate),
-            interval=write.interval(slope.conf_low, slope.conf_high),
-            fit=overall_fit(model, say),
-            **names,
-        )
+    model = tables["model"].iloc[0]
+    test = model if model.degree else tables["steps"].iloc[0]
+    names = {"outcome": outcome.name, "predictor": predictor.name, "p": evidence(test, say)}
+    if not model.degree or model.p_value >= ALPHA:
+        return say("There was no evidence of a trend in {outcome} with {predictor}, {p}.", **names)
     value = outcome_scale(model, say)
     first, last = tables["curve"].iloc[[0, -1]].itertuples()
-    course = say(
-        "A curve of degree {degree} describes how {outcome} varied with {predictor}, {fit}. "
-        "It runs from {start} at {first} to {end} at {last}.",
-        degree=int(model.degree),
-        fit=overall_fit(model, say),
-        start=value(first.estimate),
-        first=at(first.x),
-        end=value(last.estimate),
-        last=at(last.x),
-        **names,
+    if model.degree > 1:
+        found = say("On average, {outcome} varied with {predictor}, {p}.", **names)
+    elif last.estimate > first.estimate:
+        found = say("On average, {outcome} rose with {predictor}, {p}.", **names)
+    else:
+        found = say("On average, {outcome} fell with {predictor}, {p}.", **names)
+    ends = say(
+        "The model expects {start} where {predictor} is {first}, and {end} where it is {last}.",
+        predictor=predictor.name,
+        start=outcome.of(value(first.estimate)),
+        first=predictor.of(at(first.x)),
+        end=outcome.of(value(last.estimate)),
+        last=predictor.of(at(last.x)),
     )
-    return " ".join([course, *_turns(tables, value, say)])
+    return " ".join([found, ends, *_turns(tables, outcome, predictor, say)])
 
 
-def _turns(tables: Tables, value: Scale, say: Language) -> Iterator[str]:
+def _turns(tables: Tables, outcome: Quantity, predictor: Quantity, say: Language) -> Iterator[str]:
     """One turn is worth a sentence. Several are better read from the figure."""
     if len(tables["turning_points"]) == 1:
         turn, curve = tables["turning_points"].iloc[0], tables["curve"]
+        value = outcome_scale(tables["model"].iloc[0], say)
         across = scale_for(curve.x.max() - curve.x.min(), say)
-        where = {"y": value(turn.estimate), "x": across(turn.x)}
+        where = {"y": outcome.of(value(turn.estimate)), "x": predictor.of(across(turn.x))}
         if turn.kind == "peak":
-            yield say("It peaks at {y} near {x}.", **where)
+            yield say(
+                "In between it peaks at {y}, where {predictor} is about {x}.",
+                predictor=predictor.name,
+                **where,
+            )
         else:
-            yield say("Its lowest point is {y} near {x}.", **where)
+            yield say(
+                "In between it dips to {y}, where {predictor} is about {x}.",
+                predictor=predictor.name,
+                **where,
+            )
 
 
-def overall_fit(model: Any, say: Language) -> str:
-    share = f"R²\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{say.bounded(model.r_squared, 3)}"
-    return f"{share}, {f_of(model, say)}" if model.residual_sd else share
+def _r_squared(model: Any, say: Language) -> str:
+    return f"R²{NBSP}={NBSP}{say.bounded(model.r_squared, 3)}"
+
+
+def evidence(model: Any, say: Language) -> str:
+    """A perfect fit has no p."""
+    return say.p_is(model.p_value) if model.residual_sd else _r_squared(model, say)
+
+
+def fit_sentences(tables: Tables, say: Language) -> Iterator[str]:
+    """The figures behind the headline."""
+    model = tables["model"].iloc[0]
+    if model.degree and model.residual_sd:
+        test = f"{_r_squared(model, say)}, {f_of(model, say)}"
+        yield say("The fitted model has {test}.", test=test)
+    if model.degree == 1 and "curve" in tables:
+        slope = tables["coefficients"].iloc[1]
+        write = slope_scale(slope, say)
+        yield say(
+            "The line's slope is {slope} for each unit of the predictor, 95% CI {interval}.",
+            slope=write.signed(slope.estimate),
+            interval=write.interval(slope.conf_low, slope.conf_high),
+        )
 
 
 def choice(tables: Tables, say: Language) -> str:

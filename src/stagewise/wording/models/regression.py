@@ -11,9 +11,6 @@ MESSAGES = common.MESSAGES | {
         "Every usable row has the same value of {column}, {value}, so there is nothing to relate. "
         "Check the column and any `where`."
     ),
-    "column_used_twice": translatable(
-        "The column {column} is named twice in this analysis. Give each column one role."
-    ),
     "degree_beyond_levels": translatable(
         "A polynomial of degree {degree} needs more different values of {column} than the "
         "{levels} in the data. Ask for a degree of {most} at most."
@@ -21,11 +18,6 @@ MESSAGES = common.MESSAGES | {
     "values_too_close": translatable(
         "The predictor's values lie too close together, beside a few distant ones, to fit degree "
         "{degree}. Check the distant values, or ask for a lower degree."
-    ),
-    "subject_not_named": translatable(
-        "Values of the column {column} repeat, but the rows were taken as independent. If they "
-        "are repeated measurements of the same people, these results do not hold: add "
-        "`subject: {column}`."
     ),
     "perfect_curve": translatable(
         "The curve passes through every point, so there is no error to test it against. Check "

@@ -6,7 +6,16 @@ from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.analysis.result import Result
 from stagewise.spec.models import ReliabilitySettings
 from stagewise.wording.language import Language, translatable
-from stagewise.wording.models.common import Scale, f_test, interval, label, scale_for
+from stagewise.wording.models.common import (
+    Scale,
+    f_test,
+    has_finding,
+    interval,
+    label,
+    quantity,
+    scale_for,
+    time_name,
+)
 from stagewise.wording.prose import Prose, TextTable
 
 ReliabilityResult = Result[ReliabilitySettings]
@@ -62,16 +71,21 @@ def scale(result: ReliabilityResult, say: Language) -> Scale:
 def describe(result: ReliabilityResult, say: Language) -> Prose:
     settings, summary = result.settings, result.tables["summary"].iloc[0]
     outcome, write = label(settings, settings.outcome), scale(result, say)
-    error = write(summary["typical_error"])
+    measure = quantity(settings, settings.outcome)
+    error = measure.of(write(summary["typical_error"]))
     if not math.isnan(summary["cv_percent"]):
         error = f"{error} ({say.percent(summary['cv_percent'], 1)})"
     headline = say(
         "From one trial to the next, the typical error of {outcome} was {error}. A change in one "
         "person must exceed {change} to stand out from this variation with 95% confidence.",
-        outcome=outcome,
+        outcome=measure.name,
         error=error,
-        change=write(summary["smallest_detectable_change"]),
+        change=measure.of(write(summary["smallest_detectable_change"])),
     )
+    if has_finding(result, "trials_differ"):
+        headline += " " + say(
+            "This leaves out a shift in the mean that was seen between the trials."
+        )
     methods = say(
         "The reliability of {outcome} was estimated from a two-way analysis of variance of "
         "subjects by trials ({trials}), in the subjects with every trial. Intraclass correlations "
@@ -107,6 +121,7 @@ def _correlation_paragraph(result: ReliabilityResult, say: Language) -> str:
 
 
 def _agreement_paragraph(result: ReliabilityResult, say: Language) -> str:
+    settings = result.settings
     write, shift = scale(result, say), result.tables["anova"].set_index("term").loc["trials"]
     test = f_test(shift["statistic"], shift["df"], shift["error_df"], shift["p_value"], say)
     sentences = [
@@ -118,8 +133,8 @@ def _agreement_paragraph(result: ReliabilityResult, say: Language) -> str:
         say(
             "From {first} to {second} the mean difference was {bias}, and about 95% of "
             "differences are expected between {lower} and {upper}.",
-            first=pair.first,
-            second=pair.second,
+            first=time_name(settings, settings.time, pair.first),
+            second=time_name(settings, settings.time, pair.second),
             bias=write.signed(pair.bias),
             lower=write.signed(pair.lower_limit),
             upper=write.signed(pair.upper_limit),

@@ -2,16 +2,16 @@
 
 import pandas as pd
 
+from stagewise.analysis.models import roles
 from stagewise.analysis.models.logistic import assumptions, inference, performance, probabilities
 from stagewise.analysis.models.logistic.design import Design, build_design
 from stagewise.analysis.models.logistic.likelihood import Fit, Likelihood
-from stagewise.analysis.models.logistic.separation import Separation, find_separation
-from stagewise.analysis.models.rows import (
-    check_reference,
-    complete_rows,
-    repeated_subjects,
-    subject_column,
+from stagewise.analysis.models.logistic.separation import (
+    Separation,
+    find_separation,
+    near_separation,
 )
+from stagewise.analysis.models.rows import Rows, check_reference, complete_rows, subject_column
 from stagewise.analysis.result import CannotAnswerError, Finding, Result
 from stagewise.data.table import Column, Table
 from stagewise.spec.models import LogisticSettings
@@ -20,19 +20,20 @@ from stagewise.spec.models import LogisticSettings
 def analyse(table: Table, settings: LogisticSettings) -> Result[LogisticSettings]:
     outcome = table.column(settings.outcome, settings.place("outcome"))
     subject = subject_column(table, settings)
-    columns = _predictor_columns(table, settings, outcome, subject)
+    columns = roles.predictor_columns(table, settings)
+    check_reference(table, columns, settings)
+    roles.require_distinct(outcome, *columns, subject)
     rows = complete_rows(table, [outcome, *columns])
     design = build_design(rows, outcome, columns, settings)
     fit, separation = _fit(design)
     predictions = probabilities.predictions(design, fit, rows, settings)
     log_odds = performance.scores(design, fit)
     unbounded = separation.unbounded if separation else ()
-    kind = separation and ("complete" if separation.complete else "quasi-complete")
     summary = {
         "outcome": outcome.name,
         "event": design.event,
         "non_event": design.non_event,
-        "separation": kind or "none",
+        "separation": separation.kind if separation else "none",
         "n_rows": table.row_count,
         "n_used": len(rows.kept),
         "n_dropped": len(rows.dropped),
@@ -59,41 +60,31 @@ def analyse(table: Table, settings: LogisticSettings) -> Result[LogisticSettings
         "calibration": performance.calibration(log_odds, design.events),
         "dropped": rows.dropped,
     }
-    findings = [*repeated_subjects(rows, subject), *assumptions.doubts(design, tables)]
+    findings = [*_about_subjects(rows, subject), *assumptions.doubts(design, tables)]
     if separation:
-        code = "complete_separation" if separation.complete else "quasi_separation"
+        code = separation.kind.partition("-")[0] + "_separation"
         code += "_together" if separation.together else ""
         findings.insert(0, Finding(code, {"columns": separation.predictors}))
     return Result(settings, tables, tuple(findings))
 
 
-def _predictor_columns(
-    table: Table, settings: LogisticSettings, outcome: Column, subject: Column | None
-) -> list[Column]:
-    columns = [
-        table.column(name, settings.place("predictors", index))
-        for index, name in enumerate(settings.predictors)
-    ]
-    check_reference(table, columns, settings)
-    names = [column.name for column in columns]
-    for name in names:
-        if names.count(name) > 1:
-            raise CannotAnswerError("predictor_twice", column=name)
-    if outcome.name in names:
-        raise CannotAnswerError("outcome_as_predictor", column=outcome.name)
-    if subject and subject.name in names:
-        raise CannotAnswerError("subject_as_predictor", column=subject.name)
-    return columns
+def _about_subjects(rows: Rows, subject: Column | None) -> list[Finding]:
+    if subject is None:
+        return list(roles.unnamed_subjects(rows))
+    repeated = roles.repeated_subjects(rows, subject)
+    return [Finding("repeated_subjects", {"subjects": repeated}, "review")] if repeated else []
 
 
 def _fit(design: Design) -> tuple[Fit, Separation | None]:
     # A Newton step that moves no log-odds by 1 proves overlap, so a settled fit needs no search.
     likelihood = Likelihood(design.matrix, design.events)
     point, settled = likelihood.maximum(steps=20)
-    separation = None
-    if not settled:
-        separation = find_separation(design)
-        likelihood = Likelihood(design.matrix, design.events, firth=separation is not None)
+    separation = None if settled else find_separation(design)
+    if not settled and not separation:
+        point, settled = likelihood.maximum()
+        separation = None if settled else near_separation(design, point.weights)
+    if separation:
+        likelihood = Likelihood(design.matrix, design.events, firth=True)
         point, settled = likelihood.maximum()
     if not settled:
         raise CannotAnswerError("no_convergence")

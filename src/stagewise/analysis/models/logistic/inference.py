@@ -39,6 +39,8 @@ def coefficients(design: Design, fit: Fit) -> pd.DataFrame:
             step_odds_ratio=np.exp(steps * estimates),
             step_or_low=np.exp(steps * table["profile_low"]),
             step_or_high=np.exp(steps * table["profile_high"]),
+            step_or_wald_low=np.exp(steps * table["wald_low"]),
+            step_or_wald_high=np.exp(steps * table["wald_high"]),
         )
 
 

@@ -10,10 +10,11 @@ from scipy.special import expit
 from stagewise.analysis.models.logistic.design import Design, Predictor
 from stagewise.analysis.models.logistic.likelihood import Fit
 from stagewise.analysis.models.logistic.profile import Z_95, profile_interval
+from stagewise.analysis.models.roles import asked_number, asked_points
 from stagewise.analysis.models.rows import Rows
 from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.table import Floats
-from stagewise.problems import InputError, Place, Problem
+from stagewise.problems import Place
 from stagewise.spec.models import LogisticSettings
 
 _CURVE_POINTS = 61
@@ -34,15 +35,9 @@ def predictions(design: Design, fit: Fit, rows: Rows, settings: LogisticSettings
     """A predictor that a point leaves out stands at its mean, or at its reference level."""
     by_name = {predictor.name: predictor for predictor in design.predictors}
     found = []
-    for number, point in enumerate(settings.predict_at):
-        place = settings.place("predict_at", number)
+    for point, place in asked_points(rows.table, settings, [p.column for p in design.predictors]):
         at = {p.name: 0.0 if p.levels else float(p.values.mean()) for p in design.bases()}
-        for name, text in point.items():
-            predictor = by_name.get(rows.table.column(name, place).name)
-            if predictor is None:
-                message = f"'{name}' is not among `predictors`. Add it there, or remove it here."
-                raise InputError(Problem(place, message))
-            at[predictor.name] = _value(predictor, text, place)
+        at |= {name: _value(by_name[name], text, place) for name, text in point.items()}
         at = {p.name: at.get(p.name, at[p.base] ** p.power) for p in design.predictors}
         row = np.hstack([1, *(p.coded(np.array([at[p.name]]))[0] for p in design.predictors)])
         shown = {
@@ -69,11 +64,7 @@ def _value(predictor: Predictor, text: str, place: Place) -> float:
         if level not in predictor.levels:
             raise CannotAnswerError("level_unused", column=predictor.name, level=level)
         return predictor.levels.index(level)
-    value = float(pd.to_numeric(text, errors="coerce"))
-    if not math.isfinite(value):
-        message = f"'{text}' is no value of '{predictor.name}'. Give a number, such as 4.5."
-        raise InputError(Problem(place, message))
-    return value
+    return asked_number(text, predictor.name, place)
 
 
 def _averages(

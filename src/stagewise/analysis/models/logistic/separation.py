@@ -15,11 +15,14 @@ from stagewise.analysis.models.logistic.design import Design
 from stagewise.data.table import Floats
 
 _ON_THE_BOUNDARY = 1e-9
+# A row fitted this near to 0 or 1 moves the likelihood by too little to steer the fit.
+_NO_WEIGHT = 1e-6
 
 
 @dataclass(frozen=True)
 class Separation:
-    complete: bool
+    kind: str
+    """`complete`, `quasi-complete` or `near`."""
     infinite: NDArray[np.bool_]
     """For each coefficient, whether it has no finite maximum-likelihood estimate."""
     unbounded: tuple[str, ...]
@@ -31,6 +34,32 @@ class Separation:
 
 
 def find_separation(design: Design) -> Separation | None:
+    signed, scaling = _signed_rows(design)
+    separated = _separated_rows(signed)
+    if not separated.any():
+        return None
+    infinite = _free(signed[~separated], scaling)
+    suspects = [p for p in design.predictors if infinite[design.columns(p)].any()]
+    alone = [p for p in suspects if _separated_rows(signed[:, [0, *design.columns(p)]]).any()]
+    names = tuple(predictor.name for predictor in alone or suspects)
+    unbounded = tuple(predictor.base for predictor in suspects)
+    kind = "complete" if separated.all() else "quasi-complete"
+    return Separation(kind, infinite, unbounded, names, together=not alone)
+
+
+def near_separation(design: Design, weights: Floats) -> Separation | None:
+    """For a fit that stalled: the maximum exists, but on a ridge that is flat to rounding error."""
+    signed, scaling = _signed_rows(design)
+    free = _free(signed[weights > _NO_WEIGHT], scaling)
+    suspects = [p for p in design.predictors if free[design.columns(p)].any()]
+    if not suspects:
+        return None
+    names, bases = tuple(p.name for p in suspects), tuple(p.base for p in suspects)
+    return Separation("near", np.zeros_like(free), bases, names, together=False)
+
+
+def _signed_rows(design: Design) -> tuple[Floats, Floats]:
+    """The rows at unit length, negated for non-events, and the scaling of their columns."""
     matrix = design.matrix
     # Medians, so that one wild value cannot squeeze the other rows into the tolerance.
     centre = np.median(matrix[:, 1:], axis=0)
@@ -38,19 +67,14 @@ def find_separation(design: Design) -> Separation | None:
     scaling = np.diag(np.r_[1, 1 / spread])
     scaling[0, 1:] = -centre / spread
     signed = (matrix @ scaling) * (2 * design.events - 1)[:, None]
-    signed /= np.linalg.norm(signed, axis=1, keepdims=True)
-    separated = _separated_rows(signed)
-    if not separated.any():
-        return None
-    # The rows that overlap pin some coefficients down. The others are free to run off.
-    pinned = np.linalg.qr(np.vstack([signed[~separated], np.zeros(len(scaling))]), mode="r")
+    return signed / np.linalg.norm(signed, axis=1, keepdims=True), scaling
+
+
+def _free(overlapping: Floats, scaling: Floats) -> NDArray[np.bool_]:
+    """The rows that overlap pin some coefficients down. The others are free to run off."""
+    pinned = np.linalg.qr(np.vstack([overlapping, np.zeros(len(scaling))]), mode="r")
     free = scaling @ null_space(pinned, rcond=1e-8)
-    infinite = np.linalg.norm(free, axis=1) > 1e-6 * np.linalg.norm(scaling, axis=1)
-    suspects = [p for p in design.predictors if infinite[design.columns(p)].any()]
-    alone = [p for p in suspects if _separated_rows(signed[:, [0, *design.columns(p)]]).any()]
-    names = tuple(predictor.name for predictor in alone or suspects)
-    unbounded = tuple(predictor.base for predictor in suspects)
-    return Separation(bool(separated.all()), infinite, unbounded, names, together=not alone)
+    return np.asarray(np.linalg.norm(free, axis=1) > 1e-6 * np.linalg.norm(scaling, axis=1))
 
 
 def _separated_rows(signed: Floats) -> NDArray[np.bool_]:

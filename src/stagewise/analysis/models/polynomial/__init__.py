@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from stagewise.analysis.models import hierarchy
+from stagewise.analysis.models import hierarchy, roles
 from stagewise.analysis.models import regression_checks as checks
 from stagewise.analysis.models.polynomial import readings
 from stagewise.analysis.models.polynomial.surface import Surface, fit_surface
@@ -25,15 +25,15 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
         message = f"A polynomial takes at most {MOST_PREDICTORS} predictors. Leave some out."
         raise InputError(Problem(settings.place("predictors"), message))
     outcome = table.column(settings.outcome, settings.place("outcome"))
-    predictors = [
-        table.column(name, settings.place("predictors", index))
-        for index, name in enumerate(settings.predictors)
-    ]
+    predictors = roles.predictor_columns(table, settings)
     subject = subject_column(table, settings)
-    rows = complete_rows(table, [outcome, *predictors, *filter(None, [subject])])
+    rows = complete_rows(table, [outcome, *predictors])
     data = np.column_stack([rows.numbers(column) for column in [outcome, *predictors]])
-    points = readings.asked_points(table, settings, predictors)
-    checks.require_distinct(outcome, *predictors)
+    points = [
+        {name: roles.asked_number(text, name, place) for name, text in point.items()}
+        for point, place in roles.asked_points(table, settings, predictors)
+    ]
+    roles.require_distinct(outcome, *predictors)
     findings = _about_subjects(rows, subject)
     order = np.lexsort(data.T)
     y, x = data[order, 0], data[order, 1:]
@@ -45,7 +45,9 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
     if len(names) == 1:
         fitted = fit_curve(x[:, 0], y, degree, fixed=bool(settings.degree))
     else:
-        fitted = fit_surface(names, x, y, degree, fixed=not settings.max_degree)
+        fitted = fit_surface(
+            names, x, y, degree, fixed=not settings.max_degree, interact=settings.degree != 1
+        )
         findings += fitted.findings()
     model, tables = fitted.model, fitted.tables()
     reader = readings.Reader(model, fitted.design, fitted.degree, names, x)
@@ -68,8 +70,8 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
 def _about_subjects(rows: Rows, subject: Column | None) -> list[Finding]:
     """One subject's own curve is sound, and so is one row from each. A mixture is not."""
     if subject is None:
-        return list(checks.unnamed_subjects(rows))
-    if repeated := checks.repeated_among_several(rows, subject):
+        return list(roles.unnamed_subjects(rows))
+    if repeated := roles.repeated_subjects(rows, subject):
         raise CannotAnswerError("rows_not_independent", subjects=repeated)
     return []
 

@@ -12,28 +12,7 @@ from scipy.optimize import brentq
 
 from stagewise.analysis.models.least_squares import Fit
 from stagewise.analysis.models.power_curve import as_series, roots_within
-from stagewise.data.table import Column, Floats, Table
-from stagewise.problems import InputError, Problem
-from stagewise.spec.models import PolynomialSettings
-
-
-def asked_points(
-    table: Table, settings: PolynomialSettings, predictors: Sequence[Column]
-) -> list[dict[str, float]]:
-    names = [column.name for column in predictors]
-    points: list[dict[str, float]] = []
-    for index, point in enumerate(settings.predict_at):
-        place = settings.place("predict_at", index)
-        points.append({})
-        for key, text in point.items():
-            name, value = table.column(key, place).name, float(pd.to_numeric(text, errors="coerce"))
-            if name not in names:
-                message = f"'{key}' is not among `predictors`. Add it there, or remove it here."
-                raise InputError(Problem(place, message))
-            if not math.isfinite(value):
-                raise InputError(Problem(place, f"'{text}' is not a number. Write one, as in 4.5."))
-            points[-1][name] = value
-    return points
+from stagewise.data.table import Floats
 
 
 def named(names: Sequence[str], points: Floats) -> pd.DataFrame:

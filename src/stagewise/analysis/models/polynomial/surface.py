@@ -24,6 +24,8 @@ class Surface:
     """The terms so far: the intercept, then after each power, then after the products."""
     fits: list[Fit]
     degree: int
+    products: list[Term]
+    """Empty in a plain multiple regression."""
     terms: list[Term]
     """The final model's: the powers up to `degree`, and the products."""
     model: Fit
@@ -32,11 +34,13 @@ class Surface:
         return self.predictors.design(self.terms, points)
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        max_degree = len(self.fits) - 2
-        blocks = [_block_name(power) for power in range(1, max_degree + 1)] + ["interactions"]
+        powers = self.fits[:-1] if self.products else self.fits
+        max_degree = len(powers) - 1
+        degrees = [*range(1, max_degree + 1), *([None] if self.products else [])]
+        blocks = [_block_name(degree) for degree in degrees]
         steps = hierarchy.steps(self.fits)
         steps.insert(0, "block", blocks)
-        steps.insert(1, "degree", pd.array([*range(1, max_degree + 1), None], dtype="Int64"))
+        steps.insert(1, "degree", pd.array(degrees, dtype="Int64"))
         centre = self.predictors.means
         by_block = {
             block: self._coefficients(model, terms, centre)
@@ -52,7 +56,7 @@ class Surface:
             "model": pd.DataFrame([summary | {"total_sum_sq": self.fits[0].ss} | statistics]),
             "simple_effects": self._simple_effects(),
             "steps": steps,
-            "two_term_tests": hierarchy.two_term_tests(self.fits[:-1]),
+            "two_term_tests": hierarchy.two_term_tests(powers),
             "block_coefficients": hierarchy.stacked(by_block, "block"),
             "coefficients": hierarchy.stacked(forms, "form"),
             **self._slices(),
@@ -108,15 +112,18 @@ class Surface:
                 band = self.model.predict(self.design(points))
                 curves.append(pd.DataFrame(keys | {"x": grid}).join(band))
         return {
-            "simple_slopes": pd.concat(slopes, ignore_index=True),
+            "simple_slopes": pd.concat(slopes, ignore_index=True)
+            if self.products
+            else pd.DataFrame(),
             "slices": pd.concat(curves, ignore_index=True),
         }
 
     def _moderator(self, index: int) -> int:
-        """The predictor whose product with this one has the largest t."""
+        """The other predictor whose product with this one, or else own slope, has the largest t."""
         strength = np.abs(self.model.estimates) / np.linalg.norm(self.model.root, axis=1)
-        products = [term for term in self.predictors.products() if term[index]]
-        strongest = max(products, key=lambda term: strength[self.terms.index(term)])
+        slopes = [term for term in self.predictors.powers(1) if not term[index]]
+        candidates = [term for term in self.products if term[index]] or slopes
+        strongest = max(candidates, key=lambda term: strength[self.terms.index(term)])
         return next(other for other, power in enumerate(strongest) if power and other != index)
 
 
@@ -128,20 +135,24 @@ def _low_to_high(values: Floats) -> Floats:
     return np.asarray(np.clip(around, distinct[0], distinct[-1]))
 
 
-def _block_name(power: int) -> str:
-    return {1: "linear", 2: "squares", 3: "cubes"}.get(power, f"power_{power}")
+def _block_name(power: int | None) -> str:
+    names = {1: "linear", 2: "squares", 3: "cubes", None: "interactions"}
+    return names.get(power, f"power_{power}")
 
 
-def fit_surface(names: list[str], x: Floats, y: Floats, max_degree: int, *, fixed: bool) -> Surface:
+def fit_surface(
+    names: list[str], x: Floats, y: Floats, max_degree: int, *, fixed: bool, interact: bool
+) -> Surface:
     predictors = Predictors(names, x)
 
     def fit_terms(terms: list[Term]) -> Fit:
         return fit(predictors.design(terms, x), y, [predictors.name(term) for term in terms])
 
     powers = [predictors.powers(power) for power in range(1, max_degree + 1)]
-    nested = list(accumulate([[(0,) * len(names)], *powers, predictors.products()]))
+    products = predictors.products() if interact else []
+    nested = list(accumulate(filter(None, [[(0,) * len(names)], *powers, products])))
     # The largest comes first, so that a refusal counts all its terms.
     fits = [fit_terms(terms) for terms in reversed(nested)][::-1]
     degree = max_degree if fixed else 1 + hierarchy.choose_step(fits[1:-1])
-    terms = nested[degree] + predictors.products()
-    return Surface(predictors, nested, fits, degree, terms, fit_terms(terms))
+    terms = nested[degree] + products
+    return Surface(predictors, nested, fits, degree, products, terms, fit_terms(terms))

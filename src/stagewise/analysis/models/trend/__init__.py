@@ -1,6 +1,7 @@
 """The trend of an outcome across ordered levels, between or within subjects."""
 
 from stagewise.analysis.models import regression_checks as checks
+from stagewise.analysis.models.roles import require_distinct, unnamed_subjects
 from stagewise.analysis.models.rows import check_reference, complete_rows, subject_column
 from stagewise.analysis.models.trend.independent import independent_trend
 from stagewise.analysis.models.trend.repeated import repeated_trend
@@ -20,7 +21,7 @@ def analyse(table: Table, settings: TrendSettings) -> Result[TrendSettings]:
         message = "`group` compares subjects' courses. Name their column as `subject`."
         raise InputError(Problem(settings.place("group"), message))
     check_reference(table, [group] if group else [], settings)
-    checks.require_distinct(*filter(None, [outcome, predictor, subject, group]))
+    require_distinct(outcome, predictor, subject, group)
 
     rows = complete_rows(table, [outcome, predictor, *filter(None, [subject])])
     values = rows.numbers(outcome)
@@ -34,6 +35,6 @@ def analyse(table: Table, settings: TrendSettings) -> Result[TrendSettings]:
         raise CannotAnswerError("nobody_repeats")
     else:
         tables, findings = independent_trend(rows, settings, predictor, scale, values)
-        findings += [] if subject else checks.unnamed_subjects(rows)
+        findings += [] if subject else unnamed_subjects(rows)
     filled = {name: frame for name, frame in tables.items() if len(frame.columns)}
     return Result(settings, filled | {"dropped": rows.dropped}, (*scale.findings, *findings))

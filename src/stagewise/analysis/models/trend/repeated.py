@@ -60,7 +60,7 @@ def repeated_trend(
     )
     findings = [*everyone.findings, *_about_analyses(tables)]
     if ungrouped := tuple(everyone.subjects[measured & ~used]):
-        findings.append(Finding("subjects_without_group", {"subjects": ungrouped}))
+        findings.append(Finding("no_group", {"subjects": ungrouped}))
     return tables, [*findings, *(_about_groups(layout, tables) if group else ())]
 
 

@@ -1,18 +1,15 @@
 """A change between two times, in words."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
-from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.wording.language import Language
-from stagewise.wording.models.change.between import (
-    MOST_GROUPS_LISTED,
-    comparison_paragraph,
-    verdict,
-)
+from stagewise.wording.models.change.between import comparison_paragraph, verdict
 from stagewise.wording.models.change.messages import MESSAGES
-from stagewise.wording.models.change.tables import ChangeResult, names, scale, tables
-from stagewise.wording.models.common import t_test
+from stagewise.wording.models.change.tables import ChangeResult, names, scale, span, tables
+from stagewise.wording.models.changes import MOST_GROUPS_LISTED, in_groups, mean_change
+from stagewise.wording.models.common import has_finding, quantity
 from stagewise.wording.prose import Prose
 
 __all__ = ["MESSAGES", "describe"]
@@ -28,17 +25,14 @@ _VICKERS = (
 
 
 def describe(result: ChangeResult, say: Language) -> Prose:
-    settings, paired = result.settings, list(result.tables["paired"].itertuples())
-
-    few = len(paired) <= MOST_GROUPS_LISTED
-    within = [_within(row, result, say) for row in paired] if few else []
+    settings, paired = result.settings, result.tables["paired"]
     if "tests" in result.tables:
         headline = verdict(result, say)
-        paragraphs = [" ".join(within), comparison_paragraph(result, say)]
+        paragraphs = [_each_group(result, say), comparison_paragraph(result, say)]
     else:
-        largest = max(paired, key=lambda row: row.n)
-        headline = _within(largest, result, say)
-        paragraphs = [" ".join(text for text in within if text != headline)]
+        headline, paragraphs = _within(paired.loc[paired["n"].idxmax()], result, say), []
+    if has_finding(result, "no_pair"):
+        headline += " " + say("Only subjects measured at both times are counted.")
     who = say(
         "{n_used} of the {n_subjects} subjects were analysed; the value rose in {n_rose} and fell "
         "in {n_fell}.",
@@ -59,35 +53,31 @@ def describe(result: ChangeResult, say: Language) -> Prose:
     )
 
 
-def _within(row: Any, result: ChangeResult, say: Language) -> str:
-    write = scale(result, say)
-    who = say.plural("{n} subject", "{n} subjects", row.n)
-    if isinstance(row.group, str):
-        who = say("group {group} ({subjects})", group=row.group, subjects=who)
-    values = {**names(result), "who": who, "change": write.signed(row.estimate)}
-    if math.isnan(row.p_value):
-        return say("In {who}, {outcome} changed by {change} from {before} to {after}.", **values)
-    values |= {
-        "interval": write.interval(row.conf_low, row.conf_high),
-        "test": t_test(row.statistic, row.df, row.p_value, say),
-    }
-    if row.p_value >= ALPHA:
-        return say(
-            "In {who}, there was no evidence of a change in {outcome} from {before} to {after}: "
-            "mean change {change}, 95% CI {interval}, {test}.",
-            **values,
-        )
-    if row.estimate > 0:
-        return say(
-            "In {who}, {outcome} rose from {before} to {after}: mean change {change}, "
-            "95% CI {interval}, {test}.",
-            **values,
-        )
+def _each_group(result: ChangeResult, say: Language) -> str:
+    groups = list(result.tables["paired"].dropna(subset="sd_change").itertuples())
+    if len(groups) > MOST_GROUPS_LISTED:
+        return ""
+    outcome = quantity(result.settings, result.settings.outcome)
     return say(
-        "In {who}, {outcome} fell from {before} to {after}: mean change {change}, "
-        "95% CI {interval}, {test}.",
-        **values,
+        "The groups' changes, with their 95% intervals, were {changes}.",
+        changes=in_groups(groups, outcome, scale(result, say), intervals=True),
     )
+
+
+def _within(row: Any, result: ChangeResult, say: Language) -> str:
+    """Where no groups are compared. The sentence names its group if there are others."""
+    write, outcome = scale(result, say), quantity(result.settings, result.settings.outcome)
+    paired = result.tables["paired"]
+    if len(paired) > 1:
+        outcome = replace(outcome, name=f"{outcome.name} ({row.group})")
+    if math.isnan(row.p_value):
+        return say(
+            "From {before} to {after}, the mean change in {outcome} was {changes}.",
+            outcome=outcome.name,
+            changes=outcome.of(write.signed(row.estimate)),
+            **span(result),
+        )
+    return mean_change(row, row.change_percent, outcome, write, **span(result))
 
 
 def _methods(result: ChangeResult, say: Language) -> str:

@@ -4,10 +4,9 @@ from typing import Any
 
 from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.wording.language import Language
-from stagewise.wording.models.change.tables import ChangeResult, names, scale
-from stagewise.wording.models.common import f_test
-
-MOST_GROUPS_LISTED = 4
+from stagewise.wording.models.change.tables import ChangeResult, names, scale, span
+from stagewise.wording.models.changes import MOST_GROUPS_LISTED, group_changes
+from stagewise.wording.models.common import f_test, quantity
 
 
 def verdict(result: ChangeResult, say: Language) -> str:
@@ -19,13 +18,15 @@ def verdict(result: ChangeResult, say: Language) -> str:
     method = "ancova" if adjusted else "welch" if test.test == "change_welch" else "pooled"
     first, *others = differences[differences["method"] == method].itertuples()
     write = scale(result, say)
-    evidence = _f(test, say)
+    evidence = say.p_is(test.p_value)
     if not others:
         evidence = say(
             "{group} minus {reference} was {difference}, 95% CI {interval}, {p}",
             group=first.group,
             reference=first.reference,
-            difference=write.signed(first.estimate),
+            difference=quantity(result.settings, result.settings.outcome).of(
+                write.signed(first.estimate)
+            ),
             interval=write.interval(first.conf_low, first.conf_high),
             p=say.p_is(first.p_value),
         )
@@ -55,20 +56,8 @@ def _means(result: ChangeResult, say: Language) -> str:
             most=write.signed(groups["estimate"].max()),
             **names(result),
         )
-    means = [
-        say(
-            "{change} {interval} in {group}",
-            change=write.signed(row.estimate),
-            interval=write.interval(row.conf_low, row.conf_high),
-            group=row.group,
-        )
-        for row in groups.itertuples()
-    ]
-    return say(
-        "From {before} to {after}, the mean change in {outcome}, with its 95% CI, was {changes}.",
-        changes=say.join(means),
-        **names(result),
-    )
+    outcome = quantity(result.settings, result.settings.outcome)
+    return group_changes(groups.itertuples(), outcome, write, **span(result))
 
 
 def comparison_paragraph(result: ChangeResult, say: Language) -> str:

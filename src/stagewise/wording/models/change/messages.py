@@ -14,7 +14,6 @@ MESSAGES = {
     "no_pair": translatable(
         "Left out, with a value missing at '{before}' or '{after}': {subjects}."
     ),
-    "no_group": translatable("Left out, with no group: {subjects}."),
     "same_change": translatable(
         "All subjects of a group changed by exactly the same amount, so that change has no test. "
         "Check that values were not copied."

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from stagewise.analysis.result import Result
 from stagewise.spec.models import ChangeSettings
 from stagewise.wording.language import Language, translatable
-from stagewise.wording.models.common import Scale, degrees, interval, label, scale_for
+from stagewise.wording.models.common import Scale, degrees, interval, label, scale_for, time_name
 from stagewise.wording.prose import TextTable
 
 ChangeResult = Result[ChangeSettings]
@@ -33,8 +33,15 @@ def scale(result: ChangeResult, say: Language) -> Scale:
 def names(result: ChangeResult) -> dict[str, str]:
     """The fields that most titles and sentences share."""
     settings = result.settings
-    outcome = label(settings, settings.outcome)
-    return {"outcome": outcome, "before": settings.before, "after": settings.after}
+    return {
+        "outcome": label(settings, settings.outcome),
+        "before": time_name(settings, settings.time, settings.before),
+        "after": time_name(settings, settings.time, settings.after),
+    }
+
+
+def span(result: ChangeResult) -> dict[str, str]:
+    return {key: names(result)[key] for key in ("before", "after")}
 
 
 def group_name(group: object, say: Language) -> str:
@@ -74,7 +81,7 @@ def _paired(result: ChangeResult, say: Language) -> TextTable:
         ]
         for row in result.tables["paired"].itertuples()
     ]
-    header = [say("Group"), "n", settings.before, settings.after, say("Change")]
+    header = [say("Group"), "n", *span(result).values(), say("Change")]
     return TextTable(
         "paired",
         say("Change in {outcome}", outcome=label(settings, settings.outcome)),
@@ -83,8 +90,7 @@ def _paired(result: ChangeResult, say: Language) -> TextTable:
         say(
             "Means, with SD in brackets, of the subjects measured at both times. Change is {after} "
             "minus {before}. The interval and p come from the paired t test, with n − 1 df.",
-            before=settings.before,
-            after=settings.after,
+            **names(result),
         ),
         main=True,
     )
@@ -154,11 +160,10 @@ def _tests(result: ChangeResult, say: Language) -> TextTable:
 
 
 def _ancova(result: ChangeResult, say: Language) -> TextTable:
-    settings = result.settings
     first, *others = result.tables["adjusted_means"]["group"]
     terms = [
         say("Intercept"),
-        say("Baseline ({before})", before=settings.before),
+        say("Baseline ({before})", **names(result)),
         *(say("{level} vs {reference}", level=group, reference=first) for group in others),
     ]
     rows = [
@@ -172,11 +177,7 @@ def _ancova(result: ChangeResult, say: Language) -> TextTable:
         ]
         for name, row in zip(terms, result.tables["ancova"].itertuples(), strict=True)
     ]
-    title = say(
-        "ANCOVA of {outcome} at {after}",
-        outcome=label(settings, settings.outcome),
-        after=settings.after,
-    )
+    title = say("ANCOVA of {outcome} at {after}", **names(result))
     note = say("t tests and intervals with {df} df.", df=result.tables["ancova"]["df"].iloc[0])
     return TextTable("ancova", title, [say("Term"), "B", "SE", say("95% CI"), "t", "p"], rows, note)
 
@@ -189,7 +190,7 @@ def _adjusted_means(result: ChangeResult, say: Language) -> TextTable:
     ]
     return TextTable(
         "adjusted_means",
-        say("Adjusted means at {after}", after=result.settings.after),
+        say("Adjusted means at {after}", **names(result)),
         [say("Group"), say("Mean"), "SE", say("95% CI")],
         rows,
         say(
@@ -203,7 +204,9 @@ def _subjects(result: ChangeResult, say: Language) -> TextTable:
     settings, write = result.settings, scale(result, say)
     grouped = settings.group is not None
     # In the order of the ids, the list would give away whom each of the appendix's codes means.
-    changes = result.tables["changes"].sort_values(["group", "change", "before", "after"])
+    changes = result.tables["changes"].sort_values(
+        ["group", "change", "before", "after", "subject"]
+    )
     rows = [
         [
             row.subject,
@@ -215,7 +218,7 @@ def _subjects(result: ChangeResult, say: Language) -> TextTable:
         ]
         for row in changes.itertuples()
     ]
-    header = [say("Subject"), *([say("Group")] if grouped else []), settings.before, settings.after]
+    header = [say("Subject"), *([say("Group")] if grouped else []), *span(result).values()]
     title = say("Each subject's change in {outcome}", outcome=label(settings, settings.outcome))
     header += [say("Change"), say("Relative")]
     return TextTable("changes", title, header, rows, text_columns=1 + grouped)

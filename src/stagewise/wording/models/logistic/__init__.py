@@ -3,7 +3,13 @@
 import math
 
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import chi_square_test, interval, label, rows_used
+from stagewise.wording.models.common import (
+    chi_square_test,
+    if_independent,
+    interval,
+    label,
+    rows_used,
+)
 from stagewise.wording.models.logistic.checks import check_tables, checks_paragraph
 from stagewise.wording.models.logistic.effects import effects_paragraph, headline
 from stagewise.wording.models.logistic.messages import MESSAGES
@@ -48,7 +54,7 @@ def describe(result: LogisticResult, say: Language) -> Prose:
     methods, references = _methods(result, say)
     return Prose(
         title=result.settings.title or say("Odds of {event}", event=event_name(result)),
-        headline=headline(result, say),
+        headline=if_independent(headline(result, say), result, say),
         paragraphs=[paragraph for paragraph in paragraphs if paragraph],
         tables=[*estimate_tables(result, say), *check_tables(result, say)],
         methods=methods,
@@ -105,7 +111,7 @@ def _methods(result: LogisticResult, say: Language) -> tuple[str, list[str]]:
         sentences.append(say("Categories were compared with the reference {levels}.", levels=text))
     if is_firth(result):
         text = say(
-            "Linear programming showed the data to be separated (Albert & Anderson, 1984), so the "
+            "The data were separated or nearly so (Albert & Anderson, 1984), so the "
             "model was fitted by Firth's (1993) penalised likelihood, whose profile gave the "
             "tests and 95% intervals (Heinze & Schemper, 2002)."
         )

@@ -4,12 +4,13 @@ from typing import Any
 
 from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.wording.language import NBSP, Language
-from stagewise.wording.models.common import chi_square_test, label
+from stagewise.wording.models.common import has_finding, label, quantity, raising
 from stagewise.wording.models.logistic.terms import (
     LogisticResult,
     event_name,
     has_level,
     is_firth,
+    odds_ratio,
     plain_terms,
     step_odds_ratios,
     step_size,
@@ -17,7 +18,7 @@ from stagewise.wording.models.logistic.terms import (
 
 
 def headline(result: LogisticResult, say: Language) -> str:
-    if _has_repeats(result):
+    if has_finding(result, "repeated_subjects"):
         return say(
             "No conclusion can be drawn about {event}: some subjects have several rows, "
             "which this model counts as separate people.",
@@ -26,23 +27,26 @@ def headline(result: LogisticResult, say: Language) -> str:
     sentences = [_single(result, say) if _is_single(result) else _several(result, say)]
     if bent := _bent(result):
         text = say(
-            "The fitted line does not suit {predictors}, where the log-odds bend: read the "
-            "figure, not the odds ratio.",
+            "The relation with {predictors} bends, so one odds ratio describes it poorly: see the "
+            "figure.",
             predictors=say.join(label(result.settings, name) for name in bent),
         )
         # A U-shape can leave the slope at zero, and "no evidence" would then be wrong.
-        sentences = [text] if _is_single(result) else [*sentences, text]
+        flat = _is_single(result) and result.tables["fit"]["lr_p"].iloc[0] >= ALPHA
+        sentences = [text] if flat else [*sentences, text]
     if is_firth(result):
-        sentences.append(say("The data are separated, so these are Firth's penalised estimates."))
+        text = say(
+            "Some rows are predicted without error, so these are Firth's estimates, whose size is "
+            "uncertain."
+        )
+        sentences.append(text)
+    elif has_finding(result, "few_events") and result.tables["fit"]["lr_p"].iloc[0] < ALPHA:
+        sentences.append(say("One outcome has few cases, so odds ratios may be exaggerated."))
     return " ".join(sentence for sentence in sentences if sentence)
 
 
 def _is_single(result: LogisticResult) -> bool:
     return len(result.tables["coefficients"]) == 2
-
-
-def _has_repeats(result: LogisticResult) -> bool:
-    return any(finding.code == "repeated_subjects" for finding in result.findings)
 
 
 def _bent(result: LogisticResult) -> list[str]:
@@ -75,28 +79,28 @@ def _several(result: LogisticResult, say: Language) -> str:
     values = {
         "event": event_name(result),
         "predictors": everyone,
-        "test": chi_square_test(fit["lr_chisq"], fit["lr_df"], fit["lr_p"], say),
+        "p": say.p_is(fit["lr_p"]),
     }
     if fit["lr_p"] >= ALPHA:
         return say(
-            "The model as a whole gave no evidence that the odds of {event} are related to "
-            "{predictors}, {test}.",
+            "Overall, there was no evidence that the odds of {event} are related to "
+            "{predictors}, {p}.",
             **values,
         )
     if len(tests) == 1:
-        return say("The odds of {event} were related to {predictors}, {test}.", **values)
+        return say("The odds of {event} were related to {predictors}, {p}.", **values)
     if not related:
         return say(
-            "The odds of {event} were related to {predictors} taken together, {test}, but the "
+            "The odds of {event} were related to {predictors} taken together, {p}, but the "
             "data cannot say to which of them.",
             **values,
         )
-    raising = [_raising(name, result, say) for name in tests["predictor"][clear]]
-    if all(raising):
+    directions = [_raising(name, result, say) for name in tests["predictor"][clear]]
+    if all(directions):
         found = say(
             "With the other predictors held equal, the odds of {event} were higher with {values}.",
             event=values["event"],
-            values=say.join(raising),
+            values=say.join(directions),
         )
     else:
         found = say(
@@ -119,9 +123,7 @@ def _raising(predictor: str, result: LogisticResult, say: Language) -> str:
     (term,) = terms
     if has_level(term):
         return f"{name}{NBSP}={NBSP}{term.level if term.estimate > 0 else term.reference}"
-    if term.estimate > 0:
-        return say("higher {predictor}", predictor=name)
-    return say("lower {predictor}", predictor=name)
+    return raising(name, term.estimate, say)
 
 
 def _odds(term: Any, result: LogisticResult, say: Language) -> str:
@@ -141,17 +143,19 @@ def _odds(term: Any, result: LogisticResult, say: Language) -> str:
             reference=term.reference,
             **values,
         )
+    predictor = quantity(result.settings, term.predictor)
+    values["predictor"] = predictor.name
     return say(
         "Where {predictor} was higher by {step}, the odds of {event} were {ratio} times as high, "
         "95% CI {interval}, {p}.",
-        step=step_size(term.step, say),
+        step=predictor.of(step_size(term.step, say)),
         **values,
     )
 
 
 def effects_paragraph(result: LogisticResult, say: Language) -> str:
     """Each clear effect as an odds ratio, then as a probability."""
-    if _has_repeats(result):
+    if has_finding(result, "repeated_subjects"):
         return ""
     tests = result.tables["predictor_tests"]
     clear = set(tests["predictor"][tests["lr_p"] < ALPHA]) - set(_bent(result))
@@ -173,6 +177,11 @@ def effects_paragraph(result: LogisticResult, say: Language) -> str:
                 points=say.number(points, 1, signed=True),
             )
             sentences.append(text)
+        if term.step > 1:
+            ratio = odds_ratio(term.odds_ratio, term.std_error, say)
+            sentences.append(
+                say("For one unit, as in the table, the odds ratio is {ratio}.", ratio=ratio)
+            )
     for name in tests["predictor"][tests["with_powers"]]:
         text = say(
             "{predictor} enters with its powers, which have no odds ratios of their own: "

@@ -22,13 +22,6 @@ MESSAGES = {
         "The predictor {column} is constant: it has the same value in every usable row. "
         "Remove it from `predictors`."
     ),
-    "predictor_twice": translatable("The predictor {column} is listed twice. Remove one of them."),
-    "outcome_as_predictor": translatable(
-        "The outcome {column} cannot predict itself. Remove it from `predictors`."
-    ),
-    "subject_as_predictor": translatable(
-        "The column {column} holds the subjects' ids. Remove it from `predictors`."
-    ),
     "aliased_predictors": translatable(
         "The predictors {columns} duplicate each other: one can be calculated from the rest, so "
         "their effects cannot be told apart. Remove one of them from `predictors`."
@@ -60,6 +53,11 @@ MESSAGES = {
         "Quasi-complete separation: at some combinations of {columns} only one outcome occurs, "
         "so maximum likelihood has no finite estimate there. Firth's penalised estimates are "
         "given for the whole model."
+    ),
+    "near_separation": translatable(
+        "Near separation: at some values of {columns} the outcome is predicted so surely that "
+        "maximum likelihood cannot settle on an estimate. Firth's penalised estimates are given "
+        "for the whole model."
     ),
     "few_events": translatable(
         "Few events: the rarer outcome, '{value}', has {per_term} rows for each term beside the "

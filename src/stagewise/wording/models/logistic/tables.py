@@ -4,16 +4,21 @@ import math
 from collections.abc import Iterator
 
 from stagewise.wording.language import MISSING, Language, translatable
-from stagewise.wording.models.common import interval, label
+from stagewise.wording.models.common import interval, label, typed
 from stagewise.wording.models.logistic.terms import (
     LogisticResult,
     coefficient,
     event_name,
     is_firth,
     odds_ratios,
+    step_odds_ratios,
+    step_size,
     term_name,
 )
 from stagewise.wording.prose import TextTable
+
+# Beyond this, one unit is so far past the data that its odds ratio reads as 0 or infinity.
+_WIDEST_LOG_ODDS = 100
 
 
 def estimate_tables(result: LogisticResult, say: Language) -> Iterator[TextTable]:
@@ -31,18 +36,21 @@ def _coefficients(result: LogisticResult, say: Language, method: str) -> TextTab
     wald = method == "wald"
     rows = []
     for term in result.tables["coefficients"].itertuples():
-        ratios = [
-            term.odds_ratio,
-            *(getattr(term, f"or_{method}_{end}") for end in ("low", "high")),
-        ]
+        name = term_name(term, result.settings, say)
+        ends = [getattr(term, f"or_{method}_{end}") for end in ("low", "high")]
+        ratios = odds_ratios([term.odds_ratio, *ends], term.std_error, say)
+        if term.step < 1 and abs(term.estimate) + 2 * term.std_error > _WIDEST_LOG_ODDS:
+            step = step_size(term.step, say)
+            name = say("{predictor} (OR per {step})", predictor=name, step=step)
+            ratios = step_odds_ratios(term, say, method)
         rows.append(
             [
-                term_name(term, result.settings, say),
+                name,
                 coefficient(term.estimate, term.std_error, say),
                 coefficient(term.std_error, term.std_error, say),
                 say.number(term.z if wald else term.lr_chisq, 2),
                 say.p(term.wald_p if wald else term.lr_p),
-                *(odds_ratios(ratios, term.std_error, say) if term.Index else [MISSING] * 2),
+                *(ratios if term.Index else [MISSING] * 2),
             ]
         )
     event = event_name(result)
@@ -137,9 +145,7 @@ def _marginal_effects(result: LogisticResult, say: Language) -> TextTable:
 
 def _predictions(result: LogisticResult, say: Language) -> TextTable:
     def value(at: str | float) -> str:
-        if isinstance(at, str):
-            return at
-        return say.plain(at) if round(at, 4) == at else say.estimate(at)
+        return at if isinstance(at, str) else typed(at, say)
 
     table = result.tables["predictions"]
     settings = {
@@ -164,6 +170,8 @@ def _predictions(result: LogisticResult, say: Language) -> TextTable:
     ]
     if held := [f"{name} = {at[0]}" for name, at in settings.items() if name not in varied]:
         notes.append(say("In every row, {values}.", values=say.join(held, most=len(held))))
+    if len(result.tables["predictor_tests"]) > 1:
+        notes.append(say("The figure's curves differ, as they average over the other predictors."))
     if table["extrapolated"].any():
         notes.append(say("† Outside the observed values, where the data cannot support the model."))
     title = say("Predicted probability of {event}", event=event_name(result))

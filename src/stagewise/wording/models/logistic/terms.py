@@ -13,7 +13,10 @@ LogisticResult = Result[LogisticSettings]
 
 def event_name(result: LogisticResult, which: str = "event") -> str:
     fit = result.tables["fit"].iloc[0]
-    return f"{label(result.settings, fit['outcome'])}{NBSP}={NBSP}{fit[which]}"
+    outcome = label(result.settings, fit["outcome"])
+    if fit[which].casefold() in ("yes", "true"):
+        return f"“{outcome}”"
+    return f"{outcome}{NBSP}={NBSP}{fit[which]}"
 
 
 def is_firth(result: LogisticResult) -> bool:
@@ -60,8 +63,9 @@ def odds_ratios(values: list[float], log_error: float, say: Language) -> tuple[s
     return ratio, say.interval(low, high)
 
 
-def step_odds_ratios(term: Any, say: Language) -> tuple[str, str]:
-    values = [term.step_odds_ratio, term.step_or_low, term.step_or_high]
+def step_odds_ratios(term: Any, say: Language, method: str = "profile") -> tuple[str, str]:
+    ends = "step_or_wald" if method == "wald" else "step_or"
+    values = [term.step_odds_ratio, getattr(term, f"{ends}_low"), getattr(term, f"{ends}_high")]
     return odds_ratios(values, term.std_error * term.step, say)
 
 

@@ -9,7 +9,7 @@ from stagewise.analysis.result import Result
 from stagewise.spec.models import PolynomialSettings
 from stagewise.wording.language import Language, translatable
 from stagewise.wording.models import power_curve, regression
-from stagewise.wording.models.common import label, rows_used
+from stagewise.wording.models.common import if_independent, label, quantity, rows_used
 from stagewise.wording.models.polynomial import readings, surface
 from stagewise.wording.prose import Prose
 
@@ -46,25 +46,28 @@ def describe(result: Result[PolynomialSettings], say: Language) -> Prose:
     details = [rows_used(int(model.n), tables["dropped"], settings, say)]
     if len(names) == 1:
         at = partial(readings.predictor_value, result, tables["predictors"].predictor[0], say=say)
-        headline = power_curve.headline(tables, outcome, names[0], say, at)
+        y, x = (
+            quantity(settings, c) for c in (settings.outcome, tables["predictors"].predictor[0])
+        )
+        headline = power_curve.headline(tables, y, x, say, at)
         details += [] if settings.degree else [power_curve.choice(tables, say)]
+        details += power_curve.fit_sentences(tables, say)
         details += _lack_of_fit(result, say)
         own_tables = list(power_curve.curve_tables(tables, names[0], say))
     else:
         headline = surface.headline(result, say)
         details += surface.details(result, say)
+        details += power_curve.fit_sentences(tables, say)
         own_tables = list(surface.text_tables(result, say))
     paragraphs = [details, list(_overfitting(model, say)), list(readings.sentences(result, say))]
     return Prose(
         settings.title
-        or say(
-            "Polynomial regression of {outcome} on {names}", outcome=outcome, names=say.join(names)
-        ),
-        headline,
+        or say("Regression of {outcome} on {names}", outcome=outcome, names=say.join(names)),
+        if_independent(headline, result, say),
         [" ".join(sentences) for sentences in paragraphs if sentences],
         [*own_tables, *readings.text_tables(result, say)],
         " ".join(_methods(result, outcome, names, say)),
-        [power_curve.COHEN] if len(names) > 1 or not settings.degree else [],
+        [power_curve.COHEN] if not settings.degree or "simple_slopes" in tables else [],
     )
 
 
@@ -100,7 +103,7 @@ def _methods(
         outcome=outcome,
         names=say.join(names),
     )
-    if len(names) > 1:
+    if "simple_slopes" in tables:
         yield from surface.methods(result, say)
     elif settings.degree:
         yield say("The degree was set to {degree}.", degree=settings.degree)

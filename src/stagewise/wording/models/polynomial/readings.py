@@ -7,7 +7,7 @@ from typing import Any
 from stagewise.analysis.result import Result
 from stagewise.spec.models import PolynomialSettings
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import Scale, label
+from stagewise.wording.models.common import Scale, label, typed
 from stagewise.wording.models.power_curve import prediction_cells, prediction_header
 from stagewise.wording.models.regression import outcome_scale, scale_for
 from stagewise.wording.prose import TextTable
@@ -23,7 +23,7 @@ def sentences(result: Result[PolynomialSettings], say: Language) -> Iterator[str
     x, y = first_predictor_scale(result, say), outcome_scale(result.tables["model"].iloc[0], say)
     for row in solutions.itertuples():
         names = {
-            "target": say.plain(row.target),
+            "target": typed(row.target, say),
             "predictor": label(result.settings, row.predictor),
         }
         if row.status == "ok":
@@ -89,12 +89,12 @@ def predictor_value(
     """A value that somebody typed stands as it is; a mean is rounded to suit the spread."""
     spread = result.tables["predictors"].set_index("predictor").sd[name]
     write = scale_for(3 * spread, say)
-    return say.plain(value) if round(value, write.decimals + 1) == value else write(value)
+    return typed(value, say) if round(value, write.decimals + 1) == value else write(value)
 
 
 def _solution_cells(row: Any, x: Scale, say: Language) -> list[str]:
     found = x(row.estimate) if row.status == "ok" else say("not reached")
-    return [say.plain(row.target), found, x.interval(row.conf_low, row.conf_high)]
+    return [typed(row.target, say), found, x.interval(row.conf_low, row.conf_high)]
 
 
 def first_predictor_scale(result: Result[PolynomialSettings], say: Language) -> Scale:
@@ -106,5 +106,5 @@ def _solution_note(result: Result[PolynomialSettings], say: Language) -> str:
     if len(result.tables["predictors"]) > 1:
         notes.append(say("The other predictors are held at their means."))
     if result.tables["solutions"][["conf_low", "conf_high"]].abs().eq(math.inf).any(axis=None):
-        notes.append(say("An end of ∞ means that the data set no limit on that side."))
+        notes.append(say("An end of ∞ means that the interval reaches past the data on that side."))
     return " ".join(notes)

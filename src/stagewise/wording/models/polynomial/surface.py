@@ -7,9 +7,9 @@ from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.analysis.result import Result
 from stagewise.spec.models import PolynomialSettings
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import label
+from stagewise.wording.models.common import label, raising
 from stagewise.wording.models.polynomial.readings import predictor_value
-from stagewise.wording.models.power_curve import overall_fit, steps_tables
+from stagewise.wording.models.power_curve import evidence, steps_tables
 from stagewise.wording.models.regression import (
     coefficient_cells,
     coefficient_header,
@@ -24,9 +24,15 @@ _MOST_IN_SUMMARY = 15
 
 
 def block_names(result: Fitted, say: Language) -> list[str]:
-    *powers, _ = result.tables["steps"].degree
-    known = {1: say("Linear terms"), 2: say("Squares"), 3: say("Cubes")}
-    return [*(known.get(n) or say("Power {n}", n=n) for n in powers), say("Interactions")]
+    steps = result.tables["steps"]
+    known = {"linear": say("Linear terms"), "squares": say("Squares"), "cubes": say("Cubes")}
+    known["interactions"] = say("Interactions")
+    return [known.get(step.block) or say("Power {n}", n=step.degree) for step in steps.itertuples()]
+
+
+def _is_plain(result: Fitted) -> bool:
+    """Whether this is a multiple regression without powers or products."""
+    return len(result.tables["steps"]) == 1
 
 
 def headline(result: Fitted, say: Language) -> str:
@@ -35,23 +41,34 @@ def headline(result: Fitted, say: Language) -> str:
     values = {
         "names": say.join(label(settings, name) for name in tables["predictors"].predictor),
         "outcome": label(settings, settings.outcome),
-        "fit": overall_fit(model, say),
+        "p": evidence(model, say),
     }
     if model.p_value >= ALPHA:
-        return say("There was no evidence that {outcome} varied with {names}, {fit}.", **values)
+        return say("There was no evidence that {outcome} varied with {names}, {p}.", **values)
     share = say.percent(100 * model.r_squared)
     overall = say(
-        "Together, {names} accounted for {share} of the variation in {outcome}, {fit}.",
+        "Together, {names} accounted for {share} of the variation in {outcome}, {p}.",
         share=share,
         **values,
     )
     if not model.residual_sd:
         return overall
-    interactions = steps.iloc[-1]
-    test = f_of(interactions, say)
-    if interactions.p_value < ALPHA:
-        return f"{overall} " + say("The slope of one depended on another, {test}.", test=test)
-    return f"{overall} " + say("There was no evidence that they interacted, {test}.", test=test)
+    if _is_plain(result):
+        return " ".join([overall, *_directions(result, say)])
+    if (p := steps.p_value.iloc[-1]) < ALPHA:
+        return f"{overall} " + say("The slope of one depended on another, {p}.", p=say.p_is(p))
+    return f"{overall} " + say("There was no evidence that they interacted, {p}.", p=say.p_is(p))
+
+
+def _directions(result: Fitted, say: Language) -> Iterator[str]:
+    settings, slopes = result.settings, _linear(result)
+    if len(clear := slopes[slopes.p_value < ALPHA]):
+        ends = (raising(label(settings, r.predictor), r.estimate, say) for r in clear.itertuples())
+        yield say(
+            "With the other predictors held equal, {outcome} was higher with {values}.",
+            outcome=label(settings, settings.outcome),
+            values=say.join(ends),
+        )
 
 
 def details(result: Fitted, say: Language) -> Iterator[str]:
@@ -75,10 +92,11 @@ def details(result: Fitted, say: Language) -> Iterator[str]:
                 "There was no evidence that the squares improved the fit, {test}.",
                 test=f_of(squares, say),
             )
-    yield say(
-        "The final model holds the powers up to {degree} and the products of pairs.",
-        degree=int(tables["model"].degree[0]),
-    )
+    if not _is_plain(result):
+        yield say(
+            "The final model holds the powers up to {degree} and the products of pairs.",
+            degree=int(tables["model"].degree[0]),
+        )
 
 
 def methods(result: Fitted, say: Language) -> Iterator[str]:
@@ -103,8 +121,9 @@ def _linear(result: Fitted) -> Any:
 def text_tables(result: Fitted, say: Language) -> Iterator[TextTable]:
     yield _simple_effects(result, say)
     yield from steps_tables(result.tables, block_names(result, say), say)
-    yield _coefficients(result, "centred", say)
-    yield _simple_slopes(result, say)
+    if not _is_plain(result):
+        yield _coefficients(result, "centred", say)
+        yield _simple_slopes(result, say)
     yield _coefficients(result, "raw", say)
 
 
@@ -161,7 +180,7 @@ def _coefficients(result: Fitted, form: str, say: Language) -> TextTable:
         title,
         [say("Term"), *coefficient_header(say), "VIF"],
         [[name(r), *coefficient_cells(r, say), say.number(r.vif, 2)] for r in terms.itertuples()],
-        note,
+        "" if _is_plain(result) else note,
         main=form == "centred" and len(terms) <= _MOST_IN_SUMMARY,
     )
 

@@ -54,9 +54,6 @@ MESSAGES = regression.MESSAGES | {
         "The groups were measured at different levels, so their differences cannot be told from "
         "change. Analyse each group by itself, with `where` in the data set."
     ),
-    "subjects_without_group": translatable(
-        "These subjects have no group and were left out: {subjects}."
-    ),
     "too_few_complete": translatable(
         "Too few subjects have a value at every level for the repeated-measures ANOVA. The results "
         "come from the mixed model alone."

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.wording.language import Language
 from stagewise.wording.models import power_curve
-from stagewise.wording.models.common import degrees, label, rows_used
+from stagewise.wording.models.common import (
+    Quantity,
+    degrees,
+    if_independent,
+    label,
+    quantity,
+    rows_used,
+)
 from stagewise.wording.models.regression import degree_name, f_cells, f_of, outcome_scale
 from stagewise.wording.models.trend import levels
 from stagewise.wording.models.trend.levels import MOST_IN_SUMMARY, Trend
@@ -20,11 +27,11 @@ def describe(result: Trend, say: Language) -> Prose:
     used = rows_used(int(tables["model"].n[0]), tables["dropped"], settings, say)
     paragraphs = [" ".join([used, *_differences(result, say)])]
     if "linearity" in tables:
-        choice = power_curve.choice(tables, say)
-        paragraphs.append(" ".join([*_deviation(result, say), choice, _advice(result, say)]))
+        curve = [power_curve.choice(tables, say), *power_curve.fit_sentences(tables, say)]
+        paragraphs.append(" ".join([*curve, *_deviation(result, say), _advice(result, say)]))
     return Prose(
         levels.title(result, say),
-        _headline(result, say),
+        if_independent(_headline(result, say), result, say),
         paragraphs,
         [table for table in _text_tables(result, say) if len(table.rows) <= _MOST_ROWS],
         " ".join(_methods(result, say)),
@@ -40,17 +47,24 @@ def _headline(result: Trend, say: Language) -> str:
     if between.p_value < ALPHA and not _curve_describes_means(result):
         means, value = tables["levels"].set_index("score")["mean"], outcome_scale(model, say)
         return say(
-            "The mean of {outcome} differed across {predictor}, {test}. It was lowest at {lowest} "
+            "The mean of {outcome} differed across {predictor}, {p}. It was lowest at {lowest} "
             "({low}) and highest at {highest} ({high}).",
             outcome=outcome,
             predictor=predictor,
-            test=f_of(between, say),
+            p=say.p_is(between.p_value),
             lowest=names[means.idxmin()],
             low=value(means.min()),
             highest=names[means.idxmax()],
             high=value(means.max()),
         )
-    return power_curve.headline(tables, outcome, predictor, say, names.__getitem__)
+    # Levels that are words take no unit.
+    x = (
+        quantity(settings, settings.predictor)
+        if levels.are_numbers(result)
+        else Quantity(predictor)
+    )
+    y = quantity(settings, settings.outcome)
+    return power_curve.headline(tables, y, x, say, names.__getitem__)
 
 
 def _curve_describes_means(result: Trend) -> bool:

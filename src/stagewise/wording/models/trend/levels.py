@@ -7,7 +7,7 @@ import pandas as pd
 from stagewise.analysis.result import Result
 from stagewise.spec.models import TrendSettings
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import label
+from stagewise.wording.models.common import label, typed
 from stagewise.wording.models.regression import degree_name
 from stagewise.wording.prose import TextTable
 
@@ -18,9 +18,13 @@ MOST_IN_SUMMARY = 24
 def level_names(result: Trend, say: Language) -> dict[float, str]:
     """By score. A level that is its own score is written as the reader writes numbers."""
     return {
-        row.score: say.plain(row.score) if _is_own_score(row.level, row.score) else row.level
+        row.score: typed(row.score, say) if _is_own_score(row.level, row.score) else row.level
         for row in result.tables["levels"].itertuples()
     }
+
+
+def are_numbers(result: Trend) -> bool:
+    return all(_is_own_score(row.level, row.score) for row in result.tables["levels"].itertuples())
 
 
 def _is_own_score(level: str, score: float) -> bool:
@@ -38,9 +42,9 @@ def title(result: Trend, say: Language) -> str:
 
 def scores_method(result: Trend, say: Language) -> str:
     names = level_names(result, say)
-    if all(name == say.plain(score) for score, name in names.items()):
+    if are_numbers(result):
         return say("The levels were {levels}.", levels=say.join(names.values()))
-    scores = (f"{name} = {say.plain(score)}" for score, name in names.items())
+    scores = (f"{name} = {typed(score, say)}" for score, name in names.items())
     return say("The levels were scored {scores}.", scores=say.join(scores))
 
 

@@ -1,14 +1,20 @@
 """Repeated measures in words: was there a change, how large, and did the groups differ?"""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
 from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import label
+from stagewise.wording.models.changes import (
+    MOST_GROUPS_LISTED,
+    group_changes,
+    in_groups,
+    mean_change,
+)
+from stagewise.wording.models.common import in_order, label, quantity, time_name
 from stagewise.wording.models.regression import degree_name, f_of
 from stagewise.wording.models.trend import levels
 from stagewise.wording.models.trend.levels import Trend
@@ -27,7 +33,6 @@ _GREENHOUSE = (
     "Greenhouse, S. W., & Geisser, S. (1959). On methods in the analysis of profile data. "
     "Psychometrika, 24(2), 95–112."
 )
-_MOST_GROUPS_LISTED = 4
 
 
 def describe(result: Trend, say: Language) -> Prose:
@@ -50,71 +55,60 @@ def _last_changes(result: Trend) -> tuple[Any, list[Any]]:
 
 
 def _span(result: Trend, last: float, say: Language) -> dict[str, str]:
-    """A bare number would not say what it counts, so it follows the predictor's name."""
-    names = levels.level_names(result, say)
-    predictor = label(result.settings, result.settings.predictor)
-    return {
-        key: f"{predictor} {names[score]}" if names[score][0] in "−0123456789" else names[score]
-        for key, score in [("first", min(names)), ("last", last)]
-    }
+    settings, names = result.settings, levels.level_names(result, say)
+    ends = {"before": min(names), "after": last}
+    return {key: time_name(settings, settings.predictor, names[at]) for key, at in ends.items()}
 
 
 def _headline(result: Trend, say: Language) -> Iterator[str]:
-    value, tests = outcome_scale(result, say), result.tables["mixed_tests"].set_index("term")
-    overall, _ = _last_changes(result)
-    values = _span(result, overall.score, say) | {
-        "outcome": label(result.settings, result.settings.outcome),
-        "change": value.signed(overall.estimate),
-        "interval": value.interval(overall.conf_low, overall.conf_high),
-        "p": say.p_is(overall.p_value),
-    }
-    if not math.isnan(overall.percent):
-        values["change"] += f" ({say.percent(overall.percent, 1, signed=True)})"
-    if overall.p_value >= ALPHA:
-        yield say(
-            "From {first} to {last}, there was no evidence of an average change in {outcome}: "
-            "{change}, 95% CI {interval}, {p}.",
-            **values,
-        )
-        if tests.p_value["time"] < ALPHA and tests.df["time"] > 1:
-            yield say("It did vary along the way, {test}.", test=f_of(tests.loc["time"], say))
-    elif overall.estimate > 0:
-        yield say(
-            "From {first} to {last}, {outcome} rose on average: {change}, 95% CI {interval}, {p}.",
-            **values,
-        )
+    if _led_by_groups(result):
+        value, (overall, groups) = outcome_scale(result, say), _last_changes(result)
+        outcome = quantity(result.settings, result.settings.outcome)
+        yield group_changes(groups, outcome, value, **_span(result, overall.score, say))
     else:
-        yield say(
-            "From {first} to {last}, {outcome} fell on average: {change}, 95% CI {interval}, {p}.",
-            **values,
-        )
-    if tests.df.get("group:time"):
-        yield from _groups_differ(result, say)
-
-
-def _groups_differ(result: Trend, say: Language) -> Iterator[str]:
-    value, (overall, groups) = outcome_scale(result, say), _last_changes(result)
-    if len(groups) <= _MOST_GROUPS_LISTED:
-        each = (
-            say("{value} in {group}", value=value.signed(r.estimate), group=r.group) for r in groups
-        )
-        yield say("The change was {changes}.", changes=say.join(each))
-    courses = result.tables["mixed_tests"].set_index("term").loc["group:time"]
-    test = f_of(courses, say)
-    ends = result.tables.get("change_tests", pd.DataFrame(columns=["score", "p_value"]))
-    ends = ends[(ends.score == overall.score) & (ends.p_value < ALPHA)]
-    if courses.p_value < ALPHA:
-        yield say("The groups' courses differed, {test}.", test=test)
-    elif len(ends):
+        yield from _average(result, say)
+    courses, ends = _group_tests(result)
+    if courses < ALPHA:
+        yield say("The groups' courses differed, {p}.", p=say.p_is(courses))
+    elif ends < ALPHA:
         # "No evidence" alone would contradict the changes that the reader has just seen.
         yield say(
-            "The evidence that the groups differ is mixed: these changes differed, {changes}, but "
-            "the test of their whole courses was not significant, {test}.",
-            changes=f_of(ends.iloc[0], say),
-            test=test,
+            "The evidence is mixed: the groups' total changes differed, {ends}, but there was no "
+            "evidence that their whole courses did, {courses}.",
+            ends=say.p_is(ends),
+            courses=say.p_is(courses),
         )
-    else:
-        yield say("There was no evidence that the groups' courses differed, {test}.", test=test)
+    elif courses >= ALPHA:
+        yield say(
+            "There was no evidence that the groups' courses differed, {p}.", p=say.p_is(courses)
+        )
+    subjects = result.tables["subjects"]
+    if (subjects.n[subjects.in_mixed_model] < result.tables["levels"].score.nunique()).any():
+        yield say("These estimates include subjects who missed a visit.")
+
+
+def _group_tests(result: Trend) -> tuple[float, float]:
+    """The p for the groups' whole courses, and for their last changes. NaN where there is none."""
+    overall, _ = _last_changes(result)
+    courses = result.tables["mixed_tests"].set_index("term").p_value
+    ends = result.tables.get("change_tests", pd.DataFrame(columns=["score", "p_value"]))
+    last = ends.set_index("score").p_value.get(overall.score, math.nan)
+    return courses.get("group:time", math.nan), last
+
+
+def _led_by_groups(result: Trend) -> bool:
+    """Where groups changed differently, their average describes none of them."""
+    _, groups = _last_changes(result)
+    return 1 < len(groups) <= MOST_GROUPS_LISTED and any(p < ALPHA for p in _group_tests(result))
+
+
+def _average(result: Trend, say: Language) -> Iterator[str]:
+    value, tests = outcome_scale(result, say), result.tables["mixed_tests"].set_index("term")
+    overall, _ = _last_changes(result)
+    outcome = quantity(result.settings, result.settings.outcome)
+    yield mean_change(overall, overall.percent, outcome, value, **_span(result, overall.score, say))
+    if overall.p_value >= ALPHA and tests.p_value["time"] < ALPHA and tests.df["time"] > 1:
+        yield say("It did vary along the way, {p}.", p=say.p_is(tests.p_value["time"]))
 
 
 def _who(result: Trend, say: Language) -> Iterator[str]:
@@ -126,7 +120,9 @@ def _who(result: Trend, say: Language) -> Iterator[str]:
         subjects=int(model.n_subjects),
     )
     if len(empty := subjects.subject[subjects.n == 0]):
-        yield say("These subjects have no value at all: {subjects}.", subjects=say.join(empty))
+        yield say(
+            "These subjects have no value at all: {subjects}.", subjects=say.join(in_order(empty))
+        )
     if "anova" not in result.tables:
         return
     if len(incomplete := subjects.subject[subjects.in_mixed_model & ~subjects.in_anova]):
@@ -134,7 +130,7 @@ def _who(result: Trend, say: Language) -> Iterator[str]:
             "The ANOVA uses the {n} subjects with a value at every level, and leaves out "
             "{subjects}.",
             n=int(result.tables["anova"].n[0]),
-            subjects=say.join(incomplete),
+            subjects=say.join(in_order(incomplete)),
         )
     else:
         yield say("All of them have a value at every level, so the ANOVA uses the same subjects.")
@@ -142,31 +138,23 @@ def _who(result: Trend, say: Language) -> Iterator[str]:
 
 def _course(result: Trend, say: Language) -> Iterator[str]:
     value, (overall, groups) = outcome_scale(result, say), _last_changes(result)
-
-    def listed(rows: Iterable[Any]) -> str:
-        return say.join(
-            say(
-                "{value} in {group}",
-                value=f"{value.signed(r.estimate)} {value.interval(r.conf_low, r.conf_high)}",
-                group=r.group,
-            )
-            for r in rows
-        )
-
-    if 0 < len(groups) <= _MOST_GROUPS_LISTED:
+    outcome = quantity(result.settings, result.settings.outcome)
+    if _led_by_groups(result):
+        yield from _average(result, say)
+    if 0 < len(groups) <= MOST_GROUPS_LISTED:
         yield say(
-            "From {first} to {last}, the groups' changes with their 95% intervals were {changes}. "
-            "The average counts each group equally.",
-            changes=listed(groups),
-            **_span(result, overall.score, say),
+            "The groups' changes, with their 95% intervals, were {changes}.",
+            changes=in_groups(groups, outcome, value, intervals=True),
         )
+    if groups:
+        yield say("The average counts each group equally.")
     terms = result.tables["mixed_coefficients"]
     gaps = terms[(terms.term == "group:time") & (terms.score == overall.score)].dropna()
-    if 0 < len(gaps) < _MOST_GROUPS_LISTED:
+    if 0 < len(gaps) < MOST_GROUPS_LISTED:
         yield say(
             "The differences from the change in {reference} were {differences}.",
             reference=terms.group[0],
-            differences=listed(gaps.itertuples()),
+            differences=in_groups(gaps.itertuples(), outcome, value, intervals=True),
         )
     time = result.tables["mixed_tests"].set_index("term").loc["time"]
     if time.df > 1 and time.p_value < ALPHA:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import Scale, degrees, label
+from stagewise.wording.models.common import Scale, degrees, in_order, label, time_name
 from stagewise.wording.models.regression import degree_name, f_cells, scale_for
 from stagewise.wording.models.trend import levels
 from stagewise.wording.models.trend.levels import MOST_IN_SUMMARY, Trend
@@ -54,6 +54,7 @@ class _Writer:
         settings = result.settings
         self.tables, self.say = result.tables, say
         self.names, self.value = levels.level_names(result, say), outcome_scale(result, say)
+        self.first = time_name(settings, settings.predictor, self.names[min(self.names)])
         self.outcome = label(settings, settings.outcome)
         self.time, group = (
             label(settings, settings.predictor),
@@ -89,10 +90,9 @@ class _Writer:
             for index, row in enumerate(group.itertuples())
         ]
         header = [self.time, say("Change"), say("95% CI"), say("Relative"), "t", "df", "p"]
-        first = self.names[min(self.names)]
         return TextTable(
             "changes",
-            say("Change in {outcome} since {first}", outcome=self.outcome, first=first),
+            say("Change in {outcome} since {first}", outcome=self.outcome, first=self.first),
             self._by_group(header, self.terms["group"]),
             rows,
             say(
@@ -228,7 +228,11 @@ class _Writer:
             say("Subjects who are not in the ANOVA"),
             [say("Subjects"), say("In the mixed model"), say("Values")],
             [
-                [say.join(who, _MOST_NAMED), say("yes") if used else say("no"), str(count)]
+                [
+                    say.join(in_order(who), _MOST_NAMED),
+                    say("yes") if used else say("no"),
+                    str(count),
+                ]
                 for (used, count), who in left_out
             ],
             text_columns=2,

@@ -1,0 +1,62 @@
+"""A mean change in a sentence, as `change` and a repeated-measures `trend` both tell it."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.wording.models.common import Quantity, Scale
+
+MOST_GROUPS_LISTED = 4
+
+
+def mean_change(row: Any, percent: float, outcome: Quantity, write: Scale, **span: str) -> str:
+    """`span` holds `before` and `after`. A fall is told by its size, and so is its interval."""
+    say, clear = write.say, row.p_value < ALPHA
+    sign = -1 if clear and row.estimate < 0 else 1
+    change = outcome.of(say.number(sign * row.estimate, write.decimals, signed=not clear))
+    if not math.isnan(percent):
+        change += f" ({say.percent(sign * percent, 1, signed=not clear)})"
+    values = span | {
+        "outcome": outcome.name,
+        "change": change,
+        "interval": write.interval(*sorted([sign * row.conf_low, sign * row.conf_high])),
+        "p": say.p_is(row.p_value),
+    }
+    if not clear:
+        return say(
+            "From {before} to {after}, there was no evidence of an average change in {outcome}: "
+            "{change}, 95% CI {interval}, {p}.",
+            **values,
+        )
+    if sign > 0:
+        return say(
+            "From {before} to {after}, {outcome} rose by {change} on average, 95% CI {interval}, "
+            "{p}.",
+            **values,
+        )
+    return say(
+        "From {before} to {after}, {outcome} fell by {change} on average, 95% CI {interval}, {p}.",
+        **values,
+    )
+
+
+def in_groups(rows: Iterable[Any], outcome: Quantity, write: Scale, *, intervals: bool) -> str:
+    """A list of each group's estimate."""
+
+    def value(row: Any) -> str:
+        change = outcome.of(write.signed(row.estimate))
+        return f"{change} {write.interval(row.conf_low, row.conf_high)}" if intervals else change
+
+    say = write.say
+    return say.join([say("{value} in {group}", value=value(row), group=row.group) for row in rows])
+
+
+def group_changes(rows: Iterable[Any], outcome: Quantity, write: Scale, **span: str) -> str:
+    say = write.say
+    return say(
+        "From {before} to {after}, the mean change in {outcome} was {changes}.",
+        outcome=outcome.name,
+        changes=in_groups(rows, outcome, write, intervals=False),
+        **span,
+    )
