@@ -15,13 +15,13 @@ from stagewise.figures.lactate.history import history_plots
 from stagewise.figures.lactate.marks import measured
 from stagewise.spec.lactate import LactateSettings
 from stagewise.wording.lactate import athlete as words
-from stagewise.wording.lactate.changes import history
+from stagewise.wording.lactate.changes import change_sentences, history
 from stagewise.wording.lactate.names import lactate_finding
 from stagewise.wording.lactate.zones import zone_basis, zone_rows
 from stagewise.wording.loads import Loads
 
 # Beyond this many lines of stages and comment, the report is set tighter to keep its length.
-_ROOMY_LINES = 19
+_ROOMY_LINES = 16
 _LETTERS_A_LINE = 105
 
 
@@ -51,7 +51,8 @@ def athlete_source(
         "notices": words.notices(result, [each.result for each in records[at + 1 :]], say),
         "cards": words.cards(result, settings, loads),
         "curve": has_samples and page.picture(curve),
-        "meaning": words.meaning(record, loads),
+        "meaning": words.meaning(result, loads),
+        "progress": change_sentences(record, loads),
         "comment": comment,
         "load_heading": loads.heading,
         "zones": [

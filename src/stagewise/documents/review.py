@@ -1,5 +1,6 @@
 """The review, for staff: what needs a decision first, then the tests in detail."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -79,18 +80,21 @@ def _in_detail(result: LactateResult, most: int) -> tuple[list[TestResult], int]
 
 
 def _notes(result: LactateResult, loads: Loads) -> TextTable:
-    """Tests that have the same note share a row."""
+    """A row for each test, but tests with the very same notes share one."""
     say = loads.say
-    tests: dict[str, list[str]] = {}
-    for record in result.records:
-        test = record.result.test
-        if test.private_note:
-            text = say("Private note: {note}", note=test.private_note)
-            tests.setdefault(text, []).append(whose_test(test.subject, test.test))
+    notes: dict[str, list[str]] = defaultdict(list)
     for finding in result.findings:
         if finding.level == "note":
-            whose = whose_test(finding.subject or "", finding.test)
-            tests.setdefault(lactate_finding(finding, loads), []).append(whose)
+            notes[whose_test(finding.subject or "", finding.test)].append(
+                lactate_finding(finding, loads)
+            )
+    for test in (record.result.test for record in result.records):
+        if test.private_note:
+            private = say("Private note: {note}", note=test.private_note)
+            notes[whose_test(test.subject, test.test)].append(private)
+    tests: dict[str, list[str]] = defaultdict(list)
+    for name, texts in notes.items():
+        tests[" ".join(texts)].append(name)
     rows = [[say.join(names, most=6), text] for text, names in tests.items()]
     more = say("findings.csv has {n} more.", n=len(rows) - _MOST_LISTED)
     header, note = [say("Test"), say("Note")], more if len(rows) > _MOST_LISTED else ""

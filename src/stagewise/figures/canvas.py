@@ -29,12 +29,12 @@ FONT_FILES = {
 }
 
 INK = "#1d2730"
-MUTED = "#5f6b76"
+MUTED = "#4f5b66"
 FAINT = "#b4bdc5"
 RULE = "#e2e6ea"
 ACCENT = "#c2570c"
 # After the lab's colour. Series differ in lightness and marker, so grey print keeps them apart.
-_FURTHER_SERIES = ("#d9822b", "#6fb1a0", "#7d3c68", "#8a949d", "#b9a22c", "#1d2730")
+_FURTHER_SERIES = ("#d9822b", "#4a9583", "#7d3c68", "#8a949d", "#b9a22c", "#1d2730")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 
 PAGE_WIDTH_MM = 174

@@ -107,13 +107,13 @@ def compare(result: TestResult, earlier: TestResult, known: Mapping[str, Variati
 
 
 def _protocol_changes(earlier: TestResult, later: TestResult) -> list[Finding]:
-    """Going on for more stages is progress, not another protocol."""
+    """Going on for more stages is progress, and a start within part of a step is the same."""
     found = []
     then, now = earlier.test.stage_seconds, later.test.stage_seconds
     if then and now and then != now:
         found.append(Finding("other_stage_length", {"before": then / 60, "after": now / 60}))
     before, after = stage_loads(earlier), stage_loads(later)
-    if not math.isclose(before[0], after[0], rel_tol=0.005):
+    if abs(before[0] - after[0]) > 0.4 * max(_step(before), _step(after)):
         loads = {"before_intensity": before[0], "after_intensity": after[0]}
         found.append(Finding("other_start", loads))
     low, high = max(before[0], after[0]), min(before[-1], after[-1])

@@ -28,7 +28,9 @@ def curve_plot(record: Record, loads: Loads, show_zones: bool) -> Plot:
     points = measured(result)
     notes = [say("Dots are the blood samples.")]
     if result.status == "ok" and result.curve:
-        notes.append(say("The line is the fitted curve, and the band around it its 95% range."))
+        notes.append(
+            say("The line is the fitted curve, with its 95% range; diamonds mark the thresholds.")
+        )
         if result.curve.unsupported:
             notes.append(say("It has a gap where the samples lie too far apart to draw it."))
     if any(point.sample.at_most for point in points):

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 
 from stagewise.analysis.lactate.results import TestResult
-from stagewise.figures.canvas import ACCENT, MARKERS, MUTED, Canvas, Plot
+from stagewise.figures.canvas import MARKERS, MUTED, Canvas, Plot
 from stagewise.figures.colours import tint
 from stagewise.figures.labels import shorten
 from stagewise.figures.lactate.marks import (
@@ -30,13 +31,13 @@ def history_plots(results: Sequence[TestResult], loads: Loads) -> list[Plot]:
     if len(shown) < len(curved):
         note += " " + say("The first and the latest tests are shown.")
     return [
-        Plot("curves", say("Your curves"), note, partial(_curves, shown, loads), 74, 84),
+        Plot("curves", say("Your curves"), note, partial(_curves, shown, loads), 78, 84),
         Plot(
             "thresholds",
             say("Your thresholds"),
             say("The upright lines show each measurement's 95% range."),
             partial(_thresholds, results, loads),
-            74,
+            78,
             84,
         ),
     ]
@@ -83,7 +84,7 @@ def _thresholds(results: Sequence[TestResult], loads: Loads, canvas: Canvas) -> 
     names = [shorten(test_name(result.test, canvas.say), 20, 8) for result in results]
     panel.x_axis(_spaced(panel, list(zip(times, names, strict=True))))
     for (name, line), colour, marker in zip(
-        series.items(), (ACCENT, canvas.colour), "so", strict=True
+        series.items(), (MUTED, canvas.colour), "so", strict=True
     ):
         if not line:
             continue
@@ -92,9 +93,17 @@ def _thresholds(results: Sequence[TestResult], loads: Loads, canvas: Canvas) -> 
             [(panel.x(at), panel.y(end)) for end in (t.low, t.high)] for at, t in line if t.low
         ]
         panel.strokes(ranges, tint(colour, 0.45), 1.2)
-        panel.line(x, y, colour, 1.5)
+        steps = [pair for pair in pairwise(zip(x, y, strict=True)) if _in_a_row(pair, times)]
+        panel.strokes(
+            [[(panel.x(at), panel.y(v)) for at, v in step] for step in steps], colour, 1.5
+        )
         panel.dots(x, y, colour, 2, marker)
         panel.text(panel.x(x[-1]) + 2, panel.y(y[-1]), name, colour, ha="left", weight=600)
+
+
+def _in_a_row(pair: Sequence[tuple[int, float]], times: list[int]) -> bool:
+    """No line bridges a test that lacks the threshold."""
+    return times.index(pair[1][0]) - times.index(pair[0][0]) == 1
 
 
 def _spaced(panel: Panel, ticks: list[tuple[int, str]]) -> list[tuple[int, str]]:

@@ -64,9 +64,8 @@ def draw_curve(
         if start < end:
             inner = curve.intensity[(start < curve.intensity) & (curve.intensity < end)]
             x = np.r_[start, inner, end]
-            y, low, high = (
-                np.interp(x, curve.intensity, v) for v in (curve.lactate, curve.low, curve.high)
-            )
+            on_grid = (curve.lactate, curve.low, curve.high)
+            y, low, high = (np.asarray(np.interp(x, curve.intensity, v)) for v in on_grid)
             if band:
                 panel.area(x, low, high, colour, 0.17)
             panel.line(x, y, colour, width, **style)

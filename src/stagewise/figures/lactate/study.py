@@ -53,14 +53,16 @@ def study_plots(result: LactateResult, say: Language) -> list[Plot]:
         for marker in markers
         if result.tables["tests"][marker].notna().any()
     ]
-    if len(result.tables["mean_curves"]):
+    if len(counts := result.tables["mean_curves"]["n"]):
         note = say(
             "The mean load at each lactate level, over the tests whose curve crosses all five "
-            "levels. Their number is in brackets; it may differ from one time to the next."
+            "levels: {fewest} to {most} for each line, and not always of the same athletes.",
+            fewest=counts.min(),
+            most=counts.max(),
         )
         draw = partial(_mean_curves, result, loads)
         plots.append(
-            Plot("mean-curves", say("Mean lactate curves"), note + cut, draw, height, main=True)
+            Plot("mean-curves", say("Mean lactate curves"), note + cut, draw, height + 7, main=True)
         )
     return plots
 
@@ -121,31 +123,21 @@ def _mean_curves(result: LactateResult, loads: Loads, canvas: Canvas) -> None:
     design, curves = result.design, result.tables["mean_curves"]
     times = [time for time in design.times if time in set(curves["time"])][:_MOST_CURVE_TIMES]
     curves = curves[curves["time"].isin(times)]
-    low, high = padded(curves["intensity"], 0.06)
-    x_limits = (low, high + 0.55 * (high - low))
+    x_limits = padded(curves["intensity"], 0.08)
+    shades = [tint(MUTED, 0.3 + 0.7 * index / len(times)) for index in range(len(times) - 1)]
+    styles = dict(zip(times, zip([*shades, canvas.colour], MARKERS, strict=False), strict=True))
     for group, panel in _group_panels(canvas, result, x_limits, (1.8, 4.2)).items():
         panel.y_axis(panel.number_ticks((2, 4), 5), canvas.say("Lactate (mmol/L)"))
         panel.x_axis(load_ticks(x_limits, loads, 5), loads.heading)
-        own = curves[curves["group"] == group]
-        drawn = [
-            (i, t, own[own["time"] == t]) for i, t in enumerate(times) if t in set(own["time"])
-        ]
-        levels = [panel.bottom + 3.6 * (len(drawn) - row) for row in range(len(drawn))]
-        panel.box(
-            panel.right - 20,
-            panel.bottom + 1,
-            panel.right,
-            panel.bottom + 3.6 * len(drawn) + 2,
-            "white",
-        )
-        for (index, time, rows), level in zip(drawn, levels, strict=True):
-            colour = canvas.colour if index == len(times) - 1 else tint(MUTED, 0.4 + 0.12 * index)
+        for time, rows in curves[curves["group"] == group].groupby("time", sort=False):
+            colour, marker = styles[time]
             panel.line(rows["intensity"], rows["lactate"], colour, 1.3)
-            panel.dots(rows["intensity"], rows["lactate"], colour, 1.7, MARKERS[index])
-            key = Panel(canvas, panel.right - 19, level - 1, 2, 2, (-1, 1), (-1, 1))
-            key.dots([0], [0], colour, 1.7, MARKERS[index])
-            name = f"{shorten(time_name(time, design, canvas.say), 13, 7)} ({rows['n'].iloc[0]})"
-            key.text(key.right + 0.7, level, name, ha="left", size=7.5)
+            panel.dots(rows["intensity"], rows["lactate"], colour, 1.7, marker)
+    for index, (time, (colour, marker)) in enumerate(styles.items()):
+        key = Panel(canvas, 9 + 27 * index, 2, 6, 2, (-1, 1), (-1, 1))
+        key.line([-1, 1], [0, 0], colour, 1.3)
+        key.dots([0], [0], colour, 1.7, marker)
+        key.text(key.right + 1, 3, shorten(time_name(time, design, canvas.say), 18, 8), ha="left")
 
 
 def curve_sheets(result: LactateResult, code: Callable[[str], str], say: Language) -> list[Plot]:

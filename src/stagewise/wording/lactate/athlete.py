@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from stagewise.analysis.lactate.history import Record, per_kg
+from stagewise.analysis.lactate.history import per_kg
 from stagewise.analysis.lactate.results import Point, TestResult, Threshold
 from stagewise.spec.lactate import LactateSettings
-from stagewise.wording.lactate.changes import change_sentences
 from stagewise.wording.lactate.names import SPORTS, lactate_finding, test_name
 from stagewise.wording.language import MISSING, NBSP, Language
 from stagewise.wording.loads import Loads, clock
@@ -101,11 +100,11 @@ def _range(threshold: Threshold, loads: Loads) -> str:
     return say("95% range wider than the test")
 
 
-def meaning(record: Record, loads: Loads) -> list[str]:
-    say, result = loads.say, record.result
+def meaning(result: TestResult, loads: Loads) -> list[str]:
+    say = loads.say
     if result.status != "ok":
         return []
-    sentences = []
+    sentences = [say("Your muscles make lactate, and more of it the harder you work.")]
     if result.lt1.intensity:
         sentences.append(
             say(
@@ -126,7 +125,7 @@ def meaning(record: Record, loads: Loads) -> list[str]:
         if threshold.reason:
             missing = say("This test gives no {threshold}.", threshold=name)
             sentences.append(f"{missing} {lactate_finding(threshold.reason, loads)}")
-    return list(filter(None, [" ".join(sentences), change_sentences(record, loads)]))
+    return [" ".join(sentences)]
 
 
 def stages_table(result: TestResult, loads: Loads) -> TextTable:
@@ -179,8 +178,8 @@ def small_print(result: TestResult, settings: LactateSettings, loads: Loads) -> 
             named = method_name(threshold.method, say)
             lines[name] = f"{named}. {method_definition(threshold.method, say)}"
         lines[say("Ranges")] = say(
-            "A 95% range shows how exactly this test's samples fix a threshold. From one day to "
-            "the next, thresholds vary by more than that."
+            "A 95% range shows how exactly this test's samples fix a threshold. Day-to-day "
+            "variation comes on top."
         )
     lines[say("Source")] = say.join(PurePosixPath(file).name for file in result.test.files)
     return {name: text for name, text in lines.items() if text not in ("", MISSING)}

@@ -18,24 +18,18 @@ _VERDICTS = {
     ("likely", True): translatable("Likely gain"),
     ("likely", False): translatable("Likely drop"),
 }
-_SENTENCES = {
-    "clear": translatable(
-        "Since your previous test, {threshold} has moved from {before} to {after}. That is "
-        "clearly more than day-to-day variation."
-    ),
-    "likely": translatable(
-        "Since your previous test, {threshold} has moved from {before} to {after}. That is "
-        "likely a real change, though an unusual day could explain it."
-    ),
-    "ordinary": translatable(
-        "{threshold} was {before} at your previous test and is {after} now. A difference this "
-        "small cannot be told from an ordinary good or bad day."
-    ),
-    None: translatable("{threshold} was {before} at your previous test and is {after} now."),
-}
-_SINCE_FIRST = translatable(
-    "Compared with your first test, where {threshold} was {before}, the change is clear."
+_SINCE_PREVIOUS = translatable(
+    "Since your previous test, {threshold} has gone from {before} to {after}: {verdict}."
 )
+_SINCE_FIRST = translatable(
+    "Since your first test, {threshold} has gone from {before} to {after}: {verdict}."
+)
+_IN_A_SENTENCE = {
+    ("clear", True): translatable("a clear gain"),
+    ("clear", False): translatable("a clear drop"),
+    ("likely", True): translatable("probably a real gain"),
+    ("likely", False): translatable("probably a real drop"),
+}
 
 
 @dataclass(frozen=True)
@@ -73,28 +67,34 @@ def difference(change: Change, loads: Loads) -> str:
 
 def verdict(change: Change, say: Language) -> str:
     if change.verdict is None:
-        return say("Not judged")
+        return ""
     if change.verdict == "ordinary":
         return say("Within day-to-day variation")
     return say(_VERDICTS[change.verdict, change.percent > 0])
 
 
 def change_sentences(record: Record, loads: Loads) -> str:
-    """The change since the previous test and, where it is clear, that since the first."""
+    """The change since the first test where it is clear, then that since the previous one."""
     say, protocols_differ = loads.say, False
     sentences = []
-    for comparison in record.comparisons:
+    for comparison in reversed(record.comparisons):
         change = comparison.changes.get("lt2") or comparison.changes.get("lt1")
-        if not change:
+        is_previous = comparison is record.previous
+        if not change or not (is_previous or change.verdict == "clear"):
             continue
-        if comparison is record.previous:
-            message = _SENTENCES[change.verdict]
-        elif change.verdict == "clear":
-            message = _SINCE_FIRST
+        values = {
+            "threshold": change.marker.upper(),
+            "before": loads.with_unit(change.before),
+            "after": loads.with_unit(change.after),
+        }
+        if change.verdict in ("clear", "likely"):
+            judged = say(_IN_A_SENTENCE[change.verdict, change.percent > 0])
+            message = _SINCE_PREVIOUS if is_previous else _SINCE_FIRST
+            sentences.append(say(message, verdict=judged, **values))
         else:
-            continue
-        before, after = loads.with_unit(change.before), loads.with_unit(change.after)
-        sentences.append(say(message, threshold=change.marker.upper(), before=before, after=after))
+            sentences.append(say("At your previous test, {threshold} was {before}.", **values))
+        if change.verdict == "ordinary":
+            sentences.append(say("So small a difference cannot be told from a good or bad day."))
         protocols_differ |= bool(comparison.protocol)
     if protocols_differ:
         sentences.append(say("The tests followed different protocols, so compare with care."))
@@ -121,14 +121,21 @@ def history(record: Record, usable: Sequence[TestResult], loads: Loads) -> Histo
         [say(heading, test=test_name(c.earlier.test, say)) for heading, c in comparisons],
         rows if comparisons else [],
         _variation(record.comparisons, loads),
-        [
-            say("The protocol differs from that of {test}.", test=test_name(c.earlier.test, say))
-            + "".join(f" {lactate_finding(finding, loads)}" for finding in c.protocol)
-            for _, c in comparisons
-            if c.protocol
-        ],
+        _protocol_notices(record.comparisons, loads),
         _tests_table(usable, loads),
     )
+
+
+def _protocol_notices(comparisons: Sequence[Comparison], loads: Loads) -> list[str]:
+    say = loads.say
+    tests: dict[str, list[str]] = {}
+    for each in comparisons:
+        if differences := " ".join(lactate_finding(finding, loads) for finding in each.protocol):
+            tests.setdefault(differences, []).append(test_name(each.earlier.test, say))
+    return [
+        f"{say('The protocol differs from that of {test}.', test=say.join(names))} {differences}"
+        for differences, names in tests.items()
+    ]
 
 
 def _cell(change: Change | None, loads: Loads) -> ChangeCell:
@@ -141,23 +148,28 @@ def _cell(change: Change | None, loads: Loads) -> ChangeCell:
 def _variation(comparisons: Sequence[Comparison], loads: Loads) -> str:
     say = loads.say
     known = {m: c.variation for each in comparisons for m, c in each.changes.items() if c.variation}
-    sources = {
-        "lab": say("this lab's own figure"),
-        "published": say("from cyclists' repeat tests in Heuberger et al. 2018"),
-    }
     sentences = [
         say(
-            "{threshold} varies by about {cv} from day to day ({source}), so a change is likely "
-            "beyond {likely} and clear beyond {clear}.",
+            "For {threshold}, changes of over {likely} are probably real, and of over {clear} "
+            "clearly so; it varies by about {cv} from day to day.",
             threshold=marker.upper(),
             cv=say.percent(variation.cv, 1),
-            source=sources[variation.source],
             likely=say.percent(variation.likely, 1),
             clear=say.percent(variation.clear, 1),
         )
         for marker, variation in sorted(known.items())
     ]
-    sentences.append(say("Where that variation is not known, a change is not judged."))
+    sources = {
+        "lab": translatable("The variation of {thresholds} is this lab's own figure."),
+        "published": translatable(
+            "The variation of {thresholds} is borrowed from repeated tests of cyclists "
+            "(Heuberger et al. 2018)."
+        ),
+    }
+    for source, message in sources.items():
+        if markers := sorted(m.upper() for m, each in known.items() if each.source == source):
+            sentences.append(say(message, thresholds=say.join(markers)))
+    sentences.append(say("Where the variation is not known, a change is not judged."))
     sentences.append(say("Changes are worked out before rounding."))
     if loads.is_pace:
         sentences.append(say("Percentages refer to speed."))

@@ -62,7 +62,7 @@ def column_labels(
 ) -> dict[str, str]:
     """Readable names for those of a model's columns that a lactate analysis computed."""
     unit = "m/s" if Loads(settings.unit, say).is_pace else settings.unit
-    known = {}
+    known: dict[str, str] = {}
     for marker, name in [("lt1", "LT1"), ("lt2", "LT2"), ("peak", say("peak load"))]:
         known |= {marker: f"{name} ({unit})", f"{marker}_per_kg": f"{name} (W/kg)"}
         known[f"{marker}_heart_rate"] = say("heart rate at {threshold} (bpm)", threshold=name)

@@ -1,8 +1,10 @@
 """A lactate analysis as a whole: who was tested, what is missing, and how it was done."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from statistics import median_low
+from typing import Any
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.lactate.history import stage_loads
@@ -20,11 +22,18 @@ from stagewise.wording.methods import (
 )
 from stagewise.wording.prose import Prose
 
+_HEUBERGER = (
+    "Heuberger, J. A. A. C., et al. (2018). Repeatability and predictive value of lactate "
+    "threshold concepts in endurance sports. PLOS ONE, 13(11), e0206846."
+)
+
 
 def describe(result: LactateResult, say: Language, codes: Mapping[str, str] | None) -> Prose:
     """With `codes`, subjects go by their code, and no name, date or tester's reason appears."""
     settings, loads = result.settings, Loads(result.settings.unit, say)
     references = [method_reference(method) for method in (settings.lt1, settings.lt2)]
+    if _lt2_variation(result).get("cv_source") == "published":
+        references.append(_HEUBERGER)
     tables = [squad_table(result, loads, codes), *descriptive_tables(result, loads)]
     return Prose(
         say("{sport}: lactate thresholds", sport=say(SPORTS[settings.sport])),
@@ -106,7 +115,10 @@ def _methods(result: LactateResult, loads: Loads) -> str:
         )
         sentences += [used, curve_definition(curve, say)]
     for name, method in [("LT1", settings.lt1), ("LT2", settings.lt2)]:
-        sentences += [f"{name}: {method_name(method, say)}.", method_definition(method, say)]
+        sentences += [
+            f"{name}: {method_name(method, say)} ({_citation(method_reference(method))}).",
+            method_definition(method, say),
+        ]
     sentences.append(
         say("Thresholds were solved exactly on the curve, and never outside the tested range.")
     )
@@ -116,4 +128,26 @@ def _methods(result: LactateResult, loads: Loads) -> str:
             if settings.unfinished_stage == "prorated"
             else say("An unfinished last stage's sample was placed at its nominal load.")
         )
-    return " ".join([*sentences, interval_method(settings, say)])
+    sentences.append(interval_method(settings, say))
+    if judged := _lt2_variation(result):
+        own = judged["cv_source"] == "lab"
+        sentences.append(
+            say(
+                "A change in LT2 was called likely beyond √2 times, and clear beyond 1.96·√2 "
+                "times, a within-subject coefficient of variation of {cv} ({source}).",
+                cv=say.percent(judged["cv"], 1),
+                source=say("the lab's own figure") if own else _citation(_HEUBERGER),
+            )
+        )
+    return " ".join(sentences)
+
+
+def _lt2_variation(result: LactateResult) -> dict[str, Any]:
+    changes = result.tables["changes"]
+    judged = changes[(changes["marker"] == "lt2") & changes["cv"].notna()]
+    return dict(judged.iloc[0]) if len(judged) else {}
+
+
+def _citation(reference: str) -> str:
+    """Each of the methods' sources has three authors or more."""
+    return re.sub(r"^(\w+),.*?\((\d{4})\).*", r"\1 et al., \2", reference)

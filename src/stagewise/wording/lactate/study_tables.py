@@ -4,21 +4,17 @@ from collections.abc import Callable, Mapping
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.lactate.history import Record, per_kg
+from stagewise.data.steptest import StepTest
 from stagewise.spec.units import DECIMALS
 from stagewise.wording.lactate.changes import by_hand_note, marked_load
 from stagewise.wording.lactate.names import group_name, test_name, time_name
-from stagewise.wording.language import MISSING, NBSP
+from stagewise.wording.language import MISSING, translatable
 from stagewise.wording.loads import Loads
 from stagewise.wording.prose import TextTable
 
 # Beyond this, a table is no use on paper, and laying it out takes more memory than all else.
 _MOST_ROWS = 600
-_ARROWS = {
-    ("clear", True): "▲",
-    ("clear", False): "▼",
-    ("likely", True): "↑",
-    ("likely", False): "↓",
-}
+_VERDICTS = {"clear": translatable("clear"), "likely": translatable("likely")}
 
 
 def squad_table(result: LactateResult, loads: Loads, codes: Mapping[str, str] | None) -> TextTable:
@@ -31,15 +27,15 @@ def squad_table(result: LactateResult, loads: Loads, codes: Mapping[str, str] | 
         comparison = getattr(record, against)
         if not comparison or not (moved := comparison.changes.get("lt2")):
             return MISSING
-        arrow = _ARROWS.get((moved.verdict, moved.percent > 0), "")
-        dagger = "†" if comparison.protocol else ""
-        return f"{arrow}{NBSP}{loads.shift(moved.before, moved.after)}{dagger}".lstrip(NBSP)
+        judged = _VERDICTS.get(moved.verdict)
+        marks = ["†" if comparison.protocol else "", say(judged) if judged else ""]
+        return " ".join(filter(None, [*marks, loads.shift(moved.before, moved.after)]))
 
     if codes:
         athletes = [codes[each.test.subject] for each in tests]
         times = [time_name(design.cell(each)[1], design, say) for each in tests]
     else:
-        athletes = [each.test.name or each.test.subject for each in tests]
+        athletes = [_id_and_name(each.test) for each in tests]
         times = [test_name(each.test, say) for each in tests]
     words = {
         say("Athlete"): athletes,
@@ -63,11 +59,11 @@ def squad_table(result: LactateResult, loads: Loads, codes: Mapping[str, str] | 
     if any(record.previous for record in shown):
         notes.append(
             say(
-                "Changes are those of LT2. ▲ and ▼ mark a clear gain or drop, ↑ and ↓ a likely "
-                "one. The rest are within day-to-day variation, or have no known variation."
+                "The last columns give the change in LT2. One marked neither clear nor likely is "
+                "within day-to-day variation, or that variation is not known."
             )
         )
-    if any(cell.endswith("†") for row in table.rows for cell in row):
+    if any(cell.startswith("†") for row in table.rows for cell in row):
         notes.append(f"† {say('The protocols differed.')}")
     if len(shown) < len(latest):
         notes.append(_cut_short(len(latest), "tests.csv", loads))
@@ -120,6 +116,10 @@ def descriptive_tables(result: LactateResult, loads: Loads) -> list[TextTable]:
     return [
         TextTable.of_columns("descriptives", title, words, numbers, main=True).with_notes(*notes)
     ]
+
+
+def _id_and_name(test: StepTest) -> str:
+    return " ".join(dict.fromkeys(filter(None, [test.subject, test.name])))
 
 
 def _cut_short(count: int, file: str, loads: Loads) -> str:
