@@ -38,6 +38,16 @@ def test_cases_that_other_tools_get_wrong(loads, lactate, method, expected):
     assert found(step_test(loads, lactate), method).intensity == approx(expected, abs=0.005)
 
 
+@pytest.mark.parametrize(("unit", "kmh"), [("km/h", 1), ("m/s", 3.6)])
+def test_of_equally_good_loads_the_lowest_counts(unit, kmh):
+    loads = np.array([8, 10, 11, 13, 15, 17]) / kmh
+    keys = {"sport": "running", "unit": unit, "curve": "interpolated"}
+    # From 13 to 15 km/h the slope is exactly 1; from 11 to 13 the ratio is exactly 0.1.
+    test = step_test(loads, [1.1, 1.1, 1.1, 1.3, 3.3, 7.0])
+    assert found(test, "simon", **keys).intensity * kmh == approx(13)
+    assert found(test, "lt_ratio", **keys).intensity * kmh == approx(11)
+
+
 @pytest.mark.parametrize(
     ("loads", "lactate", "method", "code"),
     [

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from stagewise.analysis.lactate.answer import Answer, inside, line
-from stagewise.analysis.lactate.solving import TINY
+from stagewise.analysis.lactate.solving import TINY, first_lowest
 from stagewise.analysis.lactate.stages import Stages
 from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.table import Floats
@@ -21,7 +21,7 @@ def log_log(stages: Stages) -> Answer:
     shared = stages.loads[2:-2, None]
     level1, slope1, misfit1 = _lines(x, y, (stages.x <= shared).astype(float))
     level2, slope2, misfit2 = _lines(x, y, (stages.x >= shared).astype(float))
-    best = range(stages.rows), (misfit1 + misfit2).round(10).argmin(axis=1)
+    best = range(stages.rows), first_lowest(misfit1 + misfit2, 1e-10)
     bend = slope2[best] - slope1[best]
     meet = (level1[best] - level2[best]) / np.where(bend > TINY, bend, np.nan)
     inside(meet, "no_bend")
@@ -84,7 +84,7 @@ def _three_segments(stages: Stages) -> tuple[Floats, Floats, Floats]:
         bends = weights[:, 2:4]
         shift = -weights[:, 4:] / np.where(np.abs(bends) > TINY, bends, TINY) * free[:, :, None]
         meets = ((shift >= 0) & (shift <= width[:, :, None])).all(axis=1)
-        best, rows = np.where(meets, explained.round(8), -np.inf).argmax(axis=0), range(len(y))
+        best, rows = first_lowest(np.where(meets, -explained, np.inf).T, 1e-8), range(len(y))
         return np.hstack([weights[best, :4, rows], start[best] + shift[best, :, rows]])
 
     # A long test has thousands of pairs, so its rows are taken a few at a time.

@@ -61,16 +61,15 @@ class Curve:
         gap = self.values - slope[:, None] * self.grid
         inner = gap[:, 1:-1]
         dips = (inner < gap[:, :-2] - TINY) & (inner <= gap[:, 2:] + TINY)
-        cell = np.where(dips, inner, np.inf).argmin(axis=1) + 1
-        cell = np.where(dips.any(axis=1), cell, gap.argmin(axis=1))
+        cell = first_lowest(np.where(dips, inner, np.inf), TINY) + 1
+        cell = np.where(dips.any(axis=1), cell, first_lowest(gap, TINY))
         return self._lowest(gap, cell, lambda load: self.at(load) - slope[0] * load)
 
     def touched_from(self, load: Floats, lactate: Floats) -> Floats:
         """Where a line from each row's point, outside the tested range, touches from below."""
         slope = (self.values - lactate[:, None]) / np.abs(self.grid - load[:, None])
-        return self._lowest(
-            slope, slope.argmin(axis=1), lambda x: (self.at(x) - lactate[0]) / np.abs(x - load[0])
-        )
+        cell = first_lowest(slope, TINY / (self.grid[-1] - self.grid[0]))
+        return self._lowest(slope, cell, lambda x: (self.at(x) - lactate[0]) / np.abs(x - load[0]))
 
     def _lowest(self, values: Floats, cell: Indices, exact: Callable[[Floats], Floats]) -> Floats:
         grid, last = self.grid, len(self.grid) - 1
@@ -83,11 +82,18 @@ class Curve:
         return found
 
 
+def first_lowest(values: Floats, tolerance: float) -> Indices:
+    """Each row's lowest value. Of several equal ones the first, whatever their rounding errors."""
+    first: Indices = (values <= values.min(axis=-1, keepdims=True) + tolerance).argmax(axis=-1)
+    return first
+
+
 def narrow_down(function: Callable[[Floats], Floats], low: float, high: float) -> float:
     """The minimum of a function that has one between `low` and `high`."""
+    tolerance = TINY * np.ptp(function(low + (high - low) * _ZOOM))
     for _ in range(3):
         trials = low + (high - low) * _ZOOM
-        best = int(function(trials).argmin())
+        best = int(first_lowest(function(trials), tolerance))
         low, high = trials[max(best - 1, 0)], trials[min(best + 1, len(trials) - 1)]
     return float(trials[best])
 
