@@ -36,7 +36,24 @@ def test_history_judges_the_change_and_names_its_yardstick(tmp_path, scale, verd
     percent = f"{100 * (scale - 1):+.1f}%".replace("-", "−")
     assert f"({percent}) {verdict} Peak" in seen.pages[2]
     assert "Heuberger" in seen.pages[2]
-    assert "The test began at 100 W then" in seen.pages[2]
+
+
+def test_another_protocol_is_pointed_out(tmp_path):
+    seen = report(tmp_path, FIRST + stage_rows("Ann", 2, TEST_A, 1.5))
+    assert "a clear gain. The tests followed different protocols" in seen.pages[0]
+    assert "The test began at 100 W then and at 150 W now" in seen.pages[2]
+
+
+@pytest.mark.parametrize(
+    ("count", "words", "tests", "language"),
+    [(13, 57, 9, "en"), (10, 114, 9, "de"), (6, 200, 3, "nb"), (14, 400, 1, "de")],
+)
+def test_a_full_report_keeps_its_length_on_letter_paper(tmp_path, count, words, tests, language):
+    stages = {100 + 15 * n: round(1 + 7 * 1.55 ** (n + 1 - count), 1) for n in range(count)}
+    rows = "".join(stage_rows("Ann", n + 1, stages, 1 + n / 9) for n in range(tests))
+    keys = f"tester: [{{subject: Ann, test: {tests}, comment: {'word ' * words}}}]"
+    seen = report(tmp_path, rows, keys, f"lab: {{paper: Letter}}\nlanguage: {language}")
+    assert len(seen.pages) <= min(1 + tests, 3)
 
 
 def test_a_test_in_review_gives_no_thresholds_or_zones(tmp_path):

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import partial
 
 from stagewise.analysis.lactate.history import Record
 from stagewise.analysis.lactate.results import TestResult
@@ -20,13 +21,14 @@ from stagewise.wording.lactate.names import lactate_finding
 from stagewise.wording.lactate.zones import zone_basis, zone_rows
 from stagewise.wording.loads import Loads
 
-# Beyond this many lines of stages and comment, the report is set tighter to keep its length.
-_ROOMY_LINES = 16
-_LETTERS_A_LINE = 105
-
 
 def athlete_source(
-    look: Look, settings: LactateSettings, hide: Sequence[str], records: Sequence[Record], at: int
+    look: Look,
+    settings: LactateSettings,
+    hide: Sequence[str],
+    records: Sequence[Record],
+    at: int,
+    crowded: bool = False,
 ) -> Source:
     """The report on `records[at]`. Any later records are tests without a result."""
     page, say, record = Page(look), look.say, records[at]
@@ -38,8 +40,6 @@ def athlete_source(
     reason = record.zoning.reason if result.status == "ok" else None
     names = [each.result.test.name for each in records[: at + 1] if each.result.test.name]
     comment = [line for line in (result.test.comment or "").splitlines() if line.strip()]
-    lines = len(result.points) + sum(1 + len(line) // _LETTERS_A_LINE for line in comment)
-    crowded = lines > _ROOMY_LINES
     curve = curve_plot(record, loads, "zones" not in hide)
     over_time = history_plots(usable, loads) if has_history else []
     if crowded:
@@ -70,7 +70,11 @@ def athlete_source(
     }
     shown = [each.result for each in records[: at + 1]]
     samples = Attachment("samples.csv", say("Your samples"), _samples_csv(shown, loads))
-    return page.fill("athlete.html", context, [samples])
+    source = page.fill("athlete.html", context, [samples])
+    if crowded:
+        return source
+    tighter = partial(athlete_source, look, settings, hide, records, at, crowded=True)
+    return replace(source, most_pages=2 + (has_history and "history" not in hide), tighter=tighter)
 
 
 def _samples_csv(results: Sequence[TestResult], loads: Loads) -> bytes:

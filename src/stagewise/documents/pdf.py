@@ -49,6 +49,9 @@ class Source:
     """What the CSS may refer to. With the CSS, it is the same for a whole run."""
     files: Mapping[str, bytes]
     attachments: Sequence[Attachment] = ()
+    most_pages: int = 0
+    tighter: "Callable[[], Source] | None" = None
+    """The same document in smaller type, for when this one runs past `most_pages`."""
 
 
 def warm_up() -> None:
@@ -64,6 +67,13 @@ def warm_up() -> None:
 
 def lay_out(source: Source) -> Any:
     """WeasyPrint's laid-out pages, which can be inspected before they are written."""
+    document = _render(source)
+    if source.tighter and len(document.pages) > source.most_pages:
+        return min(document, _render(source.tighter()), key=lambda each: len(each.pages))
+    return document
+
+
+def _render(source: Source) -> Any:
     weasyprint = _weasyprint()
     with _logs_are_failures():
         fonts, sheets = _style(source.css, source.style_files)

@@ -23,6 +23,8 @@ from stagewise.figures.canvas import FAINT, MUTED, RULE, Canvas
 Limits = tuple[float, float]
 Ticks = Sequence[tuple[float, str]]
 DASHED = (0, (3, 2))
+# Four Bézier arcs are as round as the eye can tell, and half the work of matplotlib's eight.
+_CIRCLE = Path.arc(0, 360, 4).transformed(Affine2D().scale(0.5))
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,8 @@ class Panel:
         hollow: bool = False,
     ) -> None:
         style = MarkerStyle(marker)
-        shape = style.get_path().transformed(style.get_transform() + Affine2D().scale(size))
+        unit = _CIRCLE if marker == "o" else style.get_path().transformed(style.get_transform())
+        shape = unit.transformed(Affine2D().scale(size))
         centres = np.column_stack([self.x(x), self.y(y)])
         if len(centres):
             vertices = (centres[:, None] + np.asarray(shape.vertices)).reshape(-1, 2)

@@ -114,7 +114,7 @@ class Language:
         """A list in a sentence: "a, b and c", with a count in place of a long tail."""
         shown = list(items)
         if len(shown) > most + 1:
-            shown[most:] = [self("{n} more", n=len(shown) - most)]
+            shown[most:] = [self(translatable("{n} more"), n=len(shown) - most)]
         return format_list(shown, locale=self._date_locale)
 
 

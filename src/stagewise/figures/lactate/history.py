@@ -29,7 +29,7 @@ def history_plots(results: Sequence[TestResult], loads: Loads) -> list[Plot]:
     shown = curved if len(curved) <= _MOST_CURVES else [curved[0], *curved[1 - _MOST_CURVES :]]
     note = say("A curve further right means less lactate at the same load.")
     if len(shown) < len(curved):
-        note += " " + say("The first and the latest tests are shown.")
+        note += " " + say("The first test and the latest few are shown.")
     return [
         Plot("curves", say("Your curves"), note, partial(_curves, shown, loads), 78, 84),
         Plot(

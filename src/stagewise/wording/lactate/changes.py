@@ -203,5 +203,5 @@ def _tests_table(usable: Sequence[TestResult], loads: Loads) -> TextTable:
     table = TextTable.of_columns("tests", say("Your tests"), names, columns)
     notes = [by_hand_note(table.rows, say)]
     if len(shown) < len(usable):
-        notes.append(say("The first and the latest of {n} tests are listed.", n=len(usable)))
+        notes.append(say("Of {n} tests, the first and the latest few are listed.", n=len(usable)))
     return table.with_notes(*notes)

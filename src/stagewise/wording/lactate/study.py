@@ -81,7 +81,7 @@ def _headline(result: LactateResult, loads: Loads) -> str:
                     "At the latest test, {threshold} ({method}) was {mean} in the {n} athlete "
                     "who has one.",
                     "At each athlete's latest test, {threshold} ({method}) averaged {mean}, "
-                    "from {low} to {high} across {n} athletes.",
+                    "with a range of {low} to {high} across {n} athletes.",
                     row["n"],
                     threshold=marker.upper(),
                     method=method_name(method, say),
@@ -97,7 +97,10 @@ def _methods(result: LactateResult, loads: Loads) -> str:
     say, settings = loads.say, result.settings
     usable = [record.result for record in result.records if record.result.status == "ok"]
     sentences = [who_was_tested(result, loads, dated=False)]
-    if counts := [len(stage_loads(each)) for each in usable]:
+    counts = [len(stage_loads(each)) for each in usable]
+    if len(set(counts)) == 1:
+        sentences.append(say("The tests analysed had {n} stages.", n=counts[0]))
+    elif counts:
         sentences.append(
             say(
                 "The tests analysed had {fewest} to {most} stages (median {median}).",

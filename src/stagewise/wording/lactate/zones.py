@@ -8,7 +8,7 @@ from stagewise.spec.lactate import LactateSettings, ZoneLimit
 from stagewise.wording.language import MISSING, NBSP, Language, translatable
 from stagewise.wording.loads import Loads
 
-_RECOVERY = translatable("Warm-up, cool-down and recovery. You can talk freely.")
+_RECOVERY = translatable("Warm-up and recovery. You can talk freely.")
 _ENDURANCE = translatable("Long, steady sessions that build your aerobic base.")
 _TEMPO = translatable("Sustained efforts that take focus but stay in control.")
 _THRESHOLD = translatable("Long intervals that raise the effort you can sustain.")

@@ -81,7 +81,7 @@ def influence_plot(result: LogisticResult, say: Language) -> Plot:
             panel.dots(
                 own["probability"], own["cooks_distance"], colour, dot_size(len(rows)) + 0.2, marker
             )
-            name = shorten(event_name(result, "event" if event else "non_event"), 48, 8)
+            name = shorten(event_name(result, canvas.say, "event" if event else "non_event"), 48, 8)
             key = Panel(canvas, left, panel.top + 3, panel.width, 2, (0, 1), (-1, 1))
             key.dots([at], [0], colour, 2, marker)
             key.text(key.x(at) + 2, key.y(0), name, colour, ha="left")

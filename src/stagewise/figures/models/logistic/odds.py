@@ -66,7 +66,7 @@ def _odds_plot(result: LogisticResult, terms: list[Any], page: int, say: Languag
     ]
     if ((logs < limits[0]) | (logs > limits[1])).any():
         notes.append(say("An arrow marks an interval that runs off the axis."))
-    title = say("Odds ratios for {event}", event=event_name(result))
+    title = say("Odds ratios for {event}", event=event_name(result, say))
     height = 19 + 7 * len(terms)
     key = f"odds_ratios_{page + 1}" if page else "odds_ratios"
     return Plot(key, title, " ".join(notes), draw, height, main=len(terms) > 1 and not page)

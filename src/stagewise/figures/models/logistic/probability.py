@@ -41,7 +41,7 @@ def probability_plot(result: LogisticResult, say: Language) -> Plot:
             row, column = divmod(index, across)
             box = (column * width, height - 6 - (row + 1) * each, width, each)
             (_categorical if levels[name] else _numeric)(canvas, box, result, name)
-        title = say("Probability of {event}", event=event_name(result))
+        title = say("Probability of {event}", event=event_name(result, say))
         whole = Panel(canvas, 0, 0, *canvas.size, (0, 1), (0, 1))
         whole.text(0.5, height - 2.5, shorten(title, whole.width - 2, 8), ha="left")
 
@@ -64,7 +64,7 @@ def probability_plot(result: LogisticResult, say: Language) -> Plot:
         notes.append(say("Only the {n} predictors with the smallest p are shown.", n=len(names)))
     if levels.max() > _MOST_LEVELS:
         notes.append(say("Only a predictor's first {n} levels are shown.", n=_MOST_LEVELS))
-    title = say("Fitted probability of {event}", event=event_name(result))
+    title = say("Fitted probability of {event}", event=event_name(result, say))
     return Plot("probability", title, " ".join(notes), draw, height, main=True)
 
 

@@ -138,7 +138,10 @@ def subjects_plot(result: Trend, say: Language) -> Plot:
         )
     height = 8 + each * math.ceil(len(groups) / across)
     title = say("Each subject's {outcome}", outcome=outcome)
-    return Plot("subjects", title, note, draw, height, main=True)
+    # A lactate analysis draws its own two thresholds like this.
+    origin = result.origin
+    drawn = origin and settings.outcome in ("lt1", "lt2", origin.lt1, origin.lt2)
+    return Plot("subjects", title, note, draw, height, main=not drawn)
 
 
 def _subjects(panel: Panel, observations: pd.DataFrame, most: int, colour: str) -> None:

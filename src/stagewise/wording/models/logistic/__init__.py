@@ -53,7 +53,7 @@ def describe(result: LogisticResult, say: Language) -> Prose:
     ]
     methods, references = _methods(result, say)
     return Prose(
-        title=result.settings.title or say("Odds of {event}", event=event_name(result)),
+        title=result.settings.title or say("Odds of {event}", event=event_name(result, say)),
         headline=if_independent(headline(result, say), result, say),
         paragraphs=[paragraph for paragraph in paragraphs if paragraph],
         tables=[*estimate_tables(result, say), *check_tables(result, say)],
@@ -68,7 +68,7 @@ def _model_paragraph(result: LogisticResult, say: Language) -> str:
         rows_used(fit["n_used"], result.tables["dropped"], result.settings, say),
         say(
             "The event, {event}, occurred in {n} of the {used} ({percent}).",
-            event=event_name(result),
+            event=event_name(result, say),
             n=fit["n_events"],
             used=fit["n_used"],
             percent=say.percent(fit["event_percent"], 1),
@@ -97,7 +97,7 @@ def _methods(result: LogisticResult, say: Language) -> tuple[str, list[str]]:
         say(
             "The probability of {event} was modelled by logistic regression on {predictors}, "
             "using the rows complete in these columns.",
-            event=event_name(result),
+            event=event_name(result, say),
             predictors=say.join(names, most=len(names)),
         )
     ]

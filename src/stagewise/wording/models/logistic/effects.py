@@ -22,7 +22,7 @@ def headline(result: LogisticResult, say: Language) -> str:
         return say(
             "No conclusion can be drawn about {event}: some subjects have several rows, "
             "which this model counts as separate people.",
-            event=event_name(result),
+            event=event_name(result, say),
         )
     sentences = [_single(result, say) if _is_single(result) else _several(result, say)]
     if bent := _bent(result):
@@ -60,7 +60,7 @@ def _single(result: LogisticResult, say: Language) -> str:
     doubt = say(
         "There was no evidence that {predictor} is related to the odds of {event}.",
         predictor=label(result.settings, term.predictor),
-        event=event_name(result),
+        event=event_name(result, say),
     )
     return f"{doubt} {_odds(term, result, say)}"
 
@@ -77,7 +77,7 @@ def _several(result: LogisticResult, say: Language) -> str:
         )
     )
     values = {
-        "event": event_name(result),
+        "event": event_name(result, say),
         "predictors": everyone,
         "p": say.p_is(fit["lr_p"]),
     }
@@ -130,7 +130,7 @@ def _odds(term: Any, result: LogisticResult, say: Language) -> str:
     ratio, limits = step_odds_ratios(term, say)
     values = {
         "predictor": label(result.settings, term.predictor),
-        "event": event_name(result),
+        "event": event_name(result, say),
         "ratio": ratio,
         "interval": limits,
         "p": say.p_is(term.lr_p),

@@ -53,7 +53,7 @@ def _coefficients(result: LogisticResult, say: Language, method: str) -> TextTab
                 *(ratios if term.Index else [MISSING] * 2),
             ]
         )
-    event = event_name(result)
+    event = event_name(result, say)
     if wald:
         title = say("The same estimates with Wald tests and intervals")
         how = say("Intervals and p values are both Wald's, as R's summary() prints its tests.")
@@ -131,7 +131,9 @@ def _marginal_effects(result: LogisticResult, say: Language) -> TextTable:
     ]
     return TextTable(
         "marginal_effects",
-        say("Average marginal effects on the probability of {event}", event=event_name(result)),
+        say(
+            "Average marginal effects on the probability of {event}", event=event_name(result, say)
+        ),
         [say("Term"), say("Percentage points"), say("95% CI")],
         rows,
         say(
@@ -174,6 +176,6 @@ def _predictions(result: LogisticResult, say: Language) -> TextTable:
         notes.append(say("The figure's curves differ, as they average over the other predictors."))
     if table["extrapolated"].any():
         notes.append(say("† Outside the observed values, where the data cannot support the model."))
-    title = say("Predicted probability of {event}", event=event_name(result))
+    title = say("Predicted probability of {event}", event=event_name(result, say))
     header = [say("At"), say("Probability"), say("95% CI")]
     return TextTable("predictions", title, header, rows, " ".join(notes), main=True)

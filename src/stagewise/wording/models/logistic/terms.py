@@ -11,11 +11,11 @@ from stagewise.wording.models.common import decimals_for, label
 LogisticResult = Result[LogisticSettings]
 
 
-def event_name(result: LogisticResult, which: str = "event") -> str:
+def event_name(result: LogisticResult, say: Language, which: str = "event") -> str:
     fit = result.tables["fit"].iloc[0]
     outcome = label(result.settings, fit["outcome"])
-    if fit[which].casefold() in ("yes", "true"):
-        return f"“{outcome}”"
+    if fit[which].casefold() in ("yes", "true", "ja", "wahr", "sann"):
+        return say("“{text}”", text=outcome)
     return f"{outcome}{NBSP}={NBSP}{fit[which]}"
 
 

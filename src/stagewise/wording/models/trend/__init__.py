@@ -61,7 +61,7 @@ MESSAGES = regression.MESSAGES | {
     "not_spherical": translatable(
         "Some levels are more alike within subjects than others (Mauchly's test, {p}). The mixed "
         "model assumes otherwise, so its tests and intervals may be too bold. The ANOVA's "
-        "corrected tests and its components do not."
+        "corrected tests and its components need no such assumption."
     ),
     "no_subject_variance": translatable(
         "Subjects differ no more than one subject's values do, so the variance between subjects "

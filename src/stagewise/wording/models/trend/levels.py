@@ -6,7 +6,7 @@ import pandas as pd
 
 from stagewise.analysis.result import Result
 from stagewise.spec.models import TrendSettings
-from stagewise.wording.language import Language
+from stagewise.wording.language import NBSP, Language
 from stagewise.wording.models.common import label, typed
 from stagewise.wording.models.regression import degree_name
 from stagewise.wording.prose import TextTable
@@ -44,7 +44,7 @@ def scores_method(result: Trend, say: Language) -> str:
     names = level_names(result, say)
     if are_numbers(result):
         return say("The levels were {levels}.", levels=say.join(names.values()))
-    scores = (f"{name} = {typed(score, say)}" for score, name in names.items())
+    scores = (f"{name}{NBSP}={NBSP}{typed(score, say)}" for score, name in names.items())
     return say("The levels were scored {scores}.", scores=say.join(scores))
 
 

@@ -152,7 +152,7 @@ def _course(result: Trend, say: Language) -> Iterator[str]:
     gaps = terms[(terms.term == "group:time") & (terms.score == overall.score)].dropna()
     if 0 < len(gaps) < MOST_GROUPS_LISTED:
         yield say(
-            "The differences from the change in {reference} were {differences}.",
+            "The change differed from that in {reference} by {differences}.",
             reference=terms.group[0],
             differences=in_groups(gaps.itertuples(), outcome, value, intervals=True),
         )
