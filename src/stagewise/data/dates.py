@@ -14,6 +14,7 @@ _DAY_MONTH = re.compile(
     r"(?:[^\W\d]+\.?,? )?(\d\d?)(?:st|nd|rd|th)?[-. /]*([^\W\d]{3,9})[-., /]*(\d{4}|\d\d)"
 )
 _MONTH_DAY = re.compile(r"(?:\w+, )?([^\W\d]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})")
+_MONTH_YEAR = re.compile(r"(\d\d?|[^\W\d]{3,9})[-./ ]+((?:19|20)\d\d)")
 DATE_AS_NUMBER = re.compile(r"(?P<days>[2-6]\d{4})([.,]\d+)?|(19|20)\d{6}")
 _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 
@@ -66,6 +67,15 @@ def _possible(value: Value) -> dict[str, datetime.date]:
 
 def looks_like_date(value: Value) -> bool:
     return bool(_readings(value))
+
+
+def as_month(text: str) -> datetime.date | None:
+    """The first day of a month such as 2026-03, 03.2026 or Mar 2026."""
+    text = re.sub(r"^(\d{4})-(\d\d)$", r"\2-\1", text.lower())
+    if not (match := _MONTH_YEAR.fullmatch(text)):
+        return None
+    month = int(match[1]) if match[1].isdigit() else _months().get(match[1], 0)
+    return datetime.date(int(match[2]), month, 1) if 1 <= month <= 12 else None
 
 
 def date_order(values: Iterable[Value]) -> str | None:

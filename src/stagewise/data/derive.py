@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from stagewise.data.cells import Value, is_missing, looks_numeric
+from stagewise.data.cells import Value, as_text, fault_of, is_missing, looks_numeric
 from stagewise.data.table import Column, Floats, Table, label_key
 from stagewise.problems import InputError, Problem, suggest
 from stagewise.spec.steps import Derivation
@@ -23,6 +23,9 @@ def derive(table: Table, name: str, step: Derivation) -> Table:
     notes: list[Problem] = []
     if step.way == "recode":
         column, notes = _recode(name, operands[0], step)
+    elif step.way == "combine":
+        parts = zip(*(operand.values for operand in operands), strict=True)
+        column = Column(name, [_combined(row) for row in parts], operands[0].place)
     elif step.way == "cut":
         column = _cut(name, operands[0], step)
     else:
@@ -58,6 +61,12 @@ def _calculate(name: str, operands: list[Column], step: Derivation) -> Column:
     values = [value if known else None for value, known in zip(result.tolist(), given, strict=True)]
     source = next((operand for operand in operands if operand.name), operands[0])
     return Column(name, values, source.place)
+
+
+def _combined(parts: tuple[Value, ...]) -> Value:
+    faults = [part for part in parts if fault_of(part)]
+    texts = [as_text(part) for part in parts if not is_missing(part)]
+    return faults[0] if faults else " ".join(texts) or None
 
 
 def _cut(name: str, source: Column, step: Derivation) -> Column:

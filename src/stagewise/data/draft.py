@@ -9,12 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from stagewise.data.cells import as_text, fold, is_blank, is_missing, split_unit
-from stagewise.data.draft_analysis import columns_by_meaning, draft_analysis, try_keys
+from stagewise.data.draft_analysis import FULL_NAME, columns_by_meaning, draft_analysis, try_keys
 from stagewise.data.header import Header, find_header_row, is_word
 from stagewise.data.headings import meaning_of
 from stagewise.data.prepare import prepare
 from stagewise.data.reading import read_sheets, read_table
-from stagewise.data.recognise import Key, Keys, find_table, form_fields, has_subject_column
+from stagewise.data.recognise import (
+    Key,
+    Keys,
+    find_table,
+    find_turned_table,
+    form_fields,
+    has_subject_column,
+)
 from stagewise.data.sheet import Sheet
 from stagewise.data.sources import matching_files, shown_name
 from stagewise.data.steptest import StepTests
@@ -45,6 +52,7 @@ def draft_spec(data: Path, spec_folder: Path) -> Draft:
         raise InputError(Problem(Place(data.as_posix()), message))
     source = {"file": Key(pattern)} | _how_to_read(files, spec_folder)
     table = read_table(_settings(source), spec_folder)
+    source |= _full_name(table)
     data_sets, analyses = {}, {}
     recognised: list[str] = []
     for name, selection in _sports(table).items():
@@ -72,6 +80,14 @@ def _settings(keys: Keys) -> DataSettings:
     return DataSettings.model_validate({name: key.value for name, key in keys.items()})
 
 
+def _full_name(table: Table) -> Keys:
+    """Beside a first name, "Name" is the family name, which siblings share."""
+    found = columns_by_meaning(table)
+    parts = [found.get("first_name"), found.get("last_name") or found.get("name")]
+    names = [column.name for column in parts if column]
+    return {"derive": Key({FULL_NAME: {"combine": names}})} if len(names) == 2 else {}
+
+
 def _how_to_read(files: list[Path], folder: Path) -> Keys:
     """From the first file with a lactate table. In forms, later files may fill in more labels."""
     problems = Problems()
@@ -91,6 +107,10 @@ def _how_to_read(files: list[Path], folder: Path) -> Keys:
 def _layout(sheets: list[Sheet], one_of_many: bool) -> Keys:
     visible = [sheet for sheet in sheets if not sheet.hidden]
     tables = [(sheet, found) for sheet in visible if (found := find_table(sheet))]
+    # Beside an upright table, rows of loads and lactates are the form's results.
+    across = visible if all(anchor is None for _, (_, anchor) in tables) else []
+    turned = [(sheet, top) for sheet in across if (top := find_turned_table(sheet))]
+    tables = [(sheet, (top, None)) for sheet, top in turned] or tables
     if not tables:
         message = (
             "No lactate readings were recognised. Head their column 'Lactate' (or, with a row "
@@ -99,12 +119,12 @@ def _layout(sheets: list[Sheet], one_of_many: bool) -> Keys:
         )
         raise InputError(Problem(Place(sheets[0].file), message))
     sheet, (header, anchor) = tables[0]
-    is_table = has_subject_column(sheet, header) or anchor is None
+    is_table = not turned and (has_subject_column(sheet, header) or anchor is None)
     keys: Keys = {}
     covers = [other for other in visible if all(other is not table for table, _ in tables)]
     fields = {} if is_table else form_fields(sheet, header, anchor, covers)
-    if not is_table and not fields.keys() & {"subject", "name"}:
-        is_table = _has_ids_under_unknown_heading(sheet, header)
+    if not is_table and not fields.keys() & {"subject", "name", "last_name"}:
+        is_table = not turned and _has_ids_under_unknown_heading(sheet, header)
         fields["subject"] = {"name_of": "sheet" if len(tables) > 1 else "file"}
     elif not fields.keys() & {"test", "date"} and (one_of_many or len(tables) > 1):
         fields["origin"] = {"name_of": "sheet" if len(tables) > 1 else "file"}
@@ -114,6 +134,12 @@ def _layout(sheets: list[Sheet], one_of_many: bool) -> Keys:
         keys["sheet"] = Key(sheet.name)
     if anchor is not None and not (is_table and header.row == find_header_row(sheet)):
         keys["heading"] = Key(split_unit(header.names[anchor])[0])
+    if turned:
+        corner = header.names[min(header.names)]
+        keys |= {"heading": Key(corner), "transpose": Key({"headings_to": corner})}
+    says_when = {"test", "date", "day"} & set(map(meaning_of, header.names.values()))
+    if is_table and len(tables) > 1 and not says_when and has_subject_column(sheet, header):
+        keys["fields"] = Key(fields)
     if not is_table:
         by_name = isinstance(subject := fields.get("subject"), dict) and subject.get("name_of")
         keys["fields"] = Key(fields, f"the {by_name}'s name is the athlete's id" if by_name else "")
@@ -156,7 +182,8 @@ def _sports(table: Table) -> dict[str, Keys]:
 
 def _account(name: str, table: Table, source: Keys, keys: Keys) -> Iterator[str]:
     wide = "{" in keys["lactate"].value
-    layout = "forms" if "fields" in source else f"a row for each {'test' if wide else 'sample'}"
+    is_form = {"fields", "heading"} <= source.keys()
+    layout = "forms" if is_form else f"a row for each {'test' if wide else 'sample'}"
     outcome = try_keys(table, keys)
     if isinstance(outcome, StepTests):
         tests = [test for test in outcome.tests if test.samples]

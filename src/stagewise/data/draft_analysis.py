@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from stagewise.data.cells import as_text, fold, is_missing, natural_key
-from stagewise.data.dates import looks_like_date
+from stagewise.data.cells import as_text, fold, is_missing, natural_key, split_unit
+from stagewise.data.dates import as_month, looks_like_date
 from stagewise.data.header import is_reading, is_word
 from stagewise.data.headings import meaning_of
 from stagewise.data.recognise import Key, Keys, families, guess_unit, wide_keys
@@ -28,6 +28,7 @@ _OPTIONAL = {
     "last_stage_duration": "",
     "private_note": "for staff only; as `comment`, the athlete sees it",
 }
+FULL_NAME = "full_name"
 _WARM_UP = re.compile("warm|aufwärm|einfahr|einlauf|oppvarm")
 _PER_STAGE = ("heart_rate", "rpe")
 
@@ -41,7 +42,9 @@ def columns_by_meaning(table: Table) -> dict[str, Column]:
         if meaning and not in_family and not column.twins and _texts(column):
             # Of "Stage" and "Power (W)", or "Belastung" as a class and "Watt", numbers win.
             better = meaning == "intensity" and meaning in found and not found[meaning].is_numeric()
-            if meaning not in found or better or (column.unit and not found[meaning].unit):
+            usable = column.unit in SPORTS_BY_UNIT if meaning == "intensity" else column.unit
+            better = better or name == FULL_NAME
+            if meaning not in found or better or (usable and not found[meaning].unit):
                 found[meaning] = column
     return found
 
@@ -82,6 +85,9 @@ def draft_analysis(table: Table) -> Keys:
             break
     faults, keys = attempts[-1] if not attempts[-1][0] else attempts[0]
     used = {key.value for key in keys.values() if isinstance(key.value, str)}
+    # The pattern reads "La rest" itself, together with its heart rate.
+    at_rest = fold(samples["lactate"].value.replace("{intensity}", "rest"))
+    used |= {name for name in table.columns if fold(split_unit(name)[0]) == at_rest}
     extras = {name: what[name] for name in _PER_STAGE if name in what}
     extras |= {
         name: Key(columns[name].name, guess)
@@ -99,7 +105,7 @@ def draft_analysis(table: Table) -> Keys:
 
 
 def _long_keys(table: Table, columns: dict[str, Column]) -> Keys:
-    lactate = columns.get("lactate")
+    lactate = columns.get("lactate") or columns.get("reading")
     numeric = [c for c in table.columns.values() if _texts(c) and is_reading(_texts(c)[-1])]
     unknown = [c for c in numeric if meaning_of(c.name) in (None, "role")]
     loads = columns.get("intensity") or next((c for c in numeric if c.unit in SPORTS_BY_UNIT), None)
@@ -109,9 +115,10 @@ def _long_keys(table: Table, columns: dict[str, Column]) -> Keys:
             "or start from the example that `stagewise init` writes without a file."
         )
         raise InputError(Problem(table.header, message))
+    others = [c.name for c in numeric if c is not lactate and meaning_of(c.name) == "lactate"]
     keys = {
         "intensity": Key(loads.name) if loads else Key(unknown[-1].name, "these are the loads"),
-        "lactate": Key(lactate.name),
+        "lactate": Key(lactate.name, f"'{others[0]}' is not read" if others else ""),
     }
     role = next((c for c in table.columns.values() if c is not loads and _gives_roles(c)), None)
     texts = [text for column in (role, loads) if column for text in _texts(column)]
@@ -127,13 +134,21 @@ def _gives_roles(column: Column) -> bool:
     """A column of only "pre" and "post" names tests, not classes of sample."""
     classes = {sample_class(text) for text in _texts(column)[:100] if is_word(text)}
     numbered = meaning_of(column.name) == "role" and not all(map(is_word, column.values))
-    return bool(classes & {"rest", "recovery"}) and ("stage" in classes or numbered)
+    warms_up = any(_WARM_UP.match(fold(text)) for text in _texts(column)[:100])
+    return bool(warms_up or classes & {"rest", "recovery"}) and ("stage" in classes or numbered)
 
 
 def _sport_and_unit(table: Table, columns: dict[str, Column], samples: Keys) -> Keys:
     stated = _texts(columns["unit"])[0] if "unit" in columns else None
     if "intensity" not in samples:
-        unit = guess_unit("", stated, families(table.columns)[samples["lactate"].value])
+        headed = families(table.columns)[samples["lactate"].value]
+        if headed[:3] in (["1", "2", "3"], ["0", "1", "2"]):
+            message = (
+                "These headings number the stages, and no loads were recognised. Put the loads in "
+                "the headings ('Lactate 100'), or add columns 'Load 1', 'Load 2' and so on."
+            )
+            raise InputError(Problem(table.header, message))
+        unit = guess_unit("", stated, headed)
     else:
         stem = samples["intensity"].value.partition("{")[0]
         alike = (column for name, column in table.columns.items() if name.startswith(stem))
@@ -141,6 +156,7 @@ def _sport_and_unit(table: Table, columns: dict[str, Column], samples: Keys) -> 
         unit = guess_unit(stem, loads.unit or stated, set(loads.values))
     sports = SPORTS_BY_UNIT[unit.value]
     named = SPORTS.get(fold(_texts(columns["sport"])[0])) if "sport" in columns else None
+    named = named or (SPORTS.get(fold(columns["subject"].name)) if "subject" in columns else None)
     sport = Key(named) if named in sports else Key(sports[0], "from the unit" * (len(sports) > 1))
     return {"sport": sport, "unit": unit}
 
@@ -166,7 +182,12 @@ def _ways_to_tell_tests_apart(
 def _ordered(tests: Column, clock: Column | None, subject: Column, guess: str) -> Keys:
     keys = {"test": Key(tests.name, guess)}
     labels = list({label_key(text): text for text in _texts(tests)}.values())
-    if len(labels) < 2 or tests.is_numeric() or all(map(looks_like_date, labels)):
+    if (
+        len(labels) < 2
+        or tests.is_numeric()
+        or all(map(looks_like_date, labels))
+        or all(map(as_month, labels))
+    ):
         return keys
     if clock and clock is not subject:
         return keys | {"order_by": Key(clock.name)}

@@ -6,13 +6,25 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from stagewise.data.cells import Absent, Fault, Value, as_text, is_blank, split_unit, unit_named
+from stagewise.data.cells import (
+    Absent,
+    Fault,
+    Value,
+    as_text,
+    fold,
+    is_blank,
+    split_unit,
+    unit_named,
+)
 from stagewise.data.header import Header, filled, is_reading, is_word, top_rows
+from stagewise.data.headings import meaning_of
 from stagewise.data.sheet import Sheet, Spot, column_number
 from stagewise.data.table import Column, heading_key
-from stagewise.data.vocabulary import sample_class
-from stagewise.problems import Place, suggest
+from stagewise.data.vocabulary import THRESHOLD_NAME, sample_class
+from stagewise.problems import InputError, Place, Problem, suggest
 from stagewise.spec.data import FormField
+
+_STAGE_NAME = re.compile(r"S ?\d+|[IVX]+\.?")
 
 
 class Form:
@@ -41,15 +53,31 @@ class Form:
             cells = {c: value for c, value in filled(self.sheet, row).items() if c in columns}
             if not cells:
                 continue
-            first = next(iter(cells.values()))
-            readings = sum(map(is_reading, cells.values()))
-            named = is_word(first) and sample_class(as_text(first))
-            goes_on = readings > 0 if named else readings > 1 and not is_word(first)
-            if rows and (self._is_label(first) or row > covered + 1) and not goes_on:
+            after_gap = row > covered + 1
+            if rows and self._ends_table(header, rows[0], row, cells, after_gap):
                 break
             rows.append(row)
             covered = max(self._end_of(row, column)[0] for column in cells)
         return rows
+
+    def _ends_table(
+        self, header: Header, top: int, row: int, cells: dict[int, Value], after_gap: bool
+    ) -> bool:
+        column, first = next(iter(cells.items()))
+        text, below = as_text(first), self.sheet.at(row + 1, column)
+        readings = sum(map(is_reading, cells.values()))
+        meaning = meaning_of(header.names[column])
+        is_id = meaning in ("subject", "name", "test", "date") or below == first
+        if readings and is_id and not self._is_label(first):
+            return False
+        if _is_result(first) and not _is_result(self.sheet.at(top, column)):
+            return True
+        # Numbers under a lone "Recovery" are minutes, not loads.
+        if len(cells) == 1 and sample_class(text) == "recovery" and is_reading(below):
+            return True
+        named = is_word(first) and (sample_class(text) or _STAGE_NAME.fullmatch(text))
+        goes_on = readings > 0 if named else readings > 1 and not is_word(first)
+        return (after_gap or self._is_label(first)) and not goes_on
 
     def _table_columns(self, header: Header, anchor: int | None) -> list[int]:
         """The run of headings with most readings, and other runs that hold only readings."""
@@ -71,6 +99,21 @@ class Form:
             for column in run
             if run is main or self._readings(header, run) > 1
         ]
+
+    def check_one_table(self) -> None:
+        """A second test under the first would be lost."""
+        headings = {c: heading_key(name) for c, name in self.header.names.items()}
+        for row in range(self.header.body, len(self.sheet.rows)):
+            again = all(
+                heading_key(as_text(self.sheet.at(row, c))) == headings[c] for c in headings
+            )
+            under = replace(self.header, body=row + 1)
+            if again and sum(self._readings(under, [column]) > 1 for column in headings) > 1:
+                message = (
+                    "A second table of stages starts here, and a form holds one test. Move each "
+                    "test to a sheet of its own, or make one table with a column for the athlete."
+                )
+                raise InputError(Problem(self.sheet.row_place(row), message))
 
     def _readings(self, header: Header, columns: list[int]) -> int:
         rows = range(header.body, header.body + 6)
@@ -119,6 +162,10 @@ class Form:
                 yield self.sheet.at(*spot), self.sheet.place(*spot), unit
             else:
                 yield None, self.sheet.place(row, column + 1), None
+
+
+def _is_result(value: Value) -> bool:
+    return isinstance(value, str) and bool(THRESHOLD_NAME.fullmatch(fold(value)))
 
 
 def split_label(text: str) -> tuple[str, str]:

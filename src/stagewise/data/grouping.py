@@ -11,6 +11,7 @@ from stagewise.data.headings import meaning_of
 from stagewise.data.samples import SampleReader
 from stagewise.data.steptest import StepTest
 from stagewise.data.table import Table, usual_spellings
+from stagewise.data.vocabulary import DITTO
 from stagewise.problems import Problem
 from stagewise.spec.layout import Layout
 
@@ -30,6 +31,7 @@ def rows_by_test(
     )
 
     def label(value: Value) -> str | None:
+        value = None if _repeats(value) else value
         is_serial = dated and DATE_AS_NUMBER.fullmatch(as_text(value))
         return as_test_label(as_date(value, None) if is_serial else value, date_order)
 
@@ -37,12 +39,12 @@ def rows_by_test(
     for row in range(table.row_count):
         above = None if reader.columns.wide else keys.get(row - 1)
         known = len(reader.problems.found)
-        subject = reader.cell(subjects, row, as_label)
+        subject = reader.cell(subjects, row, _unless_ditto)
         subject = subject and settings.spellings.get(subject, subject)
         test = reader.cell(tests, row, label)
         if above and not (subject and (test or not tests)) and table.same_sheet(row - 1, row):
-            subject = above[0] if is_blank(subjects.values[row]) else subject
-            if tests and is_blank(tests.values[row]) and subject == above[0]:
+            subject = above[0] if _repeats(subjects.values[row]) else subject
+            if tests and _repeats(tests.values[row]) and subject == above[0]:
                 test = above[1]
         if subject and (test or not tests):
             keys[row] = subject, test or ""
@@ -58,6 +60,14 @@ def rows_by_test(
     for row, (subject, test) in keys.items():
         groups.setdefault((subject, spelling[test]), []).append(row)
     return groups
+
+
+def _repeats(value: Value) -> bool:
+    return is_blank(value) or (isinstance(value, str) and value.strip() in DITTO)
+
+
+def _unless_ditto(value: Value) -> str | None:
+    return None if _repeats(value) else as_label(value)
 
 
 def _has_lactate(reader: SampleReader, row: int) -> bool:

@@ -15,6 +15,7 @@ from stagewise.data.cells import (
     is_missing,
     looks_numeric,
     split_unit,
+    tidy,
     unit_named,
 )
 from stagewise.data.dates import looks_like_date
@@ -152,10 +153,17 @@ def _heading(value: Value) -> str:
 
 
 def _under_groups(names: dict[int, str], above: dict[int, str]) -> dict[int, str]:
-    """Loads that repeat under "Lactate" and "Heart rate" become "Lactate 100" and so on."""
+    """100 under "Lactate", and "Lactate" under 100, both become "Lactate 100"."""
     grouped, group = {}, ""
+    counts = Counter(names.values())
     for column in sorted({*names, *above}):
         group = above.get(column, group)
         name = names.get(column, "")
-        grouped[column] = f"{group} {name}".strip() if is_reading(name) else name or group
+        if is_reading(name):
+            grouped[column] = f"{group} {name}".strip()
+        elif counts[name] > 2 and len(above) > 2:
+            stem, unit = split_unit(name)
+            grouped[column] = tidy(f"{stem} {group} ({unit})" if unit else f"{name} {group}")
+        else:
+            grouped[column] = name or group
     return grouped if len(set(grouped.values())) > len(set(names.values())) else names

@@ -23,6 +23,8 @@ PACE = "pace|tempo|split"
 _MEANINGS = {
     "subject": f"({_PERSON}) ?(id|no|nr|code|number)?|id|code|pid",
     "name": f"(({_PERSON}|full) )?(name|navn)",
+    "first_name": "(first|given|fore) ?name|vorname|fornavn",
+    "last_name": "(last|family|sur) ?name|nachname|familienname|etternavn",
     "test": "test ?(id|no|nr|number|name|code)?|time ?point|visit|session|trial|occasion|week"
     "|zeitpunkt|messzeitpunkt|termin|woche|tidspunkt|uke",
     "date": "(test ?|mess)?(date|datum|dato)|date (of test|time)|datetime|timestamp",
@@ -32,7 +34,7 @@ _MEANINGS = {
     "rest": f"{_REST} ?{_LACTATE}|{_LACTATE} (at )?{_REST}",
     "lactate": _LACTATE,
     "max_heart_rate": f"({_PULSE}) ?(max|maks)|(max|maximum|maximal|maks) ?({_PULSE})",
-    "heart_rate": _PULSE,
+    "heart_rate": f"((avg|average|mean|end|snitt) ?)?({_PULSE})( (avg|mean|end|snitt))?",
     "rpe": "(rpe|borg).*",
     "intensity": f"intensity|(work ?)?load|work rate|belastung|belastning|last|intensität"
     f"|intensitet|{SPEED}|{POWER}|{PACE}",
@@ -61,5 +63,6 @@ def meaning_of(heading: str) -> str | None:
     if unit in SPORTS_BY_UNIT:
         return "intensity"
     # Meters head their readings "Result" or "Value". Glucose is also in mmol/L.
-    unit = unit or (split_unit(heading)[1] if re.fullmatch(_READING, words) else None)
+    if re.fullmatch(_READING, words) and not (unit := split_unit(heading)[1]):
+        return "reading"
     return {"mmol/L": "lactate", "bpm": "heart_rate"}.get(unit or "")

@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 from statistics import median_low
 
-from stagewise.data.cells import CellError, Value, as_number, looks_numeric, natural_key
-from stagewise.data.dates import as_date, looks_like_date
+from stagewise.data.cells import CellError, Value, as_number, as_text, looks_numeric, natural_key
+from stagewise.data.dates import as_date, as_month, looks_like_date
 from stagewise.data.grouping import stated_order
+from stagewise.data.headings import meaning_of
 from stagewise.data.steptest import StepTest
 from stagewise.problems import InputError, Problem, Problems, suggest
 from stagewise.spec.layout import Layout
@@ -17,12 +18,17 @@ Ranks = Mapping[tuple[str, str], float]
 def as_rank(value: Value, date_order: str | None) -> float | None:
     if looks_like_date(value) and (date := as_date(value, date_order)):
         return date.toordinal()
+    if month := as_month(as_text(value)):
+        return month.toordinal()
     return as_number(value)
 
 
-def _own_rank(label: str) -> float | None:
+def _own_rank(label: str, dated: bool) -> float | None:
+    # As numbers, dates such as 250325 and 25.03 would sort by their day.
+    if dated and re.fullmatch(r"\d{5,}|\d+[.,]\d+", label) and not as_month(label):
+        return None
     try:
-        return as_rank(f"{label}-01" if re.fullmatch(r"\d{4}-\d\d", label) else label, None)
+        return as_rank(label, None)
     except CellError:
         return None
 
@@ -33,11 +39,13 @@ def rank_by_label(tests: list[StepTest], settings: Layout, problems: Problems) -
         ranks: dict[str, float] = {label: at for at, label in enumerate(stated_order(settings))}
         remedy = "Correct it, or add it to `order`"
     else:
-        ranks = {label: rank for label in labels if (rank := _own_rank(label)) is not None}
+        dated = meaning_of(settings.test or "") == "date"
+        ranks = {label: rank for label in labels if (rank := _own_rank(label, dated)) is not None}
         remedy = "Correct it, or list all tests in `order`"
+        kinds = {looks_numeric(label) and not as_month(label) for label in ranks}
         if len(labels) < 2:
             ranks = dict.fromkeys(labels, 0)
-        elif 2 * len(ranks) <= len(labels) or len({looks_numeric(label) for label in ranks}) > 1:
+        elif 2 * len(ranks) <= len(labels) or len(kinds) > 1:
             written = list(dict.fromkeys(test.test for test in tests))
             message = (
                 f"The order of the tests in '{settings.test}' cannot be guessed. List them from "

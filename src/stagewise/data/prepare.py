@@ -28,7 +28,8 @@ def prepare(table: Table, settings: DataSettings, lookup: Callable[[str], Table]
         return {name: waiting.pop(name) for name in names}
 
     table = _keep(table, ready(table), settings)
-    if settings.transpose:
+    # Forms are turned one by one as they are read, before their fields are added.
+    if settings.transpose and not settings.fields:
         table = transpose(table, settings.transpose)
     if settings.stack:
         table = stack(table, settings.stack)

@@ -19,6 +19,8 @@ from stagewise.data.header import (
     read_header,
     top_rows,
 )
+from stagewise.data.recognise import has_subject_column
+from stagewise.data.reshape import transpose
 from stagewise.data.sheet import Sheet, check_cells
 from stagewise.data.sheet_table import body_rows, sheet_table, with_conventions
 from stagewise.data.sources import WORKBOOKS, input_files, shown_name
@@ -153,20 +155,29 @@ def _header(sheet: Sheet, settings: DataSettings) -> Header | None:
 
 def _table(sheet: Sheet, header: Header, covers: list[Sheet], settings: DataSettings) -> Table:
     if not settings.fields:
-        rows, notes = body_rows(sheet, header)
-        table = replace(sheet_table(sheet, header, rows, settings), notes=tuple(notes))
-        return with_conventions(table, settings)
+        return with_conventions(_plain_table(sheet, header, settings), settings)
     labels = {field.label or field.below or "" for field in settings.fields.values()} - {""}
     anchor = find_heading(sheet, settings.heading) if settings.heading else None
     form = Form(sheet, header, anchor[1] if anchor else None, labels)
     others = [Form(cover, Header(0, 0, {}, {}), None, labels) for cover in covers]
-    table = sheet_table(sheet, form.header, form.rows, settings)
+    if not labels and has_subject_column(sheet, header):
+        table = _plain_table(sheet, header, settings)
+    else:
+        form.check_one_table()
+        table = sheet_table(sheet, form.header, form.rows, settings)
+    if settings.transpose:
+        table = transpose(table, settings.transpose)
     fields = {
         name: read_field(name, field, form, others, table.row_count)
         for name, field in settings.fields.items()
     }
     table = replace(table, columns={**table.columns, **fields})
     return with_conventions(table, settings)
+
+
+def _plain_table(sheet: Sheet, header: Header, settings: DataSettings) -> Table:
+    rows, notes = body_rows(sheet, header)
+    return replace(sheet_table(sheet, header, rows, settings), notes=tuple(notes))
 
 
 def _concatenate(tables: Sequence[Table], asked_at: Place) -> Table:

@@ -8,7 +8,14 @@ from typing import Any
 
 from stagewise.data.cells import CellError, Value, as_quantity, as_text, split_unit, unit_named
 from stagewise.data.forms import Form, split_label
-from stagewise.data.header import Header, find_header_row, is_reading, read_header, top_rows
+from stagewise.data.header import (
+    Header,
+    find_header_row,
+    is_reading,
+    is_word,
+    read_header,
+    top_rows,
+)
 from stagewise.data.headings import PACE, POWER, SPEED, meaning_of, words_of
 from stagewise.data.sheet import Sheet
 from stagewise.data.step_columns import is_load
@@ -17,8 +24,9 @@ from stagewise.spec.layout import SPORTS_BY_UNIT
 
 _IN_A_FORM = (
     *("subject", "name", "test", "date", "sport", "mass", "max_heart_rate", "group", "rest"),
-    *("stage_duration", "last_stage_duration", "private_note"),
+    *("stage_duration", "last_stage_duration", "private_note", "first_name", "last_name"),
 )
+_STAGE_NUMBER = re.compile(r"(?:(?:stage|step|stufe|trinn) *)?\{intensity\}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,7 @@ def wide_keys(headings: Iterable[str]) -> Keys:
     keys: Keys = {}
     patterns = families(headings)
     for pattern in patterns:
-        meaning = meaning_of(pattern.replace("{intensity}", " ").strip(" _.@-"))
+        meaning = meaning_of(_STAGE_NUMBER.sub(" ", pattern).strip(" _.@-"))
         if meaning in ("lactate", "heart_rate", "rpe", "intensity"):
             keys.setdefault(meaning, Key(pattern))
     if "lactate" not in keys and "{intensity}" in patterns:
@@ -66,7 +74,10 @@ def find_table(sheet: Sheet) -> tuple[Header, int | None] | None:
     best: tuple[int, int, int | None] = (0, 0, None)
     for row, cells in top_rows(sheet).items():
         meanings = {c: meaning_of(v) for c, v in cells.items() if isinstance(v, str)}
-        for column in (c for c, meaning in meanings.items() if meaning == "lactate"):
+        for column, meaning in meanings.items():
+            beside = unit_named(as_text(sheet.at(row + 1, column + 1)))
+            if meaning != "lactate" and (meaning, beside) != ("reading", "mmol/L"):
+                continue
             readings = sum(is_reading(sheet.at(row + down, column)) for down in range(1, 12))
             if readings > best[0] + 1 and len(cells) > 1:
                 best = (readings, row, column)
@@ -76,10 +87,32 @@ def find_table(sheet: Sheet) -> tuple[Header, int | None] | None:
     return (read_header(sheet, best[1]), best[2]) if best[0] else None
 
 
+def find_turned_table(sheet: Sheet) -> Header | None:
+    """The top row of a form's table that has a column for each stage and a row for lactate."""
+
+    def meaning(row: int, column: int) -> str | None:
+        """Empty for an unknown label, and None where no row of readings starts."""
+        readings = (is_reading(sheet.at(row, column + right)) for right in range(1, 7))
+        if not is_word(label := sheet.at(row, column)) or sum(readings) < 3:
+            return None
+        return meaning_of(as_text(label)) or ""
+
+    spots = [(row, column) for row, cells in top_rows(sheet).items() for column in cells]
+    lactates = [spot for spot in spots if meaning(*spot) == "lactate"]
+    if len({row for row, _ in lactates}) != 1:
+        return None
+    row, column = lactates[0]
+    top = row
+    while meaning(top - 1, column) is not None:
+        top -= 1
+    has_loads = any(meaning(at, column) == "intensity" for at in range(top, row + 4))
+    return read_header(sheet, top) if top < row and has_loads else None
+
+
 def has_subject_column(sheet: Sheet, header: Header) -> bool:
     """In a form, "Name" can stand beside the headings. Then other labels stand under it."""
     return any(
-        meaning_of(name) in ("subject", "name")
+        meaning_of(name) in ("subject", "name", "last_name")
         and not any(
             meaning_of(as_text(sheet.at(header.row + down, column))) in _IN_A_FORM[2:]
             for down in (1, 2, 3)
@@ -95,6 +128,12 @@ def form_fields(
     """The labels that mean something, by the name of the column that each is to become."""
     texts = (v for s in [sheet, *covers] for cells in top_rows(s).values() for v in cells.values())
     known = {text for text in texts if isinstance(text, str) and meaning_of(text) in _IN_A_FORM}
+    # A label has its value beside it. A column's heading has the next heading.
+    known -= {
+        name
+        for column, name in header.names.items()
+        if meaning_of(header.names.get(column + 1, "")) in ("intensity", "lactate", "role")
+    }
     forms = [Form(sheet, header, anchor, known)]
     forms += [Form(cover, Header(0, 0, {}, {}), None, known) for cover in covers]
     fields: dict[str, Any] = {}
@@ -122,8 +161,8 @@ def guess_unit(heading: str, stated: str | None, loads: Iterable[Value]) -> Key:
         except CellError:
             stated = stated or unit_named(re.sub(r"^[\d:.,]+", "", as_text(load)))
     words = words_of(heading)
-    if stated in SPORTS_BY_UNIT:
-        return Key(stated)
+    if (named := re.sub("^s/", "min/", stated or "")) in SPORTS_BY_UNIT:
+        return Key(named)
     if re.fullmatch(POWER, words):
         return Key("W")
     top = max(numbers, default=0)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from stagewise.data.cells import split_unit
 from stagewise.data.sheet import check_cells
 from stagewise.data.table import Column, Table, by_name
 from stagewise.problems import InputError, Place, Problem, Problems
@@ -26,11 +27,17 @@ def transpose(table: Table, step: Transpose) -> Table:
     labels = names.ids()
     named = [row for row, label in enumerate(labels) if label is not None]
     old_rows = list(zip(*(column.values for column in others), strict=True))
-    columns = [Column(str(labels[row]), old_rows[row], partial(place, row)) for row in named]
+    columns = [
+        Column(label, old_rows[row], partial(place, row), unit=split_unit(label)[1])
+        for row, label in enumerate(labels)
+        if label is not None
+    ]
     if step.headings_to in labels:
         message = f"A row is already called '{step.headings_to}'. Choose another `headings_to`."
         raise InputError(Problem(step.place("headings_to"), message))
-    headings = Column(step.headings_to, [column.name for column in others], partial(place, 0))
+    old_names = [column.name for column in others]
+    unit = names.unit if step.headings_to == names.name else None
+    headings = Column(step.headings_to, old_names, partial(place, 0), unit=unit)
     return replace(
         table,
         columns={headings.name: headings, **by_name(columns, lambda at: names.place(named[at]))},

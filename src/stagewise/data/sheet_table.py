@@ -19,7 +19,7 @@ from stagewise.data.cells import (
 from stagewise.data.header import Header, filled, is_word
 from stagewise.data.sheet import Sheet, column_letters
 from stagewise.data.table import Column, Table, by_name, label_key
-from stagewise.data.vocabulary import SUMMARY_ROWS
+from stagewise.data.vocabulary import SHORT_SUMMARY_ROWS, SUMMARY_ROWS
 from stagewise.problems import InputError, Place, Problem
 from stagewise.spec.data import DataSettings
 
@@ -67,10 +67,11 @@ def _foot(sheet: Sheet, rows: list[int], width: int) -> int:
     for index in range(len(rows) - 1, max(0, len(rows) - _FOOT_ROWS), -1):
         cells = filled(sheet, rows[index])
         column, first = next(iter(cells.items()))
-        word = fold(as_text(first)).rstrip(":")
-        if word in SUMMARY_ROWS and sum(sheet.at(row, column) == first for row in rows) == 1:
+        word = fold(re.sub(r"\(.*|95 ?%|[.:%]", " ", as_text(first)))
+        is_summary = word in SUMMARY_ROWS or word in SHORT_SUMMARY_ROWS
+        if is_summary and sum(sheet.at(row, column) == first for row in rows) == 1:
             # Max and SD can be athletes, so they only count under another summary.
-            foot = foot if word in ("min", "max", "sd") else index
+            foot = index if word in SUMMARY_ROWS else foot
         elif len(cells) <= min(2, width / 2) and all(map(is_word, cells.values())):
             # An absent athlete's row has few cells too, but follows the others without a gap.
             is_note = rows[index] > rows[index - 1] + 1 or (len(word.split()) > 4 and width > 2)

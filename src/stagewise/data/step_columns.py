@@ -185,9 +185,8 @@ def _recovery(table: Table, settings: Layout) -> list[tuple[float, Column]]:
 def _check_units(columns: Slot, settings: Layout, problems: Problems) -> None:
     expected = {"intensity": settings.unit, "lactate": "mmol/L", "rest": "mmol/L", "mass": "kg"}
     for key, column in columns.items():
-        is_pace = (
-            key == "intensity" and settings.unit in PACE_METRES and column.unit in ("min", "s")
-        )
+        times = ("min", "s", settings.unit.replace("min/", "s/"))
+        is_pace = key == "intensity" and settings.unit in PACE_METRES and column.unit in times
         if key in expected and column.unit not in (None, expected[key]) and not is_pace:
             remedy = (
                 f"Set `unit: {column.unit}`, or name another column."

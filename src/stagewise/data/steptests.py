@@ -33,6 +33,7 @@ def read_step_tests(table: Table, settings: Layout) -> StepTests:
     pace = settings.pace or _pace_shown(table, columns, settings)
     reader = SampleReader(columns, settings, pace, problems)
     _check_unit_column(table, settings, problems)
+    _check_readings_unit(table, columns, problems)
     tests, ranks = [], {}
     for (subject, label), rows in rows_by_test(table, settings, reader, days).items():
         one = OneTest(table, rows, reader, settings)
@@ -77,7 +78,11 @@ def read_step_tests(table: Table, settings: Layout) -> StepTests:
 
 def _pace_shown(table: Table, columns: StepColumns, settings: Layout) -> str | None:
     """One file's paces say nothing about how another's were typed."""
-    if settings.unit not in PACE_METRES or not table.same_sheet(0, table.row_count - 1):
+    if settings.unit not in PACE_METRES:
+        return None
+    if all(str(slot["intensity"].unit).partition("/")[0] == "s" for slot in columns.slots):
+        return "seconds"
+    if not table.same_sheet(0, table.row_count - 1):
         return None
     return pace_convention({value for slot in columns.slots for value in slot["intensity"].values})
 
@@ -130,6 +135,21 @@ def _check_unit_column(table: Table, settings: Layout, problems: Problems) -> No
                     column.place(row),
                     f"This row's unit is {unit}, but the analysis is in {settings.unit}. Correct "
                     f"`unit`, or add where: {{{name}: {settings.unit}}} to the data set.",
+                )
+
+
+def _check_readings_unit(table: Table, columns: StepColumns, problems: Problems) -> None:
+    """Meters write each reading's unit in the column after it."""
+    readings = {slot["lactate"].name for slot in columns.slots if "lactate" in slot}
+    for values, units in pairwise(table.columns.values()):
+        if values.name in readings and fold(units.name) in UNIT_HEADINGS:
+            rows = [row for row, v in enumerate(units.values) if unit_named(as_text(v)) == "mg/dL"]
+            for row in {table.row_place(row).file: row for row in reversed(rows)}.values():
+                problems.add(
+                    units.place(row),
+                    "This reading is in mg/dL, not mmol/L. Add to the data set "
+                    f"derive: {{converted: {{ratio: [{values.name}, 9.008]}}}}, and set "
+                    "`lactate: converted`.",
                 )
 
 

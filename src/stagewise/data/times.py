@@ -55,9 +55,20 @@ def as_pace(value: Value, unit: str, convention: str | None) -> float | None:
         seconds = _clock_seconds(value, 30, unit)
     else:
         minutes, typed_unit = as_quantity(value) or (0, None)
-        if typed_unit not in (None, "min", "s", unit):
+        per_distance = unit.replace("min/", "s/")
+        if typed_unit not in (None, "min", "s", unit, per_distance):
             raise CellError(f"'{text}' is not in {unit}. Correct the cell, or `unit`.")
-        seconds = minutes if typed_unit == "s" else _dotted_seconds(minutes, convention)
+        # Swimmers write a time under a minute without its 0:.
+        in_seconds = convention == "seconds" or (unit == "min/100m" and 40 <= minutes < 60)
+        if in_seconds or typed_unit in ("s", per_distance):
+            seconds = minutes
+        elif minutes > 30:
+            raise CellError(
+                f"'{text}' is no pace in {unit}. Write it as m:ss, correct `unit` or, if the "
+                "paces are in seconds, add `pace: seconds` to the analysis."
+            )
+        else:
+            seconds = _dotted_seconds(minutes, convention)
     if seconds and not 20 <= seconds <= 1800:
         raise CellError(f"'{text}' is no pace in {unit}. Write it as m:ss, or correct `unit`.")
     return seconds
@@ -70,7 +81,7 @@ def _dotted_seconds(minutes: float, convention: str | None) -> float:
         if seconds >= 60:
             raise CellError(f"{minutes:g} cannot be minutes.seconds. Correct the cell, or `pace`.")
         return whole * 60 + seconds
-    if convention is None and 0 < seconds < 60 and minutes > 0:
+    if convention is None and 0 < seconds < 60 and minutes > 0.3:
         raise CellError(
             f"The pace {minutes:.2f} can be {whole:.0f}:{seconds:02.0f} or "
             f"{whole:.0f}:{decimals * 60:02.0f}. Add `pace: minutes.seconds` for the first, or "
@@ -87,6 +98,6 @@ def pace_convention(values: Iterable[Value]) -> str | None:
         except CellError:
             continue
         # 4.60 is more often a slip for 5:00 than a sign of decimals.
-        if quantity and round(quantity[0] % 1, 6) > 0.6:
+        if quantity and quantity[0] < 30 and round(quantity[0] % 1, 6) > 0.6:
             return "decimal_minutes"
     return None

@@ -24,9 +24,17 @@ SPREADSHEET_ERRORS = _words(
     "|#I/T|#VERDI!|#NAVN?"
 )
 SUMMARY_ROWS = _words(
-    "mean|average|avg|median|sd|std|stdev|min|max|sum|total|totals|grand total|mittelwert|summe"
-    "|gesamt|durchschnitt|gjennomsnitt|snitt|totalt"
+    "mean|average|avg|median|std|stdev|st dev|std dev|standard deviation|sum|total|totals"
+    "|grand total|minimum|maximum|mittelwert|summe|gesamt|durchschnitt|standardabweichung|stabw"
+    "|gjennomsnitt|snitt|totalt|standardavvik"
 )
+# These can also be an athlete's name or initials.
+SHORT_SUMMARY_ROWS = _words("min|max|maks|sd|se|sem|cv|ci|n|count|range|anzahl|antall")
+THRESHOLD_NAME = re.compile(
+    r"(lt|vt|at|aet|ant|ias|ians|iat|obla|mlss|ltp|ftp|(mod\w*\W*)?d-?max)\W*[12]?(\W.*)?"
+    r"|.*(threshold|schwelle|terskel).*"
+)
+DITTO = _words("\"|''|”|“|„|〃|-\"-|ditto|dito")
 LOW_READINGS = _words("lo|low|lav|niedrig")
 
 UNITS = meanings(
@@ -46,6 +54,9 @@ UNITS = meanings(
         "lb": "lb|lbs",
         "min": "min|mins|minutes|minuten|minutter|mm:ss|m:ss|min:s|min:sec",
         "s": "s|sec|secs|sek|seconds",
+        "s/100m": "s/100m|sec/100m|sek/100m",
+        "s/500m": "s/500m|sec/500m|sek/500m",
+        "s/km": "s/km|sec/km|sek/km",
         "%": "%",
         "years": "years|jahre|år",
         "W/kg": "w/kg",
@@ -68,8 +79,8 @@ SAMPLE_CLASSES: dict[str, SampleClass] = meanings(
         "|hauptbelastung|während|während belastung|stufe|belastning|under|under belastning"
         "|trinn|drag|arbeid",
         "recovery": "recovery|rec|post|after|after load|afterload|post load|post exercise"
-        "|cool down|cooldown|erholung|nach|nachher|nach belastung|nachbelastung|restitusjon"
-        "|etter|etter belastning",
+        "|cool down|cooldown|erholung|nach|nachher|nach belastung|nachbelastung|nb"
+        "|restitusjon|etter|etter belastning",
     }
 )
 
@@ -77,11 +88,11 @@ UNIT_HEADINGS = _words("unit|units|einheit|enhet")
 SPORT_HEADINGS = _words("sport|sportart|idrett|discipline|disziplin|modality")
 SPORTS = meanings(
     {
-        "cycling": "cycling|cycle|bike|rad|radfahren|radsport|fahrrad|sykkel|sykling",
-        "running": "running|run|treadmill|lauf|laufen|laufband|løp|løping|tredemølle|mølle",
-        "rowing": "rowing|row|rudern|roing",
+        "cycling": "cycling|cyclist|rider|cycle|bike|rad|radfahren|radsport|fahrrad|sykkel|sykling",
+        "running": "running|runner|run|treadmill|lauf|laufen|laufband|løp|løping|tredemølle|mølle",
+        "rowing": "rowing|rower|row|rudern|roing",
         "kayak": "kayak|kayaking|kajak|kajakk|padling",
-        "swimming": "swimming|swim|schwimmen|svømming",
+        "swimming": "swimming|swimmer|swim|schwimmen|svømming",
     }
 )
 

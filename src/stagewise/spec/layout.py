@@ -89,8 +89,8 @@ class Layout(Settings):
     """The unit of the loads."""
     intensity: Label | None = None
     """In a long table, the column of loads. In a wide one, a pattern such as `watt{stage}`."""
-    pace: Literal["decimal_minutes", "minutes.seconds"] | None = None
-    """How to read a pace such as 4.30: as 4:18 or as 4:30."""
+    pace: Literal["decimal_minutes", "minutes.seconds", "seconds"] | None = None
+    """How to read a pace such as 4.30: as 4:18 or as 4:30. With `seconds`, 85 is 1:25."""
     role: Label | None = None
     """The column that classes each sample as before, during or after load."""
     roles: dict[Label, Literal["rest", "stage", "recovery", "skip"]] = Field(default_factory=dict)

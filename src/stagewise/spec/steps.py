@@ -77,12 +77,13 @@ _COMPANIONS = {
     "difference": set(),
     "cut": {"at", "labels"},
     "recode": {"values"},
+    "combine": set(),
 }
 _OPTIONAL = {"plus", "labels"}
 
 
 class Derivation(Settings):
-    """A new column, made in one of eight ways. A missing value stays missing."""
+    """A new column, made in one of nine ways. A missing value stays missing."""
 
     log: Label | None = None
     """The column whose natural logarithm to take."""
@@ -110,6 +111,8 @@ class Derivation(Settings):
     """The column to recode."""
     values: dict[Label, Label] = Field(default_factory=dict)
     """With `recode`: `{old: new}`. The new value `NA` means missing."""
+    combine: tuple[Label, ...] | None = Field(None, min_length=2)
+    """The columns whose texts to put together with spaces, such as a first and a last name."""
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
@@ -132,5 +135,5 @@ class Derivation(Settings):
         return next(key for key in _COMPANIONS if key in self.model_fields_set)
 
     def columns(self) -> tuple[str, ...]:
-        operands: str | tuple[str, str] = getattr(self, self.way)
+        operands: str | tuple[str, ...] = getattr(self, self.way)
         return (operands,) if isinstance(operands, str) else operands
