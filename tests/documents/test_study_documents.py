@@ -1,5 +1,7 @@
 import io
 import re
+import shutil
+import subprocess
 
 import pytest
 from docx import Document
@@ -12,6 +14,7 @@ from support import ROOT
 import stagewise
 from stagewise.documents.file_names import subject_stem
 from stagewise.documents.latex import latex_tables
+from stagewise.documents.word import word_tables
 from stagewise.wording.language import language
 from stagewise.wording.prose import TextTable
 
@@ -107,6 +110,36 @@ def test_users_text_stays_text_in_latex():
     assert r"50\% \& more" in text and r"a\_b" in text
     assert r"\textbackslash{}input\{x\} \$1 \#2 \textasciitilde{}\textasciicircum{}" in text
     assert "{[}3{]} {-}{-}" in text
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.parametrize("rows", [1, 80])
+def test_the_latex_compiles_with_a_physiologists_symbols(tmp_path, rows):
+    name = "V̇O₂ (mL·kg⁻¹·min⁻¹) & τ_ø ± 5% at 20 °C"
+    table = TextTable("t", name, [name, "χ²"], [[name, "−1.5"]] * rows, name)
+    (tmp_path / "t.tex").write_bytes(latex_tables({"Table S1": table}, "A4", language()))
+    command = ["pdflatex", "-interaction=nonstopmode", "t.tex"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert run.returncode == 0, run.stdout
+
+
+def test_latex_asks_for_other_alphabets_only_where_it_needs_them():
+    def source(name):
+        table = TextTable("t", "", [""], [[name]])
+        return latex_tables({"Table S1": table}, "A4", language()).decode()
+
+    assert r"\usepackage[T1]{fontenc}" in source("α")
+    assert r"\usepackage[T2A,LGR,T1]{fontenc}" in source("Контроль ομάδα")
+    assert r"\fontencoding{T2A}\selectfont\fi Контроль}" in source("Контроль")
+
+
+def test_word_sets_long_numbers_smaller_rather_than_break_them():
+    def size(number):
+        table = TextTable("t", "", [*"abcdefg"], [["A long name of a term", *[number] * 6]])
+        word = Document(io.BytesIO(word_tables({"Table S1": table}, "A4", language())))
+        return word.tables[0].cell(1, 1).paragraphs[0].runs[0].font.size.pt
+
+    assert size("−0.000000123456") < size("1.23") == 10
 
 
 @pytest.mark.parametrize("subject", ["10", "007", "D117", "Anna Berg"])

@@ -18,6 +18,7 @@ from stagewise.wording.symbols import runs
 
 _PAPER_MM = {"A4": (210, 297), "Letter": (215.9, 279.4)}
 _MARGIN_MM = 20
+_PADDING_PT = 2
 
 
 def word_tables(tables: Mapping[str, TextTable], paper: str, say: Language) -> bytes:
@@ -49,6 +50,13 @@ def word_tables(tables: Mapping[str, TextTable], paper: str, say: Language) -> b
 
 def _add_table(document: Any, table: TextTable, width_mm: float) -> None:
     grid = document.add_table(0, len(table.header))
+    grid.autofit = False
+    # Word's own padding leaves a narrow column no room, and it then breaks inside a number.
+    padding, look = OxmlElement("w:tblCellMar"), grid._tbl.tblPr.find(qn("w:tblLook"))
+    width = {qn("w:w"): str(Pt(_PADDING_PT).twips), qn("w:type"): "dxa"}
+    padding.extend(OxmlElement(f"w:{side}", width) for side in ("left", "right"))
+    look.addprevious(padding)
+    size = _type_size(table, width_mm)
     for column, share in zip(grid.columns, table.shares(), strict=True):
         column.width = Mm(width_mm * share)
     for index, texts in enumerate([table.header, *table.rows]):
@@ -58,7 +66,7 @@ def _add_table(document: Any, table: TextTable, width_mm: float) -> None:
         edges = ["top", "bottom"] if index == 0 else ["bottom"] * (index == len(table.rows))
         for column, (cell, text) in enumerate(zip(row.cells, texts, strict=True)):
             paragraph = cell.paragraphs[0]
-            _write(paragraph, text, heading=index == 0, size=8 if table.is_dense else 10)
+            _write(paragraph, text, heading=index == 0, size=size)
             paragraph.paragraph_format.keep_with_next = len(table.rows) < 25
             if column >= table.text_columns:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
@@ -67,6 +75,20 @@ def _add_table(document: Any, table: TextTable, width_mm: float) -> None:
                 rule = {qn("w:val"): "single", qn("w:sz"): "6"}
                 borders.extend(OxmlElement(f"w:{edge}", rule) for edge in edges)
                 cell._tc.get_or_add_tcPr().append(borders)
+
+
+def _type_size(table: TextTable, width_mm: float) -> int:
+    """The largest at which no number is broken. A digit of Times is half an em wide."""
+    largest = 8 if table.is_dense else 10
+    shares = table.shares()
+    fitting = [
+        (Mm(width_mm * share).pt - 2 * _PADDING_PT) / (0.55 * len(word))
+        for row in table.rows
+        for cell, share in list(zip(row, shares, strict=True))[table.text_columns :]
+        for word in cell.split(" ")
+        if word
+    ]
+    return max(6, int(min([largest, *fitting])))
 
 
 def _write(paragraph: Any, text: str, heading: bool = False, size: int = 10) -> None:
