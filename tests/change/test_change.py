@@ -216,3 +216,15 @@ def test_a_fall_is_told_by_its_size_and_numbered_times_by_their_column():
     # t.test(POST, PRE, paired = TRUE): 12.92308 [5.912826, 19.933328], p = 0.00171
     assert headline.startswith("From week 0 to week 12, LT2 fell by 12.9 W (4.8%) on average")
     assert headline.endswith("95% CI [5.9, 19.9], p = .002.")
+
+
+def test_groups_coded_as_numbers_follow_their_columns_name():
+    result = changed(long(groups=[1] * 4 + [2] * 9), group="g")
+    assert "in g 1 and" in prose(result).headline
+    assert "g 2 minus g 1" in prose(result).headline
+    assert "g 2 − g 1" in text_table(result, "differences")
+
+
+def test_the_headline_names_the_only_group_measured_twice():
+    result = changed(long(post=POST[:4] + [None] * 9), group="g")
+    assert "watts (a)" in prose(result).headline

@@ -136,3 +136,20 @@ def test_ids_that_repeat_are_noticed_without_a_subject_key():
     result = analysed("logistic", columns, outcome="y", event=1, predictors="x")
     assert "`subject: ID`" in findings(result)["subject_not_named"]
     assert "only if each row is a different person" in prose(result).headline
+
+
+def test_separation_does_not_make_unrelated_predictors_collinear():
+    a = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] * 2
+    b = [7, 12, 3, 9, 1, 8, 5, 11, 2, 10, 4, 6, 11, 4, 9, 2, 7, 6, 8, 1, 5, 2, 1, 12]
+    result = fitted((np.add(a, b) > 12).astype(int), a=a, b=b)
+    assert result.tables["collinearity"]["gvif"][0] > 5
+    assert "collinear" not in findings(result)
+    # 1 / (1 - cor(a, b)^2)
+    assert text_table(result, "collinearity")["a"]["GVIF"] == "1.03"
+
+
+def test_a_lone_event_is_no_evidence_of_a_bend():
+    result = fitted([0] * 9 + [1] + [0] * 20, x=range(1, 31))
+    assert list(result.tables["linearity"]["status"]) == ["few_events"]
+    assert "bends" not in prose(result).headline
+    check_presentable(result)

@@ -152,3 +152,13 @@ def test_the_headline_warns_of_a_shift_between_trials():
     first, errors = np.arange(10.0, 70, 10), np.array([1, -1, 2, -2, 0, 0])
     assert "shift" not in prose(retested(first, first + errors)).headline
     assert "shift" in prose(retested(first, first + errors + 10)).headline
+
+
+def test_sentences_carry_the_unit_and_explain_a_negative_correlation():
+    rows = long([250, 262, 255, 258], [261, 251, 259, 257])
+    told = prose(analysed("reliability", rows, **KEYS, labels={"watts": "power (W)"}))
+    text = " ".join(told.paragraphs).replace("\xa0", " ")
+    # x <- c(11, -11, 4, -1); mean(x) + c(0, -1.96, 1.96) * sd(x)
+    assert "+0.8 W, and about 95% of differences are expected between −17.4 W and +18.9 W" in text
+    assert "Read a negative estimate as zero" in text
+    assert told.tables[1].rows[0][0] == "trial 2 − trial 1"

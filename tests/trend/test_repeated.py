@@ -280,3 +280,25 @@ def test_subjects_are_listed_in_their_own_order_and_not_in_that_of_the_rows():
     told = prose(result)
     assert "P1, P5, P8 and P10" in told.paragraphs[0]
     assert "P5 and P10" in [row[0] for row in told.tables[-1].rows]
+
+
+def test_the_headline_names_the_groups_that_reached_the_last_level():
+    data = long()
+    told = prose(trend(data[(data.g == "b") | (data.t < 12)], group="g"))
+    assert "y (b)" in told.headline
+    assert "counts each group equally" not in " ".join(told.paragraphs)
+
+
+def test_the_headline_says_when_the_corrected_test_does_not_confirm_it():
+    fanning = [
+        [50, 51, 52, 62],
+        [55, 55, 57, 56],
+        [48, 50, 50, 63],
+        [60, 60, 61, 60],
+        [52, 52, 54, 58],
+    ]
+    result = trend(long(fanning, "aaaaa"))
+    # car::Anova(lm(y ~ 1), idata = data.frame(t = factor(1:4)), idesign = ~t, type = 3)
+    assert result.tables["anova"].p_value_gg[0] == pytest.approx(0.092583402, rel=1e-5)
+    assert "This is uncertain" in prose(result).headline
+    assert "This is uncertain" not in prose(trend(long(), group="g")).headline

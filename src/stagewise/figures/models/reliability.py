@@ -12,7 +12,7 @@ from stagewise.figures.models.marks import MOST_POINTS, dot_size, margin_for, th
 from stagewise.figures.panel import DASHED, Panel, padded
 from stagewise.wording.language import Language
 from stagewise.wording.models.common import label
-from stagewise.wording.models.reliability import ReliabilityResult, scale
+from stagewise.wording.models.reliability import ReliabilityResult, scale, trial_name
 
 _SQUARE_MM = 48
 _LINES = ("upper_limit", "bias", "lower_limit")
@@ -25,6 +25,9 @@ def plots(result: ReliabilityResult, say: Language) -> list[Plot]:
 def _plot(result: ReliabilityResult, pair: Any, say: Language) -> Plot:
     points = result.tables["pairs"]
     points = thinned(points[points["first"] == pair.first], "difference")
+    pair = pair._replace(
+        first=trial_name(result, pair.first), second=trial_name(result, pair.second)
+    )
 
     def draw(canvas: Canvas) -> None:
         used = _scatter(canvas, pair, points)

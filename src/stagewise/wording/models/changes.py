@@ -2,12 +2,28 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from stagewise.analysis.models.least_squares import ALPHA
-from stagewise.wording.models.common import Quantity, Scale
+from stagewise.spec.models import ChangeSettings, TrendSettings
+from stagewise.wording.models.common import Quantity, Scale, quantity, time_name
+
+Grouped = ChangeSettings | TrendSettings
 
 MOST_GROUPS_LISTED = 4
+
+
+def named_group(settings: Grouped, group: str) -> str:
+    """A group coded as a number follows its column's name, as a time does: not "+5 W in 2"."""
+    return time_name(settings, settings.group or "", group)
+
+
+def outcome_in(settings: Grouped, groups: Iterable[str], write: Scale) -> Quantity:
+    """The outcome, for a sentence that is true of only some of the groups."""
+    outcome = quantity(settings, settings.outcome)
+    names = write.say.join(named_group(settings, group) for group in groups)
+    return replace(outcome, name=f"{outcome.name} ({names})")
 
 
 def mean_change(row: Any, percent: float, outcome: Quantity, write: Scale, **span: str) -> str:
@@ -41,22 +57,25 @@ def mean_change(row: Any, percent: float, outcome: Quantity, write: Scale, **spa
     )
 
 
-def in_groups(rows: Iterable[Any], outcome: Quantity, write: Scale, *, intervals: bool) -> str:
+def in_groups(rows: Iterable[Any], settings: Grouped, write: Scale, *, intervals: bool) -> str:
     """A list of each group's estimate."""
+    say, outcome = write.say, quantity(settings, settings.outcome)
 
     def value(row: Any) -> str:
         change = outcome.of(write.signed(row.estimate))
         return f"{change} {write.interval(row.conf_low, row.conf_high)}" if intervals else change
 
-    say = write.say
-    return say.join([say("{value} in {group}", value=value(row), group=row.group) for row in rows])
+    return say.join(
+        say("{value} in {group}", value=value(row), group=named_group(settings, row.group))
+        for row in rows
+    )
 
 
-def group_changes(rows: Iterable[Any], outcome: Quantity, write: Scale, **span: str) -> str:
+def group_changes(rows: Iterable[Any], settings: Grouped, write: Scale, **span: str) -> str:
     say = write.say
     return say(
         "From {before} to {after}, the mean change in {outcome} was {changes}.",
-        outcome=outcome.name,
-        changes=in_groups(rows, outcome, write, intervals=False),
+        outcome=quantity(settings, settings.outcome).name,
+        changes=in_groups(rows, settings, write, intervals=False),
         **span,
     )

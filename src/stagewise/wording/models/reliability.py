@@ -68,6 +68,10 @@ def scale(result: ReliabilityResult, say: Language) -> Scale:
     return scale_for(result.tables["summary"]["typical_error"].iloc[0], say)
 
 
+def trial_name(result: ReliabilityResult, trial: str) -> str:
+    return time_name(result.settings, result.settings.time, trial)
+
+
 def describe(result: ReliabilityResult, say: Language) -> Prose:
     settings, summary = result.settings, result.tables["summary"].iloc[0]
     outcome, write = label(settings, settings.outcome), scale(result, say)
@@ -109,7 +113,7 @@ def describe(result: ReliabilityResult, say: Language) -> Prose:
 
 def _correlation_paragraph(result: ReliabilityResult, say: Language) -> str:
     icc = result.tables["icc"].set_index("type").loc["ICC(2,1)"]
-    return say(
+    text = say(
         "{n} subjects completed every trial ({trials}). Their agreement, ICC(2,1), was {icc}, "
         "95% CI {interval}. An ICC is the share of all variation that lies between subjects, so "
         "it will be lower in a more even group.",
@@ -118,11 +122,17 @@ def _correlation_paragraph(result: ReliabilityResult, say: Language) -> str:
         icc=say.bounded(icc["estimate"]),
         interval=interval(icc["conf_low"], icc["conf_high"], say, say.bounded),
     )
+    if icc["estimate"] < 0:
+        text += " " + say(
+            "Read a negative estimate as zero: these trials did not tell the subjects apart."
+        )
+    return text
 
 
 def _agreement_paragraph(result: ReliabilityResult, say: Language) -> str:
     settings = result.settings
     write, shift = scale(result, say), result.tables["anova"].set_index("term").loc["trials"]
+    measure = quantity(settings, settings.outcome)
     test = f_test(shift["statistic"], shift["df"], shift["error_df"], shift["p_value"], say)
     sentences = [
         say("The mean shifted between trials, {test}.", test=test)
@@ -133,11 +143,11 @@ def _agreement_paragraph(result: ReliabilityResult, say: Language) -> str:
         say(
             "From {first} to {second} the mean difference was {bias}, and about 95% of "
             "differences are expected between {lower} and {upper}.",
-            first=time_name(settings, settings.time, pair.first),
-            second=time_name(settings, settings.time, pair.second),
-            bias=write.signed(pair.bias),
-            lower=write.signed(pair.lower_limit),
-            upper=write.signed(pair.upper_limit),
+            first=trial_name(result, pair.first),
+            second=trial_name(result, pair.second),
+            bias=measure.of(write.signed(pair.bias)),
+            lower=measure.of(write.signed(pair.lower_limit)),
+            upper=measure.of(write.signed(pair.upper_limit)),
         )
         for pair in result.tables["agreement"].head(3).itertuples()
     ]
@@ -174,7 +184,9 @@ def _agreement(result: ReliabilityResult, say: Language) -> TextTable:
     write = scale(result, say)
     rows = [
         [
-            f"{pair['second']} − {pair['first']}" if key == "bias" else "",
+            " − ".join(trial_name(result, pair[end]) for end in ("second", "first"))
+            if key == "bias"
+            else "",
             name,
             write.signed(pair[key]),
             write.interval(pair[f"{key}_low"], pair[f"{key}_high"]),

@@ -19,6 +19,8 @@ MOST_INFLUENCE_ROWS = 500
 FEW_EVENTS = 10
 HIGH_VIF = 5
 HIGH_COOKS = 0.5
+# A bend can single out one or two events wherever they lie, and would test as significant.
+FEWEST_FOR_A_BEND = 3
 
 _LINEARITY = "predictor check status estimate std_error z wald_p lr_chisq lr_p"
 
@@ -40,6 +42,8 @@ def _bends(design: Design, fit: Fit, predictor: Predictor) -> Iterator[dict[str,
         yield {"check": "box_tidwell", "status": "separated"}
     elif len(np.unique(x)) == 2:
         yield {"check": "box_tidwell", "status": "two_values"}
+    elif min(design.events.sum(), (1 - design.events).sum()) < FEWEST_FOR_A_BEND:
+        yield {"check": "box_tidwell", "status": "few_events"}
     elif x.min() > 0:
         # Less a straight line, which the model has already, x·ln x keeps its digits far from 0.
         bend = x * np.log1p(x / x.mean() - 1) - x if x.min() > x.mean() / 2 else x * np.log(x)
@@ -127,7 +131,10 @@ def doubts(design: Design, tables: Mapping[str, pd.DataFrame]) -> Iterator[Findi
     # x and x² are collinear by construction, and are read together anyway.
     plain = [base.name for base in design.bases() if len(design.family(base)) == 1]
     inflation = tables["collinearity"]
-    high = inflation["predictor"].isin(plain) & (inflation["gvif_adjusted"] ** 2 > HIGH_VIF)
+    # Separation puts all the weight on rows at the boundary, where any predictors look collinear.
+    separated = tables["fit"]["separation"].iloc[0] != "none"
+    adjusted = inflation["design_gvif_adjusted" if separated else "gvif_adjusted"]
+    high = inflation["predictor"].isin(plain) & (adjusted**2 > HIGH_VIF)
     if high.any():
         yield Finding(
             "collinear", {"columns": tuple(inflation["predictor"][high]), "most": HIGH_VIF}

@@ -13,7 +13,7 @@ from stagewise.figures.models.regression import curve_with_band, framed, limits_
 from stagewise.figures.models.trend.axis import level_axis
 from stagewise.figures.panel import Panel, padded
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import label
+from stagewise.wording.models.common import label, time_name
 from stagewise.wording.models.trend.levels import Trend, level_names
 
 _MOST_LINES = 6
@@ -28,7 +28,8 @@ def course_plot(result: Trend, say: Language) -> Plot:
     time, outcome = label(settings, settings.predictor), label(settings, settings.outcome)
     means, changes = tables["mixed_means"], tables["changes"]
     groups, start = list(means.group.unique()), means.score.min()
-    first, crowded = level_names(result, say)[start], len(groups) > _MOST_LINES
+    first = time_name(result.settings, result.settings.predictor, level_names(result, say)[start])
+    crowded = len(groups) > _MOST_LINES
     by_group = len(groups) > 1 and not crowded
     changes = changes[(changes.group != "") == by_group].dropna(subset="estimate")
     origins = (

@@ -1,14 +1,19 @@
 """A change between two times, in words."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 from stagewise.wording.language import Language
 from stagewise.wording.models.change.between import comparison_paragraph, verdict
 from stagewise.wording.models.change.messages import MESSAGES
 from stagewise.wording.models.change.tables import ChangeResult, names, scale, span, tables
-from stagewise.wording.models.changes import MOST_GROUPS_LISTED, in_groups, mean_change
+from stagewise.wording.models.changes import (
+    MOST_GROUPS_LISTED,
+    in_groups,
+    mean_change,
+    named_group,
+    outcome_in,
+)
 from stagewise.wording.models.common import has_finding, quantity
 from stagewise.wording.prose import Prose
 
@@ -57,19 +62,17 @@ def _each_group(result: ChangeResult, say: Language) -> str:
     groups = list(result.tables["paired"].dropna(subset="sd_change").itertuples())
     if len(groups) > MOST_GROUPS_LISTED:
         return ""
-    outcome = quantity(result.settings, result.settings.outcome)
     return say(
         "The groups' changes, with their 95% intervals, were {changes}.",
-        changes=in_groups(groups, outcome, scale(result, say), intervals=True),
+        changes=in_groups(groups, result.settings, scale(result, say), intervals=True),
     )
 
 
 def _within(row: Any, result: ChangeResult, say: Language) -> str:
     """Where no groups are compared. The sentence names its group if there are others."""
     write, outcome = scale(result, say), quantity(result.settings, result.settings.outcome)
-    paired = result.tables["paired"]
-    if len(paired) > 1:
-        outcome = replace(outcome, name=f"{outcome.name} ({row.group})")
+    if result.tables["changes"]["group"].nunique() > 1:
+        outcome = outcome_in(result.settings, [row.group], write)
     if math.isnan(row.p_value):
         return say(
             "From {before} to {after}, the mean change in {outcome} was {changes}.",
@@ -98,7 +101,9 @@ def _methods(result: ChangeResult, say: Language) -> str:
             "The main comparison was an ANCOVA of the later value on the baseline and group "
             "(Vickers & Altman, 2001), with {reference} as the reference; adding their "
             "interaction tested the equality of slopes.",
-            reference=result.tables["adjusted_means"]["group"].iloc[0],
+            reference=named_group(
+                result.settings, result.tables["adjusted_means"]["group"].iloc[0]
+            ),
         )
         sentences.append(text)
     return " ".join(sentences)

@@ -5,7 +5,7 @@ from typing import Any
 from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.wording.language import Language
 from stagewise.wording.models.change.tables import ChangeResult, names, scale, span
-from stagewise.wording.models.changes import MOST_GROUPS_LISTED, group_changes
+from stagewise.wording.models.changes import MOST_GROUPS_LISTED, group_changes, named_group
 from stagewise.wording.models.common import f_test, quantity
 
 
@@ -22,8 +22,8 @@ def verdict(result: ChangeResult, say: Language) -> str:
     if not others:
         evidence = say(
             "{group} minus {reference} was {difference}, 95% CI {interval}, {p}",
-            group=first.group,
-            reference=first.reference,
+            group=named_group(result.settings, first.group),
+            reference=named_group(result.settings, first.reference),
             difference=quantity(result.settings, result.settings.outcome).of(
                 write.signed(first.estimate)
             ),
@@ -56,8 +56,7 @@ def _means(result: ChangeResult, say: Language) -> str:
             most=write.signed(groups["estimate"].max()),
             **names(result),
         )
-    outcome = quantity(result.settings, result.settings.outcome)
-    return group_changes(groups.itertuples(), outcome, write, **span(result))
+    return group_changes(groups.itertuples(), result.settings, write, **span(result))
 
 
 def comparison_paragraph(result: ChangeResult, say: Language) -> str:

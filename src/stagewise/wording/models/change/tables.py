@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from stagewise.analysis.result import Result
 from stagewise.spec.models import ChangeSettings
 from stagewise.wording.language import Language, translatable
+from stagewise.wording.models.changes import named_group
 from stagewise.wording.models.common import Scale, degrees, interval, label, scale_for, time_name
 from stagewise.wording.prose import TextTable
 
@@ -100,7 +101,7 @@ def _differences(result: ChangeResult, say: Language) -> TextTable:
     write, differences = scale(result, say), result.tables["differences"]
     rows = [
         [
-            f"{row.group} − {row.reference}",
+            " − ".join(named_group(result.settings, name) for name in (row.group, row.reference)),
             say(name),
             write.signed(row.estimate),
             write.interval(row.conf_low, row.conf_high),

@@ -12,6 +12,7 @@ _CHECKS = {"box_tidwell": translatable("Box–Tidwell"), "next_power": translata
 _NOT_TESTED = {
     "not_positive": translatable("Box–Tidwell is undefined for values of 0 or less"),
     "two_values": translatable("None needed for two values"),
+    "few_events": translatable("None: one outcome is too rare"),
     "aliased": translatable("None: the model already fits every value"),
 }
 _ROWS_SHOWN = 5
@@ -62,20 +63,28 @@ def _linearity(result: LogisticResult, say: Language) -> TextTable:
     return TextTable("linearity", say("Linearity of the logit"), header, rows, note, text_columns=2)
 
 
+def _inflation(result: LogisticResult) -> str:
+    """The column by which the analysis judged collinearity."""
+    return "design_gvif" if is_firth(result) else "gvif"
+
+
 def _collinearity(result: LogisticResult, say: Language) -> TextTable:
+    column = _inflation(result)
     rows = [
         [
-            label(result.settings, row.predictor),
-            say.number(row.gvif, 2),
-            str(row.df),
-            say.number(row.gvif_adjusted, 2),
+            label(result.settings, row["predictor"]),
+            say.number(row[column], 2),
+            str(row["df"]),
+            say.number(row[f"{column}_adjusted"], 2),
         ]
-        for row in result.tables["collinearity"].itertuples()
+        for row in result.tables["collinearity"].to_dict("records")
     ]
     note = say(
         "GVIF is the generalised variance inflation factor, as R's car package computes it. "
         "The adjusted value is its root of order 2·df, by which collinearity widens an interval."
     )
+    if is_firth(result):
+        note += " " + say("As the data are separated, it is that of the unweighted predictors.")
     header = [say("Predictor"), "GVIF", "df", say("Adjusted")]
     return TextTable("collinearity", say("Collinearity of the predictors"), header, rows, note)
 
@@ -122,8 +131,10 @@ def checks_paragraph(result: LogisticResult, say: Language) -> str:
         sentences.append(text)
     if len(linearity) and is_firth(result):
         sentences.append(say("The linearity of the logit is not tested in separated data."))
+    if (linearity["status"] == "few_events").any():
+        sentences.append(say("One outcome is too rare to test the linearity of the logit."))
     if len(inflation):
-        largest = say.number(inflation["gvif"].max(), 2)
+        largest = say.number(inflation[_inflation(result)].max(), 2)
         sentences.append(say("The largest variance inflation factor was {gvif}.", gvif=largest))
     distance = say.estimate(result.tables["influence"]["cooks_distance"].max())
     sentences.append(say("The largest Cook's distance was {distance}.", distance=distance))

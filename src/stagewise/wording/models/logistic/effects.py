@@ -41,7 +41,10 @@ def headline(result: LogisticResult, say: Language) -> str:
         )
         sentences.append(text)
     elif has_finding(result, "few_events") and result.tables["fit"]["lr_p"].iloc[0] < ALPHA:
-        sentences.append(say("One outcome has few cases, so odds ratios may be exaggerated."))
+        text = say(
+            "One outcome has few cases for a model of this size, so odds ratios may be exaggerated."
+        )
+        sentences.append(text)
     return " ".join(sentence for sentence in sentences if sentence)
 
 

@@ -28,7 +28,10 @@ def describe(result: Trend, say: Language) -> Prose:
     paragraphs = [" ".join([used, *_differences(result, say)])]
     if "linearity" in tables:
         curve = [power_curve.choice(tables, say), *power_curve.fit_sentences(tables, say)]
-        paragraphs.append(" ".join([*curve, *_deviation(result, say), _advice(result, say)]))
+        # The advice cites the test of the departure, which needs scatter within levels.
+        if departure := list(_deviation(result, say)):
+            curve += [*departure, _advice(result, say)]
+        paragraphs.append(" ".join(curve))
     return Prose(
         levels.title(result, say),
         if_independent(_headline(result, say), result, say),

@@ -13,8 +13,10 @@ from stagewise.wording.models.changes import (
     group_changes,
     in_groups,
     mean_change,
+    named_group,
+    outcome_in,
 )
-from stagewise.wording.models.common import in_order, label, quantity, time_name
+from stagewise.wording.models.common import has_finding, in_order, label, quantity, time_name
 from stagewise.wording.models.regression import degree_name, f_of
 from stagewise.wording.models.trend import levels
 from stagewise.wording.models.trend.levels import Trend
@@ -63,13 +65,14 @@ def _span(result: Trend, last: float, say: Language) -> dict[str, str]:
 def _headline(result: Trend, say: Language) -> Iterator[str]:
     if _led_by_groups(result):
         value, (overall, groups) = outcome_scale(result, say), _last_changes(result)
-        outcome = quantity(result.settings, result.settings.outcome)
-        yield group_changes(groups, outcome, value, **_span(result, overall.score, say))
+        yield group_changes(groups, result.settings, value, **_span(result, overall.score, say))
     else:
         yield from _average(result, say)
+        yield from _unconfirmed(result, "time", say)
     courses, ends = _group_tests(result)
     if courses < ALPHA:
         yield say("The groups' courses differed, {p}.", p=say.p_is(courses))
+        yield from _unconfirmed(result, "group:time", say)
     elif ends < ALPHA:
         # "No evidence" alone would contradict the changes that the reader has just seen.
         yield say(
@@ -85,6 +88,20 @@ def _headline(result: Trend, say: Language) -> Iterator[str]:
     subjects = result.tables["subjects"]
     if (subjects.n[subjects.in_mixed_model] < result.tables["levels"].score.nunique()).any():
         yield say("These estimates include subjects who missed a visit.")
+
+
+def _unconfirmed(result: Trend, term: str, say: Language) -> Iterator[str]:
+    """A first page is read alone, so it says where a finding needs a doubtful assumption."""
+    if not has_finding(result, "not_spherical"):
+        return
+    mixed = result.tables["mixed_tests"].set_index("term").p_value.get(term, math.nan)
+    corrected = result.tables["anova"].set_index("term").p_value_gg.get(term, math.nan)
+    if mixed < ALPHA <= corrected:
+        yield say(
+            "This is uncertain: the data do not meet the mixed model's assumptions, and the "
+            "ANOVA's corrected test over all levels gave {p}.",
+            p=say.p_is(corrected),
+        )
 
 
 def _group_tests(result: Trend) -> tuple[float, float]:
@@ -104,8 +121,10 @@ def _led_by_groups(result: Trend) -> bool:
 
 def _average(result: Trend, say: Language) -> Iterator[str]:
     value, tests = outcome_scale(result, say), result.tables["mixed_tests"].set_index("term")
-    overall, _ = _last_changes(result)
+    overall, groups = _last_changes(result)
     outcome = quantity(result.settings, result.settings.outcome)
+    if 0 < len(groups) < result.tables["levels"].group.nunique():
+        outcome = outcome_in(result.settings, [row.group for row in groups], value)
     yield mean_change(overall, overall.percent, outcome, value, **_span(result, overall.score, say))
     if overall.p_value >= ALPHA and tests.p_value["time"] < ALPHA and tests.df["time"] > 1:
         yield say("It did vary along the way, {p}.", p=say.p_is(tests.p_value["time"]))
@@ -138,23 +157,22 @@ def _who(result: Trend, say: Language) -> Iterator[str]:
 
 def _course(result: Trend, say: Language) -> Iterator[str]:
     value, (overall, groups) = outcome_scale(result, say), _last_changes(result)
-    outcome = quantity(result.settings, result.settings.outcome)
     if _led_by_groups(result):
         yield from _average(result, say)
-    if 0 < len(groups) <= MOST_GROUPS_LISTED:
+    if 1 < len(groups) <= MOST_GROUPS_LISTED:
         yield say(
             "The groups' changes, with their 95% intervals, were {changes}.",
-            changes=in_groups(groups, outcome, value, intervals=True),
+            changes=in_groups(groups, result.settings, value, intervals=True),
         )
-    if groups:
+    if len(groups) > 1:
         yield say("The average counts each group equally.")
     terms = result.tables["mixed_coefficients"]
     gaps = terms[(terms.term == "group:time") & (terms.score == overall.score)].dropna()
     if 0 < len(gaps) < MOST_GROUPS_LISTED:
         yield say(
             "The change differed from that in {reference} by {differences}.",
-            reference=terms.group[0],
-            differences=in_groups(gaps.itertuples(), outcome, value, intervals=True),
+            reference=named_group(result.settings, terms.group[0]),
+            differences=in_groups(gaps.itertuples(), result.settings, value, intervals=True),
         )
     time = result.tables["mixed_tests"].set_index("term").loc["time"]
     if time.df > 1 and time.p_value < ALPHA:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from stagewise.wording.language import Language
+from stagewise.wording.models.changes import named_group
 from stagewise.wording.models.common import Scale, degrees, in_order, label, time_name
 from stagewise.wording.models.regression import degree_name, f_cells, scale_for
 from stagewise.wording.models.trend import levels
@@ -51,7 +52,7 @@ def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
 
 class _Writer:
     def __init__(self, result: Trend, say: Language) -> None:
-        settings = result.settings
+        self.settings = settings = result.settings
         self.tables, self.say = result.tables, say
         self.names, self.value = levels.level_names(result, say), outcome_scale(result, say)
         self.first = time_name(settings, settings.predictor, self.names[min(self.names)])
@@ -160,6 +161,8 @@ class _Writer:
         say, coefficients = self.say, self.tables["mixed_coefficients"]
 
         def name(term: str, group: str, level: str) -> str:
+            group = named_group(self.settings, group)
+            level = time_name(self.settings, self.settings.predictor, level)
             names = {"group": group, "time": level, "group:time": f"{group} × {level}"}
             return names.get(term) or say("Intercept")
 
@@ -168,7 +171,9 @@ class _Writer:
             estimate, interval = self._estimate(row)
             term = name(row.term, row.group, self.names[row.score])
             rows.append([term, estimate, self.value(row.std_error), interval, *self._t_test(row)])
-        reference = [coefficients.group[0]] * self.grouped + [self.names[min(self.names)]]
+        reference = [named_group(self.settings, coefficients.group[0])] * self.grouped + [
+            self.first
+        ]
         return TextTable(
             "mixed_coefficients",
             say("Coefficients of the mixed model"),
