@@ -62,3 +62,10 @@ def test_each_language_has_its_decimals_and_dates(code, number, date):
 def test_only_symbols_are_italic():
     found = runs("Group B rose by 3 W, t(11) = 2.20, p < .05, R² = .40.")
     assert [text for text, italic in found if italic] == ["t", "p", "R"]
+
+
+@pytest.mark.parametrize(
+    ("seconds", "text"), [(66.5, "1:06,5"), (59.9, "0:59,9"), (70, "1:10"), (119.753, "2:00")]
+)
+def test_a_timed_stage_keeps_its_tenths(seconds, text):
+    assert Loads("min/100m", language("de")).stage(100 / seconds) == text

@@ -26,7 +26,7 @@ def block(text):
 def test_a_template_replaces_one_block_and_css_restyles(tmp_path):
     files = block("<p>Hei {{ athlete }}</p>") | {"custom.css": ".cards { display: none }"}
     text = look_at(report(tmp_path, files)).text
-    assert "Hei Athlete Ann" in text and "Your training zones" in text
+    assert "Hei Ann" in text and "Your training zones" in text
     assert "What this means" not in text and "First threshold" not in text
 
 

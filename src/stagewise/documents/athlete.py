@@ -46,7 +46,7 @@ def athlete_source(
         curve, *over_time = (replace(p, height=0.78 * p.height) for p in [curve, *over_time])
     context = {
         "crowded": crowded,
-        "athlete": names[-1] if names else say("Athlete {id}", id=result.test.subject),
+        "athlete": names[-1] if names else words.called(result.test.subject, say),
         "facts": words.facts(result, settings, say),
         "notices": words.notices(result, [each.result for each in records[at + 1 :]], say),
         "cards": words.cards(result, settings, loads),

@@ -1,6 +1,7 @@
 """The summary of a study or squad. Its first page can be read alone."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.study import AnyResult
@@ -19,8 +20,9 @@ def summary_source(
     sections = [make_section(name, each, say) for name, each in (lactate | dict(results)).items()]
     # One model needs no page that sums it up.
     single = len(sections) == 1 and not lactate
-    main_plots = [plot for section in sections for plot in section.plots if plot.main]
-    lead = main_plots[0] if main_plots and not single else None
+    main_plots = [(s.prose.title, p) for s in sections for p in s.plots if p.main and not single]
+    about, lead = main_plots[0] if main_plots else ("", None)
+    named = replace(lead, title=f"{about} · {lead.title}") if lead and len(lactate) > 1 else lead
     context = {
         "single": single,
         "who": [
@@ -29,7 +31,7 @@ def summary_source(
         ],
         "unreadable": unreadable,
         "data_notes": notes,
-        "lead_figure": lead and page.picture(lead),
+        "lead_figure": named and page.picture(named),
         "sections": [
             {
                 "title": section.prose.title,

@@ -61,7 +61,11 @@ class Loads:
         return self.say.number(intensity, DECIMALS[self.unit])
 
     def stage(self, intensity: float | None) -> str:
-        """A load that somebody set keeps its digits: 12.25 km/h is not 12.3."""
+        """A load that somebody set or timed keeps its digits: 12.25 km/h, or 1:06.5 for 100 m."""
+        if intensity and self.is_pace and 0 < intensity < math.inf:
+            seconds = round(PACE_METRES[self.unit] / (intensity * self.to_speed), 6)
+            if seconds % 1 and round(seconds, 1) == seconds:
+                return clock(seconds // 1) + self.say.number(seconds % 1, 1)[1:]
         if intensity is None or self.is_pace or round(intensity, 2) != intensity:
             return self.number(intensity)
         return max(self.number(intensity), self.say.plain(intensity), key=len)

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import pandas as pd
+
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.lactate.history import Marker, marker_value
 from stagewise.analysis.lactate.results import TestResult
@@ -53,18 +55,24 @@ def study_plots(result: LactateResult, say: Language) -> list[Plot]:
         for marker in markers
         if result.tables["tests"][marker].notna().any()
     ]
-    if len(counts := result.tables["mean_curves"]["n"]):
+    curves = _well_attended(result.tables["mean_curves"])
+    if len(counts := curves["n"]):
         note = say(
             "The mean load at each lactate level, over the tests whose curve crosses all five "
             "levels: {fewest} to {most} for each line, and not always of the same athletes.",
             fewest=counts.min(),
             most=counts.max(),
         )
-        draw = partial(_mean_curves, result, loads)
+        draw = partial(_mean_curves, result, curves, loads)
         plots.append(
             Plot("mean-curves", say("Mean lactate curves"), note + cut, draw, height + 7, main=True)
         )
     return plots
+
+
+def _well_attended(means: pd.DataFrame) -> pd.DataFrame:
+    """The mean of the few who came back, often the best, would look like the squad's progress."""
+    return means[2 * means["n"] >= means.groupby("group")["n"].transform("max")]
 
 
 def _group_panels(
@@ -101,6 +109,7 @@ def _courses(result: LactateResult, marker: Marker, loads: Loads, canvas: Canvas
     y_limits = padded(values or [1], 0.08)
     means = result.tables["descriptives"]
     means = means[(means["measure"] == marker) & (means["n"] > 0) & means["time"].isin(times)]
+    means = _well_attended(means)
     for group, panel in _group_panels(canvas, result, (-0.4, len(times) - 0.6), y_limits).items():
         panel.y_axis(load_ticks(y_limits, loads, 7), loads.heading)
         room = max(panel.width / len(times) - 1, 14)
@@ -119,8 +128,8 @@ def _courses(result: LactateResult, marker: Marker, loads: Loads, canvas: Canvas
             panel.dots(x, rows["mean"], canvas.colour, 2.4)
 
 
-def _mean_curves(result: LactateResult, loads: Loads, canvas: Canvas) -> None:
-    design, curves = result.design, result.tables["mean_curves"]
+def _mean_curves(result: LactateResult, curves: pd.DataFrame, loads: Loads, canvas: Canvas) -> None:
+    design = result.design
     times = [time for time in design.times if time in set(curves["time"])][:_MOST_CURVE_TIMES]
     curves = curves[curves["time"].isin(times)]
     x_limits = padded(curves["intensity"], 0.08)

@@ -26,6 +26,12 @@ class Card:
     note: str
 
 
+def called(subject: str, say: Language) -> str:
+    """An id that is a name stands alone; a code such as 7 or AB needs a word before it."""
+    is_name = any(map(str.islower, subject)) and not any(map(str.isdigit, subject))
+    return subject if is_name else say("Athlete {id}", id=subject)
+
+
 def facts(result: TestResult, settings: LactateSettings, say: Language) -> list[str]:
     test = result.test
     labelled = test.date and test.test and test.test != test.date.isoformat()
@@ -50,6 +56,8 @@ def notices(result: TestResult, later: Sequence[TestResult], say: Language) -> l
         )
     elif result.status != "ok":
         found.append(say("This test has no result, so there are no thresholds or zones."))
+        if result.status == "absent":
+            found[-1] += " " + say("No stage has a lactate reading.")
     if later:
         found.append(
             say(
