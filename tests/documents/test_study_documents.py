@@ -152,3 +152,14 @@ def test_file_names_are_safe_and_differ_whatever_their_case(subjects):
     stems = [subject_stem(subject) for subject in subjects]
     assert len({stem.casefold() for stem in stems}) == len(subjects)
     assert all(re.fullmatch(r"\w([\w ~-]*\w)?", stem) and stem.upper() != "CON" for stem in stems)
+
+
+@pytest.mark.parametrize("subject", ["007", "1.10", "true", "A/1"])
+def test_the_reviews_line_settles_a_swimmers_test(tmp_path, subject):
+    paces = ["1:30.5", "1:25.2", "1:20.4", "1:15.4", "1:10"]
+    stages = zip(paces, {**TEST_A, 200: 16}.values(), strict=True)
+    rows = "".join(f"{subject},1,{pace},{lactate},\n" for pace, lactate in stages)
+    keys = "sport: swimming\nunit: min/100m\n"
+    text = look_at(jobs(lab(tmp_path, rows, keys))["review.pdf"]).pages[0]
+    line = re.search(r"exclude: \[.*?\}\]", text)[0]
+    assert stagewise.check(lab(tmp_path, rows, keys + line)).status == 0

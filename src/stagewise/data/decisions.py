@@ -31,13 +31,14 @@ def decide(
     date_order: str | None,
     pace: str | None,
     partial_data: bool,
-) -> list[StepTest]:
-    """Where files were set aside, an entry may be for a test in one of them."""
+) -> tuple[list[StepTest], list[Problem]]:
+    """Where files were set aside, an entry may be for a test in one of them, and gets a note."""
     by_subject: dict[str, dict[str, StepTest]] = {}
     for test in tests:
         by_subject.setdefault(test.subject, {})[test.test] = test
     load = partial(as_load, unit=settings.unit, pace=pace)
     problems = Problems()
+    notes = []
     general_first = sorted(settings.tester, key=lambda entry: entry.test is not None)
     entries: list[Entry] = [*general_first, *settings.exclude, *settings.accept]
     for entry in entries:
@@ -45,10 +46,13 @@ def decide(
             for test in _tests_of(entry, by_subject, settings, date_order):
                 by_subject[test.subject][test.test] = _decided(test, entry, load, settings.unit)
         except InputError as error:
-            if not (partial_data and isinstance(error, NoSuchTestError)):
+            if partial_data and isinstance(error, NoSuchTestError):
+                message = "This entry is not applied, as no file that could be read has its test."
+                notes.append(Problem(entry.place(), f"{message} {error.problems[0].message}"))
+            else:
                 problems.found += error.problems
     problems.raise_any()
-    return [by_subject[test.subject][test.test] for test in tests]
+    return [by_subject[test.subject][test.test] for test in tests], notes
 
 
 def _tests_of(
@@ -126,7 +130,7 @@ def _excluded(test: StepTest, entry: Exclusion, load: Parser, unit: str) -> Step
         else:
             found = _at_load(candidates, _parsed(entry, "intensity", text, load))
         if not found:
-            loads = ", ".join(dict.fromkeys(_as_typed(sample, unit) for sample in candidates))
+            loads = ", ".join(dict.fromkeys(as_typed(sample, unit) for sample in candidates))
             message = f"This test has no sample at {text}. Choose from: {loads}."
             raise InputError(Problem(entry.place("intensity"), message))
         chosen += found
@@ -143,7 +147,7 @@ def _at_load(samples: list[Sample], load: float) -> list[Sample]:
     ]
 
 
-def _as_typed(sample: Sample, unit: str) -> str:
+def as_typed(sample: Sample, unit: str) -> str:
     if sample.intensity is None:
         return sample.role
     if unit in PACE_METRES:

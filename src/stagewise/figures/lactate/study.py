@@ -39,7 +39,10 @@ def study_plots(result: LactateResult, say: Language) -> list[Plot]:
     height = _ROW_HEIGHT * math.ceil(len(groups) / _PANELS_ACROSS)
     cut = say("Only the first {n} groups are drawn.", n=MOST_GROUPS)
     cut = f" {cut}" if len(result.design.groups) > MOST_GROUPS else ""
-    note = say("Thin lines and small dots are athletes; the heavy line joins the means.")
+    note = say(
+        "Thin lines and small dots are athletes. Heavy dots are the means, where at least half "
+        "were tested."
+    )
     markers: list[Marker] = ["lt2", "lt1"]
     plots = [
         Plot(

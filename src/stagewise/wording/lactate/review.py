@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stagewise.analysis.lactate.results import BY_HAND, TestResult, Threshold
+from stagewise.data.decisions import as_typed
 from stagewise.data.steptest import Sample, StepTest
 from stagewise.wording.lactate.changes import marked_load
 from stagewise.wording.lactate.names import lactate_finding, whose_test
@@ -54,7 +55,7 @@ def _load(sample: Sample, loads: Loads) -> str:
     """As the spec takes it, so with a decimal point in any language."""
     if sample.intensity is None:
         return "rest" if sample.role == "rest" else ""
-    return f'"{loads.number(sample.intensity)}"' if loads.is_pace else f"{sample.intensity:.10g}"
+    return _yaml(as_typed(sample, loads.unit))
 
 
 def title(test: StepTest) -> str:

@@ -43,7 +43,7 @@ def describe(result: ChangeResult, say: Language) -> Prose:
         "in {n_fell}.",
         **result.tables["summary"].iloc[0],
     )
-    if "tests" not in result.tables:
+    if len(paired) == 1 or not settings.group:
         who += " " + say(
             "Without a group to compare with, the data cannot say what caused a change."
         )

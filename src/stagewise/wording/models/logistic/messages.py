@@ -60,8 +60,8 @@ MESSAGES = {
         "for the whole model."
     ),
     "few_events": translatable(
-        "Few events: the rarer outcome, '{value}', has {per_term} rows for each term beside the "
-        "intercept, where {least} are commonly advised. Odds ratios may be exaggerated."
+        "Few events: rows with the rarer outcome, '{value}', number {per_term} for each term "
+        "beside the intercept, where {least} are commonly advised. Odds ratios may be exaggerated."
     ),
     "bent_logit": translatable(
         "The log-odds do not follow the fitted line in {column} ({p}), so its odds ratio "
