@@ -1,5 +1,6 @@
 """Reads a spec file, and reports all that is wrong with it at once."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +59,8 @@ def _read(path: Path) -> str:
     elif len(content) > MAX_BYTES:
         message = f"The spec is larger than the limit of {MAX_BYTES // 1000} kB. Split it."
     else:
+        # YAML allows a tab after a colon or before a comment, but ruamel does not.
+        text = re.sub(r"(?<=\S)[ \t]+", lambda gap: gap[0].replace("\t", " "), text)
         # Text pasted from a web page or a word processor is indented with no-break spaces.
         return text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ")
     raise InputError(Problem(Place(path.name), message))

@@ -16,6 +16,7 @@ MAX_ALIASES = 200
 MAX_VALUES = 30_000
 
 _PLACEHOLDER = re.compile(r"\{(intensity|stage|minutes)\}")
+_BACKSLASH = "Between double quotes, \\ has a special meaning. Write / in paths."
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -83,7 +84,7 @@ class SpecText:
                 "These backticks were copied with the spec, and are no part of it. Remove them."
             )
         elif "escape" in found or "double-quoted" in found:
-            message = "Between double quotes, \\ has a special meaning. Write / in paths."
+            message = _BACKSLASH
         elif _PLACEHOLDER.search(line):
             message = 'A pattern needs quotes here, as in "{intensity}W".'
         elif "alias" in found or "cannot start any token" in found:
@@ -123,6 +124,12 @@ class SpecText:
                 self.places[*at, len(items)] = self._place(item)
                 items.append(self._plain(item, (*at, len(items))))
             return items
+        if (
+            at[-1] in ("file", "logo", "output")
+            and isinstance(node, ScalarNode)
+            and not node.value.isprintable()
+        ):
+            self.problems.add(self._place(node), _BACKSLASH)
         return node.value
 
     def _mapping(self, node: MappingNode, at: KeyPath) -> Any:
