@@ -22,6 +22,14 @@ class Absent(Fault):
     """The cell of a column that other files of the folder have, and this one has not."""
 
 
+class Severed(str):
+    """An empty cell whose value above was filtered out, so that it repeats no other."""
+
+
+class Id(str):
+    """Text that is known to be an id, even if it is NA."""
+
+
 class Numeral(str):
     """Text such as 1,234, with the number that its file's decimal mark makes of it."""
 
@@ -52,9 +60,14 @@ def is_blank(value: Value) -> bool:
     return value is None or (isinstance(value, str) and not tidy(value))
 
 
+def repeats_above(value: Value) -> bool:
+    return is_blank(value) and not isinstance(value, Severed)
+
+
 def is_missing(value: Value) -> bool:
     if isinstance(value, str):
-        return fold(value) in MISSING or value.strip() in ("NaN", "nan")
+        is_word_for_it = fold(value) in MISSING or value.strip() in ("NaN", "nan", "NAN")
+        return is_word_for_it and not isinstance(value, Id)
     return value is None or value != value
 
 
@@ -94,7 +107,7 @@ def as_label(value: Value) -> str | None:
 
 
 def unit_named(text: str) -> str | None:
-    return UNITS.get(fold(text).strip("()[]").replace(" ", ""))
+    return UNITS.get(fold(text).strip("()[]").replace(" ", "").replace("⁻¹", "-1"))
 
 
 def split_number(text: str) -> tuple[str, str | None] | None:

@@ -7,13 +7,17 @@ from functools import cache
 
 from stagewise.data.cells import CellError, Value, as_label, as_text
 
-_TIME = re.compile(r"(?:t|,? )\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m|z|utc|[+-]\d\d:?\d\d)?$")
-_YEAR_FIRST = re.compile(r"(\d{4})[-/. ](\d\d?)[-/. ](\d\d?)")
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
-_DAY_MONTH = re.compile(
-    r"(?:[^\W\d]+\.?,? )?(\d\d?)(?:st|nd|rd|th)?[-. /]*([^\W\d]{3,9})[-., /]*(\d{4}|\d\d)"
+_TIME = re.compile(
+    r"(?:(?:t|,? (?:kl\.? )?)\d\d?:|(?<=\d{4}),? (?:kl\.? )?\d\d?\.)\d\d(?:[:.]\d\d(?:[.,]\d+)?)?"
+    r" ?(?:[ap]m|z|utc|uhr|[+-]\d\d:?\d\d)?$"
 )
-_MONTH_DAY = re.compile(r"(?:\w+, )?([^\W\d]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})")
+_WEEKDAY = r"(?:(?:mo|tu|we|th|fr|sa|su|di|mi|do|so|ma|ti|on|to|lø|sø)[a-z]*\.?,? )?"
+_YEAR_FIRST = re.compile(r"(\d{4})[-/._ ](\d\d?|[^\W\d]{3,9})[-/._ ](\d\d?)")
+_YEAR_LAST = re.compile(_WEEKDAY + r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\.?")
+_DAY_MONTH = re.compile(
+    r"(?:[^\W\d]+\.?,? )?(\d\d?)(?:st|nd|rd|th)?(?: of)?[-. /]*([^\W\d]{3,9})[-., /]*(\d{4}|\d\d)"
+)
+_MONTH_DAY = re.compile(r"(?:\w+,? )?([^\W\d]{3,9})[-. /]+(\d\d?)(?:st|nd|rd|th)?[-, /]+(\d{4})")
 _MONTH_YEAR = re.compile(r"(\d\d?|[^\W\d]{3,9})[-./ ]+((?:19|20)\d\d)")
 DATE_AS_NUMBER = re.compile(r"(?P<days>[2-6]\d{4})([.,]\d+)?|(19|20)\d{6}")
 _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
@@ -37,8 +41,9 @@ def _readings(value: Value) -> dict[str, tuple[int, int, int]]:
     if not isinstance(value, str) or len(value) > 60:
         return {}
     text = _TIME.sub("", as_text(value).lower())
-    if match := _YEAR_FIRST.fullmatch(text):
-        return {"any": (int(match[1]), int(match[2]), int(match[3]))}
+    if (match := _YEAR_FIRST.fullmatch(text)) and (match[2].isdigit() or match[2] in _months()):
+        month = int(match[2]) if match[2].isdigit() else _months()[match[2]]
+        return {"any": (int(match[1]), month, int(match[3]))}
     if match := _YEAR_LAST.fullmatch(text):
         first, second, year = int(match[1]), int(match[3]), _year(match[4])
         both = {"day_first": (year, second, first), "month_first": (year, first, second)}
@@ -83,6 +88,13 @@ def date_order(values: Iterable[Value]) -> str | None:
     orders = {next(iter(dates)) for dates in map(_possible, set(values)) if len(dates) == 1}
     orders.discard("any")
     return orders.pop() if len(orders) == 1 else None
+
+
+def day_key(text: str, order: str | None) -> str:
+    """What two spellings of one day share. Other text, and a day with a time, stays as it is."""
+    possible = {} if _TIME.search(text.lower()) else _possible(text)
+    dates = {date for fits, date in possible.items() if order is None or fits in ("any", order)}
+    return str(dates.pop()) if len(dates) == 1 else text
 
 
 def as_date(value: Value, order: str | None) -> datetime.date | None:

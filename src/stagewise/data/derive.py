@@ -65,7 +65,8 @@ def _calculate(name: str, operands: list[Column], step: Derivation) -> Column:
 
 def _combined(parts: tuple[Value, ...]) -> Value:
     faults = [part for part in parts if fault_of(part)]
-    texts = [as_text(part) for part in parts if not is_missing(part)]
+    # Na and Null are names.
+    texts = [t for t in map(as_text, parts) if not is_missing(t) or (t.isalpha() and t.istitle())]
     return faults[0] if faults else " ".join(texts) or None
 
 

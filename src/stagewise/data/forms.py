@@ -115,6 +115,20 @@ class Form:
                 )
                 raise InputError(Problem(self.sheet.row_place(row), message))
 
+    def unread_samples(self) -> tuple[Problem, ...]:
+        """A note on the first row under the table that may hold a sample, such as recovery."""
+        for row in range(max(self.rows, default=len(self.sheet.rows)) + 1, len(self.sheet.rows)):
+            cells = [v for column, v in filled(self.sheet, row).items() if column in self._columns]
+            is_sample = cells and (is_reading(cells[0]) or sample_class(as_text(cells[0])))
+            if is_sample and any(map(is_reading, cells[1:])):
+                message = (
+                    f"The table of stages ends on row {self.rows[-1] + 1}, so this row is not "
+                    "read. If it holds a sample, move it into the table, with its load or with "
+                    "words such as 'post 3 min'."
+                )
+                return (Problem(self.sheet.row_place(row), message),)
+        return ()
+
     def _readings(self, header: Header, columns: list[int]) -> int:
         rows = range(header.body, header.body + 6)
         return sum(is_reading(self.sheet.at(row, column)) for row in rows for column in columns)
@@ -165,7 +179,11 @@ class Form:
 
 
 def _is_result(value: Value) -> bool:
-    return isinstance(value, str) and bool(THRESHOLD_NAME.fullmatch(fold(value)))
+    # "At rest" and "3 (threshold)" name a sample.
+    text = fold(value) if isinstance(value, str) else ""
+    return bool(THRESHOLD_NAME.fullmatch(text)) and not (
+        sample_class(text) or re.match(r"\d+ \(", text)
+    )
 
 
 def split_label(text: str) -> tuple[str, str]:

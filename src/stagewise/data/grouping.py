@@ -5,13 +5,21 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
-from stagewise.data.cells import CellError, Value, as_label, as_text, is_blank, is_missing
+from stagewise.data.cells import (
+    CellError,
+    Id,
+    Value,
+    as_label,
+    as_text,
+    is_blank,
+    is_missing,
+    repeats_above,
+)
 from stagewise.data.dates import DATE_AS_NUMBER, as_date, looks_like_date
 from stagewise.data.headings import meaning_of
 from stagewise.data.samples import SampleReader
 from stagewise.data.steptest import StepTest
-from stagewise.data.table import Table, usual_spellings
-from stagewise.data.vocabulary import DITTO
+from stagewise.data.table import Column, Table, label_key, usual_spellings
 from stagewise.problems import Problem
 from stagewise.spec.layout import Layout
 
@@ -31,24 +39,26 @@ def rows_by_test(
     )
 
     def label(value: Value) -> str | None:
-        value = None if _repeats(value) else value
         is_serial = dated and DATE_AS_NUMBER.fullmatch(as_text(value))
         return as_test_label(as_date(value, None) if is_serial else value, date_order)
 
+    named_na = _rows_of_athlete_na(subjects, reader)
     keys: dict[int, tuple[str, str]] = {}
     for row in range(table.row_count):
         above = None if reader.columns.wide else keys.get(row - 1)
         known = len(reader.problems.found)
-        subject = reader.cell(subjects, row, _unless_ditto)
+        subject = (
+            Id(subjects.values[row]) if row in named_na else reader.cell(subjects, row, as_label)
+        )
         subject = subject and settings.spellings.get(subject, subject)
         test = reader.cell(tests, row, label)
         if above and not (subject and (test or not tests)) and table.same_sheet(row - 1, row):
-            subject = above[0] if _repeats(subjects.values[row]) else subject
-            if tests and _repeats(tests.values[row]) and subject == above[0]:
+            subject = above[0] if repeats_above(subjects.values[row]) else subject
+            if tests and repeats_above(tests.values[row]) and subject == above[0]:
                 test = above[1]
         if subject and (test or not tests):
             keys[row] = subject, test or ""
-        elif len(reader.problems.found) == known and _has_lactate(reader, row):
+        elif len(reader.problems.found) == known and _lactates(reader, row):
             column = tests if subject and tests else subjects
             reader.problems.add(
                 column.place(row),
@@ -62,17 +72,31 @@ def rows_by_test(
     return groups
 
 
-def _repeats(value: Value) -> bool:
-    return is_blank(value) or (isinstance(value, str) and value.strip() in DITTO)
+def _rows_of_athlete_na(subjects: Column, reader: SampleReader) -> set[int]:
+    """NA is someone's initials where it stands for a whole test, and not for empty cells."""
+    ids = subjects.values
+    rows = {row for row, value in enumerate(ids) if value in ("NA", "Na")}
+    if reader.columns.wide:
+        return {row for row in rows if _lactates(reader, row)}
+    found: set[int] = set()
+    for start in (row for row in rows if row - 1 not in rows):
+        end = next(
+            (r for r in range(start, len(ids)) if not (r in rows or is_blank(ids[r]))), len(ids)
+        )
+        # R writes NA into the empty cells under an id that stands on its block's first row.
+        fills_block = (
+            start > 0
+            and not is_blank(ids[start - 1])
+            and (start < 2 or ids[start - 2] != ids[start - 1])
+        )
+        if not fills_block and sum(_lactates(reader, row) for row in range(start, end)) > 2:
+            found |= rows.intersection(range(start, end))
+    return found
 
 
-def _unless_ditto(value: Value) -> str | None:
-    return None if _repeats(value) else as_label(value)
-
-
-def _has_lactate(reader: SampleReader, row: int) -> bool:
+def _lactates(reader: SampleReader, row: int) -> int:
     columns = [slot["lactate"] for slot in reader.columns.slots if "lactate" in slot]
-    return not all(is_missing(column.values[row]) for column in columns)
+    return sum(not is_missing(column.values[row]) for column in columns)
 
 
 def stated_order(settings: Layout) -> list[str]:
@@ -89,7 +113,7 @@ def stated_label(label: str, date_order: str | None) -> str:
 
 def _look(subject: str) -> str:
     """The id without case, accents, spaces and punctuation. 1.1 still differs from 11."""
-    letters = unicodedata.normalize("NFKD", subject.casefold())
+    letters = unicodedata.normalize("NFKD", label_key(subject).casefold())
     return re.sub(r"(?<!\d)[\W_]+|[\W_]+(?!\d)", "", letters) or subject
 
 

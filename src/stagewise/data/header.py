@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from stagewise.data.cells import (
@@ -22,7 +22,7 @@ from stagewise.data.dates import looks_like_date
 from stagewise.data.sheet import Sheet
 from stagewise.data.table import heading_key
 from stagewise.data.times import looks_like_time
-from stagewise.data.vocabulary import LOW_READINGS
+from stagewise.data.vocabulary import LOW_READINGS, sample_class
 
 ROWS_SEARCHED = 150
 _COLUMNS_SEARCHED = 400
@@ -35,6 +35,8 @@ class Header:
     """The first row after the headings and their units."""
     names: dict[int, str]
     units: dict[int, str | None]
+    above: dict[int, str] = field(default_factory=dict)
+    """The row over the headings, where it may hold their first halves."""
 
 
 def is_reading(value: Value) -> bool:
@@ -124,8 +126,10 @@ def _is_units(cells: dict[int, Value], headings: dict[int, Value]) -> bool:
     texts = [as_text(value) for value in cells.values() if not is_missing(value)]
     units = [text for text in texts if unit_named(text) or re.fullmatch(r"[(\[].*[)\]]", text)]
     others = [text for text in texts if text not in units]
-    if not units or any(map(is_reading, others)) or not cells.keys() <= headings.keys():
+    if any(map(is_reading, others)) or not cells.keys() <= headings.keys():
         return False
+    if not units:
+        return set(cells.values()) == {"-"}
     return not others or (len(units) > 1 and len(others) <= 2 * len(units))
 
 
@@ -135,15 +139,37 @@ def read_header(sheet: Sheet, row: int) -> Header:
     above = {column: as_text(value) for column, value in filled(sheet, row - 1).items()}
     if len(set(names.values())) < len(names) and above:
         names = _under_groups(names, above)
+    elif _is_second_half(sheet, row + 1, names):
+        lower = read_header(sheet, row + 1)
+        return replace(lower, names=names | lower.names)
+    # A title or a form's "Name: Ann" is no part of a heading.
+    if any(text.endswith(":") or not is_word(text) for text in above.values()) or above.keys() == {
+        0
+    }:
+        above = {}
+    above = {column: text for column, text in above.items() if text not in names.values()}
     for (top, column), (bottom, _) in sheet.merged:
         if top < row <= bottom and not is_blank(sheet.at(top, column)):
             names.setdefault(column, as_text(sheet.at(top, column)))
-    units = {column: unit_named(name) or split_unit(name)[1] for column, name in names.items()}
+    units = {c: unit_named(name) or split_unit(name)[1] for c, name in (above | names).items()}
     below = {column: value for column, value in filled(sheet, row + 1).items() if column in names}
     if not _is_units(below, dict(names)):
-        return Header(row, row + 1, names, units)
+        return Header(row, row + 1, names, units, above)
     units |= {c: unit for c, value in below.items() if (unit := unit_named(as_text(value)))}
-    return Header(row, row + 2, names, units)
+    return Header(row, row + 2, names, units, above)
+
+
+def _is_second_half(sheet: Sheet, row: int, names: dict[int, str]) -> bool:
+    """Words over readings, with none in the first column, where a row of data has its id."""
+    cells = filled(sheet, row)
+    if not cells or not cells.keys() < names.keys():
+        return False
+    return (
+        min(names) not in cells
+        and not _is_units(cells, dict(names))
+        and all(is_word(value) and not sample_class(as_text(value)) for value in cells.values())
+        and any(is_reading(sheet.at(row + 1, column)) for column in cells)
+    )
 
 
 def _heading(value: Value) -> str:

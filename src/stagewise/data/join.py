@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from stagewise.data.cells import natural_key
+from stagewise.data.dates import date_order, day_key, looks_like_date
 from stagewise.data.table import Column, Table, label_key
 from stagewise.problems import Place, Problem, Problems
 from stagewise.spec.steps import Join
@@ -56,8 +57,17 @@ def join(table: Table, other: Table, step: Join) -> Table:
 
 
 def _keys(columns: list[Column]) -> list[Key | None]:
-    rows = zip(*(column.ids() for column in columns), strict=True)
+    rows = zip(*map(_key_texts, columns), strict=True)
     return [None if None in parts else tuple(map(str, parts)) for parts in rows]
+
+
+def _key_texts(column: Column) -> list[str | None]:
+    ids = column.ids()
+    distinct = set(filter(None, ids))
+    if not all(map(looks_like_date, distinct)):
+        return ids
+    order = date_order(distinct)
+    return [text and day_key(text, order) for text in ids]
 
 
 def _match(

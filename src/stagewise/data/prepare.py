@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from stagewise.data.cells import Absent, is_blank
+from stagewise.data.cells import Absent, Severed, is_blank, repeats_above
 from stagewise.data.derive import derive
 from stagewise.data.join import join
 from stagewise.data.reshape import stack, transpose
@@ -19,15 +20,19 @@ from stagewise.spec.steps import Condition
 
 def prepare(table: Table, settings: DataSettings, lookup: Callable[[str], Table]) -> Table:
     """Each condition of `where` applies first, after the joins or last: once its column exists."""
+    problems = Problems()
     for name in settings.fill_down:
-        table = _fill_down(table, table.column(name, settings.place("fill_down")))
+        with problems.gathering():
+            table = _fill_down(table, table.column(name, settings.place("fill_down")))
     waiting = dict(settings.where)
 
     def ready(table: Table) -> dict[str, Condition]:
         names = [name for name in waiting if name not in settings.derive and table.find(name)]
         return {name: waiting.pop(name) for name in names}
 
-    table = _keep(table, ready(table), settings)
+    with problems.gathering():
+        table = _keep(table, ready(table), settings)
+    problems.raise_any()
     # Forms are turned one by one as they are read, before their fields are added.
     if settings.transpose and not settings.fields:
         table = transpose(table, settings.transpose)
@@ -36,7 +41,6 @@ def prepare(table: Table, settings: DataSettings, lookup: Callable[[str], Table]
     for step in settings.join:
         table = join(table, lookup(step.data), step)
     table = _keep(table, ready(table), settings)
-    problems = Problems()
     for name, derivation in settings.derive.items():
         # A column that could not be made would only be reported again by those that use it.
         if not problems.found or not set(derivation.columns()) & set(settings.derive):
@@ -49,7 +53,7 @@ def prepare(table: Table, settings: DataSettings, lookup: Callable[[str], Table]
 def _fill_down(table: Table, column: Column) -> Table:
     sources: list[int] = []
     for row, value in enumerate(column.values):
-        repeats = row and is_blank(value) and table.same_sheet(row - 1, row)
+        repeats = row and repeats_above(value) and table.same_sheet(row - 1, row)
         sources.append(sources[-1] if repeats else row)
     return replace(table, columns={**table.columns, column.name: column.take(sources)})
 
@@ -82,7 +86,20 @@ def _keep(table: Table, conditions: Mapping[str, Condition], settings: DataSetti
     if not kept.any():
         message = "No row meets all the conditions of `where`. Loosen or remove one."
         raise InputError(Problem(settings.place("where"), message))
-    return replace(table.take(np.flatnonzero(kept).tolist()), notes=tuple(notes))
+    rows = np.flatnonzero(kept).tolist()
+    left = {name: _rows_of(column, rows) for name, column in table.columns.items()}
+    return replace(table.take(rows), columns=left, notes=tuple(notes))
+
+
+def _rows_of(column: Column, rows: list[int]) -> Column:
+    """Without its first row, a block would pass for more of the athlete above."""
+    taken = column.take(rows)
+    values = list(taken.values)
+    for at, (before, row) in enumerate(pairwise(rows), start=1):
+        follows_gap = row > before + 1 and is_blank(values[at])
+        if follows_gap and not all(map(is_blank, column.values[before + 1 : row])):
+            values[at] = Severed()
+    return replace(taken, values=values)
 
 
 def _without_files_that_lack(table: Table, columns: list[Column]) -> Table:

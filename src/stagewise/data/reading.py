@@ -165,6 +165,7 @@ def _table(sheet: Sheet, header: Header, covers: list[Sheet], settings: DataSett
     else:
         form.check_one_table()
         table = sheet_table(sheet, form.header, form.rows, settings)
+        table = replace(table, notes=form.unread_samples())
     if settings.transpose:
         table = transpose(table, settings.transpose)
     fields = {
@@ -204,11 +205,12 @@ def _concatenate(tables: Sequence[Table], asked_at: Place) -> Table:
     columns = {}
     for name, found in parts.items():
         unit = next((column.unit for column in found.values() if column.unit), None)
+        above = next(iter(found.values())).above
         values: list[Value] = []
         for index, table in enumerate(tables):
             fault = _why_unusable(name, found.get(index), unit)
             values += [fault] * table.row_count if fault else found[index].values
-        columns[name] = Column(name, values, partial(place, found), unit=unit)
+        columns[name] = Column(name, values, partial(place, found), unit=unit, above=above)
     notes = tuple(note for table in tables for note in table.notes)
     return Table(columns, starts[-1], partial(place, None), notes=notes, header=tables[0].header)
 

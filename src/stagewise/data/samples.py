@@ -114,6 +114,14 @@ class SampleReader:
             )
         return role
 
+    def _stage_load(self, value: Value) -> float | None:
+        if isinstance(value, str) and (text := as_label(value)) and text[0].isalpha():
+            raise CellError(
+                f"'{text[:60]}' is no load. Correct the cell, or say what it is (rest, recovery or "
+                f'skip) in the analysis, as in roles: {{"{text[:60]}": skip}}.'
+            )
+        return self.load(value)
+
     def _sample(self, slot: Slot, row: int) -> Recorded | None:
         known = len(self.problems.found)
         loads = slot.get("intensity")
@@ -133,7 +141,7 @@ class SampleReader:
             self.cell(slot.get("rpe"), row, as_number),
             heart_rate_place=heart_rates.place(row) if heart_rates else None,
         )
-        if role == "stage" and (load := self.cell(loads, row, self.load)) and loads:
+        if role == "stage" and (load := self.cell(loads, row, self._stage_load)) and loads:
             durations = slot.get("stage_duration")
             parse = partial(as_duration, unit=durations.unit if durations else None)
             sample = replace(sample, intensity=load, intensity_place=loads.place(row))

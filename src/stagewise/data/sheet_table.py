@@ -1,7 +1,7 @@
 """Makes a table of one sheet."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
@@ -19,11 +19,13 @@ from stagewise.data.cells import (
 from stagewise.data.header import Header, filled, is_word
 from stagewise.data.sheet import Sheet, column_letters
 from stagewise.data.table import Column, Table, by_name, label_key
-from stagewise.data.vocabulary import SHORT_SUMMARY_ROWS, SUMMARY_ROWS
+from stagewise.data.vocabulary import DITTO, SHORT_SUMMARY_ROWS, SUMMARY_ROWS, SUMMARY_SCOPES
 from stagewise.problems import InputError, Place, Problem
 from stagewise.spec.data import DataSettings
 
 _FOOT_ROWS = 30
+_DITTOS = DITTO | {f"{mark} " for mark in DITTO}
+_STATISTICS = SUMMARY_ROWS | SHORT_SUMMARY_ROWS
 
 
 def body_rows(sheet: Sheet, header: Header) -> tuple[list[int], list[Problem]]:
@@ -38,7 +40,29 @@ def body_rows(sheet: Sheet, header: Header) -> tuple[list[int], list[Problem]]:
     if sheet.name is None:
         _check_widths(sheet, header, rows[:foot])
     message = "This row is taken for a note or a summary under the table, and is left out."
-    return rows[:foot], [Problem(sheet.row_place(row), message) for row in rows[foot:]]
+    notes = [Problem(sheet.row_place(row), message) for row in rows[foot:]]
+    return rows[:foot], [*_summaries_among(sheet, header, rows[:foot]), *notes]
+
+
+def _summary_words(value: Value) -> set[str]:
+    """The statistics that a cell such as "Group mean ± SD" names, if it says nothing else."""
+    text = fold(re.sub(r"\(.*|95 ?%|[.:%±+/-]", " ", as_text(value)))
+    words = {text} if text in SUMMARY_ROWS else set(text.split()) - SUMMARY_SCOPES
+    return words if words <= _STATISTICS else set()
+
+
+def _summaries_among(sheet: Sheet, header: Header, rows: list[int]) -> Iterator[Problem]:
+    """Only a note: within the table, Mean or Total can be a name or a level."""
+    column = min(header.names)
+    first_rows = {sheet.at(row, column): row for row in reversed(rows)}
+    for value, row in reversed(first_rows.items()):
+        if isinstance(value, str) and _summary_words(value) & SUMMARY_ROWS:
+            yield Problem(
+                sheet.place(row, column),
+                f"'{as_text(value)}' is read as data. If it is a summary of other rows, add "
+                f'where: {{"{header.names[column]}": {{not: "{as_text(value)}"}}}} '
+                "to the data set.",
+            )
 
 
 def _check_widths(sheet: Sheet, header: Header, rows: list[int]) -> None:
@@ -67,14 +91,13 @@ def _foot(sheet: Sheet, rows: list[int], width: int) -> int:
     for index in range(len(rows) - 1, max(0, len(rows) - _FOOT_ROWS), -1):
         cells = filled(sheet, rows[index])
         column, first = next(iter(cells.items()))
-        word = fold(re.sub(r"\(.*|95 ?%|[.:%]", " ", as_text(first)))
-        is_summary = word in SUMMARY_ROWS or word in SHORT_SUMMARY_ROWS
-        if is_summary and sum(sheet.at(row, column) == first for row in rows) == 1:
-            # Max and SD can be athletes, so they only count under another summary.
-            foot = index if word in SUMMARY_ROWS else foot
+        words, after_gap = _summary_words(first), rows[index] > rows[index - 1] + 1
+        if words and sum(sheet.at(row, column) == first for row in rows) == 1:
+            # Max and SD can be athletes, so they only count in a block with another summary.
+            foot = index if words & SUMMARY_ROWS or (after_gap and foot < len(rows)) else foot
         elif len(cells) <= min(2, width / 2) and all(map(is_word, cells.values())):
             # An absent athlete's row has few cells too, but follows the others without a gap.
-            is_note = rows[index] > rows[index - 1] + 1 or (len(word.split()) > 4 and width > 2)
+            is_note = after_gap or (len(as_text(first).split()) > 4 and width > 2)
             foot = index if is_note else foot
         else:
             break
@@ -87,18 +110,26 @@ def sheet_table(sheet: Sheet, header: Header, rows: list[int], settings: DataSet
     if not settings.fields:
         unheaded = (c for c in range(len(cells)) if c not in names)
         names |= {
-            column: f"column {column_letters(column)}"
+            column: header.above.get(column, f"column {column_letters(column)}")
             for column in unheaded
             if not all(map(is_blank, cells[column]))
         }
     values = {column: list(cells[column][1:]) for column in sorted(names) if column < len(cells)}
     _fill_merged(sheet, rows, values)
+    for found in values.values():
+        _fill_dittos(found)
 
     def place(column: int, row: int) -> Place:
         return sheet.place(rows[row], column)
 
     columns = [
-        Column(names[column], found, partial(place, column), unit=header.units.get(column))
+        Column(
+            names[column],
+            found,
+            partial(place, column),
+            unit=header.units.get(column),
+            above=header.above.get(column, ""),
+        )
         for column, found in values.items()
     ]
     positions = list(values)
@@ -117,6 +148,13 @@ def _fill_merged(sheet: Sheet, rows: list[int], values: dict[int, list[Value]]) 
             for row in range(top + 1, min(bottom, rows[-1]) + 1):
                 if row in index:
                     values[column][index[row]] = sheet.at(top, column)
+
+
+def _fill_dittos(values: list[Value]) -> None:
+    if marks := _DITTOS.intersection(values):
+        for row, value in enumerate(values):
+            if value in marks:
+                values[row] = values[row - 1] if row else None
 
 
 def with_conventions(table: Table, settings: DataSettings) -> Table:

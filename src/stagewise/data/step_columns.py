@@ -4,8 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from stagewise.data.cells import CellError, fold, split_number, split_unit
-from stagewise.data.table import Column, Table
+from stagewise.data.cells import (
+    CellError,
+    as_text,
+    fold,
+    looks_numeric,
+    natural_key,
+    split_number,
+    split_unit,
+)
+from stagewise.data.headings import meaning_of
+from stagewise.data.table import Column, Table, label_key
 from stagewise.data.times import as_duration, looks_like_time
 from stagewise.data.vocabulary import sample_class
 from stagewise.problems import InputError, Problem, Problems, suggest
@@ -35,6 +44,7 @@ class StepColumns:
     """Minutes after the test, and the column of lactate then."""
     stage_seconds: float | None = None
     """Where the spec gives the length of a stage itself."""
+    notes: list[Problem] = field(default_factory=list)
 
 
 def find_columns(table: Table, settings: Layout, problems: Problems) -> StepColumns:
@@ -57,6 +67,13 @@ def find_columns(table: Table, settings: Layout, problems: Problems) -> StepColu
         found.slots = _wide_slots(table, per_sample, settings, problems)
     else:
         found.slots = [_named(table, per_sample, settings, problems)]
+        if not settings.role and (classes := _column_of_classes(table, found)):
+            found.slots[0]["role"] = classes
+            message = (
+                f"'{classes.name}' is taken to say which samples are rest and recovery. To confirm "
+                f"that, add `role: {classes.name}` to the analysis."
+            )
+            found.notes.append(Problem(table.header, message))
     if settings.recovery:
         with problems.gathering():
             found.recovery = _recovery(table, settings)
@@ -68,6 +85,30 @@ def find_columns(table: Table, settings: Layout, problems: Problems) -> StepColu
     if lacks or len(problems.found) > known:
         problems.raise_any()
     return found
+
+
+def _column_of_classes(table: Table, found: StepColumns) -> Column | None:
+    """Meters keep the last load beside recovery samples, which would then pass for stages."""
+    if not (loads := found.slots[0].get("intensity")):
+        return None
+    used = {column.name for column in [*found.slots[0].values(), *found.per_test.values()]}
+    for column in table.columns.values():
+        if column.name in used or meaning_of(column.name) != "role":
+            continue
+        classes = {value: sample_class(as_text(value)) for value in set(column.values)}
+        has_stages = "stage" in classes.values() or any(map(looks_numeric, classes))
+        marked = {
+            row: as_text(load)
+            for row, load in enumerate(loads.values)
+            if classes[column.values[row]] in ("rest", "recovery")
+        }
+        tells_more = any(text != "0" and not sample_class(text) for text in marked.values())
+        # With rising loads of its own, "pre" or "post" is a test.
+        keys = {row: natural_key(text) for row, text in marked.items() if is_load(text)}
+        rises = {row for row in keys if row + 1 in keys and keys[row] < keys[row + 1]}
+        if has_stages and tells_more and not any({row + 1, row + 2} <= rises for row in rises):
+            return replace(column, values=[v if classes[v] else None for v in column.values])
+    return None
 
 
 def _stated_duration(text: str, settings: Layout) -> float:
@@ -145,7 +186,7 @@ def _wide_slots(
         previous, repeat = None, 0
         for text, column in columns:
             repeat = repeat + 1 if text == previous else 0
-            slot, previous = slots.setdefault((text, repeat), {}), text
+            slot, previous = slots.setdefault((label_key(text), repeat), {}), text
             if key in slot:
                 message = f"There are two columns for '{text}' in `{key}`. Rename one of them."
                 problems.add(column.twins[1] if column.twins else settings.place(key), message)
@@ -164,10 +205,19 @@ def unused_stage_columns(table: Table, settings: Layout) -> Iterator[Problem]:
     """Notes on headings such as lac.250b, which may be meant as a stage. lac.1min is not."""
     if not _FIELD.search(settings.lactate) or _FIELD.fullmatch(settings.lactate):
         return
-    for text, column in _matching(table, settings.lactate):
-        known = is_load(text) or split_number(text) or sample_class(text)
-        if re.search(r"\d\d", text) and not known:
-            message = f"'{column.name}' is not read as a stage. If it is one, correct its heading."
+    texts = {column.name: text for text, column in _matching(table, settings.lactate)}
+    stages = [at for at, name in enumerate(table.columns) if is_load(texts.get(name, ""))]
+    numbers = set(re.findall(r"\d+", " ".join(texts.values())))
+    for at, name in enumerate(table.columns):
+        if text := texts.get(name):
+            known = is_load(text) or split_number(text) or sample_class(text)
+            doubtful = bool(re.search(r"\d\d", text)) and not known
+        else:
+            # A lone column between two stages has a mistyped heading, or none.
+            is_new = not numbers.intersection(re.findall(r"\d+", name))
+            doubtful = at - 1 in stages and at + 1 in stages and is_new
+        if doubtful:
+            message = f"'{name}' is not read as a stage. If it is one, correct its heading."
             yield Problem(table.header, message)
 
 

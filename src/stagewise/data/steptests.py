@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
-from stagewise.data.cells import as_text, fold, unit_named
+from stagewise.data.cells import Id, as_text, fold, unit_named
 from stagewise.data.dates import date_order
 from stagewise.data.decisions import decide
 from stagewise.data.grouping import look_alikes, rows_by_test
@@ -30,6 +30,7 @@ def read_step_tests(table: Table, settings: Layout) -> StepTests:
     columns = find_columns(table, settings, problems)
     dated = [c for key, c in columns.per_test.items() if key in ("test", "date", "order_by")]
     days = settings.date_order or date_order(value for column in dated for value in column.values)
+    settings = settings.model_copy(update={"date_order": days})
     pace = settings.pace or _pace_shown(table, columns, settings)
     reader = SampleReader(columns, settings, pace, problems)
     _check_unit_column(table, settings, problems)
@@ -45,7 +46,12 @@ def read_step_tests(table: Table, settings: Layout) -> StepTests:
             if rank is None and tests[-1].samples and len(problems.found) == known:
                 message = f"This test has no '{order_by.name}' to order it by. Fill it in."
                 problems.add(order_by.place(rows[0]), message)
-    notes = [*unused_stage_columns(table, settings), *_sport_notes(table, settings)]
+    notes = [*columns.notes, *unused_stage_columns(table, settings), *_sport_notes(table, settings)]
+    if initials := next((test for test in tests if isinstance(test.subject, Id)), None):
+        message = (
+            f"'{initials.subject}' is read as an athlete's id. If the id is missing, fill it in."
+        )
+        notes.append(Problem(initials.place, message))
     for problem, is_open in look_alikes(tests, settings):
         (problems.found if is_open else notes).append(problem)
     if not settings.order_by:
@@ -72,8 +78,8 @@ def read_step_tests(table: Table, settings: Layout) -> StepTests:
         and (earlier.subject, ranks[earlier.subject, earlier.test])
         == (later.subject, ranks[later.subject, later.test])
     ]
-    kept = decide(kept, settings, days, pace, partial_data=bool(unreadable))
-    return StepTests(tuple(kept), order, unreadable, tuple(notes))
+    kept, unmatched = decide(kept, settings, days, pace, partial_data=bool(unreadable))
+    return StepTests(tuple(kept), order, unreadable, (*notes, *unmatched))
 
 
 def _pace_shown(table: Table, columns: StepColumns, settings: Layout) -> str | None:

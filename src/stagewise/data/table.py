@@ -24,7 +24,7 @@ from stagewise.data.cells import (
     split_unit,
 )
 from stagewise.data.cells import Value as Value
-from stagewise.data.dates import as_date, date_order, looks_like_date
+from stagewise.data.dates import as_date, date_order, day_key, looks_like_date
 from stagewise.problems import InputError, Place, Problem, suggest
 
 Floats = NDArray[np.float64]
@@ -47,6 +47,8 @@ class Column:
     """The unit that the heading or a row of units gives."""
     twins: tuple[Place, ...] = ()
     """The headings' cells, where several columns have this name."""
+    above: str = ""
+    """The words over the heading, which may be its first half."""
 
     def read(self, parse: Callable[[Value], Parsed]) -> list[Parsed]:
         """Every value through `parse`. An InputError names the cells that it refuses."""
@@ -131,9 +133,13 @@ class Column:
         return found
 
     def level(self, label: str, asked_at: Place) -> str:
-        """The level that the spec means by `label`, whatever its case. Else an InputError."""
+        """The level that the spec means by `label`, however it is spelt. Else an InputError."""
         levels = self._levels_by_key
         if label_key(label) not in levels:
+            order = date_order([*levels, label])
+            same = [key for key in levels if _value_key(key, order) == _value_key(label, order)]
+            if len(same) == 1:
+                return levels[same[0]]
             remedy = suggest(label, sorted(levels.values(), key=natural_key))
             raise InputError(Problem(asked_at, f"'{self.name}' has no value '{label}'. {remedy}"))
         return levels[label_key(label)]
@@ -154,6 +160,15 @@ def label_key(label: str) -> str:
     if match := _DECIMAL.fullmatch(key):
         return f"{match[1]}.{match[2]}" if match[2].strip("0") else match[1]
     return as_text(label) if _GENOTYPE.fullmatch(key) else key
+
+
+def _value_key(label: str, order: str | None) -> str:
+    """What 0.50 shares with 0.5, and 25.03.2026 with 2026-03-25."""
+    return (
+        label_key(label).rstrip("0")
+        if _DECIMAL.fullmatch(label_key(label))
+        else day_key(label, order)
+    )
 
 
 def usual_spellings(counts: Counter[str], preferred: Sequence[str] = ()) -> dict[str, str]:
@@ -189,10 +204,14 @@ class Table:
             return self.columns[name]
         wanted = heading_key(name)
         keyed = [(heading_key(heading), column) for heading, column in self.columns.items()]
-        alike = [column for key, column in keyed if key == wanted] or [
-            column for key, column in keyed if split_unit(key)[0] == wanted
-        ]
-        return alike[0] if len(alike) == 1 else None
+        whole = [(heading_key(f"{c.above} {c.name}"), c) for _, c in keyed if c.above]
+        for keys in (keyed, whole):
+            alike = [column for key, column in keys if key == wanted] or [
+                column for key, column in keys if split_unit(key)[0] == wanted
+            ]
+            if alike:
+                return alike[0] if len(alike) == 1 else None
+        return None
 
     def column(self, name: str, asked_at: Place) -> Column:
         """The column that the spec means by `name`, whatever its case. Else an InputError."""

@@ -18,6 +18,7 @@ def _words(listed: str) -> frozenset[str]:
 # "None" is left out on purpose: it is a real level, as in "medication: none".
 MISSING = _words(
     "|na|n/a|n.a.|n.a|<na>|null|-|--|---|–|—|.|?|missing|n.d.|k.a.|k. a.|fehlt|mangler"
+    "|not measured|nicht gemessen|keine angabe|ikke målt"
 )
 SPREADSHEET_ERRORS = _words(
     "#N/A|#DIV/0!|#VALUE!|#REF!|#NAME?|#NUM!|#NULL!|#SPILL!|#CALC!|#NV|#WERT!|#BEZUG!|#ZAHL!"
@@ -30,6 +31,7 @@ SUMMARY_ROWS = _words(
 )
 # These can also be an athlete's name or initials.
 SHORT_SUMMARY_ROWS = _words("min|max|maks|sd|se|sem|cv|ci|n|count|range|anzahl|antall")
+SUMMARY_SCOPES = _words("group|overall|all|team|squad|gruppe|alle")
 THRESHOLD_NAME = re.compile(
     r"(lt|vt|at|aet|ant|ias|ians|iat|obla|mlss|ltp|ftp|(mod\w*\W*)?d-?max)\W*[12]?(\W.*)?"
     r"|.*(threshold|schwelle|terskel).*"
@@ -47,8 +49,8 @@ UNITS = meanings(
         "min/mile": "min/mile|min/mi|/mile|/mi",
         "min/500m": "min/500m|/500m|min/500|/500",
         "min/100m": "min/100m|/100m|min/100|/100",
-        "mmol/L": "mmol/l|mmol|mm|mmoll|mmol·l-1|mmol.l-1|mmol*l-1",
-        "mg/dL": "mg/dl",
+        "mmol/L": "mmol/l|mmol|mm|mmoll|mmol·l-1|mmol.l-1|mmol*l-1|mmoll-1",
+        "mg/dL": "mg/dl|mg/100ml|mg%",
         "bpm": "bpm|/min|1/min|min-1|s/min|b/min|beats/min|slag/min|schläge/min",
         "kg": "kg",
         "lb": "lb|lbs",
@@ -102,5 +104,6 @@ def sample_class(text: str) -> SampleClass | None:
     text = text.casefold().strip()
     if re.fullmatch(r"(\+|r) ?\d[\d.,:]* ?(min|'|s)?", text):
         return "recovery"
-    words = [word for word in re.findall(r"[^\W\d_]+", text) if UNITS.get(word) not in ("min", "s")]
-    return SAMPLE_CLASSES.get(" ".join(words))
+    words = re.findall(r"[^\W\d_]+", text)
+    telling = (w for w in words if w != "test" and UNITS.get(w) not in ("min", "s", "W"))
+    return SAMPLE_CLASSES.get(" ".join(telling))
