@@ -61,8 +61,8 @@ def step_tests(spec):
 def thresholds(folder, text):
     """The first analysis's thresholds, as {(subject, test, method): intensity}."""
     spec = spec_from(folder, text)
-    files = {name: read_table(settings, folder) for name, settings in spec.data.items()}
-    table = next(iter(analyse_study(spec, files).results.values())).tables["thresholds"]
+    study = analyse_study(spec, lambda data: read_table(data, folder))
+    table = next(iter(study.results.values())).tables["thresholds"]
     return table.set_index(["subject", "test", "method"])["intensity"].to_dict()
 
 

@@ -41,8 +41,7 @@ def lab(folder, rows, keys="", top="", columns=""):
 
 def analysed(path):
     spec = load_spec(path)
-    files = {name: read_table(data, spec.folder) for name, data in spec.data.items() if data.file}
-    return analyse_study(spec, files)
+    return analyse_study(spec, lambda data: read_table(data, spec.folder))
 
 
 def jobs(path):

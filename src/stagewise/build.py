@@ -107,14 +107,7 @@ def _analyse(spec: Spec, root: Path, assets: Assets, run: Run) -> tuple[Study, l
     from stagewise.documents.plan import plan_documents
     from stagewise.output.notices import notices, unreadable_files
 
-    tables = {}
-    problems = Problems()
-    for name, data in spec.data.items():
-        if data.file:
-            with problems.gathering():
-                tables[name] = read_table(data, spec.folder, skip=root)
-    problems.raise_any()
-    study = analyse_study(spec, tables)
+    study = analyse_study(spec, lambda data: read_table(data, spec.folder, skip=root))
     run = replace(run, findings=tuple(notices(study)), unreadable=tuple(unreadable_files(study)))
     return study, plan_documents(study, assets), run
 

@@ -120,6 +120,22 @@ def test_a_mistake_gets_one_message_and_earlier_output_stays(built, cli, old, ne
     assert not (built.parent / "new").exists()
 
 
+def test_check_reports_the_problems_of_every_file_and_analysis_together(tmp_path):
+    (tmp_path / "steps.csv").write_text("id,load,lactate\nA,100,1\nA,150,high\nA,200,3\n")
+    (tmp_path / "broken.xlsx").write_text("cut short")
+    (tmp_path / "spec.yaml").write_text(
+        "data: {steps: {file: steps.csv}, other: {file: broken.xlsx}}\n"
+        "analyses:\n"
+        "  a: {kind: lactate, data: steps, subject: id, intensity: load, lactate: lactate}\n"
+        "  b: {kind: polynomial, data: steps, outcome: lactat, predictors: [laod]}\n"
+        "  c: {kind: polynomial, data: other, outcome: y, predictors: [x]}\n"
+    )
+    with pytest.raises(stagewise.InputError) as raised:
+        stagewise.check(tmp_path / "spec.yaml")
+    said = ["broken.xlsx", "cell C3", "'lactat'", "'laod'"]
+    assert all(w in str(p) for w, p in zip(said, raised.value.problems, strict=True))
+
+
 def test_an_unknown_subject_spec_or_folder_is_refused(built, cli):
     for arguments, said in [
         ([built, "--subject", "Bobb"], "Did you mean 'Bob'?"),

@@ -1,8 +1,9 @@
 """Runs a spec's analyses in the order in which they need each other."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from stagewise.analysis.lactate.analyse import Evaluated, LactateResult, conclude, evaluate_tests
 from stagewise.analysis.result import CannotAnswerError, Finding, Result
@@ -10,11 +11,13 @@ from stagewise.data.prepare import prepare
 from stagewise.data.table import Table
 from stagewise.kinds import model_module
 from stagewise.problems import InputError, Problem, Problems
+from stagewise.spec.data import DataSettings
 from stagewise.spec.lactate import LactateSettings
 from stagewise.spec.models import ModelSettings, ReliabilitySettings
 from stagewise.spec.study import Spec
 
 AnyResult = Result[LactateSettings | ModelSettings]
+_Made = TypeVar("_Made")
 
 
 @dataclass(frozen=True)
@@ -33,10 +36,14 @@ class Study:
         return result
 
 
-def analyse_study(spec: Spec, files: Mapping[str, Table]) -> Study:
-    """`files` holds what was read for each data set that has a `file`."""
-    tables = _Tables(spec, files)
+def analyse_study(spec: Spec, read: Callable[[DataSettings], Table]) -> Study:
+    """`read` gives the table of a data set that has a `file`. All problems are raised together."""
+    tables = _Tables(spec, read)
     problems = Problems()
+    for name, data in spec.data.items():
+        if data.file:
+            with problems.gathering():
+                tables.file(name)
     results: dict[str, AnyResult] = {}
     for name, settings in spec.analyses.items():
         with problems.gathering():
@@ -66,6 +73,11 @@ def analyse_study(spec: Spec, files: Mapping[str, Table]) -> Study:
 
 
 def _run_model(table: Table, settings: ModelSettings) -> AnyResult:
+    problems = Problems()
+    for name, place in settings.columns().items():
+        with problems.gathering():
+            table.column(name, place)
+    problems.raise_any()
     try:
         result: AnyResult = model_module("analysis", settings.kind).analyse(table, settings)
     except CannotAnswerError as refusal:
@@ -90,32 +102,41 @@ def _lab_cvs(settings: LactateSettings, results: Mapping[str, AnyResult]) -> dic
 class _Tables:
     """Makes each prepared data set and each lactate analysis's tests once, when first needed."""
 
-    def __init__(self, spec: Spec, files: Mapping[str, Table]) -> None:
+    def __init__(self, spec: Spec, read: Callable[[DataSettings], Table]) -> None:
         self._spec = spec
-        self._files = files
-        self._prepared: dict[str, Table] = {}
+        self._read = read
+        self._files: dict[str, Table | InputError] = {}
+        self._prepared: dict[str, Table | InputError] = {}
         self._evaluated: dict[str, Evaluated | InputError] = {}
+
+    def file(self, name: str) -> Table:
+        return _once(self._files, name, lambda: self._read(self._spec.data[name]))
 
     def get(self, name: str) -> Table:
         if name not in self._spec.data:
             return self.evaluated(name).table
-        if name not in self._prepared:
-            settings = self._spec.data[name]
-            table = self.get(settings.source) if settings.source else self._files[name]
-            self._prepared[name] = prepare(table, settings, self.get)
-        return self._prepared[name]
+        settings = self._spec.data[name]
+        table = self.get(settings.source) if settings.source else self.file(name)
+        return _once(self._prepared, name, lambda: prepare(table, settings, self.get))
 
     def evaluated(self, name: str) -> Evaluated:
-        if name not in self._evaluated:
-            settings = self._spec.lactate_analyses[name]
-            try:
-                self._evaluated[name] = evaluate_tests(self.get(settings.data), settings)
-            except InputError as error:
-                self._evaluated[name] = error
-        if isinstance(evaluated := self._evaluated[name], InputError):
-            raise evaluated
-        return evaluated
+        settings = self._spec.lactate_analyses[name]
+        return _once(
+            self._evaluated, name, lambda: evaluate_tests(self.get(settings.data), settings)
+        )
 
     def made(self) -> list[Table]:
         tests = [self.evaluated(name).table for name in self._evaluated]
-        return [*self._files.values(), *self._prepared.values(), *tests]
+        return [*map(self.file, self._files), *map(self.get, self._prepared), *tests]
+
+
+def _once(known: dict[str, _Made | InputError], name: str, make: Callable[[], _Made]) -> _Made:
+    """A failure is remembered too, so that slow work is not done again for each that needs it."""
+    if name not in known:
+        try:
+            known[name] = make()
+        except InputError as error:
+            known[name] = error
+    if isinstance(made := known[name], InputError):
+        raise made
+    return made

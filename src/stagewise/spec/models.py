@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from stagewise.problems import Place
 from stagewise.spec.base import Label, OneOrMore, Settings
 
 Degree = Annotated[int, Field(ge=1, le=10)]
@@ -47,10 +48,12 @@ class Model(Settings):
     subject: Label | None = None
     """The column of subjects' ids. Default: that of the lactate analysis given as `data`."""
 
-    def columns(self) -> tuple[str, ...]:
-        """The columns that this analysis reads."""
-        single = [getattr(self, key, None) for key in ("subject", "group", "time", "predictor")]
-        return (self.outcome, *filter(None, single), *getattr(self, "predictors", ()))
+    def columns(self) -> dict[str, Place]:
+        """The columns that this analysis reads, and where the spec names each."""
+        keys = ("outcome", "subject", "group", "time", "predictor")
+        named = {name: self.place(key) for key in keys if (name := getattr(self, key, None))}
+        predictors = enumerate(getattr(self, "predictors", ()))
+        return named | {name: self.place("predictors", index) for index, name in predictors}
 
 
 class LogisticSettings(Model):
