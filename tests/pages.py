@@ -6,6 +6,7 @@ from unittest import mock
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from support import write_files
 
 from stagewise.analysis.study import analyse_study
@@ -83,7 +84,8 @@ def look_at(job):
 
 def _checked_labels(figure):
     renderer = FigureCanvasAgg(figure).get_renderer()
-    boxes = [(t.get_text(), t.get_window_extent(renderer)) for t in figure.texts if t.get_text()]
+    labels = [each for each in figure.get_children() if isinstance(each, Text) and each.get_text()]
+    boxes = [(label.get_text(), label.get_window_extent(renderer)) for label in labels]
     frame = figure.bbox.padded(1.5)
     for text, box in boxes:
         assert frame.contains(*box.p0) and frame.contains(*box.p1), f"{text!r} leaves its figure"

@@ -86,6 +86,7 @@ class Canvas:
     say: Language
     colour: str
     """The lab's colour."""
+    is_svg: bool
 
     @property
     def size(self) -> tuple[float, float]:
@@ -136,7 +137,7 @@ class Plot:
             # An SVG's letters are drawn later, by Pango, which falls back on other fonts.
             warnings.filterwarnings("ignore" if kind == "svg" else "error", r"Glyph \d+")
             figure = Figure((self.width / _MM_PER_INCH, self.height / _MM_PER_INCH))
-            self.draw(Canvas(figure, say, colour))
+            self.draw(Canvas(figure, say, colour, kind == "svg"))
             for text in figure.findobj(Text):
                 text.set_text(printable(text.get_text()))
             file = io.BytesIO()
@@ -145,7 +146,7 @@ class Plot:
 
 
 def printable(text: str) -> str:
-    """SVG text is drawn letter by letter, so marks must be composed; controls break the file."""
+    """Marks are composed, as the font has them. Control characters would break an SVG file."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", unicodedata.normalize("NFC", text))
 
 

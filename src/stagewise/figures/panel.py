@@ -11,9 +11,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from matplotlib.backend_bases import RendererBase
 from matplotlib.markers import MarkerStyle
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
+from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Transform
 from numpy.typing import ArrayLike
 
@@ -25,6 +27,17 @@ Ticks = Sequence[tuple[float, str]]
 DASHED = (0, (3, 2))
 # Four Bézier arcs are as round as the eye can tell, and half the work of matplotlib's eight.
 _CIRCLE = Path.arc(0, 360, 4).transformed(Affine2D().scale(0.5))
+
+
+class _SvgLabel(Text):
+    """One level line. An SVG's reader aligns it, so matplotlib need not measure it."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        x, y = self.get_transform().transform(self.get_position())
+        pen = renderer.new_gc()
+        pen.set_foreground(self.get_color())
+        down = renderer.get_canvas_width_height()[1] - y
+        renderer.draw_text(pen, x, down, self.get_text(), self.get_fontproperties(), 0, mtext=self)
 
 
 @dataclass(frozen=True)
@@ -57,7 +70,7 @@ class Panel:
 
     def area(self, x: Floats, low: Floats, high: Floats, colour: str, alpha: float) -> None:
         outline = np.column_stack([self.x(np.r_[x, x[::-1]]), self.y(np.r_[low, high[::-1]])])
-        self._add(Path(outline), facecolor=colour, alpha=alpha, linewidth=0)
+        self._add(Path(outline), facecolor=(colour, alpha), linewidth=0)
 
     def dots(
         self,
@@ -95,7 +108,10 @@ class Panel:
         """`y` is the middle of a line of figures."""
         style = {"ha": "center", "size": 8, **style}
         lift = 0.33 * style["size"] * 25.4 / 72
-        self.canvas.figure.text(x, y - lift, text, color=colour, transform=self._mm, **style)
+        label = _SvgLabel if self.canvas.is_svg and "\n" not in text else Text
+        self.canvas.figure.add_artist(
+            label(x, y - lift, text, color=colour, transform=self._mm, **style)
+        )
 
     def x_axis(self, ticks: Ticks, title: str = "", drop: float = 0, size: float = 8) -> None:
         """Leaves out a label that would touch its neighbour."""

@@ -38,8 +38,7 @@ def review_plot(result: TestResult, chosen: tuple[str, str], loads: Loads) -> Pl
 
 
 def row_height(count: int) -> float:
-    """The methods' rows start at the figure's top. The template sets their names beside them,
-    since WeasyPrint draws an SVG's text letter by letter, at several times the cost."""
+    """The methods' rows start at the figure's top. The template sets their names beside them."""
     return min(max(3.6, 70 / count), 6, 190 / count)
 
 
