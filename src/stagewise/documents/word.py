@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import zipfile
 from collections.abc import Mapping
 from typing import Any
 
@@ -45,6 +46,15 @@ def word_tables(tables: Mapping[str, TextTable], paper: str, say: Language) -> b
             _write(note, table.note)
     file = io.BytesIO()
     document.save(file)
+    return _undated(file)
+
+
+def _undated(archive: io.BytesIO) -> bytes:
+    """python-docx stamps each part with the clock, which would make every build's bytes differ."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(archive) as dated, zipfile.ZipFile(file, "w") as undated:
+        for name in dated.namelist():
+            undated.writestr(zipfile.ZipInfo(name), dated.read(name), zipfile.ZIP_DEFLATED)
     return file.getvalue()
 
 
