@@ -1,7 +1,9 @@
 import io
+import pickle
 import re
 import shutil
 import subprocess
+import time
 
 import pytest
 from docx import Document
@@ -163,3 +165,21 @@ def test_the_reviews_line_settles_a_swimmers_test(tmp_path, subject):
     text = look_at(jobs(lab(tmp_path, rows, keys))["review.pdf"]).pages[0]
     line = re.search(r"exclude: \[.*?\}\]", text)[0]
     assert stagewise.check(lab(tmp_path, rows, keys + line)).status == 0
+
+
+@pytest.mark.parametrize("document", ["review.pdf", "summary.pdf"])
+def test_a_worker_is_not_sent_the_whole_study(tmp_path, document):
+    def bytes_sent(athletes):
+        rows = "".join(stage_rows(n, 1, TEST_A, 1 + n / 100) for n in range(athletes))
+        reports = "reports: {review: {kind: review, max_tests: 2}, summary: {kind: summary}}"
+        return len(pickle.dumps(jobs(lab(tmp_path, rows, top=reports))[document].render.prepare()))
+
+    # A test's results are over 10,000 bytes, and a row of the squad table is under 200.
+    assert bytes_sent(23) - bytes_sent(3) < 20 * 500
+
+
+def test_the_word_file_does_not_depend_on_the_clock(monkeypatch):
+    tables = {"Table 1": TextTable("key", "Title", ["a"], [["1"]])}
+    now = word_tables(tables, "A4", language())
+    monkeypatch.setattr(time, "time", lambda: 1e9)
+    assert word_tables(tables, "A4", language()) == now

@@ -14,7 +14,7 @@ import pytest
 from squad import COMMAND, edit, paths, snapshot
 
 import stagewise
-from stagewise.documents.job import Job
+from stagewise.documents.job import Job, TwoSteps
 from stagewise.output.folder import OutputFolder
 from stagewise.output.pool import render_all
 
@@ -154,11 +154,13 @@ def test_a_dying_worker_or_a_fault_costs_one_document():
     jobs = [
         Job("dies", partial(os._exit, 9)),
         Job("raises", partial(int, "x")),
+        Job("unprepared", TwoSteps(partial(int, "x"))),
         Job("prints", partial(eval, "print('noise', flush=True) or {}")),
         Job("fine", partial(dict, fine=b"%PDF")),
     ]
     outcomes = {job.path: rendered for job, rendered in render_all(jobs, 1)}
     assert "died (exit code 9" in outcomes["dies"]
     assert "ValueError" in outcomes["raises"]
+    assert "ValueError" in outcomes["unprepared"]
     assert outcomes["prints"] == {}
     assert outcomes["fine"] == {"fine": b"%PDF"}

@@ -1,19 +1,46 @@
 """A document that is yet to be made. Jobs cross to worker processes, so they can be pickled."""
 
+import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
+
+Render = Callable[[], Mapping[str, bytes]]
+"""Makes a PDF and any files that go beside it, by path. Raises DocumentError."""
 
 
 class DocumentError(Exception):
     """One document cannot be made. The message gives the cause and the remedy."""
 
 
+def why_it_failed(error: Exception) -> str:
+    if isinstance(error, DocumentError):
+        return str(error)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return (
+        f"A fault in stagewise, worth reporting: {type(error).__name__}: {error} "
+        f"({Path(frame.filename).name}, line {frame.lineno})."
+    )
+
+
+@dataclass(frozen=True)
+class TwoSteps:
+    """A `Render` whose first step stays in the main process, and picks out what is to be shown.
+
+    A worker that was sent a whole study would need more memory with every athlete.
+    """
+
+    prepare: Callable[[], Render]
+
+    def __call__(self) -> Mapping[str, bytes]:
+        return self.prepare()()
+
+
 @dataclass(frozen=True)
 class Job:
     path: str
     """The PDF, relative to the output folder, with forward slashes."""
-    render: Callable[[], Mapping[str, bytes]]
-    """Makes the PDF and any files that go beside it, by path. Raises DocumentError."""
+    render: Render
     subject: str | None = None
     """The athlete, or None for a study-wide document."""
     content: str | None = None

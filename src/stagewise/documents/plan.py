@@ -1,7 +1,7 @@
 """Turns the spec's reports into jobs, one for each PDF."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from stagewise.analysis.lactate.analyse import LactateResult
@@ -12,11 +12,11 @@ from stagewise.documents.assets import Assets
 from stagewise.documents.athlete import athlete_source
 from stagewise.documents.codes import subject_codes
 from stagewise.documents.file_names import subject_stem, test_stem
-from stagewise.documents.job import Job
+from stagewise.documents.job import Job, Render, TwoSteps
 from stagewise.documents.page import Look
-from stagewise.documents.pdf import one_pdf
-from stagewise.documents.review import review_source
-from stagewise.documents.summary import summary_source
+from stagewise.documents.pdf import Source, one_pdf
+from stagewise.documents.review import prepare_review
+from stagewise.documents.summary import prepare_summary
 from stagewise.spec.reports import AppendixReport, AthleteReport, ReviewReport
 
 # Entries about single athletes reach a report through its records.
@@ -40,11 +40,11 @@ def plan_documents(study: Study, assets: Assets) -> list[Job]:
             jobs += _athlete_jobs(name, report, study.lactate(report.analysis), look)
         elif isinstance(report, ReviewReport):
             analysis = report.analysis or next(iter(spec.lactate_analyses))
-            source = partial(
-                review_source, look, study.lactate(analysis), analysis, report.max_tests,
+            prepare = partial(
+                prepare_review, look, study.lactate(analysis), analysis, report.max_tests,
                 unreadable, codes,
             )  # fmt: skip
-            jobs.append(Job(path, partial(one_pdf, path, source)))
+            jobs.append(_study_job(path, prepare))
         else:
             results = {n: study.results[n] for n in report.analyses or study.results}
             if isinstance(report, AppendixReport):
@@ -54,9 +54,16 @@ def plan_documents(study: Study, assets: Assets) -> list[Job]:
                 jobs.append(Job(path, files))
             else:
                 notes = [str(note) for note in study.notes]
-                source = partial(summary_source, look, results, unreadable, notes)
-                jobs.append(Job(path, partial(one_pdf, path, source)))
+                prepare = partial(prepare_summary, look, results, unreadable, notes)
+                jobs.append(_study_job(path, prepare))
     return jobs
+
+
+def _study_job(path: str, prepare: Callable[[], Callable[[], Source]]) -> Job:
+    def for_the_worker() -> Render:
+        return partial(one_pdf, path, prepare())
+
+    return Job(path, TwoSteps(for_the_worker))
 
 
 def _athlete_jobs(

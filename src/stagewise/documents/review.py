@@ -1,7 +1,8 @@
 """The review, for staff: what needs a decision first, then the tests in detail."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from stagewise.analysis.lactate.analyse import LactateResult
@@ -20,20 +21,41 @@ from stagewise.wording.prose import TextTable
 _MOST_LISTED = 200
 
 
-def review_source(
+def prepare_review(
     look: Look,
     result: LactateResult,
     name: str,
     max_tests: int,
     unreadable: Sequence[str],
     codes: Mapping[str, str],
-) -> Source:
-    page, say = Page(look), look.say
-    loads = Loads(result.settings.unit, say)
+) -> Callable[[], Source]:
+    loads = Loads(result.settings.unit, look.say)
     results = [record.result for record in result.records]
     held = [each for each in results if any(f.level != "note" for f in each.findings)]
     shown, showable = _in_detail(result, max_tests)
     chosen = (canonical(result.settings.lt1), canonical(result.settings.lt2))
+    overview = {
+        "analysis": name,
+        "who": who_was_tested(result, loads, dated=True),
+        "unreadable": unreadable,
+        "decisions": [words.decision(each, loads) for each in held[:_MOST_LISTED]],
+        "further_decisions": max(len(held) - _MOST_LISTED, 0),
+        "gaps": gaps(result, loads, None),
+        "notes": _notes(result, loads),
+        "tests_not_shown": showable - len(shown),
+        "codes": sorted((code, subject) for subject, code in codes.items()),
+    }
+    return partial(_source, look, overview, shown, chosen, loads)
+
+
+def _source(
+    look: Look,
+    overview: Mapping[str, object],
+    shown: Sequence[TestResult],
+    chosen: tuple[str, str],
+    loads: Loads,
+) -> Source:
+    page = Page(look)
     plots = [review_plot(each, chosen, loads) for each in shown]
     tests: list[dict[str, Any]] = [
         {
@@ -50,19 +72,7 @@ def review_source(
         }
         for each, plot in zip(shown, plots, strict=True)
     ]
-    context = {
-        "analysis": name,
-        "who": who_was_tested(result, loads, dated=True),
-        "unreadable": unreadable,
-        "decisions": [words.decision(each, loads) for each in held[:_MOST_LISTED]],
-        "further_decisions": max(len(held) - _MOST_LISTED, 0),
-        "gaps": gaps(result, loads, None),
-        "notes": _notes(result, loads),
-        "tests": tests,
-        "tests_not_shown": showable - len(shown),
-        "codes": sorted((code, subject) for subject, code in codes.items()),
-    }
-    return page.fill("review.html", context)
+    return page.fill("review.html", {**overview, "tests": tests})
 
 
 def _in_detail(result: LactateResult, most: int) -> tuple[list[TestResult], int]:

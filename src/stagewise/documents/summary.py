@@ -1,23 +1,42 @@
 """The summary of a study or squad. Its first page can be read alone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.study import AnyResult
 from stagewise.documents.page import Look, Page
 from stagewise.documents.pdf import Source
-from stagewise.documents.sections import make_section
+from stagewise.documents.sections import Section, make_section
 from stagewise.wording.lactate.study import who_was_tested
 from stagewise.wording.loads import Loads
 
 
-def summary_source(
+def prepare_summary(
     look: Look, results: Mapping[str, AnyResult], unreadable: Sequence[str], notes: Sequence[str]
-) -> Source:
-    page, say = Page(look), look.say
+) -> Callable[[], Source]:
+    say = look.say
     lactate = {name: each for name, each in results.items() if isinstance(each, LactateResult)}
-    sections = [make_section(name, each, say) for name, each in (lactate | dict(results)).items()]
+    models = {name: each for name, each in results.items() if name not in lactate}
+    sections = [make_section(name, each, say) for name, each in lactate.items()]
+    who = [
+        who_was_tested(each, Loads(each.settings.unit, say), dated=True)
+        for each in lactate.values()
+    ]
+    return partial(_source, look, sections, models, who, unreadable, notes)
+
+
+def _source(
+    look: Look,
+    lactate: Sequence[Section],
+    models: Mapping[str, AnyResult],
+    who: Sequence[str],
+    unreadable: Sequence[str],
+    notes: Sequence[str],
+) -> Source:
+    page = Page(look)
+    sections = [*lactate, *(make_section(name, each, look.say) for name, each in models.items())]
     # One model needs no page that sums it up.
     single = len(sections) == 1 and not lactate
     main_plots = [(s.prose.title, p) for s in sections for p in s.plots if p.main and not single]
@@ -25,10 +44,7 @@ def summary_source(
     named = replace(lead, title=f"{about} · {lead.title}") if lead and len(lactate) > 1 else lead
     context = {
         "single": single,
-        "who": [
-            who_was_tested(each, Loads(each.settings.unit, say), dated=True)
-            for each in lactate.values()
-        ],
+        "who": who,
         "unreadable": unreadable,
         "data_notes": notes,
         "lead_figure": named and page.picture(named),

@@ -15,7 +15,7 @@ from contextlib import ExitStack, suppress
 from queue import SimpleQueue
 from tempfile import TemporaryDirectory, TemporaryFile
 
-from stagewise.documents.job import Job
+from stagewise.documents.job import Job, TwoSteps, why_it_failed
 
 Rendered = Mapping[str, bytes] | str
 """A document's files, or why there are none."""
@@ -71,7 +71,11 @@ class _Worker:
         self._held = ExitStack()
 
     def render(self, job: Job) -> Rendered:
-        request = pickle.dumps(job.render)
+        try:
+            step = job.render.prepare() if isinstance(job.render, TwoSteps) else job.render
+            request = pickle.dumps(step)
+        except Exception as error:
+            return why_it_failed(error)
         try:
             process = self._process or self._start()
         except OSError as error:

@@ -6,14 +6,12 @@ import shutil
 import signal
 import sys
 import threading
-import traceback
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from queue import SimpleQueue
 from typing import BinaryIO
 
-from stagewise.documents.job import DocumentError
+from stagewise.documents.job import why_it_failed
 
 
 def serve(scratch: str) -> None:
@@ -45,14 +43,8 @@ def _listen(requests: BinaryIO, waiting: SimpleQueue[bytes], scratch: str) -> No
 def _make_next(waiting: SimpleQueue[bytes]) -> Mapping[str, bytes] | str:
     try:
         return dict(pickle.loads(waiting.get())())
-    except DocumentError as error:
-        return str(error)
     except Exception as error:
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        return (
-            f"A fault in stagewise, worth reporting: {type(error).__name__}: {error} "
-            f"({Path(frame.filename).name}, line {frame.lineno})."
-        )
+        return why_it_failed(error)
 
 
 if __name__ == "__main__":

@@ -38,11 +38,16 @@ class Language:
         self._date_locale = Locale("en", "GB") if code == "en" else self.locale
         self._point = get_decimal_symbol(self.locale)
         self._messages = NullTranslations()
-        for catalogue in catalogues:
+        self._catalogues = tuple(catalogues)
+        for catalogue in self._catalogues:
             compiled = io.BytesIO()
             write_mo(compiled, read_po(io.BytesIO(catalogue), self.locale, abort_invalid=True))
             compiled.seek(0)
             self._messages.add_fallback(GNUTranslations(compiled))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A compiled catalogue cannot be pickled, so a worker compiles its own."""
+        return Language, (self.code, self._catalogues)
 
     def __call__(self, message: str, /, **values: object) -> str:
         return _fill(self._messages.gettext(message), values)

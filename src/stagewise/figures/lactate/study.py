@@ -2,12 +2,13 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import pandas as pd
 
 from stagewise.analysis.lactate.analyse import LactateResult
+from stagewise.analysis.lactate.descriptives import Design
 from stagewise.analysis.lactate.history import Marker, marker_value
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.figures.canvas import FAINT, INK, MARKERS, MUTED, Canvas, Plot
@@ -32,13 +33,17 @@ _PANELS_ACROSS = 3
 _ROW_HEIGHT = 66
 _SHEET_COLUMNS, _SHEET_ROWS, _CELL_HEIGHT = 5, 7, 30
 
+Course = list[tuple[float, float]]
+"""One athlete's (index of the time, threshold)."""
+
 
 def study_plots(result: LactateResult, say: Language) -> list[Plot]:
     loads = Loads(result.settings.unit, say)
-    groups = result.design.groups[:MOST_GROUPS]
+    design = result.design
+    groups = design.groups[:MOST_GROUPS]
     height = _ROW_HEIGHT * math.ceil(len(groups) / _PANELS_ACROSS)
     cut = say("Only the first {n} groups are drawn.", n=MOST_GROUPS)
-    cut = f" {cut}" if len(result.design.groups) > MOST_GROUPS else ""
+    cut = f" {cut}" if len(design.groups) > MOST_GROUPS else ""
     note = say(
         "Thin lines and small dots are athletes. Heavy dots are the means, where at least half "
         "were tested."
@@ -48,10 +53,10 @@ def study_plots(result: LactateResult, say: Language) -> list[Plot]:
         Plot(
             f"{marker}-courses",
             say("{threshold} from test to test", threshold=marker.upper())
-            if len(result.design.times) > 1
+            if len(design.times) > 1
             else say("{threshold} of each athlete", threshold=marker.upper()),
             note + cut,
-            partial(_courses, result, marker, loads),
+            partial(_courses, design, *_course_points(result, marker), loads),
             height,
             main=True,
         )
@@ -66,7 +71,7 @@ def study_plots(result: LactateResult, say: Language) -> list[Plot]:
             fewest=counts.min(),
             most=counts.max(),
         )
-        draw = partial(_mean_curves, result, curves, loads)
+        draw = partial(_mean_curves, design, curves, loads)
         plots.append(
             Plot("mean-curves", say("Mean lactate curves"), note + cut, draw, height + 7, main=True)
         )
@@ -79,9 +84,9 @@ def _well_attended(means: pd.DataFrame) -> pd.DataFrame:
 
 
 def _group_panels(
-    canvas: Canvas, result: LactateResult, x_limits: Limits, y_limits: Limits
+    canvas: Canvas, design: Design, x_limits: Limits, y_limits: Limits
 ) -> dict[str, Panel]:
-    groups = result.design.groups[:MOST_GROUPS]
+    groups = design.groups[:MOST_GROUPS]
     width, height = canvas.size
     share = width / min(len(groups), _PANELS_ACROSS)
     panels = {}
@@ -100,26 +105,42 @@ def _group_panels(
     return panels
 
 
-def _courses(result: LactateResult, marker: Marker, loads: Loads, canvas: Canvas) -> None:
-    design = result.design
-    times = {time: index for index, time in enumerate(design.times[:MOST_TIMES])}
-    lines: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(lambda: defaultdict(list))
+def _drawn_times(design: Design) -> dict[str, int]:
+    return {time: index for index, time in enumerate(design.times[:MOST_TIMES])}
+
+
+def _course_points(
+    result: LactateResult, marker: Marker
+) -> tuple[dict[str, list[Course]], pd.DataFrame]:
+    """Each group's courses, and the means."""
+    design, times = result.design, _drawn_times(result.design)
+    lines: dict[str, dict[str, Course]] = defaultdict(lambda: defaultdict(list))
     for record in result.records:
         group, time = design.cell(record.result)
         if (value := marker_value(record.result, marker)) and time in times:
             lines[group][record.result.test.subject].append((times[time], value))
-    values = [y for group in lines.values() for line in group.values() for _, y in line]
-    y_limits = padded(values or [1], 0.08)
     means = result.tables["descriptives"]
     means = means[(means["measure"] == marker) & (means["n"] > 0) & means["time"].isin(times)]
-    means = _well_attended(means)
-    for group, panel in _group_panels(canvas, result, (-0.4, len(times) - 0.6), y_limits).items():
+    return {group: list(own.values()) for group, own in lines.items()}, _well_attended(means)
+
+
+def _courses(
+    design: Design,
+    lines: Mapping[str, list[Course]],
+    means: pd.DataFrame,
+    loads: Loads,
+    canvas: Canvas,
+) -> None:
+    times = _drawn_times(design)
+    values = [y for own in lines.values() for line in own for _, y in line]
+    y_limits = padded(values or [1], 0.08)
+    for group, panel in _group_panels(canvas, design, (-0.4, len(times) - 0.6), y_limits).items():
         panel.y_axis(load_ticks(y_limits, loads, 7), loads.heading)
         room = max(panel.width / len(times) - 1, 14)
         panel.x_axis(
             [(i, shorten(time_name(t, design, canvas.say), room, 8)) for t, i in times.items()]
         )
-        own = list(lines[group].values())
+        own = lines.get(group, [])
         pale = tint(FAINT, 1 if len(own) < 40 else 0.55)
         panel.strokes([[(panel.x(x), panel.y(y)) for x, y in line] for line in own], pale, 0.6)
         spots = [spot for line in own if len(own) < 40 or len(line) == 1 for spot in line]
@@ -131,14 +152,13 @@ def _courses(result: LactateResult, marker: Marker, loads: Loads, canvas: Canvas
             panel.dots(x, rows["mean"], canvas.colour, 2.4)
 
 
-def _mean_curves(result: LactateResult, curves: pd.DataFrame, loads: Loads, canvas: Canvas) -> None:
-    design = result.design
+def _mean_curves(design: Design, curves: pd.DataFrame, loads: Loads, canvas: Canvas) -> None:
     times = [time for time in design.times if time in set(curves["time"])][:_MOST_CURVE_TIMES]
     curves = curves[curves["time"].isin(times)]
     x_limits = padded(curves["intensity"], 0.08)
     shades = [tint(MUTED, 0.3 + 0.7 * index / len(times)) for index in range(len(times) - 1)]
     styles = dict(zip(times, zip([*shades, canvas.colour], MARKERS, strict=False), strict=True))
-    for group, panel in _group_panels(canvas, result, x_limits, (1.8, 4.2)).items():
+    for group, panel in _group_panels(canvas, design, x_limits, (1.8, 4.2)).items():
         panel.y_axis(panel.number_ticks((2, 4), 5), canvas.say("Lactate (mmol/L)"))
         panel.x_axis(load_ticks(x_limits, loads, 5), loads.heading)
         for time, rows in curves[curves["group"] == group].groupby("time", sort=False):
