@@ -2,6 +2,7 @@
 
 import datetime
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,7 @@ from lab_files import (
 )
 
 from stagewise.data.draft import draft_spec
+from stagewise.problems import InputError
 
 WHO = "Bjørn Müller"
 HEAD = ["id", "load", "lactate"]
@@ -178,6 +180,59 @@ def test_merged_ids_hold_for_their_rows(tmp_path):
     path = save(tmp_path / "t.xlsx", rows, merged=["A2:A3"])
     found = read(path, 'subject: id, test: test, lactate: "{intensity}"')
     assert [(test.subject, test.test) for test in found.tests] == [(WHO, "1"), (WHO, "2")]
+
+
+def test_merged_ids_hold_in_an_ods_file(tmp_path):
+    def row(start, values):
+        cell = '<table:table-cell office:value-type="float" office:value="{}"/>'
+        return f"<table:table-row>{start}{''.join(map(cell.format, values))}</table:table-row>"
+
+    def word(text, more=""):
+        opening = f'<table:table-cell office:value-type="string"{more}>'
+        return f"{opening}<text:p>{text}</text:p></table:table-cell>"
+
+    gap = '<table:table-cell table:number-columns-repeated="2"/>'
+    sheets = (
+        '<table:table table:name="Empty"></table:table><table:table table:name="Tests">'
+        f'<table:table-row table:number-rows-repeated="3">{gap}</table:table-row>'
+        + row(gap + word("id") + word("test"), LOADS)
+        + row(gap + word(WHO, ' table:number-rows-spanned="2"'), [1, *LACTATES])
+        + row(gap + "<table:covered-table-cell/>", [2, *LACTATES])
+        + "</table:table>"
+    )
+    with (
+        zipfile.ZipFile(Path(__file__).parent / "files/form.ods") as form,
+        zipfile.ZipFile(tmp_path / "t.ods", "w") as archive,
+    ):
+        for name in ["mimetype", "META-INF/manifest.xml"]:
+            archive.writestr(name, form.read(name))
+        archive.writestr("content.xml", f"<office:spreadsheet>{sheets}</office:spreadsheet>")
+    found = read(tmp_path / "t.ods", 'subject: id, test: test, lactate: "{intensity}"')
+    assert [(test.subject, test.test) for test in found.tests] == [(WHO, "1"), (WHO, "2")]
+
+
+def dated_tests(folder, dates):
+    rows = [["id", "date", *LOADS], *([WHO, date, *LACTATES] for date in dates)]
+    found = read(save(folder / "t.xlsx", rows), 'subject: id, test: date, lactate: "{intensity}"')
+    return [test.test for test in found.tests]
+
+
+@pytest.mark.parametrize("left_as_text", ["25/03/2026", "3/25/2026", "25-03-26"])
+def test_dates_that_a_spreadsheet_may_have_swapped_are_refused(tmp_path, left_as_text):
+    with pytest.raises(InputError, match=r"B3.*stored as 2026-03-04, but may mean 2026-04-03"):
+        dated_tests(tmp_path, [left_as_text, datetime.date(2026, 3, 4)])
+
+
+@pytest.mark.parametrize(
+    ("others", "labels"),
+    [
+        (["25.03.2026"], ["2026-03-25"]),
+        (["25/03/2026", datetime.date(2026, 4, 13)], ["2026-03-25", "2026-04-13"]),
+        (["25/03/2026", "01/04/2026"], ["2026-03-25", "2026-04-01"]),
+    ],
+)
+def test_stored_and_typed_dates_mix_where_nothing_points_to_a_swap(tmp_path, others, labels):
+    assert dated_tests(tmp_path, [*others, datetime.date(2026, 3, 4)]) == ["2026-03-04", *labels]
 
 
 def test_a_form_with_merged_cells(tmp_path):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from stagewise.data.cells import CellError, Value, as_label, as_text
+from stagewise.data.cells import CellError, Fault, Value, as_label, as_text
 
 _TIME = re.compile(
     r"(?:(?:t|,? (?:kl\.? )?)\d\d?:|(?<=\d{4}),? (?:kl\.? )?\d\d?\.)\d\d(?:[:.]\d\d(?:[.,]\d+)?)?"
@@ -88,6 +88,31 @@ def date_order(values: Iterable[Value]) -> str | None:
     orders = {next(iter(dates)) for dates in map(_possible, set(values)) if len(dates) == 1}
     orders.discard("any")
     return orders.pop() if len(orders) == 1 else None
+
+
+def without_swapped_dates(values: list[Value]) -> list[Value]:
+    """A column, with a fault in place of each date whose day and month may have been swapped.
+
+    A spreadsheet that expects the month first stores a typed 03/04/2026 as 4 March, and leaves
+    25/04/2026 as text. The sign is that no stored day is past 12, and every typed one is.
+    """
+    distinct = set(values)
+    stored = {value for value in distinct if isinstance(value, datetime.date)}
+    if not stored or any(date.day > 12 for date in stored):
+        return values
+    typed = sorted(as_text(value) for value in distinct if len(_readings(value)) > 1)
+    if not typed or any(len(_possible(text)) != 1 for text in typed):
+        return values
+    faults: dict[Value, Value] = {
+        date: Fault(
+            f"This date is stored as {date:%Y-%m-%d}, but may mean {date:%Y-%d-%m}: the column "
+            f"also has '{typed[0]}' as text, so the spreadsheet may have swapped day and month. "
+            "Type all of the column's dates again, as in 2026-03-25."
+        )
+        for date in stored
+        if date.day != date.month
+    }
+    return [faults.get(value, value) for value in values]
 
 
 def day_key(text: str, order: str | None) -> str:

@@ -16,6 +16,7 @@ from stagewise.data.cells import (
     is_missing,
     split_number,
 )
+from stagewise.data.dates import without_swapped_dates
 from stagewise.data.header import Header, filled, is_word
 from stagewise.data.sheet import Sheet, column_letters
 from stagewise.data.table import Column, Table, by_name, label_key
@@ -125,7 +126,7 @@ def sheet_table(sheet: Sheet, header: Header, rows: list[int], settings: DataSet
     columns = [
         Column(
             names[column],
-            found,
+            without_swapped_dates(found),
             partial(place, column),
             unit=header.units.get(column),
             above=header.above.get(column, ""),

@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
 import python_calamine as calamine
@@ -27,18 +28,27 @@ _BROKEN = (
     zlib.error,
     ElementTree.ParseError,
     EOFError,
-    KeyError,
+    LookupError,
     OSError,
     RuntimeError,
     ValueError,
 )
 
 
+@dataclass(frozen=True)
+class _Unreported:
+    """What calamine does not tell."""
+
+    uncalculated: dict[str, list[Spot]] = field(default_factory=dict)
+    """By sheet, the formulas without a result, which it reads as empty."""
+    ods_merged: list[list[tuple[Spot, Spot]]] | None = None
+
+
 def read_workbook(content: bytes, file: str) -> list[Sheet]:
     try:
-        uncalculated = _inspect(content, file) if content.startswith(b"PK") else {}
+        unreported = _inspect(content, file) if content.startswith(b"PK") else _Unreported()
         with calamine.load_workbook(io.BytesIO(content)) as workbook:
-            return list(_sheets(workbook, file, uncalculated))
+            return list(_sheets(workbook, file, unreported))
     except calamine.PasswordError:
         message = "The workbook is locked with a password. Save a copy without one."
     except BaseException as error:
@@ -53,13 +63,13 @@ def read_workbook(content: bytes, file: str) -> list[Sheet]:
 
 
 def _sheets(
-    workbook: calamine.CalamineWorkbook, file: str, uncalculated: dict[str, list[Spot]] | None
+    workbook: calamine.CalamineWorkbook, file: str, unreported: _Unreported
 ) -> Iterator[Sheet]:
-    cells = 0
-    for about in workbook.sheets_metadata:
+    cells, ods_merged = 0, unreported.ods_merged
+    for index, about in enumerate(workbook.sheets_metadata):
         if about.typ != calamine.SheetTypeEnum.WorkSheet:
             continue
-        sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=uncalculated is not None)
+        sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=ods_merged is None)
         last_row, last_column = sheet.end or (0, 0)
         cells += (last_row + 1) * (last_column + 1)
         check_cells(cells, Place(file, about.name))
@@ -67,20 +77,17 @@ def _sheets(
             [cell.value if isinstance(cell, calamine.CellError) else cell for cell in row]
             for row in sheet.to_python(False, preserve_errors=True, empty_as_none=True)
         ]
-        for row, column in (uncalculated or {}).get(about.name, []):
+        for row, column in unreported.uncalculated.get(about.name, []):
             rows += [[] for _ in range(row + 1 - len(rows))]
             rows[row] += [None] * (column + 1 - len(rows[row]))
             rows[row][column] = _NOT_CALCULATED
-        merged = [] if uncalculated is None else sheet.merged_cell_ranges
+        merged = sheet.merged_cell_ranges if ods_merged is None else ods_merged[index]
         hidden = about.visible != calamine.SheetVisibleEnum.Visible
         yield Sheet(file, about.name, rows, merged, hidden=hidden)
 
 
-def _inspect(content: bytes, file: str) -> dict[str, list[Spot]] | None:
-    """Checks the limits before calamine sets memory aside for every cell that a sheet spans.
-
-    Gives each sheet's formulas without a result, which calamine reads as empty; None for .ods.
-    """
+def _inspect(content: bytes, file: str) -> _Unreported:
+    """Checks the limits before calamine sets memory aside for every cell that a sheet spans."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if (size := sum(entry.file_size for entry in archive.infolist())) > limits.UNPACKED_BYTES:
             message = (
@@ -89,15 +96,16 @@ def _inspect(content: bytes, file: str) -> dict[str, list[Spot]] | None:
             )
             raise InputError(Problem(Place(file), message))
         if "content.xml" in archive.namelist():
-            check_cells(_ods_span(archive.read("content.xml")), Place(file))
-            return None
+            cells, merged = _ods_layout(archive.read("content.xml"))
+            check_cells(cells, Place(file))
+            return _Unreported(ods_merged=merged)
         uncalculated, cells = {}, 0
         for name, path in _sheet_paths(archive).items():
             xml = archive.read(path)
             cells += _xlsx_span(xml)
             check_cells(cells, Place(file, name))
             uncalculated[name] = list(_formulas_without_result(xml))
-        return uncalculated
+        return _Unreported(uncalculated)
 
 
 def _sheet_paths(archive: zipfile.ZipFile) -> dict[str, str]:
@@ -132,18 +140,29 @@ def _formulas_without_result(xml: bytes) -> Iterator[Spot]:
             yield int(cell[2]) - 1, column_number(cell[1].decode())
 
 
-def _ods_span(xml: bytes) -> int:
+def _ods_layout(xml: bytes) -> tuple[int, list[list[tuple[Spot, Spot]]]]:
+    """How many cells the sheets span, and each sheet's merged cells."""
+    merged: list[list[tuple[Spot, Spot]]] = []
     cells = height = width = row = column = 0
     for tag in _ODS_TAG.finditer(xml):
         attributes = tag[2] or b""
-        repeated = re.search(rb'-repeated="(\d+)"', attributes)
-        count = int(repeated[1]) if repeated else 1
+        count = _ods_count(b"repeated", attributes)
         if tag[1] == b"table":
             cells, height, width, row = cells + height * width, 0, 0, 0
+            merged.append([])
         elif tag[1] == b"table-row":
             row, column = row + count, 0
         else:
+            if b"-spanned" in attributes and merged:
+                down = _ods_count(b"rows-spanned", attributes) - 1
+                across = _ods_count(b"columns-spanned", attributes) - 1
+                merged[-1].append(((row - 1, column), (row - 1 + down, column + across)))
             column += count
             if b"value-type" in attributes:
                 height, width = row, max(width, column)
-    return cells + height * width
+    return cells + height * width, merged
+
+
+def _ods_count(name: bytes, attributes: bytes) -> int:
+    found = re.search(rb'-%b="(\d+)"' % name, attributes)
+    return int(found[1]) if found else 1
