@@ -183,3 +183,8 @@ def test_the_word_file_does_not_depend_on_the_clock(monkeypatch):
     now = word_tables(tables, "A4", language())
     monkeypatch.setattr(time, "time", lambda: 1e9)
     assert word_tables(tables, "A4", language()) == now
+
+
+def test_a_language_keeps_its_catalogue_on_the_way_to_a_worker():
+    say = pickle.loads(pickle.dumps(language("de")))
+    assert (say("Summary"), say.number(2.5, 1)) == ("Zusammenfassung", "2,5")

@@ -1,4 +1,4 @@
-"""A document that is yet to be made. Jobs cross to worker processes, so they can be pickled."""
+"""A document that is yet to be made. What a worker runs of it must be fit for pickling."""
 
 import traceback
 from collections.abc import Callable, Mapping
