@@ -119,6 +119,8 @@ def sheet_table(sheet: Sheet, header: Header, rows: list[int], settings: DataSet
     _fill_merged(sheet, rows, values)
     for found in values.values():
         _fill_dittos(found)
+    if sheet.name is not None:  # A text file stores no dates, and may have millions of cells.
+        values = {column: without_swapped_dates(found) for column, found in values.items()}
 
     def place(column: int, row: int) -> Place:
         return sheet.place(rows[row], column)
@@ -126,7 +128,7 @@ def sheet_table(sheet: Sheet, header: Header, rows: list[int], settings: DataSet
     columns = [
         Column(
             names[column],
-            without_swapped_dates(found),
+            found,
             partial(place, column),
             unit=header.units.get(column),
             above=header.above.get(column, ""),
