@@ -7,7 +7,7 @@ import numpy as np
 from step_tests import FAMILIES, lactate_settings, step_test, true_curve, with_noise
 
 from stagewise.analysis.lactate.evaluate import evaluate
-from stagewise.analysis.lactate.methods import METHODS
+from stagewise.analysis.lactate.methods.registry import METHODS
 
 # Running, so that every method applies. The priors were tuned with another seed.
 SEED = 2026

@@ -3,10 +3,10 @@
 import openpyxl
 
 from stagewise.analysis.study import analyse_study
-from stagewise.data.draft import draft_spec
-from stagewise.data.prepare import prepare
-from stagewise.data.reading import read_table
-from stagewise.data.steptests import read_step_tests
+from stagewise.data.draft.spec import draft_spec
+from stagewise.data.files.reading import read_table
+from stagewise.data.prepare.steps import prepare
+from stagewise.data.steptests.collect import read_step_tests
 from stagewise.spec.load import load_spec
 
 LOADS = [100, 150, 200, 250, 300]

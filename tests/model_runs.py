@@ -8,18 +8,21 @@ from click.testing import CliRunner
 from pydantic import TypeAdapter
 from support import reference
 
-from stagewise.analysis.result import CannotAnswerError, Finding
+from stagewise.analysis.result import CannotAnswerError, Finding, Result
 from stagewise.cli import main
 from stagewise.data.table import Column, Table
-from stagewise.kinds import model_module
+from stagewise.kinds import model_kind
 from stagewise.problems import Place
 from stagewise.spec.models import ModelSettings
-from stagewise.wording.findings import word_finding
+from stagewise.wording.exports import finding_text
 from stagewise.wording.language import language
-from stagewise.wording.models import common
 
 say = language("en")
 _SETTINGS = TypeAdapter(ModelSettings)
+
+
+def _settings(kind, keys):
+    return _SETTINGS.validate_python({"kind": kind, "data": "data", **keys})
 
 
 def analysed(kind, columns, **keys):
@@ -29,31 +32,27 @@ def analysed(kind, columns, **keys):
     frame = pd.DataFrame(columns).astype(object)
     frame = frame.where(frame.notna(), None)
     table = Table({n: Column(n, frame[n].tolist(), place) for n in frame}, len(frame), place)
-    settings = _SETTINGS.validate_python({"kind": kind, "data": "data", **keys})
-    return model_module("analysis", kind).analyse(table, settings)
-
-
-def worded(kind, finding):
-    return word_finding(finding, common.MESSAGES | model_module("wording", kind).MESSAGES, say)
+    settings = _settings(kind, keys)
+    return model_kind(settings).analyse(table, settings)
 
 
 def refusal(kind, columns, **keys):
     with pytest.raises(CannotAnswerError) as raised:
         analysed(kind, columns, **keys)
-    return worded(kind, Finding(raised.value.code, raised.value.details))
+    finding = Finding(raised.value.code, raised.value.details, "failed")
+    return finding_text(Result(_settings(kind, keys), {}), finding)
 
 
 def findings(result):
-    settings = result.settings
-    return {f.code: worded(settings.kind, common.labelled(f, settings)) for f in result.findings}
+    return {finding.code: finding_text(result, finding) for finding in result.findings}
 
 
 def prose(result):
-    return model_module("wording", result.settings.kind).describe(result, say)
+    return model_kind(result.settings).wording.describe(result, say)
 
 
 def plots(result):
-    return model_module("figures", result.settings.kind).plots(result, say)
+    return model_kind(result.settings).plots(result, say)
 
 
 def text_table(result, key):

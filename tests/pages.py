@@ -10,7 +10,7 @@ from matplotlib.text import Text
 from support import write_files
 
 from stagewise.analysis.study import analyse_study
-from stagewise.data.reading import read_table
+from stagewise.data.files.reading import read_table
 from stagewise.documents import pdf
 from stagewise.documents.assets import load_assets
 from stagewise.documents.plan import plan_documents

@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 import openpyxl
 
-from stagewise.data.steptest import Sample, StepTest
+from stagewise.data.steptests.recorded import Sample, StepTest
 from stagewise.problems import Place
 from stagewise.spec.lactate import LactateSettings
 
@@ -36,9 +36,9 @@ def step_test(loads, lactate, heart_rates=None, recovery=(), subject="1", test="
             float(load) or None,
             None if value is None else float(value),
             Place("data.csv", cell=f"B{i}"),
-            heart_rate=rate,
+            measures={} if rate is None else {"heart_rate": rate},
             intensity_place=Place("data.csv", cell=f"A{i}"),
-            heart_rate_place=Place("data.csv", cell=f"C{i}"),
+            measure_places={"heart_rate": Place("data.csv", cell=f"C{i}")},
         )
         for i, (load, value, rate) in enumerate(rows)
     ]

@@ -75,7 +75,7 @@ def _gather(
     path: str | PathLike[str], out: str | PathLike[str] | None
 ) -> tuple[Spec, Path, Assets, list[Path]]:
     """The spec, its output folder, its assets, and every file of the user's that it reads."""
-    from stagewise.data.sources import input_files
+    from stagewise.data.files.sources import input_files
     from stagewise.documents.assets import load_assets
     from stagewise.spec.load import load_spec
 
@@ -94,7 +94,7 @@ def _gather(
 
 
 def _begin(spec: Spec, inputs: Iterable[Path]) -> Run:
-    from stagewise.data.sources import shown_name
+    from stagewise.data.files.sources import shown_name
 
     # Hashed before they are read, so a file that changes meanwhile looks new to the next build.
     hashes = {shown_name(path, spec.folder): file_hash(path) for path in inputs}
@@ -103,7 +103,7 @@ def _begin(spec: Spec, inputs: Iterable[Path]) -> Run:
 
 def _analyse(spec: Spec, root: Path, assets: Assets, run: Run) -> tuple[Study, list[Job], Run]:
     from stagewise.analysis.study import analyse_study
-    from stagewise.data.reading import read_table
+    from stagewise.data.files.reading import read_table
     from stagewise.documents.plan import plan_documents
     from stagewise.output.notices import notices, unreadable_files
 
@@ -127,7 +127,7 @@ def _plan_tables(study: Study) -> list[Job]:
 
 def _check_same_study(folder: OutputFolder, spec: Spec, inputs: Iterable[Path]) -> None:
     """Specs side by side share the default folder, where one study's 7.pdf replaces another's."""
-    from stagewise.data.sources import shown_name
+    from stagewise.data.files.sources import shown_name
 
     if not folder.is_intact(RECORD):
         return

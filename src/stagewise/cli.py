@@ -88,7 +88,7 @@ def init(data: Path | None, blank: bool) -> None:
     if data and blank:
         raise click.UsageError("Give DATA or --blank, not both.")
     if data:
-        from stagewise.data.draft import draft_spec
+        from stagewise.data.draft.spec import draft_spec
 
         draft = draft_spec(data.absolute(), Path.cwd())
         _write(Path(), {_SPEC: draft.text.encode(errors="replace")})
@@ -96,7 +96,7 @@ def init(data: Path | None, blank: bool) -> None:
             terminal.echo(line)
         first = f"read through {_SPEC}, then "
     elif blank:
-        from stagewise.data.blank import BLANK_NAME, BLANK_SPEC, blank_workbook
+        from stagewise.data.draft.blank import BLANK_NAME, BLANK_SPEC, blank_workbook
 
         _write(Path(), {_SPEC: BLANK_SPEC.encode(), BLANK_NAME: blank_workbook()})
         first = f"fill in {BLANK_NAME}, then "

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from stagewise.data.cells import CellError, as_label, as_number, looks_numeric, natural_key
 from stagewise.data.dates import as_date, date_order
-from stagewise.data.header import find_header_row
-from stagewise.data.samples import as_lactate, as_load
-from stagewise.data.sheet import Sheet, column_letters, column_number
+from stagewise.data.files.header import find_header_row
+from stagewise.data.files.sheet import Sheet, column_letters, column_number
+from stagewise.data.steptests.samples import as_lactate, as_load
 from stagewise.data.table import Column
 from stagewise.data.times import as_duration, as_pace
 from stagewise.problems import InputError, Place

@@ -7,7 +7,7 @@ import pytest
 from lab_files import LONG, long_rows, read, save, spec_from, spec_text, step_tests
 
 from stagewise.data import limits
-from stagewise.data.sources import matching_files
+from stagewise.data.files.sources import matching_files
 from stagewise.problems import InputError
 
 HEAD = ["id", "load", "lactate"]
@@ -72,7 +72,8 @@ def test_a_glob_never_reads_results(tmp_path):
 
 
 def test_finding_files_needs_no_numpy():
-    code = "import sys, stagewise.data.sources, stagewise.spec.load; print('numpy' in sys.modules)"
+    modules = "stagewise.data.files.sources, stagewise.spec.load"
+    code = f"import sys, {modules}; print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 

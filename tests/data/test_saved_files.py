@@ -21,7 +21,7 @@ from lab_files import (
     thresholds,
 )
 
-from stagewise.data.draft import draft_spec
+from stagewise.data.draft.spec import draft_spec
 from stagewise.problems import InputError
 
 WHO = "Bjørn Müller"

@@ -171,7 +171,7 @@ def test_heart_rate_is_interpolated_and_never_extrapolated():
 @pytest.mark.parametrize(("rate", "expected"), [(155, 155), (185, 150)])
 def test_an_excluded_stage_keeps_its_heart_rate_if_that_is_in_order(rate, expected):
     test = without(step_test(LOADS, LACTATE, [110, 130, rate, 170, 190]), 200)
-    assert Readings(run(test).points).heart_rate(200) == expected
+    assert Readings(run(test).points).at(200).get("heart_rate") == expected
 
 
 def test_an_impossible_mass_is_not_used():

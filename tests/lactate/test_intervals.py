@@ -7,7 +7,7 @@ import numpy as np
 from pytest import approx
 from step_tests import FAMILIES, lactate_settings, step_test, true_curve, with_noise
 
-from stagewise.analysis.lactate import robust
+from stagewise.analysis.lactate.curves import robust
 from stagewise.analysis.lactate.evaluate import evaluate
 from stagewise.spec.lactate import SampleError
 

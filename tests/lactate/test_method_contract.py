@@ -11,13 +11,18 @@ from hypothesis import strategies as st
 from pytest import approx
 from step_tests import FAMILIES, lactate_settings, step_test, true_curve, with_noise
 
-from stagewise.analysis.lactate.curves import CURVES
+from stagewise.analysis.lactate.curves.shapes import CURVES
 from stagewise.analysis.lactate.evaluate import evaluate
-from stagewise.analysis.lactate.methods import METHODS, canonical, check_names, published_cv
+from stagewise.analysis.lactate.methods.registry import (
+    METHODS,
+    canonical,
+    check_names,
+    published_cv,
+)
 from stagewise.problems import InputError
-from stagewise.wording import methods as wording
 from stagewise.wording.findings import word_finding
-from stagewise.wording.lactate_findings import MESSAGES
+from stagewise.wording.lactate import methods as wording
+from stagewise.wording.lactate.findings import MESSAGES
 from stagewise.wording.language import language
 
 curves = st.sampled_from(list(CURVES))

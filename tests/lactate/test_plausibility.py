@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from step_tests import FAMILIES, lactate_settings, step_test, true_curve, with_noise
 
-from stagewise.analysis.lactate.duplicates import identical_tests
+from stagewise.analysis.lactate.checks.duplicates import identical_tests
 from stagewise.analysis.lactate.evaluate import evaluate
 
 LOADS = [100, 140, 180, 220, 260, 300]

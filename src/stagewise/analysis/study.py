@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from stagewise.analysis.lactate.analyse import Evaluated, LactateResult, conclude, evaluate_tests
 from stagewise.analysis.result import CannotAnswerError, Finding, Result
-from stagewise.data.prepare import prepare
+from stagewise.data.prepare.steps import prepare
 from stagewise.data.table import Table
-from stagewise.kinds import model_module
+from stagewise.kinds import model_kind
 from stagewise.problems import InputError, Problem, Problems
 from stagewise.spec.data import DataSettings
 from stagewise.spec.lactate import LactateSettings
@@ -79,7 +79,7 @@ def _run_model(table: Table, settings: ModelSettings) -> AnyResult:
             table.column(name, place)
     problems.raise_any()
     try:
-        result: AnyResult = model_module("analysis", settings.kind).analyse(table, settings)
+        result: AnyResult = model_kind(settings).analyse(table, settings)
     except CannotAnswerError as refusal:
         finding = Finding(refusal.code, refusal.details, "failed", settings.place())
         return Result(settings, {}, (finding,))

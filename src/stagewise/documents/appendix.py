@@ -3,18 +3,21 @@
 import platform
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from itertools import count
 
 from stagewise import __version__
 from stagewise.analysis.study import AnyResult
-from stagewise.documents.job import DocumentError
+from stagewise.documents.commission import Commission
+from stagewise.documents.job import DocumentError, Job
 from stagewise.documents.latex import latex_tables
 from stagewise.documents.page import Look, Page
 from stagewise.documents.pdf import Source, write_pdf
 from stagewise.documents.sections import Section, make_section
 from stagewise.documents.word import word_tables
 from stagewise.figures.canvas import Plot
+from stagewise.spec.reports import AppendixReport
 from stagewise.wording.prose import TextTable
 
 
@@ -25,6 +28,14 @@ class Numbered:
     section: Section
     tables: Mapping[str, TextTable]
     plots: Mapping[str, Plot]
+
+
+def appendix_jobs(report: AppendixReport, commission: Commission) -> list[Job]:
+    files = partial(
+        appendix_files, commission.name, commission.look, commission.results(report.analyses),
+        report.prefix, commission.codes, commission.unreadable,
+    )  # fmt: skip
+    return [Job(f"{commission.name}.pdf", files)]
 
 
 def number_sections(

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,7 +61,8 @@ def load_assets(spec: Spec) -> Assets:
     built_in = _read_folder(built_in_templates())
     digest = hashlib.sha256(logo or b"")
     for folder in (built_in, catalogues, own):
-        digest.update(repr({n: hashlib.sha256(c).digest() for n, c in folder.items()}).encode())
+        hashes = {name: hashlib.sha256(content).hexdigest() for name, content in folder.items()}
+        digest.update(json.dumps(hashes).encode())
     return Assets(built_in, own, logo, digest.hexdigest(), tuple(files))
 
 

@@ -2,24 +2,54 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 
-from stagewise.analysis.lactate.history import Record
+from stagewise.analysis.lactate.history import Record, latest_index
 from stagewise.analysis.lactate.results import TestResult
+from stagewise.content import content_hash
+from stagewise.documents.commission import Commission
+from stagewise.documents.file_names import subject_stem, test_stem
+from stagewise.documents.job import Job
 from stagewise.documents.page import Look, Page
-from stagewise.documents.pdf import Attachment, Source
+from stagewise.documents.pdf import Attachment, Source, one_pdf
 from stagewise.figures.colours import zone_colours
 from stagewise.figures.lactate.athlete import curve_plot
 from stagewise.figures.lactate.history import history_plots
 from stagewise.figures.lactate.marks import measured
+from stagewise.measures import MEASURES
 from stagewise.spec.lactate import LactateSettings
+from stagewise.spec.reports import AthleteReport
 from stagewise.wording.lactate import athlete as words
 from stagewise.wording.lactate.changes import change_sentences, history
 from stagewise.wording.lactate.names import lactate_finding
 from stagewise.wording.lactate.zones import zone_basis, zone_rows
 from stagewise.wording.loads import Loads
+
+# Entries about single athletes reach a report through its records.
+_ABOUT_SINGLE_ATHLETES = {"exclude", "accept", "tester", "order", "spellings"}
+
+
+def athlete_jobs(report: AthleteReport, commission: Commission) -> Iterator[Job]:
+    look, result = commission.look, commission.study.lactate(report.analysis)
+    # A worker is sent these settings with every job, so they must not grow with the squad.
+    settings = result.settings.without(_ABOUT_SINGLE_ATHLETES)
+    shared = content_hash(settings, look.lab, look.study_title, look.language, report.hide)
+    for subject, records in result.athletes.items():
+        stem = f"{commission.name}/{subject_stem(subject)}"
+        reports = {f"{stem}.pdf": (records, latest_index(records))}
+        if report.per == "test" and (labels := [r.result.test.test for r in records]) != [""]:
+            reports = {
+                f"{stem}/{test_stem(labels[at], labels[:at])}.pdf": (records[: at + 1], at)
+                for at, record in enumerate(records)
+                if record.result.status != "absent"
+            }
+        for path, (known, at) in reports.items():
+            source = partial(athlete_source, look, settings, report.hide, known, at)
+            content = content_hash(shared, known, at)
+            files = sorted({file for record in known for file in record.result.test.files})
+            yield Job(path, partial(one_pdf, path, source), subject, content, tuple(files))
 
 
 def athlete_source(
@@ -80,12 +110,14 @@ def athlete_source(
 def _samples_csv(results: Sequence[TestResult], loads: Loads) -> bytes:
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
-    measures = ["role", "intensity", "lactate", "at_most", "heart_rate", "rpe", "minutes_after"]
-    writer.writerow(["test_number", "date", *measures, "excluded", "unit"])
+    recorded = ["role", "intensity", "lactate", "at_most"]
+    header = ["test_number", "date", *recorded, *MEASURES, "minutes_after", "excluded", "unit"]
+    writer.writerow(header)
     for number, result in enumerate(results, 1):
         for sample in result.test.samples:
             excluded = bool(sample.excluded or result.test.excluded)
-            values = [getattr(sample, measure) for measure in measures]
+            values = [getattr(sample, name) for name in recorded]
+            values += [*map(sample.measures.get, MEASURES), sample.minutes_after]
             unit = "m/s" if loads.is_pace else loads.unit
             writer.writerow([number, result.test.date, *values, excluded, unit])
     return file.getvalue().encode()

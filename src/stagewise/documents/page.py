@@ -20,7 +20,6 @@ from stagewise import __version__
 from stagewise.documents.assets import Assets, is_svg
 from stagewise.documents.job import DocumentError
 from stagewise.documents.pdf import Attachment, Source
-from stagewise.documents.quick_svg import with_quick_elements
 from stagewise.figures.canvas import Plot, printable
 from stagewise.figures.colours import readable, tint
 from stagewise.spec.reports import Lab
@@ -69,8 +68,7 @@ class Picture:
     @cached_property
     def src(self) -> str:
         name = f"figure-{len(self._files)}.svg"
-        svg = self._plot.render(self._look.say, self._look.colour, "svg")
-        self._files[name] = with_quick_elements(svg)
+        self._files[name] = self._plot.render(self._look.say, self._look.colour, "svg")
         return name
 
 

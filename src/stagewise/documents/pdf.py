@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from stagewise.documents import quick_svg
 from stagewise.documents.job import DocumentError
 from stagewise.figures.canvas import FONT, FONT_FILES
 
@@ -114,7 +113,6 @@ def _weasyprint() -> Any:
     except OSError:
         remedy = _INSTALL.get(sys.platform, "Install it with your system's package manager.")
         raise DocumentError(f"PDFs need the Pango library, which is missing. {remedy}") from None
-    quick_svg.teach(weasyprint)
     return weasyprint
 
 

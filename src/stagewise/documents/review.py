@@ -6,11 +6,14 @@ from functools import partial
 from typing import Any
 
 from stagewise.analysis.lactate.analyse import LactateResult
-from stagewise.analysis.lactate.methods import canonical
+from stagewise.analysis.lactate.methods.registry import canonical
 from stagewise.analysis.lactate.results import TestResult
+from stagewise.documents.commission import Commission
+from stagewise.documents.job import Job
 from stagewise.documents.page import Look, Page
 from stagewise.documents.pdf import Source
 from stagewise.figures.lactate.review import review_plot, row_height
+from stagewise.spec.reports import ReviewReport
 from stagewise.wording.lactate import review as words
 from stagewise.wording.lactate.gaps import gaps
 from stagewise.wording.lactate.names import lactate_finding, whose_test
@@ -19,6 +22,16 @@ from stagewise.wording.loads import Loads
 from stagewise.wording.prose import TextTable
 
 _MOST_LISTED = 200
+
+
+def review_jobs(report: ReviewReport, commission: Commission) -> list[Job]:
+    study = commission.study
+    analysis = report.analysis or next(iter(study.spec.lactate_analyses))
+    prepare = partial(
+        prepare_review, commission.look, study.lactate(analysis), analysis, report.max_tests,
+        commission.unreadable, commission.codes,
+    )  # fmt: skip
+    return [commission.one_document(prepare)]
 
 
 def prepare_review(

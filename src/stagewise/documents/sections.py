@@ -8,7 +8,7 @@ from stagewise.analysis.study import AnyResult
 from stagewise.documents.codes import coded
 from stagewise.figures.canvas import Plot
 from stagewise.figures.lactate.study import curve_sheets, study_plots
-from stagewise.kinds import model_module
+from stagewise.kinds import model_kind
 from stagewise.spec.models import Model
 from stagewise.wording.exports import finding_text
 from stagewise.wording.lactate.gaps import gaps
@@ -50,7 +50,8 @@ def make_section(
         title = getattr(result.settings, "title", None) or name
         headline = " ".join([say("This analysis could not be run."), *findings])
         return Section(Prose(title, headline, [], [], ""), [], [], {}, failed=True)
-    kind = result.settings.kind
-    prose = model_module("wording", kind).describe(result, say)
-    plots = model_module("figures", kind).plots(result, say)
-    return Section(prose, plots, findings[:_MOST_FINDINGS], {})
+    assert isinstance(result.settings, Model)
+    kind = model_kind(result.settings)
+    return Section(
+        kind.wording.describe(result, say), kind.plots(result, say), findings[:_MOST_FINDINGS], {}
+    )

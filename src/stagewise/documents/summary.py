@@ -6,11 +6,21 @@ from functools import partial
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.study import AnyResult
+from stagewise.documents.commission import Commission
+from stagewise.documents.job import Job
 from stagewise.documents.page import Look, Page
 from stagewise.documents.pdf import Source
 from stagewise.documents.sections import Section, make_section
+from stagewise.spec.reports import SummaryReport
 from stagewise.wording.lactate.study import who_was_tested
 from stagewise.wording.loads import Loads
+
+
+def summary_jobs(report: SummaryReport, commission: Commission) -> list[Job]:
+    results = commission.results(report.analyses)
+    notes = [str(note) for note in commission.study.notes]
+    prepare = partial(prepare_summary, commission.look, results, commission.unreadable, notes)
+    return [commission.one_document(prepare)]
 
 
 def prepare_summary(

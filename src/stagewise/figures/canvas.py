@@ -13,10 +13,8 @@ from typing import Any, Literal
 import font_source_sans_pro
 import matplotlib.style
 from matplotlib import font_manager
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from matplotlib.ticker import FuncFormatter
 
 from stagewise.figures.svg import slim
 from stagewise.wording.language import Language
@@ -92,26 +90,6 @@ class Canvas:
     def size(self) -> tuple[float, float]:
         width, height = self.figure.get_size_inches() * _MM_PER_INCH
         return width, height
-
-    def axes(self, left: float = 14, bottom: float = 11, right: float = 4, top: float = 4) -> Axes:
-        """Axes at the given distances in mm from the figure's edges, with localised numbers."""
-        width, height = self.size
-        axes = self.figure.add_axes(
-            (left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height)
-        )
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_formatter(FuncFormatter(lambda value, _: self.say.plain(value)))
-        return axes
-
-    def panels(
-        self, count: int, left: float = 14, bottom: float = 11, top: float = 6
-    ) -> list[Axes]:
-        """Axes side by side, each with `left` mm for its own labels."""
-        share = self.size[0] / count
-        return [
-            self.axes(left + index * share, bottom, 3 + (count - index - 1) * share, top)
-            for index in range(count)
-        ]
 
     def series_colour(self, index: int) -> str:
         colours = (self.colour, *_FURTHER_SERIES)

@@ -4,7 +4,7 @@ import pandas as pd
 
 from stagewise.analysis.result import Finding
 from stagewise.analysis.study import AnyResult
-from stagewise.kinds import model_module
+from stagewise.kinds import model_kind
 from stagewise.spec.lactate import LactateSettings
 from stagewise.wording.findings import word_finding
 from stagewise.wording.lactate.names import lactate_finding
@@ -19,8 +19,8 @@ def finding_text(result: AnyResult, finding: Finding, say: Language | None = Non
     say, settings = say or language(), result.settings
     if isinstance(settings, LactateSettings):
         return lactate_finding(finding, Loads(settings.unit, say))
-    messages = common.MESSAGES | model_module("wording", settings.kind).MESSAGES
-    return word_finding(finding, messages, say)
+    messages = {**common.MESSAGES, **model_kind(settings).wording.MESSAGES}
+    return word_finding(common.labelled(finding, settings), messages, say)
 
 
 def worded_tables(result: AnyResult) -> dict[str, pd.DataFrame]:

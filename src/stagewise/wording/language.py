@@ -16,16 +16,13 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from babel.numbers import get_decimal_symbol
 
+from stagewise.messages import translatable
+
 CATALOGUES = Path(__file__).parent / "catalogues"
 MISSING = "–"
 MINUS = "−"
 NBSP = "\N{NO-BREAK SPACE}"
 _WIDE_ENOUGH = Context(prec=700)
-
-
-def translatable(message: str) -> str:
-    """Marks a message in a table for the catalogues. `say(message)` translates it later."""
-    return message
 
 
 class Language:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from stagewise.analysis.lactate.checks.duplicates import identical_tests
 from stagewise.analysis.lactate.descriptives import (
     MEAN_CURVE_LEVELS,
     Design,
@@ -16,16 +17,15 @@ from stagewise.analysis.lactate.descriptives import (
     latest_descriptives,
     mean_curves,
 )
-from stagewise.analysis.lactate.duplicates import identical_tests
 from stagewise.analysis.lactate.evaluate import evaluate
 from stagewise.analysis.lactate.history import Record, Variation, compare, latest_index
-from stagewise.analysis.lactate.methods import canonical, check_names, published_cv
+from stagewise.analysis.lactate.methods.registry import canonical, check_names, published_cv
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.analysis.lactate.tables import record_tables
 from stagewise.analysis.lactate.tests_table import exported_tests, tests_table
 from stagewise.analysis.lactate.zones import find_zones, zone_limits
 from stagewise.analysis.result import Result
-from stagewise.data.steptests import read_step_tests
+from stagewise.data.steptests.collect import read_step_tests
 from stagewise.data.table import Table
 from stagewise.problems import Problems
 from stagewise.spec.lactate import LactateSettings

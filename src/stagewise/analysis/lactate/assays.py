@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stagewise.data.steptest import Sample, StepTest
+from stagewise.data.steptests.recorded import Sample, StepTest
 from stagewise.data.table import Floats
 from stagewise.spec.lactate import LactateSettings
 
@@ -24,7 +24,7 @@ def nominal_loads(test: StepTest) -> list[float]:
     """The stages that were done. A form may list further ones that were only planned."""
     stages = [(s.intensity, s) for s in test.samples if s.intensity is not None]
     loads = sorted({load for load, _ in stages})
-    done = [load for load, s in stages if (s.lactate, s.heart_rate, s.rpe) != (None, None, None)]
+    done = [load for load, s in stages if s.has_values]
     planned = [load for load in loads if load > max(done, default=0)]
     # A single empty last row of a test that was cut short is the stage in which it ended.
     if len(planned) == 1 and test.last_stage_seconds is not None:

@@ -2,25 +2,25 @@
 
 import numpy as np
 
-from stagewise.analysis.lactate.answer import line
-from stagewise.analysis.lactate.curves import DEGREES, powers
-from stagewise.analysis.lactate.methods import solve
-from stagewise.analysis.lactate.results import Fit, LeftOut
+from stagewise.analysis.lactate.curves.shapes import DEGREES, powers
+from stagewise.analysis.lactate.methods.answer import line
+from stagewise.analysis.lactate.methods.registry import solve
+from stagewise.analysis.lactate.results import LeftOut, RivalCurve
 from stagewise.analysis.lactate.stages import Stages
 from stagewise.analysis.result import CannotAnswerError
 
 
-def fits(stages: Stages) -> tuple[Fit, ...]:
+def fits(stages: Stages) -> tuple[RivalCurve, ...]:
     names = [name for name in ("line", "quadratic", "cubic") if DEGREES[name] < len(stages.loads)]
     return tuple(_fit(stages, name) for name in names)
 
 
-def _fit(stages: Stages, name: str) -> Fit:
+def _fit(stages: Stages, name: str) -> RivalCurve:
     y, design = stages.measured, powers(stages.scaled(stages.x), DEGREES[name])
     residuals = y - design @ np.linalg.lstsq(design, y)[0]
     misfit, df = float(residuals @ residuals), len(y) - design.shape[1]
     r2 = 1 - misfit / float(y.var() * len(y)) if y.min() < y.max() else None
-    return Fit(name, r2, (misfit / df) ** 0.5 if df else None, df, line(stages.x, residuals))
+    return RivalCurve(name, r2, (misfit / df) ** 0.5 if df else None, df, line(stages.x, residuals))
 
 
 def left_out(stages: Stages) -> tuple[LeftOut, ...]:

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from stagewise.analysis.lactate import anchors, comparison, intervals, levels, vitals
+from stagewise.analysis.lactate import comparison
 from stagewise.analysis.lactate.assays import (
     assays_of,
     nominal_loads,
@@ -15,16 +15,19 @@ from stagewise.analysis.lactate.assays import (
     prorated_load,
     with_role,
 )
-from stagewise.analysis.lactate.draws import MOST_SAMPLES
-from stagewise.analysis.lactate.methods import canonical, chosen_methods, solve
-from stagewise.analysis.lactate.notes import notes
-from stagewise.analysis.lactate.plausibility import stray_loads
+from stagewise.analysis.lactate.checks import vitals
+from stagewise.analysis.lactate.checks.notes import notes
+from stagewise.analysis.lactate.checks.plausibility import stray_loads
+from stagewise.analysis.lactate.checks.suspects import Suspicion, suspicions
+from stagewise.analysis.lactate.curves import intervals
+from stagewise.analysis.lactate.curves.draws import MOST_SAMPLES
+from stagewise.analysis.lactate.methods import anchors, levels
+from stagewise.analysis.lactate.methods.registry import canonical, chosen_methods, solve
 from stagewise.analysis.lactate.readings import Readings
 from stagewise.analysis.lactate.results import Point, TestResult, Threshold
 from stagewise.analysis.lactate.stages import Stages
-from stagewise.analysis.lactate.suspects import Suspicion, suspicions
 from stagewise.analysis.result import CannotAnswerError, Finding
-from stagewise.data.steptest import StepTest
+from stagewise.data.steptests.recorded import StepTest
 from stagewise.spec.lactate import LactateSettings
 
 # In mmol/L. Past this, a scanned barcode for example, no fit is tried and `accept` is no remedy.
@@ -99,8 +102,7 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
             "ok",
             load,
             lactate=_lactate_at(stages, load),
-            heart_rate=readings.heart_rate(load),
-            rpe=readings.rpe(load),
+            measures=readings.at(load),
         )
 
     def find(name: str) -> Threshold:

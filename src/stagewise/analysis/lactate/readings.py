@@ -1,4 +1,4 @@
-"""Heart rate and perceived exertion at any load, interpolated between the stages that have them."""
+"""Heart rate and the other measures at any load, interpolated between the stages that have them."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,7 @@ import numpy as np
 from stagewise.analysis.lactate.assays import stage_means
 from stagewise.analysis.lactate.results import Point
 from stagewise.data.table import Floats
+from stagewise.measures import MEASURES
 
 Series = tuple[Floats, Floats]
 
@@ -15,15 +16,18 @@ class Readings:
     """`evaluate` has already taken impossible values out of the points."""
 
     def __init__(self, points: Sequence[Point]) -> None:
-        self._rates = _series(points, "heart_rate")
-        self._efforts = _series(points, "rpe")
+        recorded = {key for point in points for key in point.sample.measures}
+        self._series = {key: _series(points, key) for key in MEASURES if key in recorded}
+        self._rates = self._series.get("heart_rate", (np.empty(0), np.empty(0)))
         self.highest_heart_rate = max(self._rates[1].tolist(), default=None)
 
-    def heart_rate(self, intensity: float) -> float | None:
-        return _between(self._rates, intensity)
-
-    def rpe(self, intensity: float) -> float | None:
-        return _between(self._efforts, intensity)
+    def at(self, intensity: float) -> dict[str, float]:
+        """Nothing is extrapolated."""
+        return {
+            key: float(np.interp(intensity, x, y))
+            for key, (x, y) in self._series.items()
+            if len(x) and x[0] <= intensity <= x[-1]
+        }
 
     def intensity_at_heart_rate(self, rate: float) -> float | None:
         """The last rising crossing."""
@@ -34,12 +38,12 @@ class Readings:
         return None
 
 
-def _series(points: Sequence[Point], field: str) -> Series:
+def _series(points: Sequence[Point], key: str) -> Series:
     """A stage may be excluded for a wrong load, so its value counts only if it lies in order."""
     values = [
-        (point.intensity, getattr(point.sample, field), point.sample.excluded is None)
+        (point.intensity, point.sample.measures[key], point.sample.excluded is None)
         for point in points
-        if point.intensity is not None and getattr(point.sample, field) is not None
+        if point.intensity is not None and key in point.sample.measures
     ]
     trusted = [(x, y) for x, y, kept in values if kept]
     in_order = [
@@ -47,8 +51,3 @@ def _series(points: Sequence[Point], field: str) -> Series:
     ]
     x, y = np.array(sorted(in_order), dtype=float).reshape(-1, 2).T
     return stage_means(x, y)
-
-
-def _between(series: Series, intensity: float) -> float | None:
-    x, y = series
-    return float(np.interp(intensity, x, y)) if len(x) and x[0] <= intensity <= x[-1] else None

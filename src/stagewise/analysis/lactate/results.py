@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from stagewise.analysis.result import Finding
-from stagewise.data.steptest import Sample, StepTest
+from stagewise.data.steptests.recorded import Sample, StepTest
 from stagewise.data.table import Floats
 
 BY_HAND = "by_hand"
@@ -23,11 +23,15 @@ class Threshold:
     """The 95% interval. An open end is infinite; a threshold set by hand has none."""
     high: float | None = None
     lactate: float | None = None
-    heart_rate: float | None = None
-    rpe: float | None = None
+    measures: Mapping[str, float] = field(default_factory=dict)
+    """Those of `MEASURES` that are known at this load."""
     reason: Finding | None = None
     construction: tuple[Polyline, ...] = field(default=(), repr=False)
     """For LT1 and LT2: lines in (intensity, lactate) that show how the method found its point."""
+
+    @property
+    def heart_rate(self) -> float | None:
+        return self.measures.get("heart_rate")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +63,7 @@ class DrawnCurve:
 
 
 @dataclass(frozen=True, slots=True)
-class Fit:
+class RivalCurve:
     """A line, quadratic or cubic, for comparison."""
 
     curve: str
@@ -99,7 +103,7 @@ class TestResult:
     baseline: float | None = None
     zone_levels: Mapping[float, float | None] = field(default_factory=dict)
     """The intensity at each lactate level that the zones asked for."""
-    fits: tuple[Fit, ...] = ()
+    fits: tuple[RivalCurve, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
     provisional: Mapping[str, Threshold] = field(default_factory=dict)
     """While the test awaits review: what accepting it would give. Only the review shows these."""

@@ -5,13 +5,13 @@ from itertools import compress, pairwise
 
 import numpy as np
 
-from stagewise.analysis.lactate import draws
 from stagewise.analysis.lactate.assays import Assay, nominal_loads, stage_means, with_role
-from stagewise.analysis.lactate.curves import CURVES
-from stagewise.analysis.lactate.robust import Model, fit_model, sample_sd
-from stagewise.analysis.lactate.solving import Curve
+from stagewise.analysis.lactate.curves import draws
+from stagewise.analysis.lactate.curves.robust import Model, fit_model, sample_sd
+from stagewise.analysis.lactate.curves.shapes import CURVES
+from stagewise.analysis.lactate.curves.solving import Curve
 from stagewise.analysis.result import CannotAnswerError
-from stagewise.data.steptest import StepTest
+from stagewise.data.steptests.recorded import StepTest
 from stagewise.data.table import Floats
 from stagewise.spec.lactate import LactateSettings
 

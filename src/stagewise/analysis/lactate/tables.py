@@ -7,6 +7,7 @@ import pandas as pd
 
 from stagewise.analysis.lactate.history import Record, per_kg
 from stagewise.analysis.lactate.results import BY_HAND, TestResult, Threshold
+from stagewise.measures import MEASURES
 
 Row = dict[str, Any]
 
@@ -18,14 +19,16 @@ def record_tables(records: Sequence[Record], unit: str) -> dict[str, pd.DataFram
             for record in records
             for row in rows_of(record)
         ]
-        return pd.DataFrame(rows, columns=["subject", "test", *columns.split()])
+        return pd.DataFrame(rows, columns=["subject", "test", *dict.fromkeys(columns.split())])
 
-    threshold = "method intensity low high lactate heart_rate status reason rpe per_kg"
+    measures = " ".join(MEASURES)
+    spans = " ".join(f"{key}_from {key}_to" for key in ("intensity", *MEASURES))
+    threshold = f"method intensity low high lactate heart_rate status reason {measures} per_kg"
     return {
         "thresholds": table(lambda r: _thresholds(r.result, unit), threshold),
         "samples": table(
             lambda r: _samples(r.result),
-            "intensity lactate role fitted low high nominal_intensity at_most heart_rate rpe "
+            f"intensity lactate role fitted low high nominal_intensity at_most {measures} "
             "minutes_after excluded",
         ),
         "fits": table(lambda r: _fits(r.result), "curve r2 residual_sd residual_df"),
@@ -35,10 +38,7 @@ def record_tables(records: Sequence[Record], unit: str) -> dict[str, pd.DataFram
             lambda r: [_threshold(t, r.result, unit) for t in r.result.provisional.values()],
             "method intensity low high lactate heart_rate reason",
         ),
-        "zones": table(
-            _zones,
-            "zone intensity_from intensity_to heart_rate_from heart_rate_to rpe_from rpe_to reason",
-        ),
+        "zones": table(_zones, f"zone {spans} reason"),
         "changes": table(
             _changes,
             "against earlier_test marker before after difference percent cv cv_source "
@@ -48,8 +48,8 @@ def record_tables(records: Sequence[Record], unit: str) -> dict[str, pd.DataFram
 
 
 def _threshold(threshold: Threshold, result: TestResult, unit: str) -> Row:
-    names = ("method", "intensity", "low", "high", "lactate", "heart_rate", "status", "reason")
-    row = {name: getattr(threshold, name) for name in (*names, "rpe")}
+    names = ("method", "intensity", "low", "high", "lactate", "status", "reason")
+    row = {name: getattr(threshold, name) for name in names} | dict(threshold.measures)
     return row | {"per_kg": per_kg(threshold.intensity, result, unit)}
 
 
@@ -62,11 +62,12 @@ def _thresholds(result: TestResult, unit: str) -> Iterable[Row]:
 
 
 def _samples(result: TestResult) -> Iterable[Row]:
-    recorded = ("lactate", "role", "at_most", "heart_rate", "rpe", "minutes_after")
+    recorded = ("lactate", "role", "at_most", "minutes_after")
     for point in result.points:
         yield (
             {name: getattr(point, name) for name in ("intensity", "fitted", "low", "high")}
             | {name: getattr(point.sample, name) for name in recorded}
+            | dict(point.sample.measures)
             | {"nominal_intensity": point.sample.intensity}
             | {"excluded": point.sample.excluded or result.test.excluded}
         )
@@ -97,9 +98,9 @@ def _zones(record: Record) -> Iterable[Row]:
         yield {"reason": record.zoning.reason}
     for number, borders in enumerate(record.zoning.zones, 1):
         yield {"zone": number} | {
-            f"{measure}_{end}": getattr(border, measure)
+            f"{measure}_{end}": border.value(measure)
             for end, border in zip(("from", "to"), borders, strict=True)
-            for measure in ("intensity", "heart_rate", "rpe")
+            for measure in ("intensity", *MEASURES)
             if border
         }
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from stagewise.analysis.lactate.history import MARKERS, marker_value, per_kg
 from stagewise.analysis.lactate.results import TestResult
-from stagewise.data.steptest import StepTests
+from stagewise.data.steptests.recorded import StepTests
 from stagewise.data.table import Column, Floats, Table, Value, heading_key
 from stagewise.problems import InputError, Place
 from stagewise.spec.lactate import LactateSettings

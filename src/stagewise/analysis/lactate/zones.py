@@ -1,5 +1,6 @@
 """Training zones from one test's thresholds, peak, maximal heart rate or lactate levels."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -27,8 +28,18 @@ class Border:
     """Where one zone ends and the next begins. What lies outside the tested range is None."""
 
     intensity: float | None
-    heart_rate: float | None
-    rpe: float | None
+    measures: Mapping[str, float]
+
+    @property
+    def heart_rate(self) -> float | None:
+        return self.measures.get("heart_rate")
+
+    def value(self, key: str) -> float | None:
+        """The intensity or a measure."""
+        return self.intensity if key == "intensity" else self.measures.get(key)
+
+    def without(self, key: str) -> "Border":
+        return replace(self, measures={k: v for k, v in self.measures.items() if k != key})
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +81,7 @@ def find_zones(result: TestResult, settings: LactateSettings) -> Zoning:
     if not loads_rise:
         borders = [replace(border, intensity=None) for border in borders]
     if not heart_rates_rise:
-        borders = [replace(border, heart_rate=None) for border in borders]
+        borders = [border.without("heart_rate") for border in borders]
     return Zoning(tuple(borders))
 
 
@@ -82,7 +93,7 @@ def _border(limit: ZoneLimit, result: TestResult, readings: Readings) -> Border:
         if maximum < (readings.highest_heart_rate or 0):
             raise CannotAnswerError("zones_doubt_max_heart_rate", heart_rate=maximum)
         at = readings.intensity_at_heart_rate(share * maximum)
-        return Border(at, share * maximum, None if at is None else readings.rpe(at))
+        return Border(at, (readings.at(at) if at else {}) | {"heart_rate": share * maximum})
     if limit.lactate is not None:
         level = result.zone_levels.get(limit.lactate)
         intensity = _needed(level, "zones_need_level", lactate=limit.lactate)
@@ -91,7 +102,7 @@ def _border(limit: ZoneLimit, result: TestResult, readings: Readings) -> Border:
         intensity = lt1 + share * (lt2 - lt1)
     else:
         intensity = share * _anchor(str(limit.of), result)
-    return Border(intensity, readings.heart_rate(intensity), readings.rpe(intensity))
+    return Border(intensity, readings.at(intensity))
 
 
 def _anchor(name: str, result: TestResult) -> float:

@@ -16,9 +16,9 @@ from stagewise.figures.lactate.marks import (
     ring_suspects,
 )
 from stagewise.figures.panel import DASHED, Panel
+from stagewise.wording.lactate.methods import curve_name
 from stagewise.wording.lactate.review import ranked
 from stagewise.wording.loads import Loads
-from stagewise.wording.methods import curve_name
 
 _SIZE = 7.5
 

@@ -7,11 +7,17 @@ from pathlib import PurePosixPath
 
 from stagewise.analysis.lactate.history import per_kg
 from stagewise.analysis.lactate.results import Point, TestResult, Threshold
+from stagewise.measures import MEASURES
 from stagewise.spec.lactate import LactateSettings
+from stagewise.wording.lactate.methods import (
+    curve_definition,
+    curve_name,
+    method_definition,
+    method_name,
+)
 from stagewise.wording.lactate.names import SPORTS, lactate_finding, test_name
 from stagewise.wording.language import MISSING, NBSP, Language
 from stagewise.wording.loads import Loads, clock
-from stagewise.wording.methods import curve_definition, curve_name, method_definition, method_name
 from stagewise.wording.prose import TextTable
 
 
@@ -156,6 +162,10 @@ def stages_table(result: TestResult, loads: Loads) -> TextTable:
         sign = f"≤{NBSP}" if point.sample.at_most else ""
         return sign + say.number(point.sample.lactate, decimals)
 
+    def measured(key: str, point: Point) -> str:
+        value, places = point.sample.measures.get(key), MEASURES[key].decimals
+        return say.plain(value) if places is None else say.number(value, places)
+
     def remark(point: Point) -> str:
         if point.sample.excluded:
             return say("Left out")
@@ -166,8 +176,7 @@ def stages_table(result: TestResult, loads: Loads) -> TextTable:
     columns = {
         loads.heading: [loads.stage(point.sample.intensity) for point in points],
         say("Lactate (mmol/L)"): [lactate(point) for point in points],
-        say("Heart rate (bpm)"): [say.number(point.sample.heart_rate) for point in points],
-        say("Perceived exertion"): [say.plain(point.sample.rpe) for point in points],
+        **{say(m.title): [measured(key, point) for point in points] for key, m in MEASURES.items()},
         say("Remark"): [remark(point) for point in points],
     }
     names = {say("Stage"): [name(point) for point in points]}

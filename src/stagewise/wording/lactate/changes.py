@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from stagewise.analysis.lactate.history import MARKERS, Change, Comparison, Record, marker_value
 from stagewise.analysis.lactate.results import BY_HAND, TestResult
+from stagewise.messages import translatable
 from stagewise.wording.lactate.names import lactate_finding, test_name
-from stagewise.wording.language import MISSING, Language, translatable
+from stagewise.wording.language import MISSING, Language
 from stagewise.wording.loads import Loads
 from stagewise.wording.prose import TextTable
 

@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from stagewise.analysis.lactate.methods import METHODS, family_and_level
+from stagewise.analysis.lactate.methods.registry import METHODS, family_and_level
 from stagewise.analysis.result import Finding
-from stagewise.data.steptest import StepTest
+from stagewise.data.steptests.recorded import StepTest
+from stagewise.messages import translatable
 from stagewise.spec.lactate import LactateSettings
-from stagewise.wording import lactate_findings
 from stagewise.wording.findings import word_finding
-from stagewise.wording.language import Language, translatable
+from stagewise.wording.lactate import findings as lactate_findings
+from stagewise.wording.lactate.methods import method_name
+from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads
-from stagewise.wording.methods import method_name
 
 if TYPE_CHECKING:
     from stagewise.analysis.lactate.descriptives import Design

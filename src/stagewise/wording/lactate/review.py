@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stagewise.analysis.lactate.results import BY_HAND, TestResult, Threshold
-from stagewise.data.decisions import as_typed
-from stagewise.data.steptest import Sample, StepTest
+from stagewise.data.steptests.decisions import as_typed
+from stagewise.data.steptests.recorded import Sample, StepTest
 from stagewise.wording.lactate.changes import marked_load
+from stagewise.wording.lactate.methods import curve_name, method_name
 from stagewise.wording.lactate.names import lactate_finding, whose_test
 from stagewise.wording.language import MISSING
 from stagewise.wording.loads import Loads
-from stagewise.wording.methods import curve_name, method_name
 from stagewise.wording.prose import TextTable
 
 

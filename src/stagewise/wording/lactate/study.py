@@ -8,11 +8,7 @@ from typing import Any
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.lactate.history import stage_loads
-from stagewise.wording.lactate.names import SPORTS, group_name
-from stagewise.wording.lactate.study_tables import descriptive_tables, squad_table
-from stagewise.wording.language import Language
-from stagewise.wording.loads import Loads
-from stagewise.wording.methods import (
+from stagewise.wording.lactate.methods import (
     curve_definition,
     curve_name,
     interval_method,
@@ -20,6 +16,10 @@ from stagewise.wording.methods import (
     method_name,
     method_reference,
 )
+from stagewise.wording.lactate.names import SPORTS, group_name
+from stagewise.wording.lactate.study_tables import descriptive_tables, squad_table
+from stagewise.wording.language import Language
+from stagewise.wording.loads import Loads
 from stagewise.wording.prose import Prose
 
 _HEUBERGER = (

@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.lactate.history import Record, per_kg
-from stagewise.data.steptest import StepTest
+from stagewise.data.steptests.recorded import StepTest
+from stagewise.messages import translatable
 from stagewise.spec.units import DECIMALS
 from stagewise.wording.lactate.changes import by_hand_note, marked_load
 from stagewise.wording.lactate.names import group_name, test_name, time_name
-from stagewise.wording.language import MISSING, translatable
+from stagewise.wording.language import MISSING
 from stagewise.wording.loads import Loads
 from stagewise.wording.prose import TextTable
 

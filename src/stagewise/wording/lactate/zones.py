@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from stagewise.analysis.lactate.zones import Border, Zoning, zone_limits
+from stagewise.messages import translatable
 from stagewise.spec.lactate import LactateSettings, ZoneLimit
-from stagewise.wording.language import MISSING, NBSP, Language, translatable
+from stagewise.wording.language import MISSING, NBSP, Language
 from stagewise.wording.loads import Loads
 
 _RECOVERY = translatable("Warm-up and recovery. You can talk freely.")
@@ -75,7 +76,7 @@ def zone_rows(zoning: Zoning, settings: LactateSettings, loads: Loads) -> list[Z
         write: Callable[[float], str],
         words: tuple[str, str] = (below, above),
     ) -> str:
-        low, high = (getattr(border, measure, None) for border in borders)
+        low, high = (border.value(measure) if border else None for border in borders)
         if low is not None and high is not None:
             return "–".join(dict.fromkeys(map(write, sorted([low, high]))))
         if low is None and high is None:

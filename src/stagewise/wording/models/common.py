@@ -11,8 +11,9 @@ import pandas as pd
 from stagewise.analysis.models.rows import means_column
 from stagewise.analysis.result import Finding, Result
 from stagewise.data.cells import natural_key
+from stagewise.messages import translatable
 from stagewise.spec.models import Model
-from stagewise.wording.language import NBSP, Language, translatable
+from stagewise.wording.language import NBSP, Language
 
 MESSAGES = {
     "no_complete_rows": translatable(

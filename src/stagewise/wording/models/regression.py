@@ -3,7 +3,8 @@
 import math
 from typing import Any
 
-from stagewise.wording.language import Language, translatable
+from stagewise.messages import translatable
+from stagewise.wording.language import Language
 from stagewise.wording.models import common
 
 MESSAGES = common.MESSAGES | {

@@ -4,8 +4,9 @@ import math
 
 from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.analysis.result import Result
+from stagewise.messages import translatable
 from stagewise.spec.models import ReliabilitySettings
-from stagewise.wording.language import Language, translatable
+from stagewise.wording.language import Language
 from stagewise.wording.models.common import (
     Scale,
     f_test,

@@ -1,6 +1,6 @@
 """The findings of a change between two times."""
 
-from stagewise.wording.language import translatable
+from stagewise.messages import translatable
 
 MESSAGES = {
     "too_few_pairs": translatable(

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 
 from stagewise.analysis.result import Result
+from stagewise.messages import translatable
 from stagewise.spec.models import ChangeSettings
-from stagewise.wording.language import Language, translatable
+from stagewise.wording.language import Language
 from stagewise.wording.models.changes import named_group
 from stagewise.wording.models.common import Scale, degrees, interval, label, scale_for, time_name
 from stagewise.wording.prose import TextTable

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from stagewise.analysis.models.least_squares import ALPHA
-from stagewise.wording.language import Language, translatable
+from stagewise.messages import translatable
+from stagewise.wording.language import Language
 from stagewise.wording.models.common import label
 from stagewise.wording.models.logistic.terms import LogisticResult, is_firth
 from stagewise.wording.prose import TextTable

@@ -1,6 +1,6 @@
 """The findings of a logistic regression."""
 
-from stagewise.wording.language import translatable
+from stagewise.messages import translatable
 
 MESSAGES = {
     "one_outcome": translatable(

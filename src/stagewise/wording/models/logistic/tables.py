@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from stagewise.wording.language import MISSING, Language, translatable
+from stagewise.messages import translatable
+from stagewise.wording.language import MISSING, Language
 from stagewise.wording.models.common import interval, label, typed
 from stagewise.wording.models.logistic.terms import (
     LogisticResult,

@@ -6,8 +6,9 @@ from typing import Any
 
 from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.analysis.result import Result
+from stagewise.messages import translatable
 from stagewise.spec.models import PolynomialSettings
-from stagewise.wording.language import Language, translatable
+from stagewise.wording.language import Language
 from stagewise.wording.models import power_curve, regression
 from stagewise.wording.models.common import if_independent, label, quantity, rows_used
 from stagewise.wording.models.polynomial import readings, surface

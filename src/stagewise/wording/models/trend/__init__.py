@@ -1,8 +1,9 @@
 """A trend in words."""
 
 from stagewise.analysis.result import Result
+from stagewise.messages import translatable
 from stagewise.spec.models import TrendSettings
-from stagewise.wording.language import Language, translatable
+from stagewise.wording.language import Language
 from stagewise.wording.models import regression
 from stagewise.wording.models.trend import independent, repeated
 from stagewise.wording.prose import Prose

@@ -1,0 +1,1 @@
+"""Whether a test's values can be believed."""

@@ -1,0 +1,1 @@
+"""The curves fitted to a test, and the intervals drawn from them."""

@@ -1,0 +1,44 @@
+"""LT1 and LT2, on which zones and history are built."""
+
+from collections.abc import Callable, Mapping
+
+from stagewise.analysis.lactate.curves.solving import TINY
+from stagewise.analysis.lactate.methods.registry import canonical
+from stagewise.analysis.lactate.results import BY_HAND, Threshold
+from stagewise.analysis.lactate.stages import Stages
+from stagewise.analysis.result import Finding
+
+HIGHEST_BASELINE = 2.0
+Describe = Callable[[str, float], Threshold]
+
+
+def find_anchors(
+    stages: Stages, thresholds: Mapping[str, Threshold], describe: Describe
+) -> tuple[Threshold, Threshold]:
+    """The tester's values, else those of the spec's two methods."""
+    test, settings = stages.test, stages.settings
+    lt1, lt2 = thresholds[canonical(settings.lt1)], thresholds[canonical(settings.lt2)]
+    if test.lt1_by_hand is not None:
+        lt1 = _by_hand(stages, test.lt1_by_hand, describe)
+    elif lt1.status == "ok" and lt1.method.startswith("baseline_"):
+        baseline = float(stages.baseline[0])
+        if baseline >= HIGHEST_BASELINE - TINY:
+            lt1 = _refused(lt1.method, Finding("no_baseline", {"lactate": baseline}))
+    if test.lt2_by_hand is not None:
+        lt2 = _by_hand(stages, test.lt2_by_hand, describe)
+    if lt1.intensity and lt2.intensity and lt1.intensity >= lt2.intensity - TINY:
+        lt1 = _refused(lt1.method, Finding("lt1_not_below_lt2"))
+    return lt1, lt2
+
+
+def _by_hand(stages: Stages, load: float, describe: Describe) -> Threshold:
+    """Outside the tested range, the tester's value is likelier a slip than a judgement."""
+    first, last = float(stages.loads[0]), float(stages.loads[-1])
+    if first <= load <= last:
+        return describe(BY_HAND, load)
+    details = {"intensity": load, "first_intensity": first, "last_intensity": last}
+    return _refused(BY_HAND, Finding("by_hand_outside", details, "failed"))
+
+
+def _refused(method: str, reason: Finding) -> Threshold:
+    return Threshold(method, "none", reason=reason)

@@ -1,0 +1,110 @@
+"""Methods that ask where a line touches the curve."""
+
+import numpy as np
+
+from stagewise.analysis.lactate.assays import nominal_loads
+from stagewise.analysis.lactate.curves.solving import TINY, Curve
+from stagewise.analysis.lactate.methods.answer import Answer, inside, line
+from stagewise.analysis.lactate.methods.breakpoints import log_log
+from stagewise.analysis.lactate.results import Polyline
+from stagewise.analysis.lactate.stages import Stages
+from stagewise.analysis.result import CannotAnswerError
+from stagewise.data.table import Floats
+from stagewise.spec.units import KMH_PER_INTENSITY
+
+
+def dmax(stages: Stages) -> Answer:
+    curve = stages.fit("cubic")
+    return _below_chord(
+        stages, curve, stages.each(stages.loads[0]), stages.means[:, 0], stages.means[:, -1]
+    )
+
+
+def mod_dmax(stages: Stages) -> Answer:
+    curve = stages.fit("cubic")
+    # In floats, 1.4 - 1.0 is less than 0.4.
+    rises = np.diff(stages.means) >= 0.4 - TINY
+    if not rises[0].any():
+        raise CannotAnswerError("no_rise")
+    first = rises.argmax(axis=1)
+    start = np.where(rises.any(axis=1), stages.loads[first], np.nan)
+    return _below_chord(
+        stages, curve, start, stages.means[range(stages.rows), first], stages.means[:, -1]
+    )
+
+
+def exp_dmax(stages: Stages) -> Answer:
+    curve = stages.fit("exponential")
+    return _below_chord(
+        stages, curve, stages.each(stages.loads[0]), curve.values[:, 0], curve.values[:, -1]
+    )
+
+
+def log_mod_dmax(stages: Stages, curve_name: str) -> Answer:
+    start = log_log(stages).intensity
+    start = np.where(np.isfinite(start), start, np.nan)
+    curve = stages.fit(curve_name)
+    return _below_chord(stages, curve, start, curve.height(start), stages.means[:, -1])
+
+
+def lt_ratio(stages: Stages) -> Answer:
+    curve, origin = stages.curve, stages.each(0)
+    found = inside(curve.touched_from(origin, origin), "ratio_lowest_at_end")
+    ends = stages.loads[[0, -1]]
+    return Answer(found, (line(ends, ends * curve.at(found[:1]) / found[0]),))
+
+
+def slope_per_kmh(stages: Stages, slope: float) -> Answer:
+    if stages.settings.sport != "running" or stages.settings.unit not in KMH_PER_INTENSITY:
+        raise CannotAnswerError("running_only")
+    slope *= KMH_PER_INTENSITY[stages.settings.unit]
+    found = inside(stages.curve.has_slope(stages.each(slope)), "slope_not_met")
+    return Answer(found, (_tangent(stages.curve, found[0], slope),))
+
+
+def stegmann(stages: Stages) -> Answer:
+    curve, (minutes, lactate) = stages.curve, stages.recovery
+    if not len(minutes):
+        raise CannotAnswerError("no_recovery_samples")
+    if stages.fitted[-1].sample.intensity != nominal_loads(stages.test)[-1]:
+        raise CannotAnswerError("no_last_reading")
+    last = stages.means[:, -1]
+    back = _back_at_zero(np.append(0, minutes), np.column_stack([last, lactate]) - last[:, None])
+    if back[0] == 0:
+        raise CannotAnswerError("no_rise_in_recovery")
+    inside(back, "recovery_too_short")
+    # A draw that is still high at the last recovery sample is back no sooner than then.
+    back = np.clip(back, 1e-6, minutes[-1])
+    start = stages.loads[-1] + stages.load_per_minute * back
+    found = inside(curve.touched_from(start, last), "no_tangent")
+    return Answer(found, (line([found[0], start[0]], [curve.at(found[:1])[0], last[0]]),))
+
+
+def _back_at_zero(minutes: Floats, excess: Floats) -> Floats:
+    """When each row last falls back to 0: 0 if it never rose, inf if it is still above."""
+    above = excess > TINY
+    cell = np.minimum(len(minutes) - 1 - above[:, ::-1].argmax(axis=1), len(minutes) - 2)
+    before, after = excess[range(len(cell)), cell], excess[range(len(cell)), cell + 1]
+    time = minutes[cell] + np.diff(minutes)[cell] * before / np.maximum(before - after, TINY)
+    return np.where(above[:, -1], np.inf, np.where(above.any(axis=1), time, 0))
+
+
+def _below_chord(
+    stages: Stages, curve: Curve, start: Floats, start_lactate: Floats, end_lactate: Floats
+) -> Answer:
+    """The point furthest below a chord to the last stage is where the curve runs parallel to it."""
+    end = curve.grid[-1]
+    slope = (end_lactate - start_lactate) / (end - start)
+    found = inside(curve.has_slope(slope), "not_below_chord")
+    depth = start_lactate + slope * (np.clip(found, start, end) - start) - curve.height(found)
+    found[~((found > start) & (depth > 1e-6) & (slope > 0))] = np.nan
+    inside(found, "not_below_chord")
+    stages.need_support(curve, found[0])
+    chord = line([start[0], end], [start_lactate[0], end_lactate[0]])
+    return Answer(found, (chord, _tangent(curve, found[0], slope[0])))
+
+
+def _tangent(curve: Curve, load: float, slope: float) -> Polyline:
+    first, last = curve.grid[0], curve.grid[-1]
+    ends = np.clip(load + np.array([-0.2, 0.2]) * (last - first), first, last)
+    return line(ends, curve.at(np.array([load])) + slope * (ends - load))

@@ -1,0 +1,1 @@
+"""What `init` writes: a spec drafted from the data, or a blank workbook."""

@@ -1,0 +1,195 @@
+"""Finds a table's headings among titles, comments, units and a form's other cells."""
+
+import datetime
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from stagewise.data.cells import (
+    Value,
+    as_text,
+    fault_of,
+    fold,
+    is_blank,
+    is_missing,
+    looks_numeric,
+    split_unit,
+    tidy,
+    unit_named,
+)
+from stagewise.data.dates import looks_like_date
+from stagewise.data.files.sheet import Sheet
+from stagewise.data.table import heading_key
+from stagewise.data.times import looks_like_time
+from stagewise.data.vocabulary import LOW_READINGS, sample_class
+
+ROWS_SEARCHED = 150
+_COLUMNS_SEARCHED = 400
+
+
+@dataclass(frozen=True)
+class Header:
+    row: int
+    body: int
+    """The first row after the headings and their units."""
+    names: dict[int, str]
+    units: dict[int, str | None]
+    above: dict[int, str] = field(default_factory=dict)
+    """The row over the headings, where it may hold their first halves."""
+
+
+def is_reading(value: Value) -> bool:
+    if isinstance(value, str) and (value.lstrip().startswith("<") or fold(value) in LOW_READINGS):
+        return True
+    return looks_numeric(value) or looks_like_time(value)
+
+
+def is_word(value: Value) -> bool:
+    return isinstance(value, str) and not (
+        is_reading(value) or is_missing(value) or fault_of(value) or looks_like_date(value)
+    )
+
+
+def filled(sheet: Sheet, row: int) -> dict[int, Value]:
+    cells = sheet.rows[row] if 0 <= row < len(sheet.rows) else ()
+    return {column: value for column, value in enumerate(cells) if not is_blank(value)}
+
+
+def top_rows(sheet: Sheet) -> dict[int, dict[int, Value]]:
+    """The filled cells of the rows in which headings and a form's labels are looked for."""
+    rows = ((row, filled(sheet, row)) for row in range(len(sheet.rows)))
+    return {
+        row: dict(islice(cells.items(), _COLUMNS_SEARCHED))
+        for row, cells in islice(filter(lambda found: found[1], rows), ROWS_SEARCHED)
+    }
+
+
+def find_heading(sheet: Sheet, heading: str) -> tuple[int, int] | None:
+    """The cell with this heading that has most readings under it."""
+    wanted = heading_key(heading)
+    spots = [
+        (row, column)
+        for row, cells in top_rows(sheet).items()
+        for column, value in cells.items()
+        if wanted in (key := heading_key(as_text(value)), split_unit(key)[0])
+    ]
+    return max(
+        spots,
+        key=lambda spot: sum(is_reading(sheet.at(spot[0] + down, spot[1])) for down in (1, 2, 3)),
+        default=None,
+    )
+
+
+def find_header_row(sheet: Sheet) -> int | None:
+    """The row with words over most columns of numbers, else the first row of the table's width."""
+    rows = top_rows(sheet)
+    if not rows:
+        return None
+    texts = {row: [as_text(value) for value in cells.values()] for row, cells in rows.items()}
+    comments = {row for row in rows if re.match("#.", texts[row][0])}
+    words = {row: {c for c, v in cells.items() if is_word(v)} for row, cells in rows.items()}
+    readings = {
+        row: {c for c, v in cells.items() if row not in comments and is_reading(v)}
+        for row, cells in rows.items()
+    }
+    reading_count = Counter(column for columns in readings.values() for column in columns)
+    word_count = Counter(column for columns in words.values() for column in columns)
+    numeric = sum(2 * count >= word_count[column] for column, count in reading_count.items())
+    widths = Counter(map(len, rows.values()))
+    width = max(widths, key=lambda cells: (widths[cells] * cells * cells, cells))
+    order = list(rows)
+
+    def merit(index: int) -> tuple[int, ...]:
+        row = order[index]
+        if _is_units(rows[row], rows.get(row - 1, {})):
+            return (-1,)
+        under = [words[row] & readings[later] for later in order[index + 1 : index + 5]]
+        return (
+            sum(map(len, under)) if 2 * len(set().union(*under)) > numeric else 0,
+            len(rows[row]) > 0.6 * width,
+            row not in comments,
+            len({text.endswith(":") for text in texts[row]}) == 1,
+        )
+
+    def headings(row: int) -> set[str]:
+        return {heading_key(as_text(rows[row][column])) for column in words[row]}
+
+    # Where the headings are repeated further down, the table starts at the first.
+    best = order[max(range(len(order)), key=merit)]
+    earlier = (row for row in order if row < best and row not in comments)
+    wanted = headings(best)
+    return next((row for row in earlier if 2 * len(headings(row) & wanted) > len(wanted)), best)
+
+
+def _is_units(cells: dict[int, Value], headings: dict[int, Value]) -> bool:
+    texts = [as_text(value) for value in cells.values() if not is_missing(value)]
+    units = [text for text in texts if unit_named(text) or re.fullmatch(r"[(\[].*[)\]]", text)]
+    others = [text for text in texts if text not in units]
+    if any(map(is_reading, others)) or not cells.keys() <= headings.keys():
+        return False
+    if not units:
+        return set(cells.values()) == {"-"}
+    return not others or (len(units) > 1 and len(others) <= 2 * len(units))
+
+
+def read_header(sheet: Sheet, row: int) -> Header:
+    cells = filled(sheet, row)
+    names = {column: _heading(value) for column, value in cells.items()}
+    above = {column: as_text(value) for column, value in filled(sheet, row - 1).items()}
+    if len(set(names.values())) < len(names) and above:
+        names = _under_groups(names, above)
+    elif _is_second_half(sheet, row + 1, names):
+        lower = read_header(sheet, row + 1)
+        return replace(lower, names=names | lower.names)
+    # A title or a form's "Name: Ann" is no part of a heading.
+    if any(text.endswith(":") or not is_word(text) for text in above.values()) or above.keys() == {
+        0
+    }:
+        above = {}
+    above = {column: text for column, text in above.items() if text not in names.values()}
+    for (top, column), (bottom, _) in sheet.merged:
+        if top < row <= bottom and not is_blank(sheet.at(top, column)):
+            names.setdefault(column, as_text(sheet.at(top, column)))
+    units = {c: unit_named(name) or split_unit(name)[1] for c, name in (above | names).items()}
+    below = {column: value for column, value in filled(sheet, row + 1).items() if column in names}
+    if not _is_units(below, dict(names)):
+        return Header(row, row + 1, names, units, above)
+    units |= {c: unit for c, value in below.items() if (unit := unit_named(as_text(value)))}
+    return Header(row, row + 2, names, units, above)
+
+
+def _is_second_half(sheet: Sheet, row: int, names: dict[int, str]) -> bool:
+    """Words over readings, with none in the first column, where a row of data has its id."""
+    cells = filled(sheet, row)
+    if not cells or not cells.keys() < names.keys():
+        return False
+    return (
+        min(names) not in cells
+        and not _is_units(cells, dict(names))
+        and all(is_word(value) and not sample_class(as_text(value)) for value in cells.values())
+        and any(is_reading(sheet.at(row + 1, column)) for column in cells)
+    )
+
+
+def _heading(value: Value) -> str:
+    if isinstance(value, datetime.time) and not value.hour:
+        return f"{value.minute}:{value.second:02}"
+    return as_text(value)
+
+
+def _under_groups(names: dict[int, str], above: dict[int, str]) -> dict[int, str]:
+    """100 under "Lactate", and "Lactate" under 100, both become "Lactate 100"."""
+    grouped, group = {}, ""
+    counts = Counter(names.values())
+    for column in sorted({*names, *above}):
+        group = above.get(column, group)
+        name = names.get(column, "")
+        if is_reading(name):
+            grouped[column] = f"{group} {name}".strip()
+        elif counts[name] > 2 and len(above) > 2:
+            stem, unit = split_unit(name)
+            grouped[column] = tidy(f"{stem} {group} ({unit})" if unit else f"{name} {group}")
+        else:
+            grouped[column] = name or group
+    return grouped if len(set(grouped.values())) > len(set(names.values())) else names

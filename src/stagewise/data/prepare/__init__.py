@@ -1,0 +1,1 @@
+"""Filtering, deriving, joining and reshaping tables."""

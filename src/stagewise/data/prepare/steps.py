@@ -1,0 +1,137 @@
+"""The steps that prepare a data set, in their fixed order."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stagewise.data.cells import Absent, Severed, is_blank, repeats_above
+from stagewise.data.prepare.derive import derive
+from stagewise.data.prepare.join import join
+from stagewise.data.prepare.reshape import stack, transpose
+from stagewise.data.table import Column, Table
+from stagewise.problems import InputError, Place, Problem, Problems
+from stagewise.spec.data import DataSettings
+from stagewise.spec.steps import Condition
+
+
+def prepare(table: Table, settings: DataSettings, lookup: Callable[[str], Table]) -> Table:
+    """Each condition of `where` applies first, after the joins or last: once its column exists."""
+    problems = Problems()
+    for name in settings.fill_down:
+        with problems.gathering():
+            table = _fill_down(table, table.column(name, settings.place("fill_down")))
+    waiting = dict(settings.where)
+
+    def ready(table: Table) -> dict[str, Condition]:
+        names = [name for name in waiting if name not in settings.derive and table.find(name)]
+        return {name: waiting.pop(name) for name in names}
+
+    with problems.gathering():
+        table = _keep(table, ready(table), settings)
+    problems.raise_any()
+    # Forms are turned one by one as they are read, before their fields are added.
+    if settings.transpose and not settings.fields:
+        table = transpose(table, settings.transpose)
+    if settings.stack:
+        table = stack(table, settings.stack)
+    for step in settings.join:
+        table = join(table, lookup(step.data), step)
+    table = _keep(table, ready(table), settings)
+    for name, derivation in settings.derive.items():
+        # A column that could not be made would only be reported again by those that use it.
+        if not problems.found or not set(derivation.columns()) & set(settings.derive):
+            with problems.gathering():
+                table = derive(table, name, derivation)
+    problems.raise_any()
+    return _keep(table, waiting, settings)
+
+
+def _fill_down(table: Table, column: Column) -> Table:
+    sources: list[int] = []
+    for row, value in enumerate(column.values):
+        repeats = row and repeats_above(value) and table.same_sheet(row - 1, row)
+        sources.append(sources[-1] if repeats else row)
+    return replace(table, columns={**table.columns, column.name: column.take(sources)})
+
+
+def _keep(table: Table, conditions: Mapping[str, Condition], settings: DataSettings) -> Table:
+    if not conditions:
+        return table
+    problems = Problems()
+    columns = {}
+    for name in conditions:
+        with problems.gathering():
+            columns[name] = table.column(name, settings.place("where", name))
+    problems.raise_any()
+    table = _without_files_that_lack(table, list(columns.values()))
+    kept = np.ones(table.row_count, dtype=bool)
+    notes = list(table.notes)
+    for name, condition in conditions.items():
+        column = table.columns[columns[name].name]
+        with problems.gathering():
+            passes = _passes(column, condition, settings.place("where", name))
+            kept &= passes
+            failed = np.flatnonzero(~passes).tolist()
+            if blank := [row for row in failed if is_blank(column.values[row])]:
+                message = (
+                    f"`where` leaves out rows with no '{name}': {len(blank)}, from here on. If "
+                    f"empty cells repeat the one above, add `fill_down: {name}` to the data set."
+                )
+                notes.append(Problem(column.place(blank[0]), message))
+    problems.raise_any()
+    if not kept.any():
+        message = "No row meets all the conditions of `where`. Loosen or remove one."
+        raise InputError(Problem(settings.place("where"), message))
+    rows = np.flatnonzero(kept).tolist()
+    left = {name: _rows_of(column, rows) for name, column in table.columns.items()}
+    return replace(table.take(rows), columns=left, notes=tuple(notes))
+
+
+def _rows_of(column: Column, rows: list[int]) -> Column:
+    """Without its first row, a block would pass for more of the athlete above."""
+    taken = column.take(rows)
+    values = list(taken.values)
+    for at, (before, row) in enumerate(pairwise(rows), start=1):
+        follows_gap = row > before + 1 and is_blank(values[at])
+        if follows_gap and not all(map(is_blank, column.values[before + 1 : row])):
+            values[at] = Severed()
+    return replace(taken, values=values)
+
+
+def _without_files_that_lack(table: Table, columns: list[Column]) -> Table:
+    lacking = {
+        table.row_place(row).file: Problem(column.place(row), str(value))
+        for column in columns
+        for row, value in enumerate(column.values)
+        if isinstance(value, Absent)
+    }
+    if not lacking:
+        return table
+    rows = [row for row in range(table.row_count) if table.row_place(row).file not in lacking]
+    if not rows:
+        raise InputError(*lacking.values())
+    return replace(table.take(rows), unreadable=(*table.unreadable, *lacking.values()))
+
+
+def _passes(column: Column, condition: Condition, asked_at: Place) -> NDArray[np.bool_]:
+    passes = np.ones(len(column.values), dtype=bool)
+    level = partial(column.level, asked_at=asked_at)
+    if condition.one_of:
+        wanted = set(map(level, condition.one_of))
+        passes &= [label in wanted for label in column.labels()]
+    if condition.none_of:
+        unwanted = set(map(level, condition.none_of))
+        passes &= [label not in unwanted for label in column.labels()]
+    for limit, compare in [
+        (condition.at_least, np.greater_equal),
+        (condition.at_most, np.less_equal),
+        (condition.above, np.greater),
+        (condition.below, np.less),
+    ]:
+        if limit is not None:
+            passes &= compare(column.numbers(), limit)
+    return passes

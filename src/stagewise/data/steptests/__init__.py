@@ -1,0 +1,1 @@
+"""Rows to step tests, with the tester's decisions on them."""

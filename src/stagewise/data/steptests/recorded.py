@@ -1,0 +1,80 @@
+"""A step test as it was recorded, whatever the file's layout."""
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from stagewise.content import STAFF_ONLY
+from stagewise.data.cells import Value
+from stagewise.problems import Place, Problem
+
+Role = Literal["rest", "stage", "recovery"]
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    role: Role
+    intensity: float | None
+    """The nominal load in the spec's unit, or in m/s for a pace. None unless it is a stage."""
+    lactate: float | None
+    place: Place = field(repr=False)
+    """The lactate cell."""
+    at_most: bool = False
+    """The meter read `Lo` or `<0.5`, so `lactate` is an upper limit."""
+    measures: Mapping[str, float] = field(default_factory=dict)
+    """Those of `MEASURES` that were recorded, by key."""
+    minutes_after: float | None = None
+    """For a recovery sample, the time since the test ended."""
+    excluded: str | None = None
+    """The spec's reason for leaving the lactate reading out."""
+    intensity_place: Place | None = field(default=None, repr=False)
+    measure_places: Mapping[str, Place] = field(default_factory=dict, repr=False)
+
+    @property
+    def heart_rate(self) -> float | None:
+        return self.measures.get("heart_rate")
+
+    @property
+    def has_values(self) -> bool:
+        return self.lactate is not None or bool(self.measures)
+
+
+@dataclass(frozen=True, slots=True)
+class StepTest:
+    subject: str
+    test: str
+    """The test's label, a date as YYYY-MM-DD, or "" where the spec has no `test`."""
+    samples: tuple[Sample, ...]
+    """Rest, then stages by rising load (equal loads by lactate), then recovery by time."""
+    place: Place = field(repr=False)
+    files: tuple[str, ...] = ()
+    date: datetime.date | None = None
+    mass: float | None = None
+    max_heart_rate: float | None = None
+    stage_seconds: float | None = None
+    last_stage_seconds: float | None = None
+    """Given only where the last stage was shorter than `stage_seconds`."""
+    name: str | None = None
+    comment: str | None = None
+    private_note: str | None = field(default=None, metadata=STAFF_ONLY)
+    lt1_by_hand: float | None = None
+    lt2_by_hand: float | None = None
+    excluded: str | None = None
+    """The spec's reason for leaving the whole test out."""
+    accepted: str | None = None
+    """Not None where the spec accepts the test: its reason, or ""."""
+    columns: Mapping[str, tuple[Value, Place]] = field(default_factory=dict, metadata=STAFF_ONLY)
+    """The input columns that hold one value throughout this test."""
+
+
+@dataclass(frozen=True)
+class StepTests:
+    tests: tuple[StepTest, ...]
+    """By subject in natural order (2 before 10), then from first to latest. Empty tests too."""
+    order: tuple[str, ...]
+    """All test labels, from first to latest."""
+    unreadable: tuple[Problem, ...] = ()
+    """Why files of a folder were left out. Each problem's place names its file."""
+    notes: tuple[Problem, ...] = ()
+    """What was doubtful in finding the tests. The table's own notes are not repeated."""

@@ -1,0 +1,138 @@
+"""Makes one series of a test's samples: which are stages, and whether they are one test."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import groupby, pairwise
+from statistics import mode
+
+from stagewise.data.cells import as_text
+from stagewise.data.steptests.recorded import Sample
+from stagewise.data.steptests.samples import Recorded
+from stagewise.data.table import Column
+from stagewise.measures import MEASURES
+from stagewise.problems import Problems
+from stagewise.spec.layout import Layout
+
+# No step test stays below this power, or goes beyond these speeds, on any ergometer.
+_LEAST_WATTS = 30
+_TOP_SPEED = {"km/h": 80, "mph": 50, "m/s": 22}
+# mmol/L above the first stage, at which a "rest" after the last stage is a recovery sample.
+_STILL_RAISED = 1
+
+
+def _load(recorded: Recorded) -> float:
+    return recorded.sample.intensity or 0
+
+
+def stages_done(recorded: list[Recorded], wide: bool, settings: Layout) -> list[Recorded]:
+    """The stages by rising load, without the columns or printed rows that the test did not use."""
+    stages = [found for found in recorded if found.sample.role == "stage"]
+    stages.sort(key=lambda r: (_load(r), _reading_order(r.sample)))
+    used = [index for index, stage in enumerate(stages) if stage.sample.has_values]
+    if not used:
+        return []
+    if not wide:
+        # Without heart rates, one empty stage at the top is more likely a lost sample than unused.
+        one_lost = used[-1] == len(stages) - 2 and not settings.heart_rate
+        return stages if one_lost else stages[: used[-1] + 1]
+    # In real files, most empty columns between two stages are loads that the test skipped. One is
+    # taken for a lost sample only if no heart rate could show otherwise and the step is unusual.
+    steps = [_load(stages[high]) - _load(stages[low]) for low, high in pairwise(used)]
+    gaps = [
+        low + 1
+        for at, (low, high) in enumerate(pairwise(used))
+        if high - low == 2
+        and not settings.heart_rate
+        and all(steps[at] > 1.2 * step for step in steps[at - 1 : at] + steps[at + 1 : at + 2])
+    ]
+    return [stages[index] for index in sorted(used + gaps)]
+
+
+def _reading_order(sample: Sample) -> tuple[float, ...]:
+    values = (sample.lactate, sample.at_most, *map(sample.measures.get, MEASURES))
+    return tuple(-1 if value is None else value for value in values)
+
+
+def in_order(recorded: list[Recorded], stages: list[Recorded]) -> tuple[Sample, ...]:
+    last_row = max((stage.row for stage in stages), default=0)
+    first = next((s.sample.lactate for s in stages if s.sample.lactate is not None), None)
+    rest, recovery = [], []
+    for found in recorded:
+        sample = found.sample
+        raised = first is not None and (sample.lactate or 0) > first + _STILL_RAISED
+        if sample.role == "recovery" or (sample.role == "rest" and found.row > last_row and raised):
+            recovery.append(replace(sample, role="recovery"))
+        elif sample.role == "rest":
+            rest.append(replace(sample, minutes_after=None))
+    recovery.sort(key=lambda s: (s.minutes_after is None, s.minutes_after or 0, _reading_order(s)))
+    return (*sorted(rest, key=_reading_order), *(stage.sample for stage in stages), *recovery)
+
+
+def check_series(stages: list[Recorded], settings: Layout, problems: Problems) -> None:
+    if not stages:
+        return
+    as_written = sorted(stages, key=lambda stage: stage.row)
+    if not settings.replicates and (restart := _second_series(as_written, settings)):
+        remedy = "Give it a label of its own" if settings.test else "Add `test` with the column"
+        problems.add(
+            restart.sample.intensity_place,
+            f"The loads start again here, as in a second test. {remedy} that tells the tests "
+            "apart, or correct the subject's id.",
+        )
+    top = stages[-1].sample
+    too_low = settings.unit == "W" and len(stages) > 2 and _load(stages[-1]) < _LEAST_WATTS
+    if too_low or _load(stages[0]) > _TOP_SPEED.get(settings.unit, float("inf")):
+        problems.add(
+            top.intensity_place,
+            f"This test's loads run from {_load(stages[0]):g} to {top.intensity:g}, which cannot "
+            f"be {settings.unit}. Correct `unit`, or keep the rows of one unit with `where`.",
+        )
+
+
+def _second_series(as_written: list[Recorded], settings: Layout) -> Recorded | None:
+    """Where loads come back after others. A repeat of one load, or next to itself, is no series."""
+    runs = [next(run) for _, run in groupby(as_written, key=_load)]
+    first = {_load(stage): stage for stage in reversed(runs)}
+    again = [stage for stage in runs if first[_load(stage)] is not stage]
+    if len({_load(stage) for stage in again}) > 1:
+        return again[0]
+    falls = [index for index in range(1, len(runs)) if _load(runs[index]) < _load(runs[index - 1])]
+    series = [runs[start:end] for start, end in pairwise([0, *falls, len(runs)])]
+    if not falls or min(map(len, series)) < 3 or _load(runs[-1]) <= _load(runs[0]):
+        return None
+    # Shuffled rows can rise twice by chance, but hardly in even steps.
+    steps = [{round(_load(b) - _load(a), 6) for a, b in pairwise(part)} for part in series]
+    is_even = all(len(part) == 1 for part in steps)
+    return runs[falls[0]] if again or (is_even and not settings.test) else None
+
+
+def check_interleaved(stages: list[Recorded], others: Iterable[Column], problems: Problems) -> None:
+    """Two tests sorted by load look like one with two samples a stage, but a column parts them."""
+    if 3 * len(set(map(_load, stages))) > 2 * len(stages):
+        return
+    for column in others:
+        parts: dict[str, list[float]] = {}
+        for stage in stages:
+            parts.setdefault(as_text(column.values[stage.row]), []).append(_load(stage))
+        if len(parts) > 1 and all(len(set(loads)) == len(loads) > 2 for loads in parts.values()):
+            problems.add(
+                column.place(stages[1].row),
+                f"The loads repeat for each value of '{column.name}'. If these are different "
+                f"tests, set `test: {column.name}`. If each stage was sampled more than once, "
+                "add `replicates: true` to the analysis.",
+            )
+            return
+
+
+def stage_lengths(stages: list[Recorded], problems: Problems) -> tuple[float | None, float | None]:
+    """The usual length of a stage, and that of the last, from a duration for each."""
+    full = [stage.seconds for stage in stages[:-1] if stage.seconds]
+    if len(full) > 2 and all(earlier < later for earlier, later in pairwise(full)):
+        problems.add(
+            stages[1].sample.place,
+            "`stage_duration` rises from stage to stage, as a running clock does. "
+            "Give the length of one stage, as in `stage_duration: 4:00`.",
+        )
+    return mode(sorted(full, reverse=True)) if full else None, stages[
+        -1
+    ].seconds if stages else None

@@ -1,0 +1,61 @@
+"""What all statistical analyses share."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from stagewise.problems import Place
+from stagewise.spec.base import Label, Settings
+
+Degree = Annotated[int, Field(ge=1, le=10)]
+
+
+def _as_points(value: Any, predictors: Any) -> Any:
+    """Lets `predict_at: [4, 10]` and `{x: [4, 10]}` stand for `[{x: 4}, {x: 10}]`."""
+    first = predictors[0] if isinstance(predictors, list | tuple) and predictors else predictors
+    if isinstance(value, dict):
+        lengths = {len(values) for values in value.values() if isinstance(values, list)}
+        if len(lengths) > 1:
+            raise ValueError("The lists in `predict_at` differ in length. Make them equally long.")
+        return [
+            {name: at[row] if isinstance(at, list) else at for name, at in value.items()}
+            for row in range(max(lengths, default=1))
+        ]
+    points = value if isinstance(value, list | tuple) else [value]
+    return [point if isinstance(point, dict) else {str(first): point} for point in points]
+
+
+Points = Annotated[
+    tuple[dict[Label, Label], ...],
+    BeforeValidator(
+        lambda value, info: _as_points(value, info.data.get("predictors")),
+        json_schema_input_type=Any,
+    ),
+]
+
+
+class Model(Settings):
+    """What all statistical analyses share."""
+
+    data: str
+    """A data set, or a lactate analysis for its `tests` table."""
+    outcome: Label
+    """The column to explain."""
+    title: str | None = None
+    """The heading in documents. Default: made from the columns."""
+    labels: dict[Label, str] = Field(default_factory=dict)
+    """How documents name columns, as in `{vo2max: VO2max (mL/min)}`."""
+    subject: Label | None = None
+    """The column of subjects' ids. Default: that of the lactate analysis given as `data`."""
+
+    def columns(self) -> dict[str, Place]:
+        """The columns that this analysis reads, and where the spec names each."""
+        return self._named(outcome=self.outcome, subject=self.subject)
+
+    def _named(self, **keys: str | tuple[str, ...] | None) -> dict[str, Place]:
+        """The columns that these keys name."""
+        return {
+            name: self.place(key, index)
+            for key, names in keys.items()
+            for index, name in enumerate([names] if isinstance(names, str) else names or ())
+        }

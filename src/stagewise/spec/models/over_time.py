@@ -1,0 +1,47 @@
+"""Models of change across times or levels."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from stagewise.problems import Place
+from stagewise.spec.base import Label
+from stagewise.spec.models.base import Degree, Model
+
+
+class TrendSettings(Model):
+    """The trend of an outcome across ordered levels, between or within subjects."""
+
+    kind: Literal["trend"]
+    predictor: Label
+    """The column of levels: doses, weeks, time points."""
+    levels: dict[Label, float] = Field(default_factory=dict)
+    """The score of each level, where levels are words."""
+    max_degree: Degree | None = None
+    """The highest power to try."""
+    group: Label | None = None
+    """The column of groups to compare, with repeated measures."""
+    reference: dict[Label, Label] = Field(default_factory=dict)
+    """The reference group, as in `{group: control}`."""
+
+    def columns(self) -> dict[str, Place]:
+        return super().columns() | self._named(group=self.group, predictor=self.predictor)
+
+
+class ChangeSettings(Model):
+    """Change between two times, within and between groups."""
+
+    kind: Literal["change"]
+    time: Label
+    """The column of times."""
+    before: Label
+    """The first time."""
+    after: Label
+    """The second time."""
+    group: Label | None = None
+    """The column of groups to compare."""
+    reference: dict[Label, Label] = Field(default_factory=dict)
+    """The reference group, as in `{group: control}`."""
+
+    def columns(self) -> dict[str, Place]:
+        return super().columns() | self._named(group=self.group, time=self.time)
