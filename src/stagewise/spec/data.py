@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, field_validator, model_validator
 
 from stagewise.spec.base import Label, OneOrMore, Settings
 from stagewise.spec.steps import Condition, Derivation, Join, Stack, Transpose
@@ -55,6 +55,8 @@ class DataSettings(Settings):
         default_factory=dict
     )
     """In a form, the values outside the stage table. Each becomes a column of this name."""
+    encoding: Label = "Windows-1252"
+    """The code page of a text file that is not Unicode, such as `Windows-1250` or `mac-roman`."""
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark, where the file does not show what `1,234` means."""
     missing: OneOrMore[Label] = ()
@@ -76,11 +78,23 @@ class DataSettings(Settings):
     derive: dict[Label, Derivation] = Field(default_factory=dict)
     """New columns, by name. Each can use those before it."""
 
+    @field_validator("encoding")
+    @classmethod
+    def _known_code_page(cls, name: str) -> str:
+        try:
+            "a".encode(name)
+        except (LookupError, ValueError):
+            raise ValueError(
+                f"'{name}' is no code page. Common ones are Windows-1252 (Western Europe), "
+                "Windows-1250 (Central Europe), Windows-1251 (Cyrillic) and mac-roman."
+            ) from None
+        return name
+
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
         if (self.file is None) == (self.source is None):
             raise ValueError("Give either `file`, or `from` to start from another data set.")
-        reading = {"sheet", "header_row", "heading", "fields", "decimal", "missing"}
+        reading = {"sheet", "header_row", "heading", "fields", "encoding", "decimal", "missing"}
         if self.source and (misplaced := sorted(reading & self.model_fields_set)):
             raise ValueError(f"`{misplaced[0]}` is for reading a file. Move it beside `file`.")
         return self
