@@ -3,13 +3,14 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from stagewise.data.cells import as_text, fold, is_blank, is_missing, split_unit
 from stagewise.data.draft.analysis import FULL_NAME, columns_by_meaning, draft_analysis, try_keys
+from stagewise.data.draft.questions import Question
 from stagewise.data.files.header import Header, find_header_row, is_word
 from stagewise.data.files.reading import read_sheets, read_table
 from stagewise.data.files.recognise import (
@@ -39,9 +40,10 @@ class Draft:
     text: str
     recognised: tuple[str, ...]
     """Lines to print: what was found, each guess, and anything that still needs a decision."""
+    questions: tuple[Question, ...] = ()
 
 
-def draft_spec(data: Path, spec_folder: Path) -> Draft:
+def draft_spec(data: Path, spec_folder: Path, answers: Mapping[str, str] | None = None) -> Draft:
     pattern = shown_name(data, spec_folder)
     files = matching_files(pattern, spec_folder)
     if not files and data.is_dir():

@@ -1,6 +1,6 @@
 """The cells of one sheet or text file, before anything is made of them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from stagewise.data import limits
@@ -21,6 +21,10 @@ class Sheet:
     lines: Sequence[int] = ()
     """In a text file, the line on which each row starts."""
     hidden: bool = False
+    hidden_rows: Collection[int] = ()
+    """Rows that the spreadsheet does not show."""
+    filtered: bool = False
+    """A filter hid them, not a person."""
 
     def at(self, row: int, column: int) -> Value:
         inside = 0 <= row < len(self.rows) and 0 <= column < len(self.rows[row])
