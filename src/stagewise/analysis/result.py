@@ -40,6 +40,17 @@ class CannotAnswerError(Exception):
 
 
 @dataclass(frozen=True)
+class UsedRows:
+    """The rows that a model was fitted to, so that it can be redone elsewhere. Never exported."""
+
+    frame: "pd.DataFrame"
+    """Columns by role: `subject`, `outcome`, `time`, `group`, `counts`, predictors `x1`, `x2`, …
+    and covariates `c1`, `c2`, …. Labels are pandas categoricals, with the reference first."""
+    headings: Mapping[str, str]
+    """The user's column behind each role."""
+
+
+@dataclass(frozen=True)
 class Result(Generic[SettingsType]):
     """A model that failed has no tables, and a finding that says why.
 
@@ -52,3 +63,4 @@ class Result(Generic[SettingsType]):
     findings: tuple[Finding, ...] = ()
     origin: "LactateSettings | None" = None
     """The lactate analysis whose tests a model ran on, which says what its columns mean."""
+    rows: UsedRows | None = None

@@ -7,13 +7,13 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from stagewise.analysis.models.least_squares import ALPHA, Fit, compare
+from stagewise.analysis.models.least_squares import ALPHA, LinearFit, compare
 
 Key = TypeVar("Key", str, int)
 _FULL_LEVERAGE = 1 - 1e-9
 
 
-def choose_step(fits: Sequence[Fit], *, look_ahead: bool = True) -> int:
+def choose_step(fits: Sequence[LinearFit], *, look_ahead: bool = True) -> int:
     """Goes up while the next step is significant, or else the next two together.
 
     Without the look-ahead, a U shape would end at the mean and an S shape at the line.
@@ -27,11 +27,11 @@ def choose_step(fits: Sequence[Fit], *, look_ahead: bool = True) -> int:
         step += 1 + better.index(True)
 
 
-def _improves(smaller: Fit, larger: Fit) -> bool:
+def _improves(smaller: LinearFit, larger: LinearFit) -> bool:
     return larger.ss == 0 < smaller.ss or compare(smaller, larger)["p_value"] < ALPHA
 
 
-def steps(fits: Sequence[Fit], selected: int | None = None) -> pd.DataFrame:
+def steps(fits: Sequence[LinearFit], selected: int | None = None) -> pd.DataFrame:
     """What each fit adds to the one before: against its own error, the last's and the chosen's."""
     rows = []
     for step in range(1, len(fits)):
@@ -49,7 +49,7 @@ def steps(fits: Sequence[Fit], selected: int | None = None) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def two_term_tests(fits: Sequence[Fit]) -> pd.DataFrame:
+def two_term_tests(fits: Sequence[LinearFit]) -> pd.DataFrame:
     """`fits` stand at the index of their degree."""
     rows = []
     for degree in range(len(fits) - 2):
@@ -59,7 +59,7 @@ def two_term_tests(fits: Sequence[Fit]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def fit_statistics(model: Fit) -> dict[str, float]:
+def fit_statistics(model: LinearFit) -> dict[str, float]:
     """AIC and BIC count the residual variance as a parameter, as R's do."""
     n, parameters = len(model.outcome), len(model.terms) + 1
     deviance = n * (math.log(2 * math.pi * model.ss / n) + 1) if model.ss else math.nan
@@ -75,7 +75,7 @@ def fit_statistics(model: Fit) -> dict[str, float]:
     }
 
 
-def _cross_validated_r_squared(model: Fit) -> float:
+def _cross_validated_r_squared(model: LinearFit) -> float:
     """Each row is predicted from all the others, so no folds are drawn by chance."""
     if model.leverage.max() > _FULL_LEVERAGE:
         return math.nan
@@ -83,7 +83,7 @@ def _cross_validated_r_squared(model: Fit) -> float:
     return float(1 - press / np.sum((model.outcome - model.outcome.mean()) ** 2))
 
 
-def observations(model: Fit, sources: Sequence[str]) -> pd.DataFrame:
+def observations(model: LinearFit, sources: Sequence[str]) -> pd.DataFrame:
     """Each row's fit and influence, as R's `rstandard`, `hatvalues` and `cooks.distance`."""
     free = np.where(model.leverage > _FULL_LEVERAGE, np.nan, 1 - model.leverage)
     standardised = model.residuals / np.sqrt((model.ms or math.nan) * free)

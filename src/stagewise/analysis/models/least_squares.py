@@ -1,4 +1,4 @@
-"""Ordinary least squares by QR, and the t and F tests that go with it."""
+"""Ordinary least squares by statsmodels, and the t and F tests that go with it."""
 
 import math
 from collections.abc import Sequence
@@ -9,18 +9,17 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import linalg, special
 
+from stagewise.analysis.models.overlap import NEW_SHARE
 from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.table import Floats
 
 ALPHA = 0.05
-# R's lm drops a column of which less than this share is new.
-_NEW_SHARE = 1e-7
 # Residuals below this share of the outcome's size are rounding error.
 ROUNDING = 1e-13
 
 
 @dataclass(frozen=True)
-class Fit:
+class LinearFit:
     """A linear model. A perfect fit has residuals of exactly 0, and no t, F or p."""
 
     terms: tuple[str, ...]
@@ -78,7 +77,10 @@ class Fit:
         return table.assign(pred_low=means.estimate - reach, pred_high=means.estimate + reach)
 
 
-def fit(design: Floats, outcome: Floats, terms: Sequence[str] = ()) -> Fit:
+Fit = LinearFit
+
+
+def fit(design: Floats, outcome: Floats, terms: Sequence[str] = ()) -> LinearFit:
     """`design` brings its own column of ones. Centre what lies far from zero before taking powers.
 
     Raises CannotAnswerError `too_few_rows` (rows, terms) or `redundant_term` (term).
@@ -87,19 +89,26 @@ def fit(design: Floats, outcome: Floats, terms: Sequence[str] = ()) -> Fit:
     names = tuple(terms) or tuple(map(str, range(count)))
     if rows <= count:
         raise CannotAnswerError("too_few_rows", rows=rows, terms=count)
-    q, r = np.linalg.qr(design)
-    redundant = np.abs(np.diag(r)) <= _NEW_SHARE * np.linalg.norm(design, axis=0)
+    # Imported here, so that a build with no model, and the workers that lay out pages, do without.
+    from statsmodels.regression.linear_model import OLS
+
+    # statsmodels would split a coefficient between two copies of a column, without a word.
+    triangle = np.linalg.qr(design, mode="r")
+    redundant = np.abs(np.diag(triangle)) <= NEW_SHARE * np.linalg.norm(design, axis=0)
     if redundant.any():
         raise CannotAnswerError("redundant_term", term=names[int(redundant.argmax())])
-    effects = q.T @ outcome
-    # One round of refinement wins back the digits that a large mean or large residuals cost.
-    effects += q.T @ (outcome - design @ linalg.solve_triangular(r, effects))
-    residuals = outcome - q @ effects
+    # It is given an orthonormal basis, since it takes the covariance from an inverse of X'X,
+    # which squares the cost of predictors that overlap.
+    root = linalg.solve_triangular(triangle, np.eye(count))
+    basis = design @ root
+    first = OLS(outcome, basis, hasconst=True).fit(method="qr")
+    # Fitting what is left over wins back the digits that a large mean or large residuals cost.
+    rest = OLS(outcome - design @ (root @ first.params), basis, hasconst=True).fit(method="qr")
+    effects, residuals = first.params + rest.params, rest.resid
     if np.linalg.norm(residuals) <= ROUNDING * np.linalg.norm(outcome):
         residuals = np.zeros(rows)
-    root = linalg.solve_triangular(r, np.eye(count))
-    estimates = linalg.solve_triangular(r, effects)
-    return Fit(names, estimates, root, effects, outcome, residuals, np.sum(q**2, axis=1))
+    leverage = np.sum(basis**2, axis=1)
+    return LinearFit(names, root @ effects, root, effects, outcome, residuals, leverage)
 
 
 def critical_t(df: ArrayLike) -> Floats:
@@ -139,7 +148,9 @@ def f_test(ss: float, df: float, error_ss: float, error_df: float) -> dict[str, 
     }
 
 
-def compare(smaller: Fit, larger: Fit, error: Fit | None = None) -> dict[str, float]:
+def compare(
+    smaller: LinearFit, larger: LinearFit, error: LinearFit | None = None
+) -> dict[str, float]:
     """The `f_test` of what `larger` adds on the same rows, against its own error or `error`'s."""
     gain = float(np.sum((smaller.residuals - larger.residuals) ** 2))
     against = error or larger

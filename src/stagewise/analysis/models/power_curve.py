@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from stagewise.analysis.models import hierarchy
 from stagewise.analysis.models.basis import Basis, orthogonal_basis
-from stagewise.analysis.models.least_squares import ROUNDING, Fit, compare, f_test, fit
+from stagewise.analysis.models.least_squares import ROUNDING, LinearFit, compare, f_test, fit
 from stagewise.data.table import Floats
 
 CURVE_POINTS = 101
@@ -20,12 +20,12 @@ CURVE_POINTS = 101
 class PowerCurve:
     x: Floats
     basis: Basis
-    fits: list[Fit]
+    fits: list[LinearFit]
     """One for each degree from 0."""
     degree: int
 
     @property
-    def model(self) -> Fit:
+    def model(self) -> LinearFit:
         return self.fits[self.degree]
 
     def design(self, x: ArrayLike) -> Floats:

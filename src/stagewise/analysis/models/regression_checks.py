@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from stagewise.analysis.models.least_squares import ROUNDING, Fit
+from stagewise.analysis.models.least_squares import ROUNDING, LinearFit
 from stagewise.analysis.result import CannotAnswerError, Finding
 from stagewise.data.table import Column, Floats
 
@@ -31,7 +31,7 @@ def require_degree(column: Column, distinct: int, degree: int) -> None:
         )
 
 
-def fit_findings(model: Fit, observations: pd.DataFrame) -> Iterator[Finding]:
+def fit_findings(model: LinearFit, observations: pd.DataFrame) -> Iterator[Finding]:
     if model.ss == 0:
         yield Finding("perfect_curve")
         return

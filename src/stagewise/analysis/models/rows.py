@@ -37,21 +37,31 @@ class Rows:
     def sources(self) -> list[str]:
         return [str(self.table.row_place(row)) for row in self.kept.tolist()]
 
+    def without(self, blank: pd.DataFrame) -> "Rows":
+        """Less the rows that lack a further value. `blank` has a row for each kept row."""
+        gone = blank.to_numpy(dtype=bool).any(axis=1)
+        if not gone.any():
+            return self
+        if gone.all():
+            empty = blank.columns[blank.all()]
+            raise CannotAnswerError(
+                "no_complete_rows", columns=tuple(empty) or tuple(blank.columns)
+            )
+        names = blank.columns.to_numpy()
+        more = pd.DataFrame(
+            {"source": str(self.table.row_place(row)), "missing": "; ".join(names[gaps])}
+            for row, gaps in zip(self.kept[gone].tolist(), blank.to_numpy()[gone], strict=True)
+        )
+        dropped = pd.concat([self.dropped, more], ignore_index=True) if len(self.dropped) else more
+        return Rows(self.table, self.kept[~gone], dropped)
+
 
 def complete_rows(table: Table, columns: Sequence[Column]) -> Rows:
-    blank = np.array([[is_missing(value) for value in c.values] for c in columns], dtype=bool)
-    incomplete = blank.any(axis=0)
-    if incomplete.all():
-        empty = tuple(c.name for c, gaps in zip(columns, blank, strict=True) if gaps.all())
-        raise CannotAnswerError("no_complete_rows", columns=empty or tuple(c.name for c in columns))
-    names = np.array([column.name for column in columns], dtype=object)
-    dropped = [
-        (str(table.row_place(row)), "; ".join(names[blank[:, row]]))
-        for row in np.flatnonzero(incomplete).tolist()
-    ]
-    return Rows(
-        table, np.flatnonzero(~incomplete), pd.DataFrame(dropped, columns=["source", "missing"])
-    )
+    blank = pd.DataFrame({c.name: list(map(is_missing, c.values)) for c in columns}, dtype=bool)
+    if not table.row_count:
+        raise CannotAnswerError("no_complete_rows", columns=tuple(blank.columns))
+    every = Rows(table, np.arange(table.row_count), pd.DataFrame(columns=["source", "missing"]))
+    return every.without(blank)
 
 
 def subject_column(table: Table, settings: Model) -> Column | None:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from stagewise.problems import Place
-from stagewise.spec.base import Label, Settings
+from stagewise.spec.base import Label, OneOrMore, Settings
 
 Degree = Annotated[int, Field(ge=1, le=10)]
 
@@ -47,6 +47,8 @@ class Model(Settings):
     """How documents name columns, as in `{vo2max: VO2max (mL/min)}`."""
     subject: Label | None = None
     """The column of subjects' ids. Default: that of the lactate analysis given as `data`."""
+    independent: bool = False
+    """Your word that rows which look like repeated measurements are separate cases."""
 
     def columns(self) -> dict[str, Place]:
         """The columns that this analysis reads, and where the spec names each."""
@@ -59,3 +61,13 @@ class Model(Settings):
             for key, names in keys.items()
             for index, name in enumerate([names] if isinstance(names, str) else names or ())
         }
+
+
+class AdjustedModel(Model):
+    """A model that can adjust for further columns."""
+
+    covariates: OneOrMore[Label] = ()
+    """Numeric or categorical columns to adjust for."""
+
+    def columns(self) -> dict[str, Place]:
+        return super().columns() | self._named(covariates=self.covariates)

@@ -33,6 +33,28 @@ MESSAGES = {
     "column_used_twice": translatable(
         "The column {column} is named twice in this analysis. Give each column one role."
     ),
+    "covariate_has_role": translatable(
+        "The covariate {column} already has another role in this analysis, so it was not adjusted "
+        "for. Remove it from `covariates`."
+    ),
+    "covariate_constant": translatable(
+        "The covariate {column} is constant: it has the same value in every row, so it was not "
+        "adjusted for. Remove it from `covariates`."
+    ),
+    "covariate_mostly_missing": translatable(
+        "The covariate {column} is missing in {n} of {rows} rows, so it was not adjusted for. "
+        "Fill it in, remove it from `covariates`, or keep only the rows that have it, with "
+        "`where` in the data set."
+    ),
+    "covariate_many_levels": translatable(
+        "The covariate {column} has {n} different labels, too many for these data, so it was not "
+        "adjusted for. Merge labels, or remove it from `covariates`."
+    ),
+    "covariate_repeats": translatable(
+        "The covariate {column} says the same as {columns}, so their effects cannot be told apart "
+        "and it was not adjusted for. Remove it from `covariates`."
+    ),
+    "covariate_gaps": translatable("Rows left out for a missing covariate ({columns}): {n}."),
     "no_group": translatable("Left out, with no group: {subjects}."),
     "reference_unused": translatable(
         "No usable row has the reference level '{level}' of {column}. Choose another `reference`."

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 
-from stagewise.analysis.models.least_squares import Fit
+from stagewise.analysis.models.least_squares import LinearFit
 from stagewise.analysis.models.power_curve import as_series, roots_within
 from stagewise.data.table import Floats
 
@@ -24,7 +24,7 @@ def named(names: Sequence[str], points: Floats) -> pd.DataFrame:
 class Reader:
     """A predictor that a question leaves out stands at its mean."""
 
-    model: Fit
+    model: LinearFit
     design: Callable[[Floats], Floats]
     degree: int
     names: list[str]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stagewise.analysis.models import hierarchy
-from stagewise.analysis.models.least_squares import Fit, compare, fit
+from stagewise.analysis.models.least_squares import LinearFit, compare, fit
 from stagewise.analysis.models.polynomial.terms import Predictors, Term, monomials
 from stagewise.analysis.models.power_curve import CURVE_POINTS
 from stagewise.analysis.result import Finding
@@ -22,13 +22,13 @@ class Surface:
     predictors: Predictors
     nested: list[list[Term]]
     """The terms so far: the intercept, then after each power, then after the products."""
-    fits: list[Fit]
+    fits: list[LinearFit]
     degree: int
     products: list[Term]
     """Empty in a plain multiple regression."""
     terms: list[Term]
     """The final model's: the powers up to `degree`, and the products."""
-    model: Fit
+    model: LinearFit
 
     def design(self, points: Floats) -> Floats:
         return self.predictors.design(self.terms, points)
@@ -70,7 +70,7 @@ class Surface:
         if alike := [name for name, vif in zip(names, inflation, strict=True) if vif > _HIGH_VIF]:
             yield Finding("predictors_overlap", {"columns": tuple(alike)})
 
-    def _coefficients(self, model: Fit, terms: list[Term], origin: Floats) -> pd.DataFrame:
+    def _coefficients(self, model: LinearFit, terms: list[Term], origin: Floats) -> pd.DataFrame:
         tests = model.combinations(self.predictors.conversion(terms, origin))
         return pd.DataFrame(map(self.predictors.parts, terms)).join(tests)
 
@@ -145,7 +145,7 @@ def fit_surface(
 ) -> Surface:
     predictors = Predictors(names, x)
 
-    def fit_terms(terms: list[Term]) -> Fit:
+    def fit_terms(terms: list[Term]) -> LinearFit:
         return fit(predictors.design(terms, x), y, [predictors.name(term) for term in terms])
 
     powers = [predictors.powers(power) for power in range(1, max_degree + 1)]

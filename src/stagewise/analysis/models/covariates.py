@@ -1,0 +1,113 @@
+"""The columns that a model adjusts for, less those that cannot serve."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from stagewise.analysis.models.design import Categorical, Numeric
+from stagewise.analysis.models.overlap import repeats
+from stagewise.analysis.models.rows import Rows, subject_column
+from stagewise.analysis.result import Detail, Finding
+from stagewise.data.table import Column, Floats
+from stagewise.spec.models import AdjustedModel
+
+# Past this share, those who are left may no longer stand for the study.
+_MOST_MISSING = 0.2
+_MOST_LEVELS = 30
+
+
+@dataclass(frozen=True)
+class Covariates:
+    factors: tuple[Numeric | Categorical, ...]
+    """Numbers are centred on their mean over `rows`, and keep their unit."""
+    values: pd.DataFrame
+    """A column for each factor and a row for each of `rows`, under its number in the table."""
+    rows: Rows
+    """The model's rows, less those that lack a covariate."""
+    findings: tuple[Finding, ...]
+
+    def headings(self) -> dict[str, str]:
+        """The column behind each role of `UsedRows`."""
+        return {f"c{number}": factor.name for number, factor in enumerate(self.factors, 1)}
+
+
+def read_covariates(
+    rows: Rows,
+    settings: AdjustedModel,
+    *,
+    numeric: Sequence[Column] = (),
+    categorical: Sequence[Column] = (),
+) -> Covariates:
+    """`numeric` and `categorical` are the model's other columns, which have values in `rows`.
+
+    A covariate that cannot serve is left out, with a finding that needs a person.
+    """
+    subject = subject_column(rows.table, settings)
+    people = pd.Series(rows.ids(subject) if subject else rows.kept, rows.kept)
+    values = pd.DataFrame(index=rows.kept)
+    terms = {c.name: pd.Series(rows.numbers(c), rows.kept) for c in numeric}
+    terms |= {c.name: pd.Series(rows.labels(c), rows.kept) for c in categorical}
+    columns, findings = [], []
+    for index, name in enumerate(settings.covariates):
+        place = settings.place("covariates", index)
+        column = rows.table.column(name, place)
+        own = _read(rows, column, people)
+        if fault := _fault(column.name, own, people, terms):
+            code, details = fault
+            findings.append(Finding(code, {"column": column.name, **details}, "review", place))
+        else:
+            values[column.name] = terms[column.name] = own
+            columns.append(column)
+    left = rows.without(values.isna())
+    if lost := len(rows.kept) - len(left.kept):
+        names = tuple(values.columns[values.isna().any()])
+        findings.append(Finding("covariate_gaps", {"columns": names, "n": lost}))
+    values = values.dropna()
+    factors = tuple(_factor(column, values[column.name]) for column in columns)
+    for factor in factors:
+        if isinstance(factor, Categorical):
+            values[factor.name] = pd.Categorical(values[factor.name], factor.levels)
+    return Covariates(factors, values, left, tuple(findings))
+
+
+def _read(rows: Rows, column: Column, people: "pd.Series[Any]") -> "pd.Series[Any]":
+    """What never differs within a person, such as sex, may be typed on any one of their rows."""
+    cells = pd.Series(column.numbers() if column.is_numeric() else column.labels())
+    own = cells.iloc[rows.kept]
+    if own.isna().any() and own.groupby(people).nunique().max() == 1:
+        return own.fillna(own.groupby(people).transform("first"))
+    return own
+
+
+def _fault(
+    name: str, own: "pd.Series[Any]", people: "pd.Series[Any]", terms: dict[str, "pd.Series[Any]"]
+) -> tuple[str, dict[str, Detail]] | None:
+    if name in terms:
+        return "covariate_has_role", {}
+    if own.isna().mean() > _MOST_MISSING:
+        return "covariate_mostly_missing", {"n": int(own.isna().sum()), "rows": len(own)}
+    known = pd.DataFrame(terms | {name: own}).dropna()
+    distinct = known[name].nunique()
+    if distinct < 2:
+        return "covariate_constant", {}
+    if own.dtype != float and distinct > min(_MOST_LEVELS, max(people.nunique() / 2, 2)):
+        return "covariate_many_levels", {"n": distinct}
+    if same := repeats(name, {str(term): _block(cells) for term, cells in known.items()}):
+        return "covariate_repeats", {"columns": same}
+    return None
+
+
+def _block(cells: "pd.Series[Any]") -> Floats:
+    if cells.dtype == float:
+        return Numeric("").coded(cells)
+    return Categorical("", tuple(cells.unique())).coded(cells)
+
+
+def _factor(column: Column, cells: "pd.Series[Any]") -> Numeric | Categorical:
+    if cells.dtype == float:
+        return Numeric(column.name, float(np.mean(cells)))
+    seen = set(cells)
+    return Categorical(column.name, tuple(level for level in column.levels() if level in seen))

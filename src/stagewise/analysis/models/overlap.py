@@ -1,0 +1,54 @@
+"""Columns that say the same thing twice: copies, sums, and one quantity in two units."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from stagewise.data.table import Floats
+
+# R's lm calls a column aliased when less than this share of its length is new.
+NEW_SHARE = 1e-7
+# Rounding a converted value, as kg to whole lb, leaves less than this share of its SD.
+_ROUNDED_SHARE = 0.03
+# With fewer distinct values, two different quantities can lie that close to a line by chance.
+_FEWEST_VALUES = 6
+
+
+def repeats(name: str, blocks: Mapping[str, Floats]) -> tuple[str, ...]:
+    """The other blocks of design columns that hold this one, or a part of it. Often none."""
+    own = _standardised(blocks[name])
+    others = {other: _standardised(block) for other, block in blocks.items() if other != name}
+    for other, block in others.items():
+        if _new_share(own, block) < NEW_SHARE or _converted(own, block):
+            return (other,)
+
+    def holds(names: list[str]) -> bool:
+        return bool(names) and _new_share(own, np.hstack([others[n] for n in names])) < NEW_SHARE
+
+    needed = list(others)
+    if len(own) <= sum(block.shape[1] for block in blocks.values()) or not holds(needed):
+        return ()
+    for other in others:
+        if holds(fewer := [n for n in needed if n != other]):
+            needed = fewer
+    return tuple(needed)
+
+
+def _standardised(block: Floats) -> Floats:
+    centred = block - block.mean(axis=0)
+    lengths = np.linalg.norm(centred, axis=0)
+    return np.asarray(centred[:, lengths > 0] / lengths[lengths > 0])
+
+
+def _new_share(own: Floats, others: Floats) -> float:
+    """The least that any combination of `own` adds to the others."""
+    if not own.size or not others.size:
+        return 1.0
+    rest = own - others @ np.linalg.lstsq(others, own, rcond=None)[0]
+    return float(np.linalg.svd(rest, compute_uv=False).min())
+
+
+def _converted(own: Floats, other: Floats) -> bool:
+    if own.shape[1] != 1 or other.shape[1] != 1 or _new_share(own, other) > _ROUNDED_SHARE:
+        return False
+    return min(len(np.unique(own)), len(np.unique(other))) >= _FEWEST_VALUES
