@@ -19,6 +19,10 @@ _SPEC = "stagewise.yaml"
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        # On Windows, click would expand the glob that `init` is to write into the spec.
+        return super().main(*args, **options, windows_expand_args=False)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
