@@ -6,7 +6,7 @@ from pydantic import Field
 
 from stagewise.spec.base import Label, OneOrMore, Settings
 
-AthleteSection = Literal["meaning", "comment", "zones", "stages", "method", "history"]
+AthleteSection = Literal["meaning", "comment", "zones", "stages", "gas", "method", "history"]
 
 
 class Lab(Settings):
@@ -55,6 +55,14 @@ class ReviewReport(Report):
     """The most tests to show in detail. Those that await review come first, then the latest."""
 
 
+class SquadReport(Report):
+    """For the coach: a landscape sheet of thresholds, zones and changes, and a workbook of it."""
+
+    kind: Literal["squad"]
+    analysis: str | None = None
+    """The lactate analysis. Needed where there are several."""
+
+
 class SummaryReport(Report):
     """For the study or squad."""
 
@@ -73,4 +81,4 @@ class AppendixReport(Report):
     """The S of "Table S1"."""
 
 
-ReportSettings = AthleteReport | ReviewReport | SummaryReport | AppendixReport
+ReportSettings = AthleteReport | ReviewReport | SquadReport | SummaryReport | AppendixReport

@@ -12,7 +12,14 @@ from stagewise.spec.base import Settings
 from stagewise.spec.data import DataSettings
 from stagewise.spec.lactate import LactateSettings
 from stagewise.spec.models import ModelSettings, ReliabilitySettings
-from stagewise.spec.reports import AthleteReport, Lab, ReportSettings, ReviewReport, SummaryReport
+from stagewise.spec.reports import (
+    AthleteReport,
+    Lab,
+    ReportSettings,
+    ReviewReport,
+    SquadReport,
+    SummaryReport,
+)
 
 # Names of analyses and reports become file names, also on Windows.
 _FILE_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)\w([\w -]{0,58}\w)?", re.IGNORECASE)
@@ -150,7 +157,7 @@ class Spec(Settings):
     def _check_report_names(self, problems: Problems) -> None:
         lactate = self.lactate_analyses
         for report in (self.reports or {}).values():
-            if not isinstance(report, AthleteReport | ReviewReport):
+            if not isinstance(report, AthleteReport | ReviewReport | SquadReport):
                 for name in set(report.analyses or ()) - set(self.analyses):
                     problems.add(
                         report.place("analyses"),
