@@ -30,6 +30,10 @@ class Id(str):
     """Text that is known to be an id, even if it is NA."""
 
 
+class From1904(float):
+    """A number that, if it is a date, counts its days from 1904."""
+
+
 class Numeral(str):
     """Text such as 1,234, with the number that its file's decimal mark makes of it."""
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from stagewise.data.cells import CellError, Fault, Value, as_label, as_text
+from stagewise.data.cells import CellError, Fault, From1904, Value, as_label, as_text
 
 _TIME = re.compile(
     r"(?:(?:t|,? (?:kl\.? )?)\d\d?:|(?<=\d{4}),? (?:kl\.? )?\d\d?\.)\d\d(?:[:.]\d\d(?:[.,]\d+)?)?"
@@ -21,6 +21,7 @@ _MONTH_DAY = re.compile(r"(?:\w+,? )?([^\W\d]{3,9})[-. /]+(\d\d?)(?:st|nd|rd|th)
 _MONTH_YEAR = re.compile(r"(\d\d?|[^\W\d]{3,9})[-./ ]+((?:19|20)\d\d)")
 DATE_AS_NUMBER = re.compile(r"(?P<days>[2-6]\d{4})([.,]\d+)?|(19|20)\d{6}")
 _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
+_EPOCH_1904 = datetime.date(1904, 1, 1)
 
 
 @cache
@@ -127,7 +128,8 @@ def as_date(value: Value, order: str | None) -> datetime.date | None:
         return None
     if number := DATE_AS_NUMBER.fullmatch(text):
         if number["days"]:
-            return _SPREADSHEET_EPOCH + datetime.timedelta(days=int(number["days"]))
+            epoch = _EPOCH_1904 if isinstance(value, From1904) else _SPREADSHEET_EPOCH
+            return epoch + datetime.timedelta(days=int(number["days"]))
         value = f"{text[:4]}-{text[4:6]}-{text[6:]}"
     possible = _possible(value)
     dates = {date for fits, date in possible.items() if order is None or fits in ("any", order)}

@@ -25,6 +25,7 @@ from stagewise.data.cells import (
 )
 from stagewise.data.cells import Value as Value
 from stagewise.data.dates import as_date, date_order, day_key, looks_like_date
+from stagewise.data.doubts import Doubt
 from stagewise.problems import InputError, Place, Problem, suggest
 
 Floats = NDArray[np.float64]
@@ -197,6 +198,8 @@ class Table:
     """What reading and preparing left out or could not match."""
     header: Place | None = None
     """The row that the headings were read from."""
+    doubts: tuple[Doubt, ...] = ()
+    """What may make some rows' tests wrong, such as samples beside them that were not read."""
 
     def find(self, name: str) -> Column | None:
         """The column of this name, whatever its case, and with or without its unit."""

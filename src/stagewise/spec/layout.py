@@ -67,6 +67,15 @@ class Acceptance(Settings):
     """Why. Printed in the review."""
 
 
+class StageLoads(Settings):
+    """The protocol's loads, for a file that holds only stage numbers."""
+
+    start: Label
+    """The load of stage 1, in the analysis's unit."""
+    step: Label
+    """What each stage adds. For a pace, the time by which each is faster, as in 0:15."""
+
+
 class Layout(Settings):
     """Where the samples are, and the tester's decisions about them."""
 
@@ -89,6 +98,8 @@ class Layout(Settings):
     """The unit of the loads."""
     intensity: Label | None = None
     """In a long table, the column of loads. In a wide one, a pattern such as `watt{stage}`."""
+    loads: StageLoads | None = None
+    """The loads, where `intensity` holds stage numbers or, without it, each sample is a stage."""
     pace: Literal["decimal_minutes", "minutes.seconds", "seconds"] | None = None
     """How to read a pace such as 4.30: as 4:18 or as 4:30. With `seconds`, 85 is 1:25."""
     role: Label | None = None
@@ -111,6 +122,26 @@ class Layout(Settings):
     """The heart rate column or pattern."""
     rpe: Label | None = None
     """The column or pattern of perceived exertion."""
+    vo2: Label | None = None
+    """The column or pattern of oxygen uptake."""
+    vco2: Label | None = None
+    """The column or pattern of carbon dioxide output."""
+    vo2_unit: Literal["mL/min", "L/min", "mL/kg/min"] | None = None
+    """The unit of `vo2`, where neither its heading nor its values show it."""
+    vo2max: Label | None = None
+    """The column of VO2max from a maximal test, in any of the units of `vo2`."""
+    ventilation: Label | None = None
+    """The column or pattern of ventilation in L/min."""
+    cadence: Label | None = None
+    """The column or pattern of cadence or stroke rate."""
+    incline: Label | None = None
+    """The column or pattern of a treadmill's incline in %."""
+    speed: Label | None = None
+    """The column or pattern of a treadmill's speed in km/h, where the load is its incline."""
+    measures: OneOrMore[Label] = ()
+    """Further columns or patterns with a value for each stage, to print as they are."""
+    details: OneOrMore[Label] = ()
+    """Further columns with a value for each test, such as the ergometer, to print as they are."""
     mass: Label | None = None
     """The column of body mass in kg."""
     max_heart_rate: Label | None = None
@@ -127,6 +158,10 @@ class Layout(Settings):
     """The column that says how long an unfinished last stage lasted."""
     name: Label | None = None
     """The column of names to print on the athletes' reports. Never exported."""
+    birth_date: Label | None = None
+    """The column of birth dates, which tells namesakes apart. Never exported."""
+    email: Label | None = None
+    """The column of addresses for `stagewise send`. Never exported."""
     comment: Label | None = None
     """The column of comments for the athlete."""
     private_note: Label | None = None
@@ -159,12 +194,13 @@ class Layout(Settings):
             raise ValueError("There are no tests to order. Add `test` with their column.")
         if len({label.casefold() for label in self.order}) < len(self.order):
             raise ValueError("`order` lists a test twice. Remove one.")
-        if ("{intensity}" in self.lactate) == bool(self.intensity):
+        in_headings = "{intensity}" in self.lactate
+        if in_headings == bool(self.intensity or (self.loads and not in_headings)):
             raise ValueError(
                 "Give either `intensity` with the column of loads, or `lactate` as a pattern "
                 "such as lac.{intensity} where the loads stand in the headings."
             )
-        if ("{stage}" in self.lactate) != ("{stage}" in (self.intensity or "")):
+        if self.intensity and ("{stage}" in self.lactate) != ("{stage}" in self.intensity):
             raise ValueError("Write {stage} in both `intensity` and `lactate`, or in neither.")
         if self.recovery and "{minutes}" not in self.recovery:
             raise ValueError("Write `recovery` as a pattern, such as lac.{minutes}min.")

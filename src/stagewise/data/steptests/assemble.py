@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from stagewise.data import limits
@@ -16,9 +17,11 @@ from stagewise.data.cells import (
     as_text,
     is_missing,
 )
-from stagewise.data.dates import as_date
+from stagewise.data.dates import as_date, day_key
+from stagewise.data.steptests.columns import DETAIL
+from stagewise.data.steptests.gas import GASES, as_gas, converted, gas_unit, whole_and_per_kg
 from stagewise.data.steptests.recorded import Sample, StepTest
-from stagewise.data.steptests.samples import Recorded, SampleReader
+from stagewise.data.steptests.samples import Recorded, SampleReader, as_printed
 from stagewise.data.steptests.series import (
     check_interleaved,
     check_series,
@@ -76,14 +79,17 @@ class OneTest:
             if key in per_test:
                 where = (text, per_test[key].place(self.rows[0]))
                 columns |= {per_test[key].name: where, getattr(settings, key): where}
-        return StepTest(
+        mass = self.value("mass", _as_mass)
+        samples = in_order([*recorded, *self._beside_stages()], stages)
+        born = self._text(per_test.get("birth_date"))
+        test = StepTest(
             subject,
             label,
-            in_order([*recorded, *self._beside_stages()], stages),
+            self._with_gas_converted(samples, mass),
             per_test["subject"].place(self.rows[0]),
             files=(self.table.row_place(self.rows[0]).file,),
             date=self.value("date", partial(as_date, order=date_order)) or _date_in(label),
-            mass=self.value("mass", _as_mass),
+            mass=mass,
             max_heart_rate=self.value("max_heart_rate", partial(as_number, unit="bpm")),
             stage_seconds=stage_seconds,
             last_stage_seconds=last_seconds,
@@ -93,7 +99,31 @@ class OneTest:
             lt1_by_hand=self.value("lt1_by_hand", reader.load),
             lt2_by_hand=self.value("lt2_by_hand", reader.load),
             columns=columns,
+            details={
+                column.name: printed
+                for key, column in per_test.items()
+                if key.startswith(DETAIL) and (printed := self.value(key, as_printed)) is not None
+            },
+            email=self._text(per_test.get("email")),
+            birth_date=born and day_key(born, date_order),
         )
+        return self._with_vo2max(test)
+
+    def _with_gas_converted(
+        self, samples: tuple[Sample, ...], mass: float | None
+    ) -> tuple[Sample, ...]:
+        for key in GASES:
+            if values := [s.measures[key] for s in samples if key in s.measures]:
+                unit = gas_unit(values, self.reader.gas_units[key])
+                samples = tuple(converted(sample, key, unit, mass) for sample in samples)
+        return samples
+
+    def _with_vo2max(self, test: StepTest) -> StepTest:
+        if (value := self.value("vo2max", as_gas)) is None:
+            return test
+        whole, per_kg = whole_and_per_kg(value, self.reader.gas_units["vo2max"], test.mass)
+        place = test.columns[self.reader.columns.per_test["vo2max"].name][1]
+        return replace(test, vo2max=whole, vo2max_per_kg=per_kg, vo2max_place=place)
 
     def _recorded(self) -> list[Recorded]:
         recorded = []

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -11,6 +12,7 @@ from stagewise.data.steptests.assemble import OneTest
 from stagewise.data.steptests.columns import StepColumns, find_columns, unused_stage_columns
 from stagewise.data.steptests.decisions import decide
 from stagewise.data.steptests.grouping import look_alikes, rows_by_test
+from stagewise.data.steptests.holding import TableDoubts, without_doubtful_values
 from stagewise.data.steptests.ordering import as_rank, in_time_order, rank_by_label
 from stagewise.data.steptests.recorded import StepTest, StepTests
 from stagewise.data.steptests.samples import SampleReader
@@ -35,10 +37,10 @@ def read_step_tests(table: Table, settings: Layout) -> StepTests:
     reader = SampleReader(columns, settings, pace, problems)
     _check_unit_column(table, settings, problems)
     _check_readings_unit(table, columns, problems)
-    tests, ranks = [], {}
+    tests, ranks, in_table = [], {}, TableDoubts(table)
     for (subject, label), rows in rows_by_test(table, settings, reader, days).items():
         one = OneTest(table, rows, reader, settings)
-        tests.append(one.read(subject, label, days))
+        tests.append(replace(one.read(subject, label, days), doubts=tuple(in_table.about(rows))))
         if order_by := columns.per_test.get("order_by"):
             known = len(problems.found)
             rank = one.value("order_by", partial(as_rank, date_order=days))
@@ -79,6 +81,7 @@ def read_step_tests(table: Table, settings: Layout) -> StepTests:
         == (later.subject, ranks[later.subject, later.test])
     ]
     kept, unmatched = decide(kept, settings, days, pace, partial_data=bool(unreadable))
+    kept = without_doubtful_values(kept, settings)
     return StepTests(tuple(kept), order, unreadable, (*notes, *unmatched))
 
 

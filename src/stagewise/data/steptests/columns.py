@@ -25,14 +25,18 @@ from stagewise.spec.units import PACE_METRES
 Slot = dict[str, Column]
 """The columns that describe one sample in each row, by the spec's key."""
 
+FURTHER, DETAIL = "measures:", "details:"
+"""Before a name from these two lists, to make its key."""
+
 _PER_SAMPLE = ("intensity", "lactate", *MEASURES, "role", "recovery_time")
 _PER_TEST = (
     *("subject", "test", "order_by", "date", "group", "rest", "mass", "max_heart_rate"),
     *("last_stage_duration", "name", "comment", "private_note", "lt1_by_hand", "lt2_by_hand"),
+    *("vo2max", "birth_date", "email"),
 )
 _ESSENTIAL = ("subject", "test", "order_by", "intensity", "lactate", "role")
 _FIELD = re.compile(r"\{(?:intensity|stage|minutes)\}")
-_UNITS_OF_VALUES = ("mmol/L", "mg/dL", "bpm")
+_UNITS_OF_VALUES = ("mmol/L", "mg/dL", "bpm", "rpm", "mL/min", "L/min", "mL/kg/min")
 _GAP = r"[ _.]*"
 
 
@@ -51,8 +55,10 @@ class StepColumns:
 def find_columns(table: Table, settings: Layout, problems: Problems) -> StepColumns:
     """Raises only if the samples cannot be read, so that one run finds their problems too."""
     found = StepColumns(wide=bool(_FIELD.search(settings.lactate)))
-    per_sample = {key: name for key in _PER_SAMPLE if (name := getattr(settings, key))}
+    per_sample = {key: name for key in _PER_SAMPLE if (name := getattr(settings, key, None))}
     per_test = {key: name for key in _PER_TEST if (name := getattr(settings, key))}
+    per_sample |= {FURTHER + name: name for name in settings.measures}
+    per_test |= {DETAIL + name: name for name in settings.details}
     if duration := settings.stage_duration:
         if not table.find(duration) and (looks_like_time(duration) or split_number(duration)):
             with problems.gathering():
@@ -125,7 +131,7 @@ def _named(table: Table, names: dict[str, str], settings: Layout, problems: Prob
     columns = {}
     for key, name in names.items():
         with problems.gathering():
-            columns[key] = table.column(name, settings.place(key))
+            columns[key] = table.column(name, settings.place(key.partition(":")[0]))
     return columns
 
 
@@ -156,9 +162,15 @@ def _matching(table: Table, pattern: str) -> list[tuple[str, Column]]:
     return found
 
 
+def heading_of(pattern: str) -> str:
+    """What "glucose.{intensity}" is called in a report."""
+    return " ".join(part.strip(" _.") for part in _FIELD.split(pattern)).strip()
+
+
 def _no_match(table: Table, settings: Layout, key: str) -> Problem:
     patterns = {re.sub(r"\d[\d.,:]*", "{intensity}", name, count=1) for name in table.columns}
-    pattern = getattr(settings, key)
+    key, _, listed = key.partition(":")
+    pattern = listed or getattr(settings, key)
     remedy = suggest(pattern, sorted(filter(_FIELD.search, patterns - {pattern})))
     return Problem(settings.place(key), f"No column fits the pattern '{pattern}'. {remedy}")
 

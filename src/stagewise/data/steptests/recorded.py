@@ -7,9 +7,12 @@ from typing import Literal
 
 from stagewise.content import STAFF_ONLY
 from stagewise.data.cells import Value
+from stagewise.data.doubts import Doubt
+from stagewise.measures import MEASURES
 from stagewise.problems import Place, Problem
 
 Role = Literal["rest", "stage", "recovery"]
+_DONE_IF_GIVEN = frozenset(key for key, measure in MEASURES.items() if not measure.is_preset)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,8 @@ class Sample:
     """The spec's reason for leaving the lactate reading out."""
     intensity_place: Place | None = field(default=None, repr=False)
     measure_places: Mapping[str, Place] = field(default_factory=dict, repr=False)
+    further: Mapping[str, float | str] = field(default_factory=dict)
+    """The lab's own `measures`, by heading. They are printed, and nothing rests on them."""
 
     @property
     def heart_rate(self) -> float | None:
@@ -37,7 +42,7 @@ class Sample:
 
     @property
     def has_values(self) -> bool:
-        return self.lactate is not None or bool(self.measures)
+        return self.lactate is not None or not _DONE_IF_GIVEN.isdisjoint(self.measures)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +71,24 @@ class StepTest:
     """Not None where the spec accepts the test: its reason, or ""."""
     columns: Mapping[str, tuple[Value, Place]] = field(default_factory=dict, metadata=STAFF_ONLY)
     """The input columns that hold one value throughout this test."""
+    vo2max: float | None = None
+    """In mL/min. Neither this nor `vo2max_per_kg` has been checked for plausibility."""
+    vo2max_per_kg: float | None = None
+    vo2max_place: Place | None = field(default=None, repr=False)
+    incline: float | None = None
+    """In %: the incline at which the loads hold, where they are speeds on a treadmill."""
+    details: Mapping[str, float | str] = field(default_factory=dict)
+    """The lab's own `details`, by heading."""
+    email: str | None = field(default=None, repr=False, metadata=STAFF_ONLY)
+    birth_date: str | None = field(default=None, repr=False, metadata=STAFF_ONLY)
+    """As YYYY-MM-DD where it is one date, else as typed."""
+    doubts: tuple[Doubt, ...] = field(default=(), metadata=STAFF_ONLY)
+
+    @property
+    def is_held(self) -> bool:
+        """Whether a doubt is open. Such a test leaves the data layer without its values."""
+        is_accepted = self.accepted is not None
+        return any(d.holds and not (is_accepted and d.is_acceptable) for d in self.doubts)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from stagewise.data.cells import (
+    AMBIGUOUS,
     Absent,
     CellError,
     Value,
@@ -15,7 +16,8 @@ from stagewise.data.cells import (
     fold,
     looks_numeric,
 )
-from stagewise.data.steptests.columns import Slot, StepColumns
+from stagewise.data.steptests.columns import FURTHER, Slot, StepColumns, heading_of
+from stagewise.data.steptests.gas import GASES, as_gas, stated_gas_units
 from stagewise.data.steptests.recorded import Sample
 from stagewise.data.table import Column, Parsed
 from stagewise.data.times import as_duration, as_pace, looks_like_time
@@ -62,6 +64,14 @@ def as_lactate(value: Value, lo: float) -> tuple[float | None, bool]:
     return as_number(value, "mmol/L"), False
 
 
+def as_printed(value: Value) -> float | str | None:
+    """A number where it is one, so that it takes the reader's decimal mark. 007 is a code."""
+    text = None if isinstance(value, Absent) else as_label(value)
+    if text and re.fullmatch(r"-?(0|[1-9]\d{0,8})([.,]\d+)?", text) and not AMBIGUOUS.match(text):
+        return as_number(value)
+    return text
+
+
 class SampleReader:
     """Problems are gathered, and the cell counts as empty, so that one run finds them all."""
 
@@ -73,10 +83,12 @@ class SampleReader:
         self.load = partial(as_load, unit=settings.unit, pace=pace)
         self.lactate = partial(as_lactate, lo=settings.lo)
         self._measures = {
-            key: partial(as_number, unit=measure.unit)
+            key: as_gas if key in GASES else partial(as_number, unit=measure.unit)
             for key, measure in MEASURES.items()
-            if getattr(settings, key)
+            if getattr(settings, key, None)
         }
+        self.gas_units = stated_gas_units(columns, settings)
+        self._further = {FURTHER + name: heading_of(name) for name in settings.measures}
         self._roles = {fold(word): role for word, role in settings.roles.items()}
 
     def cell(
@@ -145,6 +157,11 @@ class SampleReader:
             at_most,
             measures,
             measure_places={key: slot[key].place(row) for key in measures},
+            further={
+                heading: printed
+                for key, heading in self._further.items()
+                if (printed := self.cell(slot.get(key), row, as_printed)) is not None
+            },
         )
         if role == "stage" and (load := self.cell(loads, row, self._stage_load)) and loads:
             durations = slot.get("stage_duration")

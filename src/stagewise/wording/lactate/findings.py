@@ -1,5 +1,7 @@
 """Messages for what is found in a step test, and for why a method has no answer."""
 
+from stagewise.analysis.lactate.checks.doubts import FOR_STAFF
+from stagewise.analysis.result import Finding
 from stagewise.messages import translatable
 
 # Athletes may read these.
@@ -100,6 +102,31 @@ _SUSPICIONS = {
     ),
 }
 
+# Any document may show these. What staff need to know beyond them comes from `for_staff`.
+_DOUBTS = {
+    "unreadable_cell": translatable("This test cannot be read as it stands."),
+    "unread_samples": translatable("Samples that may belong to this test were not read."),
+    "outdated_entry": translatable("An entry about this athlete no longer fits the data."),
+    "two_people": translatable("This id may stand for two people."),
+    "similar_id": translatable("This id may be another spelling of an athlete's id."),
+    "copied_test": translatable("This test seems to be a copy of another."),
+    "row_of_means": translatable("This seems to be a summary of other tests, and no athlete."),
+    "doubtful_stage": translatable("One of this test's stages is in doubt."),
+    "doubtful_date": translatable("This test's date is in doubt."),
+    "nothing_sampled": translatable("No test has a lactate reading."),
+    "unused_value": translatable("A value is not used. The thresholds do not rest on it."),
+}
+
+_IMPOSSIBLE_MEASURES = {
+    "impossible_cadence": translatable("A cadence of {cadence} is not possible, and is not used."),
+    "impossible_speed": translatable(
+        "A belt speed of {speed} km/h is not possible. Correct the cell."
+    ),
+    "impossible_incline": translatable(
+        "An incline of {incline}% is not possible. Correct the cell."
+    ),
+}
+
 _NOTES = {
     "impossible_rpe": translatable(
         "A perceived exertion of {rpe} is on neither of Borg's scales, and is not used."
@@ -152,4 +179,9 @@ _NOTES = {
     ),
 }
 
-MESSAGES = _REASONS | _SUSPICIONS | _NOTES
+MESSAGES = _REASONS | _SUSPICIONS | _DOUBTS | _IMPOSSIBLE_MEASURES | _NOTES
+
+
+def for_staff(message: str, finding: Finding) -> str:
+    """A finding's message and its remedy, for the terminal, the review and the local page only."""
+    return f"{message} {finding.details.get(FOR_STAFF, '')}".rstrip()

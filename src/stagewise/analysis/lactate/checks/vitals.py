@@ -5,10 +5,9 @@ from itertools import pairwise
 
 from stagewise.analysis.result import Detail, Finding, Level
 from stagewise.data.steptests.recorded import Sample, StepTest
-from stagewise.measures import MEASURES
+from stagewise.measures import MASSES, MEASURES
 
 NOTED_FALL, HELD_FALL = 8, 25
-MASSES = 15, 250
 
 
 def without_impossible(test: StepTest) -> tuple[StepTest, list[Finding]]:
@@ -18,7 +17,7 @@ def without_impossible(test: StepTest) -> tuple[StepTest, list[Finding]]:
         kept = dict(sample.measures)
         for key, value in sample.measures.items():
             low, high = MEASURES[key].plausible
-            if not low <= value <= high:
+            if not low <= value <= high and not MEASURES[key].is_gas:
                 holds = MEASURES[key].holds_test and not sample.excluded
                 level: Level = "review" if holds else "note"
                 place = sample.measure_places[key]
