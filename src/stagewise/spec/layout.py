@@ -2,9 +2,10 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat, PrivateAttr, model_validator
 
 from stagewise.spec.base import Label, OneOrMore, Settings
+from stagewise.spec.decisions import Decision
 from stagewise.spec.units import Sport, Unit
 
 # The sports in which a unit is used, the most usual first.
@@ -176,6 +177,13 @@ class Layout(Settings):
     """Samples or tests to leave out."""
     accept: tuple[Acceptance, ...] = ()
     """Tests to release from review as they are."""
+
+    _decisions: tuple[Decision, ...] = PrivateAttr(())
+
+    @property
+    def decisions(self) -> tuple[Decision, ...]:
+        """What staff decided on the page."""
+        return self._decisions
 
     @model_validator(mode="before")
     @classmethod

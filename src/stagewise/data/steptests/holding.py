@@ -59,4 +59,5 @@ def _emptied(test: StepTest, kept: set[str]) -> StepTest:
         accepted=test.accepted,
         columns=columns,
         doubts=test.doubts,
+        undecided=test.undecided or test,
     )

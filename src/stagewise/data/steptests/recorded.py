@@ -83,6 +83,13 @@ class StepTest:
     birth_date: str | None = field(default=None, repr=False, metadata=STAFF_ONLY)
     """As YYYY-MM-DD where it is one date, else as typed."""
     doubts: tuple[Doubt, ...] = field(default=(), metadata=STAFF_ONLY)
+    lt1_method: str | None = None
+    """The method that the tester chose for this test, in place of the spec's."""
+    lt2_method: str | None = None
+    undecided: "StepTest | None" = field(
+        default=None, repr=False, compare=False, metadata=STAFF_ONLY
+    )
+    """The test before the page's decisions, where it has any or a doubt holds it."""
 
     @property
     def is_held(self) -> bool:
