@@ -9,6 +9,7 @@ Cause = Literal[
     "unreadable_cell",
     "unread_samples",
     "outdated_entry",
+    "outdated_decision",
     "two_people",
     "similar_id",
     "copied_test",

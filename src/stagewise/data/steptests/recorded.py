@@ -108,3 +108,5 @@ class StepTests:
     """Why files of a folder were left out. Each problem's place names its file."""
     notes: tuple[Problem, ...] = ()
     """What was doubtful in finding the tests. The table's own notes are not repeated."""
+    doubts: tuple[Doubt, ...] = ()
+    """Those that belong to no test, such as an entry for an athlete who is not in the data."""

@@ -107,6 +107,7 @@ _DOUBTS = {
     "unreadable_cell": translatable("This test cannot be read as it stands."),
     "unread_samples": translatable("Samples that may belong to this test were not read."),
     "outdated_entry": translatable("An entry about this athlete no longer fits the data."),
+    "outdated_decision": translatable("This test has changed since staff decided on it."),
     "two_people": translatable("This id may stand for two people."),
     "similar_id": translatable("This id may be another spelling of an athlete's id."),
     "copied_test": translatable("This test seems to be a copy of another."),

@@ -1,7 +1,7 @@
 """The doubts from reading a test, as findings."""
 
 from stagewise.analysis.result import Finding, Level
-from stagewise.data.steptests.recorded import StepTest
+from stagewise.data.steptests.recorded import StepTest, StepTests
 
 FOR_STAFF = "for_staff"
 """The detail that no message prints by itself, since it may quote cells and name files."""
@@ -12,9 +12,9 @@ def holds(finding: Finding) -> bool:
     return finding.level == "review" and finding.code != "unused_value"
 
 
-def doubt_findings(test: StepTest) -> list[Finding]:
+def doubt_findings(read: StepTest | StepTests) -> list[Finding]:
     findings = []
-    for doubt in test.doubts:
+    for doubt in read.doubts:
         level: Level = "review" if doubt.is_acceptable else "failed"
         details = {FOR_STAFF: doubt.problem.message}
         findings.append(Finding(doubt.cause, details, level, doubt.problem.place))
