@@ -10,7 +10,9 @@ from pydantic import Field, PrivateAttr
 from stagewise.problems import Problems, suggest
 from stagewise.spec.base import Settings
 from stagewise.spec.data import DataSettings
+from stagewise.spec.decisions import Log
 from stagewise.spec.lactate import LactateSettings
+from stagewise.spec.mail import Mail
 from stagewise.spec.models import ModelSettings, ReliabilitySettings
 from stagewise.spec.reports import (
     AthleteReport,
@@ -44,8 +46,16 @@ class Spec(Settings):
     """The analyses, by name."""
     reports: dict[str, Annotated[ReportSettings, Field(discriminator="kind")]] | None = None
     """The documents, by file or folder name. Default: athletes, review and summary."""
+    mail: Mail = Mail()
+    """The lab's mail server, and what a mail to an athlete says."""
 
     _path: Path = PrivateAttr(Path("stagewise.yaml"))
+    _log: Log = PrivateAttr(Log())
+
+    @property
+    def log(self) -> Log:
+        """What the decisions file held when the spec was loaded."""
+        return self._log
 
     @property
     def path(self) -> Path:
