@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from stagewise.data.cells import Id, as_text, fold, unit_named
 from stagewise.data.dates import date_order
+from stagewise.data.doubts import Doubt
 from stagewise.data.steptests.assemble import OneTest
 from stagewise.data.steptests.columns import StepColumns, find_columns, unused_stage_columns
 from stagewise.data.steptests.decisions import decide
@@ -82,7 +83,9 @@ def read_step_tests(table: Table, settings: Layout) -> StepTests:
     ]
     kept, unmatched = decide(kept, settings, days, pace, partial_data=bool(unreadable))
     kept = without_doubtful_values(kept, settings)
-    return StepTests(tuple(kept), order, unreadable, (*notes, *unmatched))
+    notes += [found for found in unmatched if isinstance(found, Problem)]
+    strays = tuple(found for found in unmatched if isinstance(found, Doubt))
+    return StepTests(tuple(kept), order, unreadable, tuple(notes), strays)
 
 
 def _pace_shown(table: Table, columns: StepColumns, settings: Layout) -> str | None:

@@ -60,4 +60,5 @@ def _emptied(test: StepTest, kept: set[str]) -> StepTest:
         columns=columns,
         doubts=test.doubts,
         undecided=test.undecided or test,
+        decisions=test.decisions,
     )

@@ -10,6 +10,7 @@ from stagewise.data.cells import Value
 from stagewise.data.doubts import Doubt
 from stagewise.measures import MEASURES
 from stagewise.problems import Place, Problem
+from stagewise.spec.decisions import Decision
 
 Role = Literal["rest", "stage", "recovery"]
 _DONE_IF_GIVEN = frozenset(key for key, measure in MEASURES.items() if not measure.is_preset)
@@ -90,6 +91,10 @@ class StepTest:
         default=None, repr=False, compare=False, metadata=STAFF_ONLY
     )
     """The test before the page's decisions, where it has any or a doubt holds it."""
+    decisions: tuple[Decision, ...] = field(
+        default=(), repr=False, compare=False, metadata=STAFF_ONLY
+    )
+    """The entries of the decisions file that concern this test, also outdated ones."""
 
     @property
     def is_held(self) -> bool:
