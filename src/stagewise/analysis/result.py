@@ -1,5 +1,6 @@
 """The one shape of every analysis's result: named tidy tables and coded findings."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
@@ -51,6 +52,28 @@ class UsedRows:
 
 
 @dataclass(frozen=True)
+class Headline:
+    """The one estimate that stands for a result among several outcomes.
+
+    Its interval and p come from one method.
+    """
+
+    effect: Literal["change", "difference", "slope", "icc"]
+    n: int
+    """Subjects."""
+    estimate: float
+    conf_low: float
+    conf_high: float
+    p_value: float
+    sd: float = math.nan
+    """Between subjects, at the first time. It only scales the forest plot."""
+    groups_p_value: float = math.nan
+    """Of the main test that the groups' changes differ."""
+    groups: tuple[str, ...] = ()
+    """For a difference: the group, then the reference."""
+
+
+@dataclass(frozen=True)
 class Result(Generic[SettingsType]):
     """A model that failed has no tables, and a finding that says why.
 
@@ -64,3 +87,4 @@ class Result(Generic[SettingsType]):
     origin: "LactateSettings | None" = None
     """The lactate analysis whose tests a model ran on, which says what its columns mean."""
     rows: UsedRows | None = None
+    headline: Headline | None = None

@@ -11,7 +11,7 @@ from stagewise.analysis.result import CannotAnswerError, Finding
 from stagewise.data.cells import is_missing, natural_key, split_unit
 from stagewise.data.table import Column, Floats, Table, heading_key
 from stagewise.problems import InputError, Place, Problem
-from stagewise.spec.models import ChangeSettings, LogisticSettings, Model, TrendSettings
+from stagewise.spec.models import ChangeSettings, LogisticSettings, Model, OfOutcomes, TrendSettings
 
 Indices = NDArray[np.intp]
 
@@ -120,7 +120,11 @@ class Courses:
 
 
 def courses(
-    table: Table, settings: Model, time: Column, times: Sequence[str], group: Column | None = None
+    table: Table,
+    settings: OfOutcomes,
+    time: Column,
+    times: Sequence[str],
+    group: Column | None = None,
 ) -> Courses:
     """`times` are levels of `time`. A subject seen only at other times has a row of NaN."""
     subject = subject_column(table, settings)

@@ -1,6 +1,7 @@
 """The statistical analyses."""
 
-from stagewise.spec.models.base import AdjustedModel, Model
+from stagewise.spec.models.base import AdjustedModel, OfOutcomes
+from stagewise.spec.models.base import AnyModel as Model
 from stagewise.spec.models.measurement import ReliabilitySettings
 from stagewise.spec.models.over_time import ChangeSettings, TrendSettings
 from stagewise.spec.models.regression import LogisticSettings, PolynomialSettings
@@ -11,6 +12,7 @@ __all__ = [
     "LogisticSettings",
     "Model",
     "ModelSettings",
+    "OfOutcomes",
     "PolynomialSettings",
     "ReliabilitySettings",
     "TrendSettings",

@@ -34,13 +34,11 @@ Points = Annotated[
 ]
 
 
-class Model(Settings):
+class AnyModel(Settings):
     """What all statistical analyses share."""
 
     data: str
     """A data set, or a lactate analysis for its `tests` table."""
-    outcome: Label
-    """The column to explain."""
     title: str | None = None
     """The heading in documents. Default: made from the columns."""
     labels: dict[Label, str] = Field(default_factory=dict)
@@ -52,7 +50,7 @@ class Model(Settings):
 
     def columns(self) -> dict[str, Place]:
         """The columns that this analysis reads, and where the spec names each."""
-        return self._named(outcome=self.outcome, subject=self.subject)
+        return self._named(subject=self.subject)
 
     def _named(self, **keys: str | tuple[str, ...] | None) -> dict[str, Place]:
         """The columns that these keys name."""
@@ -63,7 +61,7 @@ class Model(Settings):
         }
 
 
-class AdjustedModel(Model):
+class AdjustedModel(AnyModel):
     """A model that can adjust for further columns."""
 
     covariates: OneOrMore[Label] = ()
@@ -71,3 +69,21 @@ class AdjustedModel(Model):
 
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(covariates=self.covariates)
+
+
+class OfOutcomes(AnyModel):
+    """A model that can be run on several outcomes. Its kind is given them one at a time."""
+
+    outcomes: OneOrMore[Label] = Field(alias="outcome", min_length=1)
+    """The column to explain, or a list of them for one overview with Holm's adjustment."""
+
+    @property
+    def outcome(self) -> str:
+        (only,) = self.outcomes
+        return only
+
+    def columns(self) -> dict[str, Place]:
+        return self._named(outcome=self.outcomes) | super().columns()
+
+
+Model = OfOutcomes

@@ -6,10 +6,10 @@ from pydantic import Field
 
 from stagewise.problems import Place
 from stagewise.spec.base import Label
-from stagewise.spec.models.base import Model
+from stagewise.spec.models.base import OfOutcomes
 
 
-class ReliabilitySettings(Model):
+class ReliabilitySettings(OfOutcomes):
     """Agreement between repeated trials."""
 
     kind: Literal["reliability"]

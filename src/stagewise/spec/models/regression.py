@@ -6,13 +6,15 @@ from pydantic import Field, model_validator
 
 from stagewise.problems import Place
 from stagewise.spec.base import Label, OneOrMore
-from stagewise.spec.models.base import Degree, Model, Points
+from stagewise.spec.models.base import AnyModel, Degree, Points
 
 
-class LogisticSettings(Model):
+class LogisticSettings(AnyModel):
     """Logistic regression of a two-valued outcome."""
 
     kind: Literal["logistic"]
+    outcome: Label
+    """The column to explain."""
     event: Label
     """The outcome's value whose probability is modelled."""
     predictors: OneOrMore[Label] = Field(min_length=1)
@@ -23,13 +25,15 @@ class LogisticSettings(Model):
     """Values of the first predictor, or mappings of predictor to value, to predict at."""
 
     def columns(self) -> dict[str, Place]:
-        return super().columns() | self._named(predictors=self.predictors)
+        return self._named(outcome=self.outcome, predictors=self.predictors) | super().columns()
 
 
-class PolynomialSettings(Model):
+class PolynomialSettings(AnyModel):
     """Polynomial regression on one or several continuous predictors."""
 
     kind: Literal["polynomial"]
+    outcome: Label
+    """The column to explain."""
     predictors: OneOrMore[Label] = Field(min_length=1)
     """Numeric columns."""
     max_degree: Degree | None = None
@@ -48,4 +52,4 @@ class PolynomialSettings(Model):
         return self
 
     def columns(self) -> dict[str, Place]:
-        return super().columns() | self._named(predictors=self.predictors)
+        return self._named(outcome=self.outcome, predictors=self.predictors) | super().columns()

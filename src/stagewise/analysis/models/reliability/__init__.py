@@ -12,7 +12,7 @@ from stagewise.analysis.models.least_squares import ALPHA, ROUNDING
 from stagewise.analysis.models.reliability.agreement import Z, limits_of_agreement
 from stagewise.analysis.models.reliability.intraclass import intraclass_correlations, mean_squares
 from stagewise.analysis.models.rows import courses, time_levels
-from stagewise.analysis.result import CannotAnswerError, Finding, Result
+from stagewise.analysis.result import CannotAnswerError, Finding, Headline, Result, UsedRows
 from stagewise.data.table import Floats, Table
 from stagewise.spec.models import ReliabilitySettings
 
@@ -54,7 +54,18 @@ def analyse(table: Table, settings: ReliabilitySettings) -> Result[ReliabilitySe
     if not complete.all():
         left_out = tuple(followed.subjects[~complete])
         findings.insert(0, Finding("missed_trial", {"subjects": left_out}))
-    return Result(settings, tables, tuple(findings))
+    icc = tables["icc"].set_index("type").loc["ICC(2,1)"]
+    headline = Headline("icc", len(values), *icc[["estimate", "conf_low", "conf_high", "p_value"]])
+    used = pd.DataFrame(
+        {
+            "subject": np.repeat(subjects, len(trials)),
+            "time": pd.Categorical(trials * len(subjects), trials),
+            "outcome": values.ravel(),
+        }
+    )
+    outcome = table.column(settings.outcome, settings.place("outcome"))
+    rows = UsedRows(used, {"time": time.name, "outcome": outcome.name})
+    return Result(settings, tables, tuple(findings), rows=rows, headline=headline)
 
 
 def _check(values: Floats, trials: list[str]) -> None:
