@@ -68,7 +68,7 @@ class LactateSettings(Layout):
     """The curve that thresholds are read from."""
     methods: OneOrMore[str] | None = None
     """The threshold methods. Default: the standard set."""
-    lt1: str = "baseline_1"
+    lt1: str = "rise_0.5"
     """The method that gives LT1."""
     lt2: str = "fixed_4"
     """The method that gives LT2."""

@@ -16,6 +16,7 @@ from stagewise.analysis.lactate.assays import (
     with_role,
 )
 from stagewise.analysis.lactate.checks import vitals
+from stagewise.analysis.lactate.checks.doubts import doubt_findings, holds
 from stagewise.analysis.lactate.checks.notes import notes
 from stagewise.analysis.lactate.checks.plausibility import stray_loads
 from stagewise.analysis.lactate.checks.suspects import Suspicion, suspicions
@@ -32,17 +33,27 @@ from stagewise.spec.lactate import LactateSettings
 
 # In mmol/L. Past this, a scanned barcode for example, no fit is tried and `accept` is no remedy.
 MOST_FITTED = 1000
+# The usual signs of exhaustion: in mmol/L, and as shares of maximal heart rate.
+SPENT_LACTATE = 8
+FAR_FROM_MAXIMAL, NEAR_MAXIMAL = 0.9, 0.97
 _WAITING = Finding("awaits_review")
 
 
 def evaluate(
     test: StepTest, settings: LactateSettings, zone_levels: Sequence[float] = ()
 ) -> TestResult:
+    if test.lt1_method or test.lt2_method:
+        own = {"lt1": test.lt1_method or settings.lt1, "lt2": test.lt2_method or settings.lt2}
+        settings = settings.model_copy(update=own)
     test, findings = vitals.without_impossible(test)
+    findings += doubt_findings(test)
     assays = assays_of(test, settings)
     if test.excluded is not None:
         reason = Finding("test_excluded", {"reason": test.excluded})
         return _unanswered(test, settings, "excluded", reason)
+    if test.is_held:
+        result = _unanswered(test, settings, "review", _WAITING)
+        return replace(result, findings=_owned(findings, test))
     if not with_role("stage", assays):
         return _unanswered(test, settings, "absent", Finding("no_samples"))
     if len(assays) > MOST_SAMPLES:
@@ -56,11 +67,12 @@ def evaluate(
     if any(abs(assay.lactate) > MOST_FITTED for assay in assays):
         return _held(_unanswered(test, settings, "review", _WAITING), settings, suspected, findings)
     result = _answered(Stages(test, assays, settings, drawn=True), zone_levels)
-    if test.accepted is None and any(finding.level == "review" for finding in findings):
+    if test.accepted is None and any(map(holds, findings)):
         held = _held(result, settings, suspected, findings)
         return replace(held, curve=result.curve, fits=result.fits, provisional=result.thresholds)
-    released = [replace(finding, level="note") for finding in findings]
-    return replace(result, findings=_owned([*released, *result.findings], test))
+    if test.accepted is not None:
+        findings = [replace(finding, level="note") for finding in findings]
+    return replace(result, findings=_owned([*findings, *result.findings], test))
 
 
 def _held(
@@ -109,12 +121,15 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
         try:
             answer = solve(name, stages)
         except CannotAnswerError as refusal:
-            return Threshold(name, "none", reason=Finding(refusal.code, refusal.details))
+            above = float(stages.loads[-1]) if refusal.code == "not_reached" else None
+            reason = Finding(refusal.code, refusal.details)
+            return Threshold(name, "none", reason=reason, above=above)
         low, high = intervals.interval(answer.intensity)
         is_anchor = name in (canonical(settings.lt1), canonical(settings.lt2))
         lines = answer.construction if is_anchor else ()
         found = describe(name, float(answer.intensity[0]))
-        return replace(found, low=low, high=high, construction=lines)
+        lactate = answer.lactate or found.lactate
+        return replace(found, low=low, high=high, lactate=lactate, construction=lines)
 
     thresholds = {name: find(name) for name in chosen_methods(test, settings)}
     lt1, lt2 = anchors.find_anchors(stages, thresholds, describe)
@@ -124,6 +139,7 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
         for t in (lt1, lt2)
         if t.reason and t is not thresholds.get(t.method)
     ]
+    peak_lactate = max(a.lactate for a in stages.assays if a.sample.role != "rest")
     result = TestResult(
         test=test,
         status="ok",
@@ -133,7 +149,8 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
         lt2=lt2,
         peak=_peak(stages),
         peak_heart_rate=readings.highest_heart_rate,
-        peak_lactate=max(a.lactate for a in stages.assays if a.sample.role != "rest"),
+        peak_lactate=peak_lactate,
+        is_maximal=_is_maximal(test, peak_lactate, readings.highest_heart_rate),
         zone_levels={level: _load_at(stages, level) for level in zone_levels},
         findings=tuple(withheld),
     )
@@ -141,7 +158,7 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
     with suppress(CannotAnswerError):
         result = replace(
             result,
-            curve=intervals.drawn_curve(stages),
+            curve=intervals.drawn_curve(stages, lt1, lt2),
             points=_on_curve(points, stages),
             baseline=float(stages.baseline[0]),
             fits=comparison.fits(stages),
@@ -174,6 +191,15 @@ def _peak(stages: Stages) -> float:
     stray = stray_loads(loads, stages.settings)
     highest = max(load for load in loads if load <= fitted or load not in stray)
     return (prorated_load(stages.test) or highest) if highest == loads[-1] else highest
+
+
+def _is_maximal(test: StepTest, lactate: float, heart_rate: float | None) -> bool:
+    """A known maximal heart rate decides. Otherwise, a high lactate or a stage given up."""
+    if test.max_heart_rate and heart_rate:
+        share = heart_rate / test.max_heart_rate
+        if not FAR_FROM_MAXIMAL < share < NEAR_MAXIMAL:
+            return share >= NEAR_MAXIMAL and lactate >= SPENT_LACTATE / 2
+    return lactate >= SPENT_LACTATE or test.last_stage_seconds is not None
 
 
 def _on_curve(points: tuple[Point, ...], stages: Stages) -> tuple[Point, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from stagewise.analysis.lactate.gas.results import Gas
 from stagewise.analysis.result import Finding
 from stagewise.data.steptests.recorded import Sample, StepTest
 from stagewise.data.table import Floats
@@ -28,6 +29,8 @@ class Threshold:
     reason: Finding | None = None
     construction: tuple[Polyline, ...] = field(default=(), repr=False)
     """For LT1 and LT2: lines in (intensity, lactate) that show how the method found its point."""
+    above: float | None = None
+    """Where the test ended before the threshold: its last load, which the threshold lies above."""
 
     @property
     def heart_rate(self) -> float | None:
@@ -60,6 +63,8 @@ class DrawnCurve:
     high: Floats = field(repr=False)
     unsupported: tuple[tuple[float, float], ...] = ()
     """Stretches between two stages where the curve swings far from both. They are not drawn."""
+    for_athlete: "DrawnCurve | None" = None
+    """Where LT1 was read from the robust curve: one line that passes through both thresholds."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,3 +113,7 @@ class TestResult:
     provisional: Mapping[str, Threshold] = field(default_factory=dict)
     """While the test awaits review: what accepting it would give. Only the review shows these."""
     findings: tuple[Finding, ...] = ()
+    is_maximal: bool = False
+    """Whether there is a sign that the athlete went on to exhaustion. If not, `peak` is no peak."""
+    gas: Gas | None = None
+    """None unless the status is ok and the test has a VO2 or a VO2max."""

@@ -46,6 +46,13 @@ _METHODS = {
         "between O2 uptake and power output at high intensities of exercise in humans. The Journal "
         "of Physiology, 488(1), 211–217.",
     ),
+    "rise": _Entry(
+        translatable("Lowest + {level}"),
+        translatable(
+            "The load at which the robust curve last rises through its own lowest value plus "
+            "{level} mmol/L. No resting sample is used."
+        ),
+    ),
     "dmax": _Entry(
         translatable("Dmax"),
         translatable(
@@ -204,7 +211,7 @@ def method_definition(name: str, say: Language) -> str:
 
 
 def method_reference(name: str) -> str:
-    """Empty for a threshold set by hand."""
+    """Empty for a threshold set by hand, and for a rule that is stagewise's own."""
     return _entry(name)[0].reference
 
 

@@ -1,11 +1,12 @@
 """From draws to 95% intervals."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from stagewise.analysis.lactate.curves.robust import sample_sd
-from stagewise.analysis.lactate.results import DrawnCurve
+from stagewise.analysis.lactate.results import DrawnCurve, Threshold
 from stagewise.analysis.lactate.stages import Stages
 from stagewise.data.table import Floats
 
@@ -22,13 +23,29 @@ def interval(intensity: Floats) -> tuple[float, float]:
     return min(float(answers[tail]), estimate), max(float(answers[-1 - tail]), estimate)
 
 
-def drawn_curve(stages: Stages) -> DrawnCurve:
+def drawn_curve(stages: Stages, lt1: Threshold, lt2: Threshold) -> DrawnCurve:
     curve = stages.curve
     middle, sd = curve.values[1:].mean(axis=0), curve.values[1:].std(axis=0)
-    low, high = _around(curve.values[0], middle, sd)
-    return DrawnCurve(
-        curve.name, curve.grid, curve.values[0].copy(), low, high, stages.unsupported(curve)
+    chosen, gaps = curve.values[0].copy(), stages.unsupported(curve)
+    drawn = DrawnCurve(curve.name, curve.grid, chosen, *_around(chosen, middle, sd), gaps)
+    if not (lt1.intensity and lt1.method.startswith("rise_")) or curve.name == "robust":
+        return drawn
+    # The robust curve up to LT1 and the chosen one from LT2 on, with room to pass without a kink.
+    grid, robust = curve.grid, stages.fit("robust").values
+    width = max((lt2.intensity or grid[-1]) - lt1.intensity, 0.15 * (grid[-1] - grid[0]))
+    way = np.clip((grid - lt1.intensity) / width, 0, 1)
+    share = way * way * (3 - 2 * way)
+    joined, middle, sd = (
+        start + share * (end - start)
+        for start, end in [
+            (robust[0], chosen),
+            (robust[1:].mean(0), middle),
+            (robust[1:].std(0), sd),
+        ]
     )
+    gaps = tuple((max(start, lt1.intensity), end) for start, end in gaps if end > lt1.intensity)
+    for_athlete = DrawnCurve(curve.name, grid, joined, *_around(joined, middle, sd), gaps)
+    return replace(drawn, for_athlete=for_athlete)
 
 
 def sample_ranges(stages: Stages, loads: Floats) -> tuple[Floats, Floats, Floats]:

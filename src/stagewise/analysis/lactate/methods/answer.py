@@ -1,11 +1,13 @@
 """What a threshold method returns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from stagewise.analysis.lactate.curves.solving import Curve
 from stagewise.analysis.lactate.results import Polyline
-from stagewise.analysis.result import CannotAnswerError
+from stagewise.analysis.result import CannotAnswerError, Detail
 from stagewise.data.table import Floats
 
 
@@ -14,6 +16,16 @@ class Answer:
     intensity: Floats
     """For each row of the stages. A draw may be NaN (no answer) or infinite (out of range)."""
     construction: tuple[Polyline, ...] = ()
+    lactate: float | None = None
+    """The lactate there, if it is not that of the chosen curve."""
+
+
+class OutOfRangeError(CannotAnswerError):
+    """The threshold lies past the tested range. `find` would find it on a longer curve."""
+
+    def __init__(self, code: str, find: Callable[[Curve], Floats], **details: Detail) -> None:
+        super().__init__(code, **details)
+        self.find = find
 
 
 def inside(intensity: Floats, otherwise: str) -> Floats:

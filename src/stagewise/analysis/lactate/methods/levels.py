@@ -1,41 +1,53 @@
 """Methods that ask where the curve reaches a lactate level."""
 
-from stagewise.analysis.lactate.curves.solving import TINY
-from stagewise.analysis.lactate.methods.answer import Answer, line
+from functools import partial
+
+from stagewise.analysis.lactate.curves.solving import TINY, Curve
+from stagewise.analysis.lactate.methods.answer import Answer, OutOfRangeError, line
 from stagewise.analysis.lactate.methods.tangents import lt_ratio
 from stagewise.analysis.lactate.stages import Stages
-from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.table import Floats
 
 
 def fixed(stages: Stages, level: float) -> Answer:
-    return _reaching(stages, stages.each(level))
+    return _reaching(stages, stages.curve, stages.each(level))
 
 
 def baseline(stages: Stages, rise: float) -> Answer:
-    return _rising_from(stages, stages.curve.grid[0], stages.baseline, rise)
+    return _rising_from(stages, stages.curve, stages.curve.grid[0], stages.baseline, rise)
+
+
+def above_lowest(stages: Stages, rise: float) -> Answer:
+    """On the robust curve, since a cubic's lowest value is mostly an artefact of its shape."""
+    curve = stages.fit("robust")
+    lowest, measured = curve.values.min(axis=1), curve.values[0]
+    answer = _rising_from(stages, curve, curve.grid[measured.argmin()], lowest, rise)
+    shown = curve.grid <= answer.intensity[0] + 0.1 * (curve.grid[-1] - curve.grid[0])
+    own_curve = line(curve.grid[shown][::2], measured[shown][::2])
+    return Answer(answer.intensity, (*answer.construction, own_curve), float(lowest[0] + rise))
 
 
 def dickhuth(stages: Stages) -> Answer:
     start = lt_ratio(stages).intensity
     stages.need_support(stages.curve, start[0])
-    return _rising_from(stages, start[0], stages.curve.height(start), 1.5)
+    return _rising_from(stages, stages.curve, start[0], stages.curve.height(start), 1.5)
 
 
-def _rising_from(stages: Stages, load: float, base: Floats, rise: float) -> Answer:
-    answer = _reaching(stages, base + rise)
+def _rising_from(stages: Stages, curve: Curve, load: float, base: Floats, rise: float) -> Answer:
+    answer = _reaching(stages, curve, base + rise)
     found = answer.intensity[0]
     step = line([load, found, found], [base[0], base[0], base[0] + rise])
     return Answer(answer.intensity, (*answer.construction, step))
 
 
-def _reaching(stages: Stages, levels: Floats) -> Answer:
-    curve, level, highest = stages.curve, float(levels[0]), float(stages.measured.max())
+def _reaching(stages: Stages, curve: Curve, levels: Floats) -> Answer:
+    level, highest = float(levels[0]), float(stages.measured.max())
+    find = partial(Curve.reaches, level=levels)
     if level > highest + TINY:
-        raise CannotAnswerError("not_reached", level=round(level, 2), highest=highest)
-    found = curve.reaches(levels)
+        raise OutOfRangeError("not_reached", find, level=round(level, 2), highest=highest)
+    found = find(curve)
     if found[0] > stages.loads[-1] + TINY:
-        raise CannotAnswerError("curve_not_reaching", level=round(level, 2))
+        raise OutOfRangeError("curve_not_reaching", find, level=round(level, 2))
     if found[0] < stages.loads[0] - TINY:
-        raise CannotAnswerError("above_from_start", level=round(level, 2))
+        raise OutOfRangeError("above_from_start", find, level=round(level, 2))
     return Answer(found, (line([stages.loads[0], found[0]], [level, level]),))

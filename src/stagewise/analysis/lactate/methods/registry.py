@@ -35,6 +35,7 @@ METHODS = {
     "baseline_0.5": Method(partial(levels.baseline, rise=0.5), "lt1", cv=8.2),
     "baseline_1": Method(partial(levels.baseline, rise=1), "lt1", cv=5.0),
     "baseline_1.5": Method(partial(levels.baseline, rise=1.5), "lt2", cv=4.5),
+    "rise_0.5": Method(partial(levels.above_lowest, rise=0.5), "lt1"),
     "dmax": Method(tangents.dmax, "lt2", cv=3.4),
     "mod_dmax": Method(tangents.mod_dmax, "lt2", cv=4.3),
     "exp_dmax": Method(tangents.exp_dmax, "lt2"),
@@ -49,8 +50,8 @@ METHODS = {
     "simon": Method(partial(tangents.slope_per_kmh, slope=1.0), "lt2", needs="running_speed"),
     "stegmann": Method(tangents.stegmann, "lt2", needs="recovery"),
 }
-_FAMILIES = {"fixed": levels.fixed, "baseline": levels.baseline}
-_WITH_LEVEL = re.compile(r"(fixed|baseline)_([0-9]{1,2}(?:\.[0-9]{1,3})?)")
+_FAMILIES = {"fixed": levels.fixed, "baseline": levels.baseline, "rise": levels.above_lowest}
+_WITH_LEVEL = re.compile(rf"({'|'.join(_FAMILIES)})_([0-9]{{1,2}}(?:\.[0-9]{{1,3}})?)")
 
 
 def family_and_level(name: str) -> tuple[str, float] | None:
@@ -75,7 +76,8 @@ def method(name: str) -> Method:
 def solve(name: str, stages: Stages) -> Answer:
     """Raises CannotAnswerError with the reason where the test has no answer."""
     answer = method(name).solve(stages)
-    stages.need_support(stages.curve, answer.intensity[0])
+    if answer.lactate is None:
+        stages.need_support(stages.curve, answer.intensity[0])
     return answer
 
 

@@ -1,10 +1,12 @@
 """Methods that ask where a line touches the curve."""
 
+from functools import partial
+
 import numpy as np
 
 from stagewise.analysis.lactate.assays import nominal_loads
 from stagewise.analysis.lactate.curves.solving import TINY, Curve
-from stagewise.analysis.lactate.methods.answer import Answer, inside, line
+from stagewise.analysis.lactate.methods.answer import Answer, OutOfRangeError, inside, line
 from stagewise.analysis.lactate.methods.breakpoints import log_log
 from stagewise.analysis.lactate.results import Polyline
 from stagewise.analysis.lactate.stages import Stages
@@ -58,7 +60,10 @@ def slope_per_kmh(stages: Stages, slope: float) -> Answer:
     if stages.settings.sport != "running" or stages.settings.unit not in KMH_PER_INTENSITY:
         raise CannotAnswerError("running_only")
     slope *= KMH_PER_INTENSITY[stages.settings.unit]
-    found = inside(stages.curve.has_slope(stages.each(slope)), "slope_not_met")
+    find = partial(Curve.has_slope, slope=stages.each(slope))
+    found = find(stages.curve)
+    if not np.isfinite(found[0]):
+        raise OutOfRangeError("slope_not_met", find)
     return Answer(found, (_tangent(stages.curve, found[0], slope),))
 
 
