@@ -47,6 +47,10 @@ class InputError(Exception):
         return "\n".join(map(str, self.problems))
 
 
+class DocumentError(Exception):
+    """One document cannot be made. The message gives the cause and the remedy."""
+
+
 class Problems:
     """Gathers problems, so that one run reports all of them."""
 

@@ -1,12 +1,15 @@
+import io
 import re
 
 import pytest
 from pages import TEST_A, jobs, lab, look_at, stage_rows
 from PIL import Image
+from pypdf import PdfReader
 
 from stagewise.documents.job import DocumentError
 from stagewise.figures.colours import readable
 from stagewise.problems import InputError
+from stagewise.wording.language import language
 
 ROWS = stage_rows("Ann", 1, TEST_A)
 EXTENDS = '{% extends "stagewise/athlete.html" %}'
@@ -100,3 +103,23 @@ def test_another_language_needs_only_a_catalogue(tmp_path):
     catalogue = {"sv.po": 'msgid "What this means"\nmsgstr "Vad det här betyder"\n'}
     text = look_at(report(tmp_path, catalogue, "lab: {templates: own}\nlanguage: sv")).text
     assert "Vad det här betyder" in text and "6,2" in text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_catalogue_is_read_as_notepad_saves_it(encoding):
+    catalogue = 'msgid "Rest"\r\nmsgstr "Vila på plats"\r\n'.encode(encoding)
+    assert language("sv", catalogue)("Rest") == "Vila på plats"
+
+
+def test_a_mistyped_field_in_a_catalogue_is_the_labs_to_mend():
+    say = language("sv", b'msgid "{rate} bpm"\nmsgstr "{rat} slag"\n')
+    with pytest.raises(DocumentError, match=r"\{rat\}.*lab\.templates.*'rate'"):
+        say("{rate} bpm", rate=150)
+
+
+def test_a_16_bit_logo_keeps_its_greys_and_is_fit_for_the_archive(tmp_path):
+    Image.new("I;16", (40, 20), 0x4040).save(tmp_path / "logo.png")
+    job = report(tmp_path, {}, "lab: {logo: logo.png, name: Lab}")
+    (logo,) = PdfReader(io.BytesIO(job.render()[job.path])).pages[0].images
+    assert logo.image.convert("L").getpixel((5, 5)) == 0x40
+    assert logo.indirect_reference.get_object()["/Interpolate"].value is False

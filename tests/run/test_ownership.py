@@ -54,7 +54,7 @@ def test_prune_removes_only_bytes_that_we_wrote(built):
     gone = {"athletes/Bob.pdf", "athletes/Cat.pdf", "summary.pdf"}
 
     run = stagewise.build(built)
-    assert (run.status, paths(run, "obsolete")) == (0, gone)
+    assert (run.status, paths(run, "obsolete")) == (1, gone)
     assert snapshot(out).keys() >= gone
 
     assert paths(stagewise.build(built, prune=True), "removed") == gone - {"athletes/Cat.pdf"}

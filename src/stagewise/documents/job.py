@@ -5,12 +5,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from stagewise.problems import DocumentError as DocumentError
+
 Render = Callable[[], Mapping[str, bytes]]
 """Makes a PDF and any files that go beside it, by path. Raises DocumentError."""
-
-
-class DocumentError(Exception):
-    """One document cannot be made. The message gives the cause and the remedy."""
 
 
 def why_it_failed(error: Exception) -> str:

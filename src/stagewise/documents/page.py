@@ -11,17 +11,17 @@ from typing import Any
 import jinja2
 from babel.core import UnknownLocaleError
 from babel.messages.pofile import PoFileError
-from charset_normalizer import from_bytes
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 from PIL import Image, ImageOps
 
 from stagewise import __version__
+from stagewise.decoding import decode
 from stagewise.documents.assets import Assets, is_svg
-from stagewise.documents.job import DocumentError
 from stagewise.documents.pdf import Attachment, Source
 from stagewise.figures.canvas import Plot, printable
 from stagewise.figures.colours import readable, tint
+from stagewise.problems import DocumentError
 from stagewise.spec.reports import Lab
 from stagewise.wording.language import Language, language
 from stagewise.wording.symbols import runs
@@ -101,9 +101,13 @@ class Page:
             html = environment.get_template(template).render(shared | dict(context))
         except (jinja2.TemplateError, TypeError, ArithmeticError, RecursionError) as error:
             raise DocumentError(_template_mistake(error)) from None
+        except UnicodeDecodeError:
+            raise DocumentError("A template is not text. Save it as UTF-8.") from None
         files = {**assets.built_in, **assets.own}
         settings = (
             f"@page {{ size: {look.lab.paper} }}"
+            # PDF/A forbids pictures that are marked for interpolation.
+            "html { image-rendering: crisp-edges }"
             f"html {{ --colour: {look.colour}; --tint: {tint(look.colour, 0.07)} }}"
         )
         css = (settings.encode(), files["style.css"], files.get("custom.css", b""))
@@ -115,12 +119,13 @@ def _environment(
     built_in: tuple[tuple[str, bytes], ...], own: tuple[tuple[str, bytes], ...]
 ) -> SandboxedEnvironment:
     """A lab's template takes the place of a built-in one, which stays at hand as stagewise/…"""
-    files = dict(built_in) | dict(own) | {f"stagewise/{name}": text for name, text in built_in}
+    ours = dict(built_in) | {f"stagewise/{name}": text for name, text in built_in}
+    theirs = dict(own)
 
     def load(name: str) -> tuple[str, str, None] | None:
-        if name not in files:
-            return None
-        return str(from_bytes(files[name], cp_isolation=["utf_8", "cp1252"]).best()), name, None
+        if name in theirs:
+            return decode(theirs[name]), name, None
+        return (ours[name].decode(), name, None) if name in ours else None
 
     environment = SandboxedEnvironment(
         loader=jinja2.FunctionLoader(load),
@@ -159,7 +164,11 @@ def _logo(content: bytes) -> tuple[str, bytes]:
     """A photo-sized logo would swell every report, and PDF/A wants its colours in RGB."""
     if is_svg(content):
         return "lab-logo.svg", content
-    image = ImageOps.exif_transpose(Image.open(io.BytesIO(content))).convert("RGBA")
+    image = ImageOps.exif_transpose(Image.open(io.BytesIO(content)))
+    if image.mode.startswith("I"):
+        # Pillow clips 16-bit grey where it should scale.
+        image = image.point(lambda level: level / 257)
+    image = image.convert("RGBA")
     image.thumbnail(_LOGO_PIXELS)
     file = io.BytesIO()
     image.save(file, "PNG", icc_profile=None)

@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from stagewise.documents.job import DocumentError
 from stagewise.figures.canvas import FONT, FONT_FILES
+from stagewise.problems import DocumentError
 
 # Relative URLs resolve against this name, which by RFC 2606 no machine has. It is never looked up.
 _BASE = "https://assets.invalid/"

@@ -10,7 +10,7 @@ from stagewise import __version__
 # Those whose version can change a number or a page.
 _LIBRARIES = (
     "babel",
-    "charset-normalizer",
+    "chardet",
     "jinja2",
     "matplotlib",
     "numpy",
@@ -19,6 +19,7 @@ _LIBRARIES = (
     "python-calamine",
     "python-docx",
     "scipy",
+    "statsmodels",
     "weasyprint",
     "xlsxwriter",
 )

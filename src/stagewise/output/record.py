@@ -62,8 +62,10 @@ class Run:
     def status(self) -> int:
         """0 where all is done, 1 where something needs a person."""
         failed = any(output.state == "failed" for output in self.outputs)
+        # An obsolete document looks like a finished one, and may hold the wrong person's tests.
+        obsolete = any(document.state == "obsolete" for document in self.documents)
         awaits = any(finding.level != "note" for finding in self.findings)
-        return int(failed or awaits or bool(self.unreadable))
+        return int(failed or obsolete or awaits or bool(self.unreadable))
 
     def to_json(self) -> bytes:
         record = {"version": _FORMAT, "status": self.status, **asdict(self)}

@@ -13,9 +13,11 @@ import pandas as pd
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
-from stagewise.documents.job import DocumentError
+from stagewise.problems import DocumentError
 
 _MAX_ROWS, _MAX_COLUMNS, _MAX_NAME = 1_048_575, 16_384, 31
+# A streamed sheet keeps a file open, and macOS allows a process 256.
+_MOST_STREAMED_SHEETS = 120
 
 
 class _Exact(float):
@@ -38,7 +40,8 @@ def workbook(tables: Mapping[tuple[str, str], pd.DataFrame]) -> bytes:
     )
     file = io.BytesIO()
     with TemporaryDirectory(prefix="stagewise-", ignore_cleanup_errors=True) as scratch:
-        book = Workbook(file, {"constant_memory": True, "tmpdir": scratch})
+        streamed = len(sheets) <= _MOST_STREAMED_SHEETS
+        book = Workbook(file, {"constant_memory": streamed, "tmpdir": scratch})
         # The default is the clock, which would make every build's bytes differ.
         book.set_properties({"created": datetime.datetime(2000, 1, 1)})
         bold = book.add_format({"bold": True, "bottom": 1})

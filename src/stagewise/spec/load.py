@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
 from pydantic import ValidationError
 
+from stagewise.decoding import decode
 from stagewise.problems import InputError, Place, Problem, suggest
 from stagewise.spec.base import KeyPath, Settings
 from stagewise.spec.mistakes import mistakes
@@ -14,12 +14,6 @@ from stagewise.spec.study import Spec
 from stagewise.spec.yaml_text import SpecText
 
 MAX_BYTES = 250_000
-
-
-def decode(content: bytes) -> str | None:
-    """Text in one of the encodings that Excel and Notepad write in western Europe and America."""
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    return None if match is None else str(match)
 
 
 def load_spec(path: Path) -> Spec:
@@ -51,7 +45,10 @@ def _read(path: Path) -> str:
     except OSError as error:
         message = f"The spec cannot be opened: {error.strerror}. Name the spec's .yaml file."
         raise InputError(Problem(Place(path.as_posix()), message)) from None
-    text = decode(content) if len(content) <= MAX_BYTES else ""
+    try:
+        text = decode(content) if len(content) <= MAX_BYTES else ""
+    except UnicodeDecodeError:
+        text = None
     if text is None or "\0" in text or path.suffix.lower() in (".xlsx", ".xls", ".ods", ".csv"):
         message = (
             f"This is no spec. To draft one for a data file, run `stagewise init {path.name}`."

@@ -16,7 +16,9 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from babel.numbers import get_decimal_symbol
 
+from stagewise.decoding import decode
 from stagewise.messages import translatable
+from stagewise.problems import DocumentError, suggest
 
 CATALOGUES = Path(__file__).parent / "catalogues"
 MISSING = "–"
@@ -28,7 +30,7 @@ _WIDE_ENOUGH = Context(prec=700)
 class Language:
     """By convention called `say`: `say("{n} tests", n=3)`, `say.number(2.5, 1)`."""
 
-    def __init__(self, code: str, catalogues: Iterable[bytes] = ()) -> None:
+    def __init__(self, code: str, catalogues: Iterable[str] = ()) -> None:
         self.code = code
         self.locale = Locale.parse(code.replace("-", "_"))
         # English dates are written day first, as in 31 December 2026.
@@ -37,10 +39,9 @@ class Language:
         self._messages = NullTranslations()
         self._catalogues = tuple(catalogues)
         for catalogue in self._catalogues:
-            compiled = io.BytesIO()
-            write_mo(compiled, read_po(io.BytesIO(catalogue), self.locale, abort_invalid=True))
-            compiled.seek(0)
-            self._messages.add_fallback(GNUTranslations(compiled))
+            self._messages.add_fallback(
+                GNUTranslations(io.BytesIO(_compiled(catalogue, self.locale)))
+            )
 
     def __reduce__(self) -> tuple[object, ...]:
         """A compiled catalogue cannot be pickled, so a worker compiles its own."""
@@ -126,13 +127,27 @@ def _fill(message: str, values: dict[str, object]) -> str:
     parts = [first]
     for piece in fields:
         name, _, rest = piece.partition("}")
+        if name not in values:
+            raise DocumentError(
+                f'The message "{message}" has the field {{{name}}}, which does not exist. Correct '
+                f"it in the catalogue or template in `lab.templates`. {suggest(name, values)}"
+            )
         parts += [str(values[name]), rest]
     return "".join(parts)
+
+
+@cache
+def _compiled(catalogue: str, locale: Locale) -> bytes:
+    messages = read_po(io.StringIO(catalogue, newline=None), locale, abort_invalid=True)
+    messages.charset = "utf-8"
+    compiled = io.BytesIO()
+    write_mo(compiled, messages)
+    return compiled.getvalue()
 
 
 @cache
 def language(code: str = "en", own_catalogue: bytes | None = None) -> Language:
     """The lab's own catalogue comes first, then the built-in one, then English."""
     built_in = CATALOGUES / f"{code.replace('-', '_').partition('_')[0]}.po"
-    catalogues = [own_catalogue] if own_catalogue else []
-    return Language(code, catalogues + ([built_in.read_bytes()] if built_in.exists() else []))
+    catalogues = [decode(own_catalogue)] if own_catalogue else []
+    return Language(code, catalogues + ([built_in.read_text("utf-8")] if built_in.exists() else []))

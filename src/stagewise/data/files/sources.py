@@ -2,6 +2,7 @@
 
 import fnmatch
 import os
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -70,13 +71,20 @@ def _walk(at: Path, parts: tuple[str, ...]) -> Iterator[Path]:
                 yield from _walk(child, parts)
     elif (at / parts[0]).exists():
         yield from _walk(at / parts[0], parts[1:])
-    elif set(parts[0]) & set("*?["):
+    else:
         children = _children(at)
         for pattern in (parts[0].replace("[", "[[]"), parts[0]):
-            if found := [c for c in children if fnmatch.fnmatch(c.name.lower(), pattern.lower())]:
+            if found := [c for c in children if _fits(c.name, pattern)]:
                 break
         for child in found:
             yield from _walk(child, parts[1:])
+
+
+def _fits(name: str, pattern: str) -> bool:
+    """macOS may store the å of a name as an a and a ring. Only a glob ignores case."""
+    name, pattern = (unicodedata.normalize("NFC", text) for text in (name, pattern))
+    is_glob = set(pattern) & set("*?[")
+    return fnmatch.fnmatch(name.lower(), pattern.lower()) if is_glob else name == pattern
 
 
 def _children(folder: Path) -> list[Path]:

@@ -5,15 +5,22 @@ import re
 from collections import Counter
 
 from stagewise.data.files.sheet import Sheet, check_cells
+from stagewise.decoding import WINDOWS_1252, decode
 from stagewise.problems import InputError, Place, Problem
-from stagewise.spec.load import decode
 
 _SEPARATORS = "\t;,|"
 
 
-def read_text_file(content: bytes, file: str) -> Sheet:
-    text = decode(content)
-    if text is None or "\0" in text[:1000]:
+def read_text_file(content: bytes, file: str, code_page: str = WINDOWS_1252) -> Sheet:
+    try:
+        text = decode(content, code_page)
+    except UnicodeDecodeError:
+        message = (
+            f"This is neither Unicode text nor {code_page}. Save it as .xlsx or as CSV UTF-8, or "
+            "name its code page with `encoding`."
+        )
+        raise InputError(Problem(Place(file), message)) from None
+    if "\0" in text[:1000]:
         message = "This is not text that can be read. Save it as .xlsx or as CSV UTF-8."
         raise InputError(Problem(Place(file), message))
     separator = _separator(text[:100_000])

@@ -1,0 +1,180 @@
+"""What calamine does not tell about a workbook, read from the file's own parts."""
+
+import io
+import posixpath
+import re
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from xml.etree import ElementTree
+
+from stagewise.data import limits
+from stagewise.data.files.sheet import Spot, check_cells, column_letters, column_number
+from stagewise.problems import InputError, Place, Problem
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,7})"[^<>]*(?<!/)>')
+_FORMULA_ONLY = re.compile(rb"(?:</(?:\w+:)?f>|<f [^<>]*/>)\s*(?:<v ?/>|<v></v>)?\s*</(?:\w+:)?c>")
+_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row (?=[^<>]*\bhidden="(?:1|true)")[^<>]*?\br="(\d{1,7})"')
+_ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)([ /][^<>]*)?>")
+# Records of [MS-XLS]: FilePass after the first BOF, and Date1904 before CalcPrecision.
+_XLS_LOCKED = re.compile(rb"\x09\x08\x10\x00\x00\x06\x05\x00.{12}(\x86\0\0\0)?\x2f\0", re.DOTALL)
+_XLS_1904 = b"\x22\0\x02\0\x01\0\x0e\0\x02\0"
+# calamine sets memory aside for every cell that a sheet spans, filled or not.
+_SPARSE_SPAN, _SPARSE_RATIO = 50_000, 20
+
+
+@dataclass
+class SheetParts:
+    uncalculated: list[Spot] = field(default_factory=list)
+    """The formulas without a result, which calamine reads as empty."""
+    hidden_rows: set[int] = field(default_factory=set)
+    filtered: bool = False
+    merged: list[tuple[Spot, Spot]] | None = None
+    """Only for .ods."""
+    packed: tuple[list[int], list[int]] | None = None
+    """Where empty rows and columns were taken out: the true place of each that is left."""
+
+
+@dataclass(frozen=True)
+class WorkbookParts:
+    content: bytes
+    """What to give calamine."""
+    sheets: list[SheetParts] = field(default_factory=list)
+    counts_from_1904: bool = False
+    locked: bool = False
+
+
+def inspect(content: bytes, file: str) -> WorkbookParts:
+    """Also checks the limits, before calamine loads anything."""
+    if not content.startswith(b"PK"):
+        locked = "EncryptedPackage".encode("utf-16-le") in content or _XLS_LOCKED.search(content)
+        return WorkbookParts(content, [], _XLS_1904 in content, bool(locked))
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if (size := sum(entry.file_size for entry in archive.infolist())) > limits.UNPACKED_BYTES:
+            message = (
+                f"The workbook unpacks to {size // limits.MEGABYTE} MB, and the limit is "
+                f"{limits.UNPACKED_BYTES // limits.MEGABYTE} MB. Save the sheet as CSV."
+            )
+            raise InputError(Problem(Place(file), message))
+        parts = {_part_name(entry.filename): archive.read(entry) for entry in archive.infolist()}
+    return _ods(content, parts, file) if "content.xml" in parts else _xlsx(content, parts, file)
+
+
+def _part_name(name: str) -> str:
+    """Programs other than Excel write these in any case, and with either slash."""
+    return posixpath.normpath("/" + name.replace("\\", "/").lstrip("/"))[1:].lower()
+
+
+def _linked_parts(parts: dict[str, bytes], source: str) -> Iterator[tuple[str, str, str]]:
+    """Each link's id, type and target."""
+    folder, name = posixpath.split(source)
+    for link in ElementTree.fromstring(
+        parts.get(_part_name(f"{folder}/_rels/{name}.rels"), "<a/>")
+    ):
+        target = link.get("Target", "")
+        beside = _part_name(f"{folder}/{target}")
+        yield (
+            link.get("Id", ""),
+            link.get("Type", ""),
+            beside if beside in parts else _part_name(target),
+        )
+
+
+def _xlsx(content: bytes, parts: dict[str, bytes], file: str) -> WorkbookParts:
+    main = (part for _, kind, part in _linked_parts(parts, "") if kind.endswith("/officeDocument"))
+    name = next(main, "xl/workbook.xml")
+    book = ElementTree.fromstring(parts[name])
+    targets = {link: part for link, _, part in _linked_parts(parts, name)}
+    sheets, cells = [], 0
+    for sheet in book.iterfind(".//{*}sheet"):
+        link = next((value for key, value in sheet.items() if key.endswith("}id")), "")
+        xml = parts.get(path := targets.get(link, ""), b"")
+        hidden = {int(row) - 1 for row in _HIDDEN_ROW.findall(xml)} if b"hidden=" in xml else set()
+        found = SheetParts(list(_formulas_without_result(xml)), hidden, b"filterColumn" in xml)
+        rows, columns = _used(xml)
+        span = (rows[-1] + 1) * (columns[-1] + 1) if rows else 0
+        if span > max(_SPARSE_SPAN, _SPARSE_RATIO * len(rows) * len(columns)):
+            found.packed, span = (rows, columns), len(rows) * len(columns)
+            parts[path] = _packed(xml, rows, columns)
+        cells += span
+        check_cells(cells, Place(file, sheet.get("name")))
+        sheets.append(found)
+    if any(sheet.packed for sheet in sheets):
+        content = _zipped(parts)
+    from_1904 = any(p.get("date1904") in ("1", "true") for p in book.iterfind("{*}workbookPr"))
+    return WorkbookParts(content, sheets, from_1904)
+
+
+def _used(xml: bytes) -> tuple[list[int], list[int]]:
+    """The rows and the columns that have a filled cell."""
+    rows: set[bytes] = set()
+    columns: set[bytes] = set()
+    for start in range(0, len(xml), limits.MEGABYTE):
+        if cells := _FILLED_CELL.findall(xml, start, start + limits.MEGABYTE + 1000):
+            letters, numbers = zip(*cells, strict=True)
+            columns.update(letters)
+            rows.update(numbers)
+    return sorted(int(row) - 1 for row in rows), sorted(column_number(c.decode()) for c in columns)
+
+
+def _packed(xml: bytes, rows: list[int], columns: list[int]) -> bytes:
+    numbers = {row + 1: new + 1 for new, row in enumerate(rows)}
+    letters = {column_letters(old): column_letters(new) for new, old in enumerate(columns)}
+
+    def moved(cell: re.Match[bytes]) -> bytes:
+        address = f'r="{letters[cell[1].decode()]}{numbers[int(cell[2])]}"'
+        return cell[0].replace(b'r="%b%b"' % (cell[1], cell[2]), address.encode())
+
+    return _FILLED_CELL.sub(moved, xml)
+
+
+def _zipped(parts: dict[str, bytes]) -> bytes:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return file.getvalue()
+
+
+def _formulas_without_result(xml: bytes) -> Iterator[Spot]:
+    searched = 0
+    for formula in _FORMULA_ONLY.finditer(xml):
+        cell = _FILLED_CELL.match(xml, xml.rfind(b"<c ", searched, formula.start()))
+        searched = formula.end()
+        # A formula whose result is "" is stored as empty text.
+        if cell and b't="str"' not in cell[0]:
+            yield int(cell[2]) - 1, column_number(cell[1].decode())
+
+
+def _ods(content: bytes, parts: dict[str, bytes], file: str) -> WorkbookParts:
+    xml, sheets = parts["content.xml"], []
+    merged: list[tuple[Spot, Spot]] = []
+    cells = height = width = row = column = 0
+    for tag in _ODS_TAG.finditer(xml):
+        attributes = tag[2] or b""
+        count = _ods_count(b"repeated", attributes)
+        if tag[1] == b"table":
+            cells, height, width, row, merged = cells + height * width, 0, 0, 0, []
+            sheets.append(SheetParts(merged=merged))
+        elif tag[1] == b"table-row":
+            if sheets and (hidden := re.search(rb'visibility="(collapse|filter)"', attributes)):
+                sheets[-1].hidden_rows.add(row)
+                sheets[-1].filtered |= hidden[1] == b"filter"
+            row, column = row + count, 0
+        else:
+            if b"-spanned" in attributes:
+                down = _ods_count(b"rows-spanned", attributes) - 1
+                across = _ods_count(b"columns-spanned", attributes) - 1
+                merged.append(((row - 1, column), (row - 1 + down, column + across)))
+            column += count
+            if b"value-type" in attributes:
+                height, width = row, max(width, column)
+    check_cells(cells + height * width, Place(file))
+    from_1904 = bool(re.search(rb'<table:null-date [^<>]*"1904-', xml))
+    locked = b"encryption-data" in parts.get("meta-inf/manifest.xml", b"")
+    return WorkbookParts(content, sheets, from_1904, locked)
+
+
+def _ods_count(name: bytes, attributes: bytes) -> int:
+    found = re.search(rb'-%b="(\d+)"' % name, attributes)
+    return int(found[1]) if found else 1
