@@ -6,7 +6,7 @@ import unicodedata
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal
 
@@ -85,9 +85,15 @@ class Canvas:
     colour: str
     """The lab's colour."""
     is_svg: bool
+    frame: tuple[float, float, float, float] | None = None
+    """The part of the figure to draw in: left, bottom, width and height in mm. Default: all."""
+    corners: list[tuple[float, float]] = field(default_factory=list)
+    """The left and top of each panel that has drawn an axis, for panel letters."""
 
     @property
     def size(self) -> tuple[float, float]:
+        if self.frame:
+            return self.frame[2:]
         width, height = self.figure.get_size_inches() * _MM_PER_INCH
         return width, height
 
@@ -110,7 +116,9 @@ class Plot:
     main: bool = False
     """The summary shows the main figures; the appendix shows all."""
 
-    def render(self, say: Language, colour: str, kind: Literal["svg", "pdf", "png"]) -> bytes:
+    def render(
+        self, say: Language, colour: str, kind: Literal["svg", "pdf", "png"], dpi: int = 300
+    ) -> bytes:
         with _styled(), warnings.catch_warnings():
             # An SVG's letters are drawn later, by Pango, which falls back on other fonts.
             warnings.filterwarnings("ignore" if kind == "svg" else "error", r"Glyph \d+")
@@ -119,7 +127,7 @@ class Plot:
             for text in figure.findobj(Text):
                 text.set_text(printable(text.get_text()))
             file = io.BytesIO()
-            figure.savefig(file, format=kind, dpi=300, metadata=_NO_CLOCK[kind])
+            figure.savefig(file, format=kind, dpi=dpi, metadata=_NO_CLOCK[kind])
         return slim(file.getvalue().decode()).encode() if kind == "svg" else file.getvalue()
 
 

@@ -115,6 +115,7 @@ class Panel:
 
     def x_axis(self, ticks: Ticks, title: str = "", drop: float = 0, size: float = 8) -> None:
         """Leaves out a label that would touch its neighbour."""
+        self.canvas.corners.append((self.left, self.top))
         base = self.bottom - drop
         if not drop:
             self.strokes([[(self.left, base), (self.right, base)]], FAINT, 0.6)
@@ -129,6 +130,7 @@ class Panel:
 
     def y_axis(self, ticks: Ticks, title: str = "", size: float = 8) -> None:
         """The title stands upright above the axis, at the left of the tick labels."""
+        self.canvas.corners.append((self.left, self.top))
         levels = [self.y(value) for value, _ in ticks]
         self.strokes([[(self.left, at), (self.right, at)] for at in levels], RULE, 0.5)
         for at, (_, label) in zip(levels, ticks, strict=True):
@@ -142,7 +144,10 @@ class Panel:
 
     @cached_property
     def _mm(self) -> Transform:
-        return Affine2D().scale(1 / 25.4) + self.canvas.figure.dpi_scale_trans
+        left, bottom = self.canvas.frame[:2] if self.canvas.frame else (0, 0)
+        return (
+            Affine2D().translate(left, bottom).scale(1 / 25.4) + self.canvas.figure.dpi_scale_trans
+        )
 
     def _add(self, path: Path, **style: Any) -> None:
         patch = PathPatch(path, transform=self._mm, clip_on=False, joinstyle="round", **style)

@@ -46,7 +46,8 @@ def versions() -> dict[str, str]:
     from importlib.metadata import version
 
     # An install from git changes the code without changing the version number.
-    modules = sorted(Path(__file__).parent.parent.rglob("*.py"))
+    package = Path(__file__).parent.parent
+    modules = sorted([*package.rglob("*.py"), *package.rglob("*.R")])
     return {
         "stagewise": __version__,
         "stagewise_code": digest(*map(file_hash, modules))[:16],
