@@ -25,10 +25,11 @@ def texts_passed_to(path, functions):
 
 def source_messages():
     template = Catalog()
-    for path in sorted((ROOT / "templates").glob("*.html")):
+    for path in sorted([*(ROOT / "templates").glob("*.html"), *PACKAGE.rglob("*.html")]):
+        location = path.relative_to(PACKAGE if path.is_relative_to(PACKAGE) else ROOT).as_posix()
         found = extract_from_file("jinja2", path, {"say": None}, options={"silent": "false"})
         for _, message, _, _ in found:
-            template.add(message, locations=[(f"templates/{path.name}", None)])
+            template.add(message, locations=[(location, None)])
     for path in sorted(PACKAGE.rglob("*.py")):
         for message in texts_passed_to(path, {"say", "translatable", "plural"}):
             template.add(message, locations=[(path.relative_to(PACKAGE).as_posix(), None)])

@@ -5,7 +5,7 @@ import re
 import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import jinja2
@@ -18,7 +18,7 @@ from PIL import Image, ImageOps
 from stagewise import __version__
 from stagewise.decoding import decode
 from stagewise.documents.assets import Assets, is_svg
-from stagewise.documents.pdf import Attachment, Source
+from stagewise.documents.pdf import Attachment, Drawing, Source
 from stagewise.figures.canvas import Plot, printable
 from stagewise.figures.colours import readable, tint
 from stagewise.problems import DocumentError
@@ -57,18 +57,18 @@ class Look:
 
 
 class Picture:
-    """A figure for a template. It is drawn only if the template asks for its `src`."""
+    """A figure for a template. It is drawn only if it is used, and the PDF is made."""
 
-    def __init__(self, plot: Plot, look: Look, files: dict[str, bytes]) -> None:
-        self._plot, self._look, self._files = plot, look, files
+    def __init__(self, plot: Plot, look: Look, figures: dict[str, Drawing]) -> None:
+        self._plot, self._look, self._figures = plot, look, figures
         self.title, self.note = plot.title, plot.note
         self.alt = f"{plot.title}. {plot.note}"
         self.width, self.height = plot.width, plot.height
 
     @cached_property
     def src(self) -> str:
-        name = f"figure-{len(self._files)}.svg"
-        self._files[name] = self._plot.render(self._look.say, self._look.colour, "svg")
+        name = f"figure-{len(self._figures)}.svg"
+        self._figures[name] = partial(self._plot.render, self._look.say, self._look.colour, "svg")
         return name
 
 
@@ -77,10 +77,10 @@ class Page:
 
     def __init__(self, look: Look) -> None:
         self._look = look
-        self._files: dict[str, bytes] = {}
+        self._figures: dict[str, Drawing] = {}
 
     def picture(self, plot: Plot) -> Picture:
-        return Picture(plot, self._look, self._files)
+        return Picture(plot, self._look, self._figures)
 
     def fill(
         self, template: str, context: Mapping[str, Any], attachments: Sequence[Attachment] = ()
@@ -88,7 +88,8 @@ class Page:
         look, assets, say = self._look, self._look.assets, self._look.say
         logo = None
         if assets.logo:
-            logo, self._files[logo] = _logo(assets.logo)
+            logo, content = _logo(assets.logo)
+            self._figures[logo] = partial(bytes, content)
         shared = {
             "lab": {"name": look.lab.name, "contact": look.lab.contact, "logo": logo},
             "study_title": look.study_title,
@@ -111,7 +112,7 @@ class Page:
             f"html {{ --colour: {look.colour}; --tint: {tint(look.colour, 0.07)} }}"
         )
         css = (settings.encode(), files["style.css"], files.get("custom.css", b""))
-        return Source(printable(html), css, tuple(files.items()), self._files, attachments)
+        return Source(printable(html), css, tuple(files.items()), self._figures, attachments)
 
 
 @lru_cache(maxsize=2)

@@ -32,6 +32,9 @@ _INSTALL = {
 }
 
 
+Drawing = Callable[[], bytes]
+
+
 @dataclass(frozen=True)
 class Attachment:
     name: str
@@ -47,7 +50,7 @@ class Source:
     css: tuple[bytes, ...]
     style_files: tuple[tuple[str, bytes], ...]
     """What the CSS may refer to. With the CSS, it is the same for a whole run."""
-    files: Mapping[str, bytes]
+    pictures: Mapping[str, Drawing]
     attachments: Sequence[Attachment] = ()
     most_pages: int = 0
     tighter: "Callable[[], Source] | None" = None
@@ -77,7 +80,9 @@ def _render(source: Source) -> Any:
     weasyprint = _weasyprint()
     with _logs_are_failures():
         fonts, sheets = _style(source.css, source.style_files)
-        fetcher = _fetcher(dict(source.style_files) | dict(source.files))
+        fetcher = _fetcher(
+            dict(source.style_files) | {name: draw() for name, draw in source.pictures.items()}
+        )
         html = weasyprint.HTML(string=source.html, base_url=_BASE, url_fetcher=fetcher)
         return html.render(fonts, stylesheets=sheets, pdf_variant="pdf/a-3a")
 

@@ -8,9 +8,10 @@ from pathlib import Path
 _PART = ".stagewise-part"
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes, part_name: str = _PART) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    part = path.with_name(_PART)
+    part = path.with_name(part_name)
+    remove_part(path.parent, part_name)
     try:
         with part.open("xb") as file:
             file.write(content)
@@ -18,9 +19,9 @@ def write_atomically(path: Path, content: bytes) -> None:
             os.fsync(file.fileno())
         part.replace(path)
     finally:
-        remove_part(path.parent)
+        remove_part(path.parent, part_name)
 
 
-def remove_part(folder: Path) -> None:
+def remove_part(folder: Path, part_name: str = _PART) -> None:
     with suppress(OSError):
-        (folder / _PART).unlink()
+        (folder / part_name).unlink()

@@ -6,6 +6,7 @@ from stagewise.analysis.study import Study
 from stagewise.output.record import Notice, Unreadable
 from stagewise.problems import Place
 from stagewise.wording.exports import finding_text
+from stagewise.wording.lactate.findings import for_staff
 
 
 def notices(study: Study) -> Iterator[Notice]:
@@ -16,7 +17,7 @@ def notices(study: Study) -> Iterator[Notice]:
             yield Notice(
                 level=finding.level,
                 code=finding.code,
-                message=finding_text(result, finding),
+                message=for_staff(finding_text(result, finding), finding),
                 place=_text(finding.place),
                 analysis=analysis,
                 subject=finding.subject,

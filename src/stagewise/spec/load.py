@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from stagewise.decoding import decode
 from stagewise.problems import InputError, Place, Problem, suggest
 from stagewise.spec.base import KeyPath, Settings
+from stagewise.spec.decisions import read_log
 from stagewise.spec.mistakes import mistakes
 from stagewise.spec.study import Spec
 from stagewise.spec.yaml_text import SpecText
@@ -29,6 +30,9 @@ def load_spec(path: Path) -> Spec:
     with problems.gathering():
         spec.check_names()
     problems.raise_any()
+    spec._log = read_log(spec._path)
+    for name, analysis in spec.lactate_analyses.items():
+        analysis._decisions = spec._log.decisions_for(name, list(spec.lactate_analyses))
     return spec
 
 
