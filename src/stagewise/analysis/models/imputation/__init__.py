@@ -1,0 +1,1 @@
+"""Multiple imputation of thresholds that lay past the tested range."""
