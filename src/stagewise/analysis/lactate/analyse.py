@@ -5,27 +5,30 @@ day-to-day variation that an athlete's changes are judged against.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from stagewise.analysis.lactate.checks.duplicates import identical_tests
 from stagewise.analysis.lactate.descriptives import (
     MEAN_CURVE_LEVELS,
+    Described,
     Design,
     descriptives,
     find_design,
     latest_descriptives,
     mean_curves,
 )
-from stagewise.analysis.lactate.evaluate import evaluate
+from stagewise.analysis.lactate.gas.costs import shared_load
+from stagewise.analysis.lactate.gas.evaluate import evaluate_with_gas
 from stagewise.analysis.lactate.history import Record, Variation, compare, latest_index
 from stagewise.analysis.lactate.methods.registry import canonical, check_names, published_cv
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.analysis.lactate.tables import record_tables
-from stagewise.analysis.lactate.tests_table import exported_tests, tests_table
+from stagewise.analysis.lactate.tests_table import exported_tests, private_columns, tests_table, without_held_athletes
 from stagewise.analysis.lactate.zones import find_zones, zone_limits
 from stagewise.analysis.result import Result
 from stagewise.data.steptests.collect import read_step_tests
+from stagewise.data.steptests.recorded import StepTest
 from stagewise.data.table import Table
 from stagewise.problems import Problems
 from stagewise.spec.lactate import LactateSettings
@@ -33,8 +36,12 @@ from stagewise.spec.lactate import LactateSettings
 
 @dataclass(frozen=True)
 class Evaluated:
+    recorded: tuple[StepTest, ...]
     results: tuple[TestResult, ...]
+    all_tests: Table
+    """A row for each result."""
     table: Table
+    """What models read."""
     order: tuple[str, ...]
 
 
@@ -42,6 +49,11 @@ class Evaluated:
 class LactateResult(Result[LactateSettings]):
     athletes: Mapping[str, tuple[Record, ...]] = field(repr=False)
     design: Design = field(repr=False)
+    recorded: Mapping[str, tuple[StepTest, ...]] = field(repr=False)
+    """Each athlete's tests as they were read, before any check took a value out."""
+    lab_cvs: Mapping[str, float] = field(repr=False)
+    gas_intensity: float | None
+    """The load at which the tests' efficiency, economy and fuel use are compared."""
 
     @property
     def records(self) -> list[Record]:
@@ -59,13 +71,17 @@ def evaluate_tests(table: Table, settings: LactateSettings) -> Evaluated:
     with problems.gathering():
         read = read_step_tests(table, settings)
     problems.raise_any()
+    results = _evaluate_each(read.tests, settings)
+    tests = tests_table(results, read, settings, private_columns(table, settings))
+    if settings.group:
+        tests.column(settings.group, settings.place("group"))
+    return Evaluated(read.tests, results, tests, without_held_athletes(tests, results), read.order)
+
+
+def _evaluate_each(tests: Sequence[StepTest], settings: LactateSettings) -> tuple[TestResult, ...]:
     of_zones = [limit.lactate for limit in zone_limits(settings) if limit.lactate]
     levels = sorted({*MEAN_CURVE_LEVELS, *of_zones})
-    results = tuple(evaluate(test, settings, levels) for test in read.tests)
-    evaluated = Evaluated(results, tests_table(results, read, settings), read.order)
-    if settings.group:
-        evaluated.table.column(settings.group, settings.place("group"))
-    return evaluated
+    return tuple(evaluate_with_gas(test, settings, levels) for test in tests)
 
 
 def conclude(
@@ -75,7 +91,7 @@ def conclude(
     group: str | None,
     used_columns: Iterable[str],
 ) -> LactateResult:
-    results, table = evaluated.results, evaluated.table
+    results, table = evaluated.results, evaluated.all_tests
     variation = _variation(settings, lab_cvs)
     athletes = {
         subject: _records(list(tests), settings, variation)
@@ -87,16 +103,42 @@ def conclude(
     else:
         design = find_design(athletes, evaluated.order, [None] * len(results), [])
     records = [record for records in athletes.values() for record in records]
+    described = Described(settings, shared_load(results))
     tables = {
         "tests": exported_tests(table, results, settings, used_columns),
-        **record_tables(records, settings.unit),
-        "descriptives": descriptives(results, design, settings.unit),
-        "latest": latest_descriptives(athletes, settings.unit),
+        **record_tables(records, settings),
+        "descriptives": descriptives(results, design, described),
+        "latest": latest_descriptives(athletes, described),
         "mean_curves": mean_curves(results, design),
     }
     findings = [finding for result in results for finding in result.findings]
     findings += identical_tests([result.test for result in results])
-    return LactateResult(settings, tables, tuple(findings), athletes=athletes, design=design)
+    recorded = groupby(evaluated.recorded, lambda test: test.subject)
+    return LactateResult(
+        settings,
+        tables,
+        tuple(findings),
+        athletes=athletes,
+        design=design,
+        recorded={subject: tuple(tests) for subject, tests in recorded},
+        lab_cvs=lab_cvs,
+        gas_intensity=described.gas_intensity,
+    )
+
+
+def revised(result: LactateResult, tests: Sequence[StepTest]) -> LactateResult:
+    """With one athlete's tests evaluated anew. Records and findings follow; the tables do not."""
+    subject, settings = tests[0].subject, result.settings
+    outdated = {id(f) for record in result.athletes[subject] for f in record.result.findings}
+    results = _evaluate_each(tests, settings)
+    records = _records(results, settings, _variation(settings, result.lab_cvs))
+    findings = [finding for finding in result.findings if id(finding) not in outdated]
+    return replace(
+        result,
+        findings=(*findings, *(finding for each in results for finding in each.findings)),
+        athletes={**result.athletes, subject: records},
+        recorded={**result.recorded, subject: tuple(tests)},
+    )
 
 
 def _variation(settings: LactateSettings, lab_cvs: Mapping[str, float]) -> dict[str, Variation]:

@@ -1,18 +1,22 @@
 """A lactate analysis's tidy tables. A `reason` is a Finding until the export words it."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import pandas as pd
 
+from stagewise.analysis.lactate.gas.costs import zone_fuel
+from stagewise.analysis.lactate.gas.results import COSTS
 from stagewise.analysis.lactate.history import Record, per_kg
 from stagewise.analysis.lactate.results import BY_HAND, TestResult, Threshold
-from stagewise.measures import MEASURES
+from stagewise.measures import MEASURES, measures_in
+from stagewise.spec.lactate import LactateSettings
 
 Row = dict[str, Any]
 
 
-def record_tables(records: Sequence[Record], unit: str) -> dict[str, pd.DataFrame]:
+def record_tables(records: Sequence[Record], settings: LactateSettings) -> dict[str, pd.DataFrame]:
     def table(rows_of: Callable[[Record], Iterable[Row]], columns: str) -> pd.DataFrame:
         rows = [
             {"subject": record.result.test.subject, "test": record.result.test.test, **row}
@@ -21,15 +25,20 @@ def record_tables(records: Sequence[Record], unit: str) -> dict[str, pd.DataFram
         ]
         return pd.DataFrame(rows, columns=["subject", "test", *dict.fromkeys(columns.split())])
 
-    measures = " ".join(MEASURES)
-    spans = " ".join(f"{key}_from {key}_to" for key in ("intensity", *MEASURES))
-    threshold = f"method intensity low high lactate heart_rate status reason {measures} per_kg"
+    unit = settings.unit
+    spans = " ".join(f"{key}_from {key}_to" for key in ("intensity", *measures_in("zones")))
+    first = " ".join(measures_in("zones"))
+    # Columns that came later stand last, so that a lab's own scripts find theirs in place.
+    threshold = (
+        f"method intensity low high lactate heart_rate status reason {first} per_kg "
+        f"{' '.join(measures_in('thresholds'))} percent_vo2max"
+    )
     return {
         "thresholds": table(lambda r: _thresholds(r.result, unit), threshold),
         "samples": table(
             lambda r: _samples(r.result),
-            f"intensity lactate role fitted low high nominal_intensity at_most {measures} "
-            "minutes_after excluded",
+            f"intensity lactate role fitted low high nominal_intensity at_most {first} "
+            f"minutes_after excluded {' '.join([*MEASURES, 'rer', *COSTS])} reason",
         ),
         "fits": table(lambda r: _fits(r.result), "curve r2 residual_sd residual_df"),
         "residuals": table(lambda r: _residuals(r.result), "curve intensity residual"),
@@ -38,7 +47,7 @@ def record_tables(records: Sequence[Record], unit: str) -> dict[str, pd.DataFram
             lambda r: [_threshold(t, r.result, unit) for t in r.result.provisional.values()],
             "method intensity low high lactate heart_rate reason",
         ),
-        "zones": table(_zones, f"zone {spans} reason"),
+        "zones": table(_zones, f"zone {spans} reason fuel_intensity energy_per_hour carbohydrate_per_hour fat_per_hour"),
         "changes": table(
             _changes,
             "against earlier_test marker before after difference percent cv cv_source "
@@ -50,7 +59,8 @@ def record_tables(records: Sequence[Record], unit: str) -> dict[str, pd.DataFram
 def _threshold(threshold: Threshold, result: TestResult, unit: str) -> Row:
     names = ("method", "intensity", "low", "high", "lactate", "status", "reason")
     row = {name: getattr(threshold, name) for name in names} | dict(threshold.measures)
-    return row | {"per_kg": per_kg(threshold.intensity, result, unit)}
+    share = result.gas and result.gas.percent_vo2max(threshold.measures)
+    return row | {"per_kg": per_kg(threshold.intensity, result, unit), "percent_vo2max": share}
 
 
 def _thresholds(result: TestResult, unit: str) -> Iterable[Row]:
@@ -63,13 +73,15 @@ def _thresholds(result: TestResult, unit: str) -> Iterable[Row]:
 
 def _samples(result: TestResult) -> Iterable[Row]:
     recorded = ("lactate", "role", "at_most", "minutes_after")
-    for point in result.points:
+    gas = [{"rer": s.rer, "reason": s.reason, **s.costs} for s in result.gas.stages] if result.gas else []
+    for point, exchange in zip_longest(result.points, gas):
         yield (
             {name: getattr(point, name) for name in ("intensity", "fitted", "low", "high")}
             | {name: getattr(point.sample, name) for name in recorded}
             | dict(point.sample.measures)
             | {"nominal_intensity": point.sample.intensity}
             | {"excluded": point.sample.excluded or result.test.excluded}
+            | (exchange or {})
         )
 
 
@@ -96,11 +108,15 @@ def _left_out(result: TestResult) -> Iterable[Row]:
 def _zones(record: Record) -> Iterable[Row]:
     if record.zoning.reason:
         yield {"reason": record.zoning.reason}
-    for number, borders in enumerate(record.zoning.zones, 1):
-        yield {"zone": number} | {
+    for number, (borders, fuel) in enumerate(zip(record.zoning.zones, zone_fuel(record), strict=True), 1):
+        row: Row = {"zone": number}
+        if fuel:
+            row["fuel_intensity"] = fuel.intensity
+            row |= {f"{use}_per_hour": getattr(fuel, use) for use in ("energy", "carbohydrate", "fat")}
+        yield row | {
             f"{measure}_{end}": border.value(measure)
             for end, border in zip(("from", "to"), borders, strict=True)
-            for measure in ("intensity", *MEASURES)
+            for measure in ("intensity", *measures_in("zones"))
             if border
         }
 

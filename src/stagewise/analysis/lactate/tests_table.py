@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from stagewise.analysis.lactate.gas.costs import shared_load
+from stagewise.analysis.lactate.gas.outcomes import outcome_columns
 from stagewise.analysis.lactate.history import MARKERS, marker_value, per_kg
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.data.steptests.recorded import StepTests
@@ -15,7 +17,15 @@ from stagewise.problems import InputError, Place
 from stagewise.spec.lactate import LactateSettings
 
 
-def tests_table(results: Sequence[TestResult], read: StepTests, settings: LactateSettings) -> Table:
+def private_columns(data: Table, settings: LactateSettings) -> set[str]:
+    """The headings of what never leaves the lab, however the spec spells them."""
+    names = (settings.name, settings.private_note, settings.email, settings.birth_date)
+    return {column.name for name in names if name and (column := data.find(name))}
+
+
+def tests_table(
+    results: Sequence[TestResult], read: StepTests, settings: LactateSettings, private: set[str]
+) -> Table:
     def place(row: int) -> Place:
         return results[row].test.place
 
@@ -27,13 +37,20 @@ def tests_table(results: Sequence[TestResult], read: StepTests, settings: Lactat
     columns += [
         Column(name, values, place) for name, values in computed.items() if name not in keys
     ]
-    private = {heading_key(name) for name in (settings.name, settings.private_note) if name}
+    taken = set(map(heading_key, computed))
     for name in dict.fromkeys(name for result in results for name in result.test.columns):
-        if heading_key(name) not in keys | private:
-            own_name = f"{name}_input" if heading_key(name) in computed else name
+        if heading_key(name) not in keys and name not in private:
+            own_name = f"{name}_input" if heading_key(name) in taken else name
             columns.append(_input_column(name, own_name, results))
     by_name = {column.name: column for column in columns}
     return Table(by_name, len(results), place, settings.subject, read.unreadable, read.notes)
+
+
+def without_held_athletes(table: Table, results: Sequence[TestResult]) -> Table:
+    """An id whose every test is in doubt may be a copy or a row of means, and is no subject."""
+    known = {result.test.subject for result in results if not result.test.is_held}
+    rows = [row for row, result in enumerate(results) if result.test.subject in known]
+    return table.take(rows) if 0 < len(rows) < len(results) else table
 
 
 def exported_tests(
@@ -54,8 +71,8 @@ def exported_tests(
     return pd.DataFrame(exported)
 
 
-def _computed(results: Sequence[TestResult], settings: LactateSettings) -> dict[str, list[Value]]:
-    columns: dict[str, list[Value]] = {}
+def _computed(results: Sequence[TestResult], settings: LactateSettings) -> dict[str, Sequence[Value]]:
+    columns: dict[str, Sequence[Value]] = {}
     for marker in MARKERS:
         columns[marker] = [marker_value(result, marker) for result in results]
     for method in dict.fromkeys(method for result in results for method in result.thresholds):
@@ -67,6 +84,7 @@ def _computed(results: Sequence[TestResult], settings: LactateSettings) -> dict[
     if settings.heart_rate:
         columns["lt1_heart_rate"] = [result.lt1.heart_rate for result in results]
         columns["lt2_heart_rate"] = [result.lt2.heart_rate for result in results]
+    columns.update(outcome_columns(results, settings, shared_load(results)))
     columns["test_curve"] = [result.curve.name if result.curve else None for result in results]
     columns["test_status"] = [result.status for result in results]
     return columns

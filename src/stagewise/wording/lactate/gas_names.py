@@ -1,0 +1,60 @@
+"""What the results of gas exchange are called, and its findings in words."""
+
+from stagewise.messages import translatable
+
+OUTCOME_LABELS = {
+    "vo2max": translatable("VO₂max (mL/min)"),
+    "vo2max_per_kg": translatable("VO₂max (mL/kg/min)"),
+    "lt1_percent_vo2max": translatable("VO₂ at LT1 (% of VO₂max)"),
+    "lt2_percent_vo2max": translatable("VO₂ at LT2 (% of VO₂max)"),
+    "efficiency": translatable("gross efficiency (%)"),
+    "economy": translatable("running economy (mL/kg/km)"),
+    "energy_use": translatable("energy use (kJ/min)"),
+    "fat_use": translatable("fat use (g/min)"),
+    "carbohydrate_use": translatable("carbohydrate use (g/min)"),
+}
+
+MESSAGES = {
+    "gas_stage_too_short": translatable(
+        "A stage of under 3 minutes is too short for oxygen uptake to settle, so it gives no "
+        "efficiency, economy or fuel use."
+    ),
+    "gas_rer_above_one": translatable(
+        "At an RER above 1, the breath no longer shows which fuel is burnt, so such a stage gives "
+        "no efficiency, economy or fuel use."
+    ),
+    "gas_needs_vco2": translatable(
+        "Energy, efficiency and fuel use need carbon dioxide output, which was not recorded."
+    ),
+    "gas_needs_mass": translatable(
+        "Energy, efficiency and fuel use need body mass, since oxygen uptake was recorded per kg."
+    ),
+    "gas_out_of_range": translatable(
+        "A gas value of {value} {unit} is not possible, and is not used. The lactate thresholds "
+        "stand. Correct or clear the cell, or list the test under `accept`."
+    ),
+    "gas_rer": translatable(
+        "An RER of {rer} at {intensity} is not plausible: this VCO₂ or the VO₂ ({source}) is "
+        "wrong. The stage's gas values are not used, and the lactate thresholds stand. Correct or "
+        "clear the cells, or list the test under `accept`."
+    ),
+    "gas_unfit_for_load": translatable(
+        "A VO₂ of {value} {unit} does not fit the stage's load. The stage's gas values are not "
+        "used, and the lactate thresholds stand. Check the cell and `vo2_unit`, or list the test "
+        "under `accept`."
+    ),
+    "gas_off_line": translatable(
+        "A VO₂ of {value} {unit} is far from the line of the other stages. The stage's gas values "
+        "are not used, and the lactate thresholds stand. Correct or clear the cell, or list the "
+        "test under `accept`."
+    ),
+    "vo2max_out_of_range": translatable(
+        "A VO₂max of {value} {unit} is not possible, and is not used. The lactate thresholds "
+        "stand. Correct or clear the cell, or list the test under `accept`."
+    ),
+    "vo2max_off_stages": translatable(
+        "A VO₂max of {value} {unit} does not fit this test, whose stages reach {highest} {unit}, "
+        "and is not used. The lactate thresholds stand. Correct or clear the cell, or list the "
+        "test under `accept`."
+    ),
+}
