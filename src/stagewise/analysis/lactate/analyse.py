@@ -4,7 +4,7 @@ Models run between the two, since a reliability analysis of these very tests may
 day-to-day variation that an athlete's changes are judged against.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
@@ -19,19 +19,30 @@ from stagewise.analysis.lactate.descriptives import (
     mean_curves,
 )
 from stagewise.analysis.lactate.gas.costs import shared_load
-from stagewise.analysis.lactate.gas.evaluate import evaluate_with_gas
+from stagewise.analysis.lactate.gas.exchange import with_gas
+from stagewise.analysis.lactate.gas.checks import without_implausible
+from stagewise.analysis.lactate.evaluate import evaluate
+from stagewise.analysis.lactate.checks.doubts import doubt_findings
 from stagewise.analysis.lactate.history import Record, Variation, compare, latest_index
 from stagewise.analysis.lactate.methods.registry import canonical, check_names, published_cv
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.analysis.lactate.tables import record_tables
-from stagewise.analysis.lactate.tests_table import exported_tests, private_columns, tests_table, without_held_athletes
+from stagewise.analysis.lactate.tests_table import (
+    exported_tests,
+    private_columns,
+    tests_table,
+    without_held_athletes,
+)
 from stagewise.analysis.lactate.zones import find_zones, zone_limits
-from stagewise.analysis.result import Result
+from stagewise.analysis.result import Finding, Result
 from stagewise.data.steptests.collect import read_step_tests
 from stagewise.data.steptests.recorded import StepTest
 from stagewise.data.table import Table
 from stagewise.problems import Problems
 from stagewise.spec.lactate import LactateSettings
+
+Evaluator = Callable[[Sequence[StepTest], LactateSettings, Sequence[float]], Iterable[TestResult]]
+"""Evaluates tests with these zone levels. A build passes one that remembers earlier results."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +54,8 @@ class Evaluated:
     table: Table
     """What models read."""
     order: tuple[str, ...]
+    findings: tuple[Finding, ...]
+    """Those that belong to no test."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,24 +77,32 @@ class LactateResult(Result[LactateSettings]):
         return [records[latest_index(records)] for records in self.athletes.values()]
 
 
-def evaluate_tests(table: Table, settings: LactateSettings) -> Evaluated:
+def evaluate_each(tests: Sequence[StepTest], settings: LactateSettings, levels: Sequence[float]) -> Iterable[TestResult]:
+    return (evaluate(test, settings, levels) for test in tests)
+
+
+def evaluate_tests(table: Table, settings: LactateSettings, evaluator: Evaluator = evaluate_each) -> Evaluated:
     problems = Problems()
     with problems.gathering():
         check_names(settings)
     with problems.gathering():
         read = read_step_tests(table, settings)
     problems.raise_any()
-    results = _evaluate_each(read.tests, settings)
+    results = _results(read.tests, settings, evaluator)
     tests = tests_table(results, read, settings, private_columns(table, settings))
     if settings.group:
         tests.column(settings.group, settings.place("group"))
-    return Evaluated(read.tests, results, tests, without_held_athletes(tests, results), read.order)
+    for_models = without_held_athletes(tests, results)
+    return Evaluated(read.tests, results, tests, for_models, read.order, tuple(doubt_findings(read)))
 
 
-def _evaluate_each(tests: Sequence[StepTest], settings: LactateSettings) -> tuple[TestResult, ...]:
+def _results(tests: Sequence[StepTest], settings: LactateSettings, evaluator: Evaluator) -> tuple[TestResult, ...]:
+    """Gas is checked first, so that no implausible value is read off at a threshold."""
     of_zones = [limit.lactate for limit in zone_limits(settings) if limit.lactate]
     levels = sorted({*MEAN_CURVE_LEVELS, *of_zones})
-    return tuple(evaluate_with_gas(test, settings, levels) for test in tests)
+    checked = [without_implausible(test, settings) for test in tests]
+    results = evaluator([test for test, _ in checked], settings, levels)
+    return tuple(with_gas(result, faults, settings) for result, (_, faults) in zip(results, checked, strict=True))
 
 
 def conclude(
@@ -112,6 +133,7 @@ def conclude(
         "mean_curves": mean_curves(results, design),
     }
     findings = [finding for result in results for finding in result.findings]
+    findings += evaluated.findings
     findings += identical_tests([result.test for result in results])
     recorded = groupby(evaluated.recorded, lambda test: test.subject)
     return LactateResult(
@@ -130,7 +152,7 @@ def revised(result: LactateResult, tests: Sequence[StepTest]) -> LactateResult:
     """With one athlete's tests evaluated anew. Records and findings follow; the tables do not."""
     subject, settings = tests[0].subject, result.settings
     outdated = {id(f) for record in result.athletes[subject] for f in record.result.findings}
-    results = _evaluate_each(tests, settings)
+    results = _results(tests, settings, evaluate_each)
     records = _records(results, settings, _variation(settings, result.lab_cvs))
     findings = [finding for finding in result.findings if id(finding) not in outdated]
     return replace(

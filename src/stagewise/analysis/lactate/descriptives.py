@@ -107,7 +107,9 @@ class Described:
         ]
 
 
-def descriptives(results: Sequence[TestResult], design: Design, described: Described) -> pd.DataFrame:
+def descriptives(
+    results: Sequence[TestResult], design: Design, described: Described
+) -> pd.DataFrame:
     rows = [
         (*cell, *row)
         for cell, members in _by_cell(results, design)
@@ -116,7 +118,9 @@ def descriptives(results: Sequence[TestResult], design: Design, described: Descr
     return pd.DataFrame(rows, columns=["group", "time", *_STATISTICS])
 
 
-def latest_descriptives(athletes: Mapping[str, Sequence[Record]], described: Described) -> pd.DataFrame:
+def latest_descriptives(
+    athletes: Mapping[str, Sequence[Record]], described: Described
+) -> pd.DataFrame:
     """Over each athlete's latest test, unless it awaits review."""
     latest = [records[latest_index(records)].result for records in athletes.values()]
     usable = [result for result in latest if result.status == "ok"]

@@ -47,7 +47,10 @@ def record_tables(records: Sequence[Record], settings: LactateSettings) -> dict[
             lambda r: [_threshold(t, r.result, unit) for t in r.result.provisional.values()],
             "method intensity low high lactate heart_rate reason",
         ),
-        "zones": table(_zones, f"zone {spans} reason fuel_intensity energy_per_hour carbohydrate_per_hour fat_per_hour"),
+        "zones": table(
+            _zones,
+            f"zone {spans} reason fuel_intensity energy_per_hour carbohydrate_per_hour fat_per_hour",
+        ),
         "changes": table(
             _changes,
             "against earlier_test marker before after difference percent cv cv_source "
@@ -73,7 +76,11 @@ def _thresholds(result: TestResult, unit: str) -> Iterable[Row]:
 
 def _samples(result: TestResult) -> Iterable[Row]:
     recorded = ("lactate", "role", "at_most", "minutes_after")
-    gas = [{"rer": s.rer, "reason": s.reason, **s.costs} for s in result.gas.stages] if result.gas else []
+    gas = (
+        [{"rer": s.rer, "reason": s.reason, **s.costs} for s in result.gas.stages]
+        if result.gas
+        else []
+    )
     for point, exchange in zip_longest(result.points, gas):
         yield (
             {name: getattr(point, name) for name in ("intensity", "fitted", "low", "high")}
@@ -108,11 +115,15 @@ def _left_out(result: TestResult) -> Iterable[Row]:
 def _zones(record: Record) -> Iterable[Row]:
     if record.zoning.reason:
         yield {"reason": record.zoning.reason}
-    for number, (borders, fuel) in enumerate(zip(record.zoning.zones, zone_fuel(record), strict=True), 1):
+    for number, (borders, fuel) in enumerate(
+        zip(record.zoning.zones, zone_fuel(record), strict=True), 1
+    ):
         row: Row = {"zone": number}
         if fuel:
             row["fuel_intensity"] = fuel.intensity
-            row |= {f"{use}_per_hour": getattr(fuel, use) for use in ("energy", "carbohydrate", "fat")}
+            row |= {
+                f"{use}_per_hour": getattr(fuel, use) for use in ("energy", "carbohydrate", "fat")
+            }
         yield row | {
             f"{measure}_{end}": border.value(measure)
             for end, border in zip(("from", "to"), borders, strict=True)

@@ -71,7 +71,9 @@ def exported_tests(
     return pd.DataFrame(exported)
 
 
-def _computed(results: Sequence[TestResult], settings: LactateSettings) -> dict[str, Sequence[Value]]:
+def _computed(
+    results: Sequence[TestResult], settings: LactateSettings
+) -> dict[str, Sequence[Value]]:
     columns: dict[str, Sequence[Value]] = {}
     for marker in MARKERS:
         columns[marker] = [marker_value(result, marker) for result in results]

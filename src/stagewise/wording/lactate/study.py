@@ -28,7 +28,7 @@ _HEUBERGER = (
 )
 
 
-def describe(result: LactateResult, say: Language, codes: Mapping[str, str] | None) -> Prose:
+def describe(result: LactateResult, say: Language, codes: Mapping[str, str] | None = None) -> Prose:
     """With `codes`, subjects go by their code, and no name, date or tester's reason appears."""
     settings, loads = result.settings, Loads(result.settings.unit, say)
     references = [method_reference(method) for method in (settings.lt1, settings.lt2)]

@@ -32,8 +32,12 @@ OFF_LINE = 0.3
 STAGE_OVER_MAXIMUM = 1.08
 
 
-def without_implausible(test: StepTest, settings: LactateSettings) -> tuple[StepTest, list[Finding]]:
+def without_implausible(
+    test: StepTest, settings: LactateSettings
+) -> tuple[StepTest, list[Finding]]:
     """The test without the gas values that cannot be right, and a finding for each."""
+    if not (settings.vo2 or settings.vco2 or settings.ventilation or settings.vo2max):
+        return test, []
     findings, samples = [], []
     for sample in test.samples:
         while fault := _fault(sample, settings):

@@ -22,6 +22,11 @@ HIGHEST_RER, SHORTEST_STAGE = 1.0, 180
 LEVEL = 2
 
 
+def has_vo2(sample: Sample) -> bool:
+    """Whether this is a stage with an oxygen uptake."""
+    return sample.role == "stage" and ("vo2" in sample.measures or "vo2_per_kg" in sample.measures)
+
+
 def rer(sample: Sample) -> float | None:
     vo2, vco2 = sample.measures.get("vo2"), sample.measures.get("vco2")
     return vco2 / vo2 if vo2 and vco2 else None
@@ -42,7 +47,7 @@ def level_speed(sample: Sample, settings: LactateSettings) -> float | None:
 
 def gas_stage(sample: Sample, test: StepTest, settings: LactateSettings) -> GasStage:
     measures, ratio = sample.measures, rer(sample)
-    if sample.role != "stage" or not measures.keys() & {"vo2", "vo2_per_kg"}:
+    if not has_vo2(sample):
         return GasStage(sample.intensity, ratio, {})
     is_last = sample.intensity == nominal_loads(test)[-1]
     seconds = (is_last and test.last_stage_seconds) or test.stage_seconds
