@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
+from stagewise.analysis.lactate.checks.doubts import doubt_findings
 from stagewise.analysis.lactate.checks.duplicates import identical_tests
 from stagewise.analysis.lactate.descriptives import (
     MEAN_CURVE_LEVELS,
@@ -18,11 +19,10 @@ from stagewise.analysis.lactate.descriptives import (
     latest_descriptives,
     mean_curves,
 )
+from stagewise.analysis.lactate.evaluate import evaluate
+from stagewise.analysis.lactate.gas.checks import without_implausible
 from stagewise.analysis.lactate.gas.costs import shared_load
 from stagewise.analysis.lactate.gas.exchange import with_gas
-from stagewise.analysis.lactate.gas.checks import without_implausible
-from stagewise.analysis.lactate.evaluate import evaluate
-from stagewise.analysis.lactate.checks.doubts import doubt_findings
 from stagewise.analysis.lactate.history import Record, Variation, compare, latest_index
 from stagewise.analysis.lactate.methods.registry import canonical, check_names, published_cv
 from stagewise.analysis.lactate.results import TestResult
@@ -77,11 +77,15 @@ class LactateResult(Result[LactateSettings]):
         return [records[latest_index(records)] for records in self.athletes.values()]
 
 
-def evaluate_each(tests: Sequence[StepTest], settings: LactateSettings, levels: Sequence[float]) -> Iterable[TestResult]:
+def evaluate_each(
+    tests: Sequence[StepTest], settings: LactateSettings, levels: Sequence[float]
+) -> Iterable[TestResult]:
     return (evaluate(test, settings, levels) for test in tests)
 
 
-def evaluate_tests(table: Table, settings: LactateSettings, evaluator: Evaluator = evaluate_each) -> Evaluated:
+def evaluate_tests(
+    table: Table, settings: LactateSettings, evaluator: Evaluator = evaluate_each
+) -> Evaluated:
     problems = Problems()
     with problems.gathering():
         check_names(settings)
@@ -93,16 +97,23 @@ def evaluate_tests(table: Table, settings: LactateSettings, evaluator: Evaluator
     if settings.group:
         tests.column(settings.group, settings.place("group"))
     for_models = without_held_athletes(tests, results)
-    return Evaluated(read.tests, results, tests, for_models, read.order, tuple(doubt_findings(read)))
+    return Evaluated(
+        read.tests, results, tests, for_models, read.order, tuple(doubt_findings(read))
+    )
 
 
-def _results(tests: Sequence[StepTest], settings: LactateSettings, evaluator: Evaluator) -> tuple[TestResult, ...]:
+def _results(
+    tests: Sequence[StepTest], settings: LactateSettings, evaluator: Evaluator
+) -> tuple[TestResult, ...]:
     """Gas is checked first, so that no implausible value is read off at a threshold."""
     of_zones = [limit.lactate for limit in zone_limits(settings) if limit.lactate]
     levels = sorted({*MEAN_CURVE_LEVELS, *of_zones})
     checked = [without_implausible(test, settings) for test in tests]
     results = evaluator([test for test, _ in checked], settings, levels)
-    return tuple(with_gas(result, faults, settings) for result, (_, faults) in zip(results, checked, strict=True))
+    return tuple(
+        with_gas(result, faults, settings)
+        for result, (_, faults) in zip(results, checked, strict=True)
+    )
 
 
 def conclude(

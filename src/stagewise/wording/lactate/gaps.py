@@ -11,7 +11,9 @@ from stagewise.wording.loads import Loads
 _MOST_REASONS = 4
 
 
-def gaps(result: LactateResult, loads: Loads, codes: Mapping[str, str] | None = None) -> dict[str, str]:
+def gaps(
+    result: LactateResult, loads: Loads, codes: Mapping[str, str] | None = None
+) -> dict[str, str]:
     """The tests under each heading. With `codes`, no date and no tester's reason appears."""
     say, design = loads.say, result.design
     found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))

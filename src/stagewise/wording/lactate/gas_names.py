@@ -1,6 +1,9 @@
 """What the results of gas exchange are called, and its findings in words."""
 
 from stagewise.messages import translatable
+from stagewise.wording.language import Language
+
+KJ_PER_KCAL = 4.184
 
 OUTCOME_LABELS = {
     "vo2max": translatable("VO₂max (mL/min)"),
@@ -58,3 +61,25 @@ MESSAGES = {
         "test under `accept`."
     ),
 }
+
+# For tables: the heading, what the result is multiplied by, and its decimals.
+_PRINTED = {
+    "vo2max_per_kg": (OUTCOME_LABELS["vo2max_per_kg"], 1, 1),
+    "vo2max": (translatable("VO₂max (L/min)"), 0.001, 2),
+    "lt1_percent_vo2max": (translatable("LT1 (% of VO₂max)"), 1, 0),
+    "lt2_percent_vo2max": (translatable("LT2 (% of VO₂max)"), 1, 0),
+    "efficiency": (translatable("Efficiency (%)"), 1, 1),
+    "economy": (translatable("Economy (mL/kg/km)"), 1, 0),
+    "carbohydrate_use": (translatable("Carbohydrate (g/h)"), 60, 0),
+    "fat_use": (translatable("Fat (g/h)"), 60, 0),
+}
+
+
+def outcome_headings(say: Language) -> dict[str, str]:
+    return {name: say(heading) for name, (heading, _, _) in _PRINTED.items()}
+
+
+def outcome_text(name: str, value: float | None, say: Language) -> str:
+    """In the unit of its heading."""
+    _, factor, decimals = _PRINTED[name]
+    return say.number(value and value * factor, decimals)

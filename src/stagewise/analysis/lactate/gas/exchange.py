@@ -10,7 +10,9 @@ from stagewise.analysis.result import Finding, Level
 from stagewise.spec.lactate import LactateSettings
 
 
-def with_gas(result: TestResult, faults: Sequence[Finding], settings: LactateSettings) -> TestResult:
+def with_gas(
+    result: TestResult, faults: Sequence[Finding], settings: LactateSettings
+) -> TestResult:
     """`faults` names the values that were taken out before the test was evaluated."""
     test = result.test
     if faults and result.status != "excluded":

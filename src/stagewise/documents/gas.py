@@ -1,0 +1,31 @@
+"""The athlete report's page on oxygen and fuel."""
+
+from collections.abc import Sequence
+
+from stagewise.analysis.lactate.gas.costs import shared_load, steady_loads
+from stagewise.analysis.lactate.history import Record
+from stagewise.documents.page import Page
+from stagewise.figures.lactate.gas import gas_plots
+from stagewise.spec.lactate import LactateSettings
+from stagewise.wording.lactate import gas as words
+from stagewise.wording.loads import Loads
+
+
+def gas_page(
+    page: Page, records: Sequence[Record], settings: LactateSettings, loads: Loads
+) -> dict[str, object] | None:
+    """What gas.html shows of the last of these records, or None where it has no gas exchange."""
+    result = records[-1].result
+    if not (gas := result.gas):
+        return None
+    tests = [record.result for record in records if record.result.gas]
+    own = steady_loads(result)
+    at = shared_load(tests, own) if own else None
+    return {
+        "answers": words.answers(result, gas, at, loads),
+        "figures": [page.picture(plot) for plot in gas_plots(result, gas, loads)],
+        "zones": words.zones_table(records[-1], loads),
+        "history": words.history_table(tests, at, loads),
+        "stages": words.stages_table(result, gas, loads),
+        "small_print": words.small_print(result, gas, settings, loads),
+    }
