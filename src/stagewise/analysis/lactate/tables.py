@@ -49,7 +49,8 @@ def record_tables(records: Sequence[Record], settings: LactateSettings) -> dict[
         ),
         "zones": table(
             _zones,
-            f"zone {spans} reason fuel_intensity energy_per_hour carbohydrate_per_hour fat_per_hour",
+            f"zone {spans} reason "
+            "fuel_intensity energy_per_hour carbohydrate_per_hour fat_per_hour",
         ),
         "changes": table(
             _changes,

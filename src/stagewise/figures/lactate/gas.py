@@ -1,4 +1,4 @@
-"""The gas page's figures: oxygen uptake under its ceiling, and fuel or economy across the stages."""
+"""The gas page's figures: oxygen uptake under its ceiling, and fuel or economy by load."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -66,7 +66,11 @@ def _oxygen(result: TestResult, gas: Gas, x_limits: Limits, loads: Loads, canvas
     centres = spread([panel.x(t.intensity) for _, t in marked], 15, panel.left + 7, panel.right - 5)
     for (name, threshold), centre in zip(marked, centres, strict=True):
         at, level = threshold.intensity or 0, threshold.measures[key] / divisor
-        foot = [(panel.x(at), panel.y(level)), (panel.x(at), panel.bottom + 8), (centre, panel.bottom + 5.5)]
+        foot = [
+            (panel.x(at), panel.y(level)),
+            (panel.x(at), panel.bottom + 8),
+            (centre, panel.bottom + 5.5),
+        ]
         panel.strokes([foot], canvas.colour, 0.6, linestyle=DASHED)
         panel.dots([at], [level], canvas.colour, 2, "D", hollow=True)
         share = gas.percent_vo2max(threshold.measures)
@@ -76,7 +80,10 @@ def _oxygen(result: TestResult, gas: Gas, x_limits: Limits, loads: Loads, canvas
 
 def _fuel(gas: Gas, x_limits: Limits, loads: Loads, canvas: Canvas) -> None:
     say = canvas.say
-    fuels = [("carbohydrate", say("Carbohydrate"), canvas.colour, "o"), ("fat", say("Fat"), ACCENT, "s")]
+    fuels = [
+        ("carbohydrate", say("Carbohydrate"), canvas.colour, "o"),
+        ("fat", say("Fat"), ACCENT, "s"),
+    ]
     hourly = {key: [60 * value for value in gas.series(key).values()] for key, *_ in fuels}
     x = list(gas.series("fat"))
     panel = _panel(canvas, x_limits, (0, 1.18 * max(map(max, hourly.values()))), "g/h", loads)

@@ -78,7 +78,9 @@ def _cost(costs: dict[str, float], load: str, say: Language) -> Answer | None:
         hourly = say("{energy} kcal an hour", energy=_kcal(60 * costs["energy"], say))
     if "efficiency" in costs:
         meaning = say("Gross efficiency: the share of your energy that becomes work.")
-        return Answer(question, say.number(costs["efficiency"], 1), say("% efficiency"), hourly, meaning)
+        return Answer(
+            question, say.number(costs["efficiency"], 1), say("% efficiency"), hourly, meaning
+        )
     if "economy" in costs:
         meaning = say("Running economy: the oxygen that a kilometre takes. Less is better.")
         return Answer(question, say.number(costs["economy"]), "mL/kg/km", hourly, meaning)
@@ -109,9 +111,21 @@ def zones_table(record: Record, loads: Loads) -> TextTable | None:
     say, fuels = loads.say, zone_fuel(record)
     if not any(fuels):
         return None
-    header = [say("Zone"), loads.titled(say("At")), say("Energy (kcal)"), say("Carbohydrate (g)"), say("Fat (g)")]
+    header = [
+        say("Zone"),
+        loads.titled(say("At")),
+        say("Energy (kcal)"),
+        say("Carbohydrate (g)"),
+        say("Fat (g)"),
+    ]
     rows = [
-        [str(number), loads.number(fuel.intensity), _kcal(fuel.energy, say), say.number(fuel.carbohydrate), say.number(fuel.fat)]
+        [
+            str(number),
+            loads.number(fuel.intensity),
+            _kcal(fuel.energy, say),
+            say.number(fuel.carbohydrate),
+            say.number(fuel.fat),
+        ]
         if fuel
         else [str(number), *[MISSING] * 4]
         for number, fuel in enumerate(fuels, 1)
@@ -145,7 +159,9 @@ def stages_table(result: TestResult, gas: Gas, loads: Loads) -> TextTable | None
     """A column for each stage, so that a long test takes no more of the page than a short one."""
     say = loads.say
     samples = result.test.samples
-    done = [(s, g) for s, g in zip(samples, gas.stages, strict=True) if s.intensity and s.has_values]
+    done = [
+        (s, g) for s, g in zip(samples, gas.stages, strict=True) if s.intensity and s.has_values
+    ]
     if not any(map(has_vo2, samples)):
         return None
     shown = done[:: -(-len(done) // _MOST_STAGES)]
@@ -205,7 +221,9 @@ def small_print(result: TestResult, gas: Gas, settings: LactateSettings, loads: 
 
 def _about_shares(result: TestResult, gas: Gas, has_stages: bool, say: Language) -> list[str]:
     if "vo2max" in gas.withheld:
-        return [say("The recorded VO₂max is not plausible, so it and your share of it are left out.")]
+        return [
+            say("The recorded VO₂max is not plausible, so it and your share of it are left out.")
+        ]
     if not (gas.vo2max or gas.vo2max_per_kg):
         return [
             say(

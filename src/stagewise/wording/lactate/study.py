@@ -118,8 +118,9 @@ def _methods(result: LactateResult, loads: Loads) -> str:
         )
         sentences += [used, curve_definition(curve, say)]
     for name, method in [("LT1", settings.lt1), ("LT2", settings.lt2)]:
+        source = _citation(method_reference(method))
         sentences += [
-            f"{name}: {method_name(method, say)} ({_citation(method_reference(method))}).",
+            f"{name}: {method_name(method, say)}{f' ({source})' if source else ''}.",
             method_definition(method, say),
         ]
     sentences.append(
