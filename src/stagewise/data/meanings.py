@@ -1,67 +1,163 @@
 """What a heading or a form's label probably stands for."""
 
 import re
+import unicodedata
+from functools import lru_cache
 
 from stagewise.data.cells import fold, split_unit, unit_named
-from stagewise.data.vocabulary import SPORT_HEADINGS, UNIT_HEADINGS
+from stagewise.data.vocabulary import SPORT_HEADINGS, SPORTS, UNIT_HEADINGS
 from stagewise.measures import MEASURES, PULSE
 from stagewise.spec.layout import SPORTS_BY_UNIT
 
+# Patterns are compared without accents: "velocità" also finds "velocita".
 _PERSON = (
-    "subject|subj|athlete|participant|rider|runner|rower|swimmer|cyclist|player|patient|person"
-    "|client|athlet|athletin|sportler|sportlerin|proband|probandin|teilnehmer|utøver|deltaker"
-    "|forsøksperson|fp"
+    "subject|subj|athlete|participant|rider|runner|rower|swimmer|cyclist|skier|paddler|player"
+    "|patient|person|client|athlet|athletin|sportler|sportlerin|proband|probandin|teilnehmer"
+    "|läufer|ruderer|schwimmer|utøver|deltaker|forsøksperson|fp|løper|roer|svømmer|syklist"
+    "|atlet|udøver|deltager|forsøgsperson|rytter|løber|idrottare|deltagare|försöksperson|åkare"
+    "|löpare|cyklist|atleet|sporter|deelnemer|proefpersoon|renner|roeier|zwemmer|sujet|sportif"
+    "|coureur|cycliste|nageur|rameur|atleta|deportista|sujeto|participante|corredor|ciclista"
+    "|nadador|soggetto|partecipante"
 )
-_LACTATE = "((blood |blut|blod)?la[ck]tate?(wert|verdi| value| conc.*)?|(b ?)?la([ck]t?)?)"
-_REST = "(rest|resting|baseline|ruhe|hvile)"
-_READING = "value|result|reading|messwert|wert|ergebnis|verdi|resultat"
-SPEED = "speed|velocity|geschwindigkeit|fart|hastighet|v"
-POWER = "power( output)?|watts?|leistung|effekt|p"
-PACE = "pace|tempo|split"
+_NAME = "name|navn|namn|naam|nom|nombre|nome|nominativo"
+_FIRST = "(first|given|fore) ?name|vorname|fornavn|förnamn|voornaam|prénom"
+_LAST = (
+    "(last|family|sur) ?name|nachname|familienname|etternavn|efternavn|efternamn|achternaam"
+    "|nom de famille|apellidos?|cognome"
+)
+_DATE = "date|datum|dato|fecha|data"
+_VISIT = "test|visit|exam|assessment|session|mess|untersuchungs|prueba|prova|examen"
+_LACTATE = (
+    "((blood |blut|blod|bloed)?(la[ck]taa?t[eo]?|lattato|lactatémie|lactatemia|lactates)"
+    "(wert|verdi|värde|waarde|konzentration| value| level| conc.*| sangu.*| en sangre| ematico)?"
+    "|(b ?|c)?la([ck]t?)?( b)?|lactic acid|ácido láctico|mælkesyre|melkesyre)"
+)
+_REST = "(rest|resting|baseline|ruhe|hvile|vilo|vila|rust|repos|reposo|riposo|basale?)"
+_MAX = "(max|maximum|maximal|maks|peak|máxima|massima|maximale)"
+_READING = (
+    "value|result|reading|messwert|wert|ergebnis|verdi|resultat|värde|værdi|waarde|valeur"
+    "|valor|valore"
+)
+_STAGE = "(stage|step|rep|interval|stufe|trinn|trin|drag|steg|trap|palier|escalón|etapa|gradino)"
+_DURATION = "(duration|length|dauer|varighet|varighed|längd|duur|durée|duración|durata)"
+_FINAL = "(last|final|letzte[nr]?|siste|sidste|sista|laatste|dernier|últim[oa])"
+SPEED = (
+    "speed|velocity|geschwindigkeit|fart|hastighet|hastighed|snelheid|vitesse|velocidad|velocità"
+    "|vel|v"
+)
+POWER = (
+    "power( output)?|watts?|wattage|leistung|effekt|vermogen|puissance|potencia|vatios|potenza|po?"
+)
+PACE = "pace|tempo|split|allure|ritmo|passo"
+_LOAD = (
+    "intensity|(work ?)?load|work rate|wr|belastung|belastning|belasting|last|intensität|intensitet"
+    "|intensiteit|intensité|intensidad|intensità|charge|carga|carico"
+)
 
 # The first that fits the whole heading wins.
 _MEANINGS = {
-    "subject": f"({_PERSON}) ?(id|no|nr|code|number)?|id|code|pid",
-    "name": f"(({_PERSON}|full) )?(name|navn)",
-    "first_name": "(first|given|fore) ?name|vorname|fornavn",
-    "last_name": "(last|family|sur) ?name|nachname|familienname|etternavn",
+    "subject": f"({_PERSON}|record) ?(id|no|nr|code|number)?|id ({_PERSON})|id|code|código|codice"
+    "|pid|crew member",
+    "name": f"(({_PERSON}|full) (s )?)?({_NAME})|({_NAME}|{_LAST}) (\\w )?({_FIRST}|nome|apellidos)",
+    "first_name": _FIRST,
+    "last_name": _LAST,
     "test": "test ?(id|no|nr|number|name|code)?|time ?point|visit|session|trial|occasion|week"
-    "|zeitpunkt|messzeitpunkt|termin|woche|tidspunkt|uke",
-    "date": "(test ?|mess)?(date|datum|dato)|date (of test|time)|datetime|timestamp",
-    "day": "day|tag|dag",
+    "|(redcap )?event( name)?|zeitpunkt|messzeitpunkt|termin|woche|tidspunkt|uke|uge|tillfälle"
+    "|vecka|meting|séance|visite|semaine|prueba|sesión|visita|semana|prova|sessione|settimana",
+    "birth_date": "dob|d o b|born|birth ?(date|day)|date of birth|geb|geboren|geburts(datum|tag)"
+    "|født|fødselsdato|född|födelsedatum|geboortedatum|(date de )?naissance"
+    "|(fecha de )?nacimiento|(data di )?nascita",
+    "date": f"(({_VISIT}) ?)?({_DATE})|({_DATE}) ((of|du|de|de la|del|della) )?({_VISIT}|time)"
+    "|datetime|timestamp|testtag|testdag",
+    "day": "day|tag|dag|jour|día|giorno",
+    "email": "e ?mail( ?ad+res+e?)?|mail|e ?post|courriel|correo( electrónico)?",
     "sport": "|".join(SPORT_HEADINGS),
     "unit": "|".join(UNIT_HEADINGS),
-    "rest": f"{_REST} ?{_LACTATE}|{_LACTATE} (at )?{_REST}",
+    "rest": f"{_REST} ?{_LACTATE}|{_LACTATE} ((at|de|au|en|a|in?) )?{_REST}",
     "lactate": _LACTATE,
-    "max_heart_rate": f"({PULSE}) ?(max|maks)|(max|maximum|maximal|maks) ?({PULSE})",
+    "max_heart_rate": f"({PULSE}) ?{_MAX}|{_MAX} ?({PULSE})",
+    "vo2max": f"(v ?o ?{_MAX}|{_MAX} v ?o)( (abs|rel|kg))?",
     **{key: measure.headings for key, measure in MEASURES.items()},
-    "intensity": f"intensity|(work ?)?load|work rate|belastung|belastning|last|intensität"
-    f"|intensitet|{SPEED}|{POWER}|{PACE}",
-    "mass": "(body ?|körper|kropps)?(mass|weight|gewicht|masse|vekt)( t| pre)?|bw|bm",
-    "group": "group|gruppe|squad|team|arm",
-    "role": "(sample |measurement )?(type|class|phase|role)|typ|art|messart|fase|status|stage"
-    "|step|stufe|trinn|kategorie|category",
-    "last_stage_duration": "(last|final) (stage|step)( duration| time)?",
-    "stage_duration": "(stage |step )?(duration|length)|(stufen)?dauer|varighet",
-    "private_note": "comments?|notes?|remarks?|kommentar|bemerkung(en)?|notiz|merknad",
+    "intensity": f"{_LOAD}|{SPEED}|{POWER}|{PACE}",
+    "mass": "(body ?|körper|kropps|krops|lichaams)?(mass|weight|gewicht|masse|vekt|vægt|vikt)"
+    "( t| pre)?|bw|bm|wt|poids|(peso|masa|massa)( corpor\\w+)?",
+    "group": "group|gruppe|grupp|groep|groupe|grupo|gruppo|squad|team|arm",
+    "role": f"(sample |measurement )?(type|class|phase|role)|typ|art|messart|fase|status|{_STAGE}"
+    "( (no|nr|number))?|kategorie|category",
+    "last_stage_duration": f"{_FINAL} {_STAGE}( {_DURATION}| time)?"
+    f"|({_DURATION}|time|zeit|tid) (\\w+ ){{0,2}}{_FINAL} {_STAGE}",
+    "stage_duration": f"({_STAGE}n? ?)?{_DURATION}|{_DURATION} (\\w+ )?{_STAGE}s?",
+    "private_note": "comments?|notes?|remarks?|kommentar|bemerkung(en)?|notiz|merknad|bemærkning"
+    "|anteckning|opmerking(en)?|commentaires?|remarques?|comentarios?|observaciones|commenti",
+    "detail": "age|alter|alder|ålder|leeftijd|edad|età|tester|operator|testleiter|testleder"
+    "|untersucher|ergometer|ergómetro|ergomètre|(sampling |sample )?site|entnahmeort|stikksted"
+    "|analy[sz]er|lactate meter|messgerät",
+    "clock": "t|time|clock|min|minutes?|minuten|elapsed( time)?|zeit|tid|tijd|temps|tiempo",
+    "other_measure": "(blood |blod|blut)?(glu[ck]ose?|glucosa|glucosio|glycémie)|glu|glc|bg"
+    "|sp ?o|sm ?o|rer|rq",
 }
-_PATTERNS = {meaning: re.compile(pattern) for meaning, pattern in _MEANINGS.items()}
+# These say how a value was taken, and not what it is.
+ACTUAL = "actual|measured|achieved|real|ist|faktisk|avg|average|mean|mw|mittel|snitt|media|moyenne"
+TARGET = "target|set|planned|prescribed|nominal|soll|vorgabe"
+_QUALIFIER = re.compile(
+    f"{ACTUAL}|{TARGET}|treadmill|belt|erg|ergo|ergometer|running|bike|stage|step|end"
+    "|capillary|venous|ear|earlobe|finger|fingertip|ohr|stryd"
+)
+_IN_A_STAGE = ("intensity", "lactate", *MEASURES)
+
+
+def _unaccented(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+
+
+_PATTERNS = {meaning: re.compile(_unaccented(pattern)) for meaning, pattern in _MEANINGS.items()}
+_SPORTS = {_unaccented(word): sport for word, sport in SPORTS.items()}
 
 
 def words_of(heading: str) -> str:
-    """Without the unit, digits, punctuation, and whatever stands in brackets."""
+    """Without the unit, digits, accents, punctuation, and whatever stands in brackets."""
     name = split_unit(fold(re.sub(r"(?<=[a-z]{3})(?=[A-Z])", " ", heading)))[0]
-    return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=.)[(\[].*", "", name)))
+    return " ".join(re.findall(r"[^\W\d_]+", _unaccented(re.sub(r"(?<=.)[(\[].*", "", name))))
 
 
+def says(heading: str, pattern: str) -> bool:
+    """Whether one of the heading's words fits."""
+    return bool(re.search(rf"\b({_unaccented(pattern)})\b", words_of(heading)))
+
+
+def _named(words: str) -> str | None:
+    return next((key for key, regex in _PATTERNS.items() if regex.fullmatch(words)), None)
+
+
+@lru_cache(maxsize=10_000)
 def meaning_of(heading: str) -> str | None:
-    words = words_of(heading.rstrip(": "))
-    if found := next((key for key, regex in _PATTERNS.items() if regex.fullmatch(words)), None):
+    words, unit = words_of(heading.rstrip(": ")), split_unit(heading)[1] or unit_named(heading)
+    found = _named(words)
+    if not found:
+        bare = _named(" ".join(word for word in words.split() if not _QUALIFIER.fullmatch(word)))
+        found = bare if bare in _IN_A_STAGE else None
+    if found == "intensity" and unit == "W/kg":
+        return None
+    # The Italian "tempo" is the clock.
+    if words == "tempo" and unit == "min":
+        return "clock"
+    if found and not (found == "clock" and unit in SPORTS_BY_UNIT):
         return found
-    unit = unit_named(heading)
-    if unit in SPORTS_BY_UNIT:
-        return "intensity"
-    # Meters head their readings "Result" or "Value". Glucose is also in mmol/L.
-    if re.fullmatch(_READING, words) and not (unit := split_unit(heading)[1]):
+    if unit in SPORTS_BY_UNIT and unit != "%" and not says(heading, _MAX):
+        is_bare = unit_named(heading) or all(map(_QUALIFIER.fullmatch, words.split()))
+        return "intensity" if is_bare or found else None
+    # Meters head their readings "Result" or "Value".
+    if re.fullmatch(_unaccented(_READING), words) and not unit:
         return "reading"
     return {"mmol/L": "lactate", "bpm": "heart_rate"}.get(unit or "")
+
+
+def sport_named(text: str) -> str | None:
+    """The one sport that a cell, a heading or a file's name speaks of."""
+    if sport := _SPORTS.get(words := words_of(text)):
+        return sport
+    # "Row" and "run" also count rows and runs.
+    found = {_SPORTS[word] for word in words.split() if word in _SPORTS.keys() - {"row", "run"}}
+    if found == {"skiing"} and says(text, "roller"):
+        return "roller_skiing"
+    return found.pop() if len(found) == 1 else None

@@ -1,4 +1,4 @@
-"""The words that labs write in their sheets, in English, German and Norwegian, in lower case."""
+"""The words that labs write in their sheets, in nine European languages, in lower case."""
 
 import re
 from typing import Literal, TypeVar
@@ -27,22 +27,24 @@ SPREADSHEET_ERRORS = _words(
 SUMMARY_ROWS = _words(
     "mean|average|avg|median|std|stdev|st dev|std dev|standard deviation|sum|total|totals"
     "|grand total|minimum|maximum|mittelwert|summe|gesamt|durchschnitt|standardabweichung|stabw"
-    "|gjennomsnitt|snitt|totalt|standardavvik"
+    "|gjennomsnitt|snitt|totalt|standardavvik|gennemsnit|standardafvigelse|medel|medelvärde"
+    "|standardavvikelse|gemiddelde|standaarddeviatie|totaal|moyenne|écart type|médiane|promedio"
+    "|mediana|desviación estándar|totale|deviazione standard"
 )
 # These can also be an athlete's name or initials.
-SHORT_SUMMARY_ROWS = _words("min|max|maks|sd|se|sem|cv|ci|n|count|range|anzahl|antall")
+SHORT_SUMMARY_ROWS = _words("min|max|maks|sd|se|sem|cv|ci|n|count|range|anzahl|antall|media")
 SUMMARY_SCOPES = _words("group|overall|all|team|squad|gruppe|alle")
 THRESHOLD_NAME = re.compile(
     r"(lt|vt|at|aet|ant|ias|ians|iat|obla|mlss|ltp|ftp|(mod\w*\W*)?d-?max)\W*[12]?(\W.*)?"
-    r"|.*(threshold|schwelle|terskel).*"
+    r"|.*(threshold|schwelle|terskel|tærskel|tröskel|drempel|seuil|umbral|soglia).*"
 )
 DITTO = _words("\"|''|”|“|„|〃|-\"-|ditto|dito")
 LOW_READINGS = _words("lo|low|lav|niedrig")
 
 UNITS = meanings(
     {
-        "W": "w|watt|watts",
-        "km/h": "km/h|kmh|kph|km/t|kmt|km/hr|km·h-1",
+        "W": "w|watt|watts|vatios",
+        "km/h": "km/h|kmh|kph|km/t|kmt|km/u|km/hr|km·h-1",
         "m/s": "m/s|m/sec|m/sek|m·s-1",
         "mph": "mph",
         "min/km": "min/km|/km|min/1000m",
@@ -51,7 +53,7 @@ UNITS = meanings(
         "min/100m": "min/100m|/100m|min/100|/100",
         "mmol/L": "mmol/l|mmol|mm|mmoll|mmol·l-1|mmol.l-1|mmol*l-1|mmoll-1",
         "mg/dL": "mg/dl|mg/100ml|mg%",
-        "bpm": "bpm|/min|1/min|min-1|s/min|b/min|beats/min|slag/min|schläge/min",
+        "bpm": "bpm|/min|1/min|min-1|s/min|b/min|beats/min|slag/min|schläge/min|lpm|ppm",
         "kg": "kg",
         "lb": "lb|lbs",
         "min": "min|mins|minutes|minuten|minutter|mm:ss|m:ss|min:s|min:sec",
@@ -64,11 +66,12 @@ UNITS = meanings(
         "W/kg": "w/kg",
         "cm": "cm",
         "mg": "mg",
-        "rpm": "rpm",
+        "rpm": "rpm|spm|u/min|tr/min",
         "Nm": "nm",
-        "mL/min": "ml/min",
-        "L/min": "l/min",
-        "mL/kg/min": "ml/kg/min|ml/min/kg",
+        "mL/min": "ml/min|ml·min-1|ml.min-1|mlmin-1",
+        "L/min": "l/min|l·min-1|l.min-1|lmin-1",
+        "mL/kg/min": "ml/kg/min|ml/min/kg|ml/kg|ml·kg-1·min-1|ml.kg-1.min-1|mlkg-1min-1"
+        "|ml·min-1·kg-1|ml/kg·min|ml/kg*min|ml/(kg·min|ml/(kg*min",
     }
 )
 
@@ -76,25 +79,50 @@ SAMPLE_CLASSES: dict[str, SampleClass] = meanings(
     {
         "rest": "rest|resting|at rest|baseline|base|pre|before|before load|pre load|preload"
         "|pre exercise|ruhe|ruhewert|ruhelaktat|vor|vorher|vor belastung|vorbelastung|hvile"
-        "|hvilelaktat|hvileverdi|i ro|ro|før|før belastning",
+        "|hvilelaktat|hvileverdi|i ro|ro|før|før belastning|vila|vilovärde|före|rust|rustwaarde"
+        "|repos|avant|reposo|basal|antes|riposo|a riposo|basale",
         "stage": "stage|step|load|main|main load|during|during load|exercise|work|belastung"
         "|hauptbelastung|während|während belastung|stufe|belastning|under|under belastning"
-        "|trinn|drag|arbeid",
+        "|trinn|drag|arbeid|trin|steg|trap|inspanning|palier|effort|escalón|etapa|carga"
+        "|ejercicio|carico|esercizio|gradino",
         "recovery": "recovery|rec|post|after|after load|afterload|post load|post exercise"
         "|cool down|cooldown|erholung|nach|nachher|nach belastung|nachbelastung|nb"
-        "|restitusjon|etter|etter belastning",
+        "|restitusjon|etter|etter belastning|restitution|efter|återhämtning|herstel"
+        "|récupération|recuperation|récup|après|recuperación|recuperacion|después|recupero|dopo",
     }
 )
 
-UNIT_HEADINGS = _words("unit|units|einheit|enhet")
-SPORT_HEADINGS = _words("sport|sportart|idrett|discipline|disziplin|modality")
+WARM_UP = re.compile(
+    "warm|aufwärm|einfahr|einlauf|oppvarm|opvarm|uppvärm|opwarm|[ée]chauff|calent|riscald"
+)
+# A row of a form that gives a result and no sample.
+RESULT_NAME = re.compile(
+    THRESHOLD_NAME.pattern + r"|(max|maks|peak|zone?|zona|sone|bereich|ga|rekom|fatmax)(\W.*|\d.*)?"
+    r"|(maxim|aerob|anaerob).*|\d([.,]\d)? ?mm(ol.*)?"
+)
+
+UNIT_HEADINGS = _words("unit|units|einheit|enhet|enhed|eenheid|unité|unidad|unità")
+SPORT_HEADINGS = _words(
+    "sport|sportart|idrett|idrott|idræt|deporte|discipline|disziplin|disciplina|modality|modalidad"
+)
 SPORTS = meanings(
     {
-        "cycling": "cycling|cyclist|rider|cycle|bike|rad|radfahren|radsport|fahrrad|sykkel|sykling",
-        "running": "running|runner|run|treadmill|lauf|laufen|laufband|løp|løping|tredemølle|mølle",
-        "rowing": "rowing|rower|row|rudern|roing",
-        "kayak": "kayak|kayaking|kajak|kajakk|padling",
-        "swimming": "swimming|swimmer|swim|schwimmen|svømming",
+        "cycling": "cycling|cyclist|rider|cycle|bike|bicycle|rad|radfahren|radsport|fahrrad"
+        "|radergometer|fahrradergometer|sykkel|sykling|syklist|cykel|cykling|cyklist|rytter|fiets"
+        "|fietsen|wielrennen|renner|vélo|velo|cyclisme|cycliste|ciclismo|ciclista|bici|bicicleta"
+        "|bicicletta",
+        "running": "running|runner|run|treadmill|lauf|laufen|laufband|läufer|løp|løping|løper"
+        "|tredemølle|mølle|løb|løber|løbebånd|löpning|löpare|löpband|hardlopen|lopen|loopband"
+        "|course à pied|tapis|carrera|cinta|corsa",
+        "rowing": "rowing|rower|row|crew|rudern|ruderer|ruderergometer|roing|roer|roning|rodd"
+        "|roddare|roeien|roeier|aviron|rameur|remo|remero|canottaggio",
+        "kayak": "kayak|kayaking|kajak|kajakk|padling|paddling|paddler|piragüismo",
+        "swimming": "swimming|swimmer|swim|schwimmen|schwimmer|svømming|svømmer|svømning|simning"
+        "|simmare|zwemmen|zwemmer|natation|nageur|natación|nadador|nuoto|nuotatore",
+        "skiing": "skiing|skier|ski|cross country skiing|langlauf|skilanglauf|langrenn|langrend"
+        "|skidor|längdskidor|längdåkning|ski de fond|esquí|sci|sci di fondo",
+        "roller_skiing": "roller skiing|roller ski|rollerski|rollerskiing|rollski|skiroller"
+        "|rulleski|rullskidor|ski à roulettes|skiroll",
     }
 )
 
