@@ -58,7 +58,8 @@ _LOAD = (
 _MEANINGS = {
     "subject": f"({_PERSON}|record) ?(id|no|nr|code|number)?|id ({_PERSON})|id|code|código|codice"
     "|pid|crew member",
-    "name": f"(({_PERSON}|full) (s )?)?({_NAME})|({_NAME}|{_LAST}) (\\w )?({_FIRST}|nome|apellidos)",
+    "name": f"(({_PERSON}|full) (s )?)?({_NAME})"
+    f"|({_NAME}|{_LAST}) (\\w )?({_FIRST}|nome|apellidos)",
     "first_name": _FIRST,
     "last_name": _LAST,
     "test": "test ?(id|no|nr|number|name|code)?|time ?point|visit|session|trial|occasion|week"

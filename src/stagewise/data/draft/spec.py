@@ -72,7 +72,7 @@ def draft_spec(data: Path, spec_folder: Path, answers: Mapping[str, str] | None 
         "language: en  # or de, nb",
         *_section("data", data_sets),
         *_section("analyses", analyses),
-        "    # lt1: baseline_1  # the methods behind LT1 and LT2",
+        "    # lt1: rise_0.5  # the methods behind LT1 and LT2",
         "    # lt2: fixed_4",
     ]
     return Draft("\n".join(lines) + "\n", tuple(recognised))

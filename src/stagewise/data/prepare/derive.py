@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from stagewise.data.cells import Value, as_text, fault_of, is_missing, looks_numeric
+from stagewise.data.censored import calculated
 from stagewise.data.table import Column, Floats, Table, label_key
 from stagewise.problems import InputError, Problem, suggest
 from stagewise.spec.steps import Derivation
@@ -40,16 +41,18 @@ def _operand(table: Table, name: str, step: Derivation) -> Column:
 
 
 def _calculate(name: str, operands: list[Column], step: Derivation) -> Column:
-    first, last = operands[0].numbers(), operands[-1].numbers()
-    result: Floats
-    with np.errstate(all="ignore"):
+    def formula(*numbers: Floats) -> Floats:
+        first, last = numbers[0], numbers[-1]
         if step.way in _LOGARITHMS:
-            result = _LOGARITHMS[step.way](first + step.plus)
-        elif step.way == "power":
-            result = first**step.exponent
-        else:
-            result = first / last if step.way == "ratio" else first - last
-    given = ~(np.isnan(first) | np.isnan(last))
+            return np.asarray(_LOGARITHMS[step.way](first + step.plus))
+        if step.way == "power":
+            return first**step.exponent
+        return first / last if step.way == "ratio" else first - last
+
+    numbers = [operand.numbers() for operand in operands]
+    with np.errstate(all="ignore"):
+        result = formula(*numbers)
+    given = ~np.isnan(numbers).any(axis=0)
     if len(undefined := np.flatnonzero(given & ~np.isfinite(result))):
         why = _WHY_UNDEFINED.get(step.way, "A logarithm needs a value above 0")
         remedy = "Add `plus: 1`, or leave" if step.way in _LOGARITHMS else "Leave"
@@ -58,7 +61,10 @@ def _calculate(name: str, operands: list[Column], step: Derivation) -> Column:
             f"{remedy} such rows out with `where`."
         )
         raise InputError(Problem(operands[-1].place(int(undefined[0])), message))
-    values = [value if known else None for value, known in zip(result.tolist(), given, strict=True)]
+    values: list[Value] = result.tolist()
+    for row in np.flatnonzero(~given):
+        cells = [operand.values[row] for operand in operands]
+        values[row] = calculated(cells, [column[row] for column in numbers], formula)
     source = next((operand for operand in operands if operand.name), operands[0])
     return Column(name, values, source.place)
 
@@ -74,10 +80,9 @@ def _cut(name: str, source: Column, step: Derivation) -> Column:
     # 1.4 − 1.0 falls just short of 0.4 in floats, so values are compared as they would be written.
     numbers = np.array([float(f"{number:.12g}") for number in source.numbers()])
     classes = np.searchsorted(step.at, numbers, side="right").tolist()
-    values: list[Value] = [
-        None if np.isnan(number) else step.labels[found] if step.labels else found
-        for number, found in zip(numbers, classes, strict=True)
-    ]
+    values: list[Value] = [step.labels[found] if step.labels else found for found in classes]
+    for row in np.flatnonzero(np.isnan(numbers)):
+        values[row] = calculated([source.values[row]], [numbers[row]], None)
     return Column(name, values, source.place, step.labels)
 
 
