@@ -18,16 +18,20 @@ from stagewise.analysis.lactate.descriptives import (
     find_design,
     latest_descriptives,
     mean_curves,
+    progress,
 )
 from stagewise.analysis.lactate.evaluate import evaluate
 from stagewise.analysis.lactate.gas.checks import without_implausible
 from stagewise.analysis.lactate.gas.costs import shared_load
 from stagewise.analysis.lactate.gas.exchange import with_gas
+from stagewise.analysis.lactate.gas.outcomes import outcome_names
 from stagewise.analysis.lactate.history import Record, Variation, compare, latest_index
 from stagewise.analysis.lactate.methods.registry import canonical, check_names, published_cv
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.analysis.lactate.tables import record_tables
 from stagewise.analysis.lactate.tests_table import (
+    Computed,
+    computed_columns,
     exported_tests,
     private_columns,
     tests_table,
@@ -49,6 +53,8 @@ Evaluator = Callable[[Sequence[StepTest], LactateSettings, Sequence[float]], Ite
 class Evaluated:
     recorded: tuple[StepTest, ...]
     results: tuple[TestResult, ...]
+    gas_intensity: float | None
+    computed: Computed
     all_tests: Table
     """A row for each result."""
     table: Table
@@ -93,12 +99,21 @@ def evaluate_tests(
         read = read_step_tests(table, settings)
     problems.raise_any()
     results = _results(read.tests, settings, evaluator)
-    tests = tests_table(results, read, settings, private_columns(table, settings))
+    gas_intensity = shared_load(results)
+    computed = computed_columns(results, settings, gas_intensity)
+    tests = tests_table(results, computed, read, settings, private_columns(table, settings))
     if settings.group:
         tests.column(settings.group, settings.place("group"))
     for_models = without_held_athletes(tests, results)
     return Evaluated(
-        read.tests, results, tests, for_models, read.order, tuple(doubt_findings(read))
+        read.tests,
+        results,
+        gas_intensity,
+        computed,
+        tests,
+        for_models,
+        read.order,
+        tuple(doubt_findings(read)),
     )
 
 
@@ -135,12 +150,13 @@ def conclude(
     else:
         design = find_design(athletes, evaluated.order, [None] * len(results), [])
     records = [record for records in athletes.values() for record in records]
-    described = Described(settings, shared_load(results))
+    described = Described.of(results, evaluated.computed, outcome_names(settings))
     tables = {
-        "tests": exported_tests(table, results, settings, used_columns),
+        "tests": exported_tests(table, results, settings, [*evaluated.computed, *used_columns]),
         **record_tables(records, settings),
-        "descriptives": descriptives(results, design, described),
-        "latest": latest_descriptives(athletes, described),
+        "descriptives": descriptives(described, design),
+        "latest": latest_descriptives(described, athletes),
+        "progress": progress(described, athletes),
         "mean_curves": mean_curves(results, design),
     }
     findings = [finding for result in results for finding in result.findings]
@@ -155,7 +171,7 @@ def conclude(
         design=design,
         recorded={subject: tuple(tests) for subject, tests in recorded},
         lab_cvs=lab_cvs,
-        gas_intensity=described.gas_intensity,
+        gas_intensity=evaluated.gas_intensity,
     )
 
 

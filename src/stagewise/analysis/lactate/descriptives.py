@@ -1,23 +1,43 @@
 """A lactate analysis by group and time."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from itertools import product
+from typing import Self
 
 import pandas as pd
 
-from stagewise.analysis.lactate.gas.outcomes import outcome_names, outcomes
-from stagewise.analysis.lactate.history import Record, latest_index, per_kg
+from stagewise.analysis.lactate.history import MARKERS, Change, Record, latest_index
 from stagewise.analysis.lactate.results import TestResult
+from stagewise.analysis.lactate.tests_table import Computed
+from stagewise.analysis.lactate.unreached import Summary, summaries
+from stagewise.data.censored import Censored
 from stagewise.data.steptests.recorded import StepTest
-from stagewise.spec.lactate import LactateSettings
+from stagewise.data.table import Value
 
 MEAN_CURVE_LEVELS = (2.0, 2.5, 3.0, 3.5, 4.0)
+JUDGEMENTS = (
+    "clear_gain",
+    "likely_gain",
+    "ordinary",
+    "likely_drop",
+    "clear_drop",
+    "doubtful",
+    "unjudged",
+)
 # More labels than this are not a study's time points but each athlete's own dates.
 _MOST_SHARED_TIMES = 12
 _MEASURES = ("lt1", "lt2", "peak", "lt2_per_kg", "lt2_heart_rate", "mass")
-_STATISTICS = ["measure", "tests", "n", "mean", "sd", "min", "max"]
+_STATISTICS = ["measure", "tests", "n", "mean", "sd", "min", "max", "unreached", "mean_measured"]
+_PROGRESS = ("against", "marker", "n", "unreached", "before", "after", "difference")
+
+Athletes = Mapping[str, Sequence[Record]]
+Cell = tuple[str, str]
+"""A group and a time."""
+Members = Mapping[Cell, Sequence[TestResult]]
 
 
 @dataclass(frozen=True)
@@ -43,7 +63,7 @@ class Design:
 
 
 def find_design(
-    athletes: Mapping[str, Sequence[Record]],
+    athletes: Athletes,
     order: Sequence[str],
     groups: Sequence[str | None],
     group_order: Sequence[str],
@@ -82,49 +102,92 @@ def _are_time_points(tests: Sequence[StepTest]) -> bool:
 
 @dataclass(frozen=True)
 class Described:
-    """What is described of each test."""
+    """Statistics over tests. Thresholds past the tested range enter the means by imputation."""
 
-    settings: LactateSettings
-    gas_intensity: float | None
+    results: Sequence[TestResult]
+    columns: Computed
+    """Each measure, with a cell for each of the results."""
 
-    def values(self, result: TestResult) -> dict[str, float | None]:
-        return {
-            "lt1": result.lt1.intensity,
-            "lt2": result.lt2.intensity,
-            "peak": result.peak,
-            "lt2_per_kg": per_kg(result.lt2.intensity, result, self.settings.unit),
-            "lt2_heart_rate": result.lt2.heart_rate,
-            "mass": result.test.mass,
-            **outcomes(result, self.gas_intensity),
-        }
+    @classmethod
+    def of(cls, results: Sequence[TestResult], computed: Computed, gas: Sequence[str]) -> Self:
+        known = {**computed, "mass": [result.test.mass for result in results]}
+        nothing = [None] * len(results)
+        return cls(results, {name: known.get(name, nothing) for name in [*_MEASURES, *gas]})
 
-    def statistics(self, results: Sequence[TestResult]) -> list[tuple[object, ...]]:
-        names = [*_MEASURES, *outcome_names(self.settings)]
-        frame = pd.DataFrame(map(self.values, results), columns=names, dtype=float)
-        return [
-            (name, len(results), x.count(), x.mean(), x.std(), x.min(), x.max())
-            for name, x in frame.items()
-        ]
+    @cached_property
+    def _rows(self) -> dict[int, int]:
+        return {id(result): row for row, result in enumerate(self.results)}
+
+    def cells(self, measure: str, results: Iterable[TestResult]) -> list[Value]:
+        return [self.columns[measure][self._rows[id(result)]] for result in results]
+
+    def summaries(self, measure: str, members: Members) -> dict[Cell, Summary]:
+        tests = [(each, *cell) for cell, results in members.items() for each in results]
+        if not tests:
+            return dict.fromkeys(members, Summary(0, 0, math.nan, math.nan, math.nan))
+        results, groups, times = zip(*tests, strict=True)
+        subjects = [result.test.subject for result in results]
+        return summaries(self.cells(measure, results), subjects, groups, times)
+
+    def table(self, members: Members) -> pd.DataFrame:
+        by_measure = {measure: self.summaries(measure, members) for measure in self.columns}
+        rows = []
+        for (cell, results), measure in product(members.items(), self.columns):
+            found = by_measure[measure][cell]
+            measured = [c for c in self.cells(measure, results) if isinstance(c, int | float)]
+            rows.append(
+                {"group": cell[0], "time": cell[1], "measure": measure, "tests": len(results)}
+                | asdict(found)
+                | {"min": min(measured, default=math.nan), "max": max(measured, default=math.nan)}
+            )
+        return pd.DataFrame(rows, columns=["group", "time", *_STATISTICS])
 
 
-def descriptives(
-    results: Sequence[TestResult], design: Design, described: Described
-) -> pd.DataFrame:
-    rows = [
-        (*cell, *row)
-        for cell, members in _by_cell(results, design)
-        for row in described.statistics(members)
-    ]
-    return pd.DataFrame(rows, columns=["group", "time", *_STATISTICS])
+def descriptives(described: Described, design: Design) -> pd.DataFrame:
+    return described.table(_by_cell(described.results, design))
 
 
-def latest_descriptives(
-    athletes: Mapping[str, Sequence[Record]], described: Described
-) -> pd.DataFrame:
+def latest_descriptives(described: Described, athletes: Athletes) -> pd.DataFrame:
     """Over each athlete's latest test, unless it awaits review."""
     latest = [records[latest_index(records)].result for records in athletes.values()]
     usable = [result for result in latest if result.status == "ok"]
-    return pd.DataFrame(described.statistics(usable), columns=_STATISTICS)
+    return described.table({("", ""): usable})[_STATISTICS]
+
+
+def progress(described: Described, athletes: Athletes) -> pd.DataFrame:
+    """How the squad changed: each athlete's latest test against their previous and their first."""
+    latest = [records[latest_index(records)] for records in athletes.values()]
+    rows = []
+    for against, marker in product(("previous", "first"), MARKERS[:2]):
+        pairs = [
+            (comparison.earlier, record.result, comparison.changes.get(marker))
+            for record in latest
+            if (comparison := getattr(record, against))
+            and all(map(_has_value, described.cells(marker, [comparison.earlier, record.result])))
+        ]
+        if not pairs:
+            continue
+        earlier, later, changes = zip(*pairs, strict=True)
+        means = described.summaries(marker, {("", "before"): earlier, ("", "after"): later})
+        before, after = means["", "before"].mean, means["", "after"].mean
+        rows.append(
+            {"against": against, "marker": marker, "n": len(pairs)}
+            | {"unreached": changes.count(None), "before": before, "after": after}
+            | {"difference": after - before}
+            | dict.fromkeys(JUDGEMENTS, 0)
+            | Counter(map(_judgement, filter(None, changes)))
+        )
+    return pd.DataFrame(rows, columns=[*_PROGRESS, *JUDGEMENTS])
+
+
+def _has_value(cell: Value) -> bool:
+    return cell.draws is not None if isinstance(cell, Censored) else cell is not None
+
+
+def _judgement(change: Change) -> str:
+    if change.verdict in ("clear", "likely"):
+        return f"{change.verdict}_{'gain' if change.after > change.before else 'drop'}"
+    return change.verdict or "unjudged"
 
 
 def mean_curves(results: Sequence[TestResult], design: Design) -> pd.DataFrame:
@@ -133,7 +196,7 @@ def mean_curves(results: Sequence[TestResult], design: Design) -> pd.DataFrame:
     Mean lactate at each load would bend wherever the weaker athletes drop out.
     """
     rows = []
-    for (group, time), members in _by_cell(results, design):
+    for (group, time), members in _by_cell(results, design).items():
         loads = [[r.zone_levels.get(level) for level in MEAN_CURVE_LEVELS] for r in members]
         frame = pd.DataFrame(loads, columns=MEAN_CURVE_LEVELS, dtype=float).dropna()
         if len(frame):
@@ -141,12 +204,10 @@ def mean_curves(results: Sequence[TestResult], design: Design) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["group", "time", "lactate", "n", "intensity", "sd"])
 
 
-def _by_cell(
-    results: Sequence[TestResult], design: Design
-) -> list[tuple[tuple[str, str], list[TestResult]]]:
+def _by_cell(results: Sequence[TestResult], design: Design) -> Members:
     members = defaultdict(list)
     for result in results:
         if result.status == "ok":
             members[design.cell(result)].append(result)
     cells = [(group, time) for group in design.groups for time in design.times]
-    return [(cell, members[cell]) for cell in cells if cell in members]
+    return {cell: members[cell] for cell in cells if cell in members}

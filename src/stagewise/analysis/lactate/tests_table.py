@@ -1,20 +1,54 @@
 """The `tests` table: one row per test, a data set for later analyses and an export."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 
-from stagewise.analysis.lactate.gas.costs import shared_load
 from stagewise.analysis.lactate.gas.outcomes import outcome_columns
-from stagewise.analysis.lactate.history import MARKERS, marker_value, per_kg
-from stagewise.analysis.lactate.results import TestResult
+from stagewise.analysis.lactate.history import per_kg
+from stagewise.analysis.lactate.results import TestResult, Threshold
+from stagewise.analysis.lactate.unreached import cell_at, load_cell
 from stagewise.data.steptests.recorded import StepTests
 from stagewise.data.table import Column, Floats, Table, Value, heading_key
 from stagewise.problems import InputError, Place
 from stagewise.spec.lactate import LactateSettings
+
+Computed = Mapping[str, Sequence[Value]]
+
+
+def computed_columns(
+    results: Sequence[TestResult], settings: LactateSettings, gas_intensity: float | None
+) -> Computed:
+    """A threshold past the tested range is a censored cell, which reads as missing."""
+    anchors = {"lt1": [r.lt1 for r in results], "lt2": [r.lt2 for r in results]}
+    methods = dict.fromkeys(method for result in results for method in result.thresholds)
+    answers = {method: [result.thresholds.get(method) for result in results] for method in methods}
+
+    def loads(thresholds: Sequence[Threshold | None], *, by_mass: bool = False) -> list[Value]:
+        return [
+            load_cell(result, threshold, settings, result.test.mass if by_mass else 1)
+            for result, threshold in zip(results, thresholds, strict=True)
+        ]
+
+    columns: dict[str, Sequence[Value]] = {name: loads(each) for name, each in anchors.items()}
+    columns["peak"] = [result.peak for result in results]
+    columns |= {method: loads(each) for method, each in answers.items()}
+    if settings.mass and settings.unit == "W":
+        columns |= {f"{name}_per_kg": loads(each, by_mass=True) for name, each in anchors.items()}
+        columns["peak_per_kg"] = [per_kg(result.peak, result, "W") for result in results]
+    for name, each in anchors.items() if settings.heart_rate else ():
+        columns[f"{name}_heart_rate"] = [cell_at(t, t.heart_rate) for t in each]
+    gas = outcome_columns(results, settings, gas_intensity)
+    columns.update(gas)
+    for name, each in anchors.items():
+        if shares := gas.get(key := f"{name}_percent_vo2max"):
+            columns[key] = list(map(cell_at, each, shares))
+    columns["test_curve"] = [result.curve.name if result.curve else None for result in results]
+    columns["test_status"] = [result.status for result in results]
+    return columns
 
 
 def private_columns(data: Table, settings: LactateSettings) -> set[str]:
@@ -24,7 +58,11 @@ def private_columns(data: Table, settings: LactateSettings) -> set[str]:
 
 
 def tests_table(
-    results: Sequence[TestResult], read: StepTests, settings: LactateSettings, private: set[str]
+    results: Sequence[TestResult],
+    computed: Computed,
+    read: StepTests,
+    settings: LactateSettings,
+    private: set[str],
 ) -> Table:
     def place(row: int) -> Place:
         return results[row].test.place
@@ -33,7 +71,6 @@ def tests_table(
     if settings.test:
         columns.append(Column(settings.test, [r.test.test for r in results], place, read.order))
     keys = {heading_key(column.name) for column in columns}
-    computed = _computed(results, settings)
     columns += [
         Column(name, values, place) for name, values in computed.items() if name not in keys
     ]
@@ -58,7 +95,7 @@ def exported_tests(
 ) -> pd.DataFrame:
     """Results get sent on, so an input column that the spec does not use stays behind."""
     own = [settings.subject, settings.test, settings.mass, settings.max_heart_rate, settings.date]
-    names = [*own, settings.group, settings.stage_duration, *_computed(results, settings), *used]
+    names = [*own, settings.group, settings.stage_duration, *used]
     wanted = {column.name for name in names if name and (column := table.find(name))}
     exported: dict[str, Any] = {settings.subject: table.columns[settings.subject].ids()}
     for name, column in table.columns.items():
@@ -69,27 +106,6 @@ def exported_tests(
     if settings.date and settings.date != settings.test and (dates := table.find(settings.date)):
         exported[dates.name] = [r.test.date and r.test.date.isoformat() for r in results]
     return pd.DataFrame(exported)
-
-
-def _computed(
-    results: Sequence[TestResult], settings: LactateSettings
-) -> dict[str, Sequence[Value]]:
-    columns: dict[str, Sequence[Value]] = {}
-    for marker in MARKERS:
-        columns[marker] = [marker_value(result, marker) for result in results]
-    for method in dict.fromkeys(method for result in results for method in result.thresholds):
-        answers = [result.thresholds.get(method) for result in results]
-        columns[method] = [answer.intensity if answer else None for answer in answers]
-    if settings.mass and settings.unit == "W":
-        for marker in MARKERS:
-            columns[f"{marker}_per_kg"] = [per_kg(marker_value(r, marker), r, "W") for r in results]
-    if settings.heart_rate:
-        columns["lt1_heart_rate"] = [result.lt1.heart_rate for result in results]
-        columns["lt2_heart_rate"] = [result.lt2.heart_rate for result in results]
-    columns.update(outcome_columns(results, settings, shared_load(results)))
-    columns["test_curve"] = [result.curve.name if result.curve else None for result in results]
-    columns["test_status"] = [result.status for result in results]
-    return columns
 
 
 def _input_column(name: str, own_name: str, results: Sequence[TestResult]) -> Column:
