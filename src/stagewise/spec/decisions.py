@@ -62,6 +62,8 @@ class Approval(Entry):
     report: str
     words: str
     """A hash of the words and numbers that the athlete reads."""
+    files: tuple[str, ...] = ()
+    """The data files that the report drew on."""
 
 
 class Confirmation(Entry):

@@ -1,4 +1,4 @@
-"""Puts the spec's `tester`, `exclude` and `accept` entries on the tests."""
+"""Puts the spec's `tester`, `exclude` and `accept` entries on the tests, then the page's."""
 
 import math
 from collections.abc import Callable
@@ -7,15 +7,17 @@ from functools import partial
 from typing import Any
 
 from stagewise.data.cells import CellError, Value, tidy
+from stagewise.data.doubts import Doubt
 from stagewise.data.steptests.grouping import stated_label
+from stagewise.data.steptests.logged import as_typed as as_typed
+from stagewise.data.steptests.logged import with_decisions
 from stagewise.data.steptests.recorded import Sample, StepTest
 from stagewise.data.steptests.samples import as_load
 from stagewise.data.table import label_key
 from stagewise.data.times import as_duration
 from stagewise.data.vocabulary import sample_class
-from stagewise.problems import InputError, Problem, Problems, suggest
+from stagewise.problems import InputError, Problem, suggest
 from stagewise.spec.layout import Acceptance, Exclusion, Layout, TesterEntry
-from stagewise.spec.units import PACE_METRES
 
 Entry = TesterEntry | Exclusion | Acceptance
 Parser = Callable[[Value], float | None]
@@ -31,57 +33,75 @@ def decide(
     date_order: str | None,
     pace: str | None,
     partial_data: bool,
-) -> tuple[list[StepTest], list[Problem]]:
-    """Where files were set aside, an entry may be for a test in one of them, and gets a note."""
+) -> tuple[list[StepTest], list[Problem | Doubt]]:
+    """An entry that does not fit holds the tests that it may be meant for, and no others.
+
+    Beside the tests come the doubts that hold none, and notes: where files were set aside, an
+    entry may be for a test in one of them.
+    """
     by_subject: dict[str, dict[str, StepTest]] = {}
     for test in tests:
         by_subject.setdefault(test.subject, {})[test.test] = test
     load = partial(as_load, unit=settings.unit, pace=pace)
-    problems = Problems()
-    notes = []
+    unmatched: list[Problem | Doubt] = []
     general_first = sorted(settings.tester, key=lambda entry: entry.test is not None)
     entries: list[Entry] = [*general_first, *settings.exclude, *settings.accept]
     for entry in entries:
+        own: dict[str, StepTest] = {}
+        meant: list[str] = []
         try:
-            for test in _tests_of(entry, by_subject, settings, date_order):
-                by_subject[test.subject][test.test] = _decided(test, entry, load, settings.unit)
+            own = _own_tests(entry, by_subject, settings)
+            # An acceptance that is not applied leaves its test held, and needs to hold no other.
+            meant = [] if isinstance(entry, Acceptance) else list(own)
+            meant = _labels(entry, own, settings, date_order)
+            own |= {label: _decided(own[label], entry, load, settings.unit) for label in meant}
         except InputError as error:
             if partial_data and isinstance(error, NoSuchTestError):
                 message = "This entry is not applied, as no file that could be read has its test."
-                notes.append(Problem(entry.place(), f"{message} {error.problems[0].message}"))
-            else:
-                problems.found += error.problems
-    problems.raise_any()
-    return [by_subject[test.subject][test.test] for test in tests], notes
+                unmatched.append(Problem(entry.place(), f"{message} {error.problems[0].message}"))
+                continue
+            doubt = Doubt("outdated_entry", error.problems[0])
+            unmatched += [] if meant else [doubt]
+            own |= {
+                label: replace(own[label], doubts=(*own[label].doubts, doubt)) for label in meant
+            }
+    tests = [by_subject[test.subject][test.test] for test in tests]
+    tests, notes = with_decisions(tests, settings.decisions, settings.unit)
+    return tests, [*unmatched, *notes]
 
 
-def _tests_of(
-    entry: Entry,
-    by_subject: dict[str, dict[str, StepTest]],
-    settings: Layout,
-    date_order: str | None,
-) -> list[StepTest]:
+def _own_tests(
+    entry: Entry, by_subject: dict[str, dict[str, StepTest]], settings: Layout
+) -> dict[str, StepTest]:
     subject = settings.spellings.get(entry.subject, tidy(entry.subject))
     if subject not in by_subject:
         alike = [other for other in by_subject if label_key(other) == label_key(subject)]
         if len(alike) != 1:
-            message = f"There is no subject '{subject}'. {suggest(subject, by_subject)}"
+            message = (
+                f"There is no subject '{subject}', so correct or remove this entry. "
+                + suggest(subject, by_subject)
+            )
             raise NoSuchTestError(Problem(entry.place("subject"), message))
         subject = alike[0]
-    own = by_subject[subject]
+    return by_subject[subject]
+
+
+def _labels(
+    entry: Entry, own: dict[str, StepTest], settings: Layout, date_order: str | None
+) -> list[str]:
     if not entry.test:
         for_all = isinstance(entry, TesterEntry) and not (
             entry.lt1 or entry.lt2 or entry.last_stage_duration
         )
         if len(own) > 1 and not for_all:
-            message = f"'{subject}' has several tests. Add `test`. {suggest('', own)}"
+            message = f"'{entry.subject}' has several tests. Add `test`. {suggest('', own)}"
             raise InputError(Problem(entry.place(), message))
-        return list(own.values())
+        return list(own)
     wanted = label_key(stated_label(entry.test, date_order))
-    if found := [test for label, test in own.items() if label_key(label) == wanted]:
+    if found := [label for label in own if label_key(label) == wanted]:
         return found
     remedy = suggest(entry.test, own) if settings.test else "Remove `test`: the analysis has none."
-    message = f"'{subject}' has no test '{entry.test}'. {remedy}"
+    message = f"'{entry.subject}' has no test '{entry.test}'. {remedy}"
     raise NoSuchTestError(Problem(entry.place("test"), message))
 
 
@@ -145,12 +165,3 @@ def _at_load(samples: list[Sample], load: float) -> list[Sample]:
     return [
         s for s in samples if s.intensity == nearest and math.isclose(nearest, load, rel_tol=0.002)
     ]
-
-
-def as_typed(sample: Sample, unit: str) -> str:
-    if sample.intensity is None:
-        return sample.role
-    if unit in PACE_METRES:
-        minutes, seconds = divmod(round(PACE_METRES[unit] / sample.intensity, 1), 60)
-        return f"{minutes:.0f}:{seconds:04.1f}".removesuffix(".0")
-    return f"{sample.intensity:g}"
