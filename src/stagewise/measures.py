@@ -9,7 +9,11 @@ from typing import Literal
 
 from stagewise.messages import translatable
 
-PULSE = "heart ?rate|hr|hf|pulse?|herzfrequenz|hjertefrekvens"
+PULSE = (
+    "heart ?rate|hr|hf|pulse?|herzfrequenz|hjertefrekvens|hjärtfrekvens|hartslag|hartfrequentie"
+    "|f ?c|frecuencia cardíaca|fréquence cardiaque|frequenza cardiaca|pulso|pulsaciones|pouls"
+    "|battiti"
+)
 MASSES = 15, 250
 """In kg. A body mass outside this range is not used."""
 
@@ -55,7 +59,7 @@ MEASURES = {
         translatable("Perceived exertion"),
         None,
         (0, 20),
-        "(rpe|borg).*",
+        "(rpe|borg).*|esfuerzo percibido",
         ("stages", "thresholds", "zones"),
     ),
     "vo2": Measure(
@@ -63,7 +67,8 @@ MEASURES = {
         "mL/min",
         (100, 8000),
         "(v ?o₂?|oxygen( uptake| consumption)?|o₂? ?(uptake|opptak)|sauerstoffaufnahme"
-        f"|oksygenopptak)( (abs|rel|kg|{_MEAN}))?",
+        "|consumo de oxígeno|consommation d oxygène|consumo di ossigeno|zuurstofopname|syreupptag"
+        f"|iltoptagelse|oksygenopptak)( (abs|rel|kg|{_MEAN}))?",
         ("thresholds",),
         decimals=0,
         is_gas=True,
@@ -90,7 +95,7 @@ MEASURES = {
         translatable("Ventilation (L/min)"),
         "L/min",
         (3, 300),
-        "v ?e( btps)?|(minute )?ventilation|ventilasjon|atemminutenvolumen|amv",
+        "v ?e( btps)?|(minute )?ventilation|ventila(sjon|ción|zione|tie)|atemminutenvolumen|amv",
         decimals=0,
         is_gas=True,
     ),
@@ -100,7 +105,8 @@ MEASURES = {
         None,
         (10, 260),
         f"({_MEAN} ?)?(caden(ce|cia|za)|cad|kadenz|[ck]adans|kadens|rpm|spm|sr|(stroke|step) ?rate"
-        "|(tritt|schlag|schritt|zug)frequenz|schlagzahl|(tråkk|tak|steg)frekvens)( rpm| spm)?",
+        "|(tritt|schlag|schritt|zug)frequenz|schlagzahl|(tråkk|tak|steg|tramp)frekvens"
+        "|(trap|slag)frequentie|takt|fréquence de pédalage)( rpm| spm)?",
         ("stages",),
         decimals=0,
         is_preset=True,

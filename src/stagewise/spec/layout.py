@@ -6,18 +6,19 @@ from pydantic import Field, PositiveFloat, PrivateAttr, model_validator
 
 from stagewise.spec.base import Label, OneOrMore, Settings
 from stagewise.spec.decisions import Decision
-from stagewise.spec.units import Sport, Unit
+from stagewise.spec.units import KMH_PER_INTENSITY, Sport, Unit
 
 # The sports in which a unit is used, the most usual first.
 SPORTS_BY_UNIT: dict[str, tuple[Sport, ...]] = {
-    "W": ("cycling", "rowing", "kayak", "running", "swimming"),
-    "km/h": ("running", "cycling", "rowing", "kayak", "swimming"),
-    "m/s": ("running", "swimming", "cycling", "rowing", "kayak"),
-    "mph": ("running", "cycling", "rowing", "kayak"),
-    "min/km": ("running", "kayak", "rowing"),
+    "W": ("cycling", "rowing", "kayak", "running", "swimming", "skiing", "roller_skiing"),
+    "km/h": ("running", "cycling", "rowing", "kayak", "swimming", "skiing", "roller_skiing"),
+    "m/s": ("running", "swimming", "cycling", "rowing", "kayak", "skiing", "roller_skiing"),
+    "mph": ("running", "cycling", "rowing", "kayak", "skiing", "roller_skiing"),
+    "min/km": ("running", "kayak", "rowing", "skiing", "roller_skiing"),
     "min/mile": ("running",),
     "min/500m": ("rowing", "kayak"),
     "min/100m": ("swimming",),
+    "%": ("running", "roller_skiing", "skiing", "cycling"),
 }
 
 
@@ -72,9 +73,9 @@ class StageLoads(Settings):
     """The protocol's loads, for a file that holds only stage numbers."""
 
     start: Label
-    """The load of stage 1, in the analysis's unit."""
+    """The load of stage 1, in the analysis's unit, or a column that holds it for each test."""
     step: Label
-    """What each stage adds. For a pace, the time by which each is faster, as in 0:15."""
+    """What each stage adds, or a column. For a pace, how much faster each is, as in 0:15."""
 
 
 class Layout(Settings):
@@ -96,11 +97,13 @@ class Layout(Settings):
     sport: Sport = "cycling"
     """The sport. Without it, a speed or pace is taken as running, rowing or swimming by unit."""
     unit: Unit = "W"
-    """The unit of the loads."""
+    """The unit of the loads. `"%"` is a treadmill's incline, at one speed."""
     intensity: Label | None = None
     """In a long table, the column of loads. In a wide one, a pattern such as `watt{stage}`."""
     loads: StageLoads | None = None
     """The loads, where `intensity` holds stage numbers or, without it, each sample is a stage."""
+    distance: PositiveFloat | None = None
+    """Where the loads are typed as times for a distance, such as 7 × 200 m: its metres."""
     pace: Literal["decimal_minutes", "minutes.seconds", "seconds"] | None = None
     """How to read a pace such as 4.30: as 4:18 or as 4:30. With `seconds`, 85 is 1:25."""
     role: Label | None = None
@@ -185,6 +188,10 @@ class Layout(Settings):
         """What staff decided on the page."""
         return self._decisions
 
+    def for_any_athlete(self) -> Self:
+        """Without the entries about single athletes, which reach an analysis in their tests."""
+        return self.without({"exclude", "accept", "tester", "order", "spellings"})
+
     @model_validator(mode="before")
     @classmethod
     def _usual_sport(cls, keys: Any) -> Any:
@@ -196,6 +203,10 @@ class Layout(Settings):
     def _keys_agree(self) -> Self:
         if self.sport not in SPORTS_BY_UNIT[self.unit]:
             raise ValueError(f"{self.unit} is no unit for {self.sport}. Correct `unit` or `sport`.")
+        if self.distance and (self.unit not in KMH_PER_INTENSITY or self.loads):
+            raise ValueError("`distance` needs a pace or speed as `unit`, and no `loads`.")
+        if self.speed and self.unit != "%":
+            raise ValueError('`speed` goes with `unit: "%"`. Name the speeds in `intensity`.')
         if self.order and self.order_by:
             raise ValueError("Give `order` or `order_by`, not both.")
         if (self.order or self.order_by) and not self.test:

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-Unit = Literal["W", "km/h", "m/s", "mph", "min/km", "min/mile", "min/500m", "min/100m"]
-Sport = Literal["cycling", "running", "rowing", "kayak", "swimming"]
+Unit = Literal["W", "km/h", "m/s", "mph", "min/km", "min/mile", "min/500m", "min/100m", "%"]
+Sport = Literal["cycling", "running", "rowing", "kayak", "swimming", "skiing", "roller_skiing"]
 
 PACE_METRES: dict[str, float] = {
     "min/km": 1000,
@@ -12,7 +12,7 @@ PACE_METRES: dict[str, float] = {
     "min/100m": 100,
 }
 
-# What one unit of an analysed intensity is in km/h. Power has no entry.
+# What one unit of an analysed intensity is in km/h. Power and incline have no entry.
 KMH_PER_INTENSITY: dict[str, float] = {
     "km/h": 1,
     "m/s": 3.6,
@@ -21,7 +21,21 @@ KMH_PER_INTENSITY: dict[str, float] = {
 }
 
 # Loads are reported in whole watts, tenths of a km/h and whole seconds of pace.
-DECIMALS: dict[str, int] = {"W": 0, "km/h": 1, "mph": 1, "m/s": 2}
+DECIMALS: dict[str, int] = {"W": 0, "km/h": 1, "mph": 1, "m/s": 2, "%": 1}
+
+# Concept2's ergometers show the split at which watts = 2.80 / (seconds per metre)³.
+ROWING_DRAG = 2.80
+
+
+def converted(intensity: float, source: Unit, target: Unit) -> float:
+    """Between two speeds or paces, or between a rowing ergometer's watts and its speed."""
+    if source == target:
+        return intensity
+    if source == "W":
+        kmh = 3.6 * float((max(intensity, 0) / ROWING_DRAG) ** (1 / 3))
+    else:
+        kmh = intensity * KMH_PER_INTENSITY[source]
+    return ROWING_DRAG * (kmh / 3.6) ** 3 if target == "W" else kmh / KMH_PER_INTENSITY[target]
 
 
 def reported_steps(low: float, high: float, unit: Unit) -> float:

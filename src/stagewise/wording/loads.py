@@ -3,10 +3,16 @@
 import math
 from dataclasses import dataclass
 
-from stagewise.spec.units import DECIMALS, KMH_PER_INTENSITY, PACE_METRES, Sport, Unit
+from stagewise.spec.units import DECIMALS, PACE_METRES, Sport, Unit, converted
 from stagewise.wording.language import MISSING, NBSP, Language
 
-_USUAL_PACE: dict[str, Unit] = {"running": "min/km", "swimming": "min/100m", "rowing": "min/500m"}
+_USUAL_PACE: dict[str, Unit] = {
+    "running": "min/km",
+    "swimming": "min/100m",
+    "rowing": "min/500m",
+    "skiing": "min/km",
+    "roller_skiing": "min/km",
+}
 
 
 def clock(seconds: float) -> str:
@@ -19,8 +25,8 @@ def clock(seconds: float) -> str:
 class Loads:
     unit: Unit
     say: Language
-    to_speed: float = 1
-    """For a pace beside another unit: what turns that unit into m/s."""
+    source: Unit | None = None
+    """For a second unit beside the analysis's: the unit of the intensities that it is given."""
 
     @property
     def is_pace(self) -> bool:
@@ -35,6 +41,8 @@ class Loads:
     def quantity(self) -> str:
         if self.is_pace:
             return self.say("Pace")
+        if self.unit == "%":
+            return self.say("Incline")
         return self.say("Power") if self.unit == "W" else self.say("Speed")
 
     @property
@@ -45,30 +53,59 @@ class Loads:
     def titled(self, name: str) -> str:
         return f"{name} ({'min' if self.is_pace else ''}{self.symbol})"
 
+    def _shown(self, intensity: float) -> float:
+        """The number behind the printed one: seconds for a pace, else the load in this unit."""
+        load = converted(intensity, self.source or self.unit, self.unit)
+        if not self.is_pace:
+            return load
+        return PACE_METRES[self.unit] / load if load > 0 else math.inf
+
+    def _rounded(self, intensity: float) -> float:
+        scale, shown = 10 ** DECIMALS.get(self.unit, 0), self._shown(intensity)
+        return math.floor(round(shown * scale, 6) + 0.5) / scale if shown < math.inf else shown
+
+    def _intensity(self, shown: float) -> float:
+        load = PACE_METRES[self.unit] / shown if self.is_pace else shown
+        return converted(load, self.unit, self.source or self.unit)
+
+    def printed(self, intensity: float) -> float:
+        """The intensity that `number` shows."""
+        return self._intensity(self._rounded(intensity))
+
+    def next_up(self, intensity: float) -> float:
+        """The printed intensity that is one step harder: 1 W, 0.1 km/h or 1 s faster."""
+        step = -1 if self.is_pace else 10.0 ** -DECIMALS[self.unit]
+        return self._intensity(round(self._rounded(intensity) + step, 6))
+
     def shift(self, before: float, after: float) -> str:
-        """A signed difference. For a pace it is in seconds, so a gain is negative."""
-        if self.is_pace:
-            seconds = PACE_METRES[self.unit] * (1 / after - 1 / before)
-            return f"{self.say.number(seconds, signed=True)}{NBSP}s"
-        return self.say.number(after - before, DECIMALS[self.unit], signed=True)
+        """The signed difference of the printed values. For a pace, a gain is negative."""
+        difference = self._rounded(after) - self._rounded(before)
+        text = self.say.number(difference, DECIMALS.get(self.unit, 0), signed=True)
+        return f"{text}{NBSP}s" if self.is_pace else text
 
     def number(self, intensity: float | None) -> str:
         if intensity is None or not math.isfinite(intensity):
             return MISSING
-        if self.is_pace:
-            speed = intensity * self.to_speed
-            return clock(PACE_METRES[self.unit] / speed) if speed > 0 else MISSING
-        return self.say.number(intensity, DECIMALS[self.unit])
+        if (shown := self._rounded(intensity)) == math.inf:
+            return MISSING
+        return clock(shown) if self.is_pace else self.say.number(shown, DECIMALS[self.unit])
 
     def stage(self, intensity: float | None) -> str:
         """A load that somebody set or timed keeps its digits: 12.25 km/h, or 1:06.5 for 100 m."""
-        if intensity and self.is_pace and 0 < intensity < math.inf:
-            seconds = round(PACE_METRES[self.unit] / (intensity * self.to_speed), 6)
-            if seconds % 1 and round(seconds, 1) == seconds:
-                return clock(seconds // 1) + self.say.number(seconds % 1, 1)[1:]
-        if intensity is None or self.is_pace or round(intensity, 2) != intensity:
+        if intensity is None or not 0 < intensity < math.inf:
             return self.number(intensity)
-        return max(self.number(intensity), self.say.plain(intensity), key=len)
+        shown = round(self._shown(intensity), 6)
+        if self.is_pace and shown % 1 and round(shown, 1) == shown:
+            return clock(shown // 1) + self.say.number(shown % 1, 1)[1:]
+        if self.is_pace or self.source or round(shown, 2) != shown:
+            return self.number(intensity)
+        return max(self.number(intensity), self.say.plain(shown), key=len)
+
+    def time_for(self, metres: float, intensity: float | None) -> str:
+        """How long a distance takes, as in a set of 200 m swims: 2:41."""
+        if intensity is None or not 0 < intensity < math.inf:
+            return MISSING
+        return clock(metres / converted(intensity, self.source or self.unit, "m/s"))
 
     def with_unit(self, intensity: float | None) -> str:
         return self.add_unit(self.number(intensity))
@@ -80,9 +117,10 @@ class Loads:
         return text if text == MISSING else f"{text}{NBSP}{self.symbol}"
 
     def pace_beside(self, sport: Sport) -> "Loads | None":
-        """The pace in which athletes of this sport think of a speed."""
-        if self.unit == "W" or self.is_pace or sport not in _USUAL_PACE:
+        """The other unit in which this sport thinks: a speed's pace, a rower's split or watts."""
+        if sport == "rowing" and self.unit in ("W", "min/500m"):
+            return Loads("min/500m" if self.unit == "W" else "W", self.say, self.unit)
+        if self.unit in ("W", "%") or self.is_pace or sport not in _USUAL_PACE:
             return None
         imperial = self.unit == "mph" and sport == "running"
-        pace = "min/mile" if imperial else _USUAL_PACE[sport]
-        return Loads(pace, self.say, KMH_PER_INTENSITY[self.unit] / KMH_PER_INTENSITY[pace])
+        return Loads("min/mile" if imperial else _USUAL_PACE[sport], self.say, self.unit)

@@ -8,6 +8,7 @@ import numpy as np
 from stagewise.analysis.lactate.assays import Assay, stage_means
 from stagewise.analysis.lactate.curves.robust import sample_sd
 from stagewise.data.table import Floats
+from stagewise.measures import MEASURES
 from stagewise.spec.lactate import LactateSettings, SampleError
 from stagewise.spec.units import KMH_PER_INTENSITY
 
@@ -22,6 +23,7 @@ ERRORS = 3.5
 # Beyond any human's sustained effort.
 MOST_WATTS = 1500
 MOST_KMH = {"cycling": 90, "running": 36, "rowing": 30, "kayak": 30, "swimming": 10}
+MOST_KMH |= {"skiing": 60, "roller_skiing": 60}
 
 
 def is_possible(assay: Assay) -> bool:
@@ -33,6 +35,8 @@ def stray_loads(loads: list[float], settings: LactateSettings) -> set[float]:
     """Of distinct rising loads, those that nobody can hold or that lie far from the others."""
     kmh = KMH_PER_INTENSITY.get(settings.unit)
     most = MOST_KMH[settings.sport] / kmh if kmh else MOST_WATTS
+    if settings.unit == "%":
+        return {load for load in loads if load > MEASURES["incline"].plausible[1]}
     stray = {load for load in loads if not 0 < load <= most}
     if len(loads) >= 3 and not stray:
         steps = np.diff(loads).tolist()
