@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
-from stagewise.data.cells import fold, split_unit, unit_named
+from stagewise.data.cells import fold, split_number, split_unit, unit_named
+from stagewise.data.times import looks_like_time
 from stagewise.data.vocabulary import SPORT_HEADINGS, SPORTS, UNIT_HEADINGS
 from stagewise.measures import MEASURES, PULSE
 from stagewise.spec.layout import SPORTS_BY_UNIT
@@ -105,6 +107,9 @@ _QUALIFIER = re.compile(
     "|capillary|venous|ear|earlobe|finger|fingertip|ohr|stryd"
 )
 _IN_A_STAGE = ("intensity", "lactate", *MEASURES)
+# The 2 of VO2.125 is no load.
+_WITH_A_LOAD = re.compile(r"((?:[Oo]2|\D)*+)(\d[\d.,:]*\d|\d)( ?[A-Za-z/]+(?:\d00m)?)?(.*)")
+_UNITS_OF_VALUES = ("mmol/L", "bpm", "rpm", "mL/min", "L/min", "mL/kg/min")
 
 
 def _unaccented(text: str) -> str:
@@ -151,6 +156,33 @@ def meaning_of(heading: str) -> str | None:
     if re.fullmatch(_unaccented(_READING), words) and not unit:
         return "reading"
     return {"mmol/L": "lactate", "bpm": "heart_rate"}.get(unit or "")
+
+
+def is_load(text: str) -> bool:
+    """125, 125W and 4:30 are loads. The 1min of lac.1min is not."""
+    parts = split_number(text)
+    return looks_like_time(text) or bool(parts and (not parts[1] or parts[1] in SPORTS_BY_UNIT))
+
+
+def families(headings: Iterable[str]) -> dict[str, dict[str, str]]:
+    """Patterns such as lac.{intensity} that three or more headings share, with each one's load."""
+    found: dict[str, dict[str, str]] = {}
+    for heading in headings:
+        name, unit = split_unit(heading)
+        if not (match := _WITH_A_LOAD.fullmatch(name if unit in _UNITS_OF_VALUES else heading)):
+            continue
+        before, number, letters, after = match.groups(default="")
+        if not is_load(load := number + letters) and meaning_of(letters):
+            load, after = number, letters + after
+        if is_load(load):
+            found.setdefault(f"{before}{{intensity}}{after}", {})[heading] = load
+    return {pattern: loads for pattern, loads in found.items() if len(loads) > 2}
+
+
+def stage_meaning(pattern: str) -> str | None:
+    """What the columns of a pattern such as stage{intensity}_hr hold."""
+    heading = re.sub(rf"(?i)(({_STAGE}|at|@) *)?\{{intensity\}}", " ", pattern).strip(" _.@-")
+    return meaning_of(heading) if heading else None
 
 
 def sport_named(text: str) -> str | None:

@@ -39,6 +39,8 @@ THRESHOLD_NAME = re.compile(
     r"|.*(threshold|schwelle|terskel|tærskel|tröskel|drempel|seuil|umbral|soglia).*"
 )
 DITTO = _words("\"|''|”|“|„|〃|-\"-|ditto|dito")
+# Only as the heading before the first stage's.
+SHORT_REST = _words("r|b|bl|rst|la r|lac r|la0|la 0")
 LOW_READINGS = _words("lo|low|lav|niedrig")
 
 UNITS = meanings(

@@ -1,11 +1,15 @@
 """The `data` section: where a table comes from and how it is prepared."""
 
+import re
+import unicodedata
+from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveInt, field_validator, model_validator
 
+from stagewise.decoding import encoding_of
 from stagewise.spec.base import Label, OneOrMore, Settings
-from stagewise.spec.steps import Condition, Derivation, Join, Stack, Transpose
+from stagewise.spec.steps import Condition, Derivation, Join, Split, Stack, Transpose
 
 
 class FormField(Settings):
@@ -17,14 +21,45 @@ class FormField(Settings):
     """The label under which the value stands."""
     cell: str | None = Field(None, pattern=r"^[A-Za-z]{1,3}[1-9][0-9]{0,6}$")
     """The value's cell, as in `B3`."""
-    name_of: Literal["file", "sheet"] | None = None
-    """Takes the name of the file, without its ending, or of the sheet."""
+    name_of: Literal["file", "sheet", "folder"] | None = None
+    """Takes the name of the file, without its ending, of the sheet, or of the file's folder."""
+    part: str | None = Field(None, pattern=r"^[^{}]*\{\}[^{}]*$")
+    """With `name_of`: `{}` is the part to take, and `*` any text. `{}_*` takes Ann of Ann_2."""
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
-        if len(self.model_fields_set) != 1:
+        if len(self.model_fields_set - {"part"}) != 1:
             raise ValueError("Give one of `label`, `below`, `cell` and `name_of`.")
+        if self.part and not self.name_of:
+            raise ValueError("`part` takes a part of a name. Give `name_of`, or remove it.")
         return self
+
+
+class Ignored(Settings):
+    """What looks like samples, and is not to be read. A plain word is short for `sheet`."""
+
+    file: str | None = None
+    """The file's path from the spec's folder. Alone, it stands for the whole file."""
+    sheet: Label | None = None
+    """The sheet. Here and in `file`, `*` stands for any text."""
+    row: PositiveInt | None = None
+    """The row on which samples outside a form's table start."""
+    column: Label | None = None
+    """The column's heading."""
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not self.model_fields_set or (self.row and self.column):
+            raise ValueError("Give `file` or `sheet`, and with them at most a `row` or a `column`.")
+        return self
+
+
+def fits(name: str, pattern: str) -> bool:
+    """Whatever the case and the spaces. `*` stands for any text."""
+    name, pattern = (
+        " ".join(unicodedata.normalize("NFC", text).casefold().split()) for text in (name, pattern)
+    )
+    return fnmatchcase(name, re.sub(r"([\[?])", r"[\1]", pattern))
 
 
 def _short_for(key: str, model: type[Settings], short: Any) -> BeforeValidator:
@@ -51,10 +86,14 @@ class DataSettings(Settings):
     """The row of the headings. Default: found from the contents."""
     heading: Label | None = None
     """One of the table's headings, to find the table by where its row varies."""
+    headings: dict[Label, Label] = Field(default_factory=dict)
+    """Other headings for a column in some files or sheets, as in `{La: Lactate}`."""
     fields: dict[Label, Annotated[FormField, _short_for("label", FormField, Label)]] = Field(
         default_factory=dict
     )
     """In a form, the values outside the stage table. Each becomes a column of this name."""
+    ignore: OneOrMore[Annotated[Ignored, _short_for("sheet", Ignored, Label)]] = ()
+    """Files, sheets, rows and columns that look like samples, and are not to be read."""
     encoding: Label = "Windows-1252"
     """The code page of a text file that is not Unicode, such as `Windows-1250` or `mac-roman`."""
     decimal: Literal["point", "comma"] | None = None
@@ -63,6 +102,8 @@ class DataSettings(Settings):
     """More words or codes that mean "no value", as in `[-99, DNS]`."""
     fill_down: OneOrMore[Label] = ()
     """Columns whose empty cells repeat the value above."""
+    split: Split | None = None
+    """Keeps one sport's tests, where each sport has a column of loads of its own."""
     where: dict[
         Label, Annotated[Condition, _short_for("is", Condition, Label | tuple[Label, ...])]
     ] = Field(default_factory=dict)
@@ -82,7 +123,7 @@ class DataSettings(Settings):
     @classmethod
     def _known_code_page(cls, name: str) -> str:
         try:
-            "a".encode(name)
+            encoding_of(b"x", name)
         except (LookupError, ValueError):
             raise ValueError(
                 f"'{name}' is no code page. Common ones are Windows-1252 (Western Europe), "
@@ -94,10 +135,23 @@ class DataSettings(Settings):
     def _one_origin(self) -> Self:
         if (self.file is None) == (self.source is None):
             raise ValueError("Give either `file`, or `from` to start from another data set.")
-        reading = {"sheet", "header_row", "heading", "fields", "encoding", "decimal", "missing"}
+        reading = {"sheet", "header_row", "heading", "headings", "fields", "ignore"}
+        reading |= {"encoding", "decimal", "missing"}
         if self.source and (misplaced := sorted(reading & self.model_fields_set)):
             raise ValueError(f"`{misplaced[0]}` is for reading a file. Move it beside `file`.")
         return self
+
+    def ignores(
+        self, file: str, sheet: str | None = None, row: int | None = None, column: str | None = None
+    ) -> bool:
+        """Whether `ignore` lists exactly this file, sheet, row or column."""
+        return any(
+            fits(file, (entry.file or "*").replace("\\", "/"))
+            and (entry.sheet is None or (sheet is not None and fits(sheet, entry.sheet)))
+            and entry.row == row
+            and (fits(column, entry.column) if column and entry.column else column == entry.column)
+            for entry in self.ignore
+        )
 
     def needs(self) -> tuple[str, ...]:
         """The data sets and analyses that this one is made from."""
@@ -105,7 +159,7 @@ class DataSettings(Settings):
 
     def columns(self) -> tuple[str, ...]:
         """The columns that the preparing steps read."""
-        names = [*self.fill_down, *self.where]
+        names = [*self.fill_down, *self.where, *(self.split.by if self.split else ())]
         if self.transpose and self.transpose.names_from:
             names.append(self.transpose.names_from)
         if self.stack:

@@ -30,6 +30,21 @@ class Condition(Settings):
         return self
 
 
+class Split(Settings):
+    """Parts tests by their column of loads. A test that fills none of them is always kept."""
+
+    by: tuple[Label, ...] = Field(min_length=2)
+    """The columns of loads. A test belongs to the first that it fills."""
+    keep: Label
+    """The one whose tests to keep."""
+
+    @model_validator(mode="after")
+    def _is_listed(self) -> Self:
+        if self.keep not in self.by:
+            raise ValueError(f"`keep` must be one of the columns in `by`: {', '.join(self.by)}.")
+        return self
+
+
 class Transpose(Settings):
     """Makes a column of each row, and a row of each column."""
 

@@ -11,6 +11,7 @@ from typing import Any
 from stagewise.data.cells import as_text, fold, is_blank, is_missing, split_unit
 from stagewise.data.draft.analysis import FULL_NAME, columns_by_meaning, draft_analysis, try_keys
 from stagewise.data.draft.questions import Question
+from stagewise.data.files.forms import has_subject_column
 from stagewise.data.files.header import Header, find_header_row, is_word
 from stagewise.data.files.reading import read_sheets, read_table
 from stagewise.data.files.recognise import (
@@ -19,7 +20,6 @@ from stagewise.data.files.recognise import (
     find_table,
     find_turned_table,
     form_fields,
-    has_subject_column,
 )
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.files.sources import matching_files, shown_name

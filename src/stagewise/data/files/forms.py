@@ -4,26 +4,34 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from pathlib import PurePosixPath
+from math import isclose
 
 from stagewise.data.cells import (
-    Absent,
-    Fault,
     Value,
     as_text,
-    fold,
-    is_blank,
     split_unit,
     unit_named,
 )
-from stagewise.data.files.header import Header, filled, is_reading, is_word, top_rows
-from stagewise.data.files.sheet import Sheet, Spot, column_number
+from stagewise.data.files.blocks import (
+    Block,
+    is_among_results,
+    lactate_blocks,
+    lactate_in,
+    names_result,
+    number_in,
+)
+from stagewise.data.files.header import Header, is_reading, is_word
+from stagewise.data.files.sheet import Sheet, Spot
 from stagewise.data.meanings import meaning_of
-from stagewise.data.table import Column, heading_key
-from stagewise.data.vocabulary import THRESHOLD_NAME, sample_class
-from stagewise.problems import InputError, Place, Problem, suggest
-from stagewise.spec.data import FormField
+from stagewise.data.table import heading_key
+from stagewise.data.vocabulary import sample_class
+from stagewise.problems import InputError, Place, Problem
 
+IN_A_FORM = (
+    *("subject", "name", "test", "date", "sport", "mass", "max_heart_rate", "group", "rest"),
+    *("stage_duration", "last_stage_duration", "private_note", "first_name", "last_name"),
+    *("birth_date", "email", "vo2max", "incline", "detail"),
+)
 _STAGE_NAME = re.compile(r"S ?\d+|[IVX]+\.?")
 
 
@@ -49,16 +57,34 @@ class Form:
     def _body(self, header: Header, columns: list[int]) -> list[int]:
         rows: list[int] = []
         covered = header.body
+        resumes_at = 0
         for row in range(header.body, len(self.sheet.rows)):
-            cells = {c: value for c, value in filled(self.sheet, row).items() if c in columns}
-            if not cells:
+            cells = {c: value for c, value in self.sheet.filled(row).items() if c in columns}
+            if not cells or row < resumes_at:
                 continue
-            after_gap = row > covered + 1
+            after_gap = row > covered + 1 and row != resumes_at
+            is_remark = not any(map(is_reading, cells.values()))
+            if is_remark and (resumes_at := self._next_stage(header, columns, rows, row)):
+                continue
             if rows and self._ends_table(header, rows[0], row, cells, after_gap):
                 break
             rows.append(row)
             covered = max(self._end_of(row, column)[0] for column in cells)
         return rows
+
+    def _next_stage(self, header: Header, columns: list[int], rows: list[int], remark: int) -> int:
+        """The row under a remark on which the loads go on by their usual step, else 0."""
+        column = next((c for c in columns if meaning_of(header.names[c]) == "intensity"), None)
+        words = self.sheet.filled(remark).values()
+        if column is None or any(names_result(w) or sample_class(as_text(w)) for w in words):
+            return 0
+        before = [number_in(self.sheet.at(row, column)) for row in rows[-2:]]
+        for row in range(remark + 1, remark + 4):
+            if load := number_in(self.sheet.at(row, column)):
+                first, second = (*filter(None, before), 0, 0)[:2]
+                is_step = second > first and isclose(load - second, second - first)
+                return row if is_step and not is_among_results(self.sheet, row, column + 1) else 0
+        return 0
 
     def _ends_table(
         self, header: Header, top: int, row: int, cells: dict[int, Value], after_gap: bool
@@ -70,12 +96,12 @@ class Form:
         is_id = meaning in ("subject", "name", "test", "date") or below == first
         if readings and is_id and not self._is_label(first):
             return False
-        if _is_result(first) and not _is_result(self.sheet.at(top, column)):
+        if names_result(first) and not names_result(self.sheet.at(top, column)):
             return True
         # Numbers under a lone "Recovery" are minutes, not loads.
         if len(cells) == 1 and sample_class(text) == "recovery" and is_reading(below):
             return True
-        named = is_word(first) and (sample_class(text) or _STAGE_NAME.fullmatch(text))
+        named = is_word(first) and _names_sample(text)
         goes_on = readings > 0 if named else readings > 1 and not is_word(first)
         return (after_gap or self._is_label(first)) and not goes_on
 
@@ -95,10 +121,17 @@ class Form:
         return [
             column
             for run in runs
-            if run is main or not any(is_word(self.sheet.at(row, run[0])) for row in body[1:3])
+            if run is main or not self._stands_apart(header, run, main, body)
             for column in run
             if run is main or self._readings(header, run) > 1
         ]
+
+    def _stands_apart(
+        self, header: Header, run: list[int], main: list[int], body: list[int]
+    ) -> bool:
+        """Labels beside the table, or a table of its own such as that of recovery."""
+        has_lactate = ("lactate" in {meaning_of(header.names[c]) for c in r} for r in (run, main))
+        return all(has_lactate) or any(is_word(self.sheet.at(row, run[0])) for row in body[1:3])
 
     def check_one_table(self) -> None:
         """A second test under the first would be lost."""
@@ -110,24 +143,48 @@ class Form:
             under = replace(self.header, body=row + 1)
             if again and sum(self._readings(under, [column]) > 1 for column in headings) > 1:
                 message = (
-                    "A second table of stages starts here, and a form holds one test. Move each "
-                    "test to a sheet of its own, or make one table with a column for the athlete."
+                    "A second table of stages starts here, without the labels that stand over "
+                    "the first. Repeat them over each table, or give each test a sheet of its own."
                 )
                 raise InputError(Problem(self.sheet.row_place(row), message))
 
-    def unread_samples(self) -> tuple[Problem, ...]:
-        """A note on the first row under the table that may hold a sample, such as recovery."""
-        for row in range(max(self.rows, default=len(self.sheet.rows)) + 1, len(self.sheet.rows)):
-            cells = [v for column, v in filled(self.sheet, row).items() if column in self._columns]
-            is_sample = cells and (is_reading(cells[0]) or sample_class(as_text(cells[0])))
-            if is_sample and any(map(is_reading, cells[1:])):
-                message = (
-                    f"The table of stages ends on row {self.rows[-1] + 1}, so this row is not "
-                    "read. If it holds a sample, move it into the table, with its load or with "
-                    "words such as 'post 3 min'."
-                )
-                return (Problem(self.sheet.row_place(row), message),)
-        return ()
+    def samples_outside(self) -> Iterator[Block]:
+        if not self.rows:
+            return
+        taken = {(row, column) for row in [self.header.row, *self.rows] for column in self._columns}
+        for block in [*lactate_blocks(self.sheet), *self._rows_left_under()]:
+            left = {s: v for s, v in zip(block.spots, block.values, strict=True) if s not in taken}
+            # What is left of the table's own column stands under it.
+            if left and block.heading not in taken - {(self.rows[-1], block.heading[1])}:
+                taken.update(left)
+                yield Block(block.heading, tuple(left), tuple(left.values()))
+
+    def _rows_left_under(self) -> Iterator[Block]:
+        """The samples in the column of lactate, under the table's end and without headings."""
+        columns = [c for c, name in self.header.names.items() if meaning_of(name) == "lactate"]
+        if not columns:
+            return
+        column, top = columns[0], self.rows[-1]
+        found: dict[Spot, float] = {}
+        for row in (row for row in self.sheet.top_rows if row > self.rows[-1]):
+            cells = {c: value for c, value in self.sheet.filled(row).items() if c in self._columns}
+            if not any(map(is_reading, cells.values())):
+                top = top if found else row
+                continue
+            first, lactate = next(iter(cells.values())), lactate_in(cells.get(column))
+            heads = self.sheet.filled(top) if top > self.rows[-1] else {}
+            named = meaning_of(as_text(heads.get(column)))
+            is_sample = not is_word(first) or _names_sample(as_text(first))
+            is_result = any(map(names_result, heads.values())) or named not in (None, "lactate")
+            if (
+                lactate
+                and is_sample
+                and not is_result
+                and not is_among_results(self.sheet, row, column)
+            ):
+                found[row, column] = lactate
+        if found:
+            yield Block((top, column), tuple(found), tuple(found.values()))
 
     def _readings(self, header: Header, columns: list[int]) -> int:
         rows = range(header.body, header.body + 6)
@@ -139,7 +196,7 @@ class Form:
         inside = {*range(self.header.row, self.header.body), *self.rows}
         return [
             (as_text(value), (row, column))
-            for row, cells in top_rows(self.sheet).items()
+            for row, cells in self.sheet.top_rows.items()
             for column, value in cells.items()
             if not (row in inside and column in self._columns) and is_word(value)
         ]
@@ -150,7 +207,7 @@ class Form:
     def right_of(self, row: int, column: int) -> Spot | None:
         """The value's cell: the next one or, if that is empty, the one after. Never a label."""
         start = self._end_of(row, column)[1] + 1
-        cells = filled(self.sheet, row)
+        cells = self.sheet.filled(row)
         in_table = self.header.row <= row <= max(self.rows, default=-1)
         found = start if start in cells else start + 1
         if found not in cells or (in_table and found in self._columns):
@@ -178,12 +235,8 @@ class Form:
                 yield None, self.sheet.place(row, column + 1), None
 
 
-def _is_result(value: Value) -> bool:
-    # "At rest" and "3 (threshold)" name a sample.
-    text = fold(value) if isinstance(value, str) else ""
-    return bool(THRESHOLD_NAME.fullmatch(text)) and not (
-        sample_class(text) or re.match(r"\d+ \(", text)
-    )
+def _names_sample(text: str) -> bool:
+    return bool(sample_class(text) or _STAGE_NAME.fullmatch(text))
 
 
 def split_label(text: str) -> tuple[str, str]:
@@ -192,35 +245,14 @@ def split_label(text: str) -> tuple[str, str]:
     return (text[: colon.start()].strip(), text[colon.end() :].strip()) if colon else (text, "")
 
 
-def read_field(name: str, field: FormField, form: Form, covers: list[Form], rows: int) -> Column:
-    """A column that repeats the field's value. A label may also stand on a cover sheet."""
-    sheet, unit = form.sheet, None
-    value: Value
-    if field.name_of:
-        value = PurePosixPath(sheet.file).stem if field.name_of == "file" else sheet.name
-        place = Place(sheet.file, sheet.name)
-    elif field.cell:
-        letters = field.cell.rstrip("0123456789")
-        spot = int(field.cell.removeprefix(letters)) - 1, column_number(letters)
-        value, place = sheet.at(*spot), sheet.place(*spot)
-    else:
-        value, place, unit = _by_label(field, [form, *covers])
-    return Column(name, [value] * rows, lambda _: place, unit=unit)
-
-
-def _by_label(field: FormField, forms: list[Form]) -> tuple[Value, Place, str | None]:
-    label = field.label or field.below or ""
-    for form in forms:
-        found = list(form.values_labelled(label, below=bool(field.below)))
-        given = [entry for entry in found if not is_blank(entry[0])]
-        if len({as_text(entry[0]) for entry in given}) > 1:
-            message = (
-                f"The label '{label}' gives one value here and another at {given[1][1].cell}. "
-                "Name the field by its cell, as in {cell: B3}."
-            )
-            return Fault(message), given[0][1], None
-        if found:
-            return (given or found)[0]
-    sheet = forms[0].sheet
-    remedy = suggest(label, [text for text, _ in forms[0].labels])
-    return Absent(f"The form has no label '{label}'. {remedy}"), Place(sheet.file, sheet.name), None
+def has_subject_column(sheet: Sheet, header: Header) -> bool:
+    """In a form, "Name" can stand beside the headings. Then other labels stand under it."""
+    return any(
+        meaning_of(name) in ("subject", "name", "last_name")
+        and not any(
+            meaning_of(as_text(sheet.at(header.row + down, column))) in IN_A_FORM[2:]
+            for down in (1, 2, 3)
+        )
+        and (not name.endswith(":") or all(n.endswith(":") for n in header.names.values()))
+        for column, name in header.names.items()
+    )

@@ -4,7 +4,6 @@ import datetime
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from itertools import islice
 
 from stagewise.data.cells import (
     Value,
@@ -23,9 +22,6 @@ from stagewise.data.files.sheet import Sheet
 from stagewise.data.table import heading_key
 from stagewise.data.times import looks_like_time
 from stagewise.data.vocabulary import LOW_READINGS, sample_class
-
-ROWS_SEARCHED = 150
-_COLUMNS_SEARCHED = 400
 
 
 @dataclass(frozen=True)
@@ -51,26 +47,12 @@ def is_word(value: Value) -> bool:
     )
 
 
-def filled(sheet: Sheet, row: int) -> dict[int, Value]:
-    cells = sheet.rows[row] if 0 <= row < len(sheet.rows) else ()
-    return {column: value for column, value in enumerate(cells) if not is_blank(value)}
-
-
-def top_rows(sheet: Sheet) -> dict[int, dict[int, Value]]:
-    """The filled cells of the rows in which headings and a form's labels are looked for."""
-    rows = ((row, filled(sheet, row)) for row in range(len(sheet.rows)))
-    return {
-        row: dict(islice(cells.items(), _COLUMNS_SEARCHED))
-        for row, cells in islice(filter(lambda found: found[1], rows), ROWS_SEARCHED)
-    }
-
-
 def find_heading(sheet: Sheet, heading: str) -> tuple[int, int] | None:
     """The cell with this heading that has most readings under it."""
     wanted = heading_key(heading)
     spots = [
         (row, column)
-        for row, cells in top_rows(sheet).items()
+        for row, cells in sheet.top_rows.items()
         for column, value in cells.items()
         if wanted in (key := heading_key(as_text(value)), split_unit(key)[0])
     ]
@@ -83,7 +65,7 @@ def find_heading(sheet: Sheet, heading: str) -> tuple[int, int] | None:
 
 def find_header_row(sheet: Sheet) -> int | None:
     """The row with words over most columns of numbers, else the first row of the table's width."""
-    rows = top_rows(sheet)
+    rows = sheet.top_rows
     if not rows:
         return None
     texts = {row: [as_text(value) for value in cells.values()] for row, cells in rows.items()}
@@ -134,9 +116,9 @@ def _is_units(cells: dict[int, Value], headings: dict[int, Value]) -> bool:
 
 
 def read_header(sheet: Sheet, row: int) -> Header:
-    cells = filled(sheet, row)
+    cells = sheet.filled(row)
     names = {column: _heading(value) for column, value in cells.items()}
-    above = {column: as_text(value) for column, value in filled(sheet, row - 1).items()}
+    above = {column: as_text(value) for column, value in sheet.filled(row - 1).items()}
     if len(set(names.values())) < len(names) and above:
         names = _under_groups(names, above)
     elif _is_second_half(sheet, row + 1, names):
@@ -152,7 +134,7 @@ def read_header(sheet: Sheet, row: int) -> Header:
         if top < row <= bottom and not is_blank(sheet.at(top, column)):
             names.setdefault(column, as_text(sheet.at(top, column)))
     units = {c: unit_named(name) or split_unit(name)[1] for c, name in (above | names).items()}
-    below = {column: value for column, value in filled(sheet, row + 1).items() if column in names}
+    below = {column: value for column, value in sheet.filled(row + 1).items() if column in names}
     if not _is_units(below, dict(names)):
         return Header(row, row + 1, names, units, above)
     units |= {c: unit for c, value in below.items() if (unit := unit_named(as_text(value)))}
@@ -161,7 +143,7 @@ def read_header(sheet: Sheet, row: int) -> Header:
 
 def _is_second_half(sheet: Sheet, row: int, names: dict[int, str]) -> bool:
     """Words over readings, with none in the first column, where a row of data has its id."""
-    cells = filled(sheet, row)
+    cells = sheet.filled(row)
     if not cells or not cells.keys() < names.keys():
         return False
     return (

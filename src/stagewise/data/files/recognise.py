@@ -14,7 +14,6 @@ from stagewise.data.files.header import (
     is_reading,
     is_word,
     read_header,
-    top_rows,
 )
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.meanings import PACE, POWER, SPEED, meaning_of, words_of
@@ -73,7 +72,7 @@ def wide_keys(headings: Iterable[str]) -> Keys:
 def find_table(sheet: Sheet) -> tuple[Header, int | None] | None:
     """The headings over the lactate readings and, unless the table is wide, their column."""
     best: tuple[int, int, int | None] = (0, 0, None)
-    for row, cells in top_rows(sheet).items():
+    for row, cells in sheet.top_rows.items():
         meanings = {c: meaning_of(v) for c, v in cells.items() if isinstance(v, str)}
         for column, meaning in meanings.items():
             beside = unit_named(as_text(sheet.at(row + 1, column + 1)))
@@ -98,7 +97,7 @@ def find_turned_table(sheet: Sheet) -> Header | None:
             return None
         return meaning_of(as_text(label)) or ""
 
-    spots = [(row, column) for row, cells in top_rows(sheet).items() for column in cells]
+    spots = [(row, column) for row, cells in sheet.top_rows.items() for column in cells]
     lactates = [spot for spot in spots if meaning(*spot) == "lactate"]
     if len({row for row, _ in lactates}) != 1:
         return None
@@ -110,24 +109,11 @@ def find_turned_table(sheet: Sheet) -> Header | None:
     return read_header(sheet, top) if top < row and has_loads else None
 
 
-def has_subject_column(sheet: Sheet, header: Header) -> bool:
-    """In a form, "Name" can stand beside the headings. Then other labels stand under it."""
-    return any(
-        meaning_of(name) in ("subject", "name", "last_name")
-        and not any(
-            meaning_of(as_text(sheet.at(header.row + down, column))) in _IN_A_FORM[2:]
-            for down in (1, 2, 3)
-        )
-        and (not name.endswith(":") or all(n.endswith(":") for n in header.names.values()))
-        for column, name in header.names.items()
-    )
-
-
 def form_fields(
     sheet: Sheet, header: Header, anchor: int | None, covers: list[Sheet]
 ) -> dict[str, Any]:
     """The labels that mean something, by the name of the column that each is to become."""
-    texts = (v for s in [sheet, *covers] for cells in top_rows(s).values() for v in cells.values())
+    texts = (v for s in [sheet, *covers] for cells in s.top_rows.values() for v in cells.values())
     known = {text for text in texts if isinstance(text, str) and meaning_of(text) in _IN_A_FORM}
     # A label has its value beside it. A column's heading has the next heading.
     known -= {

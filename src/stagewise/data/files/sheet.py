@@ -2,12 +2,17 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
 from stagewise.data import limits
-from stagewise.data.cells import Value
+from stagewise.data.cells import Value, is_blank
 from stagewise.problems import InputError, Place, Problem
 
 Spot = tuple[int, int]
+
+_ROWS_SEARCHED = 150
+_COLUMNS_SEARCHED = 400
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,19 @@ class Sheet:
     def at(self, row: int, column: int) -> Value:
         inside = 0 <= row < len(self.rows) and 0 <= column < len(self.rows[row])
         return self.rows[row][column] if inside else None
+
+    def filled(self, row: int) -> dict[int, Value]:
+        cells = self.rows[row] if 0 <= row < len(self.rows) else ()
+        return {column: value for column, value in enumerate(cells) if not is_blank(value)}
+
+    @cached_property
+    def top_rows(self) -> dict[int, dict[int, Value]]:
+        """The filled cells of the rows in which headings and a form's labels are looked for."""
+        rows = ((row, self.filled(row)) for row, cells in enumerate(self.rows) if cells)
+        return {
+            row: dict(islice(cells.items(), _COLUMNS_SEARCHED))
+            for row, cells in islice(filter(lambda found: found[1], rows), _ROWS_SEARCHED)
+        }
 
     def place(self, row: int, column: int) -> Place:
         line = self.lines[row] if row < len(self.lines) else None

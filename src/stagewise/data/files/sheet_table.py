@@ -1,7 +1,7 @@
 """Makes a table of one sheet."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
@@ -11,66 +11,68 @@ from stagewise.data.cells import (
     Numeral,
     Value,
     as_text,
-    fold,
     is_blank,
     is_missing,
     split_number,
 )
 from stagewise.data.dates import without_swapped_dates
-from stagewise.data.files.header import Header, filled, is_word
+from stagewise.data.doubts import Doubt
+from stagewise.data.files.header import Header
 from stagewise.data.files.sheet import Sheet, column_letters
+from stagewise.data.files.summaries import foot_of, summaries_among
+from stagewise.data.files.unread import hidden_rows
 from stagewise.data.table import Column, Table, by_name, label_key
-from stagewise.data.vocabulary import DITTO, SHORT_SUMMARY_ROWS, SUMMARY_ROWS, SUMMARY_SCOPES
+from stagewise.data.vocabulary import DITTO
 from stagewise.problems import InputError, Place, Problem
 from stagewise.spec.data import DataSettings
 
-_FOOT_ROWS = 30
+# On this many rows, a word such as Total is a level.
+_ROWS_OF_A_LEVEL = 4
 _DITTOS = DITTO | {f"{mark} " for mark in DITTO}
-_STATISTICS = SUMMARY_ROWS | SHORT_SUMMARY_ROWS
 
 
-def body_rows(sheet: Sheet, header: Header) -> tuple[list[int], list[Problem]]:
-    """The rows of data, and a note on each line of text or summary at the table's foot."""
+def plain_table(sheet: Sheet, header: Header, settings: DataSettings) -> Table:
+    """All rows under the headings, without the notes and summaries among them."""
     repeats = [list(sheet.rows[row]) for row in range(header.row, header.body)]
     rows = [
         row
-        for row in range(header.body, len(sheet.rows))
-        if not _is_filler(sheet.rows[row]) and sheet.rows[row] not in repeats
+        for row, cells in enumerate(sheet.rows[header.body :], header.body)
+        if cells and not _is_filler(cells) and cells not in repeats
     ]
-    foot = _foot(sheet, rows, len(header.names))
+    foot = foot_of(sheet, rows, len(header.names))
     if sheet.name is None:
         _check_widths(sheet, header, rows[:foot])
-    message = "This row is taken for a note or a summary under the table, and is left out."
-    notes = [Problem(sheet.row_place(row), message) for row in rows[foot:]]
-    return rows[:foot], [*_summaries_among(sheet, header, rows[:foot]), *notes]
-
-
-def _summary_words(value: Value) -> set[str]:
-    """The statistics that a cell such as "Group mean ± SD" names, if it says nothing else."""
-    text = fold(re.sub(r"\(.*|95 ?%|[.:%±+/-]", " ", as_text(value)))
-    words = {text} if text in SUMMARY_ROWS else set(text.split()) - SUMMARY_SCOPES
-    return words if words <= _STATISTICS else set()
-
-
-def _summaries_among(sheet: Sheet, header: Header, rows: list[int]) -> Iterator[Problem]:
-    """Only a note: within the table, Mean or Total can be a name or a level."""
     column = min(header.names)
-    first_rows = {sheet.at(row, column): row for row in reversed(rows)}
-    for value, row in reversed(first_rows.items()):
-        if isinstance(value, str) and _summary_words(value) & SUMMARY_ROWS:
-            yield Problem(
-                sheet.place(row, column),
-                f"'{as_text(value)}' is read as data. If it is a summary of other rows, add "
-                f'where: {{"{header.names[column]}": {{not: "{as_text(value)}"}}}} '
-                "to the data set.",
-            )
+    summaries = summaries_among(sheet, rows[:foot], column)
+    left_out = [*(row for row, adds_up in summaries.items() if adds_up), *rows[foot:]]
+    table = sheet_table(sheet, header, [r for r in rows[:foot] if not summaries.get(r)], settings)
+    message = "This row is taken for a note or a summary of other rows, and is left out."
+    notes = [Problem(sheet.row_place(row), message) for row in left_out]
+    named: dict[str, list[int]] = {}
+    for row in (row for row, adds_up in summaries.items() if not adds_up):
+        named.setdefault(as_text(sheet.at(row, column)), []).append(row)
+    doubts = [
+        Doubt(
+            "row_of_means",
+            Problem(
+                sheet.place(found[0], column),
+                f"'{name}' looks like a summary, but does not sum up the rows above it. Add "
+                f'where: {{"{header.names[column]}": {{not: "{name}"}}}} to the data set or, if '
+                "it is data, rename it.",
+            ),
+            tuple(map(sheet.row_place, found)),
+        )
+        for name, found in named.items()
+        if len(found) < _ROWS_OF_A_LEVEL
+    ]
+    return replace(table, notes=(*table.notes, *notes), doubts=(*table.doubts, *doubts))
 
 
 def _check_widths(sheet: Sheet, header: Header, rows: list[int]) -> None:
     """A stray separator moves every later value into the wrong column."""
     width = len(sheet.rows[header.row])
     for row in rows:
-        if not all(map(is_blank, sheet.rows[row][width:])):
+        if len(sheet.rows[row]) > width and not all(map(is_blank, sheet.rows[row][width:])):
             message = (
                 f"This row has more cells than the headings on line {sheet.lines[header.row]}. "
                 "Put any value with a comma in it between quotes, or add the missing heading."
@@ -80,29 +82,12 @@ def _check_widths(sheet: Sheet, header: Header, rows: list[int]) -> None:
 
 def _is_filler(cells: Sequence[Value]) -> bool:
     """An empty row, or a comment. #12 can be an id."""
+    if type(cells[0]) is str and cells[0][:1].isalnum():
+        return False
     first = next((cell for cell in cells if not is_blank(cell)), None)
     if isinstance(first, str) and first.startswith("#"):
         return bool(re.match(r"#+ \D", first)) or sum(not is_blank(cell) for cell in cells) == 1
     return first is None
-
-
-def _foot(sheet: Sheet, rows: list[int], width: int) -> int:
-    """Where the notes and summaries under a table start, as an index into `rows`."""
-    foot = len(rows)
-    for index in range(len(rows) - 1, max(0, len(rows) - _FOOT_ROWS), -1):
-        cells = filled(sheet, rows[index])
-        column, first = next(iter(cells.items()))
-        words, after_gap = _summary_words(first), rows[index] > rows[index - 1] + 1
-        if words and sum(sheet.at(row, column) == first for row in rows) == 1:
-            # Max and SD can be athletes, so they only count in a block with another summary.
-            foot = index if words & SUMMARY_ROWS or (after_gap and foot < len(rows)) else foot
-        elif len(cells) <= min(2, width / 2) and all(map(is_word, cells.values())):
-            # An absent athlete's row has few cells too, but follows the others without a gap.
-            is_note = after_gap or (len(as_text(first).split()) > 4 and width > 2)
-            foot = index if is_note else foot
-        else:
-            break
-    return foot
 
 
 def sheet_table(sheet: Sheet, header: Header, rows: list[int], settings: DataSettings) -> Table:
@@ -115,7 +100,11 @@ def sheet_table(sheet: Sheet, header: Header, rows: list[int], settings: DataSet
             for column in unheaded
             if not all(map(is_blank, cells[column]))
         }
-    values = {column: list(cells[column][1:]) for column in sorted(names) if column < len(cells)}
+    values = {
+        column: list(cells[column][1:])
+        for column, name in sorted(names.items())
+        if column < len(cells) and not settings.ignores(sheet.file, sheet.name, column=name)
+    }
     _fill_merged(sheet, rows, values)
     for found in values.values():
         _fill_dittos(found)
@@ -136,12 +125,14 @@ def sheet_table(sheet: Sheet, header: Header, rows: list[int], settings: DataSet
         for column, found in values.items()
     ]
     positions = list(values)
-    return Table(
+    table = Table(
         by_name(columns, lambda index: sheet.place(header.row, positions[index])),
         len(rows),
         lambda row: sheet.row_place(rows[row]),
         header=sheet.row_place(header.row),
     )
+    notes, doubts = hidden_rows(sheet, rows, table)
+    return replace(table, notes=tuple(notes), doubts=tuple(doubts))
 
 
 def _fill_merged(sheet: Sheet, rows: list[int], values: dict[int, list[Value]]) -> None:

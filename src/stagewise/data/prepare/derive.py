@@ -62,7 +62,7 @@ def _calculate(name: str, operands: list[Column], step: Derivation) -> Column:
         )
         raise InputError(Problem(operands[-1].place(int(undefined[0])), message))
     values: list[Value] = result.tolist()
-    for row in np.flatnonzero(~given):
+    for row in np.flatnonzero(~given).tolist():
         cells = [operand.values[row] for operand in operands]
         values[row] = calculated(cells, [column[row] for column in numbers], formula)
     source = next((operand for operand in operands if operand.name), operands[0])
@@ -81,7 +81,7 @@ def _cut(name: str, source: Column, step: Derivation) -> Column:
     numbers = np.array([float(f"{number:.12g}") for number in source.numbers()])
     classes = np.searchsorted(step.at, numbers, side="right").tolist()
     values: list[Value] = [step.labels[found] if step.labels else found for found in classes]
-    for row in np.flatnonzero(np.isnan(numbers)):
+    for row in np.flatnonzero(np.isnan(numbers)).tolist():
         values[row] = calculated([source.values[row]], [numbers[row]], None)
     return Column(name, values, source.place, step.labels)
 

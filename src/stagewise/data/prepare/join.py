@@ -1,10 +1,13 @@
 """Adds another table's columns by a key. No row is lost, and none is multiplied."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 from stagewise.data.cells import natural_key
 from stagewise.data.dates import date_order, day_key, looks_like_date
+from stagewise.data.doubts import Doubt
 from stagewise.data.table import Column, Table, label_key
 from stagewise.problems import Place, Problem, Problems
 from stagewise.spec.steps import Join
@@ -53,7 +56,37 @@ def join(table: Table, other: Table, step: Join) -> Table:
         columns=columns,
         unreadable=tuple(dict.fromkeys(table.unreadable + other.unreadable)),
         notes=(*dict.fromkeys(table.notes + other.notes), *_notes(keys, other_keys, matches, step)),
+        doubts=(
+            *dict.fromkeys(table.doubts + other.doubts),
+            *_near_misses(table, here[0], there[0], keys, other_keys, matches),
+        ),
     )
+
+
+def _near_misses(
+    table: Table,
+    here: Column,
+    there: Column,
+    keys: list[Key | None],
+    other_keys: list[Key | None],
+    matches: list[int | None],
+) -> Iterator[Doubt]:
+    """Keys such as P-07 and P7 that are both left over, so that a row loses its values."""
+
+    def look(key: Key) -> str:
+        return "|".join(re.sub(r"(?<!\d)0+(?=\d)|[ _-]", "", label_key(part)) for part in key)
+
+    unmatched = {key: row for row, key in enumerate(keys) if key and matches[row] is None}
+    used = set(matches)
+    others = enumerate(other_keys) if unmatched else ()
+    spare = {look(key): row for row, key in others if key and row not in used}
+    for key, row in unmatched.items():
+        if (other := spare.get(look(key))) is not None:
+            message = (
+                f"'{' '.join(key)}' has no match to join, but looks like the key at "
+                f"{there.place(other)}. Write both alike, or leave one out with `where`."
+            )
+            yield Doubt("unused_value", Problem(here.place(row), message), (table.row_place(row),))
 
 
 def _keys(columns: list[Column]) -> list[Key | None]:

@@ -4,7 +4,10 @@ from dataclasses import replace
 from functools import partial
 
 from stagewise.data.cells import split_unit
+from stagewise.data.doubts import Doubt
+from stagewise.data.files.blocks import is_lactate_curve
 from stagewise.data.files.sheet import check_cells
+from stagewise.data.meanings import meaning_of
 from stagewise.data.table import Column, Table, by_name
 from stagewise.problems import InputError, Place, Problem, Problems
 from stagewise.spec.steps import Stack, Transpose
@@ -81,4 +84,15 @@ def stack(table: Table, step: Stack) -> Table:
         step.values_to: Column(step.values_to, values, place),
     }
     subject = table.subject if table.subject in kept else None
-    return replace(repeated, columns=columns, subject=subject, header=None)
+    message = (
+        "This column seems to hold lactate, and `stack` does not list it. Add it to `columns`, or "
+        "to the list `ignore` in the data set."
+    )
+    doubts = [
+        Doubt("unread_samples", Problem(column.place(0), message), (column.place(0),))
+        for column in (kept.values() if meaning_of(step.values_to) == "lactate" else ())
+        if is_lactate_curve(column.values)
+    ]
+    return replace(
+        repeated, columns=columns, subject=subject, header=None, doubts=(*table.doubts, *doubts)
+    )

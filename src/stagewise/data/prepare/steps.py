@@ -1,6 +1,6 @@
 """The steps that prepare a data set, in their fixed order."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -9,13 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stagewise.data.cells import Absent, Severed, is_blank, repeats_above
+from stagewise.data.doubts import Doubt
+from stagewise.data.files.header import is_reading
+from stagewise.data.identity import athlete_columns, rows_of_each_test
+from stagewise.data.meanings import meaning_of
 from stagewise.data.prepare.derive import derive
 from stagewise.data.prepare.join import join
 from stagewise.data.prepare.reshape import stack, transpose
 from stagewise.data.table import Column, Table
 from stagewise.problems import InputError, Place, Problem, Problems
 from stagewise.spec.data import DataSettings
-from stagewise.spec.steps import Condition
+from stagewise.spec.steps import Condition, Split
 
 
 def prepare(table: Table, settings: DataSettings, lookup: Callable[[str], Table]) -> Table:
@@ -24,6 +28,9 @@ def prepare(table: Table, settings: DataSettings, lookup: Callable[[str], Table]
     for name in settings.fill_down:
         with problems.gathering():
             table = _fill_down(table, table.column(name, settings.place("fill_down")))
+    if settings.split:
+        with problems.gathering():
+            table = _split(table, settings.split)
     waiting = dict(settings.where)
 
     def ready(table: Table) -> dict[str, Condition]:
@@ -51,11 +58,34 @@ def prepare(table: Table, settings: DataSettings, lookup: Callable[[str], Table]
 
 
 def _fill_down(table: Table, column: Column) -> Table:
+    """An id or a name is not handed down to a block that has another name or birth date."""
+    people = athlete_columns(table)
+    is_personal = any(other.name == column.name for other in people)
     sources: list[int] = []
-    for row, value in enumerate(column.values):
-        repeats = row and repeats_above(value) and table.same_sheet(row - 1, row)
-        sources.append(sources[-1] if repeats else row)
+    for block in rows_of_each_test(table, people if is_personal else []):
+        for row in block:
+            repeats = row > block.start and repeats_above(column.values[row])
+            sources.append(sources[-1] if repeats else row)
     return replace(table, columns={**table.columns, column.name: column.take(sources)})
+
+
+def _split(table: Table, step: Split) -> Table:
+    columns = {name: table.column(name, step.place("by")) for name in step.by}
+    rows: list[int] = []
+    for test in rows_of_each_test(table):
+        # One athlete's tests in two sports may follow each other without a date between them.
+        owners = [
+            next((name for name, c in columns.items() if is_reading(c.values[row])), None)
+            for row in test
+        ]
+        owner = next(filter(None, owners), None)
+        for row, own in zip(test, owners, strict=True):
+            owner = own or owner
+            rows += [row] if owner in (step.keep, None) else []
+    if not rows:
+        message = f"No test has its loads under '{step.keep}'. Correct `keep`."
+        raise InputError(Problem(step.place("keep"), message))
+    return _with_rows(table, rows)
 
 
 def _keep(table: Table, conditions: Mapping[str, Condition], settings: DataSettings) -> Table:
@@ -70,6 +100,7 @@ def _keep(table: Table, conditions: Mapping[str, Condition], settings: DataSetti
     table = _without_files_that_lack(table, list(columns.values()))
     kept = np.ones(table.row_count, dtype=bool)
     notes = list(table.notes)
+    unmarked: dict[int, Column] = {}
     for name, condition in conditions.items():
         column = table.columns[columns[name].name]
         with problems.gathering():
@@ -82,13 +113,49 @@ def _keep(table: Table, conditions: Mapping[str, Condition], settings: DataSetti
                     f"empty cells repeat the one above, add `fill_down: {name}` to the data set."
                 )
                 notes.append(Problem(column.place(blank[0]), message))
+                unmarked |= dict.fromkeys(blank if condition.one_of else [], column)
     problems.raise_any()
     if not kept.any():
         message = "No row meets all the conditions of `where`. Loosen or remove one."
         raise InputError(Problem(settings.place("where"), message))
-    rows = np.flatnonzero(kept).tolist()
-    left = {name: _rows_of(column, rows) for name, column in table.columns.items()}
-    return replace(table.take(rows), columns=left, notes=tuple(notes))
+    doubts = (*table.doubts, *_samples_lost(table, unmarked, kept))
+    table = replace(table, notes=tuple(notes), doubts=doubts)
+    return _with_rows(table, np.flatnonzero(kept).tolist())
+
+
+def _samples_lost(
+    table: Table, unmarked: Mapping[int, Column], kept: NDArray[np.bool_]
+) -> Iterator[Doubt]:
+    """The tests that `where` cuts, because some of their rows leave its column empty."""
+    lactates = [c for c in table.columns.values() if meaning_of(c.name) in ("lactate", "reading")]
+    for test in rows_of_each_test(table) if unmarked and lactates else ():
+        left = [row for row in test if kept[row]]
+        lost = [
+            row
+            for row in test
+            if row in unmarked and any(is_reading(column.values[row]) for column in lactates)
+        ]
+        if left and lost:
+            name = unmarked[lost[0]].name
+            message = (
+                f"`where` leaves out this sample, as it has no '{name}', and keeps the rest of its "
+                f"test. Fill it in, or add `fill_down: {name}` to the data set."
+            )
+            problem = Problem(unmarked[lost[0]].place(lost[0]), message)
+            yield Doubt("unread_samples", problem, tuple(map(table.row_place, left)))
+
+
+def _with_rows(table: Table, rows: list[int]) -> Table:
+    """A doubt about some rows goes when they do."""
+    columns = {name: _rows_of(column, rows) for name, column in table.columns.items()}
+    left = set(map(table.row_place, rows)) if table.doubts else set()
+    doubts = tuple(
+        doubt
+        for doubt in table.doubts
+        if not doubt.covers
+        or any(place.cell or not place.line or place in left for place in doubt.covers)
+    )
+    return replace(replace(table, columns={}).take(rows), columns=columns, doubts=doubts)
 
 
 def _rows_of(column: Column, rows: list[int]) -> Column:

@@ -1,0 +1,167 @@
+"""Finds lactate readings anywhere on a sheet, whatever the spec says about its table."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count, pairwise
+
+from stagewise.data.cells import CellError, Value, as_quantity, as_text, fold, is_blank, is_missing
+from stagewise.data.files.header import is_reading, is_word
+from stagewise.data.files.sheet import Sheet, Spot
+from stagewise.data.meanings import families, meaning_of, stage_meaning
+from stagewise.data.vocabulary import RESULT_NAME, sample_class
+
+_LACTATES = 0.2, 30
+_FEWEST = 3
+
+
+@dataclass(frozen=True)
+class Block:
+    heading: Spot
+    spots: tuple[Spot, ...]
+    values: tuple[float, ...]
+
+
+def number_in(value: Value) -> float | None:
+    try:
+        return quantity[0] if (quantity := as_quantity(value)) else None
+    except CellError:
+        return None
+
+
+def lactate_in(value: Value) -> float | None:
+    """A number that a meter could have shown. A fitted curve has more decimals."""
+    number = number_in(value)
+    fits = number and _LACTATES[0] <= number <= _LACTATES[1] and number == round(number, 3)
+    return number if fits else None
+
+
+def is_lactate_curve(values: Iterable[Value]) -> bool:
+    """Low and flat at first, then steep, as nothing else that is measured at a stage is."""
+    given = [lactate_in(value) for value in values if is_reading(value)]
+    numbers = list(filter(None, given))
+    if len(numbers) < max(4, len(given)) or all(number % 0.5 == 0 for number in numbers):
+        return False
+    rises = [later - earlier for earlier, later in pairwise(numbers)]
+    is_steep = max(rises[-2:]) > max(0.8, 2.5 * rises[0])
+    return numbers[0] < 3.5 and numbers[-1] > 2 * min(numbers) and is_steep
+
+
+def names_result(value: Value) -> bool:
+    # "At rest" and "3 (threshold)" name a sample.
+    text = fold(value) if isinstance(value, str) else ""
+    return bool(RESULT_NAME.fullmatch(text)) and not (
+        sample_class(text) or re.match(r"\d+ \(", text)
+    )
+
+
+def speaks_of_recovery(value: Value) -> bool:
+    words = re.findall(r"[^\W\d_]+", value) if isinstance(value, str) else []
+    pieces = [as_text(value), *words] if 0 < len(words) < 5 else [as_text(value)]
+    return any(sample_class(piece) == "recovery" for piece in pieces)
+
+
+def run_to(sheet: Sheet, row: int, column: int) -> list[int]:
+    """The filled cells that lead up to this one without a gap, and the cell itself."""
+    start = column
+    while not is_blank(sheet.at(row, start - 1)):
+        start -= 1
+    return list(range(start, column + 1))
+
+
+def is_among_results(sheet: Sheet, row: int, column: int) -> bool:
+    """Whether the cell's row or column is named for a threshold or a zone."""
+    beside = [sheet.at(row, left) for left in range(max(0, column - 6), column)]
+    above = [sheet.at(up, column) for up in range(row - 1, max(-1, row - 6), -1)]
+    labels = (next(filter(is_word, cells), None) for cells in (beside[::-1], above))
+    return any(map(names_result, labels)) or any(
+        names_result(sheet.at(row, left)) for left in run_to(sheet, row, column)
+    )
+
+
+def _line(sheet: Sheet, heading: Spot, down: int, right: int) -> Block:
+    """The readings under a heading or beside a label, past its unit and single gaps."""
+    found: dict[Spot, float] = {}
+    gap = 0
+    for step in count(1):
+        spot = heading[0] + step * down, heading[1] + step * right
+        value = sheet.at(*spot)
+        gap = 0 if is_reading(value) else gap + 1
+        if gap > 2 or (is_word(value) and (found or step > 1)):
+            break
+        if (number := lactate_in(value)) and not is_among_results(sheet, *spot):
+            found[spot] = number
+    return Block(heading, tuple(found), tuple(found.values()))
+
+
+def recovery_is_near(sheet: Sheet, block: Block) -> bool:
+    """Whether the sheet's name, the words over the block or its first row speak of recovery."""
+    (top, column), (first, _) = block.heading, block.spots[0]
+    columns = {*run_to(sheet, top, column), *run_to(sheet, first, column)}
+    near = (sheet.at(row, at) for row in {top - 1, top, first} for at in columns)
+    return any(map(speaks_of_recovery, [sheet.name, *near]))
+
+
+def _heads_results(sheet: Sheet, row: int, column: int) -> bool:
+    corner = run_to(sheet, row, column)[0]
+    return names_result(sheet.at(row, corner)) or names_result(sheet.at(row - 1, corner))
+
+
+def lactate_blocks(sheet: Sheet) -> Iterator[Block]:
+    """The series of samples that a heading or a label calls lactate."""
+    for row, cells in sheet.top_rows.items():
+        texts = {column: value for column, value in cells.items() if isinstance(value, str)}
+        for column, text in texts.items():
+            is_recovery = speaks_of_recovery(text) and any(
+                meaning_of(word) == "lactate" for word in text.split()
+            )
+            meaning = meaning_of(text)
+            if (is_recovery or meaning in ("lactate", "rest")) and not _heads_results(
+                sheet, row, column
+            ):
+                lines = [_line(sheet, (row, column), *way) for way in [(0, 1), (1, 0)]]
+                block = max(lines, key=lambda line: len(line.values))
+                if len(block.values) >= _FEWEST or (
+                    block.values and (meaning == "rest" or recovery_is_near(sheet, block))
+                ):
+                    yield block
+        if len(texts) >= _FEWEST:
+            yield from _rows_under_stages(sheet, row, texts)
+
+
+def _rows_under_stages(sheet: Sheet, row: int, texts: dict[int, str]) -> Iterator[Block]:
+    for pattern, members in families(texts.values()).items():
+        if stage_meaning(pattern) == "lactate":
+            columns = [column for column, text in texts.items() if text in members]
+            for below in (later for later in sheet.top_rows if later > row):
+                cells = {(below, c): n for c in columns if (n := lactate_in(sheet.at(below, c)))}
+                if len(cells) >= _FEWEST:
+                    yield Block((row, columns[0]), tuple(cells), tuple(cells.values()))
+
+
+def curves(sheet: Sheet) -> Iterator[Block]:
+    """The series that are lactate by their shape, under a heading that means nothing else."""
+    for row, cells in sheet.top_rows.items():
+        for column, value in cells.items():
+            if not is_missing(value) and not meaning_of(as_text(value)):
+                ways = [(1, 0), (0, 1)] if is_word(value) else []
+                for block in (_line(sheet, (row, column), *way) for way in ways):
+                    if is_lactate_curve(block.values):
+                        yield block
+
+
+class Known:
+    """Series of readings that are read, to tell a repeat of them from further samples."""
+
+    def __init__(self, series: Iterable[Sequence[float]]) -> None:
+        self._text = "|".join(map(self._spelt, series))
+
+    @staticmethod
+    def _spelt(values: Sequence[float]) -> str:
+        return " " + "".join(f"{value:g} " for value in values)
+
+    def covers(self, block: Block) -> bool:
+        """A working copy may start with the resting sample, which a form keeps apart."""
+        return self._spelt(block.values) in self._text or (
+            len(block.values) > _FEWEST + 1 and self._spelt(block.values[1:]) in self._text
+        )

@@ -1,0 +1,66 @@
+"""The values of a form that stand outside its table, or in the names of its file and sheet."""
+
+import re
+from pathlib import PurePosixPath
+
+from stagewise.data.cells import Absent, Fault, Value, as_text, is_blank
+from stagewise.data.files.forms import Form
+from stagewise.data.files.sheet import Sheet, column_number
+from stagewise.data.table import Column
+from stagewise.problems import Place, suggest
+from stagewise.spec.data import FormField
+
+
+def read_field(name: str, field: FormField, form: Form, covers: list[Form], rows: int) -> Column:
+    """A column that repeats the field's value. A label may also stand on a cover sheet."""
+    sheet, unit = form.sheet, None
+    value: Value
+    if field.name_of:
+        value, place = _from_name(field, sheet), Place(sheet.file, sheet.name)
+    elif field.cell:
+        letters = field.cell.rstrip("0123456789")
+        spot = int(field.cell.removeprefix(letters)) - 1, column_number(letters)
+        value, place = sheet.at(*spot), sheet.place(*spot)
+    else:
+        value, place, unit = _by_label(field, [form, *covers])
+    return Column(name, [value] * rows, lambda _: place, unit=unit)
+
+
+def name_of(sheet: Sheet, what: str) -> str | None:
+    path = PurePosixPath(sheet.file)
+    return {"file": path.stem, "folder": path.parent.name, "sheet": sheet.name}[what]
+
+
+def part_of(name: str, part: str) -> str | None:
+    """A `*` takes as little as it can, so `{} *` gives Ann Berg of "Ann Berg 2"."""
+    pieces = {"{}": "(.+)", "*": ".*?"}
+    pattern = "".join(pieces.get(p, re.escape(p)) for p in re.split(r"(\{\}|\*)", part))
+    return match[1] if (match := re.fullmatch(pattern, name)) else None
+
+
+def _from_name(field: FormField, sheet: Sheet) -> Value:
+    name = name_of(sheet, field.name_of or "")
+    if not (name and field.part):
+        return name
+    return part_of(name, field.part) or Fault(
+        f"The name '{name}' does not fit '{field.part}'. Rename the {field.name_of}, or correct "
+        "`part`."
+    )
+
+
+def _by_label(field: FormField, forms: list[Form]) -> tuple[Value, Place, str | None]:
+    label = field.label or field.below or ""
+    for form in forms:
+        found = list(form.values_labelled(label, below=bool(field.below)))
+        given = [entry for entry in found if not is_blank(entry[0])]
+        if len({as_text(entry[0]) for entry in given}) > 1:
+            message = (
+                f"The label '{label}' gives one value here and another at {given[1][1].cell}. "
+                "Name the field by its cell, as in {cell: B3}."
+            )
+            return Fault(message), given[0][1], None
+        if found:
+            return (given or found)[0]
+    sheet = forms[0].sheet
+    remedy = suggest(label, [text for text, _ in forms[0].labels])
+    return Absent(f"The form has no label '{label}'. {remedy}"), Place(sheet.file, sheet.name), None

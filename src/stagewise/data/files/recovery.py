@@ -1,0 +1,80 @@
+"""Adds a form's separate block of recovery samples to its table of stages."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+from stagewise.data.cells import CellError, Value, as_text, is_blank, split_unit
+from stagewise.data.files.blocks import Block, recovery_is_near, run_to
+from stagewise.data.files.sheet import Sheet
+from stagewise.data.meanings import meaning_of
+from stagewise.data.table import Column, Table
+from stagewise.data.times import as_duration
+from stagewise.data.vocabulary import sample_class
+from stagewise.problems import Place
+
+# In minutes. A later first sample is more likely timed from the start of the test.
+_LATEST_FIRST, _LATEST = 10, 60
+
+
+def with_recovery(table: Table, sheet: Sheet, block: Block) -> Table | None:
+    """None unless the block is called recovery, and its times and its test are beyond doubt."""
+    meanings = {name: meaning_of(name) for name in table.columns}
+    kinds = list(meanings.values())
+    is_one_test = not {"subject", "name", "test", "date"} & set(kinds)
+    if not (is_one_test and "intensity" in kinds and kinds.count("lactate") == 1):
+        return None
+    if not (minutes := recovery_is_near(sheet, block) and _minutes(sheet, block)):
+        return None
+    top, lactate = block.heading
+    beside = (lactate - 1, lactate + 1)
+    pulse = [c for c in beside if meaning_of(as_text(sheet.at(top, c))) == "heart_rate"]
+    rows = [row for row, _ in block.spots]
+
+    def longer(column: Column) -> Column:
+        meaning = meanings[column.name]
+        source = pulse[0] if meaning == "heart_rate" and pulse else lactate
+        added: Sequence[Value] = [None] * len(rows)
+        if meaning == "intensity":
+            added = [f"recovery {60 * time:g} s" for time in minutes]
+        elif meaning == "lactate" or source != lactate:
+            added = [sheet.at(row, source) for row in rows]
+        places = [sheet.place(row, source) for row in rows]
+        return replace(
+            column, values=[*column.values, *added], place=partial(_place, column, places)
+        )
+
+    return replace(
+        table,
+        columns={name: longer(column) for name, column in table.columns.items()},
+        row_count=table.row_count + len(rows),
+        row_place=lambda row: table.row_place(min(row, table.row_count - 1)),
+    )
+
+
+def _place(column: Column, added: list[Place], row: int) -> Place:
+    return column.place(row) if row < len(column.values) else added[row - len(column.values)]
+
+
+def _minutes(sheet: Sheet, block: Block) -> list[float]:
+    """From the first cell of each row, or none."""
+    top, lactate = block.heading
+    found = []
+    for row, column in block.spots:
+        start = run_to(sheet, row, column)[0]
+        time, heading = sheet.at(row, start), as_text(sheet.at(top, start))
+        if sample_class(as_text(time)) == "recovery":
+            time = "".join(c for c in as_text(time) if c.isdigit() or c in ":.,") or None
+            if as_text(sheet.at(row, start)).endswith(("s", "sec", "sek")):
+                time = f"{time} s"
+        elif meaning_of(heading) not in (None, "clock", "stage_duration"):
+            return []
+        if column != lactate or start == column or is_blank(time):
+            return []
+        try:
+            found.append((as_duration(time, split_unit(heading)[1], _LATEST) or 0) / 60)
+        except CellError:
+            return []
+    rising = all(earlier < later for earlier, later in pairwise(found))
+    return found if rising and found[0] <= _LATEST_FIRST and found[-1] <= _LATEST else []

@@ -1,0 +1,116 @@
+"""Samples that stand in a file and are not read, or are read though a person hid them."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+
+from stagewise.data.cells import as_text, fold, is_missing
+from stagewise.data.doubts import Doubt
+from stagewise.data.files.blocks import Block, Known, lactate_in
+from stagewise.data.files.sheet import Sheet
+from stagewise.data.identity import athlete_columns, rows_of_each_test
+from stagewise.data.meanings import families, meaning_of, stage_meaning
+from stagewise.data.table import Column, Table
+from stagewise.problems import Place, Problem
+
+
+def to_dismiss(place: Place, **more: str | int) -> str:
+    """The sentence that ends a message, with the entry for the spec."""
+    keys = {"file": place.file, "sheet": place.sheet, **more}
+    entry = (f"{key}: {json.dumps(v, ensure_ascii=False)}" for key, v in keys.items() if v)
+    return f"Otherwise add {{{', '.join(entry)}}} to the list `ignore` in the data set."
+
+
+def known_readings(tables: Iterable[Table]) -> Known:
+    def series(table: Table) -> Iterator[list[float]]:
+        parse = cache(lactate_in)
+        for column in table.columns.values():
+            yield list(filter(None, map(parse, column.values)))
+        for pattern, members in families(table.columns).items():
+            if stage_meaning(pattern) in ("lactate", None):
+                rows = zip(*(table.columns[name].values for name in members), strict=True)
+                yield from (list(filter(None, map(parse, row))) for row in rows)
+
+    return Known(found for table in tables for found in series(table))
+
+
+def unread_block(sheet: Sheet, block: Block, table: Table) -> Doubt:
+    row, column = block.spots[0]
+    label = as_text(sheet.at(*block.heading)).rstrip(":")
+    how = (
+        f"To read it, add '{label}' to `fields`, and name that field in the analysis's `rest`."
+        if meaning_of(label) == "rest"
+        else "If these are samples of this test, move them into that table, each with its load "
+        "or with words such as 'post 3 min'."
+    )
+    place = sheet.place(row, column)
+    message = (
+        f"This lactate stands outside the table of stages, and is not read. {how} "
+        + to_dismiss(place, row=row + 1)
+    )
+    rows = tuple(map(table.row_place, range(table.row_count)))
+    return Doubt("unread_samples", Problem(place, message), rows)
+
+
+def unread_sheet(sheet: Sheet, block: Block, covers: Sequence[Place]) -> Doubt:
+    place = sheet.place(*block.spots[0])
+    message = (
+        "This sheet holds lactate samples, and is not read. To read it, give it the headings of "
+        "the other sheets, or list its own under `headings`; `sheet` chooses among sheets. "
+    )
+    return Doubt("unread_samples", Problem(place, message + to_dismiss(place)), tuple(covers))
+
+
+def rows_it_may_belong_to(sheet: Sheet, tables: Sequence[Table]) -> list[Place]:
+    """Those of the athletes that the sheet names. If it names nobody, it may be anybody's."""
+    texts = {
+        fold(as_text(value))
+        for cells in sheet.rows
+        for value in cells
+        if isinstance(value, str) and value
+    }
+    named_by = [
+        (row, column)
+        for row, cells in sheet.top_rows.items()
+        for column, value in cells.items()
+        if meaning_of(as_text(value)) in ("subject", "name", "last_name")
+    ]
+    for row, column in named_by:
+        texts |= {fold(as_text(sheet.at(at, column))) for at in range(row, len(sheet.rows))}
+    texts.add(fold(sheet.name or ""))
+    rows = [
+        table.row_place(row)
+        for table in tables
+        for column in athlete_columns(table)
+        for row, value in enumerate(column.values)
+        if not is_missing(value) and fold(as_text(value)) in texts
+    ]
+    return rows or [Place(sheet.file, sheet.name if named_by else None)]
+
+
+def hidden_rows(sheet: Sheet, rows: list[int], table: Table) -> tuple[list[Problem], list[Doubt]]:
+    """Hiding a whole test tidies the sheet. Hiding one of its stages may be meant to drop it."""
+    hidden = {at for at, row in enumerate(rows) if row in sheet.hidden_rows}
+    if not hidden:
+        return [], []
+    message = (
+        f"Hidden rows are read like the others: {len(hidden)}, from here on. To leave one out, "
+        "delete it or use `where`."
+    )
+    notes = [Problem(table.row_place(min(hidden)), message)]
+    lactates = [c for c in table.columns.values() if meaning_of(c.name) in ("lactate", "reading")]
+    message = (
+        "This row is hidden, and the rest of its test is not. Show it or delete it, or use "
+        "`exclude` to leave its sample out. `accept` keeps it as a part of the test."
+    )
+    doubts = [
+        Doubt("doubtful_stage", Problem(place := table.row_place(stages[0]), message), (place,))
+        for test in ([] if sheet.filtered else rows_of_each_test(table))
+        if not hidden.issuperset(sampled := [row for row in test if _has_value(lactates, row)])
+        and (stages := sorted(hidden.intersection(sampled)))
+    ]
+    return notes, doubts
+
+
+def _has_value(columns: list[Column], row: int) -> bool:
+    return any(not is_missing(column.values[row]) for column in columns)
