@@ -43,12 +43,23 @@ class ModelKind(Generic[_Settings]):
 
 def model_kind(settings: ModelSettings) -> ModelKind[Any]:
     match settings.kind:
+        case "agreement":
+            from stagewise.analysis.models import agreement
+            from stagewise.figures.models import agreement as agreement_figures
+            from stagewise.wording.models import agreement as agreement_wording
+
+            return _fitting(agreement.analyse, agreement_wording, agreement_figures.plots)
         case "change":
             from stagewise.analysis.models import change
             from stagewise.figures.models import change as change_figures
             from stagewise.wording.models import change as change_wording
 
             return _fitting(change.analyse, change_wording, change_figures.plots)
+        case "describe":
+            from stagewise.analysis.models import describe
+            from stagewise.wording.models import describe as describe_wording
+
+            return _fitting(describe.analyse, describe_wording, lambda _result, _say: [])
         case "logistic":
             from stagewise.analysis.models import logistic
             from stagewise.figures.models import logistic as logistic_figures

@@ -9,7 +9,7 @@ import pandas as pd
 
 from stagewise.analysis.models.design import Categorical, Numeric
 from stagewise.analysis.models.overlap import repeats
-from stagewise.analysis.models.rows import Rows, subject_column
+from stagewise.analysis.models.rows import Rows, subject_column, typed_cells
 from stagewise.analysis.result import Detail, Finding
 from stagewise.data.table import Column, Floats
 from stagewise.spec.models import AdjustedModel
@@ -54,7 +54,7 @@ def read_covariates(
     for index, name in enumerate(settings.covariates):
         place = settings.place("covariates", index)
         column = rows.table.column(name, place)
-        own = _read(rows, column, people)
+        own = _read(column, subject).iloc[rows.kept]
         if fault := _fault(column.name, own, people, terms):
             code, details = fault
             findings.append(Finding(code, {"column": column.name, **details}, "review", place))
@@ -73,13 +73,14 @@ def read_covariates(
     return Covariates(factors, values, left, tuple(findings))
 
 
-def _read(rows: Rows, column: Column, people: "pd.Series[Any]") -> "pd.Series[Any]":
+def _read(column: Column, subject: Column | None) -> "pd.Series[Any]":
     """What never differs within a person, such as sex, may be typed on any one of their rows."""
-    cells = pd.Series(column.numbers() if column.is_numeric() else column.labels())
-    own = cells.iloc[rows.kept]
-    if own.isna().any() and own.groupby(people).nunique().max() == 1:
-        return own.fillna(own.groupby(people).transform("first"))
-    return own
+    cells = typed_cells(column)
+    if subject and cells.isna().any():
+        by_person = cells.groupby(pd.Series(subject.ids()))
+        if by_person.nunique().max() == 1:
+            return cells.fillna(by_person.transform("first"))
+    return cells
 
 
 def _fault(

@@ -7,10 +7,9 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from stagewise.analysis.models.least_squares import ALPHA, LinearFit, compare
+from stagewise.analysis.models.least_squares import ALPHA, FULL_LEVERAGE, LinearFit, compare
 
 Key = TypeVar("Key", str, int)
-_FULL_LEVERAGE = 1 - 1e-9
 
 
 def choose_step(fits: Sequence[LinearFit], *, look_ahead: bool = True) -> int:
@@ -37,7 +36,7 @@ def steps(fits: Sequence[LinearFit], selected: int | None = None) -> pd.DataFram
     for step in range(1, len(fits)):
         before, model = fits[step - 1], fits[step]
         gain = compare(before, model)
-        row = fit_statistics(model) | {"r_squared_change": gain["sum_sq"] / fits[0].ss} | gain
+        row = fit_statistics(model) | {"r_squared_change": gain["sum_sq"] / fits[0].total_ss} | gain
         errors = {"full": fits[-1]}
         if selected is not None:
             errors["selected"] = fits[selected]
@@ -54,7 +53,7 @@ def two_term_tests(fits: Sequence[LinearFit]) -> pd.DataFrame:
     rows = []
     for degree in range(len(fits) - 2):
         gain = compare(fits[degree], fits[degree + 2])
-        change = {"r_squared_change": gain["sum_sq"] / fits[0].ss}
+        change = {"r_squared_change": gain["sum_sq"] / fits[0].total_ss}
         rows.append({"from_degree": degree, "to_degree": degree + 2} | change | gain)
     return pd.DataFrame(rows)
 
@@ -62,8 +61,10 @@ def two_term_tests(fits: Sequence[LinearFit]) -> pd.DataFrame:
 def fit_statistics(model: LinearFit) -> dict[str, float]:
     """AIC and BIC count the residual variance as a parameter, as R's do."""
     n, parameters = len(model.outcome), len(model.terms) + 1
-    deviance = n * (math.log(2 * math.pi * model.ss / n) + 1) if model.ss else math.nan
-    cross_validated = _cross_validated_r_squared(model)
+    has_likelihood = model.ss and not model.by_subject
+    deviance = n * (math.log(2 * math.pi * model.ss / n) + 1) if has_likelihood else math.nan
+    # Each row is predicted from all the others, so no folds are drawn by chance.
+    cross_validated = float(1 - np.sum(model.left_out**2) / model.total_ss)
     return {
         "r_squared": model.r_squared,
         "adj_r_squared": model.adjusted_r_squared,
@@ -75,17 +76,9 @@ def fit_statistics(model: LinearFit) -> dict[str, float]:
     }
 
 
-def _cross_validated_r_squared(model: LinearFit) -> float:
-    """Each row is predicted from all the others, so no folds are drawn by chance."""
-    if model.leverage.max() > _FULL_LEVERAGE:
-        return math.nan
-    press = np.sum((model.residuals / (1 - model.leverage)) ** 2)
-    return float(1 - press / np.sum((model.outcome - model.outcome.mean()) ** 2))
-
-
 def observations(model: LinearFit, sources: Sequence[str]) -> pd.DataFrame:
     """Each row's fit and influence, as R's `rstandard`, `hatvalues` and `cooks.distance`."""
-    free = np.where(model.leverage > _FULL_LEVERAGE, np.nan, 1 - model.leverage)
+    free = np.where(model.leverage > FULL_LEVERAGE, np.nan, 1 - model.leverage)
     standardised = model.residuals / np.sqrt((model.ms or math.nan) * free)
     return pd.DataFrame(
         {

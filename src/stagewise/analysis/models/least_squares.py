@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import linalg, special
 
+from stagewise.analysis.models.clusters import SubjectErrors, subject_errors
 from stagewise.analysis.models.overlap import NEW_SHARE
 from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.table import Floats
@@ -16,6 +17,7 @@ from stagewise.data.table import Floats
 ALPHA = 0.05
 # Residuals below this share of the outcome's size are rounding error.
 ROUNDING = 1e-13
+FULL_LEVERAGE = 1 - 1e-9
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class LinearFit:
     outcome: Floats
     residuals: Floats
     leverage: Floats
+    left_out: Floats
+    """Each row's distance from a fit without it, or without its subject. NaN if there is none."""
+    by_subject: SubjectErrors | None = None
+    """Where subjects have several rows, all errors and tests come from this."""
 
     @property
     def df(self) -> int:
@@ -49,9 +55,12 @@ class LinearFit:
         return self.outcome - self.residuals
 
     @property
+    def total_ss(self) -> float:
+        return float(np.sum((self.outcome - self.outcome.mean()) ** 2))
+
+    @property
     def r_squared(self) -> float:
-        total = float(np.sum((self.outcome - self.outcome.mean()) ** 2))
-        return max(0.0, 1 - self.ss / total) if total else math.nan
+        return max(0.0, 1 - self.ss / self.total_ss) if self.total_ss else math.nan
 
     @property
     def adjusted_r_squared(self) -> float:
@@ -66,13 +75,15 @@ class LinearFit:
     def combinations(self, weights: ArrayLike) -> pd.DataFrame:
         """`t_tests` of each row of `weights` times the coefficients: contrasts, fitted means."""
         rows = np.atleast_2d(np.asarray(weights, dtype=float))
-        errors = np.linalg.norm(rows @ self.root, axis=1) * math.sqrt(self.ms)
-        return t_tests(rows @ self.estimates, errors, self.df)
+        contrasts, estimates = rows @ self.root, rows @ self.estimates
+        if robust := self.by_subject:
+            return t_tests(estimates, robust.standard_errors(contrasts), robust.df(contrasts))
+        return t_tests(estimates, np.linalg.norm(contrasts, axis=1) * math.sqrt(self.ms), self.df)
 
     def predict(self, design: ArrayLike) -> pd.DataFrame:
         """At each row of `design`: the mean with its interval, and the range for a new value."""
         means = self.combinations(design)
-        reach = critical_t(self.df) * np.sqrt(means.std_error**2 + self.ms)
+        reach = critical_t(means.df) * np.sqrt(means.std_error**2 + self.ms)
         table = means[["estimate", "std_error", "conf_low", "conf_high"]]
         return table.assign(pred_low=means.estimate - reach, pred_high=means.estimate + reach)
 
@@ -80,9 +91,15 @@ class LinearFit:
 Fit = LinearFit
 
 
-def fit(design: Floats, outcome: Floats, terms: Sequence[str] = ()) -> LinearFit:
+def fit(
+    design: Floats,
+    outcome: Floats,
+    terms: Sequence[str] = (),
+    subjects: NDArray[np.intp] | None = None,
+) -> LinearFit:
     """`design` brings its own column of ones. Centre what lies far from zero before taking powers.
 
+    `subjects` numbers each row's subject from 0, where some have several rows.
     Raises CannotAnswerError `too_few_rows` (rows, terms) or `redundant_term` (term).
     """
     rows, count = design.shape
@@ -108,7 +125,14 @@ def fit(design: Floats, outcome: Floats, terms: Sequence[str] = ()) -> LinearFit
     if np.linalg.norm(residuals) <= ROUNDING * np.linalg.norm(outcome):
         residuals = np.zeros(rows)
     leverage = np.sum(basis**2, axis=1)
-    return LinearFit(names, root @ effects, root, effects, outcome, residuals, leverage)
+    robust = None if subjects is None else subject_errors(basis, residuals, subjects)
+    if robust:
+        left_out = robust.left_out(basis, residuals)
+    else:
+        left_out = residuals / np.where(leverage > FULL_LEVERAGE, np.nan, 1 - leverage)
+    return LinearFit(
+        names, root @ effects, root, effects, outcome, residuals, leverage, left_out, robust
+    )
 
 
 def critical_t(df: ArrayLike) -> Floats:
@@ -151,7 +175,14 @@ def f_test(ss: float, df: float, error_ss: float, error_df: float) -> dict[str, 
 def compare(
     smaller: LinearFit, larger: LinearFit, error: LinearFit | None = None
 ) -> dict[str, float]:
-    """The `f_test` of what `larger` adds on the same rows, against its own error or `error`'s."""
+    """The `f_test` of what `larger` adds on the same rows, against its own error or `error`'s.
+
+    With repeated subjects, each model's columns must be the first of the next one's.
+    """
     gain = float(np.sum((smaller.residuals - larger.residuals) ** 2))
     against = error or larger
-    return f_test(gain, smaller.df - larger.df, against.ss, against.df)
+    test = f_test(gain, smaller.df - larger.df, against.ss, against.df)
+    added = np.eye(len(against.terms))[len(smaller.terms) : len(larger.terms)]
+    if against.by_subject and len(added):
+        return test | against.by_subject.f_test(added, against.effects)
+    return test

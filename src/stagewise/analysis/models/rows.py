@@ -1,7 +1,8 @@
 """Which rows a model uses, in which order its levels stand, and subjects laid out by time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from stagewise.analysis.result import CannotAnswerError, Finding
 from stagewise.data.cells import is_missing, natural_key, split_unit
+from stagewise.data.censored import Censored
 from stagewise.data.table import Column, Floats, Table, heading_key
 from stagewise.problems import InputError, Place, Problem
 from stagewise.spec.models import ChangeSettings, LogisticSettings, Model, OfOutcomes, TrendSettings
@@ -64,9 +66,27 @@ def complete_rows(table: Table, columns: Sequence[Column]) -> Rows:
     return every.without(blank)
 
 
+def unreached(columns: Sequence[Column], among: Iterable[int] | None = None) -> list[Finding]:
+    """The rows that a model loses to thresholds past the tested range, which are no random few."""
+    wanted = None if among is None else set(among)
+    lost = {
+        (column.name, row)
+        for column in columns
+        for row, cell in enumerate(column.values)
+        if isinstance(cell, Censored) and (wanted is None or row in wanted)
+    }
+    names, count = tuple(sorted({name for name, _ in lost})), len({row for _, row in lost})
+    return [Finding("unreached_left_out", {"n": count, "columns": names})] if lost else []
+
+
 def subject_column(table: Table, settings: Model) -> Column | None:
     name = settings.subject or table.subject
     return table.column(name, settings.place("subject")) if name else None
+
+
+def typed_cells(column: Column) -> "pd.Series[Any]":
+    """Numbers or labels, whichever the column holds."""
+    return pd.Series(column.numbers() if column.is_numeric() else column.labels())
 
 
 def means_column(name: str, heading: str) -> bool:
@@ -153,7 +173,7 @@ def courses(
     if unplaced:
         source = str(table.row_place(unplaced[0]))
         findings.append(Finding("unplaced_rows", {"n": len(unplaced), "source": source}))
-    group_of = _groups(ids, group) if group else {}
+    group_of = groups_of(ids, group) if group else {}
     groups = np.array([group_of.get(label) for label in subjects], dtype=object)
     return Courses(np.array(subjects, dtype=object), values, groups, tuple(findings))
 
@@ -171,7 +191,7 @@ def time_levels(time: Column, asked: Sequence[tuple[str, Place]]) -> list[str]:
     return levels
 
 
-def _groups(ids: Sequence[str | None], group: Column) -> dict[str, str]:
+def groups_of(ids: Sequence[str | None], group: Column) -> dict[str, str]:
     """A group typed on any one of a subject's rows holds for all of them."""
     group_of: dict[str, str] = {}
     for who, label in zip(ids, group.labels(), strict=True):

@@ -2,13 +2,16 @@
 
 from stagewise.spec.models.base import AdjustedModel, OfOutcomes
 from stagewise.spec.models.base import AnyModel as Model
-from stagewise.spec.models.measurement import ReliabilitySettings
+from stagewise.spec.models.description import DescribeSettings
+from stagewise.spec.models.measurement import AgreementSettings, ReliabilitySettings
 from stagewise.spec.models.over_time import ChangeSettings, TrendSettings
 from stagewise.spec.models.regression import LogisticSettings, PolynomialSettings
 
 __all__ = [
     "AdjustedModel",
+    "AgreementSettings",
     "ChangeSettings",
+    "DescribeSettings",
     "LogisticSettings",
     "Model",
     "ModelSettings",
@@ -19,5 +22,11 @@ __all__ = [
 ]
 
 ModelSettings = (
-    LogisticSettings | TrendSettings | PolynomialSettings | ChangeSettings | ReliabilitySettings
+    LogisticSettings
+    | TrendSettings
+    | PolynomialSettings
+    | ChangeSettings
+    | ReliabilitySettings
+    | DescribeSettings
+    | AgreementSettings
 )

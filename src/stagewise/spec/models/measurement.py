@@ -1,12 +1,12 @@
 """Analyses of how well something is measured."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from stagewise.problems import Place
-from stagewise.spec.base import Label
-from stagewise.spec.models.base import OfOutcomes
+from stagewise.spec.base import Label, OneOrMore
+from stagewise.spec.models.base import AnyModel, OfOutcomes
 
 
 class ReliabilitySettings(OfOutcomes):
@@ -17,6 +17,27 @@ class ReliabilitySettings(OfOutcomes):
     """The column that tells trials apart."""
     trials: tuple[Label, ...] = Field(min_length=2)
     """The values of `time` to compare, in order."""
+    checked: OneOrMore[Label] = ()
+    """Subjects whose outlying values you have checked, and want to keep."""
 
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(time=self.time)
+
+
+class AgreementSettings(AnyModel):
+    """Methods compared with a criterion, or with each other."""
+
+    kind: Literal["agreement"]
+    criterion: Label | None = None
+    """The column to compare with, such as MLSS. Without it, every pair of methods is compared."""
+    methods: OneOrMore[Label] = Field(min_length=1)
+    """Numeric columns, such as threshold methods of a lactate analysis."""
+
+    @model_validator(mode="after")
+    def _something_to_compare(self) -> Self:
+        if not self.criterion and len(self.methods) < 2:
+            raise ValueError("Give a `criterion`, or at least two `methods`.")
+        return self
+
+    def columns(self) -> dict[str, Place]:
+        return super().columns() | self._named(criterion=self.criterion, methods=self.methods)

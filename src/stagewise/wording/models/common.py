@@ -30,6 +30,19 @@ MESSAGES = {
         "are repeated measurements of the same people, these results do not hold: add "
         "`subject: {column}`."
     ),
+    "rows_look_repeated": translatable(
+        "The rows look like repeated measurements: values of the column {column} recur as people's "
+        "ids would. Taken as independent, they would overstate the evidence. Add "
+        "`subject: {column}` or, if each row is a separate case, `independent: true`."
+    ),
+    "row_without_subject": translatable(
+        "Some subjects have several rows, and {column} is empty at {source}, so that row could be "
+        "anyone's. Fill in the id on every row."
+    ),
+    "unreached_left_out": translatable(
+        "Tests whose threshold lay outside the tested range have no value of {columns}, and were "
+        "left out: {n}."
+    ),
     "column_used_twice": translatable(
         "The column {column} is named twice in this analysis. Give each column one role."
     ),
@@ -133,6 +146,25 @@ def if_independent(headline: str, result: Result[Model], say: Language) -> str:
     if not has_finding(result, "subject_not_named"):
         return headline
     return f"{headline} " + say("This holds only if each row is a different person.")
+
+
+def noting_unreached(headline: str, result: Result[Model], say: Language) -> str:
+    """A first page is read alone, so a loss that could overturn the result stands beside it."""
+    lost = [f.details["n"] for f in result.findings if f.code == "unreached_left_out"]
+    if not lost or not isinstance(lost[0], int):
+        return headline
+    return f"{headline} " + say.plural(
+        "This leaves out {n} test whose threshold lay outside the tested range, which may bias "
+        "the result.",
+        "This leaves out {n} tests whose threshold lay outside the tested range. They are not a "
+        "random few, so the result may be biased.",
+        lost[0],
+    )
+
+
+def capitalised(text: str) -> str:
+    """For the start of a heading or a cell. pH and eGFR keep their case."""
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
 
 
 def time_name(settings: Model, column: str, level: str) -> str:

@@ -17,8 +17,8 @@ from stagewise.wording.models.regression import (
     f_of,
     outcome_scale,
     power_name,
-    scale_for,
     slope_scale,
+    three_digits_of,
 )
 from stagewise.wording.prose import TextTable
 
@@ -66,7 +66,7 @@ def _turns(tables: Tables, outcome: Quantity, predictor: Quantity, say: Language
     if len(tables["turning_points"]) == 1:
         turn, curve = tables["turning_points"].iloc[0], tables["curve"]
         value = outcome_scale(tables["model"].iloc[0], say)
-        across = scale_for(curve.x.max() - curve.x.min(), say)
+        across = three_digits_of(curve.x.max() - curve.x.min(), say)
         where = {"y": outcome.of(value(turn.estimate)), "x": predictor.of(across(turn.x))}
         if turn.kind == "peak":
             yield say(

@@ -90,15 +90,18 @@ def coefficient_header(say: Language) -> list[str]:
     return ["B", "SE", say("95% CI"), "t", "p"]
 
 
-def scale_for(spread: float, say: Language) -> common.Scale:
+def three_digits_of(spread: float, say: Language) -> common.Scale:
     return common.Scale(say, common.decimals_for(spread))
+
+
+scale_for = three_digits_of
 
 
 def slope_scale(row: Any, say: Language) -> common.Scale:
     """For an estimate and its interval: two digits of the standard error."""
-    return scale_for(10 * row.std_error or abs(row.estimate), say)
+    return three_digits_of(10 * row.std_error or abs(row.estimate), say)
 
 
 def outcome_scale(model: Any, say: Language) -> common.Scale:
     """From the row of a table `model`."""
-    return scale_for(3 * math.sqrt(model.total_sum_sq / (model.n - 1)), say)
+    return three_digits_of(3 * math.sqrt(model.total_sum_sq / (model.n - 1)), say)

@@ -55,9 +55,12 @@ MESSAGES = {
     ),
 }
 
-_REFERENCES = (
+BLAND_ALTMAN = (
     "Bland, J. M., & Altman, D. G. (1999). Measuring agreement in method comparison studies. "
-    "Statistical Methods in Medical Research, 8(2), 135–160.",
+    "Statistical Methods in Medical Research, 8(2), 135–160."
+)
+_REFERENCES = (
+    BLAND_ALTMAN,
     "Hopkins, W. G. (2000). Measures of reliability in sports medicine and science. "
     "Sports Medicine, 30(1), 1–15.",
     "Shrout, P. E., & Fleiss, J. L. (1979). Intraclass correlations: Uses in assessing rater "

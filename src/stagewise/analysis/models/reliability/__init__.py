@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from stagewise.analysis.models.least_squares import ALPHA, ROUNDING
-from stagewise.analysis.models.reliability.agreement import Z, limits_of_agreement
+from stagewise.analysis.models.limits import Z, limits_of_agreement
 from stagewise.analysis.models.reliability.intraclass import intraclass_correlations, mean_squares
 from stagewise.analysis.models.rows import courses, time_levels
 from stagewise.analysis.result import CannotAnswerError, Finding, Headline, Result, UsedRows

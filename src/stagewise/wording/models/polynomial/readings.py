@@ -9,7 +9,7 @@ from stagewise.spec.models import PolynomialSettings
 from stagewise.wording.language import Language
 from stagewise.wording.models.common import Scale, label, typed
 from stagewise.wording.models.power_curve import prediction_cells, prediction_header
-from stagewise.wording.models.regression import outcome_scale, scale_for
+from stagewise.wording.models.regression import outcome_scale, three_digits_of
 from stagewise.wording.prose import TextTable
 
 _MOST_IN_SUMMARY = 12
@@ -88,7 +88,7 @@ def predictor_value(
 ) -> str:
     """A value that somebody typed stands as it is; a mean is rounded to suit the spread."""
     spread = result.tables["predictors"].set_index("predictor").sd[name]
-    write = scale_for(3 * spread, say)
+    write = three_digits_of(3 * spread, say)
     return typed(value, say) if round(value, write.decimals + 1) == value else write(value)
 
 
@@ -98,7 +98,7 @@ def _solution_cells(row: Any, x: Scale, say: Language) -> list[str]:
 
 
 def first_predictor_scale(result: Result[PolynomialSettings], say: Language) -> Scale:
-    return scale_for(result.tables["predictors"].sd[0], say)
+    return three_digits_of(result.tables["predictors"].sd[0], say)
 
 
 def _solution_note(result: Result[PolynomialSettings], say: Language) -> str:

@@ -1,0 +1,196 @@
+"""Whether rows are separate people, judged from the table's structure.
+
+A column of ids differs from an ordinary factor, such as sex or club, in one of these ways:
+its heading says so; each of its values meets each occasion once; its values are many and rare and
+written like codes; or they are many and rare, and rows that share one are much alike.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from stagewise.analysis.models.rows import Indices, Rows
+from stagewise.analysis.result import CannotAnswerError
+from stagewise.data.cells import as_text, is_missing
+from stagewise.data.dates import looks_like_date
+from stagewise.data.meanings import meaning_of, says
+from stagewise.data.table import Column, Floats
+from stagewise.problems import InputError
+from stagewise.spec.models import Model
+
+_MOST_COLUMNS = 100
+_MOST_ROWS = 20_000
+_MANY_PEOPLE = 8
+_TIME_WORDS = (
+    "time|timepoint|day|week|month|year|season|visit|session|trial|test|stage|occasion|period|round"
+    "|zeit|tag|woche|monat|jahr|tid|dag|uke|måned|år"
+)
+_TIME_LABEL = re.compile(r"pre|post|before|after|baseline|retest|vorher|nachher|før|etter", re.I)
+_CODE = re.compile(r"\D{1,12}\d+")
+
+
+def require_independent(rows: Rows, settings: Model, used: Sequence[Column]) -> None:
+    """For a model without `subject`. `used` are its columns, the outcome first."""
+    if settings.independent:
+        return
+    columns = [*used, *islice(rows.table.columns.values(), _MOST_COLUMNS)]
+    seen = {c.name: _Seen(c, rows.kept[:_MOST_ROWS]) for c in columns}
+    names = [column.name for column in used]
+    suspects = [
+        (strength, column)
+        for column in seen.values()
+        if column.name not in names and (strength := _strength(column, list(seen.values()), names))
+    ]
+    if suspects:
+        _, ids = max(suspects, key=lambda suspect: (suspect[0], len(suspect[1].sizes)))
+        raise CannotAnswerError("rows_look_repeated", column=ids.name)
+
+
+def repeated_subjects(rows: Rows, subject: Column) -> Indices | None:
+    """Each row's subject as a number, if some have several rows.
+
+    If all rows are one person's, they describe that person, and count as independent.
+    """
+    ids = rows.ids(subject)
+    numbers, known = pd.factorize(ids, sort=True)
+    if len(known) < 2 or len(known) == (numbers >= 0).sum():
+        return None
+    if len(nameless := rows.kept[numbers < 0]):
+        source = str(subject.place(int(nameless[0])))
+        raise CannotAnswerError("row_without_subject", column=subject.name, source=source)
+    return np.asarray(numbers, dtype=np.intp)
+
+
+@dataclass(frozen=True)
+class _Seen:
+    """A column in the model's rows. The spec may not use it, so a broken cell is no error."""
+
+    column: Column
+    rows: Indices
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @cached_property
+    def _factorised(self) -> tuple[Indices, list[str]]:
+        cells = pd.Series([self.column.values[row] for row in self.rows.tolist()], dtype=object)
+        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+        texts = [None if is_missing(cell) else as_text(cell) for cell in distinct]
+        merged, labels = pd.factorize(pd.Series(texts, dtype=object))
+        return merged[codes], list(labels)
+
+    @property
+    def codes(self) -> Indices:
+        """−1 where the cell is empty."""
+        return self._factorised[0]
+
+    @property
+    def labels(self) -> list[str]:
+        return self._factorised[1]
+
+    @cached_property
+    def sizes(self) -> Indices:
+        return np.bincount(self.codes[self.codes >= 0], minlength=1)
+
+    @cached_property
+    def numbers(self) -> Floats | None:
+        with suppress(InputError):
+            if self.column.is_numeric():
+                return self.column.numbers()[self.rows]
+        return None
+
+    @cached_property
+    def is_time(self) -> bool:
+        return (
+            says(self.name, _TIME_WORDS)
+            or meaning_of(self.name) in ("test", "date", "day")
+            or any(map(_TIME_LABEL.fullmatch, self.labels[:20]))
+            or all(map(looks_like_date, self.labels[:20]))
+        )
+
+
+def _strength(ids: _Seen, columns: Sequence[_Seen], used: Sequence[str]) -> int:
+    """How surely this is a column of repeated ids: 0 for not at all."""
+    count, rows = len(ids.sizes), int(ids.sizes.sum())
+    if count < 2 or count == rows:
+        return 0
+    if meaning_of(ids.name) in ("subject", "name"):
+        return 4
+    is_text = ids.numbers is None
+    if ids.numbers is not None and np.nanmax(ids.numbers % 1) > 0:
+        return 0
+    if ids.is_time or rows < 0.8 * len(ids.rows) or count < 3:
+        return 0
+    others = [column for column in columns if column is not ids]
+    outcome_p = _alike(ids, columns[0])[1]
+    for occasion in _crossed_with(ids, others):
+        more_people = count >= len(occasion.sizes) or occasion.name in used
+        if (
+            (occasion.is_time and count > 3)
+            or (is_text and count > 4 and more_people)
+            or (outcome_p < 0.01 and (count > 3 or occasion.is_time or occasion.name in used))
+        ):
+            return 2 + is_text
+    if count < _MANY_PEOPLE or count**2 < rows:
+        return 0
+    if is_text and 4 * count >= rows and all(map(_CODE.fullmatch, ids.labels)):
+        return 2
+    # A measurement in whole numbers, such as age, also repeats, but not in runs of rows.
+    runs = 1 + np.count_nonzero(np.diff(ids.codes))
+    in_runs = runs < 1.2 * count and ids.sizes[ids.sizes > 1].sum() >= 0.8 * rows
+    tests = (_alike(ids, c) for c in others if c.name in used or 2 * len(c.sizes) > count)
+    return int((is_text or in_runs) and any(icc > 0.6 and p < 1e-4 for icc, p in tests))
+
+
+def _crossed_with(ids: _Seen, others: Sequence[_Seen]) -> Iterator[_Seen]:
+    """The columns whose values hardly ever come twice under one id, as chance would have them."""
+    pairs = float(ids.sizes @ (ids.sizes - 1)) / 2
+    for other in others:
+        levels, both = len(other.sizes), (ids.codes >= 0) & (other.codes >= 0)
+        if levels < 2 or both.mean() < 0.8 or len(ids.sizes) * levels < 0.9 * both.sum():
+            continue
+        by_chance = pairs * (other.sizes @ (other.sizes - 1)) / (both.sum() * (both.sum() - 1))
+        twice = both.sum() - len(np.unique(ids.codes[both] * levels + other.codes[both]))
+        # The more columns are tried, the more surely one of them fits by luck.
+        enough = 2 if other.is_time else 4 + 2 * math.log(len(others))
+        if by_chance >= enough and twice <= min(0.05 * by_chance, 0.05 * both.sum()):
+            yield other
+
+
+def _alike(ids: _Seen, measured: _Seen) -> tuple[float, float]:
+    """The intraclass correlation of a column within ids, and its p, by one-way ANOVA."""
+    values = measured.numbers
+    if values is None and len(measured.sizes) == 2:
+        values = np.where(measured.codes < 0, np.nan, measured.codes)
+    if values is None:
+        return 0.0, 1.0
+    known = (ids.codes >= 0) & ~np.isnan(values)
+    groups, values = pd.factorize(ids.codes[known])[0], values[known]
+    sizes = np.bincount(groups)
+    if not 2 < len(sizes) < len(values):
+        return 0.0, 1.0
+    values = values - values.mean()
+    total, trend_df = values @ values, 0
+    if ids.numbers is not None:
+        # What follows smoothly from a number, as heart rate does from age, says nothing of ids.
+        trend_df = min(3, len(sizes) - 2)
+        x = ids.numbers[known]
+        values = values - np.polynomial.Chebyshev.fit(x, values, trend_df)(x)
+    means = np.bincount(groups, values) / sizes
+    df, error_df = len(sizes) - 1 - trend_df, len(values) - len(sizes)
+    between = sizes @ means**2 / df
+    within = np.sum((values - means[groups]) ** 2) / error_df
+    # Rounding, or a copy of the ids in another unit, leaves next to nothing to compare.
+    if between * df <= 0.02 * total:
+        return 0.0, 1.0
+    icc = (between - within) / (between + (sizes.mean() - 1) * within)
+    return float(icc), float(special.fdtrc(df, error_df, between / max(within, 1e-12 * between)))
