@@ -1,4 +1,8 @@
-"""Shades of the lab's colour. Zones differ in lightness alone, so they survive a grey printer."""
+"""Shades of the lab's colour, and the zones' colours."""
+
+# From cool to hot, as on a sports watch. Each is darker than the last, so that they also differ
+# on a grey printer and to a colour-blind reader.
+_ZONES = ("#d5e6f5", "#8fd3c1", "#e5a52c", "#c9501c", "#7d1a3c")
 
 
 def _channels(colour: str) -> list[float]:
@@ -27,13 +31,10 @@ def _luminance(channels: list[float]) -> float:
     return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
 
 
-def zone_strength(index: int, count: int) -> float:
-    """Skips the middle shades, on which neither dark nor white figures can be read."""
-    share = index / (count - 1)
-    return 0.14 + 0.72 * share + (0.14 if share > 0.55 else 0)
-
-
-def zone_colours(colour: str, index: int, count: int) -> tuple[str, str]:
+def zone_colours(index: int, count: int) -> tuple[str, str]:
     """A zone's fill, and the colour of text on it."""
-    strength = zone_strength(index, count)
-    return tint(colour, strength), "#ffffff" if strength > 0.6 else "#1d2730"
+    position = index / (count - 1) * (len(_ZONES) - 1)
+    step = min(int(position), len(_ZONES) - 2)
+    pairs = zip(_channels(_ZONES[step]), _channels(_ZONES[step + 1]), strict=True)
+    fill = [low + (position - step) * (high - low) for low, high in pairs]
+    return _hex(fill), "#ffffff" if _luminance(fill) < 0.22 else "#1d2730"

@@ -17,15 +17,27 @@ class SampleError(Settings):
     """As a share of the reading."""
 
 
+ZoneAnchor = Literal[
+    "lt1", "lt2", "lt1_to_lt2", "peak", "max_heart_rate", "lt1_heart_rate", "lt2_heart_rate"
+]
+Scheme = Literal[
+    "three", "five", "olympiatoppen", "lactate", "friel_running", "friel_cycling", "rowing"
+]
+
+
 class ZoneLimit(Settings):
     """A zone's upper limit: `percent` with `of`, or `lactate`."""
 
     percent: PositiveFloat | None = None
     """The share of the anchor, as in 75."""
-    of: Literal["lt1", "lt2", "lt1_to_lt2", "peak", "max_heart_rate"] | None = None
+    of: ZoneAnchor | None = None
     """The anchor. `lt1_to_lt2` is the way from LT1 to LT2."""
     lactate: PositiveFloat | None = None
     """A level in mmol/L."""
+
+    @property
+    def is_heart_rate(self) -> bool:
+        return str(self.of).endswith("heart_rate")
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
@@ -51,8 +63,7 @@ def _text_or_not(value: Any) -> str:
 
 
 Zones = Annotated[
-    Annotated[Literal["three", "five", "olympiatoppen", "lactate"], Tag("<text>")]
-    | Annotated[tuple[ZoneSettings, ...], Tag("<collection>")],
+    Annotated[Scheme, Tag("<text>")] | Annotated[tuple[ZoneSettings, ...], Tag("<collection>")],
     Discriminator(_text_or_not),
 ]
 Variation = Annotated[

@@ -1,56 +1,54 @@
-"""An athlete's tests in sequence, and whether a change exceeds day-to-day variation."""
+"""An athlete's tests in sequence, and whether a change is more than chance and circumstance."""
 
 import math
-import statistics
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
-from stagewise.analysis.lactate.results import TestResult
-from stagewise.analysis.lactate.zones import Zoning
+from stagewise.analysis.lactate.comparability import (
+    fatigue,
+    protocol_changes,
+    stage_length_effect,
+    stage_loads,  # noqa: F401
+)
+from stagewise.analysis.lactate.readings import heart_rate_shift
+from stagewise.analysis.lactate.results import TestResult, Threshold
+from stagewise.analysis.lactate.variation import Variation, known_variation, power_exponent
+from stagewise.analysis.lactate.zones import Zoning, find_zones
 from stagewise.analysis.result import Finding
+from stagewise.spec.lactate import LactateSettings
 
 Marker = Literal["lt1", "lt2", "peak"]
-Verdict = Literal["clear", "likely", "ordinary"]
+Verdict = Literal["clear", "likely", "ordinary", "doubtful"]
 MARKERS: tuple[Marker, ...] = ("lt1", "lt2", "peak")
 
-
-@dataclass(frozen=True, slots=True)
-class Variation:
-    """A method's within-subject CV in percent. Two tests both vary, hence the root of two."""
-
-    cv: float
-    source: Literal["lab", "published"]
-
-    @property
-    def likely(self) -> float:
-        return math.sqrt(2) * self.cv
-
-    @property
-    def clear(self) -> float:
-        return 1.96 * self.likely
-
-    def judge(self, percent: float) -> Verdict:
-        if abs(percent) > self.clear:
-            return "clear"
-        return "likely" if abs(percent) > self.likely else "ordinary"
+# In SDs of the difference between two tests. Chance alone passes 2 in under 5% of pairs.
+LIKELY, CLEAR = 1, 2
+# Where the day-to-day variation is not known, two thresholds count as different from this share on.
+LEAST_DIFFERENCE = 0.02
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
+    """Changes are judged as logarithms of ratios, so that a verdict does not depend on the unit."""
+
     marker: Marker
     before: float
     after: float
-    variation: Variation | None
+    variation: Variation | None = None
+    verdict: Verdict | None = None
+    likely_beyond: float | None = None
+    """In percent, in the direction of this change. None where no change would be enough."""
+    clear_beyond: float | None = None
+    doubt: Finding | None = None
+    """Why the verdict is `doubtful`."""
+    is_vague: bool = False
+    """Not small, and `ordinary` only because the tests fix the threshold too loosely."""
 
     @property
     def percent(self) -> float:
         return 100 * (self.after - self.before) / self.before
-
-    @property
-    def verdict(self) -> Verdict | None:
-        return self.variation.judge(self.percent) if self.variation else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +58,12 @@ class Comparison:
     earlier: TestResult
     changes: Mapping[Marker, Change]
     protocol: tuple[Finding, ...]
+    heart_rate_shift: float | None = None
+    """In beats, on average over the loads that both tests cover."""
+
+    @property
+    def doubts(self) -> list[Finding]:
+        return list({c.doubt.code: c.doubt for c in self.changes.values() if c.doubt}.values())
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +81,37 @@ class Record:
         both = [self.previous] if self.first is self.previous else [self.previous, self.first]
         return [comparison for comparison in both if comparison]
 
+    @property
+    def findings(self) -> list[Finding]:
+        """For staff: why a change is doubtful. Of two with one cause, the more recent."""
+        doubts = {d.code: d for each in reversed(self.comparisons) for d in each.doubts}
+        test = self.result.test
+        return [
+            replace(doubt, place=test.place, subject=test.subject, test=test.test)
+            for doubt in doubts.values()
+        ]
+
+
+def athlete_records(
+    results: Sequence[TestResult], settings: LactateSettings, lab_cvs: Mapping[str, float]
+) -> tuple[Record, ...]:
+    """One athlete's tests, from first to latest."""
+    against = partial(
+        compare, known=known_variation(settings, lab_cvs), exponent=power_exponent(settings)
+    )
+    records = []
+    usable: list[TestResult] = []
+    for result in results:
+        previous = first = None
+        if result.status == "ok":
+            if usable:
+                previous = against(result, usable[-1])
+                tired = next((d for d in previous.doubts if d.code == "tired_now"), None)
+                first = against(result, usable[0], tired=tired) if len(usable) > 1 else previous
+            usable.append(result)
+        records.append(Record(result, find_zones(result, settings), previous, first))
+    return tuple(records)
+
 
 def latest_index(records: Sequence[Record]) -> int:
     """The last test that took place and counts, else the last of all."""
@@ -93,41 +128,83 @@ def per_kg(intensity: float | None, result: TestResult, unit: str) -> float | No
     return intensity / mass if unit == "W" and intensity and mass else None
 
 
-def compare(result: TestResult, earlier: TestResult, known: Mapping[str, Variation]) -> Comparison:
+def compare(
+    result: TestResult,
+    earlier: TestResult,
+    known: Mapping[str, Variation],
+    exponent: int = 1,
+    tired: Finding | None = None,
+) -> Comparison:
+    """`tired`: the signs of fatigue that `result` has already shown against another test."""
+    tired = fatigue(earlier, result) or tired
+    confounders = []
+    if stages := stage_length_effect(earlier, result):
+        confounders.append((stages[0] / exponent, stages[1]))
+    if tired:
+        confounders.append((math.inf if tired.code == "tired_now" else -math.inf, tired))
     changes = {}
     for marker in MARKERS:
         before, after = marker_value(earlier, marker), marker_value(result, marker)
-        if before and after:
-            variation = None
+        if before and after and min(before, after) > 0:
+            change = Change(marker, before, after)
             if marker != "peak":
-                method = getattr(result, marker).method
-                variation = known.get(method) if method == getattr(earlier, marker).method else None
-            changes[marker] = Change(marker, before, after, variation)
-    return Comparison(earlier, changes, tuple(_protocol_changes(earlier, result)))
+                then, now = getattr(earlier, marker), getattr(result, marker)
+                variation = known.get(now.method) if now.method == then.method else None
+                change = replace(change, variation=variation)
+                change = _judged(change, then, now, confounders, LEAST_DIFFERENCE / exponent)
+            changes[marker] = change
+    protocol = tuple(protocol_changes(earlier, result))
+    return Comparison(earlier, changes, protocol, heart_rate_shift(earlier, result))
 
 
-def _protocol_changes(earlier: TestResult, later: TestResult) -> list[Finding]:
-    """Going on for more stages is progress, and a start within part of a step is the same."""
-    found = []
-    then, now = earlier.test.stage_seconds, later.test.stage_seconds
-    if then and now and then != now:
-        found.append(Finding("other_stage_length", {"before": then / 60, "after": now / 60}))
-    before, after = stage_loads(earlier), stage_loads(later)
-    if abs(before[0] - after[0]) > 0.4 * max(_step(before), _step(after)):
-        loads = {"before_intensity": before[0], "after_intensity": after[0]}
-        found.append(Finding("other_start", loads))
-    low, high = max(before[0], after[0]), min(before[-1], after[-1])
-    shared = [[load for load in loads if low <= load <= high] for loads in (before, after)]
-    if shared[0] != shared[1] and not math.isclose(_step(before), _step(after), rel_tol=0.1):
-        found.append(Finding("other_steps"))
-    return found
+def _judged(
+    change: Change,
+    then: Threshold,
+    now: Threshold,
+    confounders: Sequence[tuple[float, Finding]],
+    least: float,
+) -> Change:
+    """A confounder is how far, and which way, something other than fitness may have moved it."""
+    size = abs(math.log(change.after / change.before))
+    direction = 1 if change.after > change.before else -1
+    explanations = [
+        (direction * effect, why) for effect, why in confounders if direction * effect > 0
+    ]
+    allowance, doubt = max(explanations, key=lambda each: each[0], default=(0.0, None))
+    if not change.variation:
+        is_doubtful = doubt and least < size <= allowance + least
+        return replace(change, verdict="doubtful", doubt=doubt) if is_doubtful else change
+
+    # Both tests vary from day to day, and each has its own error of measurement.
+    daily = math.sqrt(2) * change.variation.cv / 100
+    lower, higher = (then, now) if direction > 0 else (now, then)
+    sd = math.hypot(daily, _error(lower, upwards=True), _error(higher, upwards=False))
+    is_open = lower.high == math.inf or higher.low == -math.inf
+    likely = allowance + LIKELY * sd
+    clear = math.inf if is_open else allowance + CLEAR * sd
+    verdict: Verdict = "clear" if size > clear else "likely" if size > likely else "ordinary"
+    if doubt and daily < size <= likely:
+        verdict = "doubtful"
+
+    def in_percent(limit: float) -> float | None:
+        return 100 * abs(math.expm1(direction * limit)) if math.isfinite(limit) else None
+
+    return replace(
+        change,
+        verdict=verdict,
+        likely_beyond=in_percent(likely),
+        clear_beyond=in_percent(clear),
+        doubt=doubt if verdict == "doubtful" else None,
+        is_vague=verdict == "ordinary" and size > CLEAR * daily,
+    )
 
 
-def stage_loads(result: TestResult) -> list[float]:
-    """The nominal loads, rising."""
-    stages = [sample for sample in result.test.samples if sample.role == "stage"]
-    return sorted({sample.intensity for sample in stages if sample.intensity is not None})
+def _error(threshold: Threshold, *, upwards: bool) -> float:
+    """The SD of a threshold's logarithm, on the side of its interval that faces the other test.
 
-
-def _step(loads: Sequence[float]) -> float:
-    return statistics.median([high - low for low, high in pairwise(loads)] or [0])
+    An open side counts as wide as the closed one.
+    """
+    at, low, high = threshold.intensity or 0, threshold.low or 0, threshold.high or math.inf
+    down, up = math.log(at / low) if low > 0 else math.inf, math.log(high / at)
+    facing, other = (up, down) if upwards else (down, up)
+    return (facing if math.isfinite(facing) else other) / 1.96

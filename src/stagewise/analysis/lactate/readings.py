@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stagewise.analysis.lactate.assays import stage_means
-from stagewise.analysis.lactate.results import Point
+from stagewise.analysis.lactate.results import Point, TestResult
 from stagewise.data.table import Floats
 from stagewise.measures import MEASURES
 
@@ -36,6 +36,16 @@ class Readings:
             if rates[i] <= rate <= rates[i + 1] and rates[i] < rates[i + 1]:
                 return float(np.interp(rate, rates[i : i + 2], loads[i : i + 2]))
         return None
+
+
+def heart_rate_shift(earlier: TestResult, later: TestResult) -> float | None:
+    """The mean difference at the same load, over the range in which both tests have a rate."""
+    then, now = (_series(result.points, "heart_rate") for result in (earlier, later))
+    if min(len(then[0]), len(now[0])) < 2:
+        return None
+    low, high = max(then[0][0], now[0][0]), min(then[0][-1], now[0][-1])
+    loads = np.linspace(low, high, 25)
+    return float(np.mean(np.interp(loads, *now) - np.interp(loads, *then))) if low < high else None
 
 
 def _series(points: Sequence[Point], key: str) -> Series:

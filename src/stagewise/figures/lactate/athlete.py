@@ -4,17 +4,22 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
+import numpy as np
+
 from stagewise.analysis.lactate.history import Record
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.figures.canvas import ACCENT, INK, MUTED, Canvas, Plot
-from stagewise.figures.colours import tint, zone_colours, zone_strength
+from stagewise.figures.colours import tint, zone_colours
 from stagewise.figures.labels import spread
 from stagewise.figures.lactate.marks import (
+    athletes_curve,
     draw_curve,
     draw_samples,
+    heart_rates,
     lactate_limits,
     load_limits,
     measured,
+    stages_within,
 )
 from stagewise.figures.panel import DASHED, Panel, padded
 from stagewise.wording.loads import Loads
@@ -45,10 +50,10 @@ def _draw(record: Record, loads: Loads, show_zones: bool, canvas: Canvas) -> Non
     say, result = canvas.say, record.result
     width, height = canvas.size
     x_limits = load_limits([result], 0.06)
-    stages = [p for p in result.points if x_limits[0] <= (p.intensity or -1) <= x_limits[1]]
+    stages = stages_within(result, x_limits)
     rest = [p.sample for p in result.points if p.sample.role == "rest" and not p.sample.excluded]
     resting = [sample.lactate for sample in rest if sample.lactate is not None]
-    pulses = [(p.intensity or 0, p.sample.heart_rate) for p in stages if p.sample.heart_rate]
+    pulses = heart_rates(stages)
     y_limits = lactate_limits([result], resting)
     zoned = show_zones and any(border.intensity for border in record.zoning.borders)
 
@@ -56,11 +61,12 @@ def _draw(record: Record, loads: Loads, show_zones: bool, canvas: Canvas) -> Non
     whole = Panel(canvas, left, bottom, width - left, top - bottom, x_limits, y_limits)
     if resting:
         whole = replace(whole, left=left + _REST_ROOM, width=whole.width - _REST_ROOM)
-    panel = replace(whole, height=whole.height - (31 if pulses else 7))
+    for_pulses = 0.16 * height
+    panel = replace(whole, height=whole.height - (for_pulses + 10 if pulses else 7))
     if zoned:
         _zones(whole, record)
     grid = replace(panel, left=left, width=width - left)
-    grid.y_axis(grid.number_ticks(y_limits, 8))
+    grid.y_axis(grid.number_ticks(y_limits, int(panel.height / 6)))
     _heading(whole, left, panel.top + 3, say("Lactate (mmol/L)"), canvas.colour)
     ticks = [(p.intensity or 0, loads.stage(p.intensity)) for p in stages]
     panel.x_axis(ticks, loads.heading, drop=_STRIP if zoned else 0)
@@ -71,13 +77,16 @@ def _draw(record: Record, loads: Loads, show_zones: bool, canvas: Canvas) -> Non
     _threshold_lines(whole, result, loads)
     if pulses:
         _heading(whole, left, top - 3, say("Heart rate (bpm)"), ACCENT)
-        _heart_rate(replace(whole, bottom=top - 23, height=17), pulses, result)
-    if result.status == "ok":
-        draw_curve(panel, result, canvas.colour, 1.8, band=True)
+        _heart_rate(
+            replace(whole, bottom=top - 5.5 - for_pulses, height=for_pulses), pulses, result
+        )
+    curve = athletes_curve(result)
+    draw_curve(panel, result, canvas.colour, 1.8, band=True, for_athlete=True)
     draw_samples(panel, result)
     for threshold in (result.lt1, result.lt2):
-        if threshold.intensity and threshold.lactate:
-            panel.dots([threshold.intensity], [threshold.lactate], canvas.colour, 2.2, "D", True)
+        if curve and threshold.intensity and threshold.lactate:
+            level = np.interp([threshold.intensity], curve.intensity, curve.lactate)
+            panel.dots([threshold.intensity], level, canvas.colour, 2.2, "D", True)
 
 
 def _heading(panel: Panel, left: float, y: float, text: str, colour: str) -> None:
@@ -92,9 +101,10 @@ def _zones(panel: Panel, record: Record) -> None:
         if start is None or end is None or panel.x(end) <= panel.x(start):
             continue
         left, right = panel.x(start), panel.x(end)
-        wash = tint(panel.canvas.colour, 0.14 * zone_strength(index, len(spans)))
-        fill, ink = zone_colours(panel.canvas.colour, index, len(spans))
-        panel.box(left, panel.bottom, right, panel.top, wash)
+        fill, ink = zone_colours(index, len(spans))
+        panel.box(
+            left, panel.bottom, right, panel.top, tint(fill, 0.26 - 0.17 * index / len(spans))
+        )
         panel.box(left, panel.bottom - _STRIP, right, panel.bottom, fill)
         if right - left > 2.5:
             name = panel.canvas.say("Zone {n}", n=index + 1) if right - left > 13 else index + 1

@@ -1,6 +1,8 @@
 """An athlete's tests together: the curves overlaid, and the thresholds over time."""
 
+from bisect import bisect
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -11,10 +13,12 @@ from stagewise.figures.labels import shorten
 from stagewise.figures.lactate.marks import (
     coordinates,
     draw_curve,
+    heart_rates,
     lactate_limits,
     load_limits,
     load_ticks,
     measured,
+    stages_within,
 )
 from stagewise.figures.panel import Panel, padded
 from stagewise.wording.lactate.names import test_name
@@ -23,21 +27,25 @@ from stagewise.wording.loads import Loads
 _MOST_CURVES = 4
 
 
-def history_plots(results: Sequence[TestResult], loads: Loads) -> list[Plot]:
+def history_plots(results: Sequence[TestResult], count: int, loads: Loads) -> list[Plot]:
+    """`results` may skip some of the athlete's `count` tests."""
     say = loads.say
     curved = [result for result in results if result.curve]
     shown = curved if len(curved) <= _MOST_CURVES else [curved[0], *curved[1 - _MOST_CURVES :]]
     note = say("A curve further right means less lactate at the same load.")
     if len(shown) < len(curved):
         note += " " + say("The first test and the latest few are shown.")
+    ranges = say("The upright lines show each measurement's 95% range.")
+    if len(results) < count:
+        ranges += " " + say("The first test and the latest few are shown.")
     return [
-        Plot("curves", say("Your curves"), note, partial(_curves, shown, loads), 78, 84),
+        Plot("curves", say("Your curves"), note, partial(_curves, shown, loads), 92, 84),
         Plot(
             "thresholds",
             say("Your thresholds"),
-            say("The upright lines show each measurement's 95% range."),
+            ranges,
             partial(_thresholds, results, loads),
-            78,
+            92,
             84,
         ),
     ]
@@ -48,18 +56,28 @@ def _curves(results: Sequence[TestResult], loads: Loads, canvas: Canvas) -> None
     samples = [coordinates([p for p in measured(r) if not p.sample.excluded]) for r in results]
     x_limits = load_limits(results)
     y_limits = lactate_limits(results)
-    panel = Panel(canvas, 6, 10, width - 8, height - 16, x_limits, y_limits)
+    panel = Panel(canvas, 7, 10, width - 9, height - 16, x_limits, y_limits)
+    pulses = [heart_rates(stages_within(result, x_limits)) for result in results]
+    strip = None
+    if rates := [rate for each in pulses for _, rate in each]:
+        tall = 0.33 * panel.height
+        strip = replace(panel, bottom=panel.top - tall, height=tall, y_limits=padded(rates))
+        strip.y_axis(strip.number_ticks(strip.y_limits, 4), canvas.say("Heart rate (bpm)"))
+        panel = replace(panel, height=panel.height - tall - 9)
     panel.y_axis(panel.number_ticks(y_limits), canvas.say("Lactate (mmol/L)"))
     panel.x_axis(load_ticks(x_limits, loads), loads.heading)
     # Curves end too close together for labels on the lines; their upper left is always free.
-    key = Panel(canvas, 8, panel.top - 18, 6, 16, (0, 1), (0, _MOST_CURVES))
+    key = Panel(canvas, 9, panel.top - 18, 6, 16, (0, 1), (0, _MOST_CURVES))
     panel.box(key.left - 2, key.y(_MOST_CURVES - len(results)), 34, panel.top, "white")
     for index, (result, (x, y)) in enumerate(zip(results, samples, strict=True)):
         age = len(results) - 1 - index
         colour = tint(MUTED, 1.1 - 0.2 * age) if age else canvas.colour
         style = {"linestyle": ["-", "-", (0, (4, 1.5)), (0, (1, 1.2))][age]}
         weight, row = 1.1 if age else 2, _MOST_CURVES - 0.5 - age
-        draw_curve(panel, result, colour, weight, band=False, **style)
+        draw_curve(panel, result, colour, weight, for_athlete=True, **style)
+        if strip and pulses[index]:
+            at, rate = zip(*pulses[index], strict=True)
+            strip.line(at, rate, colour, weight, **style)
         panel.dots(x, y, colour, 1.6, MARKERS[age])
         key.line([0, 1], [row, row], colour, weight, **style)
         key.dots([0.5], [row], colour, 1.6, MARKERS[age])
@@ -103,7 +121,7 @@ def _thresholds(results: Sequence[TestResult], loads: Loads, canvas: Canvas) -> 
 
 def _in_a_row(pair: Sequence[tuple[int, float]], times: list[int]) -> bool:
     """No line bridges a test that lacks the threshold."""
-    return times.index(pair[1][0]) - times.index(pair[0][0]) == 1
+    return bisect(times, pair[1][0]) - bisect(times, pair[0][0]) == 1
 
 
 def _spaced(panel: Panel, ticks: list[tuple[int, str]]) -> list[tuple[int, str]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from stagewise.analysis.lactate.results import Point, TestResult
+from stagewise.analysis.lactate.results import DrawnCurve, Point, TestResult
 from stagewise.figures.canvas import ACCENT, INK, MUTED
 from stagewise.figures.panel import Limits, Panel, Ticks, padded, round_values
 from stagewise.spec.units import PACE_METRES
@@ -17,7 +17,7 @@ def load_limits(results: Iterable[TestResult], share: float = 0.05) -> Limits:
     """Around the stages, but for an excluded one so far out that its load must be mistyped."""
     loads = []
     for result in results:
-        stages = [p for p in result.points if p.sample.role == "stage" and p.intensity]
+        stages = [p for p in result.points if p.intensity is not None]
         counted = coordinates([p for p in stages if not p.sample.excluded] or stages)[0]
         low, high = min(counted, default=0) / 2, 1.5 * max(counted, default=0)
         loads += [load for load in coordinates(stages)[0] if low <= load <= high]
@@ -27,6 +27,15 @@ def load_limits(results: Iterable[TestResult], share: float = 0.05) -> Limits:
 def measured(result: TestResult) -> list[Point]:
     """The stages that have a lactate reading, excluded ones too."""
     return [p for p in result.points if p.sample.role == "stage" and p.sample.lactate is not None]
+
+
+def stages_within(result: TestResult, limits: Limits) -> list[Point]:
+    stages = [point for point in result.points if point.intensity is not None]
+    return [point for point in stages if limits[0] <= (point.intensity or 0) <= limits[1]]
+
+
+def heart_rates(stages: Iterable[Point]) -> list[tuple[float, float]]:
+    return [(p.intensity or 0, p.sample.heart_rate) for p in stages if p.sample.heart_rate]
 
 
 def coordinates(points: Sequence[Point]) -> tuple[list[float], list[float]]:
@@ -54,10 +63,20 @@ def load_ticks(limits: Limits, loads: Loads, most: int = 6) -> Ticks:
     return [(metres / pace, loads.number(metres / pace)) for pace in paces]
 
 
+def athletes_curve(result: TestResult) -> DrawnCurve | None:
+    return result.curve and (result.curve.for_athlete or result.curve)
+
+
 def draw_curve(
-    panel: Panel, result: TestResult, colour: str, width: float, band: bool = False, **style: Any
+    panel: Panel,
+    result: TestResult,
+    colour: str,
+    width: float,
+    band: bool = False,
+    for_athlete: bool = False,
+    **style: Any,
 ) -> None:
-    if not (curve := result.curve):
+    if not (curve := athletes_curve(result) if for_athlete else result.curve):
         return
     ends = [curve.intensity[0], *chain(*curve.unsupported), curve.intensity[-1]]
     for start, end in zip(ends[::2], ends[1::2], strict=True):

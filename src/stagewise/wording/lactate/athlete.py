@@ -1,14 +1,15 @@
 """One test in words for the athlete: plain, built from the results, and no medical advice."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from stagewise.analysis.lactate.history import per_kg
-from stagewise.analysis.lactate.results import Point, TestResult, Threshold
-from stagewise.measures import MEASURES
+from stagewise.analysis.lactate.results import TestResult, Threshold
+from stagewise.messages import translatable
 from stagewise.spec.lactate import LactateSettings
+from stagewise.wording.lactate.changes import peak_name
 from stagewise.wording.lactate.methods import (
     curve_definition,
     curve_name,
@@ -16,9 +17,13 @@ from stagewise.wording.lactate.methods import (
     method_name,
 )
 from stagewise.wording.lactate.names import SPORTS, lactate_finding, test_name
+from stagewise.wording.lactate.stages import as_typed, is_converted
+from stagewise.wording.lactate.zones import in_second_unit
 from stagewise.wording.language import MISSING, NBSP, Language
 from stagewise.wording.loads import Loads, clock
-from stagewise.wording.prose import TextTable
+
+_ABOVE = translatable("{threshold} is above {load}, where the test ended.")
+_FASTER = translatable("{threshold} is faster than {load}, where the test ended.")
 
 
 @dataclass(frozen=True)
@@ -40,14 +45,25 @@ def called(subject: str, say: Language) -> str:
 
 def facts(result: TestResult, settings: LactateSettings, say: Language) -> list[str]:
     test = result.test
+    if result.status == "review":
+        # What is in doubt may be the date, the mass or the name of the test.
+        return [
+            say(SPORTS[settings.sport]),
+            *([] if test.is_held else [test_name(test, say, short=False)]),
+        ]
     labelled = test.date and test.test and test.test != test.date.isoformat()
     parts = [
         say(SPORTS[settings.sport]),
         test_name(test, say, short=False),
         test.test if labelled else "",
         f"{say.number(test.mass, 1)}{NBSP}kg" if test.mass else "",
+        say("Incline {percent}", percent=_percent(test.incline, say)) if test.incline else "",
     ]
     return [part for part in parts if part]
+
+
+def _percent(value: float, say: Language) -> str:
+    return say("{number}%", number=say.plain(round(value, 1)))
 
 
 def notices(result: TestResult, later: Sequence[TestResult], say: Language) -> list[str]:
@@ -79,30 +95,50 @@ def cards(result: TestResult, settings: LactateSettings, loads: Loads) -> list[C
         return []
     say = loads.say
 
-    def card(name: str, intensity: float | None, heart_rate: float | None, note: str) -> Card:
-        if intensity is None:
-            return Card(name, "", "", [], note)
+    def card(name: str, intensity: float, measures: Mapping[str, float], note: str) -> Card:
         details = []
         if relative := per_kg(intensity, result, loads.unit):
             details.append(f"{say.number(relative, 2)}{NBSP}W/kg")
-        if pace := loads.pace_beside(settings.sport):
-            details.append(pace.with_unit(intensity))
-        if heart_rate:
+        if second := in_second_unit(intensity, settings, loads):
+            details.append(second)
+        if heart_rate := measures.get("heart_rate"):
             details.append(say("{rate} bpm", rate=say.number(heart_rate)))
+        note = " · ".join(filter(None, [_as_run(measures, result, loads), note]))
         return Card(name, loads.number(intensity), loads.symbol, details, note)
 
-    lt1, lt2 = result.lt1, result.lt2
+    def threshold_card(name: str, threshold: Threshold) -> Card:
+        if threshold.intensity:
+            return card(name, threshold.intensity, threshold.measures, _range(threshold, loads))
+        if threshold.above:
+            value = f"{'<' if loads.is_pace else '>'}{NBSP}{loads.number(threshold.above)}"
+            return Card(name, value, loads.symbol, [], say("Not reached in this test"))
+        return Card(name, "", "", [], say("Not found in this test"))
+
+    last = [p.sample.measures for p in result.points if p.intensity == result.peak]
+    at_peak = {**(last[-1] if last else {}), "heart_rate": result.peak_heart_rate or 0}
+    peak_note = (
+        say("Highest load in this test") if result.is_maximal else say("You may be able to do more")
+    )
     return [
-        card(say("First threshold (LT1)"), lt1.intensity, lt1.heart_rate, _range(lt1, loads)),
-        card(say("Second threshold (LT2)"), lt2.intensity, lt2.heart_rate, _range(lt2, loads)),
-        card(say("Peak"), result.peak, result.peak_heart_rate, say("Highest load in this test")),
+        threshold_card(say("First threshold (LT1)"), result.lt1),
+        threshold_card(say("Second threshold (LT2)"), result.lt2),
+        card(peak_name([result], say), result.peak or 0, at_peak, peak_note),
     ]
+
+
+def _as_run(measures: Mapping[str, float], result: TestResult, loads: Loads) -> str:
+    """The treadmill's settings, where the load alone does not give them."""
+    say, speed, incline = loads.say, measures.get("speed"), measures.get("incline")
+    if speed is None or (incline is not None and incline == result.test.incline):
+        return ""
+    belt = f"{say.number(speed, 1)}{NBSP}km/h"
+    if loads.unit == "%" or incline is None:
+        return say("At {speed}", speed=belt)
+    return say("Run as {speed} at {incline}", speed=belt, incline=_percent(incline, say))
 
 
 def _range(threshold: Threshold, loads: Loads) -> str:
     say, low, high = loads.say, threshold.low, threshold.high
-    if threshold.intensity is None:
-        return say("Not found in this test")
     if low is None or high is None:
         return method_name(threshold.method, say)
     if math.isfinite(low) and math.isfinite(high):
@@ -136,60 +172,35 @@ def meaning(result: TestResult, loads: Loads) -> list[str]:
             )
         )
     for name, threshold in [("LT1", result.lt1), ("LT2", result.lt2)]:
-        if threshold.reason:
-            missing = say("This test gives no {threshold}.", threshold=name)
-            sentences.append(f"{missing} {lactate_finding(threshold.reason, loads)}")
+        if threshold.above:
+            message = _FASTER if loads.is_pace else _ABOVE
+            sentences.append(say(message, threshold=name, load=loads.with_unit(threshold.above)))
+        elif threshold.reason:
+            sentences.append(say("This test gives no {threshold}.", threshold=name))
+        # A reason that needs a person is a slip of the lab's, and for staff.
+        if threshold.reason and threshold.reason.level == "note":
+            sentences.append(lactate_finding(threshold.reason, loads))
     return [" ".join(sentences)]
-
-
-def stages_table(result: TestResult, loads: Loads) -> TextTable:
-    say, points = loads.say, result.points
-    numbers = iter(range(1, len(points) + 1))
-    readings = [point.sample.lactate or 0 for point in points]
-    decimals = 1 if all(round(reading, 1) == reading for reading in readings) else 2
-
-    def name(point: Point) -> str:
-        sample = point.sample
-        if sample.role == "stage":
-            return str(next(numbers))
-        if sample.role == "rest":
-            return say("Rest")
-        if sample.minutes_after is None:
-            return say("After the test")
-        return say("{minutes} min after", minutes=say.plain(round(sample.minutes_after, 1)))
-
-    def lactate(point: Point) -> str:
-        sign = f"≤{NBSP}" if point.sample.at_most else ""
-        return sign + say.number(point.sample.lactate, decimals)
-
-    def measured(key: str, point: Point) -> str:
-        value, places = point.sample.measures.get(key), MEASURES[key].decimals
-        return say.plain(value) if places is None else say.number(value, places)
-
-    def remark(point: Point) -> str:
-        if point.sample.excluded:
-            return say("Left out")
-        if point.sample.role == "stage" and point.intensity != point.sample.intensity:
-            return say("Counted as {load}", load=loads.with_unit(point.intensity))
-        return ""
-
-    columns = {
-        loads.heading: [loads.stage(point.sample.intensity) for point in points],
-        say("Lactate (mmol/L)"): [lactate(point) for point in points],
-        **{say(m.title): [measured(key, point) for point in points] for key, m in MEASURES.items()},
-        say("Remark"): [remark(point) for point in points],
-    }
-    names = {say("Stage"): [name(point) for point in points]}
-    return TextTable.of_columns("stages", say("Your stages, as measured"), names, columns)
 
 
 def small_print(result: TestResult, settings: LactateSettings, loads: Loads) -> dict[str, str]:
     say = loads.say
-    lines = {say("Protocol"): protocol(result, settings, loads)}
+    if result.status == "review":
+        return {}
+    details = [f"{name}: {as_typed(value, say)}" for name, value in result.test.details.items()]
+    lines = {
+        say("Protocol"): protocol(result, settings, loads),
+        say("Details"): " · ".join(details),
+    }
     if result.status == "ok" and result.curve:
         curve = f"{curve_name(result.curve.name, say)}. {curve_definition(result.curve.name, say)}"
         if result.curve.name != settings.curve:
             curve += " " + say("The test has too few stages for the lab's usual curve.")
+        if result.curve.for_athlete:
+            curve += " " + say(
+                "Up to LT1 the figure shows the robust curve instead, which is steadier at easy "
+                "loads and on which LT1 is found."
+            )
         lines[say("Curve")] = curve
         for name, threshold in [("LT1", result.lt1), ("LT2", result.lt2)]:
             named = method_name(threshold.method, say)
@@ -204,7 +215,7 @@ def small_print(result: TestResult, settings: LactateSettings, loads: Loads) -> 
 
 def protocol(result: TestResult, settings: LactateSettings, loads: Loads) -> str:
     say, test = loads.say, result.test
-    stages = sorted({s.intensity for s in test.samples if s.role == "stage" and s.intensity})
+    stages = sorted({s.intensity for s in test.samples if s.intensity is not None})
     if not stages:
         return ""
     sentences = [
@@ -216,7 +227,9 @@ def protocol(result: TestResult, settings: LactateSettings, loads: Loads) -> str
             last=loads.stage_with_unit(stages[-1]),
         )
     ]
-    if test.stage_seconds:
+    if settings.distance:
+        sentences.append(say("Each stage was {metres} m.", metres=say.plain(settings.distance)))
+    elif test.stage_seconds:
         sentences.append(say("Each stage was {time} min.", time=clock(test.stage_seconds)))
     if test.last_stage_seconds:
         sentences.append(
@@ -226,4 +239,12 @@ def protocol(result: TestResult, settings: LactateSettings, loads: Loads) -> str
             sentences.append(say("Its sample counts at the load prorated by time, like the peak."))
         else:
             sentences.append(say("Its sample counts at the nominal load; the peak is prorated."))
+    if (held_at := test.incline) is not None and is_converted(result):
+        sentences.append(
+            say(
+                "The incline changed, so each load is the speed that takes the same effort at "
+                "{incline}. The table of stages has speed and incline as you ran them.",
+                incline=_percent(held_at, say),
+            )
+        )
     return " ".join(sentences)

@@ -1,10 +1,11 @@
 """Changes between an athlete's tests, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from stagewise.analysis.lactate.history import MARKERS, Change, Comparison, Record, marker_value
 from stagewise.analysis.lactate.results import BY_HAND, TestResult
+from stagewise.analysis.lactate.variation import Credit
 from stagewise.messages import translatable
 from stagewise.wording.lactate.names import lactate_finding, test_name
 from stagewise.wording.language import MISSING, Language
@@ -31,6 +32,34 @@ _IN_A_SENTENCE = {
     ("likely", True): translatable("probably a real gain"),
     ("likely", False): translatable("probably a real drop"),
 }
+_SAME_BEATS = 3.5
+# By whether it rose.
+_HEART_RATE = {
+    False: translatable(
+        "At the same load, your heart rate was on average {beats} beats lower than at your "
+        "previous test. Better fitness does that, but so can fatigue."
+    ),
+    True: translatable(
+        "At the same load, your heart rate was on average {beats} beats higher than at your "
+        "previous test. Heat, stress, illness or less training can do that."
+    ),
+}
+_SOURCES = {
+    "lab": translatable("the lab's own figure"),
+    "heuberger": translatable("Heuberger et al. 2018, in cyclists"),
+    "lactater": translatable("the R package lactater, in cyclists"),
+    "dublin": translatable(
+        "an upper bound, worked out from this sport's retests in the open data of Donne et al."
+    ),
+}
+VARIATION_REFERENCES = {
+    "heuberger": "Heuberger, J. A. A. C., et al. (2018). Repeatability and predictive value of "
+    "lactate threshold concepts in endurance sports. PLOS ONE, 13(11), e0206846.",
+    "lactater": "Mattioni Maturana, F. (n.d.). lactater: Tools for analyzing lactate thresholds "
+    "[R package]. https://cran.r-project.org/package=lactater",
+    "dublin": "Donne, B., et al. (n.d.). Graded incremental test data (Version 2) [Data set]. "
+    "Zenodo. https://doi.org/10.5281/zenodo.10841412",
+}
 
 
 @dataclass(frozen=True)
@@ -53,24 +82,32 @@ class History:
     changes: Sequence[ChangeRow]
     variation: str
     protocol: Sequence[str]
+    heart_rate: str
     tests: TextTable
 
 
-def marker_name(marker: str, say: Language) -> str:
-    return say("Peak") if marker == "peak" else marker.upper()
+def peak_name(results: Iterable[TestResult], say: Language) -> str:
+    """Only a test that went on to exhaustion shows what the athlete can do at most."""
+    return say("Peak") if all(result.is_maximal for result in results) else say("Highest stage")
 
 
 def difference(change: Change, loads: Loads) -> str:
-    """With the percentage, which for a pace is that of speed: "+12 W (+4.4%)"."""
+    """Of the values as printed, with the percentage, which for a pace is that of speed."""
     amount = loads.add_unit(loads.shift(change.before, change.after))
-    return f"{amount} ({loads.say.percent(change.percent, 1, signed=True)})"
+    before, after = loads.printed(change.before), loads.printed(change.after)
+    percent = 100 * (after / before - 1) if before else None
+    return f"{amount} ({loads.say.percent(percent, 1, signed=True)})"
 
 
 def verdict(change: Change, say: Language) -> str:
     if change.verdict is None:
         return ""
+    if change.verdict == "doubtful":
+        return say("Cannot be compared")
     if change.verdict == "ordinary":
-        return say("Within day-to-day variation")
+        return (
+            say("Too uncertain to call") if change.is_vague else say("Within day-to-day variation")
+        )
     return say(_VERDICTS[change.verdict, change.percent > 0])
 
 
@@ -94,25 +131,36 @@ def change_sentences(record: Record, loads: Loads) -> str:
             sentences.append(say(message, verdict=judged, **values))
         else:
             sentences.append(say("At your previous test, {threshold} was {before}.", **values))
-        if change.verdict == "ordinary":
-            sentences.append(say("So small a difference cannot be told from a good or bad day."))
-        protocols_differ |= bool(comparison.protocol)
+        if change.doubt:
+            sentences.append(say("The two tests cannot be compared."))
+        elif change.is_vague:
+            sentences.append(say("The samples fix it too loosely to tell whether it has changed."))
+        elif change.verdict == "ordinary" and values["before"] != values["after"]:
+            sentences.append(say("A good or bad day can make this much difference."))
+        protocols_differ |= bool(comparison.protocol) and not change.doubt
     if protocols_differ:
-        sentences.append(say("The tests followed different protocols, so compare with care."))
+        sentences.append(say("The tests were not done alike, so compare with care."))
     return " ".join(sentences)
 
 
-def history(record: Record, usable: Sequence[TestResult], loads: Loads) -> History:
-    """`usable` holds the tests with a result, up to and including this one."""
+def doubts(record: Record, loads: Loads) -> str:
+    """Why this test cannot be compared with the previous one."""
+    found = record.previous.doubts if record.previous else []
+    return " ".join(lactate_finding(doubt, loads) for doubt in found)
+
+
+def history(record: Record, usable: Sequence[TestResult], count: int, loads: Loads) -> History:
+    """`usable` holds tests with a result, up to and including this one, of `count` in all."""
     say = loads.say
     headings = [
         translatable("Since the previous test ({test})"),
         translatable("Since the first test ({test})"),
     ]
     comparisons = list(zip(headings, record.comparisons, strict=False))
+    compared = [record.result, *(comparison.earlier for comparison in record.comparisons)]
     rows = [
         ChangeRow(
-            marker_name(marker, say),
+            peak_name(compared, say) if marker == "peak" else marker.upper(),
             loads.with_unit(marker_value(record.result, marker)),
             [_cell(comparison.changes.get(marker), loads) for _, comparison in comparisons],
         )
@@ -121,9 +169,10 @@ def history(record: Record, usable: Sequence[TestResult], loads: Loads) -> Histo
     return History(
         [say(heading, test=test_name(c.earlier.test, say)) for heading, c in comparisons],
         rows if comparisons else [],
-        _variation(record.comparisons, loads),
+        _variation(record.comparisons, loads) if comparisons else "",
         _protocol_notices(record.comparisons, loads),
-        _tests_table(usable, loads),
+        _heart_rate(record.previous, loads),
+        _tests_table(usable, count, loads),
     )
 
 
@@ -131,12 +180,23 @@ def _protocol_notices(comparisons: Sequence[Comparison], loads: Loads) -> list[s
     say = loads.say
     tests: dict[str, list[str]] = {}
     for each in comparisons:
-        if differences := " ".join(lactate_finding(finding, loads) for finding in each.protocol):
-            tests.setdefault(differences, []).append(test_name(each.earlier.test, say))
+        explained = any(doubt.code.endswith("_stages") for doubt in each.doubts)
+        others = [f for f in each.protocol if not (explained and f.code == "other_stage_length")]
+        if text := " ".join(lactate_finding(f, loads) for f in [*each.doubts, *others]):
+            tests.setdefault(text, []).append(test_name(each.earlier.test, say))
     return [
-        f"{say('The protocol differs from that of {test}.', test=say.join(names))} {differences}"
-        for differences, names in tests.items()
+        f"{say('Compared with {test}:', test=say.join(names))} {text}"
+        for text, names in tests.items()
     ]
+
+
+def _heart_rate(previous: Comparison | None, loads: Loads) -> str:
+    say, shift = loads.say, previous.heart_rate_shift if previous else None
+    if shift is None:
+        return ""
+    if abs(shift) < _SAME_BEATS:
+        return say("At the same load, your heart rate was about the same as at your previous test.")
+    return say(_HEART_RATE[shift > 0], beats=say.number(abs(shift)))
 
 
 def _cell(change: Change | None, loads: Loads) -> ChangeCell:
@@ -148,33 +208,39 @@ def _cell(change: Change | None, loads: Loads) -> ChangeCell:
 
 def _variation(comparisons: Sequence[Comparison], loads: Loads) -> str:
     say = loads.say
-    known = {m: c.variation for each in comparisons for m, c in each.changes.items() if c.variation}
-    sentences = [
-        say(
-            "For {threshold}, changes of over {likely} are probably real, and of over {clear} "
-            "clearly so; it varies by about {cv} from day to day.",
-            threshold=marker.upper(),
-            cv=say.percent(variation.cv, 1),
-            likely=say.percent(variation.likely, 1),
-            clear=say.percent(variation.clear, 1),
+    changes = [c for each in comparisons for c in each.changes.values() if c.marker != "peak"]
+    known = {change.marker: change.variation for change in changes if change.variation}
+    sentences = []
+    if known:
+        sentences.append(
+            say(
+                "A change is likely where it exceeds the usual difference between two tests, and "
+                "clear from twice that. The usual difference allows for both tests' 95% ranges and "
+                "for the variation from day to day."
+            )
         )
-        for marker, variation in sorted(known.items())
-    ]
-    sources = {
-        "lab": translatable("The variation of {thresholds} is this lab's own figure."),
-        "published": translatable(
-            "The variation of {thresholds} is borrowed from repeated tests of cyclists "
-            "(Heuberger et al. 2018)."
-        ),
-    }
-    for source, message in sources.items():
-        if markers := sorted(m.upper() for m, each in known.items() if each.source == source):
-            sentences.append(say(message, thresholds=say.join(markers)))
-    sentences.append(say("Where the variation is not known, a change is not judged."))
-    sentences.append(say("Changes are worked out before rounding."))
+    for credit in dict.fromkeys(variation.credit for variation in known.values()):
+        figures = [
+            say("{cv} for {threshold}", cv=say.percent(each.cv, 1), threshold=marker.upper())
+            for marker, each in sorted(known.items())
+            if each.credit == credit
+        ]
+        source = variation_source(credit, say)
+        sentences.append(
+            say("That is taken as {figures} ({source}).", figures=say.join(figures), source=source)
+        )
+    if any(not change.variation for change in changes):
+        sentences.append(
+            say("Where the day-to-day variation of such a test is not known, no change is judged.")
+        )
     if loads.is_pace:
         sentences.append(say("Percentages refer to speed."))
     return " ".join(sentences)
+
+
+def variation_source(credit: Credit, say: Language) -> str:
+    """For use in brackets after a CV."""
+    return say(_SOURCES.get(credit, _SOURCES["heuberger"]))
 
 
 def marked_load(result: TestResult, marker: str, loads: Loads) -> str:
@@ -189,7 +255,7 @@ def by_hand_note(rows: Sequence[Sequence[str]], say: Language) -> str:
     return f"* {say('Set by the tester')}." if starred else ""
 
 
-def _tests_table(usable: Sequence[TestResult], loads: Loads) -> TextTable:
+def _tests_table(usable: Sequence[TestResult], count: int, loads: Loads) -> TextTable:
     say = loads.say
     shown = usable if len(usable) <= _MOST_TESTS else [usable[0], *usable[1 - _MOST_TESTS :]]
     columns = {
@@ -197,12 +263,12 @@ def _tests_table(usable: Sequence[TestResult], loads: Loads) -> TextTable:
         say("Heart rate at LT1"): [say.number(r.lt1.heart_rate) for r in shown],
         loads.titled("LT2"): [marked_load(r, "lt2", loads) for r in shown],
         say("Heart rate at LT2"): [say.number(r.lt2.heart_rate) for r in shown],
-        loads.titled(say("Peak")): [loads.number(r.peak) for r in shown],
+        loads.titled(peak_name(shown, say)): [loads.number(r.peak) for r in shown],
         say("Mass (kg)"): [say.number(r.test.mass, 1) for r in shown],
     }
     names = {say("Test"): [test_name(result.test, say) for result in shown]}
     table = TextTable.of_columns("tests", say("Your tests"), names, columns)
     notes = [by_hand_note(table.rows, say)]
-    if len(shown) < len(usable):
-        notes.append(say("Of {n} tests, the first and the latest few are listed.", n=len(usable)))
+    if len(shown) < count:
+        notes.append(say("Of {n} tests, the first and the latest few are listed.", n=count))
     return table.with_notes(*notes)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stagewise.analysis.lactate.results import BY_HAND, TestResult, Threshold
-from stagewise.data.steptests.decisions import as_typed
+from stagewise.data.steptests.logged import as_typed
 from stagewise.data.steptests.recorded import Sample, StepTest
 from stagewise.wording.lactate.changes import marked_load
 from stagewise.wording.lactate.methods import curve_name, method_name

@@ -1,0 +1,167 @@
+"""What an athlete's report shows: a chapter for each sport in which they were tested."""
+
+import csv
+import io
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from typing import Any
+
+from stagewise.analysis.lactate.history import Record
+from stagewise.analysis.lactate.results import TestResult
+from stagewise.documents.gas import gas_page
+from stagewise.documents.page import Look, Page
+from stagewise.documents.pdf import Attachment, Source
+from stagewise.figures.colours import zone_colours
+from stagewise.figures.lactate.athlete import curve_plot
+from stagewise.figures.lactate.history import history_plots
+from stagewise.figures.lactate.marks import measured
+from stagewise.measures import MEASURES, measures_in
+from stagewise.spec.lactate import LactateSettings
+from stagewise.wording.lactate import athlete as words
+from stagewise.wording.lactate import changes, zones
+from stagewise.wording.lactate.names import lactate_finding
+from stagewise.wording.lactate.stages import stages_tables
+from stagewise.wording.language import Language
+from stagewise.wording.loads import Loads
+
+_NEW_PAGE = '<div style="break-before: page"></div>'
+# In mm: the first page's room for text, zones and curve, and the limits of the curve's height.
+_ROOM = {"A4": 160, "Letter": 142}
+_CURVE = 66, 100
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """One analysis's report on `records[at]`. Any later records are tests without a result."""
+
+    analysis: str
+    settings: LactateSettings
+    records: Sequence[Record]
+    at: int
+    count: int
+    """How many tests with a result the athlete had by then. `records` may skip some."""
+
+    @property
+    def usable(self) -> list[TestResult]:
+        return [record.result for record in self.records if record.result.status == "ok"]
+
+
+def athlete_name(chapters: Sequence[Chapter], say: Language) -> str:
+    tests = [record.result.test for c in reversed(chapters) for record in c.records[: c.at + 1]]
+    names = [test.name for test in tests if test.name]
+    return names[-1] if names else words.called(tests[0].subject, say)
+
+
+def athlete_source(
+    look: Look, hide: Sequence[str], chapters: Sequence[Chapter], crowded: bool = False
+) -> Source:
+    """The template is filled once for each chapter, so a lab's own needs no loop over sports."""
+    page, say = Page(look), look.say
+    shared = {"athlete": athlete_name(chapters, say), "hide": tuple(hide), "crowded": crowded}
+    attachments = [
+        Attachment(
+            "samples.csv" if len(chapters) == 1 else f"samples-{chapter.analysis}.csv",
+            say("Your samples"),
+            _samples_csv(chapter.usable, Loads(chapter.settings.unit, say)),
+        )
+        for chapter in chapters
+        if chapter.usable
+    ]
+    contexts = [shared | _context(page, look, chapter, hide, crowded) for chapter in chapters]
+    sources = [page.fill("athlete.html", context, attachments) for context in contexts]
+    # An HTML parser reads what follows the first document's end as more of its body.
+    source = replace(sources[-1], html=_NEW_PAGE.join(each.html for each in sources))
+    if crowded:
+        return source
+    tighter = partial(athlete_source, look, hide, chapters, crowded=True)
+    return replace(source, most_pages=sum(map(_most_pages, contexts)), tighter=tighter)
+
+
+def _most_pages(context: Mapping[str, Any]) -> int:
+    has_history = context["history"] and "history" not in context["hide"]
+    return 2 + bool(has_history) + bool(context["gas"] and context["gas"]["figures"])
+
+
+def _context(
+    page: Page, look: Look, chapter: Chapter, hide: Sequence[str], crowded: bool
+) -> dict[str, Any]:
+    say, settings, record = look.say, chapter.settings, chapter.records[chapter.at]
+    result, zoning, loads = record.result, record.zoning, Loads(settings.unit, say)
+    usable, is_ok = chapter.usable, result.status == "ok"
+    has_history = any(each is not result and each.curve for each in usable)
+    # The samples of a held test may be mistyped, or somebody else's.
+    has_samples = is_ok and bool(measured(result))
+    stages, *more_stages = stages_tables(result, settings, loads) if has_samples else [None]
+    comment = (result.test.comment or "") if result.status != "review" else ""
+    later = [each.result for each in chapter.records[chapter.at + 1 :]]
+    context: dict[str, Any] = {
+        "facts": words.facts(result, settings, say),
+        "notices": words.notices(result, later, say),
+        "cards": words.cards(result, settings, loads),
+        "progress": changes.change_sentences(record, loads),
+        "doubts": changes.doubts(record, loads),
+        "meaning": words.meaning(result, loads),
+        "comment": [line for line in comment.splitlines() if line.strip()],
+        "load_heading": loads.heading,
+        "zones": [
+            asdict(row) | dict(zip(("fill", "ink"), colours, strict=True))
+            for row in zones.zone_rows(zoning, settings, loads)
+            for colours in [zone_colours(row.number - 1, len(zoning.zones))]
+        ],
+        "zone_advice": zones.zone_advice(zoning, loads),
+        "zone_basis": zones.zone_basis(settings, say),
+        "no_zones": is_ok and zoning.reason and lactate_finding(zoning.reason, loads),
+        "watch": zones.watch_table(record, settings, loads),
+        "stages": stages,
+        "more_stages": more_stages,
+        "small_print": words.small_print(result, settings, loads),
+        "history": has_history and changes.history(record, usable, chapter.count, loads),
+        "gas": "gas" not in hide
+        and gas_page(page, chapter.records[: chapter.at + 1], settings, loads),
+    }
+    height = _curve_height(context, hide, look.lab.paper)
+    curve = replace(curve_plot(record, loads, "zones" not in hide), height=height)
+    over_time = history_plots(usable, chapter.count, loads) if has_history else []
+    if crowded:
+        curve = replace(curve, height=_CURVE[0])
+        over_time = [replace(plot, height=0.8 * plot.height) for plot in over_time]
+    return context | {
+        "curve": has_samples and page.picture(curve),
+        "history_figures": [page.picture(plot) for plot in over_time],
+    }
+
+
+def _curve_height(context: Mapping[str, Any], hide: Sequence[str], paper: str) -> float:
+    """What the text leaves of the first page. An estimate, since a trial layout would cost more."""
+
+    def height(*paragraphs: str) -> float:
+        return sum(2 + 4.6 * math.ceil(len(text) / 112) for text in paragraphs if text)
+
+    room = _ROOM[paper] - sum(height(notice) + 7 for notice in context["notices"])
+    if "meaning" not in hide:
+        room -= height(context["progress"], context["doubts"], *context["meaning"])
+    if context["comment"] and "comment" not in hide:
+        room -= 6 + height(*context["comment"])
+    if "zones" not in hide:
+        room -= 9.6 * len(context["zones"]) + height(context["zone_advice"]) + 12
+    # Where even the lowest would not fit, the curve goes on the second page.
+    return min(room, _CURVE[1]) if room >= _CURVE[0] else 84
+
+
+def _samples_csv(results: Sequence[TestResult], loads: Loads) -> bytes:
+    file = io.StringIO()
+    writer = csv.writer(file, lineterminator="\n")
+    recorded = ["role", "intensity", "lactate", "at_most"]
+    known = {key for result in results for sample in result.test.samples for key in sample.measures}
+    measures = [key for key in MEASURES if key in known or key in measures_in("zones")]
+    header = ["test_number", "date", *recorded, *measures, "minutes_after", "excluded", "unit"]
+    writer.writerow(header)
+    unit = "m/s" if loads.is_pace else loads.unit
+    for number, result in enumerate(results, 1):
+        for sample in result.test.samples:
+            values = [getattr(sample, name) for name in recorded]
+            values += [*map(sample.measures.get, measures), sample.minutes_after]
+            writer.writerow([number, result.test.date, *values, bool(sample.excluded), unit])
+    return file.getvalue().encode()
