@@ -1,0 +1,142 @@
+"""The coach's sheet as a workbook that sorts: one value to a cell, rounded as it is printed."""
+
+import datetime
+import io
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from xlsxwriter import Workbook
+
+from stagewise.analysis.lactate.history import per_kg
+from stagewise.analysis.lactate.results import Threshold
+from stagewise.analysis.lactate.zones import Border
+from stagewise.spec.lactate import LactateSettings
+from stagewise.spec.units import DECIMALS, PACE_METRES, converted
+from stagewise.wording.lactate.changes import verdict
+from stagewise.wording.lactate.gas_names import outcome_headings
+from stagewise.wording.lactate.names import lactate_finding
+from stagewise.wording.lactate.squad import Member, no_result
+from stagewise.wording.lactate.zones import zone_names
+from stagewise.wording.loads import Loads
+
+Cell = str | float | datetime.date | None
+_SECONDS_A_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class SheetColumn:
+    heading: str
+    cells: Sequence[Cell]
+    number_format: str = "General"
+
+
+@dataclass(frozen=True)
+class _Columns:
+    squad: Sequence[Member]
+    loads: Loads
+    second: Loads | None
+
+    def words(self, heading: str, text: Callable[[Member], str | None]) -> SheetColumn:
+        return SheetColumn(heading, [text(member) or None for member in self.squad], "@")
+
+    def numbers(
+        self, heading: str, value: Callable[[Member], float | None], decimals: int = 0
+    ) -> SheetColumn:
+        scale = 10**decimals
+        cells = [v and math.floor(v * scale + 0.5) / scale for v in map(value, self.squad)]
+        return SheetColumn(heading, cells, f"{0:.{decimals}f}")
+
+    def load(self, name: str, intensity: Callable[[Member], float | None]) -> list[SheetColumn]:
+        """In each of the sport's units. A pace is a time, which a sheet counts in days."""
+        columns = []
+        for unit in filter(None, [self.loads, self.second]):
+            cells = [x and _printed(x, unit) for x in map(intensity, self.squad)]
+            if unit.is_pace:
+                days = [seconds and seconds / _SECONDS_A_DAY for seconds in cells]
+                columns.append(SheetColumn(unit.titled(name), days, "[m]:ss"))
+            else:
+                columns.append(SheetColumn(unit.titled(name), cells, f"{0:.{DECIMALS[unit.unit]}f}"))
+        return columns
+
+    def level(self, name: str, at: Callable[[Member], Threshold | Border]) -> list[SheetColumn]:
+        heading = self.loads.say("{name} (bpm)", name=name)
+        rates = self.numbers(heading, lambda member: at(member).heart_rate)
+        return [*self.load(name, lambda member: at(member).intensity), rates]
+
+
+def _printed(intensity: float, loads: Loads) -> float:
+    """For a pace, in seconds."""
+    load = converted(loads.printed(intensity), loads.source or loads.unit, loads.unit)
+    return round(PACE_METRES[loads.unit] / load if loads.is_pace else load, 6)
+
+
+def squad_columns(
+    squad: Sequence[Member], settings: LactateSettings, loads: Loads
+) -> list[SheetColumn]:
+    say, make = loads.say, _Columns(squad, loads, loads.pace_beside(settings.sport))
+
+    def border(index: int, member: Member) -> Border:
+        borders = member.record.zoning.borders
+        return borders[index] if borders else Border(None, {})
+
+    def shift(member: Member) -> float | None:
+        change = member.change
+        return change and round(_printed(change.after, loads) - _printed(change.before, loads), 6)
+
+    def remark(member: Member) -> str:
+        reason, previous = member.record.zoning.reason, member.record.previous
+        if member.result.status != "ok":
+            return no_result(member.result, say)
+        differs = say("The protocols differed.") if previous and previous.protocol else ""
+        return " ".join(filter(None, [reason and lactate_finding(reason, loads), differs]))
+
+    columns = [
+        make.words(say("Athlete"), lambda member: member.name),
+        make.words("ID", lambda member: member.result.test.subject),
+        make.words(say("Group"), lambda member: member.group),
+        make.words(say("Test"), lambda member: member.result.test.test),
+        SheetColumn(say("Date"), [member.result.test.date for member in squad], "yyyy-mm-dd"),
+        *make.level("LT1", lambda member: member.result.lt1),
+        *make.level("LT2", lambda member: member.result.lt2),
+        make.numbers("LT2 (W/kg)", lambda m: per_kg(m.result.lt2.intensity, m.result, loads.unit), 2),
+        make.numbers(outcome_headings(say)["vo2max_per_kg"], lambda m: m.result.gas and m.result.gas.vo2max_per_kg, 1),
+        make.words(say("Change in"), lambda member: member.change and member.change.marker.upper()),
+        SheetColumn(f"{say('Since previous')} ({'s' if loads.is_pace else loads.unit})", [shift(member) for member in squad], "+General;-General;0"),
+        make.words(say("Verdict"), lambda member: member.change and verdict(member.change, say)),
+    ]
+    for index in range(len(zone_names(settings, say)) - 1):
+        columns += make.level(say("Zone {n} up to", n=index + 1), partial(border, index))
+    columns.append(make.words(say("Remark"), remark))
+    return [columns[0], *(c for c in columns[1:] if any(cell is not None for cell in c.cells))]
+
+
+def squad_workbook(columns: Sequence[SheetColumn], colour: str) -> bytes:
+    file = io.BytesIO()
+    book = Workbook(file, {"in_memory": True})
+    # The default is the clock, which would make every build's bytes differ.
+    book.set_properties({"created": datetime.datetime(2000, 1, 1)})
+    sheet = book.add_worksheet("squad")
+    head = book.add_format(
+        {"bold": True, "text_wrap": True, "valign": "top", "font_color": "white", "bg_color": colour}
+    )
+    for index, column in enumerate(columns):
+        style = book.add_format({"num_format": column.number_format})
+        longest = max((len(cell) for cell in column.cells if isinstance(cell, str)), default=0)
+        sheet.set_column(index, index, min(max(longest + 2, 13), 45))
+        sheet.write_string(0, index, column.heading, head)
+        for row, cell in enumerate(column.cells, 1):
+            # Unlike `write`, `write_string` makes no formula or link of a name.
+            if isinstance(cell, str):
+                sheet.write_string(row, index, cell.encode(errors="replace").decode(), style)
+            elif cell is not None:
+                sheet.write(row, index, cell, style)
+    sheet.set_row(0, 48)
+    sheet.freeze_panes(1, 1)
+    sheet.autofilter(0, 0, len(columns[0].cells), len(columns) - 1)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    sheet.repeat_rows(0)
+    book.close()
+    return file.getvalue()
