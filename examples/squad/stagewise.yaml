@@ -25,6 +25,9 @@ analyses:
     lactate: lactate
     heart_rate: heart_rate
     rpe: rpe
+    vo2: vo2                  # with gas exchange, each report gets a further page
+    vco2: vco2
+    vo2max: vo2max
     mass: mass
     comment: comment
     stage_duration: "4:00"
@@ -40,6 +43,7 @@ analyses:
 
 reports:
   athletes: {kind: athlete}
+  coach: {kind: squad}
   review: {kind: review}
   summary: {kind: summary}
   supplement: {kind: appendix}

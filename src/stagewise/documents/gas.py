@@ -20,11 +20,13 @@ def gas_page(
         return None
     tests = [record.result for record in records if record.result.gas]
     own = steady_loads(result)
-    at = shared_load(tests, own) if own else None
+    # Most training is done near LT1, where the RER also says most about the fuel.
+    easy = result.lt1.intensity or 0
+    at = shared_load(tests, sorted(own, key=lambda load: abs(load - easy))) if own else None
     return {
         "answers": words.answers(result, gas, at, loads),
         "figures": [page.picture(plot) for plot in gas_plots(result, gas, loads)],
-        "zones": words.zones_table(records[-1], loads),
+        "zones": words.zones_table(records[-1], settings, loads),
         "history": words.history_table(tests, at, loads),
         "stages": words.stages_table(result, gas, loads),
         "small_print": words.small_print(result, gas, settings, loads),

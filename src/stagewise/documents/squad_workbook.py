@@ -15,7 +15,7 @@ from stagewise.analysis.lactate.zones import Border
 from stagewise.spec.lactate import LactateSettings
 from stagewise.spec.units import DECIMALS, PACE_METRES, converted
 from stagewise.wording.lactate.changes import verdict
-from stagewise.wording.lactate.gas_names import outcome_headings
+from stagewise.wording.lactate.gas_names import outcome_heading
 from stagewise.wording.lactate.names import lactate_finding
 from stagewise.wording.lactate.squad import Member, no_result
 from stagewise.wording.lactate.zones import zone_names
@@ -57,7 +57,9 @@ class _Columns:
                 days = [seconds and seconds / _SECONDS_A_DAY for seconds in cells]
                 columns.append(SheetColumn(unit.titled(name), days, "[m]:ss"))
             else:
-                columns.append(SheetColumn(unit.titled(name), cells, f"{0:.{DECIMALS[unit.unit]}f}"))
+                columns.append(
+                    SheetColumn(unit.titled(name), cells, f"{0:.{DECIMALS[unit.unit]}f}")
+                )
         return columns
 
     def level(self, name: str, at: Callable[[Member], Threshold | Border]) -> list[SheetColumn]:
@@ -100,10 +102,20 @@ def squad_columns(
         SheetColumn(say("Date"), [member.result.test.date for member in squad], "yyyy-mm-dd"),
         *make.level("LT1", lambda member: member.result.lt1),
         *make.level("LT2", lambda member: member.result.lt2),
-        make.numbers("LT2 (W/kg)", lambda m: per_kg(m.result.lt2.intensity, m.result, loads.unit), 2),
-        make.numbers(outcome_headings(say)["vo2max_per_kg"], lambda m: m.result.gas and m.result.gas.vo2max_per_kg, 1),
+        make.numbers(
+            "LT2 (W/kg)", lambda m: per_kg(m.result.lt2.intensity, m.result, loads.unit), 2
+        ),
+        make.numbers(
+            outcome_heading("vo2max_per_kg", say),
+            lambda m: m.result.gas and m.result.gas.vo2max_per_kg,
+            1,
+        ),
         make.words(say("Change in"), lambda member: member.change and member.change.marker.upper()),
-        SheetColumn(f"{say('Since previous')} ({'s' if loads.is_pace else loads.unit})", [shift(member) for member in squad], "+General;-General;0"),
+        SheetColumn(
+            f"{say('Since previous')} ({'s' if loads.is_pace else loads.unit})",
+            [shift(member) for member in squad],
+            "+General;-General;0",
+        ),
         make.words(say("Verdict"), lambda member: member.change and verdict(member.change, say)),
     ]
     for index in range(len(zone_names(settings, say)) - 1):
@@ -119,7 +131,13 @@ def squad_workbook(columns: Sequence[SheetColumn], colour: str) -> bytes:
     book.set_properties({"created": datetime.datetime(2000, 1, 1)})
     sheet = book.add_worksheet("squad")
     head = book.add_format(
-        {"bold": True, "text_wrap": True, "valign": "top", "font_color": "white", "bg_color": colour}
+        {
+            "bold": True,
+            "text_wrap": True,
+            "valign": "top",
+            "font_color": "white",
+            "bg_color": colour,
+        }
     )
     for index, column in enumerate(columns):
         style = book.add_format({"num_format": column.number_format})

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.study import AnyResult
@@ -13,6 +14,7 @@ from stagewise.documents.pdf import Source
 from stagewise.documents.sections import Section, make_section
 from stagewise.spec.reports import SummaryReport
 from stagewise.wording.lactate.study import who_was_tested
+from stagewise.wording.lactate.study_progress import squad_change
 from stagewise.wording.loads import Loads
 
 
@@ -34,12 +36,14 @@ def prepare_summary(
         who_was_tested(each, Loads(each.settings.unit, say), dated=True)
         for each in lactate.values()
     ]
-    return partial(_source, look, sections, models, who, unreadable, notes)
+    changes = [squad_change(each, Loads(each.settings.unit, say)) for each in lactate.values()]
+    return partial(_source, look, sections, changes, models, who, unreadable, notes)
 
 
 def _source(
     look: Look,
     lactate: Sequence[Section],
+    changes: Sequence[Sequence[str]],
     models: Mapping[str, AnyResult],
     who: Sequence[str],
     unreadable: Sequence[str],
@@ -62,6 +66,7 @@ def _source(
             {
                 "title": section.prose.title,
                 "headline": section.prose.headline,
+                "changes": change or (),
                 "failed": section.failed,
                 "paragraphs": section.prose.paragraphs,
                 "findings": section.findings,
@@ -69,7 +74,7 @@ def _source(
                 "tables": [table for table in section.prose.tables if table.main],
                 "figures": [page.picture(p) for p in section.plots if p.main and p is not lead],
             }
-            for section in sections
+            for section, change in zip_longest(sections, changes)
         ],
     }
     return page.fill("summary.html", context)

@@ -55,8 +55,9 @@ def _oxygen(result: TestResult, gas: Gas, x_limits: Limits, loads: Loads, canvas
     panel = _panel(canvas, x_limits, (0, 1.12 * max([most or 1, *y])), unit, loads)
     if most:
         panel.line(x_limits, [most, most], ACCENT, 1, linestyle=DASHED)
-        name = canvas.say("VO₂max")
-        panel.text(panel.left + 1, panel.y(most) + 2.2, name, ACCENT, ha="left", weight=600)
+        name, level = canvas.say("VO₂max"), panel.y(most) + 2.2
+        panel.box(panel.left, level - 1.6, panel.left + 13, level + 1.6, "white")
+        panel.text(panel.left + 1, level, name, ACCENT, ha="left", weight=600)
     panel.line(x, y, canvas.colour, 1.5)
     panel.dots(x, y, INK, 1.8)
     named = [("LT1", result.lt1), ("LT2", result.lt2)]

@@ -48,6 +48,9 @@ def study_plots(result: LactateResult, say: Language) -> list[Plot]:
         "Thin lines and small dots are athletes. Heavy dots are the means, where at least half "
         "were tested."
     )
+    means = result.tables["descriptives"]
+    imputed = set(means.loc[means["unreached"] > 0, "measure"])
+    beyond = say("Thresholds outside the tested range are not drawn, but count in the means.")
     markers: list[Marker] = ["lt2", "lt1"]
     plots = [
         Plot(
@@ -55,7 +58,7 @@ def study_plots(result: LactateResult, say: Language) -> list[Plot]:
             say("{threshold} from test to test", threshold=marker.upper())
             if len(design.times) > 1
             else say("{threshold} of each athlete", threshold=marker.upper()),
-            note + cut,
+            note + (f" {beyond}" if marker in imputed else "") + cut,
             partial(_courses, design, *_course_points(result, marker), loads),
             height,
             main=True,
@@ -120,7 +123,7 @@ def _course_points(
         if (value := marker_value(record.result, marker)) and time in times:
             lines[group][record.result.test.subject].append((times[time], value))
     means = result.tables["descriptives"]
-    means = means[(means["measure"] == marker) & (means["n"] > 0) & means["time"].isin(times)]
+    means = means[(means["measure"] == marker) & means["mean"].notna() & means["time"].isin(times)]
     return {group: list(own.values()) for group, own in lines.items()}, _well_attended(means)
 
 
@@ -133,7 +136,7 @@ def _courses(
 ) -> None:
     times = _drawn_times(design)
     values = [y for own in lines.values() for line in own for _, y in line]
-    y_limits = padded(values or [1], 0.08)
+    y_limits = padded([*values, *means["mean"]] or [1], 0.08)
     for group, panel in _group_panels(canvas, design, (-0.4, len(times) - 0.6), y_limits).items():
         panel.y_axis(load_ticks(y_limits, loads, 7), loads.heading)
         room = max(panel.width / len(times) - 1, 14)

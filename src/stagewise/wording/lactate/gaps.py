@@ -45,6 +45,8 @@ def _gaps_of(result: TestResult, loads: Loads, testers_reasons: bool) -> Iterato
         yield say("Tests excluded") if test.excluded else say("Tests with excluded samples"), reason
     if result.status != "ok":
         return
+    if result.gas and result.gas.withheld:
+        yield say("Implausible gas values, not used"), ""
     if test.accepted is not None:
         yield say("Accepted after review"), ""
     for name, threshold in [("LT1", result.lt1), ("LT2", result.lt2)]:

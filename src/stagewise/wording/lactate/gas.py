@@ -10,13 +10,19 @@ from stagewise.analysis.lactate.history import Record
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.measures import MEASURES
 from stagewise.spec.lactate import LactateSettings
-from stagewise.wording.lactate.gas_names import KJ_PER_KCAL, outcome_headings, outcome_text
+from stagewise.wording.lactate.gas_names import (
+    KJ_PER_KCAL,
+    outcome_heading,
+    outcome_headings,
+    outcome_text,
+)
 from stagewise.wording.lactate.names import lactate_finding, test_name
+from stagewise.wording.lactate.zones import zone_names
 from stagewise.wording.language import MISSING, NBSP, Language
 from stagewise.wording.loads import Loads
 from stagewise.wording.prose import TextTable
 
-_MOST_TESTS, _MOST_STAGES = 5, 14
+_MOST_TESTS, _MOST_STAGES = 4, 14
 
 
 @dataclass(frozen=True)
@@ -107,32 +113,34 @@ def _kcal(kilojoules: float, say: Language) -> str:
     return say.number(round(kilojoules / KJ_PER_KCAL, -1))
 
 
-def zones_table(record: Record, loads: Loads) -> TextTable | None:
+def zones_table(record: Record, settings: LactateSettings, loads: Loads) -> TextTable | None:
     say, fuels = loads.say, zone_fuel(record)
-    if not any(fuels):
-        return None
-    header = [
-        say("Zone"),
-        loads.titled(say("At")),
-        say("Energy (kcal)"),
-        say("Carbohydrate (g)"),
-        say("Fat (g)"),
-    ]
     rows = [
         [
-            str(number),
+            f"{number}{NBSP}{NBSP}{name}",
             loads.number(fuel.intensity),
             _kcal(fuel.energy, say),
             say.number(fuel.carbohydrate),
             say.number(fuel.fat),
         ]
+        for number, ((name, _), fuel) in enumerate(
+            zip(zone_names(settings, say), fuels, strict=False), 1
+        )
         if fuel
-        else [str(number), *[MISSING] * 4]
-        for number, fuel in enumerate(fuels, 1)
     ]
-    note = say("What you burn, which is more than you can or need to eat while you train.")
-    unmeasured = "" if all(fuels) else say("A dash: fuel use could not be measured in this zone.")
-    return TextTable("fuel", say("An hour in each zone"), header, rows).with_notes(note, unmeasured)
+    if not rows:
+        return None
+    header = [
+        say("Zone"),
+        loads.heading,
+        say("Energy (kcal/h)"),
+        outcome_heading("carbohydrate_use", say),
+        outcome_heading("fat_use", say),
+    ]
+    return TextTable("fuel", say("An hour in each zone"), header, rows).with_notes(
+        say("This is what you burn, not what to eat while you train."),
+        "" if all(fuels) else say("In the other zones, fuel use could not be measured."),
+    )
 
 
 def history_table(tests: Sequence[TestResult], at: float | None, loads: Loads) -> TextTable | None:
@@ -142,14 +150,16 @@ def history_table(tests: Sequence[TestResult], at: float | None, loads: Loads) -
         return None
     shown = tests if len(tests) <= _MOST_TESTS else [tests[0], *tests[1 - _MOST_TESTS :]]
     values = [outcomes(test, at) for test in shown]
+    known = {name for row in values for name, value in row.items() if value is not None}
     columns = {
         heading: [outcome_text(name, row.get(name), say) for row in values]
-        for name, heading in outcome_headings(say).items()
-        if name != "vo2max" or any(row["vo2max"] and not row["vo2max_per_kg"] for row in values)
+        for name, heading in outcome_headings(say, known).items()
     }
+    if not columns:
+        return None
     names = {say("Test"): [test_name(test.test, say) for test in shown]}
     table = TextTable.of_columns("gas-tests", say("From test to test"), names, columns)
-    notes = [say("Small differences are day-to-day variation.")]
+    notes = [say("These values vary from day to day, so small differences mean little.")]
     if at:
         notes.insert(0, say("Cost and fuel are those at {load}.", load=loads.stage_with_unit(at)))
     return table.with_notes(*notes)
@@ -173,16 +183,17 @@ def stages_table(result: TestResult, gas: Gas, loads: Loads) -> TextTable | None
     def cost(key: str, write: Callable[[float], str]) -> list[str]:
         return [write(g.costs[key]) if key in g.costs else MISSING for _, g in shown]
 
-    headings = outcome_headings(say)
     lines = {
         "VO₂ (L/min)": measured("vo2", 2, 1000),
         "VO₂ (mL/kg/min)": measured("vo2_per_kg", 1),
         say(MEASURES["ventilation"].title): measured("ventilation", 0),
         "RER (VCO₂/VO₂)": [_rer(stage.rer, say) for _, stage in shown],
-        headings["efficiency"]: cost("efficiency", lambda value: say.number(value, 1)),
-        headings["economy"]: cost("economy", say.number),
-        headings["carbohydrate_use"]: cost("carbohydrate", lambda value: say.number(60 * value)),
-        headings["fat_use"]: cost("fat", lambda value: say.number(60 * value)),
+        outcome_heading("efficiency", say): cost("efficiency", lambda value: say.number(value, 1)),
+        outcome_heading("economy", say): cost("economy", say.number),
+        outcome_heading("carbohydrate_use", say): cost(
+            "carbohydrate", lambda value: say.number(60 * value)
+        ),
+        outcome_heading("fat_use", say): cost("fat", lambda value: say.number(60 * value)),
     }
     header = [loads.heading, *(loads.stage(sample.intensity) for sample, _ in shown)]
     rows = [[name, *cells] for name, cells in lines.items() if set(cells) != {MISSING}]

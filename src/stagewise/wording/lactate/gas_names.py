@@ -1,5 +1,7 @@
 """What the results of gas exchange are called, and its findings in words."""
 
+from collections.abc import Collection
+
 from stagewise.messages import translatable
 from stagewise.wording.language import Language
 
@@ -75,8 +77,16 @@ _PRINTED = {
 }
 
 
-def outcome_headings(say: Language) -> dict[str, str]:
-    return {name: say(heading) for name, (heading, _, _) in _PRINTED.items()}
+def outcome_heading(name: str, say: Language) -> str:
+    return say(_PRINTED[name][0])
+
+
+def outcome_headings(say: Language, known: Collection[str]) -> dict[str, str]:
+    """Those of a table's columns that are known. It has room for only one form of VO2max."""
+    spare = "vo2max" if "vo2max_per_kg" in known else None
+    return {
+        name: outcome_heading(name, say) for name in _PRINTED if name in known and name != spare
+    }
 
 
 def outcome_text(name: str, value: float | None, say: Language) -> str:

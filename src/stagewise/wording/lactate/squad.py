@@ -55,7 +55,9 @@ def members(result: LactateResult) -> list[Member]:
     for (subject, records), latest in zip(result.athletes.items(), result.latest, strict=True):
         if subject not in design.unknown:
             names = [record.result.test.name for record in records if record.result.test.name]
-            found.append(Member(names[-1] if names else subject, design.cell(latest.result)[0], latest))
+            found.append(
+                Member(names[-1] if names else subject, design.cell(latest.result)[0], latest)
+            )
     rank = {group: index for index, group in enumerate(design.groups)}
     return sorted(found, key=lambda member: (rank[member.group], natural_key(member.name)))
 
@@ -103,7 +105,10 @@ def _threshold(result: TestResult, marker: str, settings: LactateSettings, loads
         faster = threshold.above and say("faster than {limit}", limit=loads.stage(threshold.above))
         return (faster if loads.is_pace else above) or MISSING, ""
     second = loads.pace_beside(settings.sport)
-    both = [marked_load(result, marker, loads), second.number(threshold.intensity) if second else ""]
+    both = [
+        marked_load(result, marker, loads),
+        second.number(threshold.intensity) if second else "",
+    ]
     rate = say.number(threshold.heart_rate) if threshold.heart_rate else ""
     return " · ".join(filter(None, both)), rate
 
@@ -131,7 +136,10 @@ def notes(squad: Sequence[Member], settings: LactateSettings, loads: Loads) -> l
         found.append(say("Heart rates in brackets span too few beats to train by."))
     if any(BY_HAND in (member.result.lt1.method, member.result.lt2.method) for member in usable):
         found.append(f"* {say('Set by the tester')}.")
-    if any(member.change and member.record.previous and member.record.previous.protocol for member in usable):
+    if any(
+        member.change and member.record.previous and member.record.previous.protocol
+        for member in usable
+    ):
         found.append(f"† {say('The protocols differed.')}")
     return [*found, say("A dash: the test does not show this value.")]
 
@@ -140,7 +148,9 @@ def notices(result: LactateResult, say: Language, *, unreadable: bool) -> list[s
     """Files and cells are for staff, so the coach hears only that something is missing."""
     found = []
     if unreadable:
-        found.append(say("Some files could not be read. Their tests are missing from this document."))
+        found.append(
+            say("Some files could not be read. Their tests are missing from this document.")
+        )
     if waiting := sum(len(result.athletes[subject]) for subject in result.design.unknown):
         found.append(
             say.plural(

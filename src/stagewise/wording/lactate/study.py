@@ -1,5 +1,6 @@
 """A lactate analysis as a whole: who was tested, what is missing, and how it was done."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -8,6 +9,8 @@ from typing import Any
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.lactate.history import stage_loads
+from stagewise.analysis.models.imputation.chains import IMPUTATIONS
+from stagewise.wording.lactate.study_gas import gas_methods, gas_references
 from stagewise.wording.lactate.methods import (
     curve_definition,
     curve_name,
@@ -41,18 +44,23 @@ def describe(result: LactateResult, say: Language, codes: Mapping[str, str] | No
         [],
         [table for table in tables if table.rows],
         _methods(result, loads),
-        [reference for reference in references if reference],
+        [reference for reference in references if reference] + gas_references(result),
     )
 
 
 def who_was_tested(result: LactateResult, loads: Loads, *, dated: bool) -> str:
-    say, design = loads.say, result.design
+    sport = loads.say(SPORTS[result.settings.sport])
+    return f"{sport}: {_participants(result, loads.say, dated=dated)}"
+
+
+def _participants(result: LactateResult, say: Language, *, dated: bool) -> str:
+    design = result.design
     done = [record.result for record in result.records if record.result.status != "absent"]
+    done = [each for each in done if each.test.subject not in design.unknown]
     athletes = {each.test.subject: design.cell(each)[0] for each in done}
     sentences = [
         say(
-            "{sport}: {tests} of {athletes}.",
-            sport=say(SPORTS[result.settings.sport]),
+            "{tests} of {athletes}.",
             tests=say.plural("{n} step test", "{n} step tests", len(done)),
             athletes=say.plural("{n} athlete", "{n} athletes", len(athletes)),
         )
@@ -63,7 +71,7 @@ def who_was_tested(result: LactateResult, loads: Loads, *, dated: bool) -> str:
         sentences.append(say("Groups: {groups}.", groups=say.join(groups, most=8)))
     if not design.counted:
         sentences.append(say("Time points: {times}.", times=say.join(design.times)))
-    dates = sorted({each.test.date for each in done if each.test.date})
+    dates = sorted({each.test.date for each in done if each.test.date and not each.test.is_held})
     if dated and len(dates) > 1:
         first, last = say.date(dates[0]), say.date(dates[-1])
         sentences.append(say("Tested from {first} to {last}.", first=first, last=last))
@@ -75,7 +83,7 @@ def _headline(result: LactateResult, loads: Loads) -> str:
     sentences = []
     for marker, method in [("lt2", result.settings.lt2), ("lt1", result.settings.lt1)]:
         row = latest.loc[marker]
-        if row["n"]:
+        if not math.isnan(row["mean"]) and not sentences:
             sentences.append(
                 say.plural(
                     "At the latest test, {threshold} ({method}) was {mean} in the {n} athlete "
@@ -90,13 +98,40 @@ def _headline(result: LactateResult, loads: Loads) -> str:
                     high=loads.with_unit(row["max"]),
                 )
             )
-    return sentences[0] if sentences else say("No test has given a threshold yet.")
+            if row["unreached"]:
+                sentences.append(
+                    say.plural(
+                        "The mean includes {n} imputed value that lay outside the tested range, "
+                        "and is {mean} without it.",
+                        "The mean includes {n} imputed values that lay outside the tested range, "
+                        "and is {mean} without them.",
+                        row["unreached"],
+                        mean=loads.with_unit(row["mean_measured"]),
+                    )
+                )
+    if not sentences and latest.loc[["lt1", "lt2"], "n"].any():
+        sentences.append(say("Too many thresholds lay outside the tested range for a mean."))
+    sentences = sentences or [say("No test has given a threshold yet.")]
+    if "vo2max_per_kg" in latest.index and (row := latest.loc["vo2max_per_kg"])["n"] > 1:
+        mean, n = say.number(row["mean"], 1), int(row["n"])
+        sentences.append(say("VO₂max averaged {mean} mL/kg/min in {n} athletes.", mean=mean, n=n))
+    return " ".join(sentences)
 
 
 def _methods(result: LactateResult, loads: Loads) -> str:
-    say, settings = loads.say, result.settings
+    say = loads.say
+    paragraphs = [
+        _protocol(result, say),
+        _thresholds(result, say),
+        _uncertainty(result, say),
+        gas_methods(result, loads),
+    ]
+    return "\n".join(" ".join(sentences) for sentences in paragraphs if sentences)
+
+
+def _protocol(result: LactateResult, say: Language) -> list[str]:
     usable = [record.result for record in result.records if record.result.status == "ok"]
-    sentences = [who_was_tested(result, loads, dated=False)]
+    sentences = [_participants(result, say, dated=False)]
     counts = [len(stage_loads(each)) for each in usable]
     if len(set(counts)) == 1:
         sentences.append(say("The tests analysed had {n} stages.", n=counts[0]))
@@ -117,6 +152,11 @@ def _methods(result: LactateResult, loads: Loads) -> str:
             curve=curve_name(curve, say),
         )
         sentences += [used, curve_definition(curve, say)]
+    return sentences
+
+
+def _thresholds(result: LactateResult, say: Language) -> list[str]:
+    settings, sentences = result.settings, []
     for name, method in [("LT1", settings.lt1), ("LT2", settings.lt2)]:
         source = _citation(method_reference(method))
         sentences += [
@@ -126,13 +166,25 @@ def _methods(result: LactateResult, loads: Loads) -> str:
     sentences.append(
         say("Thresholds were solved exactly on the curve, and never outside the tested range.")
     )
-    if any(each.test.last_stage_seconds for each in usable):
+    if any(r.result.test.last_stage_seconds for r in result.records if r.result.status == "ok"):
         sentences.append(
             say("An unfinished last stage's sample was placed at the load prorated by time.")
             if settings.unfinished_stage == "prorated"
             else say("An unfinished last stage's sample was placed at its nominal load.")
         )
-    sentences.append(interval_method(settings, say))
+    return sentences
+
+
+def _uncertainty(result: LactateResult, say: Language) -> list[str]:
+    sentences = [interval_method(result.settings, say)]
+    if result.tables["descriptives"]["unreached"].any():
+        sentences.append(
+            say(
+                "In the means and SDs, a threshold outside the tested range was multiply imputed "
+                "from draws of that test's own curve ({n} imputations).",
+                n=IMPUTATIONS,
+            )
+        )
     if judged := _lt2_variation(result):
         own = judged["cv_source"] == "lab"
         sentences.append(
@@ -143,7 +195,7 @@ def _methods(result: LactateResult, loads: Loads) -> str:
                 source=say("the lab's own figure") if own else _citation(_HEUBERGER),
             )
         )
-    return " ".join(sentences)
+    return sentences
 
 
 def _lt2_variation(result: LactateResult) -> dict[str, Any]:

@@ -1,6 +1,9 @@
 """A lactate analysis's tables for the summary and the appendix."""
 
+import math
 from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.lactate.history import Record, per_kg
@@ -8,6 +11,7 @@ from stagewise.data.steptests.recorded import StepTest
 from stagewise.messages import translatable
 from stagewise.spec.units import DECIMALS
 from stagewise.wording.lactate.changes import by_hand_note, marked_load
+from stagewise.wording.lactate.gas_names import outcome_headings, outcome_text
 from stagewise.wording.lactate.names import group_name, test_name, time_name
 from stagewise.wording.language import MISSING
 from stagewise.wording.loads import Loads
@@ -15,12 +19,19 @@ from stagewise.wording.prose import TextTable
 
 # Beyond this, a table is no use on paper, and laying it out takes more memory than all else.
 _MOST_ROWS = 600
-_VERDICTS = {"clear": translatable("clear"), "likely": translatable("likely")}
+_VERDICTS = {
+    "clear": translatable("clear"),
+    "likely": translatable("likely"),
+    "doubtful": translatable("doubtful"),
+}
+
+Write = Callable[[float], str]
 
 
 def squad_table(result: LactateResult, loads: Loads, codes: Mapping[str, str] | None) -> TextTable:
     say, design = loads.say, result.design
-    latest = sorted(result.latest, key=lambda r: codes[r.result.test.subject] if codes else "")
+    latest = [r for r in result.latest if r.result.test.subject not in design.unknown]
+    latest.sort(key=lambda r: codes[r.result.test.subject] if codes else "")
     shown = latest[:_MOST_ROWS]
     tests = [record.result for record in shown]
 
@@ -60,8 +71,8 @@ def squad_table(result: LactateResult, loads: Loads, codes: Mapping[str, str] | 
     if any(record.previous for record in shown):
         notes.append(
             say(
-                "The last columns give the change in LT2. One marked neither clear nor likely is "
-                "within day-to-day variation, or that variation is not known."
+                "The last columns give the change in LT2. One without a word may be chance, or "
+                "cannot be judged; doubtful means that the two tests cannot be compared."
             )
         )
     if any(cell.startswith("†") for row in table.rows for cell in row):
@@ -71,52 +82,126 @@ def squad_table(result: LactateResult, loads: Loads, codes: Mapping[str, str] | 
     return table.with_notes(*notes)
 
 
-def descriptive_tables(result: LactateResult, loads: Loads) -> list[TextTable]:
-    say, design = loads.say, result.design
-    cells = {key: rows.set_index("measure") for key, rows in
-             result.tables["descriptives"].groupby(["group", "time"], sort=False)}  # fmt: skip
-    keys = list(cells)[:_MOST_ROWS]
+class _Means:
+    """The descriptives as columns of text, with a row for each group and time."""
 
-    def column(
-        measure: str, write: Callable[[float], str], spread: Callable[[float], str]
-    ) -> list[str]:
+    def __init__(self, result: LactateResult, loads: Loads) -> None:
+        self._design, self._loads = result.design, loads
+        self._cells: dict[tuple[str, str], dict[str, Any]] = {}
+        for row in result.tables["descriptives"].to_dict("records"):
+            self._cells.setdefault((row["group"], row["time"]), {})[row["measure"]] = row
+        self._shown = list(self._cells)[:_MOST_ROWS]
+
+    def rows(self, measure: str) -> list[Any]:
+        return [self._cells[key][measure] for key in self._shown]
+
+    def column(self, measure: str, write: Write, spread: Write | None = None) -> list[str]:
         texts = []
-        for key in keys:
-            row = cells[key].loc[measure]
-            text = write(row["mean"]) + (f" ({spread(row['sd'])})" if row["n"] > 1 else "")
-            texts.append(text + (f" [{int(row['n'])}]" if 0 < row["n"] < row["tests"] else ""))
+        for row in self.rows(measure):
+            has_spread = not math.isnan(row["sd"])
+            text = write(row["mean"]) + (f" ({(spread or write)(row['sd'])})" if has_spread else "")
+            text += f" [{row['n']}]" if 0 < row["n"] < row["tests"] else ""
+            texts.append(text + ("‡" if row["unreached"] else ""))
         return texts
 
+    def table(
+        self, key: str, title: str, numbers: Mapping[str, list[str]], *notes: str
+    ) -> TextTable:
+        say, design = self._loads.say, self._design
+        words = {
+            say("Group"): [
+                group_name(group, say) if any(design.groups) else "" for group, _ in self._shown
+            ],
+            say("Time"): [time_name(time, design, say) for _, time in self._shown],
+        }
+        counts = {"n": [str(row["tests"]) for row in self.rows("lt2")]}
+        cut = len(self._shown) < len(self._cells)
+        return TextTable.of_columns(
+            key, title, words, counts | dict(numbers), main=True
+        ).with_notes(
+            say("Mean (SD). Square brackets give the number of values, where it is below n."),
+            *notes,
+            _cut_short(len(self._cells), "descriptives.csv", self._loads) if cut else "",
+        )
+
+
+def descriptive_tables(result: LactateResult, loads: Loads) -> list[TextTable]:
+    means = _Means(result, loads)
+    return [_threshold_means(means, result, loads), *_gas_means(means, result, loads)]
+
+
+def _threshold_means(means: _Means, result: LactateResult, loads: Loads) -> TextTable:
+    say = loads.say
+
     def plain(measure: str, decimals: int) -> list[str]:
-        return column(measure, *[lambda value: say.number(value, decimals)] * 2)
+        return means.column(measure, lambda value: say.number(value, decimals))
 
     def load(measure: str) -> list[str]:
         if loads.is_pace:
-            return column(measure, loads.number, lambda sd: say.number(sd, 2))
+            return means.column(measure, loads.number, lambda sd: say.number(sd, 2))
         return plain(measure, DECIMALS[loads.unit])
 
-    words = {
-        say("Group"): [group_name(group, say) if any(design.groups) else "" for group, _ in keys],
-        say("Time"): [time_name(time, design, say) for _, time in keys],
-    }
     numbers = {
-        "n": [str(cells[key]["tests"].iloc[0]) for key in keys],
         loads.titled("LT1"): load("lt1"),
         loads.titled("LT2"): load("lt2"),
         "LT2 (W/kg)": plain("lt2_per_kg", 2),
         say("LT2 (bpm)"): plain("lt2_heart_rate", 0),
-        loads.titled(say("Peak")): load("peak"),
+        loads.titled(say("Highest load")): load("peak"),
         say("Mass (kg)"): plain("mass", 1),
     }
-    title = say("Thresholds by group and time") if any(design.groups) else say("Thresholds by time")
-    notes = [
-        say("Mean (SD). Square brackets give the number of values, where it is below n."),
+    grouped = any(result.design.groups)
+    return means.table(
+        "descriptives",
+        say("Thresholds by group and time") if grouped else say("Thresholds by time"),
+        numbers,
         say("A pace is that of the mean speed, and its SD is in m/s.") if loads.is_pace else "",
-        _cut_short(len(cells), "descriptives.csv", loads) if len(keys) < len(cells) else "",
+        _imputed(means, result, loads),
+    )
+
+
+def _imputed(means: _Means, result: LactateResult, loads: Loads) -> str:
+    say, design = loads.say, result.design
+    rows = [row for marker in ("lt1", "lt2") for row in means.rows(marker) if row["unreached"]]
+    if not rows:
+        return ""
+    entries = [
+        say(
+            "{where} ({n} imputed, {mean} without)",
+            where=" ".join(
+                filter(
+                    None,
+                    [row["measure"].upper(), row["group"], time_name(row["time"], design, say)],
+                )
+            ),
+            n=row["unreached"],
+            mean=loads.with_unit(row["mean_measured"]),
+        )
+        for row in rows
     ]
-    return [
-        TextTable.of_columns("descriptives", title, words, numbers, main=True).with_notes(*notes)
+    sentences = [
+        say(
+            "‡ Includes thresholds outside the tested range: {cells}.",
+            cells=say.join(entries, most=8),
+        )
     ]
+    if any(math.isnan(row["mean"]) for row in rows):
+        sentences.append(say("Where they are too many, there is no mean."))
+    return " ".join(sentences)
+
+
+def _gas_means(means: _Means, result: LactateResult, loads: Loads) -> list[TextTable]:
+    say, table = loads.say, result.tables["descriptives"]
+    known = set(table.loc[table["n"] > 0, "measure"])
+    numbers = {
+        heading: means.column(name, partial(outcome_text, name, say=say))
+        for name, heading in outcome_headings(say, known).items()
+    }
+    if not numbers:
+        return []
+    grouped, at = any(result.design.groups), result.gas_intensity
+    title = say("Oxygen and fuel by group and time") if grouped else say("Oxygen and fuel by time")
+    note = say("Cost and fuel are those at {load}.", load=loads.stage_with_unit(at)) if at else ""
+    return [means.table("gas", title, numbers, note)]
 
 
 def _id_and_name(test: StepTest) -> str:

@@ -80,18 +80,18 @@ def steady_loads(result: TestResult) -> list[float]:
 
 
 def shared_load(results: Iterable[TestResult], among: Sequence[float] = ()) -> float | None:
-    """The highest stage at which the most tests are steady.
+    """The stage at which the most tests are steady: the first such `among`, else the highest.
 
     Efficiency and fuel use depend on the load, so tests can be compared only at one. A mean over
     each test's own stages would improve whenever an athlete lasted a stage longer.
     """
     steady = [loads for result in results if (loads := steady_loads(result))]
-    stages = np.array(among or sorted({load for loads in steady for load in loads}))
+    stages = np.array(among or sorted({load for loads in steady for load in loads}, reverse=True))
     if not len(stages):
         return None
     begun = np.searchsorted(sorted(loads[0] for loads in steady), stages, "right")
     ended = np.searchsorted(sorted(loads[-1] for loads in steady), stages, "left")
-    return float(max(zip(begun - ended, stages, strict=True))[1])
+    return float(stages[np.argmax(begun - ended)])
 
 
 def steady_costs(result: TestResult, intensity: float | None) -> dict[str, float]:
