@@ -9,7 +9,7 @@ from functools import partial
 
 from xlsxwriter import Workbook
 
-from stagewise.analysis.lactate.history import per_kg
+from stagewise.analysis.lactate.history import Marker, per_kg
 from stagewise.analysis.lactate.results import Threshold
 from stagewise.analysis.lactate.zones import Border
 from stagewise.spec.lactate import LactateSettings
@@ -67,6 +67,35 @@ class _Columns:
         rates = self.numbers(heading, lambda member: at(member).heart_rate)
         return [*self.load(name, lambda member: at(member).intensity), rates]
 
+    def change(self, marker: Marker) -> list[SheetColumn]:
+        """The difference of the printed values. For a pace it is in seconds."""
+        say, loads = self.loads.say, self.loads
+        previous = [member.record.previous for member in self.squad]
+        changes = [
+            comparison.changes.get(marker) if comparison else None for comparison in previous
+        ]
+        shifts = [
+            round(_printed(c.after, loads) - _printed(c.before, loads), 6) if c else None
+            for c in changes
+        ]
+        name = say("{threshold} since previous", threshold=marker.upper())
+        verdicts = [verdict(c, say) or None if c else None for c in changes]
+        return [
+            SheetColumn(f"{name} ({'s' if loads.is_pace else loads.unit})", shifts),
+            SheetColumn(say("{threshold} verdict", threshold=marker.upper()), verdicts, "@"),
+        ]
+
+
+def _remark(loads: Loads, member: Member) -> str:
+    say, result, record = loads.say, member.result, member.record
+    if result.status != "ok":
+        return no_result(result, say)
+    reasons = [result.lt1.reason, result.lt2.reason, record.zoning.reason]
+    texts = [lactate_finding(reason, loads) for reason in reasons if reason]
+    if record.previous and record.previous.protocol:
+        texts.append(say("The protocols differed."))
+    return " ".join(dict.fromkeys(texts))
+
 
 def _printed(intensity: float, loads: Loads) -> float:
     """For a pace, in seconds."""
@@ -83,16 +112,11 @@ def squad_columns(
         borders = member.record.zoning.borders
         return borders[index] if borders else Border(None, {})
 
-    def shift(member: Member) -> float | None:
-        change = member.change
-        return change and round(_printed(change.after, loads) - _printed(change.before, loads), 6)
+    def relative(member: Member) -> float | None:
+        return per_kg(member.result.lt2.intensity, member.result, loads.unit)
 
-    def remark(member: Member) -> str:
-        reason, previous = member.record.zoning.reason, member.record.previous
-        if member.result.status != "ok":
-            return no_result(member.result, say)
-        differs = say("The protocols differed.") if previous and previous.protocol else ""
-        return " ".join(filter(None, [reason and lactate_finding(reason, loads), differs]))
+    def vo2max(member: Member) -> float | None:
+        return member.result.gas.vo2max_per_kg if member.result.gas else None
 
     columns = [
         make.words(say("Athlete"), lambda member: member.name),
@@ -102,25 +126,14 @@ def squad_columns(
         SheetColumn(say("Date"), [member.result.test.date for member in squad], "yyyy-mm-dd"),
         *make.level("LT1", lambda member: member.result.lt1),
         *make.level("LT2", lambda member: member.result.lt2),
-        make.numbers(
-            "LT2 (W/kg)", lambda m: per_kg(m.result.lt2.intensity, m.result, loads.unit), 2
-        ),
-        make.numbers(
-            outcome_heading("vo2max_per_kg", say),
-            lambda m: m.result.gas and m.result.gas.vo2max_per_kg,
-            1,
-        ),
-        make.words(say("Change in"), lambda member: member.change and member.change.marker.upper()),
-        SheetColumn(
-            f"{say('Since previous')} ({'s' if loads.is_pace else loads.unit})",
-            [shift(member) for member in squad],
-            "+General;-General;0",
-        ),
-        make.words(say("Verdict"), lambda member: member.change and verdict(member.change, say)),
+        make.numbers("LT2 (W/kg)", relative, 2),
+        make.numbers(outcome_heading("vo2max_per_kg", say), vo2max, 1),
+        *make.change("lt1"),
+        *make.change("lt2"),
     ]
     for index in range(len(zone_names(settings, say)) - 1):
         columns += make.level(say("Zone {n} up to", n=index + 1), partial(border, index))
-    columns.append(make.words(say("Remark"), remark))
+    columns.append(make.words(say("Remark"), partial(_remark, loads)))
     return [columns[0], *(c for c in columns[1:] if any(cell is not None for cell in c.cells))]
 
 

@@ -10,7 +10,6 @@ from typing import Any
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.lactate.history import stage_loads
 from stagewise.analysis.models.imputation.chains import IMPUTATIONS
-from stagewise.wording.lactate.study_gas import gas_methods, gas_references
 from stagewise.wording.lactate.methods import (
     curve_definition,
     curve_name,
@@ -20,6 +19,7 @@ from stagewise.wording.lactate.methods import (
     method_reference,
 )
 from stagewise.wording.lactate.names import SPORTS, group_name
+from stagewise.wording.lactate.study_gas import gas_methods, gas_references
 from stagewise.wording.lactate.study_tables import descriptive_tables, squad_table
 from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads
@@ -80,7 +80,7 @@ def _participants(result: LactateResult, say: Language, *, dated: bool) -> str:
 
 def _headline(result: LactateResult, loads: Loads) -> str:
     say, latest = loads.say, result.tables["latest"].set_index("measure")
-    sentences = []
+    sentences: list[str] = []
     for marker, method in [("lt2", result.settings.lt2), ("lt1", result.settings.lt1)]:
         row = latest.loc[marker]
         if not math.isnan(row["mean"]) and not sentences:
