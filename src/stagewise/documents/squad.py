@@ -35,7 +35,7 @@ def _prepare(name: str, look: Look, result: LactateResult, unreadable: bool) -> 
         "has_heart_rate": bool(settings.heart_rate),
         "zones": [
             {"number": index + 1, "name": title}
-            | dict(zip(("fill", "ink"), zone_colours(look.colour, index, len(zones)), strict=True))
+            | dict(zip(("fill", "ink"), zone_colours(index, len(zones)), strict=True))
             for index, (title, _) in enumerate(zones)
         ],
         "rows": words.sheet_rows(squad, settings, loads),

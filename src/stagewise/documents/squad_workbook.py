@@ -110,7 +110,7 @@ def squad_columns(
 
     def border(index: int, member: Member) -> Border:
         borders = member.record.zoning.borders
-        return borders[index] if borders else Border(None, {})
+        return borders[index] if borders else Border()
 
     def relative(member: Member) -> float | None:
         return per_kg(member.result.lt2.intensity, member.result, loads.unit)

@@ -25,8 +25,8 @@ from stagewise.analysis.lactate.gas.checks import without_implausible
 from stagewise.analysis.lactate.gas.costs import shared_load
 from stagewise.analysis.lactate.gas.exchange import with_gas
 from stagewise.analysis.lactate.gas.outcomes import outcome_names
-from stagewise.analysis.lactate.history import Record, Variation, compare, latest_index
-from stagewise.analysis.lactate.methods.registry import canonical, check_names, published_cv
+from stagewise.analysis.lactate.history import Record, athlete_records, latest_index
+from stagewise.analysis.lactate.methods.registry import check_names
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.analysis.lactate.tables import record_tables
 from stagewise.analysis.lactate.tests_table import (
@@ -37,7 +37,7 @@ from stagewise.analysis.lactate.tests_table import (
     tests_table,
     without_held_athletes,
 )
-from stagewise.analysis.lactate.zones import find_zones, zone_limits
+from stagewise.analysis.lactate.zones import zone_limits
 from stagewise.analysis.result import Finding, Result
 from stagewise.data.steptests.collect import read_step_tests
 from stagewise.data.steptests.recorded import StepTest
@@ -139,9 +139,8 @@ def conclude(
     used_columns: Iterable[str],
 ) -> LactateResult:
     results, table = evaluated.results, evaluated.all_tests
-    variation = _variation(settings, lab_cvs)
     athletes = {
-        subject: _records(list(tests), settings, variation)
+        subject: athlete_records(list(tests), settings, lab_cvs)
         for subject, tests in groupby(results, lambda result: result.test.subject)
     }
     if group:
@@ -159,7 +158,7 @@ def conclude(
         "progress": progress(described, athletes),
         "mean_curves": mean_curves(results, design),
     }
-    findings = [finding for result in results for finding in result.findings]
+    findings = _findings(records)
     findings += evaluated.findings
     findings += identical_tests([result.test for result in results])
     recorded = groupby(evaluated.recorded, lambda test: test.subject)
@@ -178,35 +177,16 @@ def conclude(
 def revised(result: LactateResult, tests: Sequence[StepTest]) -> LactateResult:
     """With one athlete's tests evaluated anew. Records and findings follow; the tables do not."""
     subject, settings = tests[0].subject, result.settings
-    outdated = {id(f) for record in result.athletes[subject] for f in record.result.findings}
-    results = _results(tests, settings, evaluate_each)
-    records = _records(results, settings, _variation(settings, result.lab_cvs))
-    findings = [finding for finding in result.findings if id(finding) not in outdated]
+    outdated = _findings(result.athletes[subject])
+    records = athlete_records(_results(tests, settings, evaluate_each), settings, result.lab_cvs)
+    findings = [f for f in result.findings if f.subject != subject or f not in outdated]
     return replace(
         result,
-        findings=(*findings, *(finding for each in results for finding in each.findings)),
+        findings=(*findings, *_findings(records)),
         athletes={**result.athletes, subject: records},
         recorded={**result.recorded, subject: tuple(tests)},
     )
 
 
-def _variation(settings: LactateSettings, lab_cvs: Mapping[str, float]) -> dict[str, Variation]:
-    methods = [canonical(settings.lt1), canonical(settings.lt2)]
-    published = {name: Variation(cv, "published") for name in methods if (cv := published_cv(name))}
-    return published | {canonical(name): Variation(cv, "lab") for name, cv in lab_cvs.items()}
-
-
-def _records(
-    results: Sequence[TestResult], settings: LactateSettings, variation: Mapping[str, Variation]
-) -> tuple[Record, ...]:
-    records = []
-    usable: list[TestResult] = []
-    for result in results:
-        previous = first = None
-        if result.status == "ok":
-            if usable:
-                previous = compare(result, usable[-1], variation)
-                first = compare(result, usable[0], variation) if len(usable) > 1 else previous
-            usable.append(result)
-        records.append(Record(result, find_zones(result, settings), previous, first))
-    return tuple(records)
+def _findings(records: Sequence[Record]) -> list[Finding]:
+    return [f for record in records for f in (*record.result.findings, *record.findings)]

@@ -31,7 +31,7 @@ def record_tables(records: Sequence[Record], settings: LactateSettings) -> dict[
     # Columns that came later stand last, so that a lab's own scripts find theirs in place.
     threshold = (
         f"method intensity low high lactate heart_rate status reason {first} per_kg "
-        f"{' '.join(measures_in('thresholds'))} percent_vo2max"
+        f"{' '.join(measures_in('thresholds'))} percent_vo2max above"
     )
     return {
         "thresholds": table(lambda r: _thresholds(r.result, unit), threshold),
@@ -55,13 +55,13 @@ def record_tables(records: Sequence[Record], settings: LactateSettings) -> dict[
         "changes": table(
             _changes,
             "against earlier_test marker before after difference percent cv cv_source "
-            "likely_beyond clear_beyond verdict protocol_differs",
+            "likely_beyond clear_beyond verdict protocol_differs cv_credit reason",
         ),
     }
 
 
 def _threshold(threshold: Threshold, result: TestResult, unit: str) -> Row:
-    names = ("method", "intensity", "low", "high", "lactate", "status", "reason")
+    names = ("method", "intensity", "low", "high", "lactate", "status", "reason", "above")
     row = {name: getattr(threshold, name) for name in names} | dict(threshold.measures)
     share = result.gas and result.gas.percent_vo2max(threshold.measures)
     return row | {"per_kg": per_kg(threshold.intensity, result, unit), "percent_vo2max": share}
@@ -116,11 +116,12 @@ def _left_out(result: TestResult) -> Iterable[Row]:
 def _zones(record: Record) -> Iterable[Row]:
     if record.zoning.reason:
         yield {"reason": record.zoning.reason}
-    for number, (borders, fuel) in enumerate(
-        zip(record.zoning.zones, zone_fuel(record), strict=True), 1
-    ):
+    fuels = zone_fuel(record)
+    for number, borders in record.zoning.supported.items():
         row: Row = {"zone": number}
-        if fuel:
+        if not all(border.is_known for border in borders if border):
+            row["reason"] = record.zoning.gap
+        if fuel := fuels[number - 1]:
             row["fuel_intensity"] = fuel.intensity
             row |= {
                 f"{use}_per_hour": getattr(fuel, use) for use in ("energy", "carbohydrate", "fat")
@@ -149,8 +150,10 @@ def _changes(record: Record) -> Iterable[Row]:
                 "percent": change.percent,
                 "cv": variation and variation.cv,
                 "cv_source": variation and variation.source,
-                "likely_beyond": variation and variation.likely,
-                "clear_beyond": variation and variation.clear,
+                "likely_beyond": change.likely_beyond,
+                "clear_beyond": change.clear_beyond,
                 "verdict": change.verdict,
                 "protocol_differs": bool(comparison.protocol),
+                "cv_credit": variation and variation.credit,
+                "reason": change.doubt,
             }

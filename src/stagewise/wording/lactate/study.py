@@ -8,8 +8,9 @@ from statistics import median_low
 from typing import Any
 
 from stagewise.analysis.lactate.analyse import LactateResult
-from stagewise.analysis.lactate.history import stage_loads
+from stagewise.analysis.lactate.comparability import stage_loads
 from stagewise.analysis.models.imputation.chains import IMPUTATIONS
+from stagewise.wording.lactate.changes import VARIATION_REFERENCES, variation_source
 from stagewise.wording.lactate.methods import (
     curve_definition,
     curve_name,
@@ -25,18 +26,12 @@ from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads
 from stagewise.wording.prose import Prose
 
-_HEUBERGER = (
-    "Heuberger, J. A. A. C., et al. (2018). Repeatability and predictive value of lactate "
-    "threshold concepts in endurance sports. PLOS ONE, 13(11), e0206846."
-)
-
 
 def describe(result: LactateResult, say: Language, codes: Mapping[str, str] | None = None) -> Prose:
     """With `codes`, subjects go by their code, and no name, date or tester's reason appears."""
     settings, loads = result.settings, Loads(result.settings.unit, say)
     references = [method_reference(method) for method in (settings.lt1, settings.lt2)]
-    if _lt2_variation(result).get("cv_source") == "published":
-        references.append(_HEUBERGER)
+    references += [VARIATION_REFERENCES.get(row.cv_credit, "") for row in _variations(result)]
     tables = [squad_table(result, loads, codes), *descriptive_tables(result, loads)]
     return Prose(
         say("{sport}: lactate thresholds", sport=say(SPORTS[settings.sport])),
@@ -185,23 +180,26 @@ def _uncertainty(result: LactateResult, say: Language) -> list[str]:
                 n=IMPUTATIONS,
             )
         )
-    if judged := _lt2_variation(result):
-        own = judged["cv_source"] == "lab"
+    figures = [
+        f"{row.marker.upper()} {say.percent(row.cv, 1)} ({variation_source(row.cv_credit, say)})"
+        for row in _variations(result)
+    ]
+    if figures:
         sentences.append(
             say(
-                "A change in LT2 was called likely beyond √2 times, and clear beyond 1.96·√2 "
-                "times, a within-subject coefficient of variation of {cv} ({source}).",
-                cv=say.percent(judged["cv"], 1),
-                source=say("the lab's own figure") if own else _citation(_HEUBERGER),
+                "An athlete's change was called likely beyond one SD and clear beyond two, on the "
+                "log scale. The SD combined both tests' intervals with √2 times a within-subject "
+                "coefficient of variation: {figures}. A change was called doubtful where stage "
+                "length or signs of fatigue could explain it.",
+                figures=say.join(figures),
             )
         )
     return sentences
 
 
-def _lt2_variation(result: LactateResult) -> dict[str, Any]:
-    changes = result.tables["changes"]
-    judged = changes[(changes["marker"] == "lt2") & changes["cv"].notna()]
-    return dict(judged.iloc[0]) if len(judged) else {}
+def _variations(result: LactateResult) -> list[Any]:
+    changes = result.tables["changes"].dropna(subset="cv")
+    return list(changes.drop_duplicates("marker").sort_values("marker").itertuples())
 
 
 def _citation(reference: str) -> str:

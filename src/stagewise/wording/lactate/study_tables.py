@@ -10,7 +10,7 @@ from stagewise.analysis.lactate.history import Record, per_kg
 from stagewise.data.steptests.recorded import StepTest
 from stagewise.messages import translatable
 from stagewise.spec.units import DECIMALS
-from stagewise.wording.lactate.changes import by_hand_note, marked_load
+from stagewise.wording.lactate.changes import by_hand_note, marked_load, peak_name
 from stagewise.wording.lactate.gas_names import outcome_headings, outcome_text
 from stagewise.wording.lactate.names import group_name, test_name, time_name
 from stagewise.wording.language import MISSING
@@ -141,12 +141,13 @@ def _threshold_means(means: _Means, result: LactateResult, loads: Loads) -> Text
             return means.column(measure, loads.number, lambda sd: say.number(sd, 2))
         return plain(measure, DECIMALS[loads.unit])
 
+    usable = [record.result for record in result.records if record.result.status == "ok"]
     numbers = {
         loads.titled("LT1"): load("lt1"),
         loads.titled("LT2"): load("lt2"),
         "LT2 (W/kg)": plain("lt2_per_kg", 2),
         say("LT2 (bpm)"): plain("lt2_heart_rate", 0),
-        loads.titled(say("Highest load")): load("peak"),
+        loads.titled(peak_name(usable, say)): load("peak"),
         say("Mass (kg)"): plain("mass", 1),
     }
     grouped = any(result.design.groups)
