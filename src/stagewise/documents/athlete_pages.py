@@ -28,8 +28,8 @@ from stagewise.wording.loads import Loads
 
 _NEW_PAGE = '<div style="break-before: page"></div>'
 # In mm: the first page's room for text, zones and curve, and the limits of the curve's height.
-_ROOM = {"A4": 160, "Letter": 142}
-_CURVE = 66, 100
+_ROOM = {"A4": 179, "Letter": 161}
+_CURVE = 64, 104
 
 
 @dataclass(frozen=True)

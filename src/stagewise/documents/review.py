@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.lactate.methods.registry import canonical
 from stagewise.analysis.lactate.results import TestResult
+from stagewise.analysis.result import Finding
 from stagewise.documents.commission import Commission
 from stagewise.documents.job import Job
 from stagewise.documents.page import Look, Page
@@ -15,6 +15,8 @@ from stagewise.documents.pdf import Source
 from stagewise.figures.lactate.review import review_plot, row_height
 from stagewise.spec.reports import ReviewReport
 from stagewise.wording.lactate import review as words
+from stagewise.wording.lactate.decisions import decisions, lists_to_paste
+from stagewise.wording.lactate.findings import for_staff
 from stagewise.wording.lactate.gaps import gaps
 from stagewise.wording.lactate.names import lactate_finding, whose_test
 from stagewise.wording.lactate.study import who_was_tested
@@ -43,49 +45,62 @@ def prepare_review(
     codes: Mapping[str, str],
 ) -> Callable[[], Source]:
     loads = Loads(result.settings.unit, look.say)
-    results = [record.result for record in result.records]
-    held = [each for each in results if any(f.level != "note" for f in each.findings)]
+    waiting = decisions(result, loads)
     shown, showable = _in_detail(result, max_tests)
-    chosen = (canonical(result.settings.lt1), canonical(result.settings.lt2))
+    methods = (canonical(result.settings.lt1), canonical(result.settings.lt2))
+    doubts = [finding for record in result.records for finding in record.findings]
+    codes_of_doubts = {finding.code for finding in doubts}
+    notes = [f for f in result.findings if f.level == "note" and f.code not in codes_of_doubts]
     overview = {
         "analysis": name,
         "who": who_was_tested(result, loads, dated=True),
         "unreadable": unreadable,
-        "decisions": [words.decision(each, loads) for each in held[:_MOST_LISTED]],
-        "further_decisions": max(len(held) - _MOST_LISTED, 0),
+        "decisions": waiting[:_MOST_LISTED],
+        "further_decisions": max(len(waiting) - _MOST_LISTED, 0),
+        "to_paste": lists_to_paste(waiting[:_MOST_LISTED], result),
+        "doubtful": _by_test(
+            look.say("Changes that cannot be judged"), _worded(doubts, loads), loads
+        ),
         "gaps": gaps(result, loads, None),
-        "notes": _notes(result, loads),
+        "notes": _by_test(
+            look.say("Notes"), _worded(notes, loads) + _private(result, loads), loads
+        ),
         "tests_not_shown": showable - len(shown),
         "codes": sorted((code, subject) for subject, code in codes.items()),
     }
-    return partial(_source, look, overview, shown, chosen, loads)
+    return partial(_source, look, overview, shown, methods, loads)
 
 
 def _source(
     look: Look,
     overview: Mapping[str, object],
     shown: Sequence[TestResult],
-    chosen: tuple[str, str],
+    methods: tuple[str, str],
     loads: Loads,
 ) -> Source:
     page = Page(look)
-    plots = [review_plot(each, chosen, loads) for each in shown]
-    tests: list[dict[str, Any]] = [
-        {
-            "title": words.title(each.test),
-            "held": each.status == "review",
-            "outcome": words.outcome(each, loads),
-            "figure": page.picture(plot),
-            "methods": words.method_rows(each, chosen, loads),
-            "row_height": row_height(len(words.ranked(each))),
-            "fits": words.fits_table(each, loads),
-            "left_out": words.left_out_table(each, loads),
-            "remarks": words.remarks(each, loads),
-            "private_note": each.test.private_note,
-        }
-        for each, plot in zip(shown, plots, strict=True)
-    ]
+    tests = [_detail(page, each, methods, loads) for each in shown]
     return page.fill("review.html", {**overview, "tests": tests})
+
+
+def _detail(
+    page: Page, result: TestResult, methods: tuple[str, str], loads: Loads
+) -> dict[str, object]:
+    """It depends on no other test, so that it stays as it is when they change."""
+    test = result.test
+    chosen = (test.lt1_method or methods[0], test.lt2_method or methods[1])
+    return {
+        "title": words.title(test),
+        "held": result.status == "review",
+        "outcome": words.outcome(result, loads),
+        "figure": page.picture(review_plot(result, chosen, loads)),
+        "methods": words.method_rows(result, chosen, loads),
+        "row_height": row_height(len(words.ranked(result))),
+        "fits": words.fits_table(result, loads),
+        "left_out": words.left_out_table(result, loads),
+        "remarks": words.remarks(result, loads),
+        "private_note": test.private_note,
+    }
 
 
 def _in_detail(result: LactateResult, most: int) -> tuple[list[TestResult], int]:
@@ -94,7 +109,7 @@ def _in_detail(result: LactateResult, most: int) -> tuple[list[TestResult], int]
         (each.status != "review", len(records) - index, each)
         for records in result.athletes.values()
         for index, each in enumerate(record.result for record in records)
-        if each.status in ("ok", "review")
+        if each.status in ("ok", "review") and not each.test.is_held
     ]
     kept = sorted(range(len(candidates)), key=lambda n: candidates[n][:2])[:most]
     return [candidates[n][2] for n in sorted(kept, key=lambda n: (candidates[n][0], n))], len(
@@ -102,23 +117,31 @@ def _in_detail(result: LactateResult, most: int) -> tuple[list[TestResult], int]
     )
 
 
-def _notes(result: LactateResult, loads: Loads) -> TextTable:
-    """A row for each test, but tests with the very same notes share one."""
+def _worded(findings: Sequence[Finding], loads: Loads) -> list[tuple[str, str]]:
+    return [
+        (whose_test(f.subject or "", f.test), for_staff(lactate_finding(f, loads), f))
+        for f in findings
+    ]
+
+
+def _private(result: LactateResult, loads: Loads) -> list[tuple[str, str]]:
+    return [
+        (whose_test(test.subject, test.test), loads.say("Private note: {note}", note=note))
+        for test in (record.result.test for record in result.records)
+        if (note := test.private_note)
+    ]
+
+
+def _by_test(title: str, remarks: Sequence[tuple[str, str]], loads: Loads) -> TextTable:
+    """A row for each test, but tests with the very same remarks share one."""
     say = loads.say
     notes: dict[str, list[str]] = defaultdict(list)
-    for finding in result.findings:
-        if finding.level == "note":
-            notes[whose_test(finding.subject or "", finding.test)].append(
-                lactate_finding(finding, loads)
-            )
-    for test in (record.result.test for record in result.records):
-        if test.private_note:
-            private = say("Private note: {note}", note=test.private_note)
-            notes[whose_test(test.subject, test.test)].append(private)
+    for name, text in remarks:
+        notes[name].append(text)
     tests: dict[str, list[str]] = defaultdict(list)
     for name, texts in notes.items():
         tests[" ".join(texts)].append(name)
     rows = [[say.join(names, most=6), text] for text, names in tests.items()]
     more = say("findings.csv has {n} more.", n=len(rows) - _MOST_LISTED)
     header, note = [say("Test"), say("Note")], more if len(rows) > _MOST_LISTED else ""
-    return TextTable("notes", say("Notes"), header, rows[:_MOST_LISTED], note, text_columns=2)
+    return TextTable("notes", title, header, rows[:_MOST_LISTED], note, text_columns=2)

@@ -134,11 +134,8 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
     thresholds = {name: find(name) for name in chosen_methods(test, settings)}
     lt1, lt2 = anchors.find_anchors(stages, thresholds, describe)
     # Where LT1 or LT2 is withheld, its method's row does not say why.
-    withheld = [
-        replace(t.reason, place=test.place)
-        for t in (lt1, lt2)
-        if t.reason and t is not thresholds.get(t.method)
-    ]
+    reasons = [t.reason for t in (lt1, lt2) if t.reason and t is not thresholds.get(t.method)]
+    withheld = [replace(r, place=test.place) for n, r in enumerate(reasons) if r not in reasons[:n]]
     peak_lactate = max(a.lactate for a in stages.assays if a.sample.role != "rest")
     result = TestResult(
         test=test,

@@ -10,7 +10,6 @@ from stagewise.analysis.lactate.comparability import (
     fatigue,
     protocol_changes,
     stage_length_effect,
-    stage_loads,  # noqa: F401
 )
 from stagewise.analysis.lactate.readings import heart_rate_shift
 from stagewise.analysis.lactate.results import TestResult, Threshold
@@ -132,7 +131,7 @@ def compare(
     result: TestResult,
     earlier: TestResult,
     known: Mapping[str, Variation],
-    exponent: int = 1,
+    exponent: int,
     tired: Finding | None = None,
 ) -> Comparison:
     """`tired`: the signs of fatigue that `result` has already shown against another test."""

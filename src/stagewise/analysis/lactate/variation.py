@@ -37,14 +37,6 @@ class Variation:
     credit: Credit
 
     @property
-    def likely(self) -> float:
-        return 2**0.5 * self.cv
-
-    @property
-    def clear(self) -> float:
-        return 2 * self.likely
-
-    @property
     def source(self) -> Literal["lab", "published", "measured"]:
         """`measured` figures were worked out for stagewise, from public retests."""
         if self.credit == "lab":

@@ -61,8 +61,8 @@ def _draw(record: Record, loads: Loads, show_zones: bool, canvas: Canvas) -> Non
     whole = Panel(canvas, left, bottom, width - left, top - bottom, x_limits, y_limits)
     if resting:
         whole = replace(whole, left=left + _REST_ROOM, width=whole.width - _REST_ROOM)
-    for_pulses = 0.16 * height
-    panel = replace(whole, height=whole.height - (for_pulses + 10 if pulses else 7))
+    for_pulses = 0.15 * height
+    panel = replace(whole, height=whole.height - (for_pulses + 12 if pulses else 7))
     if zoned:
         _zones(whole, record)
     grid = replace(panel, left=left, width=width - left)

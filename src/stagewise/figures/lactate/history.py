@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.figures.canvas import MARKERS, MUTED, Canvas, Plot
@@ -72,7 +73,7 @@ def _curves(results: Sequence[TestResult], loads: Loads, canvas: Canvas) -> None
     for index, (result, (x, y)) in enumerate(zip(results, samples, strict=True)):
         age = len(results) - 1 - index
         colour = tint(MUTED, 1.1 - 0.2 * age) if age else canvas.colour
-        style = {"linestyle": ["-", "-", (0, (4, 1.5)), (0, (1, 1.2))][age]}
+        style: dict[str, Any] = {"linestyle": ["-", "-", (0, (4, 1.5)), (0, (1, 1.2))][age]}
         weight, row = 1.1 if age else 2, _MOST_CURVES - 0.5 - age
         draw_curve(panel, result, colour, weight, for_athlete=True, **style)
         if strip and pulses[index]:

@@ -22,6 +22,8 @@ from stagewise.wording.lactate.zones import in_second_unit
 from stagewise.wording.language import MISSING, NBSP, Language
 from stagewise.wording.loads import Loads, clock
 
+# Lactate lags behind the load, so it takes this long to show what a stage costs.
+_STEADY_SECONDS = 180
 _ABOVE = translatable("{threshold} is above {load}, where the test ended.")
 _FASTER = translatable("{threshold} is faster than {load}, where the test ended.")
 
@@ -117,7 +119,7 @@ def cards(result: TestResult, settings: LactateSettings, loads: Loads) -> list[C
     last = [p.sample.measures for p in result.points if p.intensity == result.peak]
     at_peak = {**(last[-1] if last else {}), "heart_rate": result.peak_heart_rate or 0}
     peak_note = (
-        say("Highest load in this test") if result.is_maximal else say("You may be able to do more")
+        say("Highest load in this test") if result.is_maximal else say("Not necessarily your limit")
     )
     return [
         threshold_card(say("First threshold (LT1)"), result.lt1),
@@ -180,6 +182,9 @@ def meaning(result: TestResult, loads: Loads) -> list[str]:
         # A reason that needs a person is a slip of the lab's, and for staff.
         if threshold.reason and threshold.reason.level == "note":
             sentences.append(lactate_finding(threshold.reason, loads))
+    seconds = result.test.stage_seconds
+    if seconds and seconds < _STEADY_SECONDS and result.lt2.intensity:
+        sentences.append(say("Stages of under 3 minutes tend to put thresholds too high."))
     return [" ".join(sentences)]
 
 

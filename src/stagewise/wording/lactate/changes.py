@@ -240,7 +240,7 @@ def _variation(comparisons: Sequence[Comparison], loads: Loads) -> str:
 
 def variation_source(credit: Credit, say: Language) -> str:
     """For use in brackets after a CV."""
-    return say(_SOURCES.get(credit, _SOURCES["heuberger"]))
+    return say(_SOURCES[credit])
 
 
 def marked_load(result: TestResult, marker: str, loads: Loads) -> str:
@@ -260,9 +260,9 @@ def _tests_table(usable: Sequence[TestResult], count: int, loads: Loads) -> Text
     shown = usable if len(usable) <= _MOST_TESTS else [usable[0], *usable[1 - _MOST_TESTS :]]
     columns = {
         loads.titled("LT1"): [marked_load(r, "lt1", loads) for r in shown],
-        say("Heart rate at LT1"): [say.number(r.lt1.heart_rate) for r in shown],
+        say("LT1 (bpm)"): [say.number(r.lt1.heart_rate) for r in shown],
         loads.titled("LT2"): [marked_load(r, "lt2", loads) for r in shown],
-        say("Heart rate at LT2"): [say.number(r.lt2.heart_rate) for r in shown],
+        say("LT2 (bpm)"): [say.number(r.lt2.heart_rate) for r in shown],
         loads.titled(peak_name(shown, say)): [loads.number(r.peak) for r in shown],
         say("Mass (kg)"): [say.number(r.test.mass, 1) for r in shown],
     }

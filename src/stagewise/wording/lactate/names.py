@@ -29,6 +29,10 @@ SPORTS = {
 }
 
 _ZONES = {
+    "by_hand_out_of_order": translatable(
+        "LT1 at {lt1_intensity} would not lie below LT2 at {lt2_intensity}, so what was set by "
+        "hand is not used. Correct it, or set both."
+    ),
     "zones_need_a_test": translatable("There are no zones, because this test has no result."),
     "zones_need_lt1": translatable("There are no zones, because this test gives no LT1."),
     "zones_need_lt2": translatable("There are no zones, because this test gives no LT2."),

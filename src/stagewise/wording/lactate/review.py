@@ -1,61 +1,16 @@
-"""The review in words: the decisions that a tester has to make, and each test in numbers."""
+"""The review in words: each test in numbers."""
 
-import json
 import math
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
 
 from stagewise.analysis.lactate.results import BY_HAND, TestResult, Threshold
-from stagewise.data.steptests.logged import as_typed
-from stagewise.data.steptests.recorded import Sample, StepTest
+from stagewise.data.steptests.recorded import StepTest
 from stagewise.wording.lactate.changes import marked_load
+from stagewise.wording.lactate.findings import for_staff
 from stagewise.wording.lactate.methods import curve_name, method_name
 from stagewise.wording.lactate.names import lactate_finding, whose_test
 from stagewise.wording.language import MISSING
 from stagewise.wording.loads import Loads
 from stagewise.wording.prose import TextTable
-
-
-@dataclass(frozen=True)
-class Decision:
-    title: str
-    findings: Sequence[tuple[str, str]]
-    """Each finding's text and the cell that it points at."""
-    exclude: str
-    """Empty where no sample is to blame."""
-    accept: str
-
-
-def decision(result: TestResult, loads: Loads) -> Decision:
-    test = result.test
-    keys = f"subject: {_yaml(test.subject)}" + (f", test: {_yaml(test.test)}" if test.test else "")
-    suspects = dict.fromkeys(_load(point.sample, loads) for point in result.points if point.suspect)
-    why = _yaml(loads.say("say why"))
-    exclude = f"exclude: [{{{keys}, intensity: [{', '.join(suspects)}], reason: {why}}}]"
-    return Decision(
-        title(test),
-        [
-            (lactate_finding(finding, loads), str(finding.place or ""))
-            for finding in result.findings
-            if finding.level != "note"
-        ],
-        exclude if suspects and "" not in suspects else "",
-        f"accept: [{{{keys}}}]" if any(f.level == "review" for f in result.findings) else "",
-    )
-
-
-def _yaml(text: str) -> str:
-    """JSON's quoted strings are YAML too."""
-    plain = re.fullmatch(r"\w[\w .-]*\w|\w", text) and text.lower() != "null"
-    return text if plain else json.dumps(text, ensure_ascii=False)
-
-
-def _load(sample: Sample, loads: Loads) -> str:
-    """As the spec takes it, so with a decimal point in any language."""
-    if sample.intensity is None:
-        return "rest" if sample.role == "rest" else ""
-    return _yaml(as_typed(sample, loads.unit))
 
 
 def title(test: StepTest) -> str:
@@ -121,10 +76,10 @@ def left_out_table(result: TestResult, loads: Loads) -> TextTable:
 def remarks(result: TestResult, loads: Loads) -> list[str]:
     """All that there is to say about a test, but for the private note."""
     say, test = loads.say, result.test
-    lines = [lactate_finding(finding, loads) for finding in result.findings]
+    lines = [for_staff(lactate_finding(finding, loads), finding) for finding in result.findings]
     lines += exclusions(test, loads)
     if test.accepted is not None:
-        lines.append(f"{say('Accepted in the spec.')} {test.accepted}".strip())
+        lines.append(f"{say('Accepted.')} {test.accepted}".strip())
     unanswered: dict[str, list[str]] = {}
     for threshold in (result.provisional or result.thresholds).values():
         if threshold.reason:
@@ -143,7 +98,9 @@ def exclusions(test: StepTest, loads: Loads) -> list[str]:
     by_reason: dict[str, list[str]] = {}
     for sample in test.samples:
         if sample.excluded:
-            name = loads.stage_with_unit(sample.intensity) if sample.intensity else say("Rest")
+            name = loads.stage_with_unit(sample.intensity)
+            if sample.role != "stage":
+                name = say("Rest") if sample.role == "rest" else say("After the test")
             by_reason.setdefault(sample.excluded, []).append(name)
     return [
         say("Excluded at {stages}: {reason}", stages=say.join(stages), reason=reason)

@@ -25,7 +25,12 @@ def find_anchors(
     if test.lt2_by_hand is not None:
         lt2 = _by_hand(stages, test.lt2_by_hand, describe)
     if lt1.intensity and lt2.intensity and lt1.intensity >= lt2.intensity - TINY:
-        lt1 = _refused(lt1.method, Finding("lt1_not_below_lt2"))
+        if lt1.method != BY_HAND and (lt2.method != BY_HAND or not lt1.method.startswith("rise_")):
+            return _refused(lt1.method, Finding("lt1_not_below_lt2")), lt2
+        # A slip of the tester's, such as two swapped cells, would otherwise set the zones.
+        details = {"lt1_intensity": lt1.intensity, "lt2_intensity": lt2.intensity}
+        slip = Finding("by_hand_out_of_order", details, "failed")
+        lt1, lt2 = (_refused(BY_HAND, slip) if t.method == BY_HAND else t for t in (lt1, lt2))
     return lt1, lt2
 
 

@@ -20,30 +20,28 @@ from stagewise.spec.units import KMH_PER_INTENSITY
 class Method:
     solve: Callable[[Stages], Answer]
     marks: Literal["lt1", "lt2"] | None = None
-    cv: float | None = None
-    """The published day-to-day variation in percent. docs/methods.md gives the sources."""
     needs: Literal["running_speed", "recovery"] | None = None
     """The standard set has the method only where this input exists."""
 
 
 METHODS = {
-    "fixed_2": Method(partial(levels.fixed, level=2), "lt1", cv=7.7),
+    "fixed_2": Method(partial(levels.fixed, level=2), "lt1"),
     "fixed_2.5": Method(partial(levels.fixed, level=2.5)),
     "fixed_3": Method(partial(levels.fixed, level=3)),
     "fixed_3.5": Method(partial(levels.fixed, level=3.5)),
-    "fixed_4": Method(partial(levels.fixed, level=4), "lt2", cv=3.8),
-    "baseline_0.5": Method(partial(levels.baseline, rise=0.5), "lt1", cv=8.2),
-    "baseline_1": Method(partial(levels.baseline, rise=1), "lt1", cv=5.0),
-    "baseline_1.5": Method(partial(levels.baseline, rise=1.5), "lt2", cv=4.5),
+    "fixed_4": Method(partial(levels.fixed, level=4), "lt2"),
+    "baseline_0.5": Method(partial(levels.baseline, rise=0.5), "lt1"),
+    "baseline_1": Method(partial(levels.baseline, rise=1), "lt1"),
+    "baseline_1.5": Method(partial(levels.baseline, rise=1.5), "lt2"),
     "rise_0.5": Method(partial(levels.above_lowest, rise=0.5), "lt1"),
-    "dmax": Method(tangents.dmax, "lt2", cv=3.4),
-    "mod_dmax": Method(tangents.mod_dmax, "lt2", cv=4.3),
+    "dmax": Method(tangents.dmax, "lt2"),
+    "mod_dmax": Method(tangents.mod_dmax, "lt2"),
     "exp_dmax": Method(tangents.exp_dmax, "lt2"),
-    "log_log": Method(breakpoints.log_log, "lt1", cv=7.8),
+    "log_log": Method(breakpoints.log_log, "lt1"),
     "log_poly_mod_dmax": Method(partial(tangents.log_mod_dmax, curve_name="cubic"), "lt2"),
     "log_exp_mod_dmax": Method(partial(tangents.log_mod_dmax, curve_name="exponential"), "lt2"),
     "lt_ratio": Method(tangents.lt_ratio, "lt1"),
-    "dickhuth": Method(levels.dickhuth, "lt2", cv=3.6),
+    "dickhuth": Method(levels.dickhuth, "lt2"),
     "ltp1": Method(partial(breakpoints.turn_point, which=0), "lt1"),
     "ltp2": Method(partial(breakpoints.turn_point, which=1), "lt2"),
     "keul": Method(partial(tangents.slope_per_kmh, slope=1.26), "lt2", needs="running_speed"),
@@ -79,10 +77,6 @@ def solve(name: str, stages: Stages) -> Answer:
     if answer.lactate is None:
         stages.need_support(stages.curve, answer.intensity[0])
     return answer
-
-
-def published_cv(name: str) -> float | None:
-    return METHODS[canonical(name)].cv if canonical(name) in METHODS else None
 
 
 def chosen_methods(test: StepTest, settings: LactateSettings) -> list[str]:

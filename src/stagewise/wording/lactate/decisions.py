@@ -1,0 +1,121 @@
+"""The decisions that a tester has to make, with the entries for the spec that settle them."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from stagewise.analysis.lactate.analyse import LactateResult
+from stagewise.analysis.lactate.results import TestResult
+from stagewise.analysis.result import Finding
+from stagewise.data.steptests.logged import as_typed
+from stagewise.spec.layout import Acceptance, Exclusion
+from stagewise.wording.lactate.findings import for_staff
+from stagewise.wording.lactate.names import lactate_finding
+from stagewise.wording.lactate.review import title
+from stagewise.wording.loads import Loads
+
+
+@dataclass(frozen=True)
+class Decision:
+    title: str
+    findings: Sequence[tuple[str, str]]
+    """Each finding's text and the cell that it points at."""
+    exclude: str = ""
+    """Entries for the spec's list, one on each line. Empty where no sample is to blame."""
+    accept: str = ""
+    is_routine: bool = True
+    """Whether its entry may be pasted with the others. Not where it is unsure whose test it is."""
+
+
+def decisions(result: LactateResult, loads: Loads) -> list[Decision]:
+    """First what concerns no one test, such as samples that were not read."""
+    open_findings: dict[tuple[str | None, str | None], list[Finding]] = defaultdict(list)
+    for finding in result.findings:
+        if finding.level != "note":
+            open_findings[finding.subject, finding.test].append(finding)
+    of_tests = [
+        _decision(record.result, found, loads)
+        for record in result.records
+        if (found := open_findings.pop((record.result.test.subject, record.result.test.test), None))
+    ]
+    general = [
+        Decision(loads.say("The data and the spec"), _worded([finding], loads))
+        for found in open_findings.values()
+        for finding in found
+    ]
+    return general + of_tests
+
+
+def lists_to_paste(decided: Sequence[Decision], result: LactateResult) -> list[str]:
+    """The spec's `exclude` and `accept` in full, since a key cannot be given twice.
+
+    In brackets, a list does not depend on indentation, which is lost in copying from a PDF.
+    """
+    routine = [decision for decision in decided if decision.is_routine]
+    new = {
+        "exclude": [line for decision in routine for line in decision.exclude.splitlines()],
+        "accept": [d.accept for d in routine if d.accept and not d.exclude],
+    }
+    lists = []
+    for key, lines in new.items():
+        present: Sequence[Exclusion | Acceptance] = getattr(result.settings, key)
+        entries = [_entry(entry.model_dump(exclude_defaults=True)) for entry in present]
+        entries += [line.removeprefix("- ") for line in lines]
+        if lines:
+            lists.append(f"{key}: [" + ",\n".join(entries) + "]")
+    return lists
+
+
+def _decision(result: TestResult, findings: Sequence[Finding], loads: Loads) -> Decision:
+    test = result.test
+    whose = {"subject": test.subject} | ({"test": test.test} if test.test else {})
+    exclusions = [
+        f"- {_entry({**whose, **which, 'reason': loads.say('say why')})}"
+        for which in _suspects(result, loads.unit)
+    ]
+    levels = {finding.level for finding in findings}
+    can_accept = levels == {"review"} if test.is_held else "review" in levels
+    return Decision(
+        title(test),
+        _worded(findings, loads),
+        "\n".join(exclusions),
+        f"- {_entry(whose)}" if can_accept and test.accepted is None else "",
+        is_routine=not test.is_held,
+    )
+
+
+def _suspects(result: TestResult, unit: str) -> list[Mapping[str, object]]:
+    """A load stands for all its samples, so one that shares it with a sound one gives its reading.
+
+    Where most samples are suspect, the fault is a unit or a column, and leaving out mends nothing.
+    """
+    read = [p for p in result.points if p.sample.lactate is not None]
+    suspects = [point.sample for point in read if point.suspect]
+    if len(suspects) > max(2, len(read) / 2):
+        return []
+    sound = {as_typed(p.sample, unit) for p in result.points if not p.suspect}
+    readings = dict.fromkeys((as_typed(sample, unit), sample.lactate) for sample in suspects)
+    whole = list(dict.fromkeys(load for load, _ in readings if load not in sound))
+    return [
+        *([{"intensity": whole}] if whole else []),
+        *({"intensity": [load], "lactate": value} for load, value in readings if load in sound),
+    ]
+
+
+def _worded(findings: Sequence[Finding], loads: Loads) -> list[tuple[str, str]]:
+    return [(for_staff(lactate_finding(f, loads), f), str(f.place or "")) for f in findings]
+
+
+def _entry(keys: Mapping[str, object]) -> str:
+    return "{" + ", ".join(f"{key}: {_yaml(value)}" for key, value in keys.items()) + "}"
+
+
+def _yaml(value: object) -> str:
+    """With a decimal point in any language. JSON's quoted strings are YAML too."""
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_yaml, value))}]"
+    text = str(value)
+    plain = re.fullmatch(r"\w[\w .-]*\w|\w", text) and text.lower() != "null"
+    return text if plain else json.dumps(text, ensure_ascii=False)
