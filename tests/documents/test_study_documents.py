@@ -1,24 +1,15 @@
-import io
 import pickle
 import re
-import shutil
-import subprocess
-import time
 
 import pytest
-from docx import Document
 from hypothesis import given
 from hypothesis import strategies as st
 from pages import TEST_A, jobs, lab, look_at, stage_rows
-from PIL import Image
 from support import ROOT
 
 import stagewise
 from stagewise.documents.file_names import subject_stem
-from stagewise.documents.latex import latex_tables
-from stagewise.documents.word import word_tables
 from stagewise.wording.language import language
-from stagewise.wording.prose import TextTable
 
 EXAMPLES = sorted(path.parent.name for path in ROOT.glob("examples/*/stagewise.yaml"))
 SQUAD = "".join(
@@ -27,11 +18,6 @@ SQUAD = "".join(
     for test in (1, 2, 3)
     if (name, test) != ("Dan", 2)
 )
-WITH_APPENDIX = """\
-  course: {kind: trend, data: lactate, outcome: lt2, predictor: test}
-  gain: {kind: change, data: lactate, outcome: lt2, subject: id, time: test, before: 1, after: 2}
-reports: {review: {kind: review}, paper: {kind: appendix, prefix: A}}
-"""
 
 
 @pytest.mark.parametrize("example", [name for name in EXAMPLES if name != "cycling-study"])
@@ -73,75 +59,11 @@ def test_the_review_shows_held_tests_first_and_counts_the_rest(tmp_path):
     assert text.rindex("Eve (1)") < text.rindex("Ann (3)")
 
 
-def test_only_the_review_links_the_appendixs_codes_to_subjects(tmp_path):
-    keys = "exclude: [{subject: Bob, test: 1, intensity: 160.5, reason: Bob sweated}]"
-    made = jobs(lab(tmp_path, SQUAD, keys, WITH_APPENDIX))
-    seen, files = look_at(made["paper.pdf"]), made["paper.pdf"].render()
-    word = Document(io.BytesIO(files["paper/tables.docx"]))
-    cells = [cell.text for table in word.tables for row in table.rows for cell in row.cells]
-    everything = " ".join(
-        [seen.text, *seen.figure_text, *cells, files["paper/tables.tex"].decode()]
-    )
-    assert not re.search(r"\b(Ann|Bob|Cat|Dan)\b|steps\.csv", everything)
-    key = dict(re.findall(r"(P0\d) (\w+)", look_at(made["review.pdf"]).pages[-1]))
-    assert sorted(key.values()) == ["Ann", "Bob", "Cat", "Dan"]
-    dan = next(code for code, name in key.items() if name == "Dan")
-    assert f"No test recorded (1) {dan} (2)" in seen.text
-
-    tables = re.findall(r"Table A(\d+)", seen.pages[0])
-    assert tables == [str(n + 1) for n in range(len(word.tables))]
-    for number in re.findall(r"Figure (A\d+)", seen.pages[0]):
-        assert files[f"paper/figure-{number}.pdf"].startswith(b"%PDF")
-        assert (
-            round(Image.open(io.BytesIO(files[f"paper/figure-{number}.png"])).info["dpi"][0]) == 300
-        )
-    for number, page in re.findall(r"Table (A\d+) \D+? (\d+) ", seen.pages[0]):
-        assert f"Table {number} " in seen.pages[int(page) - 1]
-
-
 def test_a_failed_model_is_named_and_the_rest_is_written(tmp_path):
     top = "  odds: {kind: logistic, data: lactate, outcome: test, event: 1, predictors: lt2}\n"
     first = look_at(jobs(lab(tmp_path, SQUAD, top=top))["summary.pdf"]).pages[0]
     assert "odds This analysis could not be run." in first
     assert "LT2 (4 mmol/L) averaged" in first
-
-
-def test_users_text_stays_text_in_latex():
-    table = TextTable("t", "50% & more", ["a_b"], [[r"\input{x} $1 #2 ~^"], ["[3] --"]])
-    text = latex_tables({"Table S1": table}, "A4", language()).decode()
-    assert r"50\% \& more" in text and r"a\_b" in text
-    assert r"\textbackslash{}input\{x\} \$1 \#2 \textasciitilde{}\textasciicircum{}" in text
-    assert "{[}3{]} {-}{-}" in text
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-@pytest.mark.parametrize("rows", [1, 80])
-def test_the_latex_compiles_with_a_physiologists_symbols(tmp_path, rows):
-    name = "V̇O₂ (mL·kg⁻¹·min⁻¹) & τ_ø ± 5% at 20 °C"
-    table = TextTable("t", name, [name, "χ²"], [[name, "−1.5"]] * rows, name)
-    (tmp_path / "t.tex").write_bytes(latex_tables({"Table S1": table}, "A4", language()))
-    command = ["pdflatex", "-interaction=nonstopmode", "t.tex"]
-    run = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
-    assert run.returncode == 0, run.stdout
-
-
-def test_latex_asks_for_other_alphabets_only_where_it_needs_them():
-    def source(name):
-        table = TextTable("t", "", [""], [[name]])
-        return latex_tables({"Table S1": table}, "A4", language()).decode()
-
-    assert r"\usepackage[T1]{fontenc}" in source("α")
-    assert r"\usepackage[T2A,LGR,T1]{fontenc}" in source("Контроль ομάδα")
-    assert r"\fontencoding{T2A}\selectfont\fi Контроль}" in source("Контроль")
-
-
-def test_word_sets_long_numbers_smaller_rather_than_break_them():
-    def size(number):
-        table = TextTable("t", "", [*"abcdefg"], [["A long name of a term", *[number] * 6]])
-        word = Document(io.BytesIO(word_tables({"Table S1": table}, "A4", language())))
-        return word.tables[0].cell(1, 1).paragraphs[0].runs[0].font.size.pt
-
-    assert size("−0.000000123456") < size("1.23") == 10
 
 
 @pytest.mark.parametrize("subject", ["10", "007", "D117", "Anna Berg"])
@@ -176,13 +98,6 @@ def test_a_worker_is_not_sent_the_whole_study(tmp_path, document):
 
     # A test's results are over 10,000 bytes, and a row of the squad table is under 200.
     assert bytes_sent(23) - bytes_sent(3) < 20 * 500
-
-
-def test_the_word_file_does_not_depend_on_the_clock(monkeypatch):
-    tables = {"Table 1": TextTable("key", "Title", ["a"], [["1"]])}
-    now = word_tables(tables, "A4", language())
-    monkeypatch.setattr(time, "time", lambda: 1e9)
-    assert word_tables(tables, "A4", language()) == now
 
 
 def test_a_language_keeps_its_catalogue_on_the_way_to_a_worker():

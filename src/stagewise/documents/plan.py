@@ -16,7 +16,7 @@ def plan_documents(study: Study, assets: Assets) -> list[Job]:
     reports = spec.chosen_reports()
     codes: dict[str, str] = {}
     if any(isinstance(report, AppendixReport) for report in reports.values()):
-        codes = subject_codes(study.results.values(), repr([d.file for d in spec.data.values()]))
+        codes = subject_codes(study.results.values())
     for name, report in reports.items():
         look = Look(spec.lab, spec.title, report.language or spec.language, assets)
         jobs += report_kind(report)(Commission(name, study, look, codes))

@@ -4,18 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from stagewise.analysis.lactate.analyse import LactateResult
+from stagewise.analysis.models.outcomes import OutcomesResult
 from stagewise.analysis.study import AnyResult
-from stagewise.documents.codes import coded
 from stagewise.figures.canvas import Plot
-from stagewise.figures.lactate.study import curve_sheets, study_plots
+from stagewise.figures.lactate.study import study_plots
+from stagewise.figures.models import outcomes as outcomes_figures
 from stagewise.kinds import model_kind
-from stagewise.spec.models import Model
 from stagewise.wording.exports import finding_text
 from stagewise.wording.lactate.gaps import gaps
 from stagewise.wording.lactate.names import column_labels
 from stagewise.wording.lactate.study import describe
 from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads
+from stagewise.wording.models import outcomes as outcomes_wording
+from stagewise.wording.models.common import label
 from stagewise.wording.prose import Prose
 
 _MOST_FINDINGS = 20
@@ -30,28 +32,53 @@ class Section:
     failed: bool = False
 
 
-def make_section(
-    name: str, result: AnyResult, say: Language, codes: Mapping[str, str] | None = None
-) -> Section:
-    """With `codes`, it is for readers outside the lab."""
+def make_section(name: str, result: AnyResult, say: Language) -> Section:
     if isinstance(result, LactateResult):
-        plots = study_plots(result, say)
-        if codes:
-            plots += curve_sheets(result, codes.__getitem__, say)
         loads = Loads(result.settings.unit, say)
-        return Section(describe(result, say, codes), plots, [], gaps(result, loads, codes))
-    if result.origin and isinstance(settings := result.settings, Model):
-        labels = column_labels(settings.columns(), result.origin, say) | settings.labels
-        result = replace(result, settings=settings.model_copy(update={"labels": labels}))
-    if codes is not None:
-        result = coded(result, codes)
-    findings = [finding_text(result, finding, say) for finding in result.findings]
+        return Section(describe(result, say), study_plots(result, say), [], gaps(result, loads))
+    result = with_known_labels(result, say)
+    findings = _findings(result, say)
     if not result.tables:
-        title = getattr(result.settings, "title", None) or name
         headline = " ".join([say("This analysis could not be run."), *findings])
-        return Section(Prose(title, headline, [], [], ""), [], [], {}, failed=True)
-    assert isinstance(result.settings, Model)
-    kind = model_kind(result.settings)
-    return Section(
-        kind.wording.describe(result, say), kind.plots(result, say), findings[:_MOST_FINDINGS], {}
-    )
+        prose = Prose(result.settings.title or name, headline, [], [], "")
+        return Section(prose, [], [], {}, failed=True)
+    if isinstance(result, OutcomesResult):
+        prose, plots = outcomes_wording.describe(result, say), outcomes_figures.plots(result, say)
+    else:
+        kind = model_kind(result.settings)
+        prose, plots = kind.wording.describe(result, say), list(kind.plots(result, say))
+    return Section(prose, plots, findings[:_MOST_FINDINGS], {})
+
+
+def with_known_labels(result: AnyResult, say: Language) -> AnyResult:
+    """With names for the columns that a lactate analysis computed."""
+    if not result.origin:
+        return result
+    return with_labels(result, column_labels(result.settings.columns(), result.origin, say))
+
+
+def with_labels(result: AnyResult, labels: Mapping[str, str]) -> AnyResult:
+    """The labels that the result has already come first."""
+    if isinstance(result, OutcomesResult):
+        parts = {outcome: with_labels(part, labels) for outcome, part in result.parts.items()}
+        result = replace(result, parts=parts)
+    new = {name: text for name, text in labels.items() if label(result.settings, name) == name}
+    settings = result.settings.model_copy(update={"labels": new | result.settings.labels})
+    return replace(result, settings=settings)
+
+
+def _findings(result: AnyResult, say: Language) -> list[str]:
+    """Those that need a person first. One that several outcomes share is said once."""
+    if not isinstance(result, OutcomesResult):
+        ranked = sorted(result.findings, key=lambda finding: finding.level == "note")
+        return [finding_text(result, finding, say) for finding in ranked]
+    outcomes: dict[str, list[str]] = {}
+    for outcome, part in sorted(result.parts.items(), key=lambda item: bool(item[1].tables)):
+        for text in _findings(part, say):
+            outcomes.setdefault(text, []).append(label(result.settings, outcome))
+    return [
+        text
+        if len(names) == len(result.parts)
+        else say("For {outcomes}: {text}", outcomes=say.join(names), text=text)
+        for text, names in outcomes.items()
+    ]

@@ -1,12 +1,15 @@
 """The `lab` and `reports` sections: which documents are written, and how they look."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from stagewise.spec.base import Label, OneOrMore, Settings
 
-AthleteSection = Literal["meaning", "comment", "zones", "stages", "gas", "method", "history"]
+AthleteSection = Literal[
+    "meaning", "comment", "zones", "watch", "stages", "gas", "method", "history"
+]
+FigureFormat = Literal["pdf", "png", "tiff"]
 
 
 class Lab(Settings):
@@ -38,7 +41,7 @@ class AthleteReport(Report):
 
     kind: Literal["athlete"]
     analysis: str | None = None
-    """The lactate analysis. Needed where there are several."""
+    """The lactate analysis. Default: all, with a chapter for each in one report per athlete."""
     per: Literal["athlete", "test"] = "athlete"
     """One report for each athlete's latest test, or one for every test."""
     hide: OneOrMore[AthleteSection] = ()
@@ -71,14 +74,35 @@ class SummaryReport(Report):
     """The analyses to include. Default: all."""
 
 
+class FigureSettings(Settings):
+    """The appendix's figures, as a journal asks for them."""
+
+    letters: bool = False
+    """Marks a figure's panels A, B, C."""
+    grey: bool = False
+    """Draws in shades of grey."""
+    width: Literal["single", "double"] | Annotated[float, Field(ge=80, le=200)] = "double"
+    """The files' width: one column (85 mm), two (174 mm), or 80 to 200 mm."""
+    formats: OneOrMore[FigureFormat] = ("pdf", "png")
+    """The files to write of each figure."""
+    dpi: int = Field(300, ge=72, le=1200)
+    """The resolution of PNG and TIFF files."""
+
+
 class AppendixReport(Report):
-    """For a journal: a PDF, its tables for Word and LaTeX, and its figures as files."""
+    """For a journal: a PDF, a Word file, tables for LaTeX, figures as files, and an R script."""
 
     kind: Literal["appendix"]
     analyses: OneOrMore[str] | None = None
     """The analyses to include. Default: all."""
     prefix: Label = Field("S", pattern=r"^[A-Za-z0-9.-]{0,8}$")
     """The S of "Table S1"."""
+    show: OneOrMore[str] = ()
+    """Further tables and figures, as in `anova`, `progress/anova`, `progress/all` or `all`."""
+    hide: OneOrMore[str] = ()
+    """Tables and figures to leave out, named in the same way."""
+    figures: FigureSettings = FigureSettings()
+    """Panel letters, grey, width and file formats."""
 
 
 ReportSettings = AthleteReport | ReviewReport | SquadReport | SummaryReport | AppendixReport

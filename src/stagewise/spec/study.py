@@ -13,7 +13,7 @@ from stagewise.spec.data import DataSettings
 from stagewise.spec.decisions import Log
 from stagewise.spec.lactate import LactateSettings
 from stagewise.spec.mail import Mail
-from stagewise.spec.models import ModelSettings, ReliabilitySettings
+from stagewise.spec.models import ModelSettings, OfOutcomes, ReliabilitySettings
 from stagewise.spec.reports import (
     AthleteReport,
     Lab,
@@ -74,9 +74,15 @@ class Spec(Settings):
         if self.reports is not None:
             return self.reports
         reports: dict[str, ReportSettings] = {}
-        for name in self.lactate_analyses:
-            suffix = f"-{name}" if len(self.lactate_analyses) > 1 else ""
-            reports[f"athletes{suffix}"] = AthleteReport(kind="athlete", analysis=name)
+        analyses = self.lactate_analyses
+        # Two analyses of one sport are two views of the same tests, or two studies.
+        together = len({each.sport for each in analyses.values()}) == len(analyses) > 1
+        if together:
+            reports["athletes"] = AthleteReport(kind="athlete")
+        for name in analyses:
+            suffix = f"-{name}" if len(analyses) > 1 else ""
+            if not together:
+                reports[f"athletes{suffix}"] = AthleteReport(kind="athlete", analysis=name)
             reports[f"review{suffix}"] = ReviewReport(kind="review", analysis=name)
         return reports | {"summary": SummaryReport(kind="summary")}
 
@@ -117,6 +123,7 @@ class Spec(Settings):
         self._check_file_names(problems)
         self._check_data_names(problems)
         self._check_report_names(problems)
+        self._check_outcomes(problems)
         problems.raise_any()
 
     def _check_file_names(self, problems: Problems) -> None:
@@ -164,6 +171,16 @@ class Spec(Settings):
                         f"There is no reliability analysis '{given}'. {suggest(given, trials)}",
                     )
 
+    def _check_outcomes(self, problems: Problems) -> None:
+        """An outcome that stood twice would count twice in Holm's adjustment."""
+        for model in self.analyses.values():
+            names = model.outcomes if isinstance(model, OfOutcomes) else ()
+            for index, name in enumerate(names):
+                if name.casefold() in map(str.casefold, names[:index]):
+                    problems.add(
+                        model.place("outcome", index), f"'{name}' is named twice. Remove one."
+                    )
+
     def _check_report_names(self, problems: Problems) -> None:
         lactate = self.lactate_analyses
         for report in (self.reports or {}).values():
@@ -173,7 +190,9 @@ class Spec(Settings):
                         report.place("analyses"),
                         f"There is no analysis '{name}'. {suggest(name, self.analyses)}",
                     )
-            elif report.analysis not in lactate and (report.analysis or len(lactate) != 1):
+                continue
+            has_default = len(lactate) == 1 or (lactate and isinstance(report, AthleteReport))
+            if report.analysis not in lactate and (report.analysis or not has_default):
                 problems.add(
                     report.place("analysis"),
                     "`analysis` must name a lactate analysis. "

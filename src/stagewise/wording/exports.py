@@ -2,9 +2,11 @@
 
 import pandas as pd
 
+from stagewise.analysis.models.outcomes import OUTCOME, OutcomesResult
 from stagewise.analysis.result import Finding
 from stagewise.analysis.study import AnyResult
 from stagewise.kinds import model_kind
+from stagewise.messages import translatable
 from stagewise.spec.lactate import LactateSettings
 from stagewise.wording.findings import word_finding
 from stagewise.wording.lactate.names import lactate_finding
@@ -13,13 +15,18 @@ from stagewise.wording.language import Language, language
 from stagewise.wording.loads import Loads
 from stagewise.wording.models import common
 
+_MESSAGES = {"unusable_data": translatable("Some of the data cannot be read. {problem}")}
+
 
 def finding_text(result: AnyResult, finding: Finding, say: Language | None = None) -> str:
     """In English unless told otherwise: exports and logs do not follow the documents' language."""
     say, settings = say or language(), result.settings
     if isinstance(settings, LactateSettings):
         return lactate_finding(finding, Loads(settings.unit, say))
-    messages = {**common.MESSAGES, **model_kind(settings).wording.MESSAGES}
+    if isinstance(result, OutcomesResult):
+        outcome = str(finding.details[OUTCOME])
+        return f"{outcome}: {finding_text(result.parts[outcome], finding, say)}"
+    messages = {**_MESSAGES, **common.MESSAGES, **model_kind(settings).wording.MESSAGES}
     return word_finding(common.labelled(finding, settings), messages, say)
 
 
@@ -37,4 +44,7 @@ def worded_tables(result: AnyResult) -> dict[str, pd.DataFrame]:
         tables["zones"].insert(3, "name", tables["zones"]["zone"].map(names))
     rows = [(f.level, f.code, f.subject, f.test, finding_text(result, f)) for f in result.findings]
     columns = ["level", "code", "subject", "test", "message"]
-    return tables | {"findings": pd.DataFrame(rows, columns=columns)}
+    findings = pd.DataFrame(rows, columns=columns)
+    if isinstance(result, OutcomesResult):
+        findings.insert(0, "outcome", [finding.details[OUTCOME] for finding in result.findings])
+    return tables | {"findings": findings}

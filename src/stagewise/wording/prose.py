@@ -1,5 +1,6 @@
 """An analysis as plain text, ready for any document: PDF, Word or LaTeX."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -19,7 +20,9 @@ class TextTable:
     text_columns: int = 1
     """How many columns, from the left, hold words. The rest are set as numbers."""
     main: bool = False
-    """The summary shows the main tables; the appendix shows all."""
+    """The summary shows the main tables. The appendix shows those and a few more by default."""
+    spanners: frozenset[int] = frozenset()
+    """The rows whose first cell is a heading, across all columns, for the rows below it."""
 
     @classmethod
     def of_columns(
@@ -46,8 +49,9 @@ class TextTable:
     def shares(self) -> list[float]:
         """Each column's share of the width. Headings and long text may wrap; numbers may not."""
         widths = []
+        rows = [row for index, row in enumerate(self.rows) if index not in self.spanners]
         for index, heading in enumerate(self.header):
-            longest = max((len(row[index]) for row in self.rows), default=0)
+            longest = max((len(row[index]) for row in rows), default=0)
             longest_word = max(map(len, heading.split()), default=0)
             letters = max(min(longest, 40), longest_word, min(len(heading), 8))
             widths.append((1.2 if index < self.text_columns else 1) * letters + 2.5)
@@ -66,5 +70,15 @@ class Prose:
     """What follows the headline: who was analysed, the details, the assumptions."""
     tables: Sequence[TextTable]
     methods: str
-    """For a paper's methods section: what was really run."""
+    """For a paper's methods section: what was really run. Each line is a paragraph."""
     references: Sequence[str] = ()
+
+
+def sentences(text: str) -> list[str]:
+    """A full stop ends a sentence where a capital follows, so "et al. (2017)" stays whole."""
+    return [piece for piece in re.split(r"(?<=[.?]) (?=[A-ZÄÖÜÆØÅ])|\n", text) if piece]
+
+
+def citation(reference: str) -> str:
+    """A reference of three authors or more, as the text cites it."""
+    return re.sub(r"^(\w+),.*?\((\d{4})\).*", r"\1 et al., \2", reference)

@@ -1,17 +1,19 @@
-"""The appendix's tables as a Word file, in APA layout: three rules, none of them upright."""
+"""The appendix as a Word file. Tables are in APA layout: three rules, none of them upright."""
 
 import datetime
 import io
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from docx import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import Mm, Pt
+from docx.shared import Mm, Pt, RGBColor
 
+from stagewise.documents.appendix.contents import Part
+from stagewise.documents.page import Look
 from stagewise.figures.canvas import printable
 from stagewise.wording.language import Language
 from stagewise.wording.prose import TextTable
@@ -20,9 +22,52 @@ from stagewise.wording.symbols import runs
 _PAPER_MM = {"A4": (210, 297), "Letter": (215.9, 279.4)}
 _MARGIN_MM = 20
 _PADDING_PT = 2
+_TEXT_PT = 11
 
 
-def word_tables(tables: Mapping[str, TextTable], paper: str, say: Language) -> bytes:
+def word_document(
+    look: Look,
+    parts: Sequence[Part],
+    pictures: Mapping[str, bytes],
+    notices: Sequence[str],
+    software: str,
+    references: Sequence[str],
+) -> bytes:
+    say, document = look.say, _blank(look.lab.paper)
+    width = _PAPER_MM[look.lab.paper][0] - 2 * _MARGIN_MM
+
+    def section(heading: str, level: int, texts: Sequence[str]) -> None:
+        document.add_heading(printable(heading), level)
+        for text in texts:
+            paragraph = document.add_paragraph()
+            paragraph.paragraph_format.space_after = Pt(6)
+            _write(paragraph, text, size=_TEXT_PT)
+
+    section(" · ".join(filter(None, [look.study_title, say("Supplementary material")])), 1, notices)
+    section(say("Methods"), 2, [])
+    for part in parts:
+        if part.methods:
+            section(part.title, 3, part.methods)
+    section(say("Software"), 3, [software])
+    for part in parts:
+        gaps = [f"{name}: {'; '.join(text.splitlines())}" for name, text in part.gaps.items()]
+        section(part.title, 2, [part.headline, *part.paragraphs, *part.findings, *gaps])
+        for number, table in part.tables.items():
+            _caption(document, say("Table {number}", number=number), table.title)
+            _add_table(document, table, width)
+            _note(document, table.note, say)
+        for number, plot in part.plots.items():
+            _caption(document, say("Figure {number}", number=number), plot.title)
+            _add_picture(document, pictures[number], f"{plot.title}. {plot.note}", width)
+            _note(document, plot.note, say)
+    if references:
+        section(say("References"), 2, references)
+    file = io.BytesIO()
+    document.save(file)
+    return _undated(file)
+
+
+def _blank(paper: str) -> Any:
     document = Document()
     properties = document.core_properties
     properties.author = properties.comments = ""
@@ -33,20 +78,34 @@ def word_tables(tables: Mapping[str, TextTable], paper: str, say: Language) -> b
     style = document.styles["Normal"]
     style.font.name, style.font.size = "Times New Roman", Pt(10)
     style.paragraph_format.space_before = style.paragraph_format.space_after = Pt(2)
-    for label, table in tables.items():
-        number, title = document.add_paragraph(), document.add_paragraph()
-        number.add_run(label).bold = True
-        number.paragraph_format.space_before = Pt(20)
-        title.add_run(printable(table.title)).italic = True
-        number.paragraph_format.keep_with_next = title.paragraph_format.keep_with_next = True
-        _add_table(document, table, _PAPER_MM[paper][0] - 2 * _MARGIN_MM)
-        if table.note:
-            note = document.add_paragraph()
-            note.add_run(f"{say('Note')}. ").italic = True
-            _write(note, table.note)
-    file = io.BytesIO()
-    document.save(file)
-    return _undated(file)
+    for level in (1, 2, 3):
+        document.styles[f"Heading {level}"].font.color.rgb = RGBColor(0, 0, 0)
+    return document
+
+
+def _caption(document: Any, label: str, title: str) -> None:
+    number, text = document.add_paragraph(), document.add_paragraph()
+    number.add_run(label).bold = True
+    number.paragraph_format.space_before = Pt(20)
+    text.add_run(printable(title)).italic = True
+    number.paragraph_format.keep_with_next = text.paragraph_format.keep_with_next = True
+
+
+def _note(document: Any, text: str, say: Language) -> None:
+    if text:
+        note = document.add_paragraph()
+        note.add_run(f"{say('Note')}. ").italic = True
+        _write(note, text)
+
+
+def _add_picture(document: Any, png: bytes, description: str, most_mm: float) -> None:
+    paragraph = document.add_paragraph()
+    paragraph.paragraph_format.keep_with_next = True
+    picture = paragraph.add_run().add_picture(io.BytesIO(png))
+    scale = min(1, Mm(most_mm) / picture.width)
+    picture.width, picture.height = int(scale * picture.width), int(scale * picture.height)
+    for properties in paragraph._p.iter(qn("wp:docPr")):
+        properties.set("descr", printable(description))
 
 
 def _undated(archive: io.BytesIO) -> bytes:
@@ -73,6 +132,12 @@ def _add_table(document: Any, table: TextTable, width_mm: float) -> None:
         row = grid.add_row()
         if index == 0:
             row._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
+        if index - 1 in table.spanners:
+            paragraph = row.cells[0].merge(row.cells[-1]).paragraphs[0]
+            paragraph.paragraph_format.keep_with_next = True
+            run = paragraph.add_run(printable(texts[0]))
+            run.bold, run.font.size = True, Pt(size)
+            continue
         edges = ["top", "bottom"] if index == 0 else ["bottom"] * (index == len(table.rows))
         for column, (cell, text) in enumerate(zip(row.cells, texts, strict=True)):
             paragraph = cell.paragraphs[0]

@@ -1,0 +1,148 @@
+"""A paper's appendix: a PDF, the same for Word, its tables for LaTeX, figures, and an R script."""
+
+import platform
+from collections.abc import Mapping, Sequence
+from functools import partial
+from importlib.metadata import version
+
+from stagewise import __version__
+from stagewise.analysis.lactate.analyse import LactateResult
+from stagewise.analysis.study import AnyResult
+from stagewise.documents.appendix.anonymous import Anonymiser
+from stagewise.documents.appendix.contents import (
+    Part,
+    lactate_section,
+    make_parts,
+    with_readable_labels,
+)
+from stagewise.documents.appendix.labels import Personal
+from stagewise.documents.appendix.latex import latex_tables
+from stagewise.documents.appendix.word import word_document
+from stagewise.documents.commission import Commission
+from stagewise.documents.job import Job, Render, TwoSteps
+from stagewise.documents.page import Look, Page
+from stagewise.documents.pdf import Source, write_pdf
+from stagewise.documents.sections import Section
+from stagewise.figures.appendix.journal import figure_file
+from stagewise.figures.canvas import Plot
+from stagewise.problems import DocumentError
+from stagewise.spec.reports import AppendixReport, FigureFormat, FigureSettings
+from stagewise.wording.language import Language
+
+_LIBRARIES = ("NumPy", "SciPy", "pandas", "statsmodels", "Matplotlib")
+
+
+def appendix_jobs(report: AppendixReport, commission: Commission) -> list[Job]:
+    return [Job(f"{commission.name}.pdf", TwoSteps(partial(_for_the_worker, report, commission)))]
+
+
+def _for_the_worker(report: AppendixReport, commission: Commission) -> Render:
+    """Nothing of the study goes further than this but its anonymous results and one count."""
+    study, say = commission.study, commission.look.say
+    anonymiser = Anonymiser(study, commission.codes, Personal.of(study, commission.codes), say)
+    analyses: dict[str, Section | AnyResult] = {}
+    for name in commission.results(report.analyses):
+        if isinstance(result := anonymiser.result(name), LactateResult):
+            analyses[name] = lactate_section(result, study.spec.columns_used_from(name), say)
+        else:
+            analyses[name] = with_readable_labels(result, say)
+    unread = len({problem.place and problem.place.file for problem in study.unreadable})
+    return partial(_files, commission.name, commission.look, report, analyses, unread)
+
+
+def _files(
+    name: str,
+    look: Look,
+    report: AppendixReport,
+    analyses: Mapping[str, Section | AnyResult],
+    unread: int,
+) -> dict[str, bytes]:
+    say = look.say
+    parts = make_parts(analyses, report, say)
+    notices = [_left_out(unread, say)] if unread else []
+    plots = {number: plot for part in parts for number, plot in part.plots.items()}
+    files = {
+        f"{name}/figure-{number}.{kind}": _figure(number, plot, report.figures, kind, look)
+        for number, plot in plots.items()
+        for kind in report.figures.formats
+    }
+    pictures = {
+        number: files.get(f"{name}/figure-{number}.png")
+        or _figure(number, plot, report.figures, "png", look)
+        for number, plot in plots.items()
+    }
+    tables = {
+        say("Table {number}", number=number): table
+        for part in parts
+        for number, table in part.tables.items()
+    }
+    references = sorted({reference for part in parts for reference in part.references})
+    return {
+        f"{name}.pdf": write_pdf(_source(look, parts, notices, references)),
+        f"{name}/tables.docx": word_document(
+            look, parts, pictures, notices, _software_paragraph(say), references
+        ),
+        f"{name}/tables.tex": latex_tables(tables, look.lab.paper, say),
+        **files,
+    }
+
+
+def _left_out(files: int, say: Language) -> str:
+    return say.plural(
+        "{n} data file could not be read, and was left out.",
+        "{n} data files could not be read, and were left out.",
+        files,
+    )
+
+
+def _software(say: Language) -> str:
+    versions = {"stagewise": __version__, "Python": platform.python_version()}
+    versions |= {name: version(name) for name in _LIBRARIES}
+    return say.join(f"{name} {number}" for name, number in versions.items())
+
+
+def _software_paragraph(say: Language) -> str:
+    return say(
+        "The analyses were run with {software}. Where participants are named, generated codes "
+        "stand in for them.",
+        software=_software(say),
+    )
+
+
+def _figure(
+    number: str, plot: Plot, settings: FigureSettings, kind: FigureFormat, look: Look
+) -> bytes:
+    try:
+        return figure_file(plot, settings, kind, look.say, look.colour)
+    except UserWarning as missing_glyph:
+        raise DocumentError(
+            f"Figure {number} cannot be written as a file: {missing_glyph} Give the column "
+            "or level a name in Latin, Greek or Cyrillic letters."
+        ) from None
+
+
+def _source(
+    look: Look, parts: Sequence[Part], notices: Sequence[str], references: Sequence[str]
+) -> Source:
+    page = Page(look)
+    context = {
+        "unreadable": notices,
+        "sections": [
+            {
+                "title": part.title,
+                "headline": part.headline,
+                "methods": " ".join(part.methods),
+                "methods_paragraphs": part.methods,
+                "paragraphs": part.paragraphs,
+                "findings": part.findings,
+                "gaps": part.gaps,
+                "tables": part.tables,
+                "figures": {number: page.picture(plot) for number, plot in part.plots.items()},
+            }
+            for part in parts
+        ],
+        "references": references,
+        "software": _software(look.say),
+        "software_paragraph": _software_paragraph(look.say),
+    }
+    return page.fill("appendix.html", context)

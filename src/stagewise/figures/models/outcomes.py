@@ -1,0 +1,119 @@
+"""The figures of several outcomes: one forest plot, and each outcome's own figures stacked."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from stagewise.analysis.models.outcomes import OutcomesResult
+from stagewise.figures.canvas import INK, MUTED, Canvas, Plot
+from stagewise.figures.labels import shorten, width_mm
+from stagewise.figures.models.marks import name_rows, ticks, whiskers, x_grid
+from stagewise.figures.models.regression import limits_of
+from stagewise.figures.panel import Panel
+from stagewise.kinds import model_kind
+from stagewise.wording.language import Language
+from stagewise.wording.models.common import capitalised, label, quantity
+from stagewise.wording.models.outcomes import (
+    ANY_OUTCOME,
+    Line,
+    effect_name,
+    outcome_names,
+    overview_lines,
+    unnamed,
+)
+
+_MOST_LINES = 30
+# With its caption, a stack then takes about three quarters of a page.
+_STACK_MM = 180
+_HEADING_MM = 5
+_SQUEEZE = 0.78
+
+
+def plots(result: OutcomesResult, say: Language) -> list[Plot]:
+    lines = [line for line in overview_lines(result, say) if math.isfinite(line.row.estimate)]
+    forests = [
+        _forest(result, lines[start : start + _MOST_LINES], say)
+        for start in range(0, len(lines), _MOST_LINES)
+    ]
+    return forests + _stacks(result, say)
+
+
+def _forest(result: OutcomesResult, lines: Sequence[Line], say: Language) -> Plot:
+    effect, is_icc = effect_name(lines, say), lines[0].row.effect == "icc"
+    units = np.array([1 if is_icc else line.sd or math.nan for line in lines])
+    low, estimate, high = (
+        np.array([getattr(line.row, end) for line in lines]) / units
+        for end in ("conf_low", "estimate", "conf_high")
+    )
+    limits = limits_of([0, 1] if is_icc else [-0.1, 0.1], low, high)
+    names = [capitalised(line.name) for line in lines]
+    texts = [f"{line.estimate} {line.interval}" for line in lines]
+    rows = -np.arange(len(lines), dtype=float)
+
+    def draw(canvas: Canvas) -> None:
+        width, height = canvas.size
+        left = min(max(map(width_mm, names)), 0.3 * width) + 3
+        right = max(width_mm(text, 8) for text in texts) + 4
+        across = width - left - right
+        panel = Panel(canvas, left, 11, across, height - 13, limits, (rows[-1] - 0.5, 0.5))
+        title = effect if is_icc else say("{effect}, in SDs between subjects", effect=effect)
+        x_grid(panel, ticks(limits, int(across / 12), say), title, None if is_icc else 0)
+        name_rows(panel, rows.tolist(), names, left - 3)
+        whiskers(panel, low, high, rows, canvas.colour)
+        known = np.isfinite(estimate)
+        panel.dots(estimate[known], rows[known], canvas.colour, 2.4, "s")
+        for row, text in zip(rows, texts, strict=True):
+            panel.text(width - 0.5, panel.y(row), text, MUTED, ha="right")
+
+    note = say("Estimates with 95% confidence intervals, not adjusted for the number of outcomes.")
+    if not is_icc:
+        note += " " + say(
+            "To share one axis, each is divided by its outcome's SD between subjects at the start. "
+            "The numbers are in the outcome's own unit."
+        )
+    title = f"{effect}: {outcome_names(result, say)}"
+    return Plot("forest", title, note, draw, 15 + 7 * len(lines), main=True)
+
+
+def _stacks(result: OutcomesResult, say: Language) -> list[Plot]:
+    draw_all = model_kind(result.settings).plots
+    alike: dict[tuple[str, str, str], dict[str, Plot]] = {}
+    for outcome, part in result.answered.items():
+        for own, general in zip(draw_all(part, say), draw_all(unnamed(part), say), strict=True):
+            alike.setdefault((own.key, general.title, general.note), {})[outcome] = own
+    stacks = []
+    for (_, title, note), drawn in alike.items():
+        first, outcomes = next(iter(drawn.values())), list(drawn)
+        each = max(_SQUEEZE * plot.height for plot in drawn.values())
+        # Only a figure of the usual height is sure to fit less.
+        each = (each if first.height == 70 else each / _SQUEEZE) + _HEADING_MM
+        count = math.ceil(len(outcomes) / max(1, int(_STACK_MM // each)))
+        for some in np.array_split(np.array(outcomes, dtype=object), count):
+            names = say.join(quantity(result.settings, outcome).name for outcome in some)
+            headed = {label(result.settings, outcome): drawn[outcome] for outcome in some}
+            stacks.append(
+                replace(
+                    first,
+                    title=capitalised(title.replace(ANY_OUTCOME, names)),
+                    note=note.replace(ANY_OUTCOME, "Y"),
+                    draw=partial(_stack, headed),
+                    height=each * len(some),
+                )
+            )
+    return stacks
+
+
+def _stack(headed: Mapping[str, Plot], canvas: Canvas) -> None:
+    width, height = canvas.size
+    each = height / len(headed)
+    whole = Panel(canvas, 0, 0, width, height, (0, 1), (0, 1))
+    for index, (name, plot) in enumerate(headed.items()):
+        top = height - index * each
+        heading = shorten(capitalised(name), width - 2, 9)
+        whole.text(0.5, top - 2.5, heading, INK, ha="left", weight=600, size=9)
+        part = replace(canvas, frame=(0, top - each, width, each - _HEADING_MM), corners=[])
+        plot.draw(part)
+        canvas.corners.extend((left, top - each + up) for left, up in part.corners)
