@@ -8,15 +8,18 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from stagewise.output.fingerprint import file_hash, versions
-from stagewise.output.folder import OutputFolder
+from stagewise.output.folder import OutputFolder, cache_file, read_ledger
+from stagewise.output.cache import Cache
+from stagewise.output.ledger import Ledger
 from stagewise.output.record import RECORD, Run
-from stagewise.output.update import Progress, Update
+from stagewise.output.update import Progress, Update, recipe
 from stagewise.problems import InputError, Problem, Problems, suggest
 
 if TYPE_CHECKING:
@@ -24,6 +27,40 @@ if TYPE_CHECKING:
     from stagewise.documents.assets import Assets
     from stagewise.documents.job import Job
     from stagewise.spec.study import Spec
+
+_TESTS = "tests"
+
+
+@dataclass(frozen=True)
+class Analysed:
+    """A spec whose data are read and analysed."""
+
+    study: Study
+    assets: Assets
+    run: Run
+    root: Path
+    """The output folder."""
+
+    def documents(self) -> list[Job]:
+        from stagewise.documents.plan import plan_documents
+
+        return plan_documents(self.study, self.assets)
+
+    def built(self, job: Job) -> Literal["current", "behind", "kept", "missing"]:
+        """How an athlete's report stands in the output folder, as first looked at.
+
+        `kept`: it drew on a file that cannot be read now, so a build would leave it alone.
+        """
+        if job.path not in self._ledger.intact:
+            return "missing"
+        entry = self._ledger.entries[job.path]
+        if entry.recipe == recipe(job, self.run, self.assets.digest):
+            return "current"
+        return "kept" if any(u.file in entry.sources for u in self.run.unreadable) else "behind"
+
+    @cached_property
+    def _ledger(self) -> Ledger:
+        return read_ledger(self.root)
 
 
 def build(
@@ -54,10 +91,13 @@ def build(
         if not force:
             _check_same_study(folder, settings, [p for p in inputs if p not in assets.files])
 
-        study, documents, run = _analyse(settings, root, assets, run)
+        evaluated = Cache(cache_file(root, _TESTS), fresh=force)
+        analysed = _analyse(settings, root, assets, run, evaluated, jobs)
+        study, run, documents = analysed.study, analysed.run, analysed.documents()
         _check_subjects(subjects, documents)
         tables = _plan_tables(study)
         folder.claim([RECORD, *(job.path for job in [*tables, *documents])])
+        evaluated.save()
 
         update = replace(update, run=run)
         run = replace(run, results=update.results(tables))
@@ -67,8 +107,19 @@ def build(
 
 def check(spec: str | PathLike[str]) -> Run:
     """Reads and analyses, and writes nothing. Raises InputError as `build` does."""
+    return analyse(spec).run
+
+
+def analyse(spec: str | PathLike[str]) -> Analysed:
+    """Takes no lock and writes nothing, so it can run beside a build."""
     settings, root, assets, inputs = _gather(spec, None)
-    return _analyse(settings, root, assets, _begin(settings, inputs))[-1]
+    evaluated = Cache(cache_file(root, _TESTS))
+    return _analyse(settings, root, assets, _begin(settings, inputs), evaluated, None)
+
+
+def input_paths(spec: str | PathLike[str]) -> list[Path]:
+    """The spec, its data files and the lab's assets."""
+    return _gather(spec, None)[-1]
 
 
 def _gather(
@@ -95,21 +146,31 @@ def _gather(
 
 def _begin(spec: Spec, inputs: Iterable[Path]) -> Run:
     from stagewise.data.files.sources import shown_name
+    from stagewise.spec.decisions import decisions_path
 
     # Hashed before they are read, so a file that changes meanwhile looks new to the next build.
     hashes = {shown_name(path, spec.folder): file_hash(path) for path in inputs}
+    if spec.log.digest:
+        # Only the decisions in force count, so that an approval or a mail redoes nothing.
+        hashes[decisions_path(spec.path).name] = spec.log.digest
     return Run(spec.path.name, hashes, versions())
 
 
-def _analyse(spec: Spec, root: Path, assets: Assets, run: Run) -> tuple[Study, list[Job], Run]:
+def _analyse(
+    spec: Spec, root: Path, assets: Assets, run: Run, evaluated: Cache, workers: int | None
+) -> Analysed:
     from stagewise.analysis.study import analyse_study
     from stagewise.data.files.reading import read_table
-    from stagewise.documents.plan import plan_documents
+    from stagewise.output.evaluations import Evaluations
     from stagewise.output.notices import notices, unreadable_files
 
-    study = analyse_study(spec, lambda data: read_table(data, spec.folder, skip=root))
+    study = analyse_study(
+        spec,
+        lambda data: read_table(data, spec.folder, skip=root),
+        Evaluations(evaluated, run.versions, workers),
+    )
     run = replace(run, findings=tuple(notices(study)), unreadable=tuple(unreadable_files(study)))
-    return study, plan_documents(study, assets), run
+    return Analysed(study, assets, run, root)
 
 
 def _plan_tables(study: Study) -> list[Job]:

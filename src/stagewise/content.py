@@ -8,8 +8,6 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from pydantic import BaseModel
-
 from stagewise.problems import Place
 
 STAFF_ONLY = {"staff_only": True}
@@ -26,7 +24,7 @@ def _plain(value: Any) -> object:
         return None
     if dataclasses.is_dataclass(value):
         return [getattr(value, name) for name in _shown_fields(value.__class__)]
-    if isinstance(value, BaseModel):
+    if hasattr(value, "model_dump"):
         return value.model_dump()
     if isinstance(value, Mapping):
         return list(value.items())

@@ -124,7 +124,7 @@ class OutputFolder:
             self._mark.mkdir(parents=True, exist_ok=True)
             # The system releases this lock when the process ends, however it ends.
             self._held.enter_context(FileLock(self._mark / "lock", timeout=0))
-            self._ledger = Ledger(self._mark / "ledger", self.root)
+            self._ledger = read_ledger(self.root)
         except Timeout:
             message = f"Another build is writing to {self.root}. Try again when it has finished."
             raise InputError(Problem(None, message)) from None
@@ -134,6 +134,15 @@ class OutputFolder:
                 "Check that it can be reached and written to, or choose another."
             )
             raise InputError(Problem(None, message)) from None
+
+
+def cache_file(root: Path, name: str) -> Path:
+    return root / _MARK / f"{name}.cache"
+
+
+def read_ledger(root: Path) -> Ledger:
+    """For looking only: without the lock, a build may change the folder at any time."""
+    return Ledger(root / _MARK / "ledger", root)
 
 
 def explain(error: OSError) -> str:

@@ -35,7 +35,7 @@ def render_all(
     if not jobs:
         return
     worth = sum(1 if job.subject is None else 1 / _REPORTS_WORTH_A_WORKER for job in jobs)
-    count = workers or min(_cores(), math.ceil(worth))
+    count = workers or min(cores(), math.ceil(worth))
     everyone = [_Worker() for _ in range(min(count, len(jobs)))]
     idle: SimpleQueue[_Worker] = SimpleQueue()
     for worker in everyone:
@@ -129,7 +129,7 @@ class _Worker:
         return self._process
 
 
-def _cores() -> int:
+def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

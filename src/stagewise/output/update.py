@@ -78,7 +78,7 @@ class Update:
     def _recipe(self, job: Job) -> str:
         if job.content is None:
             return self.study_recipe
-        return digest(job.content, self.run.versions, None if _is_table(job.path) else self.assets)
+        return recipe(job, self.run, self.assets)
 
     def _output(self, job: Job, state: State, reason: str | None = None) -> Output:
         return Output(job.path, state, reason, job.subject, self._recipe(job))
@@ -138,6 +138,11 @@ class Update:
         except WriteError as error:
             return "failed", str(error)
         return "removed", None
+
+
+def recipe(job: Job, run: Run, assets: str) -> str:
+    """The hash of all that a job with `content` is made from."""
+    return digest(job.content, run.versions, None if _is_table(job.path) else assets)
 
 
 def _is_table(path: str) -> bool:

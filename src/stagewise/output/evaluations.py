@@ -1,0 +1,73 @@
+"""Evaluates only the tests that are new or changed, and many of them on all cores."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from stagewise.analysis.lactate.evaluate import evaluate
+from stagewise.analysis.lactate.results import TestResult
+from stagewise.content import content_hash
+from stagewise.data.steptests.recorded import StepTest
+from stagewise.documents.job import Job
+from stagewise.output.cache import Cache
+from stagewise.output.pool import cores, render_all
+from stagewise.output.stored_results import restored, stored
+from stagewise.spec.lactate import LactateSettings
+
+# Starting a worker costs as much as about 150 tests.
+_TESTS_WORTH_A_WORKER = 400
+_BATCH = 100
+
+
+@dataclass(frozen=True)
+class Evaluations:
+    cache: Cache
+    versions: Mapping[str, str]
+    workers: int | None = None
+
+    def __call__(
+        self, tests: Sequence[StepTest], settings: LactateSettings, levels: Sequence[float]
+    ) -> list[TestResult]:
+        general = settings.for_any_athlete()
+        shared = content_hash(general, levels, self.versions)
+        # A doubt's finding quotes cells and places, which a key leaves out.
+        keys = [None if test.doubts else content_hash(shared, test) for test in tests]
+        new = {k: test for k, test in zip(keys, tests, strict=True) if k and not self.cache.get(k)}
+        for key, content in self._evaluated(new, general, levels).items():
+            self.cache.put(key, content)
+
+        def result(key: str | None, test: StepTest) -> TestResult:
+            if key and (content := self.cache.get(key)):
+                with suppress(ValueError, LookupError, TypeError, RecursionError):
+                    return restored(content, test)
+            return evaluate(test, settings, levels)
+
+        return list(map(result, keys, tests))
+
+    def _evaluated(
+        self, tests: Mapping[str, StepTest], settings: LactateSettings, levels: Sequence[float]
+    ) -> dict[str, bytes]:
+        """What a worker fails to deliver is left out, and is then evaluated here."""
+        workers = min(self.workers or cores(), len(tests) // _TESTS_WORTH_A_WORKER)
+        if workers < 2:
+            return _batch([*tests.items()], settings, levels)
+        light = [(key, replace(test, columns={}, undecided=None)) for key, test in tests.items()]
+        jobs = [
+            Job("", partial(_batch, light[start : start + _BATCH], settings, levels))
+            for start in range(0, len(light), _BATCH)
+        ]
+        with closing(render_all(jobs, workers)) as arrivals:
+            batches = [batch for _, batch in arrivals if not isinstance(batch, str)]
+        return {key: content for batch in batches for key, content in batch.items()}
+
+
+def _batch(
+    tests: Sequence[tuple[str, StepTest]], settings: LactateSettings, levels: Sequence[float]
+) -> dict[str, bytes]:
+    contents = {}
+    for key, test in tests:
+        result = evaluate(test, settings, levels)
+        with suppress(TypeError):
+            contents[key] = stored(result, test)
+    return contents
