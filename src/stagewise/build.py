@@ -14,9 +14,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from stagewise.output.cache import Cache
 from stagewise.output.fingerprint import file_hash, versions
 from stagewise.output.folder import OutputFolder, cache_file, read_ledger
-from stagewise.output.cache import Cache
 from stagewise.output.ledger import Ledger
 from stagewise.output.record import RECORD, Run
 from stagewise.output.update import Progress, Update, recipe
