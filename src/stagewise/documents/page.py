@@ -27,6 +27,7 @@ from stagewise.wording.language import Language, language
 from stagewise.wording.symbols import runs
 
 _BREAKABLE = re.compile(r"(?<!\d)\.\d|\w/\w")
+_STYLE_SHEETS = ("style.css", "gas.css", "squad.css")
 _LOGO_PIXELS = (1000, 300)
 
 
@@ -107,11 +108,16 @@ class Page:
         files = {**assets.built_in, **assets.own}
         settings = (
             f"@page {{ size: {look.lab.paper} }}"
+            f"@page landscape {{ size: {look.lab.paper} landscape }}"
             # PDF/A forbids pictures that are marked for interpolation.
             "html { image-rendering: crisp-edges }"
             f"html {{ --colour: {look.colour}; --tint: {tint(look.colour, 0.07)} }}"
         )
-        css = (settings.encode(), files["style.css"], files.get("custom.css", b""))
+        css = (
+            settings.encode(),
+            *(files[name] for name in _STYLE_SHEETS),
+            files.get("custom.css", b""),
+        )
         return Source(printable(html), css, tuple(files.items()), self._figures, attachments)
 
 

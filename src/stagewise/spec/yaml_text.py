@@ -161,6 +161,8 @@ class SpecText:
         return merged | own
 
     def _why_empty(self, key: ScalarNode, in_braces: bool) -> str:
+        if asked := re.search(r"# FILL IN: (.*)", self._lines[key.end_mark.line]):
+            return f"Fill in `{key.value}`. {asked[1]}"
         if hashed := re.match(
             r"\s*:\s+(#\S+)", self._lines[key.end_mark.line][key.end_mark.column :]
         ):
