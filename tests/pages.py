@@ -7,6 +7,7 @@ from unittest import mock
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from PIL import Image
 from support import write_files
 
 from stagewise.analysis.study import analyse_study
@@ -73,6 +74,8 @@ def look_at(job):
         if options["format"] == "svg":
             labels.extend(_checked_labels(figure))
             save(figure, file, **options)
+        elif options["format"] == "png":
+            Image.new("L", (1, 1)).save(file, "PNG")
 
     with (
         mock.patch.object(pdf, "lay_out", keep_pages),
