@@ -107,6 +107,10 @@ def report_kind(report: ReportSettings) -> Callable[[Commission], Iterable[Job]]
             from stagewise.documents.review import review_jobs
 
             return partial(review_jobs, report)
+        case "squad":
+            from stagewise.documents.squad import squad_jobs
+
+            return partial(squad_jobs, report)
         case "summary":
             from stagewise.documents.summary import summary_jobs
 
