@@ -31,8 +31,7 @@ def _prepare(name: str, look: Look, result: LactateResult, unreadable: bool) -> 
         "who": who_was_tested(result, loads, dated=True),
         "notices": words.notices(result, say, unreadable=unreadable),
         "threshold_unit": words.threshold_unit(settings, loads),
-        "zone_unit": words.zone_unit(settings, loads).unit,
-        "has_heart_rate": bool(settings.heart_rate),
+        "zone_unit": words.zone_heading(settings, loads),
         "zones": [
             {"number": index + 1, "name": title}
             | dict(zip(("fill", "ink"), zone_colours(index, len(zones)), strict=True))

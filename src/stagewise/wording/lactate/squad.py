@@ -109,7 +109,7 @@ def _threshold(result: TestResult, marker: str, settings: LactateSettings, loads
         marked_load(result, marker, loads),
         second.number(threshold.intensity) if second else "",
     ]
-    rate = say.number(threshold.heart_rate) if threshold.heart_rate else ""
+    rate = say("{rate} bpm", rate=say.number(threshold.heart_rate)) if threshold.heart_rate else ""
     return " · ".join(filter(None, both)), rate
 
 
@@ -127,6 +127,11 @@ def threshold_unit(settings: LactateSettings, loads: Loads) -> str:
     return " · ".join(unit.unit for unit in (loads, second) if unit)
 
 
+def zone_heading(settings: LactateSettings, loads: Loads) -> str:
+    unit = zone_unit(settings, loads).unit
+    return loads.say("{unit} and bpm", unit=unit) if settings.heart_rate else unit
+
+
 def notes(squad: Sequence[Member], settings: LactateSettings, loads: Loads) -> list[str]:
     say = loads.say
     usable = [member for member in squad if member.result.status == "ok"]
@@ -141,7 +146,7 @@ def notes(squad: Sequence[Member], settings: LactateSettings, loads: Loads) -> l
         for member in usable
     ):
         found.append(f"† {say('The protocols differed.')}")
-    return [*found, say("A dash: the test does not show this value.")]
+    return found
 
 
 def notices(result: LactateResult, say: Language, *, unreadable: bool) -> list[str]:
