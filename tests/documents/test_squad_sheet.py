@@ -44,8 +44,8 @@ def test_the_sheet_gives_what_the_athlete_is_told_and_nothing_of_a_held_test(tmp
     rows = stage_rows("Ann", 1, TEST_A) + stage_rows("Ann", 2, TEST_A, 1.2)
     rows += stage_rows("Bo", 1, TEST_A, 0.8) + stage_rows("Bo", 2, TEST_A | {200: 16}, 0.8)
     text = look_at(jobs(lab(tmp_path, rows, top=REPORTS))["coach.pdf"]).text
-    # Test A reaches 4 mmol/L at 267 W.
-    assert "321" in text and "+54 W Clear gain" in text
+    # Test A's cubic, from R's lm(y ~ poly(x, 3)), reaches 4 mmol/L at 267.99 W.
+    assert "322" in text and "+54 W † Clear gain" in text
     assert "Bo Test 2 The test awaits review. LT1" in text
 
 
@@ -54,6 +54,6 @@ def test_the_workbook_has_numbers_to_sort_by_and_keeps_text_as_text(tmp_path):
     first, second = workbook_rows(lab(tmp_path, rows, "unit: km/h\nname: who", REPORTS, ",who"))
     assert (first["Athlete"].value, first["Athlete"].data_type) == ("=1+1", "s")
     assert (first["ID"].value, second["Athlete"].hyperlink) == ("007", None)
-    # 4 mmol/L at 16.69 km/h, which is 3:36 for a kilometre.
+    # 4 mmol/L at 16.72 km/h, which is 3:35 for a kilometre.
     assert first["LT2 (km/h)"].value == first["Zone 4 up to (km/h)"].value == 16.7
-    assert first["LT2 (min/km)"].value == datetime.timedelta(minutes=3, seconds=36)
+    assert first["LT2 (min/km)"].value == datetime.timedelta(minutes=3, seconds=35)

@@ -140,7 +140,7 @@ def test_a_model_takes_a_gas_result_as_its_outcome(tmp_path):
         " before: 1, after: 2}\n"
     )
     study = analysed(lab(tmp_path, "\n".join(lines), KEYS, model, COLUMNS))
-    assert study.results["gain"].headline.estimate == pytest.approx(2)
+    assert study.results["gain"].tables["changes"]["change"].tolist() == pytest.approx([1, 2, 3])
 
 
 @pytest.mark.parametrize("language", ["en", "de", "nb"])

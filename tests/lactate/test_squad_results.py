@@ -34,8 +34,8 @@ def test_dates_on_which_most_came_are_time_points(tmp_path):
 def test_the_first_page_of_the_summary_says_how_the_squad_changed(tmp_path):
     spec = lab(tmp_path, two_tests(lambda n, test: test + 1, gain=1.2))
     first_page = look_at(jobs(spec)["summary.pdf"]).pages[0]
-    # Test A reaches 4 mmol/L at 267.3 W, and the athletes' loads average 1.07 times its own.
-    assert "mean LT2 went from 286 to 343 W (+57 W) in the 8 athletes" in first_page
+    # Test A reaches 4 mmol/L at 267.99 W, and the athletes' loads average 1.07 times its own.
+    assert "mean LT2 went from 287 to 344 W (+57 W) in the 8 athletes" in first_page
     assert "a clear gain for 8" in first_page
 
 
@@ -48,7 +48,7 @@ def test_an_unreached_threshold_counts_in_the_mean_and_in_no_athletes_row(tmp_pa
     )
     tables = analysed(lab(tmp_path, rows)).lactate(None).tables
     later = tables["descriptives"].set_index(["time", "measure"]).loc["2", "lt2"]
-    whole = sum(267.3 * (1.3 if n > 4 else 1.01) * (1 + n / 50) for n in range(8)) / 8
+    whole = sum(267.99 * (1.3 if n > 4 else 1.01) * (1 + n / 50) for n in range(8)) / 8
     assert (later["n"], later["unreached"]) == (8, 3)
     assert later["mean"] == pytest.approx(whole, rel=0.02)
     assert later["mean_measured"] < 0.9 * whole and later["max"] < whole

@@ -1,8 +1,8 @@
-"""A whole study's figures: courses over time, mean curves, and every test's curve."""
+"""A whole study's figures: courses over time, and mean curves."""
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 
 import pandas as pd
@@ -10,19 +10,14 @@ import pandas as pd
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.lactate.descriptives import Design
 from stagewise.analysis.lactate.history import Marker, marker_value
-from stagewise.analysis.lactate.results import TestResult
 from stagewise.figures.canvas import FAINT, INK, MARKERS, MUTED, Canvas, Plot
 from stagewise.figures.colours import tint
 from stagewise.figures.labels import shorten
 from stagewise.figures.lactate.marks import (
-    draw_curve,
-    draw_samples,
-    lactate_limits,
-    load_limits,
     load_ticks,
 )
 from stagewise.figures.panel import Limits, Panel, padded
-from stagewise.wording.lactate.names import group_name, time_name, whose_test
+from stagewise.wording.lactate.names import group_name, time_name
 from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads
 
@@ -31,7 +26,6 @@ MOST_TIMES = 12
 _MOST_CURVE_TIMES = 6
 _PANELS_ACROSS = 3
 _ROW_HEIGHT = 66
-_SHEET_COLUMNS, _SHEET_ROWS, _CELL_HEIGHT = 5, 7, 30
 
 Course = list[tuple[float, float]]
 """One athlete's (index of the time, threshold)."""
@@ -173,59 +167,3 @@ def _mean_curves(design: Design, curves: pd.DataFrame, loads: Loads, canvas: Can
         key.line([-1, 1], [0, 0], colour, 1.3)
         key.dots([0], [0], colour, 1.7, marker)
         key.text(key.right + 1, 3, shorten(time_name(time, design, canvas.say), 18, 8), ha="left")
-
-
-def curve_sheets(result: LactateResult, code: Callable[[str], str], say: Language) -> list[Plot]:
-    """Every usable test's curve in small multiples, a page to a figure."""
-    tests = [record.result for record in result.records if record.result.status == "ok"]
-    tests.sort(key=lambda test: code(test.test.subject))
-    loads = Loads(result.settings.unit, say)
-    note = say(
-        "Lactate (mmol/L) against {load}, on the same scales throughout. Hollow dots were "
-        "excluded; diamonds mark LT1 and LT2.",
-        load=loads.heading,
-    )
-    x_limits = load_limits(tests)
-    y_limits = lactate_limits(tests)
-
-    def name(test: TestResult) -> str:
-        time = time_name(result.design.cell(test)[1], result.design, say)
-        return whose_test(code(test.test.subject), test.test.test and time)
-
-    # Equal sheets, so that the last does not hold a lone test.
-    sheets = math.ceil(len(tests) / (_SHEET_COLUMNS * _SHEET_ROWS)) or 1
-    size = _SHEET_COLUMNS * math.ceil(len(tests) / sheets / _SHEET_COLUMNS) or 1
-    plots = []
-    for start in range(0, len(tests), size):
-        named = [(name(test), test) for test in tests[start : start + size]]
-        title = say("Lactate curves {first} to {last}", first=start + 1, last=start + len(named))
-        draw = partial(_sheet, named, x_limits, y_limits, loads)
-        height = _CELL_HEIGHT * math.ceil(len(named) / _SHEET_COLUMNS)
-        plots.append(Plot(f"curves-{start // size + 1}", title, note, draw, height))
-    return plots
-
-
-def _sheet(
-    named: Sequence[tuple[str, TestResult]],
-    x_limits: Limits,
-    y_limits: Limits,
-    loads: Loads,
-    canvas: Canvas,
-) -> None:
-    width, height = canvas.size
-    share = (width - 5) / _SHEET_COLUMNS
-    for index, (name, test) in enumerate(named):
-        row, column = divmod(index, _SHEET_COLUMNS)
-        bottom = height - (row + 1) * _CELL_HEIGHT + 6
-        panel = Panel(canvas, 5 + column * share, bottom, share - 4, 20, x_limits, y_limits)
-        ticks = panel.number_ticks(y_limits, 4)
-        panel.y_axis([(at, "" if column else label) for at, label in ticks], size=7)
-        panel.x_axis(load_ticks(x_limits, loads, 4), size=7)
-        panel.text(
-            panel.left, panel.top + 1.5, shorten(name, share - 4, 7.5), INK, ha="left", size=7.5
-        )
-        draw_curve(panel, test, canvas.colour, 1)
-        draw_samples(panel, test, 1.3)
-        found = [t for t in (test.lt1, test.lt2) if t.intensity and t.lactate]
-        x, y = [t.intensity or 0 for t in found], [t.lactate or 0 for t in found]
-        panel.dots(x, y, canvas.colour, 1.3, "D", hollow=True)

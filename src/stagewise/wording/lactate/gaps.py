@@ -5,38 +5,31 @@ from collections.abc import Iterator, Mapping
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.lactate.results import BY_HAND, TestResult
-from stagewise.wording.lactate.names import lactate_finding, time_name, whose_test
+from stagewise.wording.lactate.names import lactate_finding, whose_test
 from stagewise.wording.loads import Loads
 
 _MOST_REASONS = 4
 
 
-def gaps(
-    result: LactateResult, loads: Loads, codes: Mapping[str, str] | None = None
-) -> dict[str, str]:
-    """The tests under each heading. With `codes`, no date and no tester's reason appears."""
-    say, design = loads.say, result.design
+def gaps(result: LactateResult, loads: Loads, _: None = None) -> dict[str, str]:
+    """The tests under each heading."""
     found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     results = sorted((r.result for r in result.records), key=lambda each: each.status != "review")
     for each in results:
-        subject, test = each.test.subject, each.test.test
-        if codes:
-            subject, test = codes[subject], test and time_name(design.cell(each)[1], design, say)
-        for heading, reason in _gaps_of(each, loads, testers_reasons=not codes):
-            found[heading][reason].append(whose_test(subject, test))
-    for subject, time in design.missed():
-        name = whose_test(codes[subject] if codes else subject, time)
-        found[say("No test recorded")][""].append(name)
+        for heading, reason in _gaps_of(each, loads):
+            found[heading][reason].append(whose_test(each.test.subject, each.test.test))
+    for subject, time in result.design.missed():
+        found[loads.say("No test recorded")][""].append(whose_test(subject, time))
     return {
-        f"{heading} ({sum(map(len, by_reason.values()))})": _listed(by_reason, loads, bool(codes))
+        f"{heading} ({sum(map(len, by_reason.values()))})": _listed(by_reason, loads)
         for heading, by_reason in found.items()
     }
 
 
-def _gaps_of(result: TestResult, loads: Loads, testers_reasons: bool) -> Iterator[tuple[str, str]]:
+def _gaps_of(result: TestResult, loads: Loads) -> Iterator[tuple[str, str]]:
     say, test = loads.say, result.test
     given = dict.fromkeys([test.excluded, *(sample.excluded for sample in test.samples)])
-    reason = "; ".join(filter(None, given)).rstrip(".") + "." if testers_reasons else ""
+    reason = "; ".join(filter(None, given)).rstrip(".") + "."
     if result.status == "review":
         yield say("Awaiting review, and in no result"), ""
     if result.status == "absent":
@@ -56,12 +49,9 @@ def _gaps_of(result: TestResult, loads: Loads, testers_reasons: bool) -> Iterato
             yield say("{threshold} set by the tester", threshold=name), ""
 
 
-def _listed(by_reason: Mapping[str, list[str]], loads: Loads, sort: bool) -> str:
-    """Codes are sorted, so that their order does not repeat that of the names."""
+def _listed(by_reason: Mapping[str, list[str]], loads: Loads) -> str:
     say = loads.say
-    entries = [(sorted(names) if sort else names, reason) for reason, names in by_reason.items()]
-    if sort:
-        entries.sort()
+    entries = [(names, reason) for reason, names in by_reason.items()]
     lines = [
         ": ".join(filter(None, [say.join(names, most=8), reason]))
         for names, reason in entries[:_MOST_REASONS]

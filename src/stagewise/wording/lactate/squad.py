@@ -98,12 +98,19 @@ def no_result(result: TestResult, say: Language) -> str:
     return say("The test awaits review.") if result.status == "review" else say("No result.")
 
 
+def load_or_limit(result: TestResult, marker: str, loads: Loads) -> str:
+    """LT1 or LT2 or, where the test did not reach it, the last stage."""
+    if not (last := getattr(result, marker).above):
+        return marked_load(result, marker, loads)
+    if loads.is_pace:
+        return loads.say("faster than {limit}", limit=loads.stage(last))
+    return loads.say("above {limit}", limit=loads.stage(last))
+
+
 def _threshold(result: TestResult, marker: str, settings: LactateSettings, loads: Loads) -> Lines:
     threshold, say = getattr(result, marker), loads.say
     if threshold.intensity is None:
-        above = threshold.above and say("above {limit}", limit=loads.stage(threshold.above))
-        faster = threshold.above and say("faster than {limit}", limit=loads.stage(threshold.above))
-        return (faster if loads.is_pace else above) or MISSING, ""
+        return load_or_limit(result, marker, loads), ""
     second = loads.pace_beside(settings.sport)
     both = [
         marked_load(result, marker, loads),

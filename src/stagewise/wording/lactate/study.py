@@ -1,9 +1,7 @@
 """A lactate analysis as a whole: who was tested, what is missing, and how it was done."""
 
 import math
-import re
 from collections import Counter
-from collections.abc import Mapping
 from statistics import median_low
 from typing import Any
 
@@ -24,15 +22,14 @@ from stagewise.wording.lactate.study_gas import gas_methods, gas_references
 from stagewise.wording.lactate.study_tables import descriptive_tables, squad_table
 from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads
-from stagewise.wording.prose import Prose
+from stagewise.wording.prose import Prose, citation
 
 
-def describe(result: LactateResult, say: Language, codes: Mapping[str, str] | None = None) -> Prose:
-    """With `codes`, subjects go by their code, and no name, date or tester's reason appears."""
+def describe(result: LactateResult, say: Language) -> Prose:
     settings, loads = result.settings, Loads(result.settings.unit, say)
     references = [method_reference(method) for method in (settings.lt1, settings.lt2)]
     references += [VARIATION_REFERENCES.get(row.cv_credit, "") for row in _variations(result)]
-    tables = [squad_table(result, loads, codes), *descriptive_tables(result, loads)]
+    tables = [squad_table(result, loads), *descriptive_tables(result, loads)]
     return Prose(
         say("{sport}: lactate thresholds", sport=say(SPORTS[settings.sport])),
         _headline(result, loads),
@@ -153,7 +150,7 @@ def _protocol(result: LactateResult, say: Language) -> list[str]:
 def _thresholds(result: LactateResult, say: Language) -> list[str]:
     settings, sentences = result.settings, []
     for name, method in [("LT1", settings.lt1), ("LT2", settings.lt2)]:
-        source = _citation(method_reference(method))
+        source = citation(method_reference(method))
         sentences += [
             f"{name}: {method_name(method, say)}{f' ({source})' if source else ''}.",
             method_definition(method, say),
@@ -200,8 +197,3 @@ def _uncertainty(result: LactateResult, say: Language) -> list[str]:
 def _variations(result: LactateResult) -> list[Any]:
     changes = result.tables["changes"].dropna(subset="cv")
     return list(changes.drop_duplicates("marker").sort_values("marker").itertuples())
-
-
-def _citation(reference: str) -> str:
-    """Each of the methods' sources has three authors or more."""
-    return re.sub(r"^(\w+),.*?\((\d{4})\).*", r"\1 et al., \2", reference)

@@ -10,9 +10,10 @@ from stagewise.analysis.lactate.history import Record, per_kg
 from stagewise.data.steptests.recorded import StepTest
 from stagewise.messages import translatable
 from stagewise.spec.units import DECIMALS
-from stagewise.wording.lactate.changes import by_hand_note, marked_load, peak_name
+from stagewise.wording.lactate.changes import by_hand_note, peak_name
 from stagewise.wording.lactate.gas_names import outcome_headings, outcome_text
 from stagewise.wording.lactate.names import group_name, test_name, time_name
+from stagewise.wording.lactate.squad import load_or_limit
 from stagewise.wording.language import MISSING
 from stagewise.wording.loads import Loads
 from stagewise.wording.prose import TextTable
@@ -28,10 +29,9 @@ _VERDICTS = {
 Write = Callable[[float], str]
 
 
-def squad_table(result: LactateResult, loads: Loads, codes: Mapping[str, str] | None) -> TextTable:
+def squad_table(result: LactateResult, loads: Loads) -> TextTable:
     say, design = loads.say, result.design
     latest = [r for r in result.latest if r.result.test.subject not in design.unknown]
-    latest.sort(key=lambda r: codes[r.result.test.subject] if codes else "")
     shown = latest[:_MOST_ROWS]
     tests = [record.result for record in shown]
 
@@ -43,21 +43,16 @@ def squad_table(result: LactateResult, loads: Loads, codes: Mapping[str, str] | 
         marks = ["†" if comparison.protocol else "", say(judged) if judged else ""]
         return " ".join(filter(None, [*marks, loads.shift(moved.before, moved.after)]))
 
-    if codes:
-        athletes = [codes[each.test.subject] for each in tests]
-        times = [time_name(design.cell(each)[1], design, say) for each in tests]
-    else:
-        athletes = [_id_and_name(each.test) for each in tests]
-        times = [test_name(each.test, say) for each in tests]
     words = {
-        say("Athlete"): athletes,
+        say("Athlete"): [_id_and_name(each.test) for each in tests],
         say("Group"): [design.cell(each)[0] for each in tests],
-        say("Test"): times,
+        say("Test"): [test_name(each.test, say) for each in tests],
     }
     held = say("in review")
     numbers = {
         loads.titled(marker.upper()): [
-            held if each.status == "review" else marked_load(each, marker, loads) for each in tests
+            held if each.status == "review" else load_or_limit(each, marker, loads)
+            for each in tests
         ]
         for marker in ("lt1", "lt2")
     } | {
