@@ -24,7 +24,7 @@ from stagewise.figures.lactate.marks import (
 from stagewise.figures.panel import DASHED, Panel, padded
 from stagewise.wording.loads import Loads
 
-_STRIP = 4.6
+ZONE_STRIP = 4.6
 _REST_ROOM = 12
 
 
@@ -57,23 +57,23 @@ def _draw(record: Record, loads: Loads, show_zones: bool, canvas: Canvas) -> Non
     y_limits = lactate_limits([result], resting)
     zoned = show_zones and any(border.intensity for border in record.zoning.borders)
 
-    left, bottom, top = 7.0, 10 + (_STRIP if zoned else 0), height - 8
+    left, bottom, top = 7.0, 10 + (ZONE_STRIP if zoned else 0), height - 8
     whole = Panel(canvas, left, bottom, width - left, top - bottom, x_limits, y_limits)
     if resting:
         whole = replace(whole, left=left + _REST_ROOM, width=whole.width - _REST_ROOM)
     for_pulses = 0.15 * height
     panel = replace(whole, height=whole.height - (for_pulses + 12 if pulses else 7))
     if zoned:
-        _zones(whole, record)
+        draw_zones(whole, record)
     grid = replace(panel, left=left, width=width - left)
     grid.y_axis(grid.number_ticks(y_limits, int(panel.height / 6)))
     _heading(whole, left, panel.top + 3, say("Lactate (mmol/L)"), canvas.colour)
     ticks = [(p.intensity or 0, loads.stage(p.intensity)) for p in stages]
-    panel.x_axis(ticks, loads.heading, drop=_STRIP if zoned else 0)
+    panel.x_axis(ticks, loads.heading, drop=ZONE_STRIP if zoned else 0)
     if resting:
         strip = replace(panel, left=left, width=_REST_ROOM, x_limits=(-1, 1))
         strip.dots([0] * len(resting), resting, INK, 2.2)
-        strip.x_axis([(0, say("Rest"))], drop=_STRIP if zoned else 0)
+        strip.x_axis([(0, say("Rest"))], drop=ZONE_STRIP if zoned else 0)
     _threshold_lines(whole, result, loads)
     if pulses:
         _heading(whole, left, top - 3, say("Heart rate (bpm)"), ACCENT)
@@ -93,7 +93,7 @@ def _heading(panel: Panel, left: float, y: float, text: str, colour: str) -> Non
     panel.text(left + 1.5, y, text, colour, ha="left", weight=600, size=8.5)
 
 
-def _zones(panel: Panel, record: Record) -> None:
+def draw_zones(panel: Panel, record: Record) -> None:
     """A zone whose borders are not both known in load is left blank."""
     inner = [border.intensity for border in record.zoning.borders]
     spans = list(pairwise([panel.x_limits[0], *inner, panel.x_limits[1]]))
@@ -105,10 +105,12 @@ def _zones(panel: Panel, record: Record) -> None:
         panel.box(
             left, panel.bottom, right, panel.top, tint(fill, 0.26 - 0.17 * index / len(spans))
         )
-        panel.box(left, panel.bottom - _STRIP, right, panel.bottom, fill)
+        panel.box(left, panel.bottom - ZONE_STRIP, right, panel.bottom, fill)
         if right - left > 2.5:
             name = panel.canvas.say("Zone {n}", n=index + 1) if right - left > 13 else index + 1
-            panel.text((left + right) / 2, panel.bottom - _STRIP / 2, str(name), ink, weight=600)
+            panel.text(
+                (left + right) / 2, panel.bottom - ZONE_STRIP / 2, str(name), ink, weight=600
+            )
 
 
 def _threshold_lines(panel: Panel, result: TestResult, loads: Loads) -> None:
