@@ -61,7 +61,7 @@ def prepare_review(
         "doubtful": _by_test(
             look.say("Changes that cannot be judged"), _worded(doubts, loads), loads
         ),
-        "gaps": gaps(result, loads, None),
+        "gaps": gaps(result, loads),
         "notes": _by_test(
             look.say("Notes"), _worded(notes, loads) + _private(result, loads), loads
         ),

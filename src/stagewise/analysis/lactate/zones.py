@@ -84,7 +84,7 @@ class Zoning:
             number
             for number, (low, high) in enumerate(self.zones, 1)
             if low and high and low.heart_rate and high.heart_rate
-            if int(high.heart_rate + 0.5) - int(low.heart_rate + 0.5) < LEAST_BEATS
+            if high.heart_rate - low.heart_rate < LEAST_BEATS
         ]
 
 
