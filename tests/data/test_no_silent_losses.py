@@ -31,8 +31,9 @@ def test_where_never_gives_a_block_to_the_athlete_above(tmp_path):
     rows = [DATED, ["Ann", 1, *STAGES[0]], *long_rows(None, 1)[1:]]
     path = save(tmp_path / "t.csv", [*rows, ["Bob", 2, 50, 1], *long_rows(None, 2)])
     keys, where = f"{LONG}, test: day", "where: {load: {at_least: 100}}"
-    with pytest.raises(InputError, match="cell A8: These samples have no 'id'"):
-        read(path, keys, where)
+    found = read(path, keys, where)
+    assert [(t.subject, stages(t)) for t in found.tests] == [("Ann", STAGES)]
+    assert "cell A8: These samples have no 'id'" in str(found.doubts[0].problem)
     found = read(path, keys, f"fill_down: id, {where}")
     assert [(t.subject, stages(t)) for t in found.tests] == [("Ann", STAGES), ("Bob", STAGES)]
     assert len(stages(read(path, keys, "where: {load: {not: 150}}").tests[0])) == 4
@@ -74,8 +75,8 @@ def test_na_can_be_initials(tmp_path, rows, keys):
 @pytest.mark.parametrize("ids", ["A NA NA NA NA", "A A NA A A"])
 def test_na_for_part_of_a_test_is_missing(tmp_path, ids):
     rows = [HEAD, *([name, *stage] for name, stage in zip(ids.split(), STAGES, strict=True))]
-    with pytest.raises(InputError, match="have no 'id'"):
-        read(save(tmp_path / "t.csv", rows))
+    (test,) = read(save(tmp_path / "t.csv", rows)).tests
+    assert test.is_held and "have no 'id'" in test.doubts[0].problem.message
 
 
 def test_na_is_part_of_a_name(tmp_path):
@@ -86,8 +87,9 @@ def test_na_is_part_of_a_name(tmp_path):
 
 def test_an_id_with_decimals_looks_like_the_same_without(tmp_path):
     rows = [DATED, *long_rows("7", 1), *long_rows("7.0", 2)]
-    with pytest.raises(InputError, match="looks like '7'"):
-        read(save(tmp_path / "t.csv", rows), f"{LONG}, test: day")
+    old, new = read(save(tmp_path / "t.csv", rows), f"{LONG}, test: day").tests
+    assert new.is_held and not old.is_held
+    assert "looks like '7'" in new.doubts[0].problem.message
 
 
 def test_every_summary_row_is_named(tmp_path):
@@ -95,7 +97,8 @@ def test_every_summary_row_is_named(tmp_path):
     rows += [[name, *LACTATES] for name in ["n", "Group mean ± SD"]]
     table = table_of(save(tmp_path / "t.csv", rows))
     assert table.columns["id"].ids() == ["A", "Mean", "B"]
-    assert [note.place.line for note in table.notes] == [3, 6, 7]
+    assert [note.place.line for note in table.notes] == [6, 7]
+    assert [doubt.problem.place.line for doubt in table.doubts] == [3]
 
 
 @pytest.mark.parametrize(
@@ -114,12 +117,6 @@ def test_headings_over_two_rows(tmp_path, headings):
     assert stages(found.tests[0]) == STAGES
 
 
-@pytest.mark.parametrize("heading", [None, "lca.200"])
-def test_a_stage_with_a_mistyped_heading_is_named(tmp_path, heading):
-    rows = [[*WIDE_HEAD[:3], heading, *WIDE_HEAD[4:]], ["A", *LACTATES]]
-    assert "is not read as a stage" in read(save(tmp_path / "t.csv", rows), WIDE).notes[0].message
-
-
 def test_one_load_spelt_in_two_ways(tmp_path):
     rows = [[*WIDE_HEAD, "hr.100.0"], ["A", *LACTATES, 110]]
     test = read(save(tmp_path / "t.csv", rows), WIDE + ', heart_rate: "hr.{intensity}"').tests[0]
@@ -132,12 +129,6 @@ def test_stage_names_that_look_like_results(tmp_path):
     path = save(tmp_path / "t.xlsx", [*rows, ["LT1", 180, 1.4]])
     assert stages(read(path, data=FIELDS).tests[0]) == STAGES
     assert not table_of(path, FIELDS).notes
-
-
-def test_a_forms_recovery_block_is_named(tmp_path):
-    rows = [*FORM, *long_rows(None), [], ["Recovery"], [None, "min", "lactate"], [None, 3, 7.4]]
-    (note,) = table_of(save(tmp_path / "t.xlsx", rows), FIELDS).notes
-    assert "line 12: The table of stages ends on row 8" in str(note)
 
 
 def test_an_entry_that_is_not_applied_is_named(tmp_path):

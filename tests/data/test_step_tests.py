@@ -1,4 +1,5 @@
 import datetime
+import re
 
 import pytest
 from hypothesis import given
@@ -27,7 +28,6 @@ REFUSED = {
     "text": ([HEAD, ["A", 100, "l.2"]], LONG, "line 2, cell C2: 'l.2' is not a number"),
     "no load": ([HEAD, ["A", None, 1]], LONG, "cell B2: This sample has no load"),
     "no id": ([HEAD, [None, 100, 1]], LONG, "cell A2: These samples have no 'id'"),
-    "NA for an id": ([HEAD, ["A", 100, 1], ["NA", 150, 1]], LONG, "cell A3"),
     "column": ([HEAD, ["A", 100, 1]], LONG + ", mass: laod", "line 4.*Did you mean 'load'"),
     "two columns": ([[*HEAD, "lactate"], ["A", 100, 1, 2]], LONG, "D1.*C1. Rename"),
     "pattern": (
@@ -36,7 +36,6 @@ REFUSED = {
         r"mean 'lac.\{intensity",
     ),
     "words in order": (two_tests("pre", "post"), BY_TEST, r"order: \[pre, post\]"),
-    "not in order": (two_tests("pre", "psot"), BY_TEST + ", order: [pre, post]", "B7.*mean 'post'"),
     "second series": (two_tests("pre", "post"), LONG, "cell C7: The loads start again.*`test`"),
     "other loads": ([HEAD, *long_rows("A"), *(["A", x + 10, y] for x, y in STAGES)], LONG, "B7"),
     "second row": ([WIDE_HEAD, *[["A", *LACTATES]] * 2], WIDE, "line 3.*also at t.csv, line 2"),
@@ -48,12 +47,6 @@ REFUSED = {
     "unit in heading": ([["id", "load (km/h)", "lactate"], ["A", 10, 1]], LONG, "Set `unit: km/h`"),
     "unit in column": ([["unit", *HEAD], ["m/s", "A", 3, 1]], LONG + ", unit: km/h", "unit is m/s"),
     "mg/dL": ([HEAD, [None, "W", "mg/dl"], ["A", 100, 9]], LONG, "is in mg/dL, not mmol/L"),
-    "spelling": ([TESTS, *long_rows("Ann", 1), *long_rows("ann", 2)], BY_TEST, "A7.*spellings"),
-    "two masses": (
-        [[*HEAD, "kg"], ["A", 100, 1, 70], ["A", 150, 1, 71]],
-        LONG + ", mass: kg",
-        "D3",
-    ),
     "class": ([[*HEAD, "r"], ["A", 100, 1, "Warm-up"]], LONG + ", role: r", "D2.*roles: "),
     "clock": (
         [[*HEAD, "t"], *(["A", x, y, f"{x // 50}:00"] for x, y in STAGES)],
@@ -84,9 +77,28 @@ def test_what_cannot_be_known_is_named(csv, case):
         csv(rows, keys)
 
 
-def test_a_column_a_cell_and_an_entry_are_reported_at_once(csv):
-    with pytest.raises(InputError, match=r"(?s)no column 'kg'.*cell C2.*no subject 'B'"):
-        csv([HEAD, ["A", 100, "x"]], LONG + ", mass: kg, accept: [{subject: B}]")
+DOUBTED = {
+    "NA for an id": ([HEAD, ["A", 100, 1], ["NA", 150, 1]], LONG, "cell A3"),
+    "not in order": (two_tests("pre", "psot"), BY_TEST + ", order: [pre, post]", "B7.*mean 'post'"),
+    "spelling": ([TESTS, *long_rows("Ann", 1), *long_rows("ann", 2)], BY_TEST, "A7.*spellings"),
+    "two masses": (
+        [[*HEAD, "kg"], ["A", 100, 1, 70], ["A", 150, 1, 71]],
+        LONG + ", mass: kg",
+        "D3",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", DOUBTED)
+def test_what_is_in_doubt_is_named(csv, case):
+    rows, keys, message = DOUBTED[case]
+    (doubt,) = csv(rows, keys).tests[-1].doubts
+    assert re.search(message, str(doubt.problem))
+
+
+def test_a_column_and_a_cell_are_reported_at_once(csv):
+    with pytest.raises(InputError, match=r"(?s)no column 'kg'.*cell C2"):
+        csv([HEAD, ["A", 100, "x"]], LONG + ", mass: kg")
 
 
 @given(st.permutations(two_tests(1, 2)[1:]))
@@ -200,13 +212,9 @@ def test_look_alike_ids_with_a_test_each_are_different_athletes(csv):
 def test_a_slip_in_one_rows_id_does_not_split_a_test(csv):
     rows = long_rows("Ann")
     rows[2][0] = "ann"
-    with pytest.raises(InputError, match="cell A4: 'ann' looks like 'Ann'"):
-        csv([HEAD, *rows])
-
-
-def test_a_heading_that_is_nearly_a_stage_gets_a_note(csv):
-    found = csv([[*WIDE_HEAD, "lac.35O", "lac.14min"], ["A", *LACTATES, 9, 4]], WIDE)
-    assert [note.message.split()[0] for note in found.notes] == ["'lac.35O'"]
+    for test in csv([HEAD, *rows]).tests:
+        assert test.is_held
+        assert "cell A4: 'ann' looks like 'Ann'" in str(test.doubts[0].problem)
 
 
 @pytest.mark.parametrize(("meant", "subjects"), [("Ann", ["Ann", "Ann"]), ("ann", ["Ann", "ann"])])
@@ -244,17 +252,3 @@ def test_the_specs_entries_reach_their_tests(csv):
     )
     assert (second.accepted, second.excluded, second.name) == (None, "ill", "Ann B")
     assert (second.lt2_by_hand, second.last_stage_seconds) == (255, 90)
-
-
-@pytest.mark.parametrize(
-    ("entry", "message"),
-    [
-        ("subject: B, test: 1", "no subject 'B'"),
-        ("subject: A", "several tests"),
-        ("subject: A, test: 3", "no test '3'"),
-        ("subject: A, test: 1, intensity: 175", "no sample at 175. Choose from: 100, 150"),
-    ],
-)
-def test_an_exclusion_that_matches_nothing_is_an_error(csv, entry, message):
-    with pytest.raises(InputError, match=f"line 4: .*{message}"):
-        csv(two_tests(1, 2), f"{BY_TEST}, exclude: [{{{entry}, reason: x}}]")

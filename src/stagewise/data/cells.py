@@ -4,10 +4,14 @@ import datetime
 import math
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeVar
 
 from stagewise.data.vocabulary import MISSING, SPREADSHEET_ERRORS, UNITS
 
 Value = str | float | int | bool | datetime.date | datetime.time | datetime.timedelta | None
+Parsed = TypeVar("Parsed")
 
 
 class CellError(Exception):
@@ -46,6 +50,12 @@ _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?
 AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad\0"))
 _LONGEST_NUMBER = 80
+
+
+def remembered(parse: Callable[[Value], Parsed]) -> Callable[[Value], Parsed]:
+    """Columns repeat few values many times. A numeral's meaning depends on its file, too."""
+    known = lru_cache(maxsize=100_000, typed=True)(parse)
+    return lambda value: parse(value) if type(value) is Numeral else known(value)
 
 
 def tidy(text: str) -> str:

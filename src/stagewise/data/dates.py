@@ -7,9 +7,11 @@ from functools import cache
 
 from stagewise.data.cells import CellError, Fault, From1904, Value, as_label, as_text
 
+_BEFORE_TIME = r"(?:,? | ?[,;|@] ?| [-–/] |(?<=\d{4})[-–/_])(?:(?:kl\.?|at|um|à|om|ore|a las) )?"
 _TIME = re.compile(
-    r"(?:(?:t|,? (?:kl\.? )?)\d\d?:|(?<=\d{4}),? (?:kl\.? )?\d\d?\.)\d\d(?:[:.]\d\d(?:[.,]\d+)?)?"
-    r" ?(?:[ap]m|z|utc|uhr|[+-]\d\d:?\d\d)?$"
+    rf"(?:(?:t|{_BEFORE_TIME})(?=\d\d?[:h])|(?<=\d{{4}}){_BEFORE_TIME}(?=\d\d?\.))"
+    r"(?P<hour>\d\d?)[:.h](?P<minute>\d\d)(?:[:.]\d\d(?:[.,]\d+)?)?"
+    r" ?(?:(?P<half>[ap])\.?m\.?|z|utc|ces?t|uhr|h|[+-]\d\d:?\d\d)?$"
 )
 _WEEKDAY = r"(?:(?:mo|tu|we|th|fr|sa|su|di|mi|do|so|ma|ti|on|to|lø|sø)[a-z]*\.?,? )?"
 _YEAR_FIRST = re.compile(r"(\d{4})[-/._ ](\d\d?|[^\W\d]{3,9})[-/._ ](\d\d?)")
@@ -29,9 +31,11 @@ def _months() -> dict[str, int]:
     from babel.dates import get_month_names
 
     names = {"sept": 9, "mrz": 3}
-    for locale in ("en", "de", "nb"):
+    for locale in ("it", "es", "fr", "nl", "da", "sv", "en", "de", "nb"):
         for number, name in get_month_names("wide", locale=locale).items():
-            names |= {name.lower(): number, name.lower()[:3]: number}
+            names |= {name.lower()[:length]: number for length in (3, 4, None)}
+    # The French juin and juillet begin alike.
+    del names["jui"]
     return names
 
 
@@ -91,8 +95,23 @@ def date_order(values: Iterable[Value]) -> str | None:
     return orders.pop() if len(orders) == 1 else None
 
 
-def without_swapped_dates(values: list[Value]) -> list[Value]:
-    """A column, with a fault in place of each date whose day and month may have been swapped.
+def time_of_day(value: Value) -> datetime.time | None:
+    """To the minute, where a date has one."""
+    if isinstance(value, datetime.datetime):
+        hour, minute = value.hour, value.minute
+    elif (serial := DATE_AS_NUMBER.fullmatch(as_text(value))) and serial[2]:
+        hour, minute = divmod(round(float(serial[2].replace(",", ".")) * 1440) % 1440, 60)
+    elif looks_like_date(value) and (time := _TIME.search(as_text(value).lower())):
+        hour, minute = int(time["hour"]), int(time["minute"])
+        hour = hour % 12 + 12 * (time["half"] == "p") if time["half"] else hour
+    else:
+        return None
+    is_given = (hour or minute) and hour < 24 and minute < 60
+    return datetime.time(hour, minute) if is_given else None
+
+
+def swapped_dates(values: Iterable[Value]) -> dict[Value, Fault]:
+    """The dates of a column whose day and month may have been swapped, each with the reason.
 
     A spreadsheet that expects the month first stores a typed 03/04/2026 as 4 March, and leaves
     25/04/2026 as text. The sign is that no stored day is past 12, and every typed one is.
@@ -100,11 +119,11 @@ def without_swapped_dates(values: list[Value]) -> list[Value]:
     distinct = set(values)
     stored = {value for value in distinct if isinstance(value, datetime.date)}
     if not stored or any(date.day > 12 for date in stored):
-        return values
+        return {}
     typed = sorted(as_text(value) for value in distinct if len(_readings(value)) > 1)
     if not typed or any(len(_possible(text)) != 1 for text in typed):
-        return values
-    faults: dict[Value, Value] = {
+        return {}
+    return {
         date: Fault(
             f"This date is stored as {date:%Y-%m-%d}, but may mean {date:%Y-%d-%m}: the column "
             f"also has '{typed[0]}' as text, so the spreadsheet may have swapped day and month. "
@@ -113,7 +132,11 @@ def without_swapped_dates(values: list[Value]) -> list[Value]:
         for date in stored
         if date.day != date.month
     }
-    return [faults.get(value, value) for value in values]
+
+
+def without_swapped_dates(values: list[Value]) -> list[Value]:
+    faults = swapped_dates(values)
+    return [faults.get(value, value) for value in values] if faults else values
 
 
 def day_key(text: str, order: str | None) -> str:

@@ -1,5 +1,6 @@
 """What keeps one test out of every report and statistic, while the others go on."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,6 +13,8 @@ Cause = Literal[
     "outdated_decision",
     "two_people",
     "similar_id",
+    "missing_id",
+    "other_sport",
     "copied_test",
     "row_of_means",
     "doubtful_stage",
@@ -23,12 +26,15 @@ Cause = Literal[
 # Here the data may be right as they stand. Elsewhere `accept` would leave a number or name unknown.
 _ACCEPTABLE: tuple[Cause, ...] = (
     "unread_samples",
+    "other_sport",
     "copied_test",
     "row_of_means",
     "doubtful_stage",
     "doubtful_date",
     "unused_value",
 )
+# More of one cause only bury the other tests' problems.
+_MOST_ALIKE = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +45,8 @@ class Doubt:
     """The place, and the cause and remedy in full. For staff only: it may quote any cell."""
     covers: tuple[Place, ...] = ()
     """In a table: the rows, sheets or files whose tests it holds. Default: its place's sheet."""
+    unless_left_out: tuple[Place | tuple[str, str], ...] = ()
+    """On a test: the samples, or tests by subject and label, without which nothing is in doubt."""
 
     @property
     def is_acceptable(self) -> bool:
@@ -48,3 +56,10 @@ class Doubt:
     def holds(self) -> bool:
         """A value that no threshold rests on is named, and the test goes on without it."""
         return self.cause != "unused_value"
+
+
+def first_of_each_cause(doubts: Iterable[Doubt]) -> tuple[Doubt, ...]:
+    by_cause: dict[Cause, list[Doubt]] = {}
+    for doubt in dict.fromkeys(doubts):
+        by_cause.setdefault(doubt.cause, []).append(doubt)
+    return tuple(doubt for alike in by_cause.values() for doubt in alike[:_MOST_ALIKE])

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,13 +22,13 @@ from stagewise.data.cells import (
     natural_key,
     split_unit,
 )
+from stagewise.data.cells import Parsed as Parsed
 from stagewise.data.cells import Value as Value
 from stagewise.data.dates import as_date, date_order, day_key, looks_like_date
 from stagewise.data.doubts import Doubt
 from stagewise.problems import InputError, Place, Problem, suggest
 
 Floats = NDArray[np.float64]
-Parsed = TypeVar("Parsed")
 
 _CELLS_NAMED = 20
 _DECIMAL = re.compile(r"(-?\d+)[.,](\d+)")

@@ -2,11 +2,14 @@
 
 import datetime
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from stagewise.data.cells import CellError, Value, as_label, as_quantity, as_text, unit_named
 
 _CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,3})[:'’′](\d\d(?:[.,]\d+)?)(?:[\"”″]|'')? ?(\D.*)?")
+_HOURS = re.compile(r"(\d{1,2}):(\d\d):([0-5]\d(?:[.,]\d+)?)(?: ?(?:AM|min))?")
+# In m/s, from a weak swimmer to a cyclist.
+_SLOWEST, _FASTEST = 0.3, 20
 
 
 def looks_like_time(value: Value) -> bool:
@@ -15,23 +18,53 @@ def looks_like_time(value: Value) -> bool:
     )
 
 
-def _clock_seconds(value: Value, longest_minutes: int, unit: str) -> float:
+def _clock_seconds(value: Value, longest_minutes: float, unit: str) -> float:
     """A spreadsheet stores a typed 4:30 as 4 h 30 min, so too long a time is read as m:ss."""
+    if (seconds := _with_hours(value)) is not None:
+        return seconds / 60 if _is_too_long(seconds, longest_minutes) else seconds
+    match = _CLOCK.fullmatch(as_text(value))
+    if not match or float(match[3].replace(",", ".")) >= 60:
+        raise CellError(f"'{as_text(value)}' is no time. Write it as m:ss, as in 4:30.")
+    if match[4] and unit_named(match[4]) not in ("min", unit):
+        raise CellError(f"'{as_text(value)}' is not in {unit}. Correct the cell, or `unit`.")
+    return int(match[1] or 0) * 3600 + int(match[2]) * 60 + float(match[3].replace(",", "."))
+
+
+def _with_hours(value: Value) -> float | None:
+    """The seconds of a spreadsheet's time, or of the h:mm:ss that it exports."""
     if isinstance(value, datetime.timedelta):
-        seconds = value.total_seconds()
-    elif isinstance(value, datetime.time):
-        seconds = value.hour * 3600 + value.minute * 60 + value.second + value.microsecond / 1e6
+        return round(value.total_seconds(), 2)
+    if isinstance(value, datetime.time):
+        whole = value.hour * 3600 + value.minute * 60 + value.second
+        return round(whole + value.microsecond / 1e6, 2)
+    if isinstance(value, str) and (match := _HOURS.fullmatch(value.strip())):
+        return int(match[1]) * 3600 + int(match[2]) * 60 + float(match[3].replace(",", "."))
+    return None
+
+
+def has_hours(value: Value) -> bool:
+    return _with_hours(value) is not None
+
+
+def _is_too_long(seconds: float, longest_minutes: float) -> bool:
+    return seconds >= longest_minutes * 60 and seconds % 60 == 0
+
+
+def as_meant(times: Sequence[tuple[Value, int]]) -> dict[Value, str]:
+    """The m:ss that was meant by each of one sheet's times, given with its longest minutes.
+
+    A stored 0:30:00 is half an hour, or a typed 0:30. Most of the sheet's times show which.
+    """
+    stored = [(v, seconds, most) for v, most in times if (seconds := _with_hours(v))]
+    too_long = sum(_is_too_long(seconds, most) for _, seconds, most in stored)
+    if 2 * too_long > len(stored) and all(seconds % 60 == 0 for _, seconds, _ in stored):
+        # Nobody times a stage or a sample to under 5 seconds.
+        meant = {value: seconds // 60 for value, seconds, _ in stored if seconds >= 300}
+    elif too_long == 1 < len(stored) or 4 * too_long < len(stored):
+        meant = {value: seconds for value, seconds, most in stored if seconds == most * 60}
     else:
-        match = _CLOCK.fullmatch(as_text(value))
-        if not match or float(match[3].replace(",", ".")) >= 60:
-            raise CellError(f"'{as_text(value)}' is no time. Write it as m:ss, as in 4:30.")
-        if match[4] and unit_named(match[4]) not in ("min", unit):
-            raise CellError(f"'{as_text(value)}' is not in {unit}. Correct the cell, or `unit`.")
-        seconds = int(match[1] or 0) * 3600 + int(match[2]) * 60 + float(match[3].replace(",", "."))
-        if match[1] is None:
-            return seconds
-    seconds = round(seconds, 2)
-    return seconds / 60 if seconds >= longest_minutes * 60 and seconds % 60 == 0 else seconds
+        meant = {}
+    return {value: f"{seconds // 60:.0f}:{seconds % 60:02.0f}" for value, seconds in meant.items()}
 
 
 def as_duration(value: Value, unit: str | None = None, longest_minutes: int = 15) -> float | None:
@@ -71,6 +104,27 @@ def as_pace(value: Value, unit: str, convention: str | None) -> float | None:
             seconds = _dotted_seconds(minutes, convention)
     if seconds and not 20 <= seconds <= 1800:
         raise CellError(f"'{text}' is no pace in {unit}. Write it as m:ss, or correct `unit`.")
+    return seconds
+
+
+def as_time_for(value: Value, metres: float, convention: str | None) -> float | None:
+    """The seconds that a distance took. Zero stands for rest."""
+    if (text := as_label(value)) is None:
+        return None
+    # Meets print 2:41.3 as 2.41.3 or 2.41,3.
+    if isinstance(value, str):
+        value = re.sub(r"^(\d\d?)\.(\d\d[.,]\d\d?)$", r"\1:\2", text)
+    longest = metres / _SLOWEST
+    if looks_like_time(value):
+        seconds = _clock_seconds(value, longest / 60, "min")
+    else:
+        number, unit = as_quantity(value) or (0, None)
+        if unit not in (None, "min", "s"):
+            raise CellError(f"'{text}' is no time. Write it as m:ss, as in 2:41.")
+        in_seconds = convention == "seconds" or unit == "s" or number * 60 > longest
+        seconds = number if in_seconds else _dotted_seconds(number, convention)
+    if seconds and not metres / _FASTEST <= seconds <= longest:
+        raise CellError(f"'{text}' is no time for {metres:g} m. Correct it, or `distance`.")
     return seconds
 
 

@@ -65,7 +65,10 @@ class Loads:
         return math.floor(round(shown * scale, 6) + 0.5) / scale if shown < math.inf else shown
 
     def _intensity(self, shown: float) -> float:
-        load = PACE_METRES[self.unit] / shown if self.is_pace else shown
+        return self.intensity_of(PACE_METRES[self.unit] / shown if self.is_pace else shown)
+
+    def intensity_of(self, load: float) -> float:
+        """The analysis's intensity for a load in this unit, which for a pace is m/s."""
         return converted(load, self.unit, self.source or self.unit)
 
     def printed(self, intensity: float) -> float:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stagewise.data.steptests.recorded import Sample, StepTest
+from stagewise.data.steptests.series import is_prorated
 from stagewise.data.table import Floats
 from stagewise.spec.lactate import LactateSettings
 
@@ -37,7 +38,16 @@ def prorated_load(test: StepTest) -> float | None:
     loads = nominal_loads(test)
     if test.last_stage_seconds is None or not test.stage_seconds or len(loads) < 2:
         return None
-    return loads[-2] + (loads[-1] - loads[-2]) * test.last_stage_seconds / test.stage_seconds
+    done = test.last_stage_seconds / test.stage_seconds
+    return loads[-1] if is_prorated(loads, done) else loads[-2] + (loads[-1] - loads[-2]) * done
+
+
+def last_step(test: StepTest) -> float:
+    """The protocol's step up to the last stage, also where the lab has prorated that stage."""
+    loads = nominal_loads(test)
+    if prorated_load(test) == loads[-1]:
+        return loads[-2] - loads[-3]
+    return loads[-1] - loads[-2]
 
 
 def placed_loads(test: StepTest, settings: LactateSettings) -> list[float | None]:

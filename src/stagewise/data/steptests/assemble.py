@@ -3,8 +3,7 @@
 import datetime
 import re
 from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from stagewise.data import limits
 from stagewise.data.cells import (
@@ -12,143 +11,201 @@ from stagewise.data.cells import (
     CellError,
     Fault,
     Value,
-    as_label,
     as_number,
     as_text,
     is_missing,
+    looks_numeric,
 )
-from stagewise.data.dates import as_date, day_key
-from stagewise.data.steptests.columns import DETAIL
+from stagewise.data.dates import as_date, day_key, time_of_day
+from stagewise.data.doubts import Cause, Doubt
+from stagewise.data.steptests import protocols, series
+from stagewise.data.steptests.columns import DETAIL, as_stated_load
 from stagewise.data.steptests.gas import GASES, as_gas, converted, gas_unit, whole_and_per_kg
 from stagewise.data.steptests.recorded import Sample, StepTest
 from stagewise.data.steptests.samples import Recorded, SampleReader, as_printed
-from stagewise.data.steptests.series import (
-    check_interleaved,
-    check_series,
-    in_order,
-    stage_lengths,
-    stages_done,
-)
-from stagewise.data.table import Column, Parsed, Table, label_key
+from stagewise.data.table import Column, Parsed, Table
 from stagewise.data.times import as_duration
-from stagewise.problems import Place
-from stagewise.spec.layout import Layout
+from stagewise.problems import Place, Problem
 
-_TEXTS = ("name", "comment", "private_note")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?")
 
 
 class OneTest:
-    def __init__(
-        self, table: Table, rows: list[int], reader: SampleReader, settings: Layout
-    ) -> None:
-        self.table, self.rows, self.reader, self.settings = table, rows, reader, settings
+    def __init__(self, table: Table, rows: list[int], reader: SampleReader) -> None:
+        self.table, self.rows, self.reader, self.settings = table, rows, reader, reader.settings
+        self.per_test = reader.columns.per_test
 
-    def value(self, key: str, parse: Callable[[Value], Parsed]) -> Parsed | None:
+    @property
+    def has_samples(self) -> bool:
+        lactates = self.reader.columns.lactates
+        return any(not is_missing(column.values[row]) for column in lactates for row in self.rows)
+
+    def value(
+        self, key: str, parse: Callable[[Value], Parsed], holds: bool = True
+    ) -> Parsed | None:
         """The one value that the test has in the column of this key."""
-        return self._single(self.reader.columns.per_test.get(key), parse)
+        column = self.per_test.get(key)
+        return self._single(column, parse, holds) if column else None
 
-    def _single(self, column: Column | None, parse: Callable[[Value], Parsed]) -> Parsed | None:
-        if column is None:
+    def earliest(self, column: Column, rank: Callable[[Value], float | None]) -> float | None:
+        """The test's one rank. Each sample may have its own time of the test's day."""
+
+        def day(value: Value) -> float | None:
+            found = rank(value)
+            return found // 1 if found and time_of_day(value) else found
+
+        if self._single(column, day) is None:
             return None
-        rows = {column.values[row]: row for row in reversed(self.rows)}.values()
-        found = {self.reader.cell(column, row, parse): row for row in sorted(rows, reverse=True)}
-        found.pop(None, None)
-        if len(found) > 1:
-            first, second = sorted(found.values())[:2]
-            self.reader.problems.add(
-                column.place(second),
-                f"'{column.name}' is {as_text(column.values[second])} here, but "
-                f"{as_text(column.values[first])} earlier in the same test. Correct one or, if "
-                "these are two tests, name the column that tells them apart in `test`.",
-            )
-        return next(iter(found), None)
+        ranks = (self.reader.cell(column, row, rank) for row in self._distinct(column))
+        return min(found for found in ranks if found is not None)
 
-    def read(self, subject: str, label: str, date_order: str | None) -> StepTest:
-        reader, settings, per_test = self.reader, self.settings, self.reader.columns.per_test
-        recorded = self._recorded()
-        stages = stages_done(recorded, reader.columns.wide, settings)
-        known = len(reader.problems.found)
-        if not self._is_split():
-            check_series(stages, settings, reader.problems)
-        if len(reader.problems.found) == known and not settings.replicates:
-            check_interleaved(stages, self.table.columns.values(), reader.problems)
+    def _distinct(self, column: Column) -> list[int]:
+        """The first row of each value."""
+        values = column.values
+        return sorted({values[row]: row for row in reversed(self.rows)}.values())
+
+    def _single(
+        self, column: Column, parse: Callable[[Value], Parsed], holds: bool = True
+    ) -> Parsed | None:
+        rows = reversed(self._distinct(column))
+        found = {self.reader.cell(column, row, parse, holds): row for row in rows}
+        found.pop(None, None)
+        if len(found) < 2:
+            return next(iter(found), None)
+        first, second = sorted(found.values())[:2]
+        self._doubt(
+            "unreadable_cell" if holds else "unused_value",
+            column.place(second),
+            f"'{column.name}' is {as_text(column.values[second])} here, but "
+            f"{as_text(column.values[first])} earlier in the same test. Correct one or, if "
+            "these are two tests, name the column that tells them apart in `test`.",
+        )
+        return None
+
+    def _doubt(self, cause: Cause, place: Place | None, message: str) -> None:
+        self.reader.doubts.append(Doubt(cause, Problem(place, message)))
+
+    def read(self, subject: str, label: str) -> StepTest:
+        reader, settings, per_test = self.reader, self.settings, self.per_test
+        recorded, incline = self._with_loads(self._recorded())
+        if "{intensity}" not in settings.lactate:
+            recorded = series.without_afterthoughts(recorded, reader.doubts)
+        stages = series.stages_done(recorded, reader.columns.wide, settings)
+        self._check(stages)
         stage_seconds, last_seconds = self._durations(stages)
-        name, comment, private_note = (self._text(per_test.get(key)) for key in _TEXTS)
         columns = self._constant_columns()
-        for key, text in [("subject", subject), ("test", label)]:
-            if key in per_test:
-                where = (text, per_test[key].place(self.rows[0]))
-                columns |= {per_test[key].name: where, getattr(settings, key): where}
-        mass = self.value("mass", _as_mass)
-        samples = in_order([*recorded, *self._beside_stages()], stages)
-        born = self._text(per_test.get("birth_date"))
-        test = StepTest(
+        place = per_test["subject"].place(self.rows[0])
+        columns[per_test["subject"].name] = columns[settings.subject] = (subject, place)
+        if settings.test:
+            labelled = (label, per_test["test"].place(self.rows[0]))
+            columns[per_test["test"].name] = columns[settings.test] = labelled
+        mass = self.value("mass", _as_mass, holds=False)
+        samples = series.in_order([*recorded, *self._beside_stages()], stages)
+        born = self._text("birth_date")
+        vo2max = self.value("vo2max", as_gas, holds=False)
+        whole, per_kg = whole_and_per_kg(vo2max, reader.gas_units.get("vo2max"), mass)
+        return StepTest(
             subject,
             label,
             self._with_gas_converted(samples, mass),
-            per_test["subject"].place(self.rows[0]),
-            files=(self.table.row_place(self.rows[0]).file,),
-            date=self.value("date", partial(as_date, order=date_order)) or _date_in(label),
+            place,
+            files=tuple(dict.fromkeys([place.file, *(s.place.file for s in samples)])),
+            date=self.value("date", partial(as_date, order=settings.date_order)) or _date_in(label),
             mass=mass,
             max_heart_rate=self.value("max_heart_rate", partial(as_number, unit="bpm")),
             stage_seconds=stage_seconds,
             last_stage_seconds=last_seconds,
-            name=name,
-            comment=comment,
-            private_note=private_note,
+            name=self._text("name"),
+            comment=self._text("comment"),
+            private_note=self._text("private_note"),
             lt1_by_hand=self.value("lt1_by_hand", reader.load),
             lt2_by_hand=self.value("lt2_by_hand", reader.load),
             columns=columns,
+            vo2max=whole,
+            vo2max_per_kg=per_kg,
+            vo2max_place=None if vo2max is None else columns[per_test["vo2max"].name][1],
+            incline=incline,
             details={
-                column.name: printed
-                for key, column in per_test.items()
-                if key.startswith(DETAIL) and (printed := self.value(key, as_printed)) is not None
+                per_test[DETAIL + name].name: printed
+                for name in settings.details
+                if (printed := self.value(DETAIL + name, as_printed, holds=False)) is not None
             },
-            email=self._text(per_test.get("email")),
-            birth_date=born and day_key(born, date_order),
+            email=self._text("email"),
+            birth_date=born and day_key(born, settings.date_order),
+            # Last, since every line above can add one.
+            doubts=reader.take_doubts(),
         )
-        return self._with_vo2max(test)
-
-    def _with_gas_converted(
-        self, samples: tuple[Sample, ...], mass: float | None
-    ) -> tuple[Sample, ...]:
-        for key in GASES:
-            if values := [s.measures[key] for s in samples if key in s.measures]:
-                unit = gas_unit(values, self.reader.gas_units[key])
-                samples = tuple(converted(sample, key, unit, mass) for sample in samples)
-        return samples
-
-    def _with_vo2max(self, test: StepTest) -> StepTest:
-        if (value := self.value("vo2max", as_gas)) is None:
-            return test
-        whole, per_kg = whole_and_per_kg(value, self.reader.gas_units["vo2max"], test.mass)
-        place = test.columns[self.reader.columns.per_test["vo2max"].name][1]
-        return replace(test, vo2max=whole, vo2max_per_kg=per_kg, vo2max_place=place)
 
     def _recorded(self) -> list[Recorded]:
         recorded = []
         measured = 0
-        for sample in (sample for row in self.rows for sample in self.reader.samples(row)):
-            recorded.append(sample)
-            measured += sample.sample.has_values
+        for found in self.reader.samples(self.rows):
+            recorded.append(found)
+            measured += found.sample.lactate is not None or (
+                not self.settings.loads and found.sample.has_values
+            )
             if measured > limits.SAMPLES_PER_TEST:
                 self.reader.problems.add(
-                    sample.sample.place,
+                    found.sample.place,
                     f"This test has more samples than the limit of {limits.SAMPLES_PER_TEST}. "
                     "Check that `subject` and `test` tell the tests apart.",
                 )
                 return []
         return recorded
 
-    def _is_split(self) -> bool:
+    def _with_loads(self, recorded: list[Recorded]) -> tuple[list[Recorded], float | None]:
+        """The samples with the loads that are fitted, and the incline at which those hold."""
+        settings, reader = self.settings, self.reader
+        if settings.loads:
+            if "intensity" not in reader.columns.slots[0]:
+                recorded = protocols.numbered(recorded)
+            start, step = (self._stated_load(key) for key in ("start", "step"))
+            if not (start and step):
+                return [], None
+            recorded = protocols.with_stated_loads(recorded, start, step, settings.unit)
+        if settings.unit == "%":
+            return protocols.with_incline_as_load(recorded, reader.problems), None
+        if settings.incline:
+            return protocols.at_one_incline(recorded, settings, reader.problems)
+        return recorded, None
+
+    def _stated_load(self, key: str) -> float | None:
+        if key in self.reader.columns.stated_loads:
+            return self.reader.columns.stated_loads[key]
+        known = len(self.reader.problems.found)
+        value = self.value(f"loads:{key}", partial(as_stated_load, settings=self.settings))
+        if not value and self.has_samples and len(self.reader.problems.found) == known:
+            place = self.per_test[f"loads:{key}"].place(self.rows[0])
+            self.reader.problems.add(place, f"The loads need this test's {key}. Fill it in.")
+        return value
+
+    def _check(self, stages: list[Recorded]) -> None:
+        problems, others = self.reader.problems, self.table.columns.values()
+        known = len(problems.found)
+        if not self._is_split(stages):
+            series.check_series(stages, self.settings, problems)
+        if len(problems.found) == known and not self.settings.replicates:
+            series.check_interleaved(stages, others, problems)
+        for column in self.reader.columns.unread_inclines:
+            rows = {column.values[r.row]: r.row for r in reversed(stages) if r.sample.has_values}
+            if len(rows := {value: row for value, row in rows.items() if looks_numeric(value)}) > 1:
+                self._doubt(
+                    "doubtful_stage",
+                    column.place(sorted(rows.values())[1]),
+                    f'The incline changes, and is not counted. Add `incline: "{column.name}"` to '
+                    "the analysis.",
+                )
+
+    def _is_split(self, stages: list[Recorded]) -> bool:
         """Reports a test that stands twice: in two rows of a wide table, or on two sheets."""
-        first, last = self.rows[0], self.rows[-1]
-        if first == last or (not self.reader.columns.wide and self.table.same_sheet(first, last)):
+        wide = self.reader.columns.wide
+        rows = self.rows if wide else sorted(stage.row for stage in stages)
+        if len(rows) < 2 or (not wide and self.table.same_sheet(rows[0], rows[-1])):
             return False
         places: dict[object, Place] = {}
-        for row in self.rows:
+        for row in rows:
             place = self.table.row_place(row)
-            places.setdefault(row if self.reader.columns.wide else (place.file, place.sheet), place)
+            places.setdefault(row if wide else (place.file, place.sheet), place)
         remedy = (
             "Remove one, or correct its subject or test."
             if self.settings.test
@@ -160,18 +217,33 @@ class OneTest:
                 self.reader.problems.add(here, f"This subject's test is also at {there}. {remedy}")
         return True
 
+    def _with_gas_converted(
+        self, samples: tuple[Sample, ...], mass: float | None
+    ) -> tuple[Sample, ...]:
+        for key in GASES:
+            if getattr(self.settings, key) and (own := [s for s in samples if key in s.measures]):
+                # At rest, 350 mL/min and 5 mL/kg/min say little about the unit.
+                values = [s.measures[key] for s in [s for s in own if s.role == "stage"] or own]
+                unit = gas_unit(values, self.reader.gas_units[key]) or self.settings.vo2_unit
+                if unit is None:
+                    message = "The unit is not clear from these values. Set `vo2_unit`."
+                    self._doubt("unused_value", own[0].measure_places[key], message)
+                samples = tuple(converted(sample, key, unit, mass) for sample in samples)
+        return samples
+
     def _beside_stages(self) -> list[Recorded]:
         """The samples in the `rest` and `recovery` columns."""
-        columns = self.reader.columns
         found = []
-        for minutes, column in [(None, columns.per_test.get("rest")), *columns.recovery]:
+        for minutes, column in [(None, self.per_test.get("rest")), *self.reader.columns.recovery]:
+            if not column:
+                continue
             # Files of one folder may have sampled at different times.
-            if column and minutes is not None and isinstance(column.values[self.rows[0]], Absent):
+            if minutes is not None and isinstance(column.values[self.rows[0]], Absent):
                 continue
             reading = self._single(
                 column, lambda v: None if is_missing(v) else self.reader.lactate(v)
             )
-            if column and reading:
+            if reading:
                 sample = Sample(
                     "rest" if minutes is None else "recovery",
                     None,
@@ -184,51 +256,66 @@ class OneTest:
         return found
 
     def _duration(self, key: str) -> float | None:
-        column = self.reader.columns.per_test.get(key)
+        column = self.per_test.get(key)
         return self.value(key, partial(as_duration, unit=column.unit)) if column else None
 
     def _durations(self, stages: list[Recorded]) -> tuple[float | None, float | None]:
-        usual, last = stage_lengths(stages, self.reader.problems)
+        if not self.settings.stage_duration:
+            return None, None
+        usual, last = series.stage_lengths(stages, self.reader.problems)
         full = self.reader.columns.stage_seconds or self._duration("stage_duration") or usual
         if stated := self._duration("last_stage_duration"):
             last = stated
             if stated > (full or 0):
                 self.reader.problems.add(
-                    self.reader.columns.per_test["last_stage_duration"].place(self.rows[0]),
+                    self.per_test["last_stage_duration"].place(self.rows[0]),
                     "The last stage is longer than this test's `stage_duration`, or that is "
                     "missing. Write both as m:ss.",
                 )
-        return full, last if last and full and last < full else None
+        if not (last and full and last < full):
+            return full, None
+        if series.share_of_last_step(sorted({r.load for r in stages}), last / full) == 0.5:
+            self._doubt(
+                "doubtful_stage",
+                stages[-1].sample.intensity_place,
+                "The last stage took half the time and half the step. If its load is already in "
+                "proportion to the time, type the stage's full load. If not, `accept` the test.",
+            )
+        return full, last
 
-    def _text(self, column: Column | None) -> str | None:
+    def _text(self, key: str) -> str | None:
         """Remarks on several rows are kept, a line each."""
-        if column is None:
+        if (column := self.per_test.get(key)) is None:
             return None
-        values = dict.fromkeys(column.values[row] for row in self.rows)
-        labels = dict.fromkeys(self.reader.cell(column, row, as_label) for row in self.rows)
-        if len(values) == 1 and any(labels) and isinstance(text := next(iter(values)), str):
+        reader, rows = self.reader, self._distinct(column)
+        labels = dict.fromkeys(reader.cell(column, row, reader.label, False) for row in rows)
+        if len(rows) == 1 and any(labels) and isinstance(text := column.values[rows[0]], str):
             return text.strip()
         return "\n".join(filter(None, labels)) or None
 
     def _constant_columns(self) -> dict[str, tuple[Value, Place]]:
         constant = {}
         for name, column in self.table.columns.items():
-            rows = {column.values[row]: row for row in reversed(self.rows)}
-            given = sorted(row for value, row in rows.items() if not is_missing(value))
-            row = given[0] if given else self.rows[0]
-            value = column.values[row] if given else None
-            if len(given) > 1 and not _alike(column, given):
-                value = Fault(
-                    f"'{name}' has several values within this test. Only a column with one "
-                    "value for each test can be used here."
-                )
-            constant[name] = (value, column.place(row))
+            values, label = column.values, self.reader.label_key
+            first, value = self.rows[0], None
+            for row in self.rows:
+                if (key := label(values[row])) is None:
+                    continue
+                if value is None:
+                    first, value, wanted = row, values[row], key
+                elif key != wanted:
+                    value = _varies(name)
+                    break
+            constant[name] = (value, column.place(first))
         return constant
 
 
-def _alike(column: Column, rows: list[int]) -> bool:
-    first = label_key(as_text(column.values[rows[0]]))
-    return all(label_key(as_text(column.values[row])) == first for row in rows[1:])
+@cache
+def _varies(name: str) -> Fault:
+    return Fault(
+        f"'{name}' has several values within this test. Only a column with one value for each "
+        "test can be used here."
+    )
 
 
 def _as_mass(value: Value) -> float | None:
@@ -238,4 +325,4 @@ def _as_mass(value: Value) -> float | None:
 
 
 def _date_in(label: str) -> datetime.date | None:
-    return as_date(label, None) if re.fullmatch(r"\d{4}-\d\d-\d\d", label) else None
+    return as_date(label, None) if _DAY.fullmatch(label) else None

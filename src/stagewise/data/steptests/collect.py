@@ -1,109 +1,196 @@
 """Reduces a table in any layout to step tests."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 
-from stagewise.data.cells import Id, as_text, fold, unit_named
 from stagewise.data.dates import date_order
 from stagewise.data.doubts import Doubt
+from stagewise.data.files.unread_columns import unread_columns
 from stagewise.data.steptests.assemble import OneTest
-from stagewise.data.steptests.columns import StepColumns, find_columns, unused_stage_columns
+from stagewise.data.steptests.columns import StepColumns, find_columns
+from stagewise.data.steptests.dating import doubtful_dates
 from stagewise.data.steptests.decisions import decide
-from stagewise.data.steptests.grouping import look_alikes, rows_by_test
-from stagewise.data.steptests.holding import TableDoubts, without_doubtful_values
+from stagewise.data.steptests.grouping import Stray, rows_by_test, touched_by
+from stagewise.data.steptests.holding import covered_tests, with_doubts, without_doubtful_values
+from stagewise.data.steptests.identity import missing_ids, similar_ids, two_people
 from stagewise.data.steptests.ordering import as_rank, in_time_order, rank_by_label
-from stagewise.data.steptests.recorded import StepTest, StepTests
+from stagewise.data.steptests.recorded import Key, StepTest, StepTests
+from stagewise.data.steptests.repeats import copies, summaries
 from stagewise.data.steptests.samples import SampleReader
+from stagewise.data.steptests.stated import other_sports, other_units
 from stagewise.data.table import Table
 from stagewise.data.times import pace_convention
-from stagewise.data.vocabulary import SPORT_HEADINGS, SPORTS, UNIT_HEADINGS
 from stagewise.problems import InputError, Problem, Problems
-from stagewise.spec.layout import SPORTS_BY_UNIT, Layout
+from stagewise.spec.layout import Layout
 from stagewise.spec.units import PACE_METRES
 
 _PROBLEMS_SHOWN = 50
 
 
 def read_step_tests(table: Table, settings: Layout) -> StepTests:
-    """A file with a problem is set aside whole, as long as another file has none."""
-    problems = Problems()
-    columns = find_columns(table, settings, problems)
+    """A problem holds the tests that it touches. It is raised only if no test can be read."""
+    in_spec = Problems()
+    columns = find_columns(table, settings, in_spec)
     dated = [c for key, c in columns.per_test.items() if key in ("test", "date", "order_by")]
     days = settings.date_order or date_order(value for column in dated for value in column.values)
     settings = settings.model_copy(update={"date_order": days})
     pace = settings.pace or _pace_shown(table, columns, settings)
-    reader = SampleReader(columns, settings, pace, problems)
-    _check_unit_column(table, settings, problems)
-    _check_readings_unit(table, columns, problems)
-    tests, ranks, in_table = [], {}, TableDoubts(table)
-    for (subject, label), rows in rows_by_test(table, settings, reader, days).items():
-        one = OneTest(table, rows, reader, settings)
-        tests.append(replace(one.read(subject, label, days), doubts=tuple(in_table.about(rows))))
-        if order_by := columns.per_test.get("order_by"):
-            known = len(problems.found)
-            rank = one.value("order_by", partial(as_rank, date_order=days))
-            ranks[subject, label] = rank or 0
-            if rank is None and tests[-1].samples and len(problems.found) == known:
-                message = f"This test has no '{order_by.name}' to order it by. Fill it in."
-                problems.add(order_by.place(rows[0]), message)
-    notes = [*columns.notes, *unused_stage_columns(table, settings), *_sport_notes(table, settings)]
-    if initials := next((test for test in tests if isinstance(test.subject, Id)), None):
-        message = (
-            f"'{initials.subject}' is read as an athlete's id. If the id is missing, fill it in."
-        )
-        notes.append(Problem(initials.place, message))
-    for problem, is_open in look_alikes(tests, settings):
-        (problems.found if is_open else notes).append(problem)
-    if not settings.order_by:
-        with problems.gathering():
-            ranks = dict(rank_by_label(tests, settings, problems))
-    kept = _without_bad_files(tests, table, problems)
-    if not kept:
-        with problems.gathering():
-            decide(tests, settings, days, pace, partial_data=not tests or bool(table.unreadable))
+    reading = _Reading(table, SampleReader(columns, settings, pace))
+    with in_spec.gathering():
+        reading.put_in_order()
+    reading.doubt()
+    tests, strays = reading.tests, [stray.problem for stray in reading.strays]
+    if in_spec.found or all(map(_unreadable, tests)):
+        problems = [*in_spec.found, *strays, *chain.from_iterable(map(_unreadable, tests))]
         nothing = Problem(
             settings.place("subject"), "No test is filled in. Add one, or correct `subject`."
         )
-        raise InputError(*table.unreadable, *(_first_of_each(problems.found) or [nothing]))
-    unreadable = (*table.unreadable, *_first_of_each(problems.found))
-    kept, order = in_time_order(kept, ranks)
-    notes += [
-        Problem(
-            later.place,
-            f"The tests '{earlier.test}' and '{later.test}' have the same '{settings.order_by}', "
-            "so their labels decide which is the later.",
+        raise InputError(*table.unreadable, *(_first_of_each(problems) or [nothing]))
+    lost = reading.files_without_tests()
+    tests, unmatched = decide(tests, settings, days, pace, bool(table.unreadable or lost))
+    return StepTests(
+        tuple(without_doubtful_values(tests, settings)),
+        reading.order,
+        (*table.unreadable, *_first_of_each([*lost, *_wholly_unreadable(tests)])),
+        (*reading.notes, *(found for found in unmatched if isinstance(found, Problem))),
+        (*reading.without_test, *(found for found in unmatched if isinstance(found, Doubt))),
+    )
+
+
+class _Reading:
+    """A table's tests, on their way from rows to the tester's decisions."""
+
+    def __init__(self, table: Table, reader: SampleReader) -> None:
+        self.table, self.reader, self.settings = table, reader, reader.settings
+        self.notes = list(reader.columns.notes)
+        self.order: tuple[str, ...] = ()
+        self.without_test: list[Doubt] = []
+        self.rows, self.strays = rows_by_test(table, reader)
+        self.ranks: dict[Key, float] = {}
+        self.tests = self._without_summaries([self._read(key) for key in self.rows])
+
+    def _read(self, key: Key) -> StepTest:
+        one, reader = OneTest(self.table, self.rows[key], self.reader), self.reader
+        if order_by := reader.columns.per_test.get("order_by"):
+            rank = one.earliest(order_by, partial(as_rank, date_order=self.settings.date_order))
+            self.ranks[key] = rank or 0
+            if rank is None and not reader.problems.found and one.has_samples:
+                message = f"This test has no '{order_by.name}' to order it by. Fill it in."
+                reader.problems.add(order_by.place(self.rows[key][0]), message)
+        return one.read(*key)
+
+    def _without_summaries(self, tests: list[StepTest]) -> list[StepTest]:
+        group = self.reader.columns.per_test.get("group")
+        found = list(summaries(tests, group.name if group else None))
+        for test, doubt in found:
+            if doubt is None:
+                message = f"'{test.subject}' holds the means of other tests, and is left out."
+                self.notes.append(Problem(test.place, message))
+                del self.rows[test.key]
+        kept = (test for test in tests if test.key in self.rows)
+        return with_doubts(kept, ((test.key, doubt) for test, doubt in found if doubt))
+
+    def put_in_order(self) -> None:
+        if not self.settings.order_by:
+            self.ranks, unranked = rank_by_label(self.tests, self.settings)
+            self.strays += [Stray(self.rows.pop(key), why, key[0]) for key, why in unranked.items()]
+        ranked = [test for test in self.tests if test.key in self.rows]
+        self.tests, self.order = in_time_order(ranked, self.ranks)
+        self.notes += [
+            Problem(
+                later.place,
+                f"The tests '{earlier.test}' and '{later.test}' have the same "
+                f"'{self.settings.order_by}', so their labels decide which is the later.",
+            )
+            for earlier, later in pairwise(self.tests if self.settings.order_by else ())
+            if earlier.subject == later.subject and self.ranks[earlier.key] == self.ranks[later.key]
+        ]
+
+    def doubt(self) -> None:
+        """Adds what only the whole table shows."""
+        table, rows, tests, settings = self.table, self.rows, self.tests, self.settings
+        columns = self.reader.columns
+        dates = next(filter(None, map(columns.per_test.get, ["date", "test"])), None)
+        athletes = [t for t in tests if all(d.cause != "row_of_means" for d in t.doubts)]
+        found = chain(
+            self._in_table(),
+            other_units(table, rows, columns, settings),
+            other_sports(table, rows, settings, self.notes),
+            two_people(tests, rows, columns.personal, settings),
+            similar_ids(athletes, settings, self.notes),
+            missing_ids(tests, settings, self.notes),
+            copies(athletes),
+            doubtful_dates(tests, rows, dates),
+            _nothing_sampled(tests),
         )
-        for earlier, later in pairwise(kept)
-        if settings.order_by
-        and (earlier.subject, ranks[earlier.subject, earlier.test])
-        == (later.subject, ranks[later.subject, later.test])
-    ]
-    kept, unmatched = decide(kept, settings, days, pace, partial_data=bool(unreadable))
-    kept = without_doubtful_values(kept, settings)
-    notes += [found for found in unmatched if isinstance(found, Problem)]
-    strays = tuple(found for found in unmatched if isinstance(found, Doubt))
-    return StepTests(tuple(kept), order, unreadable, tuple(notes), strays)
+        self.tests = with_doubts(tests, found)
+
+    def _in_table(self) -> Iterator[tuple[Key, Doubt]]:
+        """What reading the files doubted, and the rows whose test cannot be told."""
+        columns = self.reader.columns
+        doubts = [*self.table.doubts, *unread_columns(self.table, columns.names, columns.lactates)]
+        if not (doubts or self.strays):
+            return
+        key_of_row = {row: key for key, rows in self.rows.items() for row in rows}
+        for key, doubt in covered_tests(doubts, self.table, key_of_row):
+            if key:
+                yield key, doubt
+            elif doubt.cause != "row_of_means":
+                self.without_test.append(doubt)
+        of_subject: dict[str | None, list[Key]] = {}
+        for key in self.rows:
+            of_subject.setdefault(key[0], []).append(key)
+        files = {file for test in self.tests for file in test.files}
+        for stray in self.strays:
+            doubt = Doubt("unread_samples", stray.problem)
+            if stray.subject:
+                keys = of_subject.get(stray.subject, [])
+            else:
+                keys = touched_by(stray, key_of_row, self.table, self.reader)
+            yield from ((key, doubt) for key in keys)
+            if not keys and _file_of(stray.problem) in files:
+                self.without_test.append(doubt)
+
+    def files_without_tests(self) -> list[Problem]:
+        files = {file for test in self.tests for file in test.files} if self.strays else set()
+        return [stray.problem for stray in self.strays if _file_of(stray.problem) not in files]
+
+
+def _nothing_sampled(tests: Sequence[StepTest]) -> Iterator[tuple[Key, Doubt]]:
+    if not any(sample.lactate is not None for test in tests for sample in test.samples):
+        message = "Fill in the readings, or correct `lactate`."
+        for test in tests:
+            yield test.key, Doubt("nothing_sampled", Problem(test.place, message))
+
+
+def _unreadable(test: StepTest) -> list[Problem]:
+    return [doubt.problem for doubt in test.doubts if doubt.cause == "unreadable_cell"]
+
+
+def _wholly_unreadable(tests: Sequence[StepTest]) -> list[Problem]:
+    """The first problem of each file that gives no test. Its athletes' reports stay as they are."""
+    first: Mapping[str, Problem] = {
+        _file_of(problem): problem
+        for test in reversed(tests)
+        if test.doubts and test.excluded is None
+        for problem in reversed(_unreadable(test))
+    }
+    read = {f for test in (tests if first else ()) if not _unreadable(test) for f in test.files}
+    return [problem for file, problem in sorted(first.items()) if file not in read]
 
 
 def _pace_shown(table: Table, columns: StepColumns, settings: Layout) -> str | None:
     """One file's paces say nothing about how another's were typed."""
-    if settings.unit not in PACE_METRES:
+    loads = [slot["intensity"] for slot in columns.slots if "intensity" in slot]
+    if settings.loads or not (settings.unit in PACE_METRES or settings.distance):
         return None
-    if all(str(slot["intensity"].unit).partition("/")[0] == "s" for slot in columns.slots):
+    if all(str(column.unit).partition("/")[0] == "s" for column in loads):
         return "seconds"
     if not table.same_sheet(0, table.row_count - 1):
         return None
-    return pace_convention({value for slot in columns.slots for value in slot["intensity"].values})
-
-
-def _without_bad_files(tests: list[StepTest], table: Table, problems: Problems) -> list[StepTest]:
-    """No test is left if a problem lies elsewhere, as in the spec."""
-    bad = set(map(_file_of, problems.found))
-    files = {table.row_place(row).file for row in range(table.row_count)} if bad else set()
-    return [test for test in tests if test.files[0] not in bad] if bad <= files else []
+    return pace_convention({value for column in loads for value in column.values})
 
 
 def _file_of(problem: Problem) -> str:
@@ -125,52 +212,3 @@ def _first_of_each(problems: list[Problem]) -> list[Problem]:
             more = totals[file] - _PROBLEMS_SHOWN
             shown.append(Problem(problem.place, f"{more} more problems follow in this file."))
     return shown
-
-
-def _stated(table: Table, headings: frozenset[str]) -> Iterator[tuple[str, str, int]]:
-    """Each distinct text in the columns with these headings, with its column and first row."""
-    for name, column in table.columns.items():
-        if fold(name) in headings:
-            rows = {column.values[row]: row for row in reversed(range(table.row_count))}
-            yield from ((name, as_text(value), row) for value, row in rows.items())
-
-
-def _check_unit_column(table: Table, settings: Layout, problems: Problems) -> None:
-    for name, text, _ in _stated(table, UNIT_HEADINGS):
-        if (unit := unit_named(text)) in SPORTS_BY_UNIT and unit != settings.unit:
-            column = table.columns[name]
-            rows = (row for row, value in enumerate(column.values) if as_text(value) == text)
-            for row in {
-                table.row_place(row).file: row for row in sorted(rows, reverse=True)
-            }.values():
-                problems.add(
-                    column.place(row),
-                    f"This row's unit is {unit}, but the analysis is in {settings.unit}. Correct "
-                    f"`unit`, or add where: {{{name}: {settings.unit}}} to the data set.",
-                )
-
-
-def _check_readings_unit(table: Table, columns: StepColumns, problems: Problems) -> None:
-    """Meters write each reading's unit in the column after it."""
-    readings = {slot["lactate"].name for slot in columns.slots if "lactate" in slot}
-    for values, units in pairwise(table.columns.values()):
-        if values.name in readings and fold(units.name) in UNIT_HEADINGS:
-            rows = [row for row, v in enumerate(units.values) if unit_named(as_text(v)) == "mg/dL"]
-            for row in {table.row_place(row).file: row for row in reversed(rows)}.values():
-                problems.add(
-                    units.place(row),
-                    "This reading is in mg/dL, not mmol/L. Add to the data set "
-                    f"derive: {{converted: {{ratio: [{values.name}, 9.008]}}}}, and set "
-                    "`lactate: converted`.",
-                )
-
-
-def _sport_notes(table: Table, settings: Layout) -> Iterator[Problem]:
-    """Only notes: the column may give the athlete's own sport, not the test's."""
-    for name, text, row in sorted(_stated(table, SPORT_HEADINGS)):
-        if SPORTS.get(fold(text), settings.sport) != settings.sport:
-            yield Problem(
-                table.columns[name].place(row),
-                f"Tests marked '{text}' are analysed as {settings.sport}. If that is wrong, "
-                "correct `sport`, or keep one sport's rows with `where`.",
-            )

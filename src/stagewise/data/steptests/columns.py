@@ -1,29 +1,30 @@
 """Finds the columns that a lactate analysis names. Wide and long tables both become slots."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from stagewise.data.cells import (
     CellError,
+    Value,
+    as_label,
+    as_number,
     as_text,
     fold,
     looks_numeric,
     natural_key,
     split_number,
-    split_unit,
 )
-from stagewise.data.meanings import meaning_of
-from stagewise.data.table import Column, Table, label_key
+from stagewise.data.meanings import is_load, meaning_of
+from stagewise.data.steptests.patterns import FIELD, Slot, recovery_columns, wide_slots
+from stagewise.data.steptests.tidying import tidied
+from stagewise.data.table import Column, Table
 from stagewise.data.times import as_duration, looks_like_time
 from stagewise.data.vocabulary import sample_class
 from stagewise.measures import MEASURES
-from stagewise.problems import InputError, Problem, Problems, suggest
+from stagewise.problems import InputError, Problem, Problems
 from stagewise.spec.layout import SPORTS_BY_UNIT, Layout
-from stagewise.spec.units import PACE_METRES
-
-Slot = dict[str, Column]
-"""The columns that describe one sample in each row, by the spec's key."""
+from stagewise.spec.units import KMH_PER_INTENSITY, PACE_METRES
 
 FURTHER, DETAIL = "measures:", "details:"
 """Before a name from these two lists, to make its key."""
@@ -35,9 +36,11 @@ _PER_TEST = (
     *("vo2max", "birth_date", "email"),
 )
 _ESSENTIAL = ("subject", "test", "order_by", "intensity", "lactate", "role")
-_FIELD = re.compile(r"\{(?:intensity|stage|minutes)\}")
-_UNITS_OF_VALUES = ("mmol/L", "mg/dL", "bpm", "rpm", "mL/min", "L/min", "mL/kg/min")
-_GAP = r"[ _.]*"
+_CHANGE_THRESHOLDS = (
+    *("rest", "stage_duration", "last_stage_duration", "incline", "speed"),
+    *("loads:start", "loads:step"),
+)
+_PERSONAL = ("name", "first_name", "last_name", "birth_date")
 
 
 @dataclass
@@ -49,12 +52,27 @@ class StepColumns:
     """Minutes after the test, and the column of lactate then."""
     stage_seconds: float | None = None
     """Where the spec gives the length of a stage itself."""
+    stated_loads: dict[str, float] = field(default_factory=dict)
+    """The `start` and `step` of `loads`, where the spec gives them itself."""
+    personal: list[tuple[str, Column]] = field(default_factory=list)
+    """Names and birth dates by their meaning, also where the spec does not use them."""
+    unread_inclines: list[Column] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)
+
+    @cached_property
+    def lactates(self) -> list[Column]:
+        return [slot["lactate"] for slot in self.slots if "lactate" in slot]
+
+    @property
+    def names(self) -> set[str]:
+        """Of all columns that are read."""
+        columns = (column for slot in [*self.slots, self.per_test] for column in slot.values())
+        return {column.name for column in [*columns, *(column for _, column in self.recovery)]}
 
 
 def find_columns(table: Table, settings: Layout, problems: Problems) -> StepColumns:
     """Raises only if the samples cannot be read, so that one run finds their problems too."""
-    found = StepColumns(wide=bool(_FIELD.search(settings.lactate)))
+    found = StepColumns(wide=bool(FIELD.search(settings.lactate)))
     per_sample = {key: name for key in _PER_SAMPLE if (name := getattr(settings, key, None))}
     per_test = {key: name for key in _PER_TEST if (name := getattr(settings, key))}
     per_sample |= {FURTHER + name: name for name in settings.measures}
@@ -64,14 +82,20 @@ def find_columns(table: Table, settings: Layout, problems: Problems) -> StepColu
             with problems.gathering():
                 found.stage_seconds = _stated_duration(duration, settings)
         else:
-            by_stage = _FIELD.search(duration) or not found.wide
+            by_stage = FIELD.search(duration) or not found.wide
             (per_sample if by_stage else per_test)["stage_duration"] = duration
     elif settings.last_stage_duration or any(e.last_stage_duration for e in settings.tester):
         message = "An unfinished stage needs the length of a full one. Add `stage_duration`."
         problems.add(settings.place("last_stage_duration"), message)
+    for key, text in settings.loads or ():
+        if table.find(text) or not (looks_like_time(text) or split_number(text)):
+            per_test[f"loads:{key}"] = text
+        else:
+            with problems.gathering():
+                found.stated_loads[key] = _stated_load(text, key, settings)
     found.per_test = _named(table, per_test, settings, problems)
     if found.wide:
-        found.slots = _wide_slots(table, per_sample, settings, problems)
+        found.slots = wide_slots(table, per_sample, settings, problems)
     else:
         found.slots = [_named(table, per_sample, settings, problems)]
         if not settings.role and (classes := _column_of_classes(table, found)):
@@ -83,15 +107,51 @@ def find_columns(table: Table, settings: Layout, problems: Problems) -> StepColu
             found.notes.append(Problem(table.header, message))
     if settings.recovery:
         with problems.gathering():
-            found.recovery = _recovery(table, settings)
+            found.recovery = recovery_columns(table, settings)
     known = len(problems.found)
     for slot in [*found.slots, found.per_test]:
         _check_units(slot, settings, problems)
     have = {*found.per_test, *(key for slot in found.slots for key in slot)}
     lacks = any(getattr(settings, key) and key not in have for key in _ESSENTIAL)
+    # `loads` and `details` are looked up for every test.
+    lacks = lacks or bool((settings.loads or settings.details) and problems.found)
     if lacks or len(problems.found) > known:
         problems.raise_any()
+    needed = (*_ESSENTIAL, *_CHANGE_THRESHOLDS, *(per_sample if found.wide else ()))
+    *found.slots, found.per_test = tidied([*found.slots, found.per_test], needed, found.notes)
+    found.personal = _personal(table, found)
+    if not (settings.incline or found.wide) and settings.unit in KMH_PER_INTENSITY:
+        found.unread_inclines = [
+            c for c in table.columns.values() if meaning_of(c.name) == "incline"
+        ]
     return found
+
+
+def _personal(table: Table, found: StepColumns) -> list[tuple[str, Column]]:
+    named = {key: found.per_test[key] for key in _PERSONAL if key in found.per_test}
+    read = found.names
+    others = [(meaning_of(c.name) or "", c) for c in table.columns.values() if c.name not in read]
+    return [*named.items(), *((k, c) for k, c in others if k in _PERSONAL and k not in named)]
+
+
+def as_stated_load(value: Value, settings: Layout) -> float | None:
+    """The start or step of `loads`, in seconds for a pace."""
+    if settings.unit not in PACE_METRES:
+        return as_number(value, settings.unit)
+    if looks_like_time(value):
+        return as_duration(value, longest_minutes=10)
+    if as_label(value):
+        raise CellError(f"'{as_text(value)}' is no pace. Write it as m:ss, as in 5:30 or 0:15.")
+    return None
+
+
+def _stated_load(text: str, key: str, settings: Layout) -> float:
+    try:
+        if (load := as_stated_load(text, settings) or 0) > 0:
+            return load
+        raise CellError(f"`{key}` must be above zero.")
+    except CellError as error:
+        raise InputError(Problem(settings.place("loads", key), str(error))) from None
 
 
 def _column_of_classes(table: Table, found: StepColumns) -> Column | None:
@@ -135,121 +195,29 @@ def _named(table: Table, names: dict[str, str], settings: Layout, problems: Prob
     return columns
 
 
-def is_load(text: str) -> bool:
-    """125, 125W and 4:30 are loads. The 1min of lac.1min is not."""
-    parts = split_number(text)
-    return looks_like_time(text) or bool(parts and (not parts[1] or parts[1] in SPORTS_BY_UNIT))
-
-
-def _matching(table: Table, pattern: str) -> list[tuple[str, Column]]:
-    """The columns that fit a pattern, each with what stands in place of its field."""
-    before, after = (
-        _GAP.join(map(re.escape, re.split(r"[ _.]+", fold(part))))
-        for part in _FIELD.split(pattern, maxsplit=1)
-    )
-    regex = re.compile(f"{before} *(.+?) *{after}")
-    found = []
-    for column in table.columns.values():
-        heading = fold(re.sub(r" #\d+$", "", column.name) if column.twins else column.name)
-        name, unit = split_unit(heading)
-        if match := regex.fullmatch(
-            name if unit in _UNITS_OF_VALUES or "{stage}" in pattern else heading
-        ):
-            # In "lac 125 W" the unit is the load's, not the column's.
-            is_loads = "{stage}" not in pattern and column.unit not in _UNITS_OF_VALUES
-            own = replace(column, unit=None) if is_loads else column
-            found.append((re.sub(r"(?<=\d)_(?=\d)", ".", match[1]).replace("_", " "), own))
-    return found
-
-
-def heading_of(pattern: str) -> str:
-    """What "glucose.{intensity}" is called in a report."""
-    return " ".join(part.strip(" _.") for part in _FIELD.split(pattern)).strip()
-
-
-def _no_match(table: Table, settings: Layout, key: str) -> Problem:
-    patterns = {re.sub(r"\d[\d.,:]*", "{intensity}", name, count=1) for name in table.columns}
-    key, _, listed = key.partition(":")
-    pattern = listed or getattr(settings, key)
-    remedy = suggest(pattern, sorted(filter(_FIELD.search, patterns - {pattern})))
-    return Problem(settings.place(key), f"No column fits the pattern '{pattern}'. {remedy}")
-
-
-def _wide_slots(
-    table: Table, patterns: dict[str, str], settings: Layout, problems: Problems
-) -> list[Slot]:
-    slots: dict[tuple[str, int], Slot] = {}
-    own_words = set(map(fold, settings.roles))
-    taken = {rest.name} if settings.rest and (rest := table.find(settings.rest)) else set()
-    if settings.recovery:
-        taken |= {column.name for text, column in _matching(table, settings.recovery)}
-    for key, pattern in patterns.items():
-        if not _FIELD.search(pattern):
-            message = f"In a wide table, `{key}` is a pattern like that of `lactate`. Correct it."
-            problems.add(settings.place(key), message)
-            continue
-        columns = [
-            (text, column)
-            for text, column in _matching(table, pattern)
-            if (is_load(text) or sample_class(text) in ("rest", "recovery") or text in own_words)
-            and column.name not in taken
-        ]
-        if not any(is_load(text) for text, _ in columns):
-            problems.found.append(_no_match(table, settings, key))
-        previous, repeat = None, 0
-        for text, column in columns:
-            repeat = repeat + 1 if text == previous else 0
-            slot, previous = slots.setdefault((label_key(text), repeat), {}), text
-            if key in slot:
-                message = f"There are two columns for '{text}' in `{key}`. Rename one of them."
-                problems.add(column.twins[1] if column.twins else settings.place(key), message)
-            slot[key] = column
-    for (text, _), slot in slots.items():
-        if "intensity" in slot:
-            continue
-        column = next(iter(slot.values()))
-        if settings.intensity and is_load(text):
-            problems.add(settings.place("intensity"), f"'{column.name}' has no column of loads.")
-        slot["intensity"] = Column("", [text] * table.row_count, column.place)
-    return list(slots.values())
-
-
-def unused_stage_columns(table: Table, settings: Layout) -> Iterator[Problem]:
-    """Notes on headings such as lac.250b, which may be meant as a stage. lac.1min is not."""
-    if not _FIELD.search(settings.lactate) or _FIELD.fullmatch(settings.lactate):
-        return
-    texts = {column.name: text for text, column in _matching(table, settings.lactate)}
-    stages = [at for at, name in enumerate(table.columns) if is_load(texts.get(name, ""))]
-    numbers = set(re.findall(r"\d+", " ".join(texts.values())))
-    for at, name in enumerate(table.columns):
-        if text := texts.get(name):
-            known = is_load(text) or split_number(text) or sample_class(text)
-            doubtful = bool(re.search(r"\d\d", text)) and not known
-        else:
-            # A lone column between two stages has a mistyped heading, or none.
-            is_new = not numbers.intersection(re.findall(r"\d+", name))
-            doubtful = at - 1 in stages and at + 1 in stages and is_new
-        if doubtful:
-            message = f"'{name}' is not read as a stage. If it is one, correct its heading."
-            yield Problem(table.header, message)
-
-
-def _recovery(table: Table, settings: Layout) -> list[tuple[float, Column]]:
-    found = [
-        (float(parts[0].replace(",", ".")), column)
-        for text, column in _matching(table, settings.recovery or "")
-        if (parts := split_number(text)) and re.fullmatch(r"\d+([.,]\d+)?", parts[0])
-    ]
-    if not found:
-        raise InputError(_no_match(table, settings, "recovery"))
-    return found
+def _for_distance(loads: Column, settings: Layout) -> str | None:
+    """Times under "200 m" would pass for a slow pace per 100 m."""
+    match = re.search(r"(?<![\d.,])(\d{2,4}) ?m\b", fold(loads.name).replace("_", " "))
+    metres = settings.distance or PACE_METRES.get(settings.unit)
+    if match and metres and int(match[1]) != metres:
+        return (
+            f"'{loads.name}' holds times for {match[1]} m, not for {metres:g} m. Set "
+            f"`distance: {match[1]}`, or name another column."
+        )
+    return None
 
 
 def _check_units(columns: Slot, settings: Layout, problems: Problems) -> None:
     expected = {"intensity": settings.unit, "lactate": "mmol/L", "rest": "mmol/L", "mass": "kg"}
+    expected |= {"speed": "km/h", "ventilation": "L/min"}
+    is_timed = settings.unit in PACE_METRES or settings.distance
+    if settings.loads:
+        del expected["intensity"]
     for key, column in columns.items():
+        if key == "intensity" and (remedy := _for_distance(column, settings)):
+            problems.add(settings.place(key), remedy)
         times = ("min", "s", settings.unit.replace("min/", "s/"))
-        is_pace = key == "intensity" and settings.unit in PACE_METRES and column.unit in times
+        is_pace = key == "intensity" and is_timed and column.unit in times
         if key in expected and column.unit not in (None, expected[key]) and not is_pace:
             remedy = (
                 f"Set `unit: {column.unit}`, or name another column."

@@ -49,10 +49,10 @@ def stated_gas_units(columns: StepColumns, settings: Layout) -> dict[str, str | 
 
 
 def whole_and_per_kg(
-    value: float, unit: str | None, mass: float | None
+    value: float | None, unit: str | None, mass: float | None
 ) -> tuple[float | None, float | None]:
     """In mL/min and in mL/kg/min, as far as the unit and the body mass are known."""
-    if unit is None:
+    if unit is None or value is None:
         return None, None
     kg = mass if mass and MASSES[0] <= mass <= MASSES[1] else None
     if unit == "mL/kg/min":

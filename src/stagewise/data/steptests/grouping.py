@@ -1,9 +1,11 @@
 """Which rows make up each subject's each test."""
 
-import re
-import unicodedata
+import datetime
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
 
 from stagewise.data.cells import (
     CellError,
@@ -13,63 +15,173 @@ from stagewise.data.cells import (
     as_text,
     is_blank,
     is_missing,
+    remembered,
     repeats_above,
 )
-from stagewise.data.dates import DATE_AS_NUMBER, as_date, looks_like_date
+from stagewise.data.dates import DATE_AS_NUMBER, as_date, looks_like_date, time_of_day
 from stagewise.data.meanings import meaning_of
-from stagewise.data.steptests.recorded import StepTest
+from stagewise.data.steptests.identity import is_another_person
+from stagewise.data.steptests.recorded import Key
 from stagewise.data.steptests.samples import SampleReader
-from stagewise.data.table import Column, Table, label_key, usual_spellings
+from stagewise.data.table import Column, Table, usual_spellings
 from stagewise.problems import Problem
 from stagewise.spec.layout import Layout
+
+# Where each sample has its own time, a pause of this many minutes parts two tests.
+_PAUSE = 45
+_LEAST_SAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Stray:
+    """Rows with samples whose test cannot be told."""
+
+    rows: list[int]
+    problem: Problem
+    subject: str | None
 
 
 def as_test_label(value: Value, date_order: str | None) -> str | None:
     return str(as_date(value, date_order)) if looks_like_date(value) else as_label(value)
 
 
-def rows_by_test(
-    table: Table, settings: Layout, reader: SampleReader, date_order: str | None
-) -> dict[tuple[str, str], list[int]]:
+def rows_by_test(table: Table, reader: SampleReader) -> tuple[dict[Key, list[int]], list[Stray]]:
     """In a long table, an id or label may stand only on the first row of its block."""
-    subjects, tests = reader.columns.per_test["subject"], reader.columns.per_test.get("test")
+    columns, settings = reader.columns, reader.settings
+    subjects, tests = columns.per_test["subject"], columns.per_test.get("test")
     # Under a heading such as "Date", 46106 and 20260325 are dates too.
     dated = tests is not None and (
         meaning_of(tests.name) == "date" or settings.test == settings.date
     )
 
+    @remembered
     def label(value: Value) -> str | None:
         is_serial = dated and DATE_AS_NUMBER.fullmatch(as_text(value))
-        return as_test_label(as_date(value, None) if is_serial else value, date_order)
+        return as_test_label(as_date(value, None) if is_serial else value, settings.date_order)
 
     named_na = _rows_of_athlete_na(subjects, reader)
-    keys: dict[int, tuple[str, str]] = {}
+    cell, spellings = reader.cell, settings.spellings
+    found: dict[Key, list[int]] = {}
+    strays: list[Stray] = []
+    above: Key | None = None
+    named_at = 0
     for row in range(table.row_count):
-        above = None if reader.columns.wide else keys.get(row - 1)
-        known = len(reader.problems.found)
-        subject = (
-            Id(subjects.values[row]) if row in named_na else reader.cell(subjects, row, as_label)
-        )
-        subject = subject and settings.spellings.get(subject, subject)
-        test = reader.cell(tests, row, label)
-        if above and not (subject and (test or not tests)) and table.same_sheet(row - 1, row):
-            subject = above[0] if repeats_above(subjects.values[row]) else subject
+        subject = Id(subjects.values[row]) if row in named_na else cell(subjects, row, reader.label)
+        if subject:
+            subject, named_at = spellings.get(subject, subject), row
+        test = cell(tests, row, label) if tests else ""
+        if above and (not subject or test is None) and table.same_sheet(row - 1, row):
+            if repeats_above(subjects.values[row]) and not _is_someone_else(reader, named_at, row):
+                subject = above[0]
             if tests and repeats_above(tests.values[row]) and subject == above[0]:
                 test = above[1]
-        if subject and (test or not tests):
-            keys[row] = subject, test or ""
-        elif len(reader.problems.found) == known and _lactates(reader, row):
-            column = tests if subject and tests else subjects
-            reader.problems.add(
-                column.place(row),
-                f"These samples have no '{column.name}'. Fill it in or, if empty cells repeat "
-                f"the one above, add `fill_down: {column.name}` to the data set.",
+        if subject and test is not None:
+            found.setdefault((subject, test), []).append(row)
+            above = None if columns.wide else (subject, test)
+            continue
+        above, doubts = None, reader.take_doubts()
+        if not _lactates(reader, row):
+            continue
+        last = strays[-1] if strays and not columns.wide else None
+        goes_on = last and (last.subject, last.rows[-1]) == (subject, row - 1)
+        if last and goes_on and table.same_sheet(row - 1, row):
+            last.rows.append(row)
+            continue
+        column = tests if subject and tests else subjects
+        message = f"These samples have no '{column.name}'. Fill it in"
+        if column is subjects and _is_someone_else(reader, named_at, row):
+            message += ": they are of another person than those above."
+        else:
+            message += (
+                f" or, if empty cells repeat the one above, add `fill_down: {column.name}` to the "
+                "data set."
             )
-    spelling = usual_spellings(Counter(test for _, test in keys.values()), stated_order(settings))
-    groups: dict[tuple[str, str], list[int]] = {}
-    for row, (subject, test) in keys.items():
-        groups.setdefault((subject, spelling[test]), []).append(row)
-    return groups
+        problem = doubts[0].problem if doubts else Problem(column.place(row), message)
+        strays.append(Stray([row], problem, subject))
+    return _with_usual_labels(found, reader), strays
+
+
+def _with_usual_labels(found: dict[Key, list[int]], reader: SampleReader) -> dict[Key, list[int]]:
+    counts: Counter[str] = Counter()
+    for (_, test), rows in found.items():
+        counts[test] += len(rows)
+    spelling = usual_spellings(counts, stated_order(reader.settings))
+    merged: dict[Key, list[int]] = {}
+    for (subject, test), rows in found.items():
+        merged.setdefault((subject, spelling[test]), []).extend(rows)
+    return {
+        (subject, f"{test} {time:%H:%M}" if time else test): part
+        for (subject, test), rows in merged.items()
+        for time, part in _sessions(sorted(rows), reader.columns.per_test.get("test"), reader)
+    }
+
+
+def _is_someone_else(reader: SampleReader, named_at: int, row: int) -> bool:
+    """A block with a name of its own does not belong to the id above it."""
+    for kind, column in reader.columns.personal:
+        theirs, own = column.values[named_at], column.values[row]
+        if own != theirs and is_another_person(kind, theirs, own):
+            return True
+    return False
+
+
+def _sessions(
+    rows: list[int], dates: Column | None, reader: SampleReader
+) -> Iterator[tuple[datetime.time | None, list[int]]]:
+    """The rows of one day, parted by their times where these show several tests."""
+    whole = [(None, rows)]
+    if dates is None or len({dates.values[row] for row in rows}) == 1:
+        yield from whole
+        return
+    by_time: dict[datetime.time, list[int]] = {}
+    time = None
+    for row in rows:
+        value = dates.values[row]
+        if (time := time if is_blank(value) else time_of_day(value)) is None:
+            yield from whole
+            return
+        by_time.setdefault(time, []).append(row)
+
+    def are_tests(parts: dict[datetime.time, list[int]]) -> bool:
+        counts = (sum(_lactates(reader, row) for row in part) for part in parts.values())
+        return len(parts) > 1 and min(counts) >= _LEAST_SAMPLES
+
+    if not are_tests(parts := by_time):
+        times = sorted(by_time)
+        parts = {times[0]: list(by_time[times[0]])}
+        for before, after in pairwise(times):
+            pause = 60 * (after.hour - before.hour) + after.minute - before.minute
+            parts.setdefault(after if pause > _PAUSE else max(parts), []).extend(by_time[after])
+        # Recovery samples taken an hour later are no second test.
+        if not are_tests(parts) or not all(_has_stages(reader, part) for part in parts.values()):
+            yield from whole
+            return
+    yield from ((start, sorted(part)) for start, part in parts.items())
+
+
+def _has_stages(reader: SampleReader, rows: list[int]) -> bool:
+    stages = sum(found.sample.role == "stage" for found in reader.samples(rows))
+    reader.take_doubts()
+    return stages >= _LEAST_SAMPLES
+
+
+def touched_by(
+    stray: Stray, key_of_row: dict[int, Key], table: Table, reader: SampleReader
+) -> list[Key]:
+    """The tests just above and below rows without an id, if the rows could be part of them."""
+    if reader.columns.wide:
+        return []
+    first, last = stray.rows[0], stray.rows[-1]
+    touched = []
+    for upper, lower, other in [(first - 1, first, first - 1), (last, last + 1, last + 1)]:
+        if other in key_of_row and table.same_sheet(upper, lower):
+            loads = [found.load for found in reader.samples([upper, lower])]
+            reader.take_doubts()
+            runs_on = len(loads) == 2 and loads[0] < loads[1]
+            # One or two rows are no test, and most often the end of the one above.
+            if runs_on or (len(stray.rows) < _LEAST_SAMPLES and other < first):
+                touched.append(key_of_row[other])
+    return touched
 
 
 def _rows_of_athlete_na(subjects: Column, reader: SampleReader) -> set[int]:
@@ -95,54 +207,20 @@ def _rows_of_athlete_na(subjects: Column, reader: SampleReader) -> set[int]:
 
 
 def _lactates(reader: SampleReader, row: int) -> int:
-    columns = [slot["lactate"] for slot in reader.columns.slots if "lactate" in slot]
-    return sum(not is_missing(column.values[row]) for column in columns)
+    return sum(not is_missing(column.values[row]) for column in reader.columns.lactates)
 
 
 def stated_order(settings: Layout) -> list[str]:
     return [stated_label(label, settings.date_order) for label in settings.order]
 
 
-def stated_label(label: str, date_order: str | None) -> str:
-    """A test's label in the spec, in the form that the data's labels have."""
-    try:
-        return as_test_label(label, date_order) or label
-    except CellError:
-        return as_text(label)
+def stated_label(label: str, date_order: str | None, known: Container[str] = ()) -> str:
+    """A test's label in the spec, in the form that the data's labels have.
 
-
-def _look(subject: str) -> str:
-    """The id without case, accents, spaces and punctuation. 1.1 still differs from 11."""
-    letters = unicodedata.normalize("NFKD", label_key(subject).casefold())
-    return re.sub(r"(?<!\d)[\W_]+|[\W_]+(?!\d)", "", letters) or subject
-
-
-def _tested_side_by_side(own: list[StepTest], others: list[StepTest]) -> bool:
-    """Whether each has a whole test of one label, and not a part of the other's."""
-    loads = {test.test: [s.intensity for s in test.samples if s.intensity] for test in own}
-    pairs = (
-        (loads.get(test.test, []), [s.intensity for s in test.samples if s.intensity])
-        for test in others
-    )
-    return any(len(a) > 2 and len(b) > 2 and a[0] <= b[-1] and b[0] <= a[-1] for a, b in pairs)
-
-
-def look_alikes(tests: list[StepTest], settings: Layout) -> Iterator[tuple[Problem, bool]]:
-    """Each id that may be another spelling of one, and whether the data leave that open."""
-    alike: dict[str, dict[str, list[StepTest]]] = {}
-    for test in tests:
-        alike.setdefault(_look(test.subject), {}).setdefault(test.subject, []).append(test)
-    for spellings in alike.values():
-        samples = {subject: sum(len(t.samples) for t in own) for subject, own in spellings.items()}
-        usual, *others = sorted(spellings, key=lambda subject: (-samples[subject], subject))
-        for other in others:
-            if other in settings.spellings or usual in settings.spellings:
-                continue
-            is_open = not _tested_side_by_side(spellings[usual], spellings[other])
-            message = (
-                f"'{other}' looks like '{usual}' ({spellings[usual][0].place})"
-                f"{'' if is_open else ', and is taken as another athlete'}. Add to the analysis "
-                f'spellings: {{"{other}": "{usual}"}} if they are one athlete, or '
-                f'spellings: {{"{other}": "{other}"}} if they are two.'
-            )
-            yield Problem(spellings[other][0].place, message), is_open
+    A time of day counts only where a `known` label has it, as two tests of one day do.
+    """
+    with suppress(CellError):
+        if day := as_test_label(label, date_order):
+            time = time_of_day(label)
+            return f"{day} {time:%H:%M}" if time and f"{day} {time:%H:%M}" in known else day
+    return as_text(label)

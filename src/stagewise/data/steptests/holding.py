@@ -1,42 +1,75 @@
 """Gives each doubt to the tests that it touches, and empties the tests that are held."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from stagewise.data.cells import fault_of, looks_numeric
-from stagewise.data.doubts import Doubt
-from stagewise.data.steptests.recorded import StepTest
+from stagewise.data.doubts import Doubt, first_of_each_cause
+from stagewise.data.steptests.recorded import Key, StepTest
 from stagewise.data.table import Table, heading_key
 from stagewise.problems import Place
 from stagewise.spec.layout import Layout
 
 
-class TableDoubts:
-    """The doubts that reading the files raised."""
+def covered_tests(
+    doubts: Sequence[Doubt], table: Table, key_of_row: Mapping[int, Key]
+) -> Iterator[tuple[Key | None, Doubt]]:
+    """The table's doubts with each test that they cover, or with None if they cover no test."""
+    keys_at: dict[Place, dict[Key, None]] = {}
+    for row in range(table.row_count) if doubts else ():
+        here = table.row_place(row)
+        for place in (here, Place(here.file, here.sheet), Place(here.file)):
+            keys = keys_at.setdefault(place, {})
+            if row in key_of_row:
+                keys[key_of_row[row]] = None
+    for doubt in doubts:
+        own = doubt.problem.place
+        covers = doubt.covers or ([Place(own.file, own.sheet)] if own else [])
+        touched = dict.fromkeys(key for place in covers for key in keys_at.get(place, ()))
+        # A test need not carry the rows of all the others.
+        alone = replace(doubt, covers=())
+        yield from ((key, alone) for key in touched)
+        if not touched:
+            yield None, alone
 
-    def __init__(self, table: Table) -> None:
-        self._table = table
-        self._by_place: dict[Place, list[Doubt]] = {}
-        for doubt in table.doubts:
-            here = doubt.problem.place
-            for place in doubt.covers or ([Place(here.file, here.sheet)] if here else []):
-                self._by_place.setdefault(place, []).append(doubt)
 
-    def about(self, rows: Iterable[int]) -> list[Doubt]:
-        if not self._by_place:
-            return []
-        found = (
-            doubt
-            for row in map(self._table.row_place, rows)
-            for place in (row, Place(row.file, row.sheet), Place(row.file))
-            for doubt in self._by_place.get(place, ())
-        )
-        return list(dict.fromkeys(found))
+def with_doubts(tests: Iterable[StepTest], found: Iterable[tuple[Key, Doubt]]) -> list[StepTest]:
+    by_test: dict[Key, list[Doubt]] = {}
+    for key, doubt in found:
+        by_test.setdefault(key, []).append(doubt)
+    return [
+        replace(test, doubts=first_of_each_cause([*test.doubts, *by_test[test.key]]))
+        if test.key in by_test
+        else test
+        for test in tests
+    ]
 
 
 def without_doubtful_values(tests: Sequence[StepTest], settings: Layout) -> list[StepTest]:
     """No later step can show or count what it never gets."""
     kept = {heading_key(name) for name in (settings.subject, settings.test, settings.group) if name}
-    return [_emptied(test, kept) if test.is_held else test for test in tests]
+    left_out = {test.key for test in tests if test.excluded is not None}
+    settled = (_settled(test, left_out) if test.doubts else test for test in tests)
+    return [_emptied(test, kept) if test.is_held else test for test in settled]
+
+
+def _settled(test: StepTest, left_out: Collection[Key]) -> StepTest:
+    """Without the doubts that leaving out a sample or another test has ended."""
+    if test.excluded is not None:
+        return test
+    samples = {sample.place for sample in test.samples if sample.excluded}
+
+    def still_open(doubts: Iterable[Doubt], places: Collection[Place]) -> tuple[Doubt, ...]:
+        return tuple(
+            doubt
+            for doubt in doubts
+            if not doubt.unless_left_out
+            or not all(each in left_out or each in places for each in doubt.unless_left_out)
+        )
+
+    if before := test.undecided:
+        before = replace(before, doubts=still_open(before.doubts, ()))
+    return replace(test, doubts=still_open(test.doubts, samples), undecided=before)
 
 
 def _emptied(test: StepTest, kept: set[str]) -> StepTest:

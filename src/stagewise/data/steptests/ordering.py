@@ -2,22 +2,25 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from statistics import median_low
 
 from stagewise.data.cells import CellError, Value, as_number, as_text, looks_numeric, natural_key
-from stagewise.data.dates import as_date, as_month, looks_like_date
+from stagewise.data.dates import as_date, as_month, looks_like_date, time_of_day
 from stagewise.data.meanings import meaning_of
 from stagewise.data.steptests.grouping import stated_order
-from stagewise.data.steptests.recorded import StepTest
-from stagewise.problems import InputError, Problem, Problems, suggest
+from stagewise.data.steptests.recorded import Key, StepTest
+from stagewise.problems import InputError, Problem, suggest
 from stagewise.spec.layout import Layout
 
-Ranks = Mapping[tuple[str, str], float]
+Ranks = Mapping[Key, float]
 
 
 def as_rank(value: Value, date_order: str | None) -> float | None:
+    """In days, for a date."""
     if looks_like_date(value) and (date := as_date(value, date_order)):
-        return date.toordinal()
+        time = time_of_day(value)
+        return date.toordinal() + ((time.hour + time.minute / 60) / 24 if time else 0)
     if month := as_month(as_text(value)):
         return month.toordinal()
     return as_number(value)
@@ -33,10 +36,16 @@ def _own_rank(label: str, dated: bool) -> float | None:
         return None
 
 
-def rank_by_label(tests: list[StepTest], settings: Layout, problems: Problems) -> Ranks:
+def rank_by_label(
+    tests: list[StepTest], settings: Layout
+) -> tuple[dict[Key, float], dict[Key, Problem]]:
+    """Beside the ranks, the tests whose label has none."""
     labels = sorted({test.test for test in tests}, key=natural_key)
     if settings.order:
         ranks: dict[str, float] = {label: at for at, label in enumerate(stated_order(settings))}
+        # Two tests of one day take that day's place, and their labels sort by time.
+        timed = filter(time_of_day, labels)
+        ranks |= {label: ranks[label[:10]] for label in timed if label[:10] in ranks}
         remedy = "Correct it, or add it to `order`"
     else:
         dated = meaning_of(settings.test or "") == "date"
@@ -53,25 +62,25 @@ def rank_by_label(tests: list[StepTest], settings: Layout, problems: Problems) -
                 f"{', …' if written[8:] else ''}], or name a column of dates in `order_by`."
             )
             raise InputError(Problem(settings.place("test"), message))
-    unranked = {test.test: test for test in reversed(tests) if test.test not in ranks}
-    for test in tests:
-        first = unranked.get(test.test)
-        if first and (test is first or test.files != first.files):
-            problems.add(
-                test.columns[str(settings.test)][1],
-                f"The test '{test.test}' has no place in the order. {remedy} "
-                f"({settings.place('order')}). {suggest(test.test, ranks)}",
-            )
-    return {(test.subject, test.test): ranks.get(test.test, 0) for test in tests}
+    remedies = {label: suggest(label, ranks) for label in labels if label not in ranks}
+    unranked = {
+        test.key: Problem(
+            test.columns[str(settings.test)][1],
+            f"The test '{test.test}' has no place in the order. {remedy} "
+            f"({settings.place('order')}). {remedies[test.test]}",
+        )
+        for test in tests
+        if test.test in remedies
+    }
+    return {test.key: ranks[test.test] for test in tests if test.test in ranks}, unranked
 
 
 def in_time_order(tests: list[StepTest], ranks: Ranks) -> tuple[list[StepTest], tuple[str, ...]]:
     """The tests by subject and time, and their labels by the time that each usually has."""
     by_label: dict[str, list[float]] = {}
     for test in tests:
-        by_label.setdefault(test.test, []).append(ranks[test.subject, test.test])
+        by_label.setdefault(test.test, []).append(ranks[test.key])
     labels = sorted(by_label, key=lambda label: (median_low(by_label[label]), natural_key(label)))
-    ordered = sorted(
-        tests, key=lambda t: (natural_key(t.subject), ranks[t.subject, t.test], natural_key(t.test))
-    )
+    natural = cache(natural_key)
+    ordered = sorted(tests, key=lambda t: (natural(t.subject), ranks[t.key], natural(t.test)))
     return ordered, tuple(labels)

@@ -13,6 +13,9 @@ from stagewise.problems import Place, Problem
 from stagewise.spec.decisions import Decision
 
 Role = Literal["rest", "stage", "recovery"]
+Key = tuple[str, str]
+"""A test's subject and label."""
+
 _DONE_IF_GIVEN = frozenset(key for key, measure in MEASURES.items() if not measure.is_preset)
 
 
@@ -36,6 +39,8 @@ class Sample:
     measure_places: Mapping[str, Place] = field(default_factory=dict, repr=False)
     further: Mapping[str, float | str] = field(default_factory=dict)
     """The lab's own `measures`, by heading. They are printed, and nothing rests on them."""
+    cool_down: float | None = None
+    """For a recovery sample, the easy load at which it was taken."""
 
     @property
     def heart_rate(self) -> float | None:
@@ -50,7 +55,10 @@ class Sample:
 class StepTest:
     subject: str
     test: str
-    """The test's label, a date as YYYY-MM-DD, or "" where the spec has no `test`."""
+    """The test's label, or "" where the spec has no `test`.
+
+    A date is YYYY-MM-DD, and has HH:MM after it where the athlete has several tests that day.
+    """
     samples: tuple[Sample, ...]
     """Rest, then stages by rising load (equal loads by lactate), then recovery by time."""
     place: Place = field(repr=False)
@@ -97,6 +105,10 @@ class StepTest:
     """The entries of the decisions file that concern this test, also outdated ones."""
 
     @property
+    def key(self) -> Key:
+        return self.subject, self.test
+
+    @property
     def is_held(self) -> bool:
         """Whether a doubt is open. Such a test leaves the data layer without its values."""
         is_accepted = self.accepted is not None
@@ -110,7 +122,7 @@ class StepTests:
     order: tuple[str, ...]
     """All test labels, from first to latest."""
     unreadable: tuple[Problem, ...] = ()
-    """Why files of a folder were left out. Each problem's place names its file."""
+    """Why files of a folder gave no test. Each problem's place names its file."""
     notes: tuple[Problem, ...] = ()
     """What was doubtful in finding the tests. The table's own notes are not repeated."""
     doubts: tuple[Doubt, ...] = ()

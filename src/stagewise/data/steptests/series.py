@@ -1,33 +1,110 @@
 """Makes one series of a test's samples: which are stages, and whether they are one test."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
+from operator import attrgetter
 from statistics import mode
 
+import numpy as np
+
 from stagewise.data.cells import as_text
+from stagewise.data.doubts import Doubt
 from stagewise.data.steptests.recorded import Sample
 from stagewise.data.steptests.samples import Recorded
 from stagewise.data.table import Column
 from stagewise.measures import MEASURES
-from stagewise.problems import Problems
+from stagewise.problems import Problem, Problems
 from stagewise.spec.layout import Layout
 
 # No step test stays below this power, or goes beyond these speeds, on any ergometer.
 _LEAST_WATTS = 30
-_TOP_SPEED = {"km/h": 80, "mph": 50, "m/s": 22}
+_TOP_SPEED = {"km/h": 80, "mph": 50, "m/s": 22, "%": 45}
 # mmol/L above the first stage, at which a "rest" after the last stage is a recovery sample.
 _STILL_RAISED = 1
+# So many rising stages show that rows are in the order of the test, and so many may follow.
+_LEAST_IN_ORDER, _MOST_AFTER = 4, 4
+# A cool-down is at most this share of the top load.
+_EASY = 0.6
+_THRESHOLD_LEVELS = (2, 3, 4)
+
+_load = attrgetter("load")
 
 
-def _load(recorded: Recorded) -> float:
-    return recorded.sample.intensity or 0
+def without_afterthoughts(recorded: list[Recorded], doubts: list[Doubt]) -> list[Recorded]:
+    """Sorts out the rows under a test's top stage: a cool-down, a stage typed late, or a result."""
+    stages = [r for r in recorded if r.sample.role == "stage"]
+    loads = list(map(_load, stages))
+    if loads == sorted(loads):
+        return recorded
+    stages = [r for r in stages if r.sample.has_values]
+    end = next((at for at, (a, b) in enumerate(pairwise(stages), 1) if b.load < a.load), None)
+    rising, after = stages[:end], stages[end:] if end else []
+    in_one_block = recorded[-1].row - recorded[0].row < 2 * len(recorded)
+    measured = [r for r in rising if r.sample.lactate is not None]
+    if (
+        not in_one_block
+        or not 0 < len(after) <= _MOST_AFTER
+        or len(set(map(_load, measured))) < _LEAST_IN_ORDER
+        or max(map(_load, after)) >= rising[-1].load
+        or _starts_again(after, rising)
+    ):
+        return recorded
+    cooling = {id(found) for found in after if _is_cool_down(found, measured)}
+    kept = [found for found in stages if id(found) not in cooling]
+    for found in after:
+        if id(found) not in cooling and not _is_late_stage(found, kept, rising):
+            sample = found.sample
+            message = (
+                "This row follows the test's highest load, and is none of its steps. If it is a "
+                "result, put a label such as LT2 before it or an empty row and a heading above it, "
+                "or `exclude` its load. If it is a stage, `accept` the test."
+            )
+            problem = Problem(sample.intensity_place, message)
+            doubts.append(Doubt("doubtful_stage", problem, unless_left_out=(sample.place,)))
+    return [
+        r.changed(role="recovery", intensity=None, intensity_place=None, cool_down=r.load)
+        if id(r) in cooling
+        else r
+        for r in recorded
+    ]
+
+
+def _starts_again(after: list[Recorded], rising: list[Recorded]) -> bool:
+    return len(after) > 1 and all(a.load == b.load for a, b in zip(after, rising, strict=False))
+
+
+def _is_cool_down(found: Recorded, rising: list[Recorded]) -> bool:
+    """An easy load at which lactate or heart rate is still up."""
+    loads = [stage.load for stage in rising]
+    is_lowest = found.load < sorted(set(loads))[1]
+    if not is_lowest and found.load >= _EASY * loads[-1]:
+        return False
+    if (lactate := found.sample.lactate) is None:
+        return is_lowest
+    raised = lactate - float(np.interp(found.load, loads, [r.sample.lactate or 0 for r in rising]))
+    if not is_lowest:
+        return raised > 2 * _STILL_RAISED
+    rate, first_rate = found.sample.heart_rate or 0, rising[0].sample.heart_rate or math.inf
+    return raised > _STILL_RAISED / 2 or (found.load <= loads[0] and rate > first_rate + 10)
+
+
+def _is_late_stage(found: Recorded, stages: list[Recorded], rising: list[Recorded]) -> bool:
+    """A second sample at a stage, or a load in step with the others."""
+    if found.load in map(_load, rising):
+        return found.sample.lactate not in _THRESHOLD_LEVELS
+    loads = sorted(set(map(_load, stages)))
+    at = loads.index(found.load)
+    usual = {round(b.load - a.load, 6) for a, b in pairwise(rising)}
+    return at == 0 or all(round(b - a, 6) in usual for a, b in pairwise(loads[at - 1 : at + 2]))
 
 
 def stages_done(recorded: list[Recorded], wide: bool, settings: Layout) -> list[Recorded]:
     """The stages by rising load, without the columns or printed rows that the test did not use."""
     stages = [found for found in recorded if found.sample.role == "stage"]
-    stages.sort(key=lambda r: (_load(r), _reading_order(r.sample)))
+    repeats = len(set(map(_load, stages))) < len(stages)
+    stages.sort(key=(lambda r: (r.load, _reading_order(r.sample))) if repeats else _load)
     used = [index for index, stage in enumerate(stages) if stage.sample.has_values]
     if not used:
         return []
@@ -37,7 +114,7 @@ def stages_done(recorded: list[Recorded], wide: bool, settings: Layout) -> list[
         return stages if one_lost else stages[: used[-1] + 1]
     # In real files, most empty columns between two stages are loads that the test skipped. One is
     # taken for a lost sample only if no heart rate could show otherwise and the step is unusual.
-    steps = [_load(stages[high]) - _load(stages[low]) for low, high in pairwise(used)]
+    steps = [stages[high].load - stages[low].load for low, high in pairwise(used)]
     gaps = [
         low + 1
         for at, (low, high) in enumerate(pairwise(used))
@@ -136,3 +213,16 @@ def stage_lengths(stages: list[Recorded], problems: Problems) -> tuple[float | N
     return mode(sorted(full, reverse=True)) if full else None, stages[
         -1
     ].seconds if stages else None
+
+
+def share_of_last_step(loads: Sequence[float], done: float) -> float | None:
+    """The last step as a share of the one before, if the lab has cut it to the share `done`."""
+    if len(loads) < 3:
+        return None
+    share = round((loads[-1] - loads[-2]) / (loads[-2] - loads[-3]), 6)
+    return share if share < 0.95 and abs(share - done) <= 0.07 else None
+
+
+def is_prorated(loads: Sequence[float], done: float) -> bool:
+    """Many protocols halve their steps at the end, so half a step shows nothing."""
+    return share_of_last_step(loads, done) not in (None, 0.5)

@@ -110,6 +110,8 @@ _DOUBTS = {
     "outdated_decision": translatable("This test has changed since staff decided on it."),
     "two_people": translatable("This id may stand for two people."),
     "similar_id": translatable("This id may be another spelling of an athlete's id."),
+    "missing_id": translatable("This test's id may be missing."),
+    "other_sport": translatable("This test may belong to another sport."),
     "copied_test": translatable("This test seems to be a copy of another."),
     "row_of_means": translatable("This seems to be a summary of other tests, and no athlete."),
     "doubtful_stage": translatable("One of this test's stages is in doubt."),

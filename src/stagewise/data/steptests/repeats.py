@@ -1,0 +1,170 @@
+"""Tests that only repeat others: a copy, or a row of their means."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from stagewise.data.cells import as_text, fold
+from stagewise.data.doubts import Doubt
+from stagewise.data.steptests.recorded import Key, StepTest
+from stagewise.data.vocabulary import SHORT_SUMMARY_ROWS, SUMMARY_ROWS
+from stagewise.measures import MEASURES
+from stagewise.problems import Problem
+
+Readings = dict[float, float]
+
+_COPY = re.compile(r"\b(copy|kopie?|kopia|copie|copia)\b|\(\d+\)")
+# Two riders of a squad can share five readings by chance, but not their heart rates as well.
+_LEAST_READINGS, _LEAST_ALIKE, _SURELY_ALIKE = 3, 6, 10
+_MEASURED = [key for key, m in MEASURES.items() if not m.is_preset and key != "vo2_per_kg"]
+_LEAST_IN_A_MEAN = 2
+_CHANCE_OF_A_FALSE_MEAN = 1e-3
+
+
+def _readings(test: StepTest) -> Readings:
+    return {
+        s.intensity: s.lactate
+        for s in test.samples
+        if s.intensity is not None and s.lactate is not None
+    }
+
+
+def _named_as_copy(test: StepTest) -> bool:
+    return bool(_COPY.search(fold(" ".join([test.subject, test.test, *test.files]))))
+
+
+def _is_no_chance(one: StepTest, other: StepTest, test_count: int) -> bool:
+    measured = sum(key in sample.measures for sample in one.samples for key in _MEASURED)
+    values = len(_readings(one)) + measured
+    if values >= _SURELY_ALIKE or _named_as_copy(one) != _named_as_copy(other):
+        return True
+    if one.subject == other.subject:
+        return values >= _LEAST_ALIKE
+    # Ten times the files give a hundred times the pairs, and a reading is shared by 1 in 10.
+    needed = max(_LEAST_ALIKE, 2 + 2 * math.log10(test_count))
+    return one.files != other.files and one.mass == other.mass and values >= needed
+
+
+def copies(tests: Sequence[StepTest]) -> Iterator[tuple[Key, Doubt]]:
+    """Both of two equal tests, unless one is called a copy: the data cannot say whose it is."""
+    by_lactate: dict[object, list[StepTest]] = {}
+    for test in tests:
+        by_lactate.setdefault(tuple([s.lactate for s in test.samples]), []).append(test)
+    groups: dict[object, list[StepTest]] = {}
+    for test in (test for alike in by_lactate.values() if len(alike) > 1 for test in alike):
+        if len(_readings(test)) >= _LEAST_READINGS:
+            values = (
+                (s.intensity, s.cool_down, s.lactate, *map(s.measures.get, _MEASURED))
+                for s in test.samples
+            )
+            groups.setdefault(tuple(values), []).append(test)
+    for group in (group for group in groups.values() if len(group) > 1):
+        originals = [test for test in group if not _named_as_copy(test)]
+        own: dict[str, list[StepTest]] = {}
+        for test in group:
+            own.setdefault(test.subject, []).append(test)
+        for test in group:
+            near = [*originals[:3], *group[:3], *own[test.subject][:3]]
+            twins = [t for t in near if t is not test and _is_no_chance(test, t, len(tests))]
+            if twins and not (len(originals) == 1 and originals[0] is test):
+                twin = twins[0]
+                message = (
+                    f"Its loads and all its readings equal those of '{twin.subject}'"
+                    f"{twin.test and f', test {twin.test}'} ({twin.place}). Remove the copy or "
+                    "`exclude` it, or `accept` both if they were measured so."
+                )
+                keys = tuple(dict.fromkeys(twin.key for twin in twins))
+                yield test.key, Doubt("copied_test", Problem(test.place, message), (), keys)
+
+
+@dataclass
+class _Block:
+    """Running sums over some tests' readings: at each load their count, sum and sum of squares."""
+
+    sums: dict[float, list[float]] = field(default_factory=dict)
+
+    def add(self, readings: Readings) -> None:
+        for load, lactate in readings.items():
+            if sums := self.sums.get(load):
+                sums[0] += 1
+                sums[1] += lactate
+                sums[2] += lactate * lactate
+            else:
+                self.sums[load] = [1, lactate, lactate * lactate]
+
+    def chance_of(self, readings: Readings, rounding: float) -> float | None:
+        """None unless they are the block's means. Else how often an athlete's would be as well."""
+        chance = 1.0
+        for load, lactate in readings.items():
+            count, total, squares = self.sums.get(load, (0, 0, 0))
+            if not count or abs(total / count - lactate) > rounding + 1e-9:
+                return None
+            if count >= _LEAST_IN_A_MEAN:
+                sd = math.sqrt(max(squares - total**2 / count, 0) / (count - 1))
+                # The density of a normal distribution at its middle is 0.4 / SD.
+                chance *= min(1, 0.8 * rounding / sd) if sd > 1e-6 else 1
+        return chance if chance < 1 else None
+
+
+def _rounding(readings: Readings) -> float:
+    values = readings.values()
+    return 0.05 if all(round(value, 1) == value for value in values) else 0.005
+
+
+def _summary_word(subject: str) -> str | None:
+    """How surely an id names a summary: "Mean A" does, but "SD" and "Max" can be people."""
+    words = re.findall(r"[^\W\d_]+", text := fold(subject))
+    if " ".join(words) in SUMMARY_ROWS or (len(words) <= 4 and not SUMMARY_ROWS.isdisjoint(words)):
+        # Sum, Total and Snitt can be part of a name or of a team's.
+        is_strong = re.search("mean|aver|avg|medi|mittel|schnitt|msnitt?|moyenne|gemidd", text)
+        return "strong" if is_strong else "weak"
+    return "weak" if words and words[0] in SHORT_SUMMARY_ROWS else None
+
+
+def summaries(
+    tests: Sequence[StepTest], group: str | None
+) -> Iterator[tuple[StepTest, Doubt | None]]:
+    """Each test that sums up others, without a doubt where its id and its values both say so.
+
+    `tests` are in the order of the file. A row of means stands under its block, or above all.
+    """
+    blocks: dict[object, _Block] = {}
+    follows_summary = False
+    for at, test in enumerate(tests):
+        if len(readings := _readings(test)) < _LEAST_READINGS:
+            continue
+        sheet = test.place.file, test.place.sheet
+        label = as_text(test.columns[group][0]) if group else ""
+        keys = {(sheet, "", ""), (sheet, "", test.test), (sheet, label, test.test)}
+        own = [blocks.get(key) or blocks.setdefault(key, _Block()) for key in (sheet, *keys)]
+        rounding, word = _rounding(readings), _summary_word(test.subject)
+        compared = [*own, _block_of(tests[1:])] if at == 0 else own
+        chances = [
+            c for block in compared if (c := block.chance_of(readings, rounding)) is not None
+        ]
+        is_mean = bool(chances) and min(chances) * len(tests) < _CHANCE_OF_A_FALSE_MEAN
+        if chances and (word == "strong" or (word and is_mean)):
+            yield test, None
+        elif is_mean or word == "strong" or (word and follows_summary):
+            sign = "holds the means of other tests" if is_mean else "is named like a summary"
+            message = (
+                f"'{test.subject}' {sign}. If it is no athlete, remove it, or leave it out with "
+                "`where` in the data set. If it is one, `accept` the test."
+            )
+            yield test, Doubt("row_of_means", Problem(test.place, message))
+        else:
+            follows_summary = False
+            for block in own:
+                block.add(readings)
+            continue
+        follows_summary = True
+        # The next block starts here.
+        del blocks[sheet]
+
+
+def _block_of(tests: Iterable[StepTest]) -> _Block:
+    block = _Block()
+    for test in tests:
+        block.add(_readings(test))
+    return block
