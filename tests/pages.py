@@ -1,12 +1,11 @@
 """Lays documents out in this process, and checks what a reader would see on their pages."""
 
+import io
 from dataclasses import dataclass
 from itertools import combinations
 from unittest import mock
 
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
-from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 from PIL import Image
 from support import write_files
 
@@ -15,6 +14,8 @@ from stagewise.data.files.reading import read_table
 from stagewise.documents import pdf
 from stagewise.documents.assets import load_assets
 from stagewise.documents.plan import plan_documents
+from stagewise.figures import drawing
+from stagewise.figures.canvas import Label
 from stagewise.spec.load import load_spec
 
 TEST_A = {100: 1.0, 150: 1.1, 200: 1.6, 250: 3.1, 300: 6.2}
@@ -64,32 +65,40 @@ class Seen:
 def look_at(job):
     """Renders the job, asserts that its layout is sound, and returns the text on its pages."""
     laid_out, labels = [], []
-    lay_out, save = pdf.lay_out, Figure.savefig
+    lay_out, save = pdf.lay_out, drawing.render
 
     def keep_pages(source):
         laid_out.append(lay_out(source))
         return mock.Mock(write_pdf=lambda **options: b"")
 
-    def check_figure(figure, file, **options):
-        if options["format"] == "svg":
-            labels.extend(_checked_labels(figure))
-            save(figure, file, **options)
-        elif options["format"] == "png":
-            Image.new("L", (1, 1)).save(file, "PNG")
+    def check_figure(marks, size, kind, dpi):
+        if kind == "svg":
+            labels.extend(_checked_labels(marks, size))
+            return save(marks, size, kind, dpi)
+        Image.new("L", (1, 1)).save(file := io.BytesIO(), "PNG")
+        return file.getvalue()
 
     with (
         mock.patch.object(pdf, "lay_out", keep_pages),
-        mock.patch.object(Figure, "savefig", check_figure),
+        mock.patch.object(drawing, "render", check_figure),
     ):
         job.render()
     return Seen([_checked_text(page._page_box) for page in laid_out[0].pages], labels)
 
 
-def _checked_labels(figure):
-    renderer = FigureCanvasAgg(figure).get_renderer()
-    labels = [each for each in figure.get_children() if isinstance(each, Text) and each.get_text()]
-    boxes = [(label.get_text(), label.get_window_extent(renderer)) for label in labels]
-    frame = figure.bbox.padded(1.5)
+def _extent(label):
+    """In hundredths of an inch."""
+    lines = label.text.split("\n")
+    width = max(drawing.text_size(line, label.size, label.weight, label.style)[0] for line in lines)
+    em = label.size * 25.4 / 72
+    left = label.x - width * {"left": 0, "center": 0.5, "right": 1}[label.ha]
+    height = em * (1.2 * len(lines) - 0.27)
+    return Bbox(Bbox.from_bounds(left, label.y - 0.21 * em, width, height).get_points() / 0.254)
+
+
+def _checked_labels(marks, size):
+    boxes = [(mark.text, _extent(mark)) for mark in marks if isinstance(mark, Label)]
+    frame = Bbox.from_bounds(0, 0, size[0] / 0.254, size[1] / 0.254).padded(1.5)
     for text, box in boxes:
         assert frame.contains(*box.p0) and frame.contains(*box.p1), f"{text!r} leaves its figure"
     for (one, first), (other, second) in combinations(boxes, 2):

@@ -3,12 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
 
-from stagewise.figures.canvas import FONT, printable
-
-_POINTS_PER_MM = 72 / 25.4
+from stagewise.figures.canvas import printable
 
 
 def spread(wanted: Sequence[float], gap: float, low: float, high: float) -> list[float]:
@@ -27,10 +23,10 @@ def spread(wanted: Sequence[float], gap: float, low: float, high: float) -> list
 
 
 def width_mm(text: str, size: float = 8.5) -> float:
-    """The width of one line in semibold, the wider of the weights. For use while drawing."""
-    font = FontProperties(family=FONT, size=size, weight=600)
-    width, _, _ = text_to_path.get_text_width_height_descent(printable(text), font, ismath=False)
-    return float(width) / _POINTS_PER_MM
+    """The width of one line in semibold, the wider of the weights."""
+    from stagewise.figures.drawing import text_size
+
+    return text_size(printable(text), size, 600)[0]
 
 
 def shorten(text: str, most_mm: float, size: float = 8.5) -> str:

@@ -7,37 +7,17 @@ one goes into Axes, tick objects, clip paths and reused markers, so a Panel has 
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-from matplotlib.backend_bases import RendererBase
-from matplotlib.markers import MarkerStyle
-from matplotlib.patches import PathPatch
-from matplotlib.path import Path
-from matplotlib.text import Text
-from matplotlib.transforms import Affine2D, Transform
 from numpy.typing import ArrayLike
 
 from stagewise.data.table import Floats
-from stagewise.figures.canvas import FAINT, MUTED, RULE, Canvas
+from stagewise.figures.canvas import FAINT, MUTED, RULE, Canvas, Label, Shape, printable
 
 Limits = tuple[float, float]
 Ticks = Sequence[tuple[float, str]]
 DASHED = (0, (3, 2))
-# Four Bézier arcs are as round as the eye can tell, and half the work of matplotlib's eight.
-_CIRCLE = Path.arc(0, 360, 4).transformed(Affine2D().scale(0.5))
-
-
-class _SvgLabel(Text):
-    """One level line. An SVG's reader aligns it, so matplotlib need not measure it."""
-
-    def draw(self, renderer: RendererBase) -> None:
-        x, y = self.get_transform().transform(self.get_position())
-        pen = renderer.new_gc()
-        pen.set_foreground(self.get_color())
-        down = renderer.get_canvas_width_height()[1] - y
-        renderer.draw_text(pen, x, down, self.get_text(), self.get_fontproperties(), 0, mtext=self)
 
 
 @dataclass(frozen=True)
@@ -70,7 +50,7 @@ class Panel:
 
     def area(self, x: Floats, low: Floats, high: Floats, colour: str, alpha: float) -> None:
         outline = np.column_stack([self.x(np.r_[x, x[::-1]]), self.y(np.r_[low, high[::-1]])])
-        self._add(Path(outline), facecolor=(colour, alpha), linewidth=0)
+        self._add([outline], face=colour, alpha=alpha)
 
     def dots(
         self,
@@ -81,37 +61,33 @@ class Panel:
         marker: str = "o",
         hollow: bool = False,
     ) -> None:
-        style = MarkerStyle(marker)
-        unit = _CIRCLE if marker == "o" else style.get_path().transformed(style.get_transform())
-        shape = unit.transformed(Affine2D().scale(size))
         centres = np.column_stack([self.x(x), self.y(y)])
         if len(centres):
-            vertices = (centres[:, None] + np.asarray(shape.vertices)).reshape(-1, 2)
-            marks = Path(vertices, np.tile(np.asarray(shape.codes), len(centres)))
             face, edge = ("white", colour) if hollow else (colour, "white")
             # All edges lie above all faces, so white ones would blot out a crowd.
             edge_width = 0.9 if hollow else 0.5 if len(centres) <= 20 else 0
-            self._add(marks, facecolor=face, edgecolor=edge, linewidth=edge_width)
+            self._add(
+                [centres], face=face, edge=edge, width=edge_width, marker=marker, marker_size=size
+            )
 
     # The methods below take mm.
 
     def strokes(self, lines: Iterable[ArrayLike], colour: str, width: float, **style: Any) -> None:
-        if paths := [Path(line) for line in lines]:
-            joined = Path.make_compound_path(*paths)
-            self._add(joined, fill=False, edgecolor=colour, linewidth=width, **style)
+        linestyle = style.pop("linestyle", "-")
+        dashes = () if linestyle == "-" else linestyle[1]
+        self._add(lines, edge=colour, width=width, dashes=dashes, **style)
 
     def box(self, left: float, bottom: float, right: float, top: float, colour: str) -> None:
         corners = [(left, bottom), (right, bottom), (right, top), (left, top)]
-        self._add(Path(corners), facecolor=colour, linewidth=0)
+        self._add([corners], face=colour)
 
     def text(self, x: float, y: float, text: str, colour: str = MUTED, **style: Any) -> None:
         """`y` is the middle of a line of figures."""
-        style = {"ha": "center", "size": 8, **style}
-        lift = 0.33 * style["size"] * 25.4 / 72
-        label = _SvgLabel if self.canvas.is_svg and "\n" not in text else Text
-        self.canvas.figure.add_artist(
-            label(x, y - lift, text, color=colour, transform=self._mm, **style)
-        )
+        left, bottom = self.canvas.origin
+        baseline = y - 0.33 * style.get("size", 8) * 25.4 / 72
+        if text:
+            label = Label(left + x, bottom + baseline, printable(text), colour, **style)
+            self.canvas.marks.append(label)
 
     def x_axis(self, ticks: Ticks, title: str = "", drop: float = 0, size: float = 8) -> None:
         """Leaves out a label that would touch its neighbour."""
@@ -142,16 +118,10 @@ class Panel:
     def number_ticks(self, limits: Limits, most: int = 6) -> Ticks:
         return [(value, self.canvas.say.plain(value)) for value in round_values(limits, most)]
 
-    @cached_property
-    def _mm(self) -> Transform:
-        left, bottom = self.canvas.frame[:2] if self.canvas.frame else (0, 0)
-        return (
-            Affine2D().translate(left, bottom).scale(1 / 25.4) + self.canvas.figure.dpi_scale_trans
-        )
-
-    def _add(self, path: Path, **style: Any) -> None:
-        patch = PathPatch(path, transform=self._mm, clip_on=False, joinstyle="round", **style)
-        self.canvas.figure.add_artist(patch)
+    def _add(self, lines: Iterable[ArrayLike], **style: Any) -> None:
+        arrays = (np.asarray(line, float) for line in lines)
+        if placed := [line + self.canvas.origin for line in arrays if len(line)]:
+            self.canvas.marks.append(Shape(placed, **style))
 
 
 def round_values(limits: Limits, most: int) -> list[float]:

@@ -4,15 +4,10 @@ import io
 from dataclasses import replace
 from functools import partial
 from string import ascii_uppercase
-from typing import Any
 
-from matplotlib.colors import to_rgba
-from matplotlib.patches import PathPatch
-from matplotlib.text import Text
-from matplotlib.transforms import Affine2D
-from PIL import Image
+from PIL import Image, ImageColor
 
-from stagewise.figures.canvas import INK, Canvas, Plot
+from stagewise.figures.canvas import INK, Canvas, Label, Mark, Plot
 from stagewise.figures.panel import Panel
 from stagewise.spec.reports import FigureFormat, FigureSettings
 from stagewise.wording.language import Language
@@ -20,8 +15,6 @@ from stagewise.wording.language import Language
 _COLUMN_MM = {"single": 85.0, "double": 174.0}
 # A narrower figure is laid out this wide and then shrunk. At 85 mm, its type is 6 pt.
 _NARROWEST_MM = 113
-# The shares of red, green and blue in a colour's brightness, from ITU-R BT.601.
-_LUMA = (0.299, 0.587, 0.114)
 
 
 def styled(plot: Plot, settings: FigureSettings) -> Plot:
@@ -54,26 +47,29 @@ def _draw_styled(plot: Plot, settings: FigureSettings, canvas: Canvas) -> None:
         for letter, (left, top) in zip(ascii_uppercase, corners, strict=False):
             whole.box(left, top - 4.2, left + 3.6, top - 0.2, "white")
             whole.text(left + 1.8, top - 2.2, letter, INK, weight=600, size=10)
-    for artist in canvas.figure.artists if settings.grey else ():
-        if isinstance(artist, Text):
-            artist.set_color(_grey(artist.get_color()))
-        elif isinstance(artist, PathPatch):
-            artist.set_facecolor(_grey(artist.get_facecolor()))
-            artist.set_edgecolor(_grey(artist.get_edgecolor()))
+    if settings.grey:
+        canvas.marks[:] = map(_in_grey, canvas.marks)
 
 
-def _grey(colour: Any) -> tuple[float, float, float, float]:
-    *channels, alpha = to_rgba(colour)
-    level = min(1, sum(share * channel for share, channel in zip(_LUMA, channels, strict=True)))
-    return level, level, level, alpha
+def _in_grey(mark: Mark) -> Mark:
+    def grey(colour: str) -> str:
+        return "#" + 3 * f"{ImageColor.getcolor(colour, 'L'):02x}"
+
+    if isinstance(mark, Label):
+        return replace(mark, colour=grey(mark.colour))
+    return replace(mark, face=mark.face and grey(mark.face), edge=mark.edge and grey(mark.edge))
 
 
 def _draw_scaled(plot: Plot, scale: float, canvas: Canvas) -> None:
     width, height = canvas.size
-    plot.draw(replace(canvas, frame=(0, 0, width / scale, height / scale)))
-    for artist in canvas.figure.artists if scale < 1 else ():
-        artist.set_transform(artist.get_transform() + Affine2D().scale(scale))
-        if isinstance(artist, Text):
-            artist.set_fontsize(scale * float(artist.get_fontsize()))
-        elif isinstance(artist, PathPatch):
-            artist.set_linewidth(scale * artist.get_linewidth())
+    plot.draw(replace(canvas, size=(width / scale, height / scale)))
+    canvas.marks[:] = (_scaled(mark, scale) for mark in canvas.marks)
+
+
+def _scaled(mark: Mark, scale: float) -> Mark:
+    if isinstance(mark, Label):
+        return replace(mark, x=scale * mark.x, y=scale * mark.y, size=scale * mark.size)
+    lines = [scale * line for line in mark.lines]
+    return replace(
+        mark, lines=lines, width=scale * mark.width, marker_size=scale * mark.marker_size
+    )

@@ -114,6 +114,6 @@ def _stack(headed: Mapping[str, Plot], canvas: Canvas) -> None:
         top = height - index * each
         heading = shorten(capitalised(name), width - 2, 9)
         whole.text(0.5, top - 2.5, heading, INK, ha="left", weight=600, size=9)
-        part = replace(canvas, frame=(0, top - each, width, each - _HEADING_MM), corners=[])
+        part = replace(canvas, origin=(0, top - each), size=(width, each - _HEADING_MM), corners=[])
         plot.draw(part)
         canvas.corners.extend((left, top - each + up) for left, up in part.corners)
