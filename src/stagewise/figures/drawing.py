@@ -134,7 +134,7 @@ def text_size(text: str, size: float, weight: int, style: str = "normal") -> tup
 @cache
 def _font(size: float, weight: int, style: Any) -> FontProperties:
     _register_fonts()
-    return FontProperties(FONT, style, "normal", weight, "normal", size)
+    return FontProperties(family=FONT, style=style, weight=weight, stretch="normal", size=size)
 
 
 @cache
