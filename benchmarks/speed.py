@@ -1,11 +1,10 @@
 """Speed and memory of whole builds, beside a plain script that uses the same libraries.
 
-    pip install -e '.[benchmark]'
-    python benchmarks/speed.py cyclingStudy.xlsx plain_script.py
+    python benchmarks/speed.py cyclingStudy.xlsx
 
-The plain script is called as `script WORKBOOK FOLDER N`. It writes N reports and prints its CPU
-seconds per report. Larger squads repeat the workbook's athletes with a little noise. Memory is
-read from /proc, so this needs Linux. Run it on an idle machine.
+The unit is the CPU that plain_script.py takes for one report. It is measured again before each
+figure, since a machine's speed drifts. Larger squads repeat the workbook's athletes with a little
+noise. Memory is read from /proc, so this needs Linux. Run it on an idle machine.
 """
 
 import argparse
@@ -43,7 +42,7 @@ analyses:
     mass: weight.T1
 """
 ATHLETES = "reports: {athletes: {kind: athlete}}"
-SUMMARY = "reports: {summary: {kind: summary}}"
+APPENDIX = "reports: {appendix: {kind: appendix}}"
 DEFAULT_REPORTS = ""
 STAGEWISE = [sys.executable, "-m", "stagewise"]
 
@@ -61,7 +60,7 @@ class Cost:
         main, *workers = self.peaks.values()
         return (
             f"{self.wall:.1f} s wall, {self.cpu:.1f} s CPU; MB: main {main:.0f}, "
-            f"largest worker {max(workers):.0f}, together {self.together:.0f}"
+            f"largest worker {max(workers, default=0):.0f}, together {self.together:.0f}"
         )
 
 
@@ -106,70 +105,94 @@ def squad(workbook, size):
     stages = table.filter(regex=r"^lac\.\d+$").columns
     noise = np.random.default_rng(1).normal(1, 0.01, table[stages].shape)
     table[stages] = (table[stages] * noise).round(2)
-    return table
+    # Or the repeats would be held as copies of each other.
+    rates = table.filter(regex=r"^HF\.\d+$").columns
+    table[rates] += np.random.default_rng(2).integers(-3, 4, table[rates].shape)
+    return table.reset_index(drop=True)
 
 
-def build(folder, data, reports, *options):
-    """The cost of a build into an empty folder. Stops where any document failed."""
-    shutil.rmtree(folder / "reports", ignore_errors=True)
-    (folder / "stagewise.yaml").write_text(SPEC % json.dumps(str(data)) + reports)
-    cost = measure(*STAGEWISE, "build", folder / "stagewise.yaml", *options)
-    documents = json.loads((folder / "reports/run.json").read_bytes())["documents"]
-    if {document["state"] for document in documents} != {"written"}:
-        sys.exit(f"Not every document was written: {documents}")
-    return cost
+class Bench:
+    def __init__(self, workbook, folder):
+        self.workbook, self.folder = workbook.resolve(), folder
+        self.spec = folder / "stagewise.yaml"
+
+    def unit(self, reports=10):
+        """The difference between two sizes leaves start-up out."""
+        script = [sys.executable, "-W", "ignore", Path(__file__).with_name("plain_script.py")]
+        few, more = (
+            count
+            * float(subprocess.check_output([*script, self.workbook, self.folder, str(count)]))
+            for count in (1, 1 + reports)
+        )
+        return (more - few) / reports
+
+    def build(self, table, *options, reports=None):
+        """With `reports`, into an empty folder. Stops where any document failed."""
+        table.to_csv(self.folder / "squad.csv", index=False)
+        if reports is not None:
+            shutil.rmtree(self.folder / "reports", ignore_errors=True)
+            self.spec.write_text(SPEC % "squad.csv" + reports)
+        cost = measure(*STAGEWISE, "build", self.spec, *options)
+        documents = json.loads((self.folder / "reports/run.json").read_bytes())["documents"]
+        states = {document["state"] for document in documents}
+        if "failed" in states or "written" not in states:
+            sys.exit(f"The documents were not written: {documents}")
+        return cost
+
+    def show(self, what, *arguments, **keys):
+        before, cost = self.unit(5), self.build(*arguments, **keys)
+        unit = (before + self.unit(5)) / 2
+        print(f"{what}: {cost.cpu / unit:.1f} units of {unit:.2f} s; {cost}")
 
 
-def main(options, folder):
-    workbook, size = options.workbook.resolve(), options.athletes
+def further_report(bench):
+    ratios = []
+    for _ in range(3):
+        unit = bench.unit()
+        small, large = (
+            bench.build(squad(bench.workbook, size), "--jobs", 1, reports=ATHLETES).cpu
+            for size in (2, 42)
+        )
+        ratios.append((large - small) / 40 / unit)
+    print(f"A further report: {statistics.median(ratios):.2f} units, of {np.round(ratios, 2)}")
 
-    def build_squad(size, reports, *flags):
-        squad(workbook, size).to_csv(folder / "squad.csv", index=False)
-        return build(folder, "squad.csv", reports, *flags)
 
-    def plain_cpu(count):
-        script = [sys.executable, "-W", "ignore", options.plain_script]
-        return count * float(subprocess.check_output([*script, workbook, folder, str(count)]))
+def everyday(bench):
+    table = squad(bench.workbook, 100)
+    bench.show("100 athletes", table, reports=DEFAULT_REPORTS)
+    latest = table.index[table["subject"] == 50][-1]
+    table.loc[latest, "lac.225"] += 0.1
+    bench.show("One sample corrected", table)
+    table.loc[latest, "lac.225"] += 0.1
+    bench.show("That athlete alone", table, "--subject", 50)
+    bench.build(table)
+    for name, arguments in [("Nothing changed", ["build", bench.spec]), ("--help", ["--help"])]:
+        walls = [measure(*STAGEWISE, *arguments).wall for _ in range(5)]
+        print(f"{name}: {statistics.median(walls):.2f} s")
 
-    def median_wall(*arguments):
-        return statistics.median(measure(*STAGEWISE, *arguments).wall for _ in range(5))
 
-    print(f"--help: {median_wall('--help'):.2f} s")
-    print(f"The workbook, default reports: {build(folder, workbook, DEFAULT_REPORTS)}")
-    rerun = median_wall("build", folder / "stagewise.yaml")
+def large_squad(bench):
+    table = squad(bench.workbook, 1000)
+    latest = table.index[table["subject"] == 50][-1]
+    bench.show("1,000 athletes", table.drop(latest), reports=DEFAULT_REPORTS)
+    bench.show("One test added", table)
 
-    # The difference between two sizes leaves start-up out, for both programs alike.
-    few, more = 2, 2 + options.further
-    plain, ours = [], []
-    for _ in range(options.repeats):
-        plain.append((plain_cpu(more) - plain_cpu(few)) / options.further)
-        small, large = (build_squad(n, ATHLETES, "--jobs", 1).cpu for n in (few, more))
-        ours.append((large - small) / options.further)
-    plain, ours = statistics.median(plain), statistics.median(ours)
-    print(f"CPU per further report: {ours:.3f} s; plain {plain:.3f} s; ratio {ours / plain:.2f}")
-    print(f"Rerun with nothing changed: {rerun:.2f} s, or {rerun / plain:.2f} plain reports")
 
-    one, two = (build_squad(size, DEFAULT_REPORTS, "--jobs", jobs) for jobs in (1, 2))
-    print(f"{size} athletes, one worker: {one}")
-    print(f"{size} athletes, two workers: {two}; {one.wall / two.wall:.2f} times as fast")
-    if options.scale:
-        many = build_squad(size * options.scale, DEFAULT_REPORTS, "--jobs", 2)
-        print(f"{size * options.scale} athletes: {many}; {many.wall / two.wall:.1f} times as long")
-    print(f"Summary of {options.summary} athletes: {build_squad(options.summary, SUMMARY)}")
+def appendix(bench):
+    bench.show("An appendix of 2,000 athletes", squad(bench.workbook, 2000), reports=APPENDIX)
 
+
+CASES = {case.__name__: case for case in (further_report, everyday, large_squad, appendix)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("workbook", type=Path)
-    parser.add_argument("plain_script", type=Path)
-    parser.add_argument("--further", type=int, default=40, help="reports behind the CPU figure")
-    parser.add_argument("--repeats", type=int, default=3, help="of the CPU figure")
-    parser.add_argument("--athletes", type=int, default=200, help="for one worker against two")
-    parser.add_argument("--scale", type=int, default=10, help="the large squad's factor; 0 skips")
-    parser.add_argument("--summary", type=int, default=500, help="athletes in the large summary")
+    parser.add_argument("--only", nargs="+", choices=CASES, default=CASES)
+    options = parser.parse_args()
     os.environ["OMP_NUM_THREADS"] = "1"
     sys.stdout.reconfigure(line_buffering=True)
     with TemporaryDirectory() as scratch:
-        main(parser.parse_args(), Path(scratch))
+        for name in options.only:
+            CASES[name](Bench(options.workbook, Path(scratch)))
