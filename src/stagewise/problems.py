@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 
-@dataclass(frozen=True, slots=True)
+# One is made for every cell that is read, and a frozen one takes four times as long.
+@dataclass(slots=True, unsafe_hash=True)
 class Place:
     """A spot in the spec or a data file. `file` is relative to the spec, with forward slashes."""
 
