@@ -203,7 +203,7 @@ def test_row_order_changes_nothing(order):
 def test_the_effect_size_interval_agrees_with_the_t_test(changes, shift):
     assume(np.ptp(changes))
     before = np.arange(len(changes), dtype=float)
-    row = paired_change(before, before + changes + shift)
+    row = paired_change(before[None], before[None] + changes + shift)
     assert row["p_value"] == pytest.approx(stats.ttest_1samp(np.add(changes, shift), 0).pvalue)
     assert (row["d_z_low"] * row["d_z_high"] > 0) == (row["p_value"] < 0.05)
     assert -math.inf < row["d_z_low"] < row["d_z"] < row["d_z_high"] < math.inf

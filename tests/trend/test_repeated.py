@@ -1,4 +1,7 @@
-"""Repeated measures. R 4.2 values use lmerTest 3.1 and car 3.1, with `t` and `g` as factors."""
+"""Repeated measures with a random intercept.
+
+R 4.2 values use lmerTest 3.1 and car 3.1, with `t` and `g` as factors.
+"""
 
 import numpy as np
 import pandas as pd
@@ -28,7 +31,7 @@ WATTS = np.array(
     ]
 )
 GROUPS = "aaaabbbbccc"
-KEYS = {"outcome": "y", "predictor": "t", "subject": "s"}
+KEYS = {"outcome": "y", "predictor": "t", "subject": "s", "covariance": "random_intercept"}
 F_TEST = ["df", "error_df", "statistic"]
 
 
@@ -82,8 +85,7 @@ def test_the_text_gives_the_change_the_groups_and_who_was_used():
     average = "power rose by 14.57 (5.8%) on average, 95% CI [11.77, 17.37]"
     assert average in told.paragraphs[1].replace("\xa0", " ")
     assert "37 values from 11 subjects" in told.paragraphs[0]
-    assert "the 7 subjects with a value at every level" in told.paragraphs[0]
-    assert "s2, s4, s7 and s11" in told.paragraphs[0]
+    assert "the ANOVA of the 7 subjects with every value" in told.paragraphs[2]
 
 
 def test_a_fall_and_no_change_are_told_as_such():
@@ -204,10 +206,11 @@ def test_a_subject_column_without_repeats_gives_independent_rows():
     assert result.tables["anova"].error_df[0] == len(data) - 4
 
 
-def test_repeats_in_an_unnamed_subject_column_are_pointed_out():
+def test_repeats_in_an_unnamed_subject_column_hold_the_analysis():
     data = long().rename(columns={"s": "Subject"})
-    result = analysed("trend", data, outcome="y", predictor="t")
-    assert "`subject: Subject`" in findings(result)["subject_not_named"]
+    assert "`subject: Subject`" in refusal("trend", data, outcome="y", predictor="t")
+    result = analysed("trend", data, outcome="y", predictor="t", independent=True)
+    assert result.tables["anova"].error_df[0] == 37 - 4
 
 
 @pytest.mark.parametrize(
@@ -278,7 +281,6 @@ def test_subjects_are_listed_in_their_own_order_and_not_in_that_of_the_rows():
     result = trend(long())
     result.tables["subjects"]["subject"] = [f"P{n}" for n in range(11, 0, -1)]
     told = prose(result)
-    assert "P1, P5, P8 and P10" in told.paragraphs[0]
     assert "P5 and P10" in [row[0] for row in told.tables[-1].rows]
 
 

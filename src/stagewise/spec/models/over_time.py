@@ -6,10 +6,10 @@ from pydantic import Field
 
 from stagewise.problems import Place
 from stagewise.spec.base import Label
-from stagewise.spec.models.base import Degree, Model
+from stagewise.spec.models.base import AdjustedModel, Degree, OfOutcomes
 
 
-class TrendSettings(Model):
+class TrendSettings(AdjustedModel, OfOutcomes):
     """The trend of an outcome across ordered levels, between or within subjects."""
 
     kind: Literal["trend"]
@@ -23,12 +23,14 @@ class TrendSettings(Model):
     """The column of groups to compare, with repeated measures."""
     reference: dict[Label, Label] = Field(default_factory=dict)
     """The reference group, as in `{group: control}`."""
+    covariance: Literal["unstructured", "random_intercept"] = "unstructured"
+    """With repeated measures. `random_intercept` assumes that all subjects respond alike."""
 
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(group=self.group, predictor=self.predictor)
 
 
-class ChangeSettings(Model):
+class ChangeSettings(AdjustedModel, OfOutcomes):
     """Change between two times, within and between groups."""
 
     kind: Literal["change"]

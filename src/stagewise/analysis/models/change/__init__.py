@@ -1,96 +1,132 @@
 """Change between two times: within each group, and between groups."""
 
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 import pandas as pd
 
 from stagewise.analysis.models.change.between import compare_groups
 from stagewise.analysis.models.change.paired import paired_change
-from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.models.change.subjects import Paired, baseline_covariates, changes_table
+from stagewise.analysis.models.imputation.cells import imputations_table, with_stand_ins
+from stagewise.analysis.models.over_time import headline_of, if_comparable, total_changes
+from stagewise.analysis.models.roles import require_distinct
 from stagewise.analysis.models.rows import (
-    Courses,
     check_reference,
     courses,
     ordered_levels,
+    subject_column,
     time_levels,
+    unreached,
 )
 from stagewise.analysis.result import CannotAnswerError, Finding, Result
-from stagewise.data.table import Table
+from stagewise.data.table import Column, Floats, Table
 from stagewise.spec.models import ChangeSettings
 
 MOST_GROUPS = 30
+_ANALYSED = ["used", "imputed"]
 
 
 def analyse(table: Table, settings: ChangeSettings) -> Result[ChangeSettings]:
     time = table.column(settings.time, settings.place("time"))
     group = table.column(settings.group, settings.place("group")) if settings.group else None
     check_reference(table, [group] if group else [], settings)
-    before, after = time_levels(
+    times = time_levels(
         time,
         [(settings.before, settings.place("before")), (settings.after, settings.place("after"))],
     )
-    followed = courses(table, settings, time, [before, after], group)
-    changes = _changes(followed, grouped=group is not None)
-    used = changes[changes["status"] == "used"]
-    if len(used) < 2:
-        raise CannotAnswerError("too_few_pairs", n=len(used), before=before, after=after)
+    outcome = with_stand_ins(table, table.column(settings.outcome, settings.place("outcome")))
+    followed = courses(outcome.table, settings, time, times, group)
+    subject = subject_column(table, settings)
+    assert subject, "`courses` has asked for one"
+    require_distinct(outcome.column, time, subject)
+    rows = outcome.rows(subject, followed.subjects, time, times)
+    changes = changes_table(followed, outcome, rows, grouped=group is not None)
+    people = changes[["subject"]].assign(group=changes["group"] if group else "")
+    paired = Paired(outcome, times, people, rows, None).only(changes["status"].isin(_ANALYSED))
     findings = list(followed.findings)
-    for status, left_out in changes[changes["status"] != "used"].groupby("status"):
-        who = tuple(left_out["subject"])
-        findings.append(Finding(str(status), {"subjects": who, "before": before, "after": after}))
-
-    if group:
-        levels = ordered_levels(group, list(used["group"]), settings)
-        if len(levels) == len(used) or len(levels) > MOST_GROUPS:
-            raise CannotAnswerError(
-                "too_many_groups",
-                column=group.name,
-                n=len(levels),
-                rows=len(used),
-                most=MOST_GROUPS,
-            )
-        members = {level: used[used["group"] == level] for level in levels}
-    else:
-        members = {"": used}
-    paired = pd.DataFrame(
-        {"group": name or None, **paired_change(of["before"].to_numpy(), of["after"].to_numpy())}
-        for name, of in members.items()
+    if settings.covariates and group and paired.people["group"].nunique() > 1:
+        covariates = baseline_covariates(paired, settings, subject, group, followed)
+        adjustable = np.isin(paired.rows[:, 0], covariates.rows.kept)
+        changes.loc[paired.people.index[~adjustable], "status"] = "no_covariate"
+        paired = replace(paired.only(adjustable), covariates=covariates)
+        findings += [each for each in covariates.findings if each.code != "covariate_gaps"]
+    elif settings.covariates:
+        findings.append(Finding("covariates_without_groups"))
+    span = {"before": times[0], "after": times[1]}
+    if len(paired.rows) < 2:
+        raise CannotAnswerError("too_few_pairs", n=len(paired.rows), **span)
+    for status, left_out in changes[~changes["status"].isin(_ANALYSED)].groupby("status"):
+        findings.append(Finding(str(status), {"subjects": tuple(left_out["subject"]), **span}))
+    findings += unreached(
+        [outcome.column], (r for r, at in enumerate(time.labels()) if at in times)
     )
-    counts = {"n_subjects": len(changes), "n_used": len(used)}
-    counts |= {name: int(paired[name].sum()) for name in ("n_rose", "n_fell")}
-    tables = {"summary": pd.DataFrame([counts]), "paired": paired}
-    if (paired["sd_change"] == 0).any():
-        findings.append(Finding("same_change"))
-    if group:
-        between, remarks = _between(used, paired, group.name)
-        tables |= between
-        findings += remarks
-    return Result(settings, {**tables, "changes": changes}, tuple(findings))
+
+    names = _group_names(paired, group, settings) if group else [""]
+    completed, measured = paired.completed(), outcome.measured(paired.rows)
+    tables, remarks = _estimates(paired, completed, names, group)
+    counts = {"n_subjects": len(changes), "n_used": len(paired.rows)}
+    counts |= {name: int(tables["paired"][name].sum()) for name in ("n_rose", "n_fell")}
+    counts["n_imputed"] = int(np.isnan(measured).sum())
+    tables = {"summary": pd.DataFrame([counts]), **tables, "changes": changes}
+    if counts["n_imputed"]:
+        ids = paired.people["subject"].to_numpy()
+        tables["imputations"] = imputations_table(completed, measured, ids, times)
+        tables |= _without_imputed(paired, names, group, tables["totals"])
+    headline = headline_of(tables["totals"], len(paired.rows), float(completed[..., 0].std(ddof=1)))
+    used = paired.used_rows(time, group, names)
+    return Result(settings, tables, (*findings, *remarks), rows=used, headline=headline)
 
 
-def _changes(followed: Courses, *, grouped: bool) -> pd.DataFrame:
-    before, after = followed.values.T
-    table = pd.DataFrame(
-        {"subject": followed.subjects, "group": followed.groups, "before": before, "after": after}
-    )
-    table["change"] = table["after"] - table["before"]
-    table["change_percent"] = 100 * table["change"] / table["before"].where(table["before"] > 0)
-    table["status"] = "used"
-    table.loc[table["group"].isna() & grouped, "status"] = "no_group"
-    table.loc[~followed.complete(), "status"] = "no_pair"
-    return table
+def _group_names(paired: Paired, group: Column, settings: ChangeSettings) -> list[str]:
+    names = ordered_levels(group, list(paired.people["group"]), settings)
+    if len(names) == len(paired.rows) or len(names) > MOST_GROUPS:
+        raise CannotAnswerError(
+            "too_many_groups",
+            column=group.name,
+            n=len(names),
+            rows=len(paired.rows),
+            most=MOST_GROUPS,
+        )
+    return names
 
 
-def _between(
-    used: pd.DataFrame, paired: pd.DataFrame, column: str
+def _estimates(
+    paired: Paired, values: Floats, names: Sequence[str], group: Column | None
 ) -> tuple[dict[str, pd.DataFrame], list[Finding]]:
     """One person is no group: their own variation would be taken for the group's effect."""
-    findings = [Finding("group_of_one", {"group": g}) for g in paired["group"][paired["n"] == 1]]
-    compared = paired[paired["n"] > 1]
-    if len(compared) == 1:
-        details = {"column": column, "group": compared["group"].iloc[0]}
-        return {}, [*findings, Finding("one_group", details)]
-    tables, remarks = compare_groups(used[used["group"].isin(compared["group"])], compared, column)
-    if "ancova" in tables:
-        p = float(tables["tests"].set_index("test")["p_value"]["equal_slopes"])
-        if p < ALPHA:
-            remarks.append(Finding("unequal_slopes", {"p": p}))
-    return tables, findings + remarks
+    groups = paired.people["group"].to_numpy()
+    within = pd.DataFrame(
+        {"group": name or None, **paired_change(*values[:, groups == name].transpose(2, 0, 1))}
+        for name in names
+    )
+    findings = [Finding("same_change")] if (within["sd_change"] == 0).any() else []
+    findings += [Finding("group_of_one", {"group": g}) for g in within["group"][within["n"] == 1]]
+    compared = within[within["n"] > 1].assign(level=paired.times[1])
+    tables = {"paired": within, "totals": total_changes(compared, None, math.nan)}
+    if group and len(compared) == 1:
+        details = {"column": group.name, "group": compared["group"].iloc[0]}
+        findings.append(Finding("one_group", details))
+    # Changes that are all alike differ only by rounding, which is no error to test against.
+    elif group and (compared["sd_change"] > 0).any():
+        among = np.isin(groups, compared["group"])
+        between, remarks = compare_groups(
+            paired.only(among), values[:, among], compared, group.name
+        )
+        return tables | between, findings + remarks
+    return tables, findings
+
+
+def _without_imputed(
+    paired: Paired, names: Sequence[str], group: Column | None, whole: pd.DataFrame
+) -> dict[str, pd.DataFrame]:
+    measured = paired.only(paired.outcome.is_stand_in(paired.rows).sum(axis=1) == 0)
+    sizes = measured.people["group"].value_counts()
+    if sizes.empty or sizes.max() < 2:
+        return {}
+    left = [name for name in names if name in sizes]
+    tables, _ = _estimates(measured, measured.completed(), left, group)
+    totals = if_comparable(tables["totals"], whole)
+    return {} if totals.empty else {"without_imputed": totals}

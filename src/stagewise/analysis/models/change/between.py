@@ -1,96 +1,158 @@
 """Whether groups changed differently: by their change scores, and by ANCOVA on the baseline."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from stagewise.analysis.models.least_squares import Fit, compare, fit, t_tests
+from stagewise.analysis.models.change.subjects import Paired
+from stagewise.analysis.models.design import Categorical, Numeric, Recipe
+from stagewise.analysis.models.imputation.linear import PooledFit, fit_each
+from stagewise.analysis.models.imputation.pooling import JointTest, pooled_f_test, pooled_t_tests
+from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.models.over_time import covariates_table, pairs_table, total_changes
 from stagewise.analysis.result import CannotAnswerError, Finding
 from stagewise.data.table import Floats
 
 _TESTS = ["test", "sum_sq", "df", "error_sum_sq", "error_df", "statistic", "p_value"]
+# No heading ends in a space, so no covariate can be mistaken for the baseline.
+_BASELINE = "before "
 
 
 def compare_groups(
-    subjects: pd.DataFrame, paired: pd.DataFrame, group_column: str
+    paired: Paired, values: Floats, within: pd.DataFrame, group_column: str
 ) -> tuple[dict[str, pd.DataFrame], list[Finding]]:
-    """`paired` has a row for each group to compare, the reference first."""
-    groups = list(paired["group"])
-    before, after = subjects["before"].to_numpy(), subjects["after"].to_numpy()
-    ones = np.ones((len(subjects), 1))
-    dummies = np.column_stack([subjects["group"] == group for group in groups[1:]]).astype(float)
-    # Changes that are all alike differ only by rounding, which is no error to test against.
-    if not (paired["sd_change"] > 0).any():
-        return {}, []
-    by_group = fit(np.hstack([ones, dummies]), after - before)
-    tests = {
-        "change_anova": compare(fit(ones, after - before), by_group),
-        "change_welch": _welch_anova(paired),
+    """`within` has the paired change of each group to compare, the reference first."""
+    names = list(within["group"])
+    group = Categorical(group_column, tuple(names))
+    labels = {group_column: paired.people["group"].to_numpy()}
+    recipe, changes = Recipe.of(group), values[..., 1] - values[..., 0]
+    means = recipe.at({group_column: names})
+    by_group = fit_each(recipe.matrix(labels), changes, recipe.names)
+    welch = _Welch([changes[:, labels[group_column] == name] for name in names], within)
+    against_first = np.eye(len(names))[1:] - np.eye(len(names))[0]
+    tests = {"change_anova": by_group.f_test(against_first @ means), "change_welch": welch.f_test()}
+    methods: dict[str, Callable[[Floats], pd.DataFrame]] = {
+        "welch": welch.t_tests,
+        "pooled": lambda weights: by_group.t_tests(weights @ means),
     }
-    differences = {"welch": _welch_differences(paired), "pooled": by_group.coefficients()[1:]}
-    tables, findings = {}, []
-    terms = ["(Intercept)", "before", *(f"{group_column}{group}" for group in groups[1:])]
+    tables: dict[str, pd.DataFrame] = {}
+    findings = []
     try:
-        ancova = fit(np.column_stack([ones, before, dummies]), after, terms)
+        ancova = _Ancova(paired, values, group)
     except CannotAnswerError:
-        findings.append(Finding("no_ancova"))
+        adjusted = paired.covariates and paired.covariates.factors
+        findings.append(
+            Finding("no_adjustment", level="review") if adjusted else Finding("no_ancova")
+        )
     else:
-        tests["ancova_group"] = compare(fit(np.column_stack([ones, before]), after), ancova)
-        tests["equal_slopes"] = _equal_slopes(ancova, before, dummies)
-        differences["ancova"] = ancova.coefficients()[2:]
-        tables["ancova"] = ancova.coefficients()
-        tables["adjusted_means"] = _adjusted_means(ancova, groups, float(before.mean()))
+        tests["ancova_group"] = ancova.fit.f_test(against_first @ ancova.means)
+        tests["equal_slopes"] = ancova.equal_slopes()
+        methods["ancova"] = lambda weights: ancova.fit.t_tests(weights @ ancova.means)
+        tables |= ancova.tables()
+        if (p := tests["equal_slopes"]["p_value"]) < ALPHA:
+            findings.append(Finding("unequal_slopes", {"p": p}))
     tables["tests"] = pd.DataFrame(
         [{"test": name, **test} for name, test in tests.items()], columns=_TESTS
     )
     tables["differences"] = pd.DataFrame(
-        {"method": method, "group": group, "reference": groups[0], **row}
-        for method, table in differences.items()
-        for group, row in zip(groups[1:], table.to_dict("records"), strict=True)
-    ).drop(columns="term")
-    return tables, findings
-
-
-def _welch_anova(paired: pd.DataFrame) -> dict[str, float]:
-    """Welch (1951), as R's oneway.test. A group without spread would have infinite weight."""
-    k, n = len(paired), paired["n"]
-    weights = 1 / paired["std_error"].where(paired["std_error"] > 0) ** 2
-    if weights.isna().any():
-        return {}
-    centre = (weights * paired["estimate"]).sum() / weights.sum()
-    unevenness = ((1 - weights / weights.sum()) ** 2 / (n - 1)).sum() / (k**2 - 1)
-    statistic = (weights * (paired["estimate"] - centre) ** 2).sum() / (k - 1)
-    statistic /= 1 + 2 * (k - 2) * unevenness
-    error_df = 1 / (3 * unevenness)
-    p_value = special.fdtrc(k - 1, error_df, statistic)
-    return {"df": k - 1, "error_df": error_df, "statistic": statistic, "p_value": p_value}
-
-
-def _welch_differences(paired: pd.DataFrame) -> pd.DataFrame:
-    first, others = paired.iloc[0], paired.iloc[1:]
-    variance = others["std_error"] ** 2 + first["std_error"] ** 2
-    df = variance**2 / (
-        others["std_error"] ** 4 / others["df"] + first["std_error"] ** 4 / first["df"]
+        {"method": method, "group": name, "reference": names[0], **row}
+        for method, t_tests in methods.items()
+        for name, row in zip(names[1:], t_tests(against_first).to_dict("records"), strict=True)
     )
-    return t_tests(others["estimate"] - first["estimate"], np.sqrt(variance), df.to_numpy())
+    tables["pairs"] = pairs_table(names, methods.get("ancova", welch.t_tests))
+    average = by_group.t_tests(means.mean(axis=0, keepdims=True))
+    totals = pd.concat([average.assign(group="", level=paired.times[1]), within])
+    p = float(main_test(tables["tests"])["p_value"])
+    return tables | {"totals": total_changes(totals, tables["pairs"], p)}, findings
 
 
-def _equal_slopes(ancova: Fit, before: Floats, dummies: Floats) -> dict[str, float]:
-    centred = (before - before.mean())[:, None]
-    design = np.hstack([np.ones_like(centred), centred, dummies, dummies * centred])
-    try:
-        return compare(ancova, fit(design, ancova.outcome))
-    except CannotAnswerError:
-        return {"p_value": math.nan}
+def main_test(tests: pd.DataFrame) -> pd.Series:
+    """The row of `tests` that says whether the groups' changes differ."""
+    rows = tests.set_index("test", drop=False).reindex(
+        ["ancova_group", "change_welch", "change_anova"]
+    )
+    return rows.dropna(subset="p_value").iloc[0]
 
 
-def _adjusted_means(ancova: Fit, groups: Sequence[str], baseline: float) -> pd.DataFrame:
-    count = len(groups)
-    weights = np.column_stack([np.ones(count), np.full(count, baseline), np.eye(count)[:, 1:]])
-    means = ancova.combinations(weights).drop(columns=["statistic", "p_value"])
-    means.insert(0, "group", groups)
-    means.insert(1, "at_before", baseline)
-    return means.assign(slope=ancova.estimates[1])
+class _Welch:
+    def __init__(self, changes: Sequence[Floats], within: pd.DataFrame) -> None:
+        """`changes` has, for each group, a row for each imputation."""
+        self.changes = changes
+        self.varied = within["sd_change"].to_numpy() > 0
+
+    def t_tests(self, weights: Floats) -> pd.DataFrame:
+        """Each row of `weights` is one group less another."""
+        from statsmodels.stats.weightstats import CompareMeans
+
+        columns = np.full((3, len(self.changes[0]), len(weights)), math.nan)
+        for index, (one, other) in enumerate(
+            zip(weights.argmax(1), weights.argmin(1), strict=True)
+        ):
+            both = CompareMeans.from_data(self.changes[one].T, self.changes[other].T)
+            columns[0, :, index] = both.d1.mean - both.d2.mean
+            if self.varied[[one, other]].any():
+                columns[1:, :, index] = both.std_meandiff_separatevar**2, both.dof_satt()
+        return pooled_t_tests(*columns)
+
+    def f_test(self) -> dict[str, float]:
+        """A group without spread would have infinite weight, which only the t test can bear."""
+        from statsmodels.stats.oneway import anova_generic
+
+        if len(self.changes) == 2:
+            t = self.t_tests(np.array([[-1, 1]])).iloc[0]
+            return {"df": 1, "error_df": t.df, "statistic": t.statistic**2, "p_value": t.p_value}
+        if not self.varied.all():
+            return {}
+        sizes = np.array([each.shape[1] for each in self.changes])
+        tests = []
+        for samples in zip(*self.changes, strict=True):
+            means, spreads = np.array([(each.mean(), each.var(ddof=1)) for each in samples]).T
+            welch, errors = anova_generic(means, spreads, sizes, use_var="unequal"), spreads / sizes
+            wald = JointTest(means[1:] - means[0], np.diag(errors[1:]) + errors[0], *welch.df)
+            correction = wald.statistic / welch.statistic if welch.statistic else 1
+            tests.append(replace(wald, covariance=wald.covariance * correction))
+        return pooled_f_test(tests)
+
+
+class _Ancova:
+    def __init__(self, paired: Paired, values: Floats, group: Categorical) -> None:
+        self.before, self.after, self.group = values[..., 0], values[..., 1], group
+        self.covariates = paired.covariates.factors if paired.covariates else ()
+        self.columns = dict(paired.covariate_values().items())
+        self.columns[group.name] = paired.people["group"]
+        self.baseline = Numeric(_BASELINE, float(self.before.mean()))
+        self.recipe = Recipe.of(self.baseline, group, *self.covariates)
+        self.fit = self._fitted(self.recipe)
+        self.means = self.recipe.at({group.name: group.levels})
+
+    def _fitted(self, recipe: Recipe) -> PooledFit:
+        designs = [recipe.matrix(self.columns | {_BASELINE: before}) for before in self.before]
+        return fit_each(np.array(designs), self.after, recipe.names)
+
+    def equal_slopes(self) -> dict[str, float]:
+        term = (self.baseline, self.group)
+        recipe = self.recipe.plus(term)
+        try:
+            return self._fitted(recipe).f_test(np.eye(len(recipe.names))[recipe.columns(term)])
+        except CannotAnswerError:
+            return {"p_value": math.nan}
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        # R's intercept stands where every number is 0, not at their means.
+        weights = np.eye(len(self.recipe.names))
+        for factor in (self.baseline, *self.covariates):
+            if isinstance(factor, Numeric):
+                weights[0, self.recipe.columns(factor)] = -factor.centre
+        coefficients = self.fit.t_tests(weights)
+        coefficients.insert(0, "term", [name.rstrip() for name in self.recipe.names])
+        means = self.fit.t_tests(self.means).drop(columns=["statistic", "p_value"])
+        means.insert(0, "group", self.group.levels)
+        means.insert(1, "at_before", self.baseline.centre)
+        return {
+            "ancova": coefficients,
+            "adjusted_means": means.assign(slope=coefficients["estimate"][1]),
+            **covariates_table(self.recipe, self.covariates, self.fit.t_tests),
+        }

@@ -6,25 +6,29 @@ import numpy as np
 from scipy import special
 from scipy.optimize import brentq
 
-from stagewise.analysis.models.least_squares import ALPHA, ROUNDING, t_tests
+from stagewise.analysis.models.imputation.pooling import pooled_t_tests
+from stagewise.analysis.models.least_squares import ALPHA, ROUNDING
 from stagewise.data.table import Floats
 
 
-def spread(values: Floats, size: float) -> float:
-    """The SD: NaN for one value, and 0 where it is the rounding error of numbers of this size."""
-    if len(values) < 2:
-        return math.nan
-    sd = float(values.std(ddof=1))
-    return sd if sd > ROUNDING * size else 0.0
+def variances(values: Floats, size: float) -> Floats:
+    """Of each row: NaN for one value, and 0 for the rounding error of numbers of this size."""
+    if values.shape[1] < 2:
+        return np.full(len(values), math.nan)
+    found = values.var(axis=1, ddof=1)
+    return np.where(found > (ROUNDING * size) ** 2, found, 0.0)
 
 
 def paired_change(before: Floats, after: Floats) -> dict[str, float]:
-    n, changes = len(before), after - before
+    """`before` and `after` have a row for each imputation, and so mostly one."""
+    n, changes = before.shape[1], after - before
     size = float(np.abs([before, after]).max())
-    sd_before, sd_after, sd = (spread(values, size) for values in (before, after, changes))
-    mean = float(changes.mean())
-    test = t_tests(mean, sd / math.sqrt(n), n - 1).iloc[0].to_dict()
-    d_z = _ratio(mean, sd)
+    spreads = np.array([variances(values, size) for values in (before, after, changes)])
+    sd_before, sd_after, sd = np.sqrt(spreads.mean(axis=1)).tolist()
+    means = changes.mean(axis=1, keepdims=True)
+    test = pooled_t_tests(means, spreads[2, :, None] / n, [[n - 1]]).iloc[0].to_dict()
+    mean, t, df = test["estimate"], test["statistic"], test["df"]
+    d_z, d_per_t = _ratio(mean, sd), _ratio(test["std_error"], sd)
     return {
         "n": n,
         "mean_before": float(before.mean()),
@@ -33,13 +37,12 @@ def paired_change(before: Floats, after: Floats) -> dict[str, float]:
         "sd_after": sd_after,
         "sd_change": sd,
         **test,
-        "df": n - 1,
         "change_percent": _ratio(100 * mean, before.mean()) if (before > 0).all() else math.nan,
-        "n_rose": int((changes > 0).sum()),
-        "n_fell": int((changes < 0).sum()),
+        "n_rose": int((changes.mean(axis=0) > 0).sum()),
+        "n_fell": int((changes.mean(axis=0) < 0).sum()),
         "d_z": d_z,
-        "d_z_low": _noncentrality(test["statistic"], n - 1, 1 - ALPHA / 2) / math.sqrt(n),
-        "d_z_high": _noncentrality(test["statistic"], n - 1, ALPHA / 2) / math.sqrt(n),
+        "d_z_low": _noncentrality(t, df, 1 - ALPHA / 2) * d_per_t,
+        "d_z_high": _noncentrality(t, df, ALPHA / 2) * d_per_t,
         "hedges_g_z": d_z * _hedges_factor(n - 1),
         "d_av": _ratio(mean, math.sqrt((sd_before**2 + sd_after**2) / 2)),
         "d_baseline": _ratio(mean, sd_before),
@@ -57,7 +60,7 @@ def _hedges_factor(df: int) -> float:
     return math.exp(math.lgamma(df / 2) - math.lgamma((df - 1) / 2)) / math.sqrt(df / 2)
 
 
-def _noncentrality(t: float, df: int, below: float) -> float:
+def _noncentrality(t: float, df: float, below: float) -> float:
     """The noncentral t distribution that has this share below the observed t."""
     if math.isnan(t):
         return math.nan

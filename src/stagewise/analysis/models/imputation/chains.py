@@ -22,6 +22,9 @@ MOST_FAR = 0.2
 _ROUNDS = 10
 _QUANTILES = (np.arange(80) + 0.5) / 80
 _MOST_NEIGHBOURS = 10
+# Levels with two or three values would otherwise drive each other's missed visits out of bounds.
+_MOST_SPREADS = 2
+_SPARE_SUBJECTS = 2
 
 Unreached = Mapping[tuple[int, int], Draws]
 """By subject and level."""
@@ -53,9 +56,10 @@ def impute(values: Floats, unreached: Unreached, between: Floats) -> Floats:
     start = values.copy()
     start[subjects, levels] = np.median(candidates, axis=1)
     tested = ~np.isnan(start)
-    centre = np.nansum(start, axis=0) / np.maximum(tested.sum(axis=0), 1)
+    centre = _plain_fit(start, between)
     own = np.nansum(start - centre, axis=1) / np.maximum(tested.sum(axis=1), 1)
     start = np.where(tested, start - centre, own[:, None])
+    limit = _MOST_SPREADS * max(np.abs(start).max(), np.ptp(candidates, axis=1).max())
     prior = _compound_symmetry(start - own[:, None], own, tested, candidates)
 
     # NumPy promises that RandomState's stream never changes, but not Generator's.
@@ -68,13 +72,27 @@ def impute(values: Floats, unreached: Unreached, between: Floats) -> Floats:
         known, here = tested[:, level], levels == level
         mean, sd = _regression(chains[:, :, nearest], between[:, level], known, prior, random)
         noise = random.standard_normal((IMPUTATIONS, np.sum(~known)))
-        chains[:, ~known, level] = mean[:, ~known] + sd * noise
+        chains[:, ~known, level] = np.clip(mean[:, ~known] + sd * noise, -limit, limit)
         chains[:, subjects[here], level] = _picked(
-            candidates[here] - centre[level], mean[:, subjects[here]], sd, random
+            candidates[here] - centre[subjects[here], level, None],
+            mean[:, subjects[here]],
+            sd,
+            random,
         )
     completed = np.repeat(values[None], IMPUTATIONS, axis=0)
-    completed[:, subjects, levels] = chains[:, subjects, levels] + centre[levels]
+    completed[:, subjects, levels] = chains[:, subjects, levels] + centre[subjects, levels]
     return completed
+
+
+def _plain_fit(values: Floats, between: Floats) -> Floats:
+    """What groups and covariates alone expect, level by level."""
+    fitted = np.zeros(values.shape)
+    for level, known in enumerate(~np.isnan(values.T)):
+        if known.any():
+            own = values[known, level]
+            effects = np.linalg.lstsq(between[known, level], own - own.mean())[0]
+            fitted[:, level] = own.mean() + between[:, level] @ effects
+    return fitted
 
 
 def _compound_symmetry(
@@ -95,8 +113,8 @@ def _regression(
 ) -> tuple[Floats, Floats]:
     """Each subject's expected value in the first column, and the SD around it.
 
-    An imagined subject for each column, with the variances of `prior`, lets it run with fewer
-    subjects than levels.
+    Imagined subjects with the variances of `prior`, one for each column and a few to spare, let it
+    run with fewer subjects than levels.
     """
     count, _, columns = chains.shape
     left, sizes, right = np.linalg.svd(between[known], full_matrices=False)
@@ -105,11 +123,12 @@ def _regression(
     effects = left[:, :rank].T @ chains[:, known]
     residuals = chains - basis @ effects
     sums = residuals[:, known].mT @ residuals[:, known]
-    sums += columns * (prior[0] * np.eye(columns) + prior[1])
+    sums += (columns + _SPARE_SUBJECTS) * (prior[0] * np.eye(columns) + prior[1])
     root = np.linalg.inv(np.linalg.cholesky(sums[:, 1:, 1:]))
     explained = np.matvec(root, sums[:, 1:, 0])
     unexplained = sums[:, 0, 0] - np.sum(explained**2, axis=1)
-    sd = np.sqrt(unexplained / random.chisquare(known.sum() - rank + 1, count))[:, None]
+    df = known.sum() - rank + 1 + _SPARE_SUBJECTS
+    sd = np.sqrt(unexplained / random.chisquare(df, count))[:, None]
     slopes = np.matvec(root.mT, explained + sd * random.standard_normal(explained.shape))
     drawn = effects[:, :, 0] + sd * random.standard_normal((count, rank))
     return drawn @ basis.T + np.matvec(residuals[:, :, 1:], slopes), sd

@@ -15,6 +15,8 @@ from scipy import special
 from stagewise.analysis.models.least_squares import t_tests
 from stagewise.data.table import Floats
 
+_UNTOUCHED = 1e-6
+
 
 @dataclass(frozen=True)
 class JointTest:
@@ -65,4 +67,6 @@ def pooled_f_test(tests: Sequence[JointTest]) -> dict[str, float]:
 def _reduced_df(complete: Floats, share: Floats, between_df: int) -> Floats:
     """Barnard and Rubin (1999). `share` of the variance is due to the imputation."""
     observed = (complete + 1) / (complete + 3) * complete * (1 - share)
-    return np.asarray(1 / (share**2 / between_df + 1 / np.where(observed > 0, observed, np.nan)))
+    reduced = 1 / (share**2 / between_df + 1 / np.where(observed > 0, observed, np.nan))
+    # Their formula would cost df even where no imputed value plays a part.
+    return np.where(share < _UNTOUCHED, complete, reduced)

@@ -1,11 +1,16 @@
 """The trend of an outcome across ordered levels, between or within subjects."""
 
+from dataclasses import replace
+
 from stagewise.analysis.models import regression_checks as checks
-from stagewise.analysis.models.roles import require_distinct, unnamed_subjects
-from stagewise.analysis.models.rows import check_reference, complete_rows, subject_column
+from stagewise.analysis.models.imputation.cells import with_stand_ins
+from stagewise.analysis.models.repeats import require_independent
+from stagewise.analysis.models.roles import require_distinct
+from stagewise.analysis.models.rows import check_reference, complete_rows, subject_column, unreached
 from stagewise.analysis.models.trend.independent import independent_trend
 from stagewise.analysis.models.trend.repeated import repeated_trend
 from stagewise.analysis.models.trend.scores import score_levels
+from stagewise.analysis.models.trend.subjects import follow
 from stagewise.analysis.result import CannotAnswerError, Result
 from stagewise.data.table import Table
 from stagewise.problems import InputError, Problem
@@ -23,18 +28,32 @@ def analyse(table: Table, settings: TrendSettings) -> Result[TrendSettings]:
     check_reference(table, [group] if group else [], settings)
     require_distinct(outcome, predictor, subject, group)
 
-    rows = complete_rows(table, [outcome, predictor, *filter(None, [subject])])
-    values = rows.numbers(outcome)
-    scale = score_levels(predictor, set(rows.labels(predictor)), settings)
+    tested = with_stand_ins(table, outcome)
+    rows = complete_rows(tested.table, [tested.column, predictor, *filter(None, [subject])])
+    values = rows.numbers(tested.column)
+    levels = score_levels(predictor, set(rows.labels(predictor)), settings)
     checks.require_variation(outcome, values)
-    checks.require_degree(predictor, len(scale.scores), settings.max_degree or 1)
+    checks.require_degree(predictor, len(levels.scores), settings.max_degree or 1)
 
     if subject and len(set(rows.ids(subject))) < len(values):
-        tables, findings = repeated_trend(table, settings, predictor, scale, group)
+        followed = follow(
+            tested, rows, settings, levels, subject=subject, time=predictor, group=group
+        )
+        result = repeated_trend(followed, settings)
+        result = replace(result, rows=followed.used_rows(predictor, group))
     elif group:
         raise CannotAnswerError("nobody_repeats")
     else:
-        tables, findings = independent_trend(rows, settings, predictor, scale, values)
-        findings += [] if subject else unnamed_subjects(rows)
-    filled = {name: frame for name, frame in tables.items() if len(frame.columns)}
-    return Result(settings, filled | {"dropped": rows.dropped}, (*scale.findings, *findings))
+        rows = complete_rows(table, [outcome, predictor, *filter(None, [subject])])
+        if not subject:
+            require_independent(rows, settings, [outcome, predictor])
+        tables, findings = independent_trend(
+            rows, settings, predictor, levels, rows.numbers(outcome)
+        )
+        result = Result(settings, tables | {"dropped": rows.dropped}, tuple(findings))
+    filled = {name: frame for name, frame in result.tables.items() if len(frame.columns)}
+    return replace(
+        result,
+        tables=filled,
+        findings=(*levels.findings, *result.findings, *unreached([tested.column])),
+    )

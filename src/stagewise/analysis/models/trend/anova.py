@@ -1,4 +1,7 @@
-"""The repeated-measures ANOVA of subjects with every value: type III, as R's car and afex."""
+"""The repeated-measures ANOVA of subjects with every value: type III, as R's car and afex.
+
+statsmodels' AnovaRM has no groups, and no correction for sphericity.
+"""
 
 import math
 
@@ -15,7 +18,7 @@ class _Scores:
     """Each subject's score on some contrasts of the levels, as a one-way layout of groups."""
 
     def __init__(self, layout: Layout, contrasts: Floats) -> None:
-        complete = layout.present.all(axis=1)
+        complete = layout.complete
         self.groups, group, self.sizes = np.unique(
             layout.group[complete], return_inverse=True, return_counts=True
         )
@@ -37,13 +40,13 @@ class _Scores:
 
 def repeated_anova(layout: Layout, max_degree: int | None) -> dict[str, pd.DataFrame]:
     """No tables where too few subjects are complete to leave an error term."""
-    complete = layout.group[layout.present.all(axis=1)]
+    complete = layout.group[layout.complete]
     if len(complete) <= len(set(complete)):
         return {}
-    count = len(layout.scale.scores)
+    count = len(layout.levels.scores)
     between = _Scores(layout, np.full((1, count), 1 / math.sqrt(count)))
     within = _Scores(layout, linalg.helmert(count))
-    weights = layout.scale.weights()[:max_degree]
+    weights = layout.levels.weights()[:max_degree]
     tables = {"anova": _effects(between, within)}
     if count > 2:
         sphericity = _sphericity(within)

@@ -10,7 +10,7 @@ from stagewise.analysis.models.least_squares import ALPHA, critical_t, f_test, t
 from stagewise.analysis.models.power_curve import LevelMeans, PowerCurve, fit_curve, level_means
 from stagewise.analysis.models.regression_checks import fit_findings
 from stagewise.analysis.models.rows import Rows
-from stagewise.analysis.models.trend.scores import Scale
+from stagewise.analysis.models.trend.scores import Levels
 from stagewise.analysis.result import CannotAnswerError, Finding
 from stagewise.data.table import Column, Floats
 from stagewise.spec.models import TrendSettings
@@ -21,7 +21,7 @@ _SMALL_F = 2
 
 
 def independent_trend(
-    rows: Rows, settings: TrendSettings, predictor: Column, scale: Scale, values: Floats
+    rows: Rows, settings: TrendSettings, predictor: Column, scale: Levels, values: Floats
 ) -> tuple[dict[str, pd.DataFrame], list[Finding]]:
     scores = pd.Series(scale.scores, scale.labels)[rows.labels(predictor)].to_numpy()
     order = np.lexsort((values, scores))
@@ -54,7 +54,7 @@ def independent_trend(
     return tables, findings
 
 
-def _levels(scale: Scale, levels: LevelMeans, x: Floats, y: Floats) -> pd.DataFrame:
+def _levels(scale: Levels, levels: LevelMeans, x: Floats, y: Floats) -> pd.DataFrame:
     """The intervals use the ANOVA's error, so a level with one row has one too."""
     error = np.sqrt(levels.within_ss / levels.within_df / levels.counts)
     reach = critical_t(levels.within_df) * error
@@ -103,7 +103,7 @@ def _linearity(anova: pd.DataFrame, curve: PowerCurve) -> pd.DataFrame:
     return pd.DataFrame([row | test])
 
 
-def _components(scale: Scale, levels: LevelMeans) -> dict[str, pd.DataFrame]:
+def _components(scale: Levels, levels: LevelMeans) -> dict[str, pd.DataFrame]:
     components, weight_tables = {}, {}
     error = levels.within_ss / levels.within_df
     for weighting, counts in [("weighted", levels.counts), ("unweighted", None)]:

@@ -1,88 +1,93 @@
 """Trend where the same subjects are measured at several levels, in one or more groups."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from stagewise.analysis.models.least_squares import ALPHA, critical_t
-from stagewise.analysis.models.rows import courses, ordered_levels
+from stagewise.analysis.models.imputation.cells import imputations_table
+from stagewise.analysis.models.imputation.pooling import pooled_t_tests
+from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.models.over_time import headline_of, if_comparable
 from stagewise.analysis.models.trend.anova import repeated_anova
 from stagewise.analysis.models.trend.layout import Layout
-from stagewise.analysis.models.trend.mixed import mixed_model
-from stagewise.analysis.models.trend.scores import Scale
-from stagewise.analysis.result import CannotAnswerError, Finding
-from stagewise.data.table import Column, Table
+from stagewise.analysis.models.trend.mixed import fit_mixed
+from stagewise.analysis.models.trend.questions import further_tables, main_tables
+from stagewise.analysis.models.trend.subjects import Followed
+from stagewise.analysis.result import CannotAnswerError, Finding, Result
 from stagewise.spec.models import TrendSettings
 
-MOST_LEVELS = 40
-MOST_GROUPS = 20
 # Of normal residuals, about one in 16,000 lies further out.
 _FAR_SD = 4
 
 
-def repeated_trend(
-    table: Table, settings: TrendSettings, time: Column, scale: Scale, group: Column | None
-) -> tuple[dict[str, pd.DataFrame], list[Finding]]:
-    if len(scale.labels) > MOST_LEVELS:
-        raise CannotAnswerError(
-            "too_many_visits", column=time.name, n=len(scale.labels), most=MOST_LEVELS
-        )
-    everyone = courses(table, settings, time, scale.labels, group)
-    measured = ~np.isnan(everyone.values).all(axis=1)
-    groups = everyone.groups if group else np.full_like(everyone.groups, "")
-    used = measured & pd.notna(groups)
-    if group and not used.any():
-        raise CannotAnswerError("no_complete_rows", columns=(group.name,))
-    names = ordered_levels(group, groups[used], settings) if group else [""]
-    if group and len(names) > MOST_GROUPS:
-        raise CannotAnswerError(
-            "too_many_trend_groups", column=group.name, n=len(names), most=MOST_GROUPS
-        )
-    layout = Layout(everyone.values[used], pd.Index(names).get_indexer(groups[used]), names, scale)
-    if not layout.counts.any(axis=0).all():
-        raise CannotAnswerError("level_without_groups", column=time.name)
-
-    tables = {"levels": _levels(layout), **mixed_model(layout, settings.max_degree)}
-    tables["observations"].insert(
-        0, "subject", np.repeat(everyone.subjects[used], layout.present.sum(axis=1))
-    )
+def repeated_trend(followed: Followed, settings: TrendSettings) -> Result[TrendSettings]:
+    layout, subjects = followed.layout(), followed.everyone.subjects[followed.used]
+    model = fit_mixed(layout, settings.covariance)
+    tables = {"levels": _levels(layout), **main_tables(model)}
+    tables |= further_tables(model, settings.max_degree)
+    measured = np.sum(~np.isnan(layout.values), axis=1)
+    tables["observations"].insert(0, "subject", np.repeat(subjects, measured))
     tables |= repeated_anova(layout, settings.max_degree)
-    counts = (~np.isnan(everyone.values)).sum(axis=1)
-    tables["subjects"] = pd.DataFrame(
-        {
-            "subject": everyone.subjects,
-            "group": groups,
-            "n": counts,
-            "in_mixed_model": used,
-            "in_anova": used & (counts == len(scale.labels)) & ("anova" in tables),
-        }
-    )
-    findings = [*everyone.findings, *_about_analyses(tables)]
-    if ungrouped := tuple(everyone.subjects[measured & ~used]):
-        findings.append(Finding("no_group", {"subjects": ungrouped}))
-    return tables, [*findings, *(_about_groups(layout, tables) if group else ())]
+    tables["subjects"] = _subjects(followed, layout, with_anova="anova" in tables)
+    if len(layout.completed) > 1:
+        labels = layout.levels.labels
+        tables["imputations"] = imputations_table(layout.completed, layout.values, subjects, labels)
+        tables["without_imputed"] = _without_imputed(followed, settings, tables["totals"])
+    tables["dropped"] = followed.covariates.rows.dropped
+    findings = [*followed.findings, *_about_analyses(tables)]
+    findings += _about_groups(layout, tables) if settings.group else ()
+    headline = headline_of(tables["totals"], len(subjects), math.sqrt(model.within[0, 0]))
+    return Result(settings, tables, tuple(findings), headline=headline)
+
+
+def _without_imputed(
+    followed: Followed, settings: TrendSettings, whole: pd.DataFrame
+) -> pd.DataFrame:
+    layout = followed.without_unreached().layout()
+    try:
+        return if_comparable(main_tables(fit_mixed(layout, settings.covariance))["totals"], whole)
+    except CannotAnswerError:
+        return pd.DataFrame()
 
 
 def _levels(layout: Layout) -> pd.DataFrame:
-    """The values as measured, before any model."""
-    by_group = pd.DataFrame(layout.values).groupby(layout.group)
-    table = layout.cells().assign(
-        n=layout.counts.ravel(),
-        mean=by_group.mean().to_numpy().ravel(),
-        sd=by_group.std().to_numpy().ravel(),
-    )
-    reach = critical_t(table.n - 1) * table.sd / np.sqrt(table.n)
-    return table.assign(conf_low=table["mean"] - reach, conf_high=table["mean"] + reach)
+    """Plain means, before any model. They include what is imputed, or the best would be lacking."""
+    rows = []
+    for group, level in np.ndindex(layout.counts.shape):
+        members = (layout.group == group) & layout.present[:, level]
+        values = layout.completed[:, members, level]
+        n, imputed = int(members.sum()), int(np.isnan(layout.values[members, level]).sum())
+        row = {"n": n, "mean": values.mean() if n else math.nan, "sd": math.nan}
+        row |= {"conf_low": math.nan, "conf_high": math.nan}
+        if n > 1:
+            own = values if imputed else values[:1]
+            variance = own.var(axis=1, ddof=1, keepdims=True)
+            test = pooled_t_tests(own.mean(axis=1, keepdims=True), variance / n, [[n - 1]])
+            row |= {"sd": math.sqrt(variance.mean()), **test[["conf_low", "conf_high"]].iloc[0]}
+        rows.append(row | {"n_imputed": imputed})
+    return layout.cells().join(pd.DataFrame(rows))
+
+
+def _subjects(followed: Followed, layout: Layout, *, with_anova: bool) -> pd.DataFrame:
+    everyone = followed.everyone
+    table = pd.DataFrame({"subject": everyone.subjects, "group": everyone.groups})
+    table["n"] = np.sum(~np.isnan(everyone.values), axis=1)
+    table.loc[followed.used, "n"] = layout.present.sum(axis=1)
+    table["in_mixed_model"] = table.index.isin(followed.used)
+    table["in_anova"] = table.index.isin(followed.used[layout.complete]) & with_anova
+    return table
 
 
 def _about_analyses(tables: dict[str, pd.DataFrame]) -> Iterator[Finding]:
-    if "anova" not in tables:
-        yield Finding("too_few_complete")
-    if "sphericity" in tables and (p := tables["sphericity"].p_value[0]) < ALPHA:
-        yield Finding("not_spherical", {"p": p})
     model, observations = tables["mixed_model"].iloc[0], tables["observations"]
-    if model.subject_variance == 0:
+    if model.covariance == "random_intercept":
+        if "anova" not in tables:
+            yield Finding("too_few_complete")
+        if "sphericity" in tables and (p := tables["sphericity"].p_value[0]) < ALPHA:
+            yield Finding("not_spherical", {"p": p})
+    if model.subject_variance <= 0:
         yield Finding("no_subject_variance")
     worst = observations.loc[observations.residual.abs().idxmax()]
     if abs(worst.residual) > _FAR_SD * model.residual_sd:
@@ -99,6 +104,6 @@ def _about_groups(layout: Layout, tables: dict[str, pd.DataFrame]) -> Iterator[F
         yield Finding("trend_group_of_one", {"groups": alone})
     if empty := tuple(f"{c.group} ({c.level})" for c in tables["levels"].itertuples() if not c.n):
         yield Finding("empty_cells", {"cells": empty})
-    absent = tuple(np.delete(names, layout.group[layout.present.all(axis=1)]))
-    if absent and "anova" in tables:
+    absent = tuple(np.delete(names, layout.group[layout.complete]))
+    if absent and "anova" in tables and tables["mixed_model"].covariance[0] == "random_intercept":
         yield Finding("groups_not_in_anova", {"groups": absent})

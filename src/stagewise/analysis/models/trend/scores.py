@@ -20,7 +20,7 @@ MOST_COMPONENTS = 10
 
 
 @dataclass(frozen=True)
-class Scale:
+class Levels:
     """The levels that have data, from the lowest score to the highest."""
 
     labels: list[str]
@@ -38,7 +38,7 @@ class Scale:
         return stacked(parts, "degree")
 
 
-def score_levels(column: Column, used: set[str], settings: TrendSettings) -> Scale:
+def score_levels(column: Column, used: set[str], settings: TrendSettings) -> Levels:
     if len(used) < 2:
         raise CannotAnswerError("one_level", column=column.name, level=min(used))
     findings = []
@@ -66,7 +66,7 @@ def score_levels(column: Column, used: set[str], settings: TrendSettings) -> Sca
             raise InputError(Problem(settings.place("levels"), message))
     if unused := tuple(label for label in scores if settings.levels and label not in used):
         findings.append(Finding("levels_without_data", {"levels": unused}))
-    return Scale(labels, np.array([scores[label] for label in labels]), tuple(findings))
+    return Levels(labels, np.array([scores[label] for label in labels]), tuple(findings))
 
 
 def _given_scores(column: Column, used: set[str], settings: TrendSettings) -> dict[str, float]:

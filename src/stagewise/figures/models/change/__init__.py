@@ -7,6 +7,7 @@ from stagewise.figures.models.change.groups import Group, ancova_plot, courses_p
 from stagewise.figures.models.change.means import changes_plot
 from stagewise.figures.models.marks import MOST_POINTS, thinned
 from stagewise.wording.language import Language
+from stagewise.wording.models import imputation
 from stagewise.wording.models.change.tables import ChangeResult, group_name
 
 
@@ -20,9 +21,13 @@ def plots(result: ChangeResult, say: Language) -> list[Plot]:
         name = group_name(row.group, say)
         groups.append(Group(row.Index, name, row, thinned(own, "change", most)))
     found = [changes_plot(result, groups, say), courses_plot(result, groups, say)]
-    if 0 < len(result.tables.get("adjusted_means", ())) <= len(MARKERS):
+    # A group may consist of imputed values alone.
+    measured = not any(group.subjects.empty for group in groups)
+    if measured and 0 < len(result.tables.get("adjusted_means", ())) <= len(MARKERS):
         found.append(ancova_plot(result, groups, say))
     if paired["n"].max() > most:
         remark = say("At most {n} subjects of a group are drawn, evenly spaced by change.", n=most)
+        found = [replace(plot, note=f"{plot.note} {remark}") for plot in found]
+    if remark := imputation.figure_note(result, say):
         found = [replace(plot, note=f"{plot.note} {remark}") for plot in found]
     return found

@@ -34,7 +34,8 @@ def courses_plot(result: ChangeResult, groups: list[Group], say: Language) -> Pl
     down = math.ceil(len(shown) / _MOST_ACROSS)
     across, each = math.ceil(len(shown) / down), 62 if down == 1 else 52
     values = pd.concat(group.subjects for group in shown)[["before", "after"]]
-    limits = padded(values.to_numpy().flat)
+    means = result.tables["paired"][["mean_before", "mean_after"]]
+    limits = padded([*values.to_numpy().flat, *means.to_numpy().flat])
 
     def draw(canvas: Canvas) -> None:
         marks = ticks(limits, 6, say)

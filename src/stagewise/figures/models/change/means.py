@@ -24,7 +24,7 @@ def changes_plot(result: ChangeResult, groups: list[Group], say: Language) -> Pl
     changes = pd.concat(group.subjects for group in groups)["change"]
     # The interval of two or three subjects can be many times wider than their changes.
     ends = paired[["conf_low", "conf_high"]][paired["n"] > 3].to_numpy()
-    limits = padded([0, *changes, *ends.flat])
+    limits = padded([0, *changes, *paired["estimate"], *ends.flat])
 
     def draw(canvas: Canvas) -> None:
         width, height = canvas.size[0], each * len(groups)

@@ -13,7 +13,8 @@ from stagewise.figures.models.regression import curve_with_band, framed, limits_
 from stagewise.figures.models.trend.axis import level_axis
 from stagewise.figures.panel import Panel, padded
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import label, time_name
+from stagewise.wording.models import imputation
+from stagewise.wording.models.common import capitalised, label, time_name
 from stagewise.wording.models.trend.levels import Trend, level_names
 
 _MOST_LINES = 6
@@ -25,7 +26,10 @@ _NAME_MM = 30
 def course_plot(result: Trend, say: Language) -> Plot:
     """The means beside the changes: only the changes' intervals are free of subjects' levels."""
     settings, tables = result.settings, result.tables
-    time, outcome = label(settings, settings.predictor), label(settings, settings.outcome)
+    time, outcome = (
+        capitalised(label(settings, settings.predictor)),
+        label(settings, settings.outcome),
+    )
     means, changes = tables["mixed_means"], tables["changes"]
     groups, start = list(means.group.unique()), means.score.min()
     first = time_name(result.settings, result.settings.predictor, level_names(result, say)[start])
@@ -47,7 +51,7 @@ def course_plot(result: Trend, say: Language) -> Plot:
         x, marks = level_axis(result, each - 14, say)
         if not crowded:
             y = limits_of(means.conf_low, means.conf_high)
-            panel = framed(canvas, (0, each - 4), x, y, (time, outcome), marks)
+            panel = framed(canvas, (0, each - 4), x, y, (time, capitalised(outcome)), marks)
             _lines(panel, means, groups)
         y = limits_of([0], changes.conf_low, changes.conf_high)
         titles = (time, change if crowded else say("Change since {first}", first=first))
@@ -107,7 +111,7 @@ def subjects_plot(result: Trend, say: Language) -> Plot:
     across = 2 if len(groups) == 4 else min(len(groups), 3 if len(groups) < 10 else 4)
     each = 60 if len(groups) <= 3 else 46 if len(groups) < 10 else 38
     most = max(15, _MOST_SUBJECTS // len(groups))
-    y = padded(observations.observed)
+    y = padded([*observations.observed, *tables["levels"]["mean"].dropna()])
 
     def draw(canvas: Canvas) -> None:
         y_marks = ticks(y, 7 if len(groups) <= 3 else 5, say)
@@ -128,8 +132,10 @@ def subjects_plot(result: Trend, say: Language) -> Plot:
             panel.line(measured.score, measured["mean"], colour, 2.2)
             if len(means) <= _MOST_MARKED:
                 panel.dots(measured.score, measured["mean"], colour, 2, "D")
-        panel.text(1, canvas.size[1] - 3, shorten(outcome, canvas.size[0] - 2, 8), ha="left")
-        time = shorten(label(settings, settings.predictor), 120, 8)
+        panel.text(
+            1, canvas.size[1] - 3, shorten(capitalised(outcome), canvas.size[0] - 2, 8), ha="left"
+        )
+        time = shorten(capitalised(label(settings, settings.predictor)), 120, 8)
         panel.text((canvas.size[0] + left - 4) / 2, 2.5, time)
 
     note = say("Each thin line is a subject, and the thick line is the mean.")
@@ -137,6 +143,7 @@ def subjects_plot(result: Trend, say: Language) -> Plot:
         note += " " + say(
             "At most {n} subjects of a group are drawn, evenly spaced by their mean.", n=most
         )
+    note = f"{note} {imputation.figure_note(result, say)}".strip()
     height = 8 + each * math.ceil(len(groups) / across)
     title = say("Each subject's {outcome}", outcome=outcome)
     # A lactate analysis draws its own two thresholds like this.

@@ -4,9 +4,17 @@ import math
 from typing import Any
 
 from stagewise.wording.language import Language
+from stagewise.wording.models import imputation, over_time
 from stagewise.wording.models.change.between import comparison_paragraph, verdict
 from stagewise.wording.models.change.messages import MESSAGES
-from stagewise.wording.models.change.tables import ChangeResult, names, scale, span, tables
+from stagewise.wording.models.change.tables import (
+    ChangeResult,
+    adjusted_for,
+    names,
+    scale,
+    span,
+    tables,
+)
 from stagewise.wording.models.changes import (
     MOST_GROUPS_LISTED,
     in_groups,
@@ -14,7 +22,7 @@ from stagewise.wording.models.changes import (
     named_group,
     outcome_in,
 )
-from stagewise.wording.models.common import has_finding, quantity
+from stagewise.wording.models.common import has_finding, noting_unreached, quantity
 from stagewise.wording.prose import Prose
 
 __all__ = ["MESSAGES", "describe"]
@@ -38,6 +46,8 @@ def describe(result: ChangeResult, say: Language) -> Prose:
         headline, paragraphs = _within(paired.loc[paired["n"].idxmax()], result, say), []
     if has_finding(result, "no_pair"):
         headline += " " + say("Only subjects measured at both times are counted.")
+    beside = imputation.beside_headline(result, scale(result, say), by_group=True)
+    headline = noting_unreached(" ".join([headline, *beside]), result, say)
     who = say(
         "{n_used} of the {n_subjects} subjects were analysed; the value rose in {n_rose} and fell "
         "in {n_fell}.",
@@ -54,7 +64,12 @@ def describe(result: ChangeResult, say: Language) -> Prose:
         paragraphs=[paragraph for paragraph in [*paragraphs, who] if paragraph],
         tables=list(tables(result, say)),
         methods=_methods(result, say),
-        references=[_LAKENS, _VICKERS] if "ancova" in result.tables else [_LAKENS],
+        references=[
+            _LAKENS,
+            *("ancova" in result.tables) * [_VICKERS],
+            *over_time.several_pairs(result) * [over_time.HOLM],
+            *imputation.references(result),
+        ],
     )
 
 
@@ -87,23 +102,28 @@ def _methods(result: ChangeResult, say: Language) -> str:
     sentences = [
         say(
             "The change in {outcome} ({after} minus {before}) was analysed in the subjects "
-            "measured at both times, with two-sided paired t tests and 95% intervals. The effect "
-            "size is the mean change over the SD of the changes (Lakens, 2013), with an interval "
-            "from the noncentral t distribution.",
+            "measured at both times, with two-sided paired t tests and 95% intervals.",
             **names(result),
-        )
+        ),
+        say(
+            "The effect size is the mean change over the SD of the changes (Lakens, 2013), with an "
+            "interval from the noncentral t distribution."
+        ),
     ]
     if "tests" in result.tables:
         text = say("Changes were compared between groups by Welch's test and by one-way ANOVA.")
         sentences.append(text)
     if "ancova" in result.tables:
         text = say(
-            "The main comparison was an ANCOVA of the later value on the baseline and group "
-            "(Vickers & Altman, 2001), with {reference} as the reference; adding their "
-            "interaction tested the equality of slopes.",
+            "The main comparison was an ANCOVA of the later value, adjusted for {terms} (Vickers & "
+            "Altman, 2001), with {reference} as the reference; the interaction of baseline and "
+            "group tested the equality of slopes.",
+            terms=adjusted_for(result, say),
             reference=named_group(
                 result.settings, result.tables["adjusted_means"]["group"].iloc[0]
             ),
         )
         sentences.append(text)
-    return " ".join(sentences)
+    sentences.append(over_time.pairs_method(result, say))
+    sentences += imputation.methods(result, names(result)["outcome"], say)
+    return " ".join(filter(None, sentences))

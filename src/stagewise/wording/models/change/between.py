@@ -2,28 +2,26 @@
 
 from typing import Any
 
+from stagewise.analysis.models.change.between import main_test
 from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.wording.language import Language
-from stagewise.wording.models.change.tables import ChangeResult, names, scale, span
+from stagewise.wording.models.change.tables import ChangeResult, adjusted_for, names, scale, span
 from stagewise.wording.models.changes import MOST_GROUPS_LISTED, group_changes, named_group
 from stagewise.wording.models.common import f_test, quantity
 
 
 def verdict(result: ChangeResult, say: Language) -> str:
     """The groups' own changes come first: "no difference" alone would hide that all improved."""
-    adjusted = _test(result, "ancova_group")
+    test, adjusted = main_test(result.tables["tests"]), "ancova" in result.tables
     plain = _test(result, "change_welch") or _test(result, "change_anova")
-    test = adjusted or plain
-    differences = result.tables["differences"]
-    method = "ancova" if adjusted else "welch" if test.test == "change_welch" else "pooled"
-    first, *others = differences[differences["method"] == method].itertuples()
+    first, *others = result.tables["pairs"].itertuples()
     write = scale(result, say)
     evidence = say.p_is(test.p_value)
     if not others:
         evidence = say(
             "{group} minus {reference} was {difference}, 95% CI {interval}, {p}",
             group=named_group(result.settings, first.group),
-            reference=named_group(result.settings, first.reference),
+            reference=named_group(result.settings, first.other),
             difference=quantity(result.settings, result.settings.outcome).of(
                 write.signed(first.estimate)
             ),
@@ -31,7 +29,9 @@ def verdict(result: ChangeResult, say: Language) -> str:
             p=say.p_is(first.p_value),
         )
     if adjusted:
-        evidence = say("adjusted for the baseline, {test}", test=evidence)
+        evidence = say(
+            "adjusted for {terms}, {test}", terms=adjusted_for(result, say), test=evidence
+        )
     sentences = [
         _means(result, say),
         say("The change differed between groups: {test}.", test=evidence)
@@ -66,9 +66,10 @@ def comparison_paragraph(result: ChangeResult, say: Language) -> str:
         sentences.append(text)
     if adjusted := _test(result, "ancova_group"):
         text = say(
-            "Adjusted for the baseline, {test}. That compares subjects who started alike, and is "
+            "Adjusted for {terms}, {test}. That compares subjects who started alike, and is "
             "the test to use where groups were allotted at random. Where they were not, neither "
             "test shows that the group caused a difference.",
+            terms=adjusted_for(result, say),
             test=_f(adjusted, say),
         )
         sentences.append(text)

@@ -1,8 +1,9 @@
 """The findings of a change between two times."""
 
 from stagewise.messages import translatable
+from stagewise.wording.models import imputation
 
-MESSAGES = {
+MESSAGES = imputation.MESSAGES | {
     "too_few_pairs": translatable(
         "A mean change needs at least two usable subjects with a value at both '{before}' and "
         "'{after}', and the data have {n}."
@@ -13,6 +14,15 @@ MESSAGES = {
     ),
     "no_pair": translatable(
         "Left out, with a value missing at '{before}' or '{after}': {subjects}."
+    ),
+    "no_covariate": translatable("Left out, with a covariate missing: {subjects}."),
+    "covariates_without_groups": translatable(
+        "Covariates adjust the comparison of groups. None are compared here, so `covariates` "
+        "changes nothing."
+    ),
+    "no_adjustment": translatable(
+        "The comparison is adjusted neither for the baseline nor for the covariates: the subjects "
+        "are too few for them, or one does not vary within groups. Use fewer `covariates`."
     ),
     "same_change": translatable(
         "All subjects of a group changed by exactly the same amount, so that change has no test. "

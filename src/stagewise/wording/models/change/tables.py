@@ -3,22 +3,21 @@
 import math
 from collections.abc import Iterator
 
+from stagewise.analysis.models.change.between import main_test
 from stagewise.analysis.result import Result
 from stagewise.messages import translatable
 from stagewise.spec.models import ChangeSettings
 from stagewise.wording.language import Language
-from stagewise.wording.models.changes import named_group
+from stagewise.wording.models import imputation, over_time
 from stagewise.wording.models.common import Scale, degrees, interval, label, scale_for, time_name
+from stagewise.wording.models.regression import f_of
 from stagewise.wording.prose import TextTable
 
 ChangeResult = Result[ChangeSettings]
 
-_METHODS = {
-    "ancova": translatable("Adjusted for the baseline"),
-    "welch": translatable("Unadjusted (Welch)"),
-}
+_METHODS = {"ancova": translatable("ANCOVA"), "welch": translatable("Unadjusted (Welch)")}
 _TESTS = {
-    "ancova_group": translatable("Groups, adjusted for the baseline (ANCOVA)"),
+    "ancova_group": translatable("Groups, adjusted (ANCOVA)"),
     "equal_slopes": translatable("Equal slopes on the baseline"),
     "change_welch": translatable("Change by group (Welch)"),
     "change_anova": translatable("Change by group, equal variances (ANOVA)"),
@@ -50,9 +49,23 @@ def group_name(group: object, say: Language) -> str:
     return group if isinstance(group, str) else say("All")
 
 
+def adjusted_for(result: ChangeResult, say: Language) -> str:
+    return say.join([say("the baseline"), *over_time.covariate_names(result)])
+
+
 def tables(result: ChangeResult, say: Language) -> Iterator[TextTable]:
+    imputed = imputation.table_note(result, say)
+    for table in _estimates(result, say):
+        yield table.with_notes(table.note, imputed)
+    if len(result.tables["changes"]) <= _MOST_SUBJECTS:
+        yield _subjects(result, say)
+
+
+def _estimates(result: ChangeResult, say: Language) -> Iterator[TextTable]:
     yield _paired(result, say)
-    if "differences" in result.tables:
+    if 1 < len(result.tables.get("pairs", ())) <= over_time.MOST_PAIRS:
+        yield _pairs(result, say)
+    elif "differences" in result.tables:
         yield _differences(result, say)
     yield _effect_sizes(result, say)
     if "tests" in result.tables:
@@ -60,12 +73,10 @@ def tables(result: ChangeResult, say: Language) -> Iterator[TextTable]:
     if "ancova" in result.tables:
         yield _ancova(result, say)
         yield _adjusted_means(result, say)
-    if len(result.tables["changes"]) <= _MOST_SUBJECTS:
-        yield _subjects(result, say)
 
 
 def _paired(result: ChangeResult, say: Language) -> TextTable:
-    settings, write = result.settings, scale(result, say)
+    write = scale(result, say)
 
     def with_sd(mean: float, sd: float) -> str:
         return write(mean) if math.isnan(sd) else f"{write(mean)} ({write(sd)})"
@@ -78,47 +89,72 @@ def _paired(result: ChangeResult, say: Language) -> TextTable:
             with_sd(row.mean_after, row.sd_after),
             write.signed(row.estimate),
             write.interval(row.conf_low, row.conf_high),
-            say.number(row.statistic, 2),
-            say.p(row.p_value),
+            *over_time.t_cells(row, say),
         ]
         for row in result.tables["paired"].itertuples()
     ]
     header = [say("Group"), "n", *span(result).values(), say("Change")]
     return TextTable(
         "paired",
-        say("Change in {outcome}", outcome=label(settings, settings.outcome)),
-        [*header, say("95% CI"), "t", "p"],
+        say("Change in {outcome} from {before} to {after}", **names(result)),
+        [*header, say("95% CI"), "t", "df", "p"],
         rows,
         say(
             "Means, with SD in brackets, of the subjects measured at both times. Change is {after} "
-            "minus {before}. The interval and p come from the paired t test, with n − 1 df.",
+            "minus {before}. The interval and p come from the paired t test.",
             **names(result),
         ),
         main=True,
     )
 
 
+def _ancova_note(result: ChangeResult, say: Language) -> str:
+    if "ancova" not in result.tables:
+        return ""
+    return say("The ANCOVA is adjusted for {terms}.", terms=adjusted_for(result, say))
+
+
+def _overall_note(result: ChangeResult, say: Language) -> str:
+    """The test that the headline quotes."""
+    test = main_test(result.tables["tests"])
+    return f"{say(_TESTS[test.test])}: {f_of(test, say)}."
+
+
+def _pairs(result: ChangeResult, say: Language) -> TextTable:
+    notes = [_ancova_note(result, say) or say("Welch's t tests."), _overall_note(result, say)]
+    return over_time.pairs_table(result, scale(result, say), span(result), notes, main=True)
+
+
 def _differences(result: ChangeResult, say: Language) -> TextTable:
     write, differences = scale(result, say), result.tables["differences"]
     rows = [
         [
-            " − ".join(named_group(result.settings, name) for name in (row.group, row.reference)),
+            over_time.pair_name(result.settings, row.group, row.reference),
             say(name),
             write.signed(row.estimate),
             write.interval(row.conf_low, row.conf_high),
-            say.number(row.statistic, 2),
-            degrees(row.df, say),
-            say.p(row.p_value),
+            *over_time.t_cells(row, say),
         ]
         for method, name in _METHODS.items()
         for row in differences[differences["method"] == method].itertuples()
     ]
-    note = say("In each row, the interval and p come from the same t test.")
+    notes = [
+        _ancova_note(result, say),
+        say("In each row, the interval and p come from the same t test."),
+    ]
     if differences["group"].nunique() > 1:
-        note += " " + say("They are not corrected for the number of comparisons.")
+        notes += [
+            say("They are not corrected for the number of comparisons."),
+            _overall_note(result, say),
+        ]
     header = [say("Groups"), say("Method"), say("Difference"), say("95% CI"), "t", "df", "p"]
-    title = say("Difference in change between groups")
-    return TextTable("differences", title, header, rows, note, text_columns=2, main=True)
+    title = say(
+        "Differences between groups in the change in {outcome} from {before} to {after}",
+        **names(result),
+    )
+    return TextTable("differences", title, header, rows, text_columns=2, main=True).with_notes(
+        *notes
+    )
 
 
 def _effect_sizes(result: ChangeResult, say: Language) -> TextTable:
@@ -141,7 +177,9 @@ def _effect_sizes(result: ChangeResult, say: Language) -> TextTable:
         "of the mean variance at the two times, and by the SD at the first."
     )
     header += [say("d, average"), say("d, baseline")]
-    return TextTable("effect_sizes", say("Size of the change"), header, rows, note)
+    return TextTable(
+        "effect_sizes", say("Size of the change in {outcome}", **names(result)), header, rows, note
+    )
 
 
 def _tests(result: ChangeResult, say: Language) -> TextTable:
@@ -158,7 +196,8 @@ def _tests(result: ChangeResult, say: Language) -> TextTable:
         if (test := tests.get(key))
     ]
     header = [say("Test"), "F", "df", say("Error df"), "p"]
-    return TextTable("tests", say("Tests between groups"), header, rows)
+    title = say("Tests between groups of the change in {outcome}", **names(result))
+    return TextTable("tests", title, header, rows, _ancova_note(result, say))
 
 
 def _ancova(result: ChangeResult, say: Language) -> TextTable:
@@ -169,19 +208,12 @@ def _ancova(result: ChangeResult, say: Language) -> TextTable:
         *(say("{level} vs {reference}", level=group, reference=first) for group in others),
     ]
     rows = [
-        [
-            name,
-            say.estimate(row.estimate),
-            say.estimate(row.std_error),
-            interval(row.conf_low, row.conf_high, say),
-            say.number(row.statistic, 2),
-            say.p(row.p_value),
-        ]
-        for name, row in zip(terms, result.tables["ancova"].itertuples(), strict=True)
+        [name, *over_time.coefficient_cells(row, say)]
+        for name, row in zip(terms, result.tables["ancova"].itertuples(), strict=False)
     ]
+    rows += over_time.covariate_rows(result, say)
     title = say("ANCOVA of {outcome} at {after}", **names(result))
-    note = say("t tests and intervals with {df} df.", df=result.tables["ancova"]["df"].iloc[0])
-    return TextTable("ancova", title, [say("Term"), "B", "SE", say("95% CI"), "t", "p"], rows, note)
+    return TextTable("ancova", title, over_time.coefficient_header(say), rows)
 
 
 def _adjusted_means(result: ChangeResult, say: Language) -> TextTable:
@@ -192,7 +224,7 @@ def _adjusted_means(result: ChangeResult, say: Language) -> TextTable:
     ]
     return TextTable(
         "adjusted_means",
-        say("Adjusted means at {after}", **names(result)),
+        say("Adjusted means of {outcome} at {after}", **names(result)),
         [say("Group"), say("Mean"), "SE", say("95% CI")],
         rows,
         say(

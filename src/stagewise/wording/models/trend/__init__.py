@@ -4,11 +4,12 @@ from stagewise.analysis.result import Result
 from stagewise.messages import translatable
 from stagewise.spec.models import TrendSettings
 from stagewise.wording.language import Language
-from stagewise.wording.models import regression
+from stagewise.wording.models import imputation, regression
 from stagewise.wording.models.trend import independent, repeated
 from stagewise.wording.prose import Prose
 
-MESSAGES = regression.MESSAGES | {
+_SHARED = regression.MESSAGES | imputation.MESSAGES
+MESSAGES = _SHARED | {
     "one_level": translatable(
         "All usable rows have the same {column}, '{level}'. A trend needs at least two levels."
     ),
@@ -41,7 +42,8 @@ MESSAGES = regression.MESSAGES | {
         "The column {column} has {n} groups, and a trend takes at most {most}. Check `group`."
     ),
     "level_without_groups": translatable(
-        "At one level of {column}, no subject has a group. Fill in the groups, or remove `group`."
+        "At one level of {column}, every subject lacks the group or a covariate. Fill them in, or "
+        "leave them out of the analysis."
     ),
     "too_few_repeats": translatable(
         "Too few subjects were measured at the same levels to tell change from chance. At least "
@@ -62,7 +64,7 @@ MESSAGES = regression.MESSAGES | {
     "not_spherical": translatable(
         "Some levels are more alike within subjects than others (Mauchly's test, {p}). The mixed "
         "model assumes otherwise, so its tests and intervals may be too bold. The ANOVA's "
-        "corrected tests and its components need no such assumption."
+        "corrected tests need no such assumption, and nor does the default `covariance`."
     ),
     "no_subject_variance": translatable(
         "Subjects differ no more than one subject's values do, so the variance between subjects "

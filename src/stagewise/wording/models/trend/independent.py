@@ -8,8 +8,8 @@ from stagewise.wording.models import power_curve
 from stagewise.wording.models.common import (
     Quantity,
     degrees,
-    if_independent,
     label,
+    noting_unreached,
     quantity,
     rows_used,
 )
@@ -34,7 +34,7 @@ def describe(result: Trend, say: Language) -> Prose:
         paragraphs.append(" ".join(curve))
     return Prose(
         levels.title(result, say),
-        if_independent(_headline(result, say), result, say),
+        noting_unreached(_headline(result, say), result, say),
         paragraphs,
         [table for table in _text_tables(result, say) if len(table.rows) <= _MOST_ROWS],
         " ".join(_methods(result, say)),

@@ -1,13 +1,14 @@
 """How a trend's levels and their scores are written."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
 from stagewise.analysis.result import Result
 from stagewise.spec.models import TrendSettings
 from stagewise.wording.language import NBSP, Language
-from stagewise.wording.models.common import label, typed
+from stagewise.wording.models.common import label, time_name, typed
 from stagewise.wording.models.regression import degree_name
 from stagewise.wording.prose import TextTable
 
@@ -29,6 +30,26 @@ def are_numbers(result: Trend) -> bool:
 
 def _is_own_score(level: str, score: float) -> bool:
     return bool(pd.to_numeric(level, errors="coerce") == score)
+
+
+def last_changes(result: Trend) -> tuple[Any, list[Any]]:
+    """To the last level that can be compared with the first: on average, and in each group."""
+    changes = result.tables["changes"].dropna(subset="estimate")
+    overall, *groups = changes[changes.score == changes.score.max()].itertuples()
+    return overall, groups
+
+
+def total_change_test(result: Trend) -> Any:
+    """Whether the groups' `last_changes` differ. None where no groups are compared."""
+    tests = result.tables["change_tests"].itertuples() if "change_tests" in result.tables else ()
+    score = last_changes(result)[0].score
+    return next((test for test in tests if test.score == score), None)
+
+
+def span_to(result: Trend, last: float, say: Language) -> dict[str, str]:
+    settings, names = result.settings, level_names(result, say)
+    ends = {"before": min(names), "after": last}
+    return {key: time_name(settings, settings.predictor, names[at]) for key, at in ends.items()}
 
 
 def title(result: Trend, say: Language) -> str:

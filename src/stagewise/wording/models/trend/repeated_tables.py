@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from stagewise.wording.language import Language
+from stagewise.wording.models import imputation, over_time
 from stagewise.wording.models.changes import named_group
-from stagewise.wording.models.common import Scale, degrees, in_order, label, time_name
-from stagewise.wording.models.regression import degree_name, f_cells, scale_for
-from stagewise.wording.models.trend import levels
+from stagewise.wording.models.common import Scale, capitalised, in_order, label, time_name
+from stagewise.wording.models.regression import degree_name, f_cells, three_digits_of
+from stagewise.wording.models.trend import levels, model
 from stagewise.wording.models.trend.levels import MOST_IN_SUMMARY, Trend
 from stagewise.wording.prose import TextTable
 
@@ -16,36 +17,41 @@ _MOST_NAMED = 200
 
 def outcome_scale(result: Trend, say: Language) -> Scale:
     """Changes are small beside the spread of subjects, so the scatter within them sets digits."""
-    return scale_for(3 * result.tables["mixed_model"].residual_sd[0], say)
+    return three_digits_of(3 * result.tables["mixed_model"].residual_sd[0], say)
 
 
 def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
     writer, tables = _Writer(result, say), result.tables
     curved = len(writer.names) > 2
-    yield writer.changes()
+    notes, outcome = model.table_notes(result, say), writer.outcome
+    yield writer.changes().with_notes(
+        *notes, say("The p values are not adjusted for multiple comparisons.")
+    )
     yield writer.means()
-    yield writer.mixed_tests()
-    yield writer.mixed_coefficients()
+    yield writer.mixed_tests().with_notes(say("Type III tests."), *notes)
+    if 0 < len(tables.get("pairs", ())) <= over_time.MOST_PAIRS:
+        span = levels.span_to(result, levels.last_changes(result)[0].score, say)
+        yield over_time.pairs_table(result, writer.value, span, notes, main=False)
+    coefficients = writer.mixed_coefficients()
+    yield coefficients.with_notes(coefficients.note, *notes)
     if curved and "mixed_components" in tables:
-        yield writer.components(
-            "mixed_components",
-            say("Polynomial components in the mixed model"),
-            say("Satterthwaite's degrees of freedom. Groups count equally."),
-        )
-    if "anova" in tables:
-        yield writer.anova()
-    if curved and "components" in tables:
-        yield writer.components(
-            "components",
-            say("Polynomial components in the ANOVA"),
-            say(
-                "Each component is tested against its own error, which does not assume "
-                "sphericity. Groups count equally."
-            ),
-        )
+        title = say("Polynomial components of {outcome}", outcome=outcome)
+        table = writer.components("mixed_components", title)
+        yield table.with_notes(*notes, say("Groups count equally."))
     if curved:
-        title = say("Weights of the components")
+        title = say("Weights of the components of {outcome}", outcome=outcome)
         yield levels.weights_table(tables["weights"], writer.names, "weights", title, say)
+    second = say(
+        "A second analysis, without covariates, of only the subjects with a measured value at "
+        "every level. Where it differs, the mixed model holds."
+    )
+    if "anova" in tables:
+        anova = writer.anova()
+        yield anova.with_notes(second, anova.note)
+    if curved and "components" in tables:
+        title = say("Polynomial components in the ANOVA of {outcome}", outcome=outcome)
+        own = say("Each component is tested against its own error. Groups count equally.")
+        yield writer.components("components", title).with_notes(second, own)
     if not tables["subjects"].in_anova.all():
         yield writer.incomplete_subjects()
 
@@ -53,15 +59,17 @@ def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
 class _Writer:
     def __init__(self, result: Trend, say: Language) -> None:
         self.settings = settings = result.settings
-        self.tables, self.say = result.tables, say
+        self.result, self.tables, self.say = result, result.tables, say
         self.names, self.value = levels.level_names(result, say), outcome_scale(result, say)
         self.first = time_name(settings, settings.predictor, self.names[min(self.names)])
         self.outcome = label(settings, settings.outcome)
-        self.time, group = (
-            label(settings, settings.predictor),
-            label(settings, settings.group or ""),
-        )
-        self.terms = {"group": group, "time": self.time, "group:time": f"{group} × {self.time}"}
+        time, group = label(settings, settings.predictor), label(settings, settings.group or "")
+        self.time, self.group = capitalised(time), group
+        self.terms = {
+            "group": capitalised(group),
+            "time": self.time,
+            "group:time": capitalised(f"{group} × {time}"),
+        }
         self.grouped = self.tables["levels"].group.nunique() > 1
 
     def _by_group(self, cells: list[str], group: str) -> list[str]:
@@ -71,10 +79,6 @@ class _Writer:
         interval = self.value.interval(row.conf_low, row.conf_high)
         return [(self.value.signed if signed else self.value)(row.estimate), interval]
 
-    def _t_test(self, row: Any) -> list[str]:
-        say = self.say
-        return [say.number(row.statistic, 2), degrees(row.df, say), say.p(row.p_value)]
-
     def changes(self) -> TextTable:
         say, changes = self.say, self.tables["changes"]
         rows = [
@@ -83,7 +87,7 @@ class _Writer:
                     self.names[row.score],
                     *self._estimate(row, signed=True),
                     say.percent(row.percent, 1, signed=True),
-                    *self._t_test(row),
+                    *over_time.t_cells(row, say),
                 ],
                 "" if index else row.group or say("Average"),
             )
@@ -96,10 +100,6 @@ class _Writer:
             say("Change in {outcome} since {first}", outcome=self.outcome, first=self.first),
             self._by_group(header, self.terms["group"]),
             rows,
-            say(
-                "Estimates from the mixed model, with Satterthwaite's degrees of freedom. The p "
-                "values are not adjusted for multiple comparisons."
-            ),
             text_columns=1 + self.grouped,
             main=len(rows) <= MOST_IN_SUMMARY,
         )
@@ -111,7 +111,7 @@ class _Writer:
         )
         header = [self.time, "n", "M", "SD", say("Model mean"), say("95% CI")]
         return TextTable(
-            "levels",
+            "means",
             say("Means of {outcome} at each level", outcome=self.outcome),
             self._by_group(header, self.terms["group"]),
             [
@@ -127,35 +127,25 @@ class _Writer:
                 )
                 for row, model in pairs
             ],
+            text_columns=1 + self.grouped,
+        ).with_notes(
             say(
-                "M and SD describe the values as measured. The mixed model's mean and its interval "
+                "M and SD describe the values themselves. The mixed model's mean and its interval "
                 "also allow for who missed the visit."
             ),
-            text_columns=1 + self.grouped,
+            model.adjustment(self.result, say),
+            imputation.table_note(self.result, say),
         )
 
     def mixed_tests(self) -> TextTable:
-        say, model = self.say, self.tables["mixed_model"].iloc[0]
-        return TextTable(
-            "mixed_tests",
-            say("Tests of the mixed model"),
-            [say("Effect"), "df", "F", "p"],
-            [
-                [self.terms[r.term], *f_cells(r, say)]
-                for r in self.tables["mixed_tests"].itertuples()
-            ],
-            say(
-                "Type III tests with Satterthwaite's degrees of freedom, on {n} values from "
-                "{subjects} subjects. Between subjects SD = {between}; residual SD = {within}; "
-                "REML criterion {criterion}.",
-                n=int(model.n),
-                subjects=int(model.n_subjects),
-                between=self.value(model.subject_sd),
-                within=self.value(model.residual_sd),
-                criterion=say.number(model.reml_criterion, 1),
-            ),
-            main=True,
-        )
+        say, tests = self.say, self.tables["mixed_tests"].itertuples()
+        rows = [[self.terms[test.term], *f_cells(test, say)] for test in tests]
+        if len(self.names) > 2 and (total := levels.total_change_test(self.result)):
+            span = levels.span_to(self.result, total.score, say)
+            name = say("{group} × change from {before} to {after}", group=self.group, **span)
+            rows.append([capitalised(name), *f_cells(total, say)])
+        title = say("Tests of the mixed model of {outcome}", outcome=self.outcome)
+        return TextTable("mixed_tests", title, [say("Effect"), "df", "F", "p"], rows, main=True)
 
     def mixed_coefficients(self) -> TextTable:
         say, coefficients = self.say, self.tables["mixed_coefficients"]
@@ -170,15 +160,17 @@ class _Writer:
         for row in coefficients.itertuples():
             estimate, interval = self._estimate(row)
             term = name(row.term, row.group, self.names[row.score])
-            rows.append([term, estimate, self.value(row.std_error), interval, *self._t_test(row)])
+            rows.append(
+                [term, estimate, self.value(row.std_error), interval, *over_time.t_cells(row, say)]
+            )
         reference = [named_group(self.settings, coefficients.group[0])] * self.grouped + [
             self.first
         ]
         return TextTable(
             "mixed_coefficients",
-            say("Coefficients of the mixed model"),
-            [say("Term"), "B", "SE", say("95% CI"), "t", "df", "p"],
-            rows,
+            say("Coefficients of the mixed model of {outcome}", outcome=self.outcome),
+            over_time.coefficient_header(say),
+            rows + over_time.covariate_rows(self.result, say),
             say("Treatment coding, with {levels} as the reference.", levels=say.join(reference)),
         )
 
@@ -200,7 +192,7 @@ class _Writer:
             )
         return TextTable(
             "anova",
-            say("Repeated-measures ANOVA"),
+            say("Repeated-measures ANOVA of {outcome}", outcome=self.outcome),
             [say("Effect"), "SS", "df", "F", "p"]
             + [f"p ({name.upper()})" for name in corrections]
             + [say("Partial η²"), say("Generalised η²")],
@@ -213,16 +205,16 @@ class _Writer:
             note,
         )
 
-    def components(self, key: str, title: str, note: str) -> TextTable:
+    def components(self, key: str, title: str) -> TextTable:
         say, rows = self.say, []
         for row in self.tables[key].itertuples():
             name = degree_name(row.degree, say)
             if row.term == "time":
                 rows.append([name, *self._estimate(row), *f_cells(row, say)])
             else:
-                rows.append([f"{name} × {self.terms['group']}", "", "", *f_cells(row, say)])
+                rows.append([f"{name} × {self.group}", "", "", *f_cells(row, say)])
         header = [say("Component"), say("Contrast"), say("95% CI"), "df", "F", "p"]
-        return TextTable(key, title, header, rows, note)
+        return TextTable(key, title, header, rows)
 
     def incomplete_subjects(self) -> TextTable:
         """By number of values, so that the table stays short in a large squad."""
@@ -230,7 +222,7 @@ class _Writer:
         left_out = subjects[~subjects.in_anova].groupby(["in_mixed_model", "n"]).subject
         return TextTable(
             "left_out",
-            say("Subjects who are not in the ANOVA"),
+            say("Subjects without a measured {outcome} at every level", outcome=self.outcome),
             [say("Subjects"), say("In the mixed model"), say("Values")],
             [
                 [

@@ -1,0 +1,85 @@
+"""From a table's rows to the subjects who have both times."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from stagewise.analysis.models.covariates import Covariates, read_covariates
+from stagewise.analysis.models.design import Recipe
+from stagewise.analysis.models.imputation.cells import Outcome
+from stagewise.analysis.models.over_time import on_every_row
+from stagewise.analysis.models.rows import Courses, Indices, Rows
+from stagewise.analysis.result import UsedRows
+from stagewise.data.table import Column, Floats
+from stagewise.spec.models import ChangeSettings
+
+
+@dataclass(frozen=True)
+class Paired:
+    """The subjects who are analysed."""
+
+    outcome: Outcome
+    times: Sequence[str]
+    people: pd.DataFrame
+    """`subject` and `group`, which is "" without groups."""
+    rows: Indices
+    """For each subject, the table's rows before and after."""
+    covariates: Covariates | None
+
+    def only(self, wanted: np.ndarray) -> "Paired":
+        return replace(self, people=self.people[wanted], rows=self.rows[wanted])
+
+    def covariate_values(self) -> pd.DataFrame:
+        """As they were at the first time."""
+        known = self.covariates.values if self.covariates else pd.DataFrame(index=self.rows[:, 0])
+        return known.loc[self.rows[:, 0]]
+
+    def completed(self) -> Floats:
+        """Imputations by subjects by the two times."""
+        factors = self.covariates.factors if self.covariates else ()
+        adjusting = Recipe.of(*factors, intercept=False).matrix(self.covariate_values())
+        group = pd.factorize(self.people["group"])[0]
+        return self.outcome.completed(self.rows, group, np.stack(2 * [adjusting], 1), self.times)
+
+    def used_rows(self, time: Column, group: Column | None, names: Sequence[str]) -> UsedRows:
+        frame = pd.DataFrame(
+            {
+                "subject": self.people["subject"].to_numpy().repeat(2),
+                "outcome": self.outcome.measured(self.rows).ravel(),
+                "time": pd.Categorical(len(self.rows) * list(self.times), self.times),
+            }
+        )
+        headings = {"outcome": self.outcome.column.name, "time": time.name}
+        if group:
+            frame["group"] = pd.Categorical(self.people["group"].to_numpy().repeat(2), names)
+            headings["group"] = group.name
+        roles = self.covariates.headings() if self.covariates else {}
+        for role, name in roles.items():
+            frame[role] = self.covariate_values()[name].array.repeat(2)
+        return UsedRows(frame, headings | roles)
+
+
+def changes_table(
+    followed: Courses, outcome: Outcome, rows: Indices, *, grouped: bool
+) -> pd.DataFrame:
+    """Everyone, with measured values only."""
+    before, after = outcome.measured(rows).T
+    table = pd.DataFrame(
+        {"subject": followed.subjects, "group": followed.groups, "before": before, "after": after}
+    )
+    table["change"] = table["after"] - table["before"]
+    table["change_percent"] = 100 * table["change"] / table["before"].where(table["before"] > 0)
+    table["status"] = np.where(outcome.is_stand_in(rows).any(axis=1), "imputed", "used")
+    table.loc[table["group"].isna() & grouped, "status"] = "no_group"
+    table.loc[~followed.complete(), "status"] = "no_pair"
+    return table
+
+
+def baseline_covariates(
+    paired: Paired, settings: ChangeSettings, subject: Column, group: Column, followed: Courses
+) -> Covariates:
+    first = Rows(paired.outcome.table, paired.rows[:, 0], pd.DataFrame())
+    groups = on_every_row(group, subject, followed)
+    return read_covariates(first, settings, numeric=[paired.outcome.column], categorical=[groups])

@@ -1,0 +1,146 @@
+"""The mixed model of a mean for each group and level, and which covariance the data allow."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from stagewise.analysis.models.imputation.pooling import pooled_f_test, pooled_t_tests
+from stagewise.analysis.models.least_squares import ROUNDING
+from stagewise.analysis.models.trend.layout import Layout
+from stagewise.analysis.models.trend.mixed.model_based import KenwardRoger, Satterthwaite
+from stagewise.analysis.models.trend.mixed.reml import (
+    Reml,
+    Visits,
+    compound_symmetry,
+    fit_reml,
+    rows_of,
+    unstructured,
+)
+from stagewise.analysis.models.trend.mixed.robust import Sandwich
+from stagewise.analysis.result import CannotAnswerError
+from stagewise.data.table import Floats
+
+Covariance = Literal["unstructured", "random_intercept", "robust"]
+
+# Past this, an unstructured covariance has over 200 parameters.
+MOST_UNSTRUCTURED_LEVELS = 20
+
+
+@dataclass(frozen=True)
+class MixedModel:
+    """Weights on the means have the shape contrasts × groups × levels."""
+
+    layout: Layout
+    covariance: Covariance
+    fits: Sequence[Satterthwaite | Sandwich]
+    """One for each imputation, and so mostly one."""
+
+    @property
+    def coefficients(self) -> Floats:
+        return np.asarray(np.mean([each.fit.estimates for each in self.fits], axis=0))
+
+    @property
+    def within(self) -> Floats:
+        """The covariance of a subject's values."""
+        return np.asarray(np.mean([each.fit.within for each in self.fits], axis=0))
+
+    def t_tests(self, weights: Floats) -> pd.DataFrame:
+        """A contrast that draws on an empty cell keeps a row of NaN."""
+        known = ~(np.abs(weights) * (self.layout.counts == 0)).any(axis=(1, 2))
+        tests = self.coefficient_tests(np.tensordot(weights[known], self.layout.means, 2))
+        return tests.set_axis(np.flatnonzero(known)).reindex(range(len(weights)))
+
+    def coefficient_tests(self, weights: Floats) -> pd.DataFrame:
+        variances, dfs = zip(*(each.singly(weights) for each in self.fits), strict=True)
+        estimates = [weights @ each.fit.estimates for each in self.fits]
+        return pooled_t_tests(estimates, variances, dfs)
+
+    def f_test(self, weights: Floats) -> dict[str, float]:
+        if not len(weights):
+            return {"df": 0, "error_df": math.nan, "statistic": math.nan, "p_value": math.nan}
+        rows = np.tensordot(weights, self.layout.means, 2)
+        between = int(np.linalg.matrix_rank(rows_of(weights.mT)))
+        return pooled_f_test([each.jointly(rows, min(between, len(rows))) for each in self.fits])
+
+
+def subjects_needed(layout: Layout) -> int:
+    """With a value at every level, for Kenward and Roger's tests to hold their level.
+
+    docs/error-rates.md has the measurements.
+    """
+    levels = layout.present.shape[1]
+    between = layout.design.shape[2] - np.count_nonzero(layout.counts) + len(layout.names)
+    return int(between + levels + 3)
+
+
+def fit_mixed(layout: Layout, asked: Covariance) -> MixedModel:
+    visits = Visits(layout.present, layout.design)
+    samples = np.nan_to_num(layout.completed)
+    start = _first_guess(visits, samples[0])
+    complete, levels = layout.present.all(axis=1).sum(), layout.present.shape[1]
+    enough = complete >= subjects_needed(layout) and levels <= MOST_UNSTRUCTURED_LEVELS
+    if asked == "unstructured" and enough:
+        fits = list(_unstructured_fits(visits, samples, start))
+        if len(fits) == len(samples):
+            return MixedModel(layout, asked, list(map(KenwardRoger, fits)))
+    if asked == "random_intercept":
+        return MixedModel(
+            layout, asked, [Satterthwaite(_random_intercept(visits, y, start)) for y in samples]
+        )
+    basis = compound_symmetry(levels)
+    fits = [fit_reml(visits, y, basis, start) or _unrelated(visits, y) for y in samples]
+    return MixedModel(layout, "robust", list(map(Sandwich, fits)))
+
+
+def _unstructured_fits(visits: Visits, samples: Floats, start: Floats) -> Iterator[Reml]:
+    """Each starts from the one before. They end early where one has no minimum."""
+    basis = unstructured(len(start))
+    for values in samples:
+        fit = fit_reml(visits, values, basis, start)
+        # One level is then a copy or a sum of others, as when the first is 100% for everyone.
+        if fit is None or np.linalg.cond(fit.within) > 1e12:
+            return
+        yield fit
+        start = fit.within
+
+
+def _random_intercept(visits: Visits, values: Floats, start: Floats) -> Reml:
+    """The variance between subjects cannot be negative, and may have a second optimum at 0."""
+    fit = fit_reml(visits, values, compound_symmetry(len(start)), start)
+    none = _unrelated(visits, values)
+    return fit if fit and fit.within[0, 1] > 0 and fit.criterion < none.criterion else none
+
+
+def _unrelated(visits: Visits, values: Floats) -> Reml:
+    """Ordinary least squares."""
+    unit = np.eye(values.shape[1])
+    variance = np.sum(Reml(visits, values, unit[None], unit).residuals ** 2) / visits.df
+    return Reml(visits, values, unit[None], variance * unit)
+
+
+def _first_guess(visits: Visits, values: Floats) -> Floats:
+    """A covariance from the scatter within subjects and in all. There must be some within."""
+    present, sizes = visits.present, visits.present.sum(axis=1, keepdims=True)
+    both = np.dstack([visits.design, values])
+    centred = rows_of(both - present[:, :, None] * (both.sum(axis=1) / sizes)[:, None])
+    design, outcome = centred[:, :-1], centred[:, -1]
+    design = design / np.linalg.norm(rows_of(visits.design), axis=0)
+    spreads, directions = np.linalg.eigh(design.T @ design)
+    varied = spreads > 1e-10
+    basis = design @ (directions[:, varied] / np.sqrt(spreads[varied]))
+    df = sizes.sum() - len(sizes) - varied.sum()
+    if df <= 0:
+        raise CannotAnswerError("too_few_repeats")
+    scatter = np.sum((outcome - basis @ (outcome @ basis)) ** 2)
+    total = _unrelated(visits, values).within[0, 0] if scatter > _rounding(values) else 0
+    if not total or scatter <= 1e-11 * total * visits.df:
+        raise CannotAnswerError("parallel_courses")
+    return np.asarray(np.eye(values.shape[1]) * scatter / df + max(total - scatter / df, 0))
+
+
+def _rounding(values: Floats) -> float:
+    return float(ROUNDING**2 * np.sum(values**2))

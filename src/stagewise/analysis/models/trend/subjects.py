@@ -1,0 +1,107 @@
+"""From a table's rows to a layout: who is followed, in which group, and adjusted for what."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from stagewise.analysis.models.covariates import Covariates, read_covariates
+from stagewise.analysis.models.design import Recipe
+from stagewise.analysis.models.imputation.cells import Outcome
+from stagewise.analysis.models.over_time import on_every_row
+from stagewise.analysis.models.rows import Courses, Indices, Rows, courses, ordered_levels
+from stagewise.analysis.models.trend.layout import Layout
+from stagewise.analysis.models.trend.scores import Levels
+from stagewise.analysis.result import CannotAnswerError, Finding, UsedRows
+from stagewise.data.table import Column
+from stagewise.spec.models import TrendSettings
+
+MOST_LEVELS = 40
+MOST_GROUPS = 20
+
+
+@dataclass(frozen=True)
+class Followed:
+    outcome: Outcome
+    everyone: Courses
+    rows: Indices
+    """Everyone by levels: the table's row that the model uses, or -1."""
+    names: list[str]
+    levels: Levels
+    covariates: Covariates
+    findings: tuple[Finding, ...]
+
+    @property
+    def used(self) -> Indices:
+        """The subjects in the model."""
+        return np.flatnonzero((self.rows >= 0).any(axis=1))
+
+    def without_unreached(self) -> "Followed":
+        return replace(self, rows=np.where(self.outcome.is_stand_in(self.rows), -1, self.rows))
+
+    def layout(self) -> Layout:
+        rows, factors = self.rows[self.used], self.covariates.factors
+        names = [name for name in self.names if name in set(self.everyone.groups[self.used])]
+        group = pd.Index(names).get_indexer(self.everyone.groups[self.used])
+        values = self.covariates.values.loc[rows[rows >= 0]]
+        recipe = Recipe.of(*factors, intercept=False)
+        adjusting = np.zeros((*rows.shape, len(recipe.names)))
+        adjusting[rows >= 0] = recipe.matrix(values)
+        completed = self.outcome.completed(rows, group, adjusting, self.levels.labels)
+        measured = self.outcome.measured(rows)
+        return Layout(measured, completed, group, names, self.levels, factors, dict(values.items()))
+
+    def used_rows(self, time: Column, group: Column | None) -> UsedRows:
+        who, when = np.nonzero(self.rows >= 0)
+        rows = self.rows[who, when]
+        frame = {
+            "subject": self.everyone.subjects[who],
+            "outcome": self.outcome.measured(rows),
+            "time": pd.Categorical.from_codes(when, self.levels.labels),
+        }
+        headings = {"outcome": self.outcome.column.name, "time": time.name}
+        if group and len(self.names) > 1:
+            frame["group"] = pd.Categorical(self.everyone.groups[who], self.names)
+            headings["group"] = group.name
+        for role, name in self.covariates.headings().items():
+            frame[role] = self.covariates.values[name][rows].array
+        return UsedRows(pd.DataFrame(frame), headings | self.covariates.headings())
+
+
+def follow(
+    outcome: Outcome,
+    rows: Rows,
+    settings: TrendSettings,
+    levels: Levels,
+    *,
+    subject: Column,
+    time: Column,
+    group: Column | None,
+) -> Followed:
+    if len(levels.labels) > MOST_LEVELS:
+        raise CannotAnswerError(
+            "too_many_visits", column=time.name, n=len(levels.labels), most=MOST_LEVELS
+        )
+    everyone = courses(outcome.table, settings, time, levels.labels, group)
+    findings, factors = list(everyone.findings), [time]
+    if group:
+        measured = ~np.isnan(everyone.values).all(axis=1)
+        if ungrouped := tuple(everyone.subjects[measured & pd.isna(everyone.groups)]):
+            findings.append(Finding("no_group", {"subjects": ungrouped}))
+        factors.append(on_every_row(group, subject, everyone))
+        rows = rows.without(pd.DataFrame({group.name: pd.isna(rows.labels(factors[1]))}))
+    else:
+        everyone = replace(everyone, groups=np.full_like(everyone.groups, ""))
+    covariates = read_covariates(rows, settings, numeric=[outcome.column], categorical=factors)
+    placed = outcome.rows(subject, everyone.subjects, time, levels.labels)
+    placed[~np.isin(placed, covariates.rows.kept)] = -1
+    groups = everyone.groups[(placed >= 0).any(axis=1)]
+    names = ordered_levels(group, groups, settings) if group else [""]
+    if group and len(names) > MOST_GROUPS:
+        raise CannotAnswerError(
+            "too_many_trend_groups", column=group.name, n=len(names), most=MOST_GROUPS
+        )
+    if not (placed >= 0).any(axis=0).all():
+        raise CannotAnswerError("level_without_groups", column=time.name)
+    findings += covariates.findings
+    return Followed(outcome, everyone, placed, names, levels, covariates, tuple(findings))

@@ -1,0 +1,107 @@
+"""Imputed thresholds in words: how many, how, and what the result is without them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from stagewise.analysis.models.imputation.chains import IMPUTATIONS
+from stagewise.analysis.result import Result
+from stagewise.messages import translatable
+from stagewise.wording.language import Language
+from stagewise.wording.models.changes import MOST_GROUPS_LISTED, Grouped, in_groups
+from stagewise.wording.models.common import Scale, quantity
+
+MESSAGES = {
+    "too_many_unreached": translatable(
+        "No estimate is given: at '{level}', {n} of the {tested} thresholds lie outside the tested "
+        "range, {far} of them far outside. That is too many to impute, and leaving them out would "
+        "bias the result. Choose a threshold that the tests reached, or leave out that time with "
+        "`where` in the data set."
+    ),
+}
+_BARNARD = (
+    "Barnard, J., & Rubin, D. B. (1999). Small-sample degrees of freedom with multiple "
+    "imputation. Biometrika, 86(4), 948–955."
+)
+
+
+def count(result: Result[Grouped]) -> int:
+    return len(result.tables.get("imputations", ())) // IMPUTATIONS
+
+
+def references(result: Result[Grouped]) -> list[str]:
+    return [_BARNARD] if count(result) else []
+
+
+def how_many(result: Result[Grouped], say: Language) -> str:
+    return say.plural(
+        "This includes {n} threshold outside the tested range, imputed from its test's curve.",
+        "This includes {n} thresholds outside the tested range, imputed from their tests' curves.",
+        count(result),
+    )
+
+
+def beside_headline(result: Result[Grouped], write: Scale, *, by_group: bool) -> Iterator[str]:
+    """`by_group`: the headline gave each group's change, and not their average."""
+    say = write.say
+    if not count(result):
+        return
+    yield how_many(result, say)
+    if "without_imputed" not in result.tables:
+        yield say("Without imputation, too few values are left for this estimate.")
+        return
+    rows = list(result.tables["without_imputed"].itertuples())
+    average, *groups = (row for row in rows if row.effect == "change")
+    if by_group and 1 < len(groups) <= MOST_GROUPS_LISTED:
+        changes = in_groups(groups, result.settings, write, intervals=False)
+    else:
+        changes = estimate(average, result, write)
+    if tests := [row for row in rows if row.effect == "groups"]:
+        yield say(
+            "Without imputation, the mean change was {changes}; between groups, {p}.",
+            changes=changes,
+            p=say.p_is(tests[0].p_value),
+        )
+    else:
+        yield say("Without imputation, the mean change was {changes}.", changes=changes)
+
+
+def estimate(row: Any, result: Result[Grouped], write: Scale) -> str:
+    return write.say(
+        "{value}, 95% CI {interval}, {p}",
+        value=quantity(result.settings, result.settings.outcome).of(write.signed(row.estimate)),
+        interval=write.interval(row.conf_low, row.conf_high),
+        p=write.say.p_is(row.p_value),
+    )
+
+
+def methods(result: Result[Grouped], outcome: str, say: Language) -> Iterator[str]:
+    if not count(result):
+        return
+    yield say.plural(
+        "For {outcome}, {n} value lay outside the tested range and was imputed.",
+        "For {outcome}, {n} values lay outside the tested range and were imputed.",
+        count(result),
+        outcome=outcome,
+    )
+    yield say(
+        "Each such threshold was drawn {times} times from its own test's lactate curve, continued "
+        "past the stages and weighted by a regression on the study's other data. The results were "
+        "pooled by Rubin's rules, with the degrees of freedom of Barnard and Rubin (1999).",
+        times=IMPUTATIONS,
+    )
+
+
+def table_note(result: Result[Grouped], say: Language) -> str:
+    if not count(result):
+        return ""
+    return say.plural(
+        "Includes {n} imputed value, pooled by Rubin's rules.",
+        "Includes {n} imputed values, pooled by Rubin's rules.",
+        count(result),
+    )
+
+
+def figure_note(result: Result[Grouped], say: Language) -> str:
+    if not count(result):
+        return ""
+    return say("Only measured values are drawn, but the means include the imputed ones.")
