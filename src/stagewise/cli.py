@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,6 +13,10 @@ from stagewise import InputError, __version__, build, check
 from stagewise.output import terminal
 from stagewise.output.pool import ONE_BLAS_THREAD
 from stagewise.output.starters import files_in, write_new
+
+if TYPE_CHECKING:
+    from stagewise.data.draft.spec import Draft
+    from stagewise.mail.outcome import Outcome
 
 _PATH = click.Path(path_type=Path, readable=False)
 _SPEC = "stagewise.yaml"
@@ -36,7 +40,8 @@ class _Commands(click.Group):
 def main() -> None:
     """Lactate thresholds, study statistics and PDF reports from a lab's own spreadsheets.
 
-    New here? In an empty folder, run `stagewise init`, then `stagewise build stagewise.yaml`.
+    New here? In the folder with your spreadsheet, run `stagewise serve`. Or, in an empty one, run
+    `stagewise init`, then `stagewise build stagewise.yaml`.
 
     \b
     Exit status:
@@ -81,6 +86,93 @@ def check_command(spec: Path) -> None:
     sys.exit(run.status)
 
 
+@main.command(short_help="Review, approve and send in a browser.")
+@click.argument("spec", type=_PATH, required=False)
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any free one."
+)
+@click.option("--no-browser", is_flag=True, help="Only print the page's address.")
+def serve(spec: Path | None, port: int, no_browser: bool) -> None:
+    """Start the local page, on which tests are reviewed and reports approved and sent.
+
+    In a folder without a spec, the page drafts one. Only this computer can reach it.
+    """
+    import threading
+    import webbrowser
+
+    from stagewise.desk.server import Server, spec_to_serve
+
+    server = Server(spec_to_serve(spec, _SPEC), port)
+    terminal.echo(server.address)
+    terminal.echo("Keep this window open while you use the page. Ctrl+C ends it.", err=True)
+    if not no_browser:
+        threading.Thread(target=webbrowser.open, args=(server.address,), daemon=True).start()
+    server.run()
+
+
+@main.command("approve", short_help="Approve athletes' reports for sending.")
+@click.argument("spec", type=_PATH)
+@click.option("--subject", multiple=True, metavar="ID", help="This athlete's. Repeatable.")
+@click.option("--all", "everyone", is_flag=True, help="Every report that is not held.")
+@click.option("--address", help="Confirm that this address in the data is the athlete's own.")
+def approve_command(
+    spec: Path, subject: tuple[str, ...], everyone: bool, address: str | None
+) -> None:
+    """Approve the words and numbers of athletes' reports, as they are now."""
+    from stagewise.mail.approve import approve
+
+    if bool(subject) == everyone:
+        raise click.UsageError("Give either --subject ID or --all.")
+    if address and len(subject) != 1:
+        raise click.UsageError("--address needs one --subject.")
+    outcome = approve(spec, None if everyone else subject, address)
+    counts = f"Approved: {len(outcome.done)}. Approved or sent before: {outcome.already}."
+    _finish(outcome, "Approved", "Not approved", counts)
+
+
+@main.command("send", short_help="Mail each approved report to its athlete, once.")
+@click.argument("spec", type=_PATH)
+@click.option("--dry-run", is_flag=True, help="List who would get what. Send and record nothing.")
+@click.option("--drafts", type=_PATH, metavar="DIR", help="Write .eml files, and use no server.")
+@click.option("--again", multiple=True, metavar="ID", help="Send this athlete's report once more.")
+@click.option(
+    "--delivered", multiple=True, metavar="ID", help="Record that this athlete has their report."
+)
+@click.option("--quiet", is_flag=True, help="Print only when something needs attention.")
+def send_command(spec: Path, quiet: bool, **options: Any) -> None:
+    """Mail each approved report that is not yet sent.
+
+    The server's password comes from the environment variable STAGEWISE_MAIL_PASSWORD.
+    """
+    from stagewise.mail.send import send
+
+    if options["dry_run"] and (options["again"] or options["delivered"]):
+        raise click.UsageError(
+            "--dry-run records nothing, so give it without --again or --delivered."
+        )
+    outcome = send(spec, **options)
+    did = "Would send" if options["dry_run"] else "Drafted" if options["drafts"] else "Sent"
+    counts = (
+        f"{did}: {len(outcome.done)}. Sent before: {outcome.already}. "
+        f"Not approved: {outcome.unapproved}."
+    )
+    if outcome.status or not quiet:
+        _finish(outcome, did, "Needs attention", counts)
+
+
+def _finish(outcome: "Outcome", did: str, trouble: str, counts: str) -> None:
+    for report, address in outcome.done:
+        terminal.echo(f"{did} {report.path}" + (f" to {address}" if address else ""))
+    if outcome.attention:
+        terminal.echo(f"{trouble}:", "yellow")
+    for where, why in outcome.attention:
+        terminal.echo(f"  {where}: {why}")
+    for remedy in outcome.remedies:
+        terminal.echo(remedy)
+    terminal.echo(counts)
+    sys.exit(outcome.status)
+
+
 @main.command(short_help="Write a first stagewise.yaml here.")
 @click.argument("data", type=_PATH, required=False)
 @click.option("--blank", is_flag=True, help="Write an empty workbook to fill in, and its spec.")
@@ -92,9 +184,7 @@ def init(data: Path | None, blank: bool) -> None:
     if data and blank:
         raise click.UsageError("Give DATA or --blank, not both.")
     if data:
-        from stagewise.data.draft.spec import draft_spec
-
-        draft = draft_spec(data.absolute(), Path.cwd())
+        draft = _drafted(data.absolute())
         _write(Path(), {_SPEC: draft.text.encode(errors="replace")})
         for line in draft.recognised:
             terminal.echo(line)
@@ -110,6 +200,30 @@ def init(data: Path | None, blank: bool) -> None:
         _write(Path(), files_in(example_folder()))
         first = ""
     terminal.echo(f"Next, {first}run: stagewise build {_SPEC}")
+
+
+def _drafted(data: Path) -> "Draft":
+    """On a terminal, asks what the file does not settle."""
+    from stagewise.data.draft.spec import draft_spec
+
+    draft = draft_spec(data, Path.cwd())
+    can_ask = sys.stdin.isatty() and sys.stdout.isatty() and not os.path.lexists(_SPEC)
+    answers: dict[str, str] = {}
+    while can_ask and (question := next((q for q in draft.questions if q.required), None)):
+        terminal.echo(question.question)
+        for number, choice in enumerate(question.choices, 1):
+            terminal.echo(f"  {number}. {choice}")
+        if question.choices:
+            number = click.prompt("Number", type=click.IntRange(1, len(question.choices)))
+            answer = question.choices[number - 1]
+        else:
+            answer = click.prompt("Answer")
+        try:
+            draft = draft_spec(data, Path.cwd(), answers | {question.key: answer})
+            answers[question.key] = answer
+        except InputError as error:
+            terminal.echo(str(error), "red")
+    return draft
 
 
 @main.command()

@@ -1,0 +1,1 @@
+"""The local page, on which staff review tests, and approve and send reports."""

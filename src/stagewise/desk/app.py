@@ -1,0 +1,241 @@
+"""The page's addresses. A GET shows a screen, and only a POST changes anything."""
+
+import io
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import Any, cast
+
+import jinja2
+from flask import (
+    Blueprint,
+    Flask,
+    current_app,
+    g,
+    redirect,
+    render_template,
+    request,
+    send_file,
+    url_for,
+)
+from flask.typing import ResponseReturnValue as Answer
+from werkzeug.local import LocalProxy
+
+from stagewise.desk import first_spec, release
+from stagewise.desk.chosen import RefusedError, chosen_test
+from stagewise.desk.deciding import entries_for
+from stagewise.desk.guard import protect
+from stagewise.desk.names import BADGES
+from stagewise.desk.one_test import test_view
+from stagewise.desk.overview import overview, rows
+from stagewise.desk.session import LANGUAGES, Session
+from stagewise.documents.assets import example_folder, is_svg
+from stagewise.documents.pdf import write_pdf
+from stagewise.figures.canvas import FONT_FILES
+from stagewise.figures.colours import readable
+from stagewise.mail.send import send
+from stagewise.output.decisions import add_entries
+from stagewise.output.starters import files_in, write_new
+from stagewise.problems import DocumentError, InputError
+from stagewise.spec.decisions import Entry, Log
+
+page = Blueprint("page", __name__)
+session = cast(Session, LocalProxy(lambda: current_app.config["SESSION"]))
+_NEED_NO_STUDY = ("page.version", "page.font", "page.logo")
+
+
+def create_app(own: Session, token: str) -> Flask:
+    app = Flask(__name__, static_url_path=f"/{token}/static")
+    app.config.update(SESSION=own, MAX_FORM_PARTS=100_000)
+    app.jinja_options = {
+        "undefined": jinja2.StrictUndefined,
+        "trim_blocks": True,
+        "lstrip_blocks": True,
+    }
+    protect(app, token)
+    app.register_blueprint(page, url_prefix=f"/{token}")
+    return app
+
+
+@page.before_request
+def _begin() -> None:
+    if request.endpoint not in _NEED_NO_STUDY:
+        g.is_locked = session.lock.acquire()
+        g.version = session.version()
+        session.workspace.refresh()
+        g.say = session.say(request.accept_languages.best_match(LANGUAGES))
+
+
+@page.teardown_request
+def _end(_: object) -> None:
+    if g.pop("is_locked", False):
+        session.lock.release()
+
+
+def _screen(template: str, **view: Any) -> str:
+    frame = session.frame(g.say) | {"version": g.version, "badges": BADGES}
+    return render_template(f"{template}.html", **frame, **view)
+
+
+@page.errorhandler(RefusedError)
+@page.errorhandler(DocumentError)
+@page.errorhandler(InputError)
+def _problem(error: Exception) -> Answer:
+    problems = error.problems if isinstance(error, InputError) else [error]
+    is_spec = isinstance(error, InputError) and session.assets is None and session.has_spec
+    return _screen("problem", problems=list(map(str, problems)), is_spec=is_spec), 409
+
+
+def _to(screen: str, **keys: Any) -> Answer:
+    return redirect(url_for(screen, **keys), 303)
+
+
+@page.get("/")
+def home() -> Answer:
+    folder = session.workspace.path.parent
+    if not session.has_spec:
+        return _screen("files", folder=str(folder), sources=first_spec.sources(folder))
+    search, everyone = request.args.get("q", ""), "all" in request.args
+    output = session.workspace.analysed.root
+    view = overview(session.workspace, search, everyone, g.say)
+    return _screen("overview", **view, building=session.building, output=str(output))
+
+
+@page.get("/draft")
+def draft() -> Answer:
+    if session.has_spec:
+        return _to(".home")
+    path = session.workspace.path
+    view = first_spec.draft_view(path.parent, request.args, g.say)
+    return _screen("draft", **view, spec=path.name)
+
+
+@page.post("/draft")
+def write_spec() -> Answer:
+    first_spec.write_spec(session.workspace.path, request.form, g.say)
+    return _to(".home")
+
+
+@page.post("/example")
+def write_example() -> Answer:
+    path, files = session.workspace.path, files_in(example_folder())
+    files[path.name] = files.pop("stagewise.yaml")
+    write_new(path.parent, files)
+    return _to(".home")
+
+
+@page.get("/test")
+def test() -> Answer:
+    workspace = session.workspace
+    chosen = chosen_test(workspace, request.args, g.say)
+    label = chosen.test.test
+    showing = (
+        release.report_keys(report)
+        for report in workspace.reports(chosen.subject)
+        if any(each.test.test == label for each in report.job.tests.get(chosen.analysis, ()))
+    )
+    view = test_view(chosen, readable(session.lab.colour))
+    return _screen("test", **view, report=next(showing, None))
+
+
+@page.post("/test")
+def decide() -> Answer:
+    workspace = session.workspace
+
+    def entries(_: Log) -> list[Entry]:
+        workspace.refresh()
+        return entries_for(request.form, chosen_test(workspace, request.form, g.say))
+
+    add_entries(workspace.path, entries, session.by)
+    return _to(".test", **{key: request.form.get(key) for key in ("analysis", "subject", "test")})
+
+
+@page.get("/next")
+def next_athlete() -> Answer:
+    """The first other athlete who needs a decision or an approval."""
+    for row in rows(session.workspace, g.say):
+        if row.state in ("held", "lapsed", "unapproved") and row.subject != request.args.get(
+            "after"
+        ):
+            tests = session.workspace.analysed.study.lactate(row.analysis).recorded[row.subject]
+            return _to(".test", analysis=row.analysis, subject=row.subject, test=tests[row.at].test)
+    return _to(".home")
+
+
+@page.get("/report")
+def report() -> Answer:
+    chosen = release.chosen_report(session.workspace, request.args, g.say)
+    return _screen("report", **release.report_view(session.workspace, chosen, g.say))
+
+
+@page.get("/report.pdf")
+def pdf() -> Answer:
+    chosen = release.chosen_report(session.workspace, request.args, g.say)
+    content = io.BytesIO(write_pdf(chosen.job.source()))
+    return send_file(content, "application/pdf", download_name=PurePosixPath(chosen.path).name)
+
+
+@page.post("/report")
+def approve() -> Answer:
+    workspace = session.workspace
+    # The words that were read must be named, so that no others can be approved.
+    keys = {"words": ""} | request.form.to_dict()
+    chosen = release.chosen_report(workspace, keys, g.say)
+    add_entries(
+        workspace.path, partial(release.release_entries, keys, workspace, chosen, g.say), session.by
+    )
+    return _to(".report", **release.report_keys(chosen))
+
+
+@page.get("/mail")
+def mail() -> Answer:
+    return _screen("mail", **release.mail_view(session.workspace, None, g.say), last=None)
+
+
+@page.post("/mail")
+def send_mail() -> Answer:
+    workspace, shown = session.workspace, set(request.form.getlist("mail"))
+    as_drafts = request.form.get("did") == "drafts"
+    outcome = send(
+        workspace.path,
+        drafts=workspace.path.parent / release.DRAFTS if as_drafts else None,
+        say=g.say,
+        only=lambda report, address: release.mail_key(report, address) in shown,
+        by=session.by,
+    )
+    g.version = session.version()
+    workspace.refresh()
+    last = {"count": len(outcome.done), "as_drafts": as_drafts}
+    return _screen("mail", **release.mail_view(workspace, outcome, g.say), last=last)
+
+
+@page.post("/build")
+def build() -> Answer:
+    session.building.start(session.workspace.path)
+    return _to(".home")
+
+
+@page.post("/settings")
+def settings() -> Answer:
+    session.by = " ".join(request.form.get("by", "").split())[:80] or session.by
+    if (code := request.form.get("language")) != g.say.code:
+        session.language = code if code in LANGUAGES else None
+    back, start = request.referrer or "", url_for(".home", _external=True)
+    return redirect(back if back.startswith(start) else start, 303)
+
+
+@page.get("/version")
+def version() -> Answer:
+    return session.version(), {"Content-Type": "text/plain"}
+
+
+@page.get("/logo")
+def logo() -> Answer:
+    if not (session.assets and (content := session.assets.logo)):
+        return "", 404
+    kind = "svg+xml" if is_svg(content) else "png" if content.startswith(b"\x89PNG") else "jpeg"
+    return content, {"Content-Type": f"image/{kind}"}
+
+
+@page.get("/static/font-<any('400', '600'):weight>.ttf")
+def font(weight: str) -> Answer:
+    return send_file(Path(FONT_FILES["normal", int(weight)]), "font/ttf", max_age=86_400)

@@ -1,0 +1,74 @@
+"""The test that a request names."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from stagewise.analysis.lactate.analyse import LactateResult
+from stagewise.analysis.lactate.evaluate import evaluate
+from stagewise.analysis.lactate.history import Record
+from stagewise.analysis.lactate.results import TestResult
+from stagewise.data.steptests.logged import decided, samples_text
+from stagewise.data.steptests.recorded import StepTest
+from stagewise.desk.workspace import Workspace
+from stagewise.wording.language import Language
+from stagewise.wording.loads import Loads
+
+
+class RefusedError(Exception):
+    """A request that cannot be met. The message is in the reader's language."""
+
+
+@dataclass(frozen=True)
+class ChosenTest:
+    analysis: str
+    lactate: LactateResult
+    subject: str
+    at: int
+    say: Language
+
+    @property
+    def records(self) -> tuple[Record, ...]:
+        return self.lactate.athletes[self.subject]
+
+    @property
+    def record(self) -> Record:
+        return self.records[self.at]
+
+    @property
+    def keys(self) -> dict[str, str]:
+        return {"analysis": self.analysis, "subject": self.subject, "test": self.test.test}
+
+    @property
+    def loads(self) -> Loads:
+        return Loads(self.lactate.settings.unit, self.say)
+
+    @cached_property
+    def test(self) -> StepTest:
+        """With its values, also where a doubt keeps them from every document."""
+        label = self.record.result.test.test
+        test = next(each for each in self.lactate.recorded[self.subject] if each.test == label)
+        return decided(test, test.decisions, self.loads.unit)
+
+    @cached_property
+    def shown(self) -> TestResult:
+        """Whose samples and curve the page draws."""
+        result = self.record.result
+        if self.test.is_held and self.test.excluded is None:
+            return evaluate(replace(self.test, doubts=()), self.lactate.settings)
+        return result
+
+    @property
+    def samples(self) -> str:
+        return samples_text(self.test, self.loads.unit)
+
+
+def chosen_test(workspace: Workspace, keys: Mapping[str, str], say: Language) -> ChosenTest:
+    study = workspace.analysed.study
+    analysis, subject = keys.get("analysis", ""), keys.get("subject", "")
+    if analysis in study.spec.lactate_analyses:
+        result = study.lactate(analysis)
+        for at, record in enumerate(result.athletes.get(subject, ())):
+            if record.result.test.test == keys.get("test", ""):
+                return ChosenTest(analysis, result, subject, at, say)
+    raise RefusedError(say("The data no longer hold this test."))

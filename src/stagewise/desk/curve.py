@@ -1,0 +1,90 @@
+"""A test's curve for the page, and where on it the browser is to put the handles."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from markupsafe import Markup
+
+from stagewise.analysis.lactate.history import Record
+from stagewise.analysis.lactate.results import TestResult
+from stagewise.figures.canvas import ACCENT, FAINT, MUTED, Canvas, Plot
+from stagewise.figures.lactate.athlete import ZONE_STRIP, draw_zones
+from stagewise.figures.lactate.marks import (
+    draw_curve,
+    draw_samples,
+    lactate_limits,
+    load_limits,
+    ring_suspects,
+)
+from stagewise.figures.panel import Limits, Panel, padded
+from stagewise.wording.loads import Loads
+
+WIDTH, HEIGHT = 174, 104
+_LEFT, _RIGHT, _BOTTOM, _TOP = 8, 172, 15, 74
+
+
+@dataclass(frozen=True)
+class Curve:
+    svg: Markup
+    x_limits: Limits
+    y_limits: Limits
+
+    def left(self, intensity: float) -> float:
+        """In percent of the picture's width."""
+        return round(100 * float(np.interp(intensity, self.x_limits, (_LEFT, _RIGHT))) / WIDTH, 2)
+
+    def top(self, lactate: float) -> float:
+        height = float(np.interp(lactate, self.y_limits, (_BOTTOM, _TOP)))
+        return round(100 * (1 - height / HEIGHT), 2)
+
+
+def draw(
+    result: TestResult,
+    earlier: Sequence[TestResult],
+    record: Record,
+    loads: Loads,
+    colour: str,
+) -> Curve:
+    limits = load_limits([result], 0.05), lactate_limits([result])
+    on = partial(_draw, result, earlier, record, loads, limits)
+    svg = Plot("curve", "", "", on, HEIGHT, WIDTH).render(loads.say, colour, "svg").decode()
+    return Curve(Markup(svg[svg.index("<svg") :]), *limits)
+
+
+def _draw(
+    result: TestResult,
+    earlier: Sequence[TestResult],
+    record: Record,
+    loads: Loads,
+    limits: tuple[Limits, Limits],
+    canvas: Canvas,
+) -> None:
+    say = canvas.say
+    panel = Panel(canvas, _LEFT, _BOTTOM, _RIGHT - _LEFT, _TOP - _BOTTOM, *limits)
+    low, high = panel.x_limits
+    stages = [p for p in result.points if p.intensity and low <= p.intensity <= high]
+    if has_zones := any(border.intensity for border in record.zoning.borders):
+        draw_zones(panel, record)
+    panel.y_axis(panel.number_ticks(panel.y_limits, 7), say("Lactate (mmol/L)"))
+    ticks = [(p.intensity or 0, loads.stage(p.intensity)) for p in stages]
+    panel.x_axis(ticks, loads.heading, drop=ZONE_STRIP if has_zones else 0)
+    for other in earlier:
+        if curve := other.curve:
+            x, y = curve.intensity, curve.lactate
+            inside = (low <= x) & (x <= high) & (y >= 0) & (y <= panel.y_limits[1])
+            if inside.any() and not curve.unsupported:
+                panel.line(x[inside], y[inside], FAINT, 1)
+    draw_curve(panel, result, canvas.colour, 1.8, band=True)
+    ring_suspects(panel, result)
+    draw_samples(panel, result)
+    if pulses := [(p.intensity or 0, p.sample.heart_rate) for p in stages if p.sample.heart_rate]:
+        at, rates = zip(*pulses, strict=True)
+        strip = Panel(canvas, _LEFT, _TOP + 7, panel.width, 11, limits[0], padded(rates, 0.01))
+        strip.text(1, strip.top + 1.5, say("Heart rate (bpm)"), ACCENT, ha="left")
+        strip.line(at, rates, ACCENT, 1.1)
+        strip.dots(at, rates, ACCENT, 1.6, "s")
+        if len(pulses) <= 20:
+            for load, rate in pulses:
+                strip.text(strip.x(load), strip.y(rate) + 2.6, say.number(rate), MUTED, size=7.5)

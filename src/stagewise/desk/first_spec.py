@@ -1,0 +1,101 @@
+"""The page in a folder without a spec: choose the data, settle the guesses, write the spec."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from stagewise.data.cells import as_text, is_blank
+from stagewise.data.draft.spec import Draft, draft_spec
+from stagewise.data.files.reading import read_sheets
+from stagewise.data.files.sheet import Sheet, column_letters
+from stagewise.data.files.sources import matching_files, shown_name
+from stagewise.desk.chosen import RefusedError
+from stagewise.output.starters import write_new
+from stagewise.problems import InputError
+from stagewise.wording.language import Language
+
+_ROWS, _COLUMNS, _SHEETS = 14, 26, 3
+_ANSWER, _GUESS = "answer:", "guess:"
+
+
+def spreadsheets(folder: Path) -> list[str]:
+    """Those in the folder and in the folders directly within it."""
+    paths = matching_files("*", folder)
+    for inner in sorted(folder.glob("[!.]*/")):
+        try:
+            paths += matching_files(inner.name, folder)
+        except OSError:
+            continue
+    return [shown_name(path, folder) for path in paths]
+
+
+def sources(folder: Path) -> dict[str, int]:
+    """What a spec could read, with the number of files: each folder with several, and each file."""
+    files = spreadsheets(folder)
+    counts = Counter(Path(file).parent.as_posix() for file in files)
+    folders = {f"{name}/*".removeprefix("./"): n for name, n in counts.items() if n > 1}
+    return folders | dict.fromkeys(files, 1)
+
+
+def draft_view(folder: Path, keys: Mapping[str, str], say: Language) -> dict[str, Any]:
+    data = _source(folder, keys, say)
+    view: dict[str, Any] = {"data": data, "sheets": [], "draft": None, "problems": ()}
+    try:
+        first = matching_files(data, folder)[0]
+        sheets = [s for s in read_sheets(first, shown_name(first, folder)) if not s.hidden]
+        view["sheets"] = [_first_rows(sheet) for sheet in sheets[:_SHEETS]]
+        view["draft"], view["answered"] = _drafted(folder, data, keys)
+    except InputError as error:
+        view["problems"] = error.problems
+    return view
+
+
+def write_spec(path: Path, keys: Mapping[str, str], say: Language) -> None:
+    draft, _ = _drafted(path.parent, _source(path.parent, keys, say), keys)
+    if any(question.required for question in draft.questions):
+        raise RefusedError(say("Answer the open questions first."))
+    text = re.sub(r"(?m)^language: .*", f"language: {say.code}  # en, de or nb", draft.text)
+    write_new(path.parent, {path.name: text.encode(errors="replace")})
+
+
+def _source(folder: Path, keys: Mapping[str, str], say: Language) -> str:
+    if (data := keys.get("data", "")) not in sources(folder):
+        raise RefusedError(say("This file is no longer in the folder."))
+    return data
+
+
+def _drafted(folder: Path, data: str, keys: Mapping[str, str]) -> tuple[Draft, dict[str, str]]:
+    """A guess that was left as it stood is no answer, since another answer may change it."""
+    given = {
+        name.removeprefix(_ANSWER): value
+        for name, value in keys.items()
+        if name.startswith(_ANSWER)
+        and value
+        and value != keys.get(_GUESS + name.removeprefix(_ANSWER))
+    }
+    answers: dict[str, str] = {}
+    while True:
+        draft = draft_spec(folder / data, folder, answers)
+        fitting = (
+            question.key
+            for question in draft.questions
+            if question.key in given.keys() - answers.keys()
+            and (not question.choices or given[question.key] in question.choices)
+        )
+        if (key := next(fitting, None)) is None:
+            return draft, answers
+        answers[key] = given[key]
+
+
+def _first_rows(sheet: Sheet) -> dict[str, Any]:
+    filled = ((n, row) for n, row in enumerate(sheet.rows, 1) if not all(map(is_blank, row)))
+    rows = list(islice(filled, _ROWS))
+    width = min(max((len(row) for _, row in rows), default=0), _COLUMNS)
+    return {
+        "title": " · ".join(filter(None, [sheet.file, sheet.name])),
+        "letters": [column_letters(column) for column in range(width)],
+        "rows": [(n, [as_text(sheet.at(n - 1, at))[:60] for at in range(width)]) for n, _ in rows],
+    }

@@ -1,0 +1,270 @@
+"""What the page shows of one test, as text that is ready to print."""
+
+import math
+from dataclasses import asdict, replace
+from typing import Any
+
+from stagewise.analysis.lactate.results import BY_HAND, TestResult, Threshold
+from stagewise.data.cells import CellError
+from stagewise.data.steptests.logged import (
+    changed_samples,
+    sample_names,
+    typed_load,
+    why_outdated,
+)
+from stagewise.data.steptests.samples import as_load
+from stagewise.desk import curve
+from stagewise.desk.chosen import ChosenTest
+from stagewise.desk.deciding import renewed
+from stagewise.desk.names import athlete_name, signature
+from stagewise.figures.colours import zone_colours
+from stagewise.messages import translatable
+from stagewise.spec.decisions import Decision
+from stagewise.wording.lactate import athlete as words
+from stagewise.wording.lactate.changes import marked_load
+from stagewise.wording.lactate.findings import for_staff
+from stagewise.wording.lactate.methods import method_name
+from stagewise.wording.lactate.names import lactate_finding, test_name
+from stagewise.wording.lactate.review import ranked
+from stagewise.wording.lactate.stages import stages_tables
+from stagewise.wording.lactate.zones import zone_advice, zone_rows
+from stagewise.wording.loads import Loads
+
+_EARLIER_CURVES = 3
+_MOST_STOPS = 2000
+_REASONS = (
+    translatable("Contaminated sample"),
+    translatable("Too little blood"),
+    translatable("Meter error"),
+    translatable("Taken at the wrong time"),
+    translatable("Recorded wrongly"),
+)
+
+
+def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
+    say, loads, settings = chosen.say, chosen.loads, chosen.lactate.settings
+    record, shown, test = chosen.record, chosen.shown, chosen.test
+    result = record.result
+    earlier = [r.result for r in chosen.records[: chosen.at] if r.result.status == "ok"]
+    earlier = earlier[-_EARLIER_CURVES:]
+    has_stages = any(point.intensity for point in shown.points)
+    picture = curve.draw(shown, earlier, record, loads, colour) if has_stages else None
+    zones = zone_rows(record.zoning, settings, loads)
+    findings = [
+        {
+            "text": for_staff(lactate_finding(finding, loads), finding),
+            "place": str(finding.place or ""),
+            "level": finding.level,
+        }
+        for finding in (*result.findings, *record.findings)
+        if finding.code != "outdated_decision"
+    ]
+    levels = {finding.level for finding in result.findings}
+    no_zones = record.zoning.reason if result.status == "ok" else None
+    return {
+        "keys": chosen.keys,
+        "seen": chosen.keys | {"samples": chosen.samples},
+        "athlete": athlete_name(chosen.lactate.recorded[chosen.subject], say),
+        "facts": [chosen.subject, *words.facts(replace(shown, status="ok"), settings, say)],
+        "status": result.status,
+        "excluded": test.excluded,
+        "private_note": test.private_note,
+        "open_findings": [each for each in findings if each["level"] != "note"],
+        "notes": [each for each in findings if each["level"] == "note"],
+        "can_accept": "review" in levels and "failed" not in levels and test.accepted is None,
+        "cards": words.cards(result, settings, loads),
+        "curve": picture,
+        "has_earlier": bool(earlier),
+        "handles": _handles(result, picture, loads) if picture else [],
+        "stops": _stops(result, picture, loads) if picture else [],
+        "thresholds": [_threshold(result, marker, loads) for marker in ("lt1", "lt2")],
+        "units": _units(chosen),
+        "stages": stages_tables(shown, settings, loads)[0] if shown.points else None,
+        "samples": _samples(chosen, picture),
+        "reasons": [say(reason) for reason in _REASONS],
+        "load_heading": loads.heading,
+        "zones": [
+            asdict(zone) | {"colours": zone_colours(zone.number - 1, len(record.zoning.zones))}
+            for zone in zones
+        ],
+        "zone_advice": zone_advice(record.zoning, loads),
+        "no_zones": no_zones and lactate_finding(no_zones, loads),
+        "methods": [_method(each, result, picture, loads) for each in ranked(shown) if picture],
+        "comment": test.comment or "",
+        "tests": [_other_test(chosen, at) for at in reversed(range(len(chosen.records)))],
+        "decisions": [_decision(each, chosen) for each in reversed(test.decisions)],
+    }
+
+
+def _handles(result: TestResult, picture: curve.Curve, loads: Loads) -> list[dict[str, Any]]:
+    """A threshold that was not found waits at the curve's end, to be dragged in."""
+    if result.status != "ok" or not result.curve:
+        return []
+    ends = {"lt1": result.curve.intensity[0], "lt2": result.curve.intensity[-1]}
+    return [
+        {
+            "marker": marker,
+            "left": picture.left(threshold.intensity or end),
+            "label": loads.with_unit(threshold.intensity),
+            "is_found": threshold.intensity is not None,
+        }
+        for marker, end in ends.items()
+        for threshold in [getattr(result, marker)]
+    ]
+
+
+def _stops(result: TestResult, picture: curve.Curve, loads: Loads) -> list[tuple[float, str, str]]:
+    """Each load that a report can print: its place, its label, and how it is typed."""
+    if result.status != "ok" or not result.curve:
+        return []
+    first, last = float(result.curve.intensity[0]), float(result.curve.intensity[-1])
+    stops, load = [], loads.printed(first)
+    for _ in range(_MOST_STOPS):
+        if load > last:
+            break
+        if load >= first:
+            stops.append((picture.left(load), loads.with_unit(load), typed_load(load, loads.unit)))
+        load = loads.next_up(load)
+    return stops
+
+
+def _threshold(result: TestResult, marker: str, loads: Loads) -> dict[str, str]:
+    threshold = getattr(result, marker)
+    return {
+        "marker": marker,
+        "method": "" if threshold.method == BY_HAND else threshold.method,
+        "reason": lactate_finding(threshold.reason, loads) if threshold.reason else "",
+    }
+
+
+def _units(chosen: ChosenTest) -> dict[str, str]:
+    loads = chosen.loads
+    units: dict[str, str] = {"load": loads.unit}
+    if second := loads.pace_beside(chosen.lactate.settings.sport):
+        units["second"] = second.unit
+    if chosen.record.result.peak_heart_rate:
+        units["heart_rate"] = chosen.say("bpm")
+    return units
+
+
+def _samples(chosen: ChosenTest, picture: curve.Curve | None) -> list[dict[str, Any]]:
+    names = sample_names(chosen.test, chosen.loads.unit)
+    rows = []
+    for name, point in zip(names, chosen.shown.points, strict=True):
+        sample, spot = point.sample, None
+        if picture and point.intensity and sample.lactate is not None:
+            (low, high), top = picture.x_limits, picture.y_limits[1]
+            if low <= point.intensity <= high and sample.lactate <= top:
+                spot = picture.left(point.intensity), picture.top(sample.lactate)
+        rows.append(
+            {
+                "name": name,
+                "label": _sample_label(name, chosen.loads),
+                "has_reading": sample.lactate is not None,
+                "excluded": sample.excluded,
+                "suspect": point.suspect,
+                "cell": sample.place.cell or "",
+                "place": str(sample.place),
+                "spot": spot,
+            }
+        )
+    return rows
+
+
+def _method(
+    answer: Threshold, result: TestResult, picture: curve.Curve, loads: Loads
+) -> dict[str, Any]:
+    row: dict[str, Any] = {
+        "key": answer.method,
+        "name": method_name(answer.method, loads.say),
+        "value": loads.with_unit(answer.intensity),
+        "heart_rate": loads.say.number(answer.heart_rate),
+        "reason": lactate_finding(answer.reason, loads) if answer.reason else "",
+        "marks": [m for m in ("lt1", "lt2") if getattr(result, m).method == answer.method],
+        "bar": None,
+    }
+    if answer.intensity:
+        ends = [answer.low or answer.intensity, answer.high or answer.intensity]
+        row["range"] = "–".join(loads.number(end) if math.isfinite(end) else "…" for end in ends)
+        low, high = map(picture.left, ends)
+        row["bar"] = {
+            "left": low,
+            "width": round(high - low, 2),
+            "at": picture.left(answer.intensity),
+        }
+    return row
+
+
+def _other_test(chosen: ChosenTest, at: int) -> dict[str, Any]:
+    result, loads = chosen.records[at].result, chosen.loads
+    return {
+        "keys": chosen.keys | {"test": result.test.test},
+        "name": test_name(result.test, chosen.say) or chosen.say("Test"),
+        "is_shown": at == chosen.at,
+        "status": result.status,
+        "values": [
+            *(marked_load(result, marker, loads) for marker in ("lt1", "lt2")),
+            loads.number(result.peak),
+        ],
+    }
+
+
+def _decision(decision: Decision, chosen: ChosenTest) -> dict[str, Any]:
+    say, loads, test = chosen.say, chosen.loads, chosen.test
+    outdated = ""
+    if why_outdated(decision, test, loads.unit):
+        gone, new = (
+            say.join(_sample_label(name, loads, pulse=True) for name in names) or "–"
+            for names in changed_samples(decision, test, loads.unit)
+        )
+        outdated = (
+            say("The test's id, label or findings have changed since.")
+            if gone == new
+            else say(
+                "The samples have changed since. Then: {then}. Now: {now}.", then=gone, now=new
+            )
+        )
+    return {
+        "n": decision.n,
+        "what": _what(decision, loads),
+        "text": decision.text,
+        "signature": signature(decision, say),
+        "outdated": outdated,
+        "can_keep": bool(outdated and renewed(decision, chosen)),
+    }
+
+
+def _what(decision: Decision, loads: Loads) -> str:
+    say = loads.say
+    match decision.did:
+        case "leave_out":
+            return say("Left out {sample}", sample=_sample_label(decision.sample, loads))
+        case "restore":
+            return say("Restored {sample}", sample=_sample_label(decision.sample, loads))
+        case "leave_out_test":
+            return say("Left out the whole test")
+        case "accept":
+            return say("Accepted the test")
+        case "comment":
+            return say("Wrote the comment")
+        case "lt1" | "lt2":
+            method = decision.method and method_name(decision.method, say)
+            value = method or _load_label(decision.load, loads)
+            return say("Set {threshold} to {value}", threshold=decision.did.upper(), value=value)
+
+
+def _load_label(typed: str, loads: Loads) -> str:
+    named = {"rest": loads.say("Rest"), "recovery": loads.say("After the test")}
+    try:
+        return named.get(typed) or loads.stage_with_unit(as_load(typed, loads.unit, None))
+    except CellError:
+        return typed
+
+
+def _sample_label(name: str, loads: Loads, pulse: bool = False) -> str:
+    load, lactate, rate, *_ = *name.split(), "", "", ""
+    point = loads.say.number(0.5, 1)[1]
+    readings = [f"{lactate.replace('.', point)} mmol/L"]
+    if pulse and rate and not rate.startswith("#"):
+        readings.append(loads.say("{rate} bpm", rate=rate))
+    return f"{_load_label(load, loads)} ({', '.join(readings)})"

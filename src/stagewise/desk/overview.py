@@ -1,0 +1,136 @@
+"""The list of athletes, with those who need a person first."""
+
+import unicodedata
+from dataclasses import dataclass
+from typing import Any
+
+from stagewise.analysis.lactate.history import latest_index
+from stagewise.desk.names import athlete_name
+from stagewise.desk.workspace import Workspace
+from stagewise.mail.reports import Register, Report
+from stagewise.messages import translatable
+from stagewise.wording.exports import finding_text
+from stagewise.wording.lactate.changes import marked_load
+from stagewise.wording.lactate.findings import for_staff
+from stagewise.wording.lactate.names import SPORTS, lactate_finding, test_name
+from stagewise.wording.language import Language
+from stagewise.wording.loads import Loads
+
+MOST_IN_GROUP = 100
+_MOST_TESTS = 4
+_GROUPS = {
+    translatable("Need a decision"): ("held", "kept", "uncertain", "address", "look"),
+    translatable("To read and approve"): ("lapsed", "unapproved"),
+    translatable("Approved"): ("approved",),
+    translatable("Sent"): ("sent",),
+    translatable("No report"): ("empty", ""),
+}
+_URGENCY = [state for states in _GROUPS.values() for state in states]
+
+
+@dataclass(frozen=True)
+class Row:
+    analysis: str
+    subject: str
+    name: str
+    state: str
+    at: int
+    """The test to open: the first that needs a person, else the latest."""
+    report: Report | None
+
+
+def rows(workspace: Workspace, say: Language) -> list[Row]:
+    """One for each athlete in each analysis, the most urgent first."""
+    study, register = workspace.analysed.study, Register(workspace.log)
+    workspace.all_reports()
+    found = []
+    for analysis, settings in study.spec.lactate_analyses.items():
+        lactate = study.lactate(analysis)
+        for subject, records in lactate.athletes.items():
+            results = [record.result for record in records]
+            waiting = [
+                n for n, r in enumerate(results) if any(f.level != "note" for f in r.findings)
+            ]
+            is_held = any(result.status == "review" for result in results)
+            states: dict[Report | None, str] = {None: "held" if is_held else "look" * bool(waiting)}
+            own = [report for report in workspace.reports(subject) if analysis in report.job.tests]
+            for report in reversed(own):
+                states[report] = register.standing(report).state
+                is_due = states[report] == "approved" and settings.email
+                if is_due and not register.recipient(report, workspace.book).address:
+                    states[report] = "address"
+            state = min(states.values(), key=_URGENCY.index)
+            urgent = min(own[::-1], key=lambda r: _URGENCY.index(states[r]), default=None)
+            name = athlete_name(lactate.recorded[subject], say)
+            at = waiting[0] if waiting else latest_index(records)
+            found.append(Row(analysis, subject, name, state, at, urgent))
+    return sorted(found, key=lambda row: _URGENCY.index(row.state))
+
+
+def overview(workspace: Workspace, search: str, everyone: bool, say: Language) -> dict[str, Any]:
+    study, run = workspace.analysed.study, workspace.analysed.run
+    wanted = _plain(search).split()
+    listed = [row for row in rows(workspace, say) if _fits(row, wanted, workspace, say)]
+    groups = []
+    for title, states in _GROUPS.items():
+        if members := [row for row in listed if row.state in states]:
+            shown = members if everyone else members[:MOST_IN_GROUP]
+            groups.append(
+                {
+                    "title": say(title),
+                    "count": len(members),
+                    "more": len(members) - len(shown),
+                    "rows": [_worded(row, workspace, say) for row in shown],
+                }
+            )
+    general = [
+        {"text": for_staff(finding_text(result, f, say), f), "place": str(f.place or name)}
+        for name, result in study.results.items()
+        for f in result.findings
+        if f.level != "note" and (f.subject is None or name not in study.spec.lactate_analyses)
+    ]
+    unreadable = [{"text": file.message, "place": ""} for file in run.unreadable]
+    return {"groups": groups, "search": search, "general": [*unreadable, *general]}
+
+
+def _plain(text: str) -> str:
+    """So that "muller" finds Müller."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def _fits(row: Row, wanted: list[str], workspace: Workspace, say: Language) -> bool:
+    if not wanted:
+        return True
+    tests = workspace.analysed.study.lactate(row.analysis).recorded[row.subject]
+    labels = (f"{test.test} {test.date or ''}" for test in tests)
+    text = _plain(" ".join([row.subject, row.name, *labels]))
+    return all(word in text for word in wanted)
+
+
+def _worded(row: Row, workspace: Workspace, say: Language) -> dict[str, Any]:
+    study = workspace.analysed.study
+    lactate = study.lactate(row.analysis)
+    records, loads = lactate.athletes[row.subject], Loads(lactate.settings.unit, say)
+    result = records[row.at].result
+    keys = {"analysis": row.analysis, "subject": row.subject}
+    sport = say(SPORTS[lactate.settings.sport]) if len(study.spec.lactate_analyses) > 1 else ""
+    causes = [finding for finding in result.findings if finding.level != "note"]
+    return {
+        "keys": keys | {"test": result.test.test},
+        "name": row.name,
+        "details": [text for text in (row.subject * (row.subject not in row.name), sport) if text],
+        "cause": lactate_finding(causes[0], loads) if causes else "",
+        "values": [loads.add_unit(marked_load(result, m, loads)) for m in ("lt1", "lt2")],
+        "earlier": max(len(records) - _MOST_TESTS, 0),
+        "tests": [
+            {
+                "keys": keys | {"test": each.test.test},
+                "name": test_name(each.test, say) or say("Test"),
+                "status": each.status,
+            }
+            for each in (record.result for record in records[-_MOST_TESTS:])
+        ],
+        "state": row.state,
+        "report": row.report and {"subject": row.subject, "path": row.report.path},
+    }

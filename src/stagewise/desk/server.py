@@ -1,0 +1,75 @@
+"""`stagewise serve`."""
+
+import logging
+import secrets
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from waitress import create_server
+
+from stagewise.desk.app import create_app
+from stagewise.desk.guard import HOST
+from stagewise.desk.session import Session
+from stagewise.documents.pdf import warm_up
+from stagewise.problems import InputError, Problem
+from stagewise.spec.load import load_spec
+
+_MOST_REQUEST_BYTES = 400_000
+
+
+def spec_to_serve(given: Path | None, usual_name: str) -> Path:
+    """It need not exist yet. But beside other specs, a name that is not there is a slip."""
+    if given and not given.is_dir():
+        is_new = given.suffix in (".yaml", ".yml") and given.parent.is_dir()
+        is_new = is_new and (given.exists() or not _specs_in(given.parent))
+        if not is_new:
+            load_spec(given)
+        return given
+    folder = given or Path()
+    if (folder / usual_name).exists() or not (specs := _specs_in(folder)):
+        return folder / usual_name
+    if len(specs) > 1:
+        names = ", ".join(spec.name for spec in specs)
+        raise InputError(Problem(None, f"There are several specs here. Name one of: {names}."))
+    return specs[0]
+
+
+def _specs_in(folder: Path) -> list[Path]:
+    specs = []
+    for path in sorted(folder.glob("*.y*ml")):
+        with suppress(InputError):
+            specs.append(load_spec(path).path)
+    return specs
+
+
+class Server:
+    """Listens from the moment it is made, and answers once it runs."""
+
+    def __init__(self, spec: Path, port: int = 0) -> None:
+        token = secrets.token_urlsafe(24)
+        self.session = Session(spec)
+        try:
+            self._server = create_server(
+                create_app(self.session, token),
+                host=HOST,
+                port=port,
+                ident="stagewise",
+                max_request_body_size=_MOST_REQUEST_BYTES,
+            )
+        except OSError as error:
+            message = f"Port {port} cannot be used: {error.strerror}. Choose another with --port."
+            raise InputError(Problem(None, message)) from None
+        self.address = f"http://{HOST}:{self._server.effective_port}/{token}/"
+
+    def run(self) -> None:
+        """Until Ctrl+C."""
+        # Requests wait their turn by design, and waitress would warn of each.
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        threading.Thread(target=self._get_ready, daemon=True).start()
+        self._server.run()
+
+    def _get_ready(self) -> None:
+        with self.session.lock:
+            self.session.workspace.refresh()
+            warm_up()

@@ -1,0 +1,130 @@
+// Sends forms without leaving the page, and shows a screen anew when the files have changed.
+// All that it shows is worded and worked out by stagewise.
+"use strict";
+
+const WATCH_MS = 2000;
+const TYPING_MS = 200;
+let queue = Promise.resolve();
+let waiting = 0;
+
+function tell(text) {
+  document.getElementById("message").textContent = text;
+}
+
+// One request at a time, so that answers cannot overtake each other.
+function inTurn(work) {
+  waiting += 1;
+  queue = queue
+    .then(work)
+    .catch(() => tell(document.body.dataset.offline))
+    .finally(() => {
+      waiting -= 1;
+      document.body.classList.remove("busy");
+    });
+}
+
+function isEdited(field) {
+  if (field.type === "checkbox") return field.checked !== field.defaultChecked;
+  if (field.tagName !== "SELECT") return field.value !== field.defaultValue;
+  return field.selectedIndex !== Math.max([...field.options].findIndex((o) => o.defaultSelected), 0);
+}
+
+// What was typed and not yet sent stays, and so does the keyboard's place.
+function show(page, url, sentForm) {
+  const [old, fresh] = [document, page].map((each) => each.querySelector("main"));
+  const fields = [...old.querySelectorAll("input[id], select[id], textarea[id]")];
+  const isSameScreen = url === location.href;
+  const edited = fields.filter((field) => isSameScreen && field.form !== sentForm && isEdited(field));
+  const { id, selectionStart, selectionEnd } = document.activeElement;
+  const typed = document.activeElement.type === "search" && document.activeElement;
+  const [oldPdf, freshPdf] = [old, fresh].map((each) => each.querySelector("iframe"));
+  if (oldPdf && oldPdf.getAttribute("src") === freshPdf?.getAttribute("src")) {
+    old.querySelector("aside").replaceWith(fresh.querySelector("aside"));
+  } else {
+    old.replaceWith(fresh);
+  }
+  for (const field of typed ? [...edited, typed] : edited) {
+    const twin = document.getElementById(field.id);
+    if (twin) Object.assign(twin, { value: field.value, checked: field.checked });
+  }
+  const focused = id && document.getElementById(id);
+  if (focused) {
+    focused.focus({ preventScroll: true });
+    if (selectionStart != null) focused.setSelectionRange(selectionStart, selectionEnd);
+  }
+  document.body.dataset.version = page.body.dataset.version;
+  history.replaceState(null, "", url);
+  document.dispatchEvent(new Event("shown"));
+}
+
+async function fetchPage(url, options) {
+  const response = await fetch(url, options);
+  return [response, new DOMParser().parseFromString(await response.text(), "text/html")];
+}
+
+async function refresh() {
+  const [response, page] = await fetchPage(location.href);
+  if (!page.querySelector("main")) throw new Error(response.statusText);
+  const [old, fresh] = [document, page].map((each) => each.querySelector(".masthead").textContent);
+  if (old === fresh) show(page, response.url);
+  else location.reload();
+}
+
+async function send(form, button, values) {
+  const isPost = (button?.getAttribute("formmethod") ?? form.getAttribute("method")) === "post";
+  const url = form.getAttribute("action");
+  document.body.classList.toggle("busy", isPost);
+  const [response, page] = await (isPost
+    ? fetchPage(url, { method: "POST", body: values })
+    : fetchPage(`${url}?${values}`));
+  if (!response.ok) {
+    if (form.hasAttribute("data-on-change") && isPost) form.reset();
+    await refresh();
+    const problems = [...page.querySelectorAll("#problems p")].map((p) => p.textContent);
+    tell(problems.join("\n") || `${response.status} ${response.statusText}`);
+  } else if (form.hasAttribute("data-reload") || button?.hasAttribute("data-reload")) {
+    location.assign(response.url);
+  } else {
+    tell("");
+    show(page, response.url, form);
+  }
+}
+
+document.addEventListener("submit", (event) => {
+  const { target: form, submitter: button } = event;
+  event.preventDefault();
+  // The second click of a double click would record the decision twice.
+  if (button && form.dataset.isSending) return;
+  const values = new URLSearchParams(new FormData(form, button));
+  if (button) form.dataset.isSending = "yes";
+  inTurn(() => send(form, button, values).finally(() => delete form.dataset.isSending));
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.form?.hasAttribute("data-on-change")) target.form.requestSubmit();
+});
+
+let typing;
+document.addEventListener("input", ({ target }) => {
+  if (!target.form?.hasAttribute("data-on-input")) return;
+  clearTimeout(typing);
+  typing = setTimeout(() => document.getElementById(target.id).form.requestSubmit(), TYPING_MS);
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (target.id === "message") tell("");
+});
+
+// A report must not be read and approved without the comment that the tester believes is in it.
+addEventListener("beforeunload", (event) => {
+  if ([...document.querySelectorAll("textarea")].some(isEdited)) event.preventDefault();
+});
+
+setInterval(() => {
+  if (waiting || document.hidden || document.querySelector(".moving")) return;
+  inTurn(async () => {
+    const response = await fetch(document.body.dataset.watch);
+    if (!response.ok) throw new Error(response.statusText);
+    if ((await response.text()) !== document.body.dataset.version) await refresh();
+  });
+}, WATCH_MS);

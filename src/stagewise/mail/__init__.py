@@ -1,0 +1,1 @@
+"""Approving the athletes' reports, and mailing each of them once."""

@@ -1,0 +1,44 @@
+"""The mail that carries one report."""
+
+from email import policy
+from email.headerregistry import Address
+from email.message import EmailMessage
+from pathlib import PurePosixPath
+
+from stagewise.documents.pdf import write_pdf
+from stagewise.mail.reports import Report
+from stagewise.spec.mail import FIELD, mailbox
+from stagewise.spec.study import Spec
+
+_POLICY = policy.SMTP.clone(cte_type="7bit")
+
+
+def compose(report: Report, address: str, spec: Spec) -> EmailMessage:
+    """The PDF is made here from what was approved, so no file on disk can stand in for it."""
+    say, mail = report.job.look.say, spec.mail
+    values = {"name": _one_line(report.job.name), "lab": _one_line(spec.lab.name)}
+    subject, text = (
+        own and FIELD.sub(lambda field: values[field[1]], own) for own in (mail.subject, mail.text)
+    )
+    paragraphs = [
+        say("Hello {name},", name=values["name"]),
+        say("Your report from the lactate step test is attached. Reply if you have any questions."),
+        "\n".join(filter(None, [spec.lab.name, spec.lab.contact])),
+    ]
+    message = EmailMessage(_POLICY)
+    if sender := mailbox(mail.sender or ""):
+        message["From"] = Address(_one_line(sender[0] or spec.lab.name), addr_spec=sender[1])
+    message["To"] = Address(addr_spec=address)
+    message["Subject"] = _one_line(subject or say("Your lactate test report"))
+    message.set_content(text or "\n\n".join(filter(None, paragraphs)))
+    name = "-".join(PurePosixPath(report.path).parts[1:])
+    message.add_attachment(write_pdf(report.job.source()), "application", "pdf", filename=name)
+    message["Content-Language"] = say.code.replace("_", "-")
+    message.set_boundary(f"=_{report.words}")
+    return message
+
+
+def _one_line(text: str) -> str:
+    """A line break would start a new header, also one that is hidden in an =?encoded?= word."""
+    visible = "".join(letter if letter.isprintable() else " " for letter in text)
+    return " ".join(visible.replace("=?", "= ?").split())

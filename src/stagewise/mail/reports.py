@@ -1,0 +1,152 @@
+"""Where each athlete's report stands on its way from the data to their inbox."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, TypeVar
+
+from stagewise.build import Analysed
+from stagewise.documents.athlete import AthleteJob
+from stagewise.documents.job import why_it_failed
+from stagewise.documents.plan import plan_documents
+from stagewise.mail.addresses import AddressBook, Recipient
+from stagewise.mail.words import words_hash
+from stagewise.messages import translatable
+from stagewise.spec.decisions import Approval, Confirmation, Log, Mailing
+from stagewise.spec.reports import AthleteReport
+
+State = Literal["held", "kept", "empty", "unapproved", "lapsed", "approved", "uncertain", "sent"]
+MEANINGS: dict[State, str] = {
+    "held": translatable("A test in this report awaits review."),
+    "kept": translatable("A file with this athlete's tests cannot be read."),
+    "empty": translatable("This report has no result."),
+    "unapproved": translatable("This report is not yet approved."),
+    "lapsed": translatable("This report has changed since it was approved."),
+    "approved": translatable("This report is approved, and not yet sent."),
+    "uncertain": translatable(
+        "Sending was cut short, so this mail may or may not have gone. Ask the athlete."
+    ),
+    "sent": translatable("This report has gone out."),
+}
+CANNOT_BE_APPROVED: tuple[State, ...] = ("held", "kept", "empty")
+_Kind = TypeVar("_Kind", Approval, Confirmation, Mailing)
+
+
+class Report:
+    def __init__(self, job: AthleteJob, is_kept: bool, unreadable: frozenset[str]) -> None:
+        assert job.subject is not None
+        self.job, self.path, self.subject = job, job.path, job.subject
+        self.is_kept, self.unreadable = is_kept, unreadable
+        self.failure = ""
+        """Why `words` is empty."""
+
+    @cached_property
+    def words(self) -> str:
+        try:
+            return words_hash(self.job.source())
+        except Exception as error:
+            self.failure = why_it_failed(error)
+            return ""
+
+    def approval(self) -> Approval:
+        return Approval(
+            subject=self.subject, report=self.path, words=self.words, files=self.job.files
+        )
+
+    def mailing(self, did: str, address: str = "") -> Mailing:
+        keys = {"subject": self.subject, "report": self.path, "words": self.words}
+        return Mailing.model_validate({"did": did, "address": address, **keys})
+
+
+def athlete_reports(analysed: Analysed, subject: str | None = None) -> list[Report]:
+    """As the data and the decisions give them now, whatever the output folder holds."""
+    study, spec = analysed.study, analysed.study.spec
+    wanted = {name: r for name, r in spec.chosen_reports().items() if isinstance(r, AthleteReport)}
+    study = replace(study, spec=spec.model_copy(update={"reports": wanted}))
+    if subject is not None:
+        only = {
+            name: replace(result, athletes={subject: own} if own else {})
+            for name, result in ((name, study.lactate(name)) for name in spec.lactate_analyses)
+            for own in [result.athletes.get(subject)]
+        }
+        study = replace(study, results={**study.results, **only})
+    unreadable = frozenset(file.file for file in analysed.run.unreadable)
+    return [
+        Report(job, bool(unreadable) and analysed.built(job) == "kept", unreadable)
+        for job in plan_documents(study, analysed.assets)
+        if isinstance(job, AthleteJob)
+    ]
+
+
+@dataclass(frozen=True)
+class Standing:
+    state: State
+    approval: Approval | None
+    """The latest, which may have lapsed."""
+    mailing: Mailing | None
+    """What last became of a mail with these very words."""
+    was_due: bool
+    """Whether what was last approved has not gone out, so that somebody expects a mail."""
+
+
+class Register:
+    """The log's approvals and mails, by athlete."""
+
+    def __init__(self, log: Log, subject: str | None = None) -> None:
+        self._approvals = _by_subject(log.in_force(Approval), subject)
+        self._confirmations = _by_subject(log.in_force(Confirmation), subject)
+        self._mailings = _by_subject(log.in_force(Mailing), subject)
+
+    def recipient(self, report: Report, book: AddressBook) -> Recipient:
+        confirmed = self._confirmations.get(report.subject, ())
+        return book.recipient(report.subject, report.job.tests, confirmed)
+
+    def confirmation(self, report: Report) -> Confirmation | None:
+        return next(reversed(self._confirmations.get(report.subject, ())), None)
+
+    def standing(self, report: Report) -> Standing:
+        approvals = [a for a in self._approvals.get(report.subject, ()) if a.report == report.path]
+        approval = approvals[-1] if approvals else None
+        was_due = approval is not None and not _has_gone(self._mailing(report, approval.words))
+        has_mail = report.subject in self._mailings
+        mailing = self._mailing(report, report.words) if has_mail else None
+        return Standing(_state(report, approval, mailing), approval, mailing, was_due)
+
+    def _mailing(self, report: Report, words: str) -> Mailing | None:
+        """A report that was only renamed is not new. One that takes back a correction is."""
+        found = None
+        for mailing in self._mailings.get(report.subject, ()):
+            if mailing.words == words:
+                found = mailing
+            elif mailing.report == report.path and _has_gone(mailing):
+                found = None
+        return found
+
+
+def _state(report: Report, approval: Approval | None, mailing: Mailing | None) -> State:
+    results = [result for shown in report.job.tests.values() for result in shown]
+    if any(r.status == "review" or any(f.level == "failed" for f in r.findings) for r in results):
+        return "held"
+    if report.is_kept or (approval and not report.unreadable.isdisjoint(approval.files)):
+        return "kept"
+    if not any(result.status == "ok" for result in results):
+        return "empty"
+    if mailing and mailing.did == "sending":
+        return "uncertain"
+    if _has_gone(mailing):
+        return "sent"
+    if approval is None:
+        return "unapproved"
+    return "approved" if approval.words == report.words else "lapsed"
+
+
+def _has_gone(mailing: Mailing | None) -> bool:
+    return mailing is not None and mailing.did in ("sent", "drafted", "delivered")
+
+
+def _by_subject(entries: Iterable[_Kind], only: str | None) -> dict[str, list[_Kind]]:
+    grouped: dict[str, list[_Kind]] = {}
+    for entry in entries:
+        if only in (None, entry.subject):
+            grouped.setdefault(entry.subject, []).append(entry)
+    return grouped

@@ -1,0 +1,187 @@
+"""The page in Chromium, served by `stagewise serve`. STAGEWISE_PICTURES names a folder for
+screenshots of each screen."""
+
+import io
+import os
+import re
+import shutil
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from club import CONTAMINATED, LACTATE, LOADS, RATES, run, write_club, write_test
+from lab_files import save
+from playwright.sync_api import expect, sync_playwright
+from pypdf import PdfReader
+from squad import COMMAND, edit
+from support import ROOT, reference
+
+import stagewise
+from stagewise.spec.decisions import Decision, read_log
+
+PATIENCE_MS = 90_000
+TABLET = {"width": 820, "height": 1100}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    assert program, "These tests need Chromium on the PATH. `./run test` installs it."
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        # No name can be resolved, so the browser's own services reach nothing either.
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        arguments = ["--disable-background-networking", "--no-proxy-server", offline]
+        launched = playwright.chromium.launch(executable_path=program, args=arguments)
+        yield launched
+        launched.close()
+
+
+@contextmanager
+def serving(browser, folder):
+    """Fails on any error in a script, and on any request to somewhere else."""
+    command = [*COMMAND, "serve", "--no-browser"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
+        try:
+            address = server.stdout.readline().strip()
+            assert re.fullmatch(r"http://127\.0\.0\.1:\d+/[\w-]{32}/", address)
+            errors, asked = [], []
+            page.set_default_timeout(PATIENCE_MS)
+            page.on("pageerror", lambda error: errors.append(error))
+            page.on("request", lambda request: asked.append(request.url))
+            page.goto(address)
+            yield page
+            assert not errors
+            assert all(url.startswith(address) for url in asked if url.startswith("http"))
+        finally:
+            page.close()
+            server.kill()
+
+
+def look(page, name):
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    if folder := os.environ.get("STAGEWISE_PICTURES"):
+        page.wait_for_timeout(3000 if page.locator("iframe").count() else 0)
+        page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name).first.click()
+    page.wait_for_load_state()
+
+
+def test_from_a_folder_with_a_workbook_to_an_approved_pdf(browser, tmp_path):
+    rows = [["Name", "E-mail", "Date", "Load", "Lactate", "HR"]]
+    for name, lactate in [("Ann Example", LACTATE["A1"]), ("Bob Sample", LACTATE["B2"])]:
+        who = [name, f"{name[:3].lower()}@example.org", "2026-03-25"]
+        rows += [[*who, *stage] for stage in zip(LOADS, lactate, RATES, strict=True)]
+    with serving(browser, tmp_path) as page:
+        expect(page.get_by_text("holds no spreadsheet yet")).to_be_visible()
+        look(page, "empty-folder")
+        workbook = save(tmp_path / "simulated tests.xlsx", rows).read_bytes()
+        expect(page.get_by_role("link", name="simulated tests.xlsx")).to_be_visible()
+        look(page, "files")
+        follow(page, "simulated tests.xlsx")
+        expect(page.locator(".sheet")).to_contain_text("Ann Example")
+        look(page, "draft")
+        page.locator(".question select:has(option[value=rowing])").select_option("rowing")
+        expect(page.locator("pre")).to_contain_text("sport: rowing")
+        press(page, "Use these settings")
+        follow(page, "Ann Example")
+        expect(page.locator(".facts")).to_contain_text("Rowing")
+
+        page.get_by_label("Comment for the athlete").fill("Strong <b>finish</b>")
+        page.get_by_label("Value for LT2").fill("250")
+        page.keyboard.press("Enter")
+        expect(page.locator("#lt2 .value")).to_have_text("250 W")
+        page.get_by_role("slider", name="LT2").focus()
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("#lt2 .value")).to_have_text("251 W")
+        expect(page.get_by_role("slider", name="LT2")).to_be_focused()
+        press(page, "Save the comment")
+        expect(page.locator(".decision").first).to_contain_text("Strong <b>finish</b>")
+
+        follow(page, "Read the report")
+        shown = page.request.get(page.locator("iframe").evaluate("frame => frame.src")).body()
+        text = " ".join(PdfReader(io.BytesIO(shown)).pages[0].extract_text().split())
+        assert all(part in text for part in ("Ann Example", "251", "Strong <b>finish</b>"))
+        look(page, "report")
+        press(page, "Approve this report")
+        expect(page.get_by_role("status")).to_have_text("Approved")
+        look(page, "report-approved")
+        follow(page, "Mail")
+        look(page, "mail")
+        press(page, "Write drafts")
+        expect(page.get_by_role("status")).to_contain_text("mail-drafts: 1")
+    assert run("build", tmp_path / "stagewise.yaml", "--subject", "Ann Example").exit_code == 0
+    assert (tmp_path / "reports" / "athletes" / "Ann Example.pdf").read_bytes() == shown
+    assert (tmp_path / "simulated tests.xlsx").read_bytes() == workbook
+
+
+def test_the_cycling_studys_held_test_is_settled_with_the_mouse(browser, tmp_path):
+    shutil.copy(reference("cyclingStudy.xlsx"), tmp_path)
+    example = (ROOT / "examples" / "cycling-study" / "stagewise.yaml").read_text("utf-8")
+    spec = tmp_path / "stagewise.yaml"
+    # Without the example's own exclusion, and without documents, which other tests lay out.
+    text = re.sub(r"    exclude:\n.*\n", "", example).partition("\nreports:")[0]
+    spec.write_text(text + "\nreports: {}\n", "utf-8")
+    assert stagewise.check(spec).status == 1
+    with serving(browser, tmp_path) as page:
+        look(page, "list")
+        page.locator(".athletes").first.get_by_role("link", name="Athlete 7").click()
+        for load in ("175", "225"):
+            page.locator(f".spot[title^='{load}']").click()
+        look(page, "held")
+        page.locator("#reason").select_option("Contaminated sample")
+        press(page, "Leave out")
+        expect(page.locator("#lt2 .value")).to_contain_text(re.compile(r"\d+ W"))
+        expect(page.locator(".notice")).to_have_count(0)
+        look(page, "settled")
+    assert run("build", spec).exit_code == 0
+
+
+def test_dragging_undoing_searching_and_building_in_german_on_a_tablet(browser, tmp_path):
+    spec = write_club(tmp_path)
+    edit(spec, "lab:", "language: de\nlab:")
+    with serving(browser, tmp_path) as page:
+        page.set_viewport_size(TABLET)
+        write_test(spec, "C3", lactate=CONTAMINATED)
+        expect(page.locator("h2").first).to_have_text("Zu entscheiden 1")
+        look(page, "tablet-list")
+        page.get_by_role("searchbox").press_sequentially("cleo")
+        expect(page.locator("tbody tr")).to_have_count(1)
+        follow(page, "Cleo")
+        look(page, "tablet-held")
+        press(page, "Ausschließen")
+        expect(page.get_by_role("alert")).to_contain_text("Grund")
+        page.locator(".spot[title^='140']").click()
+        page.get_by_placeholder("oder in eigenen Worten").fill("Schweiß")
+        press(page, "Ausschließen")
+        expect(page.locator(".zones")).to_be_visible()
+
+        found, zones = page.locator("#lt2 .value").inner_text(), page.locator(".zones").inner_text()
+        page.locator("#lt2-handle").hover(position={"x": 14, "y": 9})
+        page.mouse.down()
+        page.locator(".spot[title^='220']").hover(force=True)
+        page.mouse.up()
+        expect(page.locator("#lt2 .value")).to_have_text("220 W")
+        assert page.locator(".zones").inner_text() != zones
+        look(page, "tablet-dragged")
+        page.locator("#undo-1").click()
+        expect(page.locator("#lt2 .value")).to_have_text(found)
+        page.get_by_label("Methode für LT2").select_option("dmax")
+        expect(page.locator(".decision").first).to_contain_text("Dmax")
+        follow(page, "Bericht lesen")
+        look(page, "tablet-report")
+        follow(page, "Personen")
+        press(page, "Alle Dokumente schreiben")
+        expect(page.get_by_role("status")).to_have_text(re.compile("Nach .* geschrieben"))
+    assert [d.did for d in read_log(spec).in_force(Decision)] == ["leave_out", "lt2"]
+    assert (tmp_path / "reports" / "athletes" / "C3.pdf").exists()
