@@ -64,7 +64,7 @@ def _draw(
     say = canvas.say
     panel = Panel(canvas, _LEFT, _BOTTOM, _RIGHT - _LEFT, _TOP - _BOTTOM, *limits)
     low, high = panel.x_limits
-    stages = [p for p in result.points if p.intensity and low <= p.intensity <= high]
+    stages = [p for p in result.points if p.intensity is not None and low <= p.intensity <= high]
     if has_zones := any(border.intensity for border in record.zoning.borders):
         draw_zones(panel, record)
     panel.y_axis(panel.number_ticks(panel.y_limits, 7), say("Lactate (mmol/L)"))

@@ -17,7 +17,6 @@ from stagewise.data.steptests.logged import (
 from stagewise.data.steptests.samples import as_load
 from stagewise.desk.chosen import ChosenTest, RefusedError
 from stagewise.spec.decisions import Decision, Entry, Undo
-from stagewise.spec.units import converted
 from stagewise.wording.lactate.names import lactate_finding
 
 Form = MultiDict[str, str]
@@ -127,7 +126,7 @@ def _typed(text: str, kind: str, chosen: ChosenTest) -> float:
                 )
         elif kind == "second" and second:
             value = as_load(text, second.unit, None)
-            intensity = value and converted(value, second.unit, loads.unit)
+            intensity = value and second.intensity_of(value)
         else:
             intensity = as_load(text, loads.unit, None)
     except CellError:

@@ -152,7 +152,7 @@ def _samples(chosen: ChosenTest, picture: curve.Curve | None) -> list[dict[str, 
     rows = []
     for name, point in zip(names, chosen.shown.points, strict=True):
         sample, spot = point.sample, None
-        if picture and point.intensity and sample.lactate is not None:
+        if picture and point.intensity is not None and sample.lactate is not None:
             (low, high), top = picture.x_limits, picture.y_limits[1]
             if low <= point.intensity <= high and sample.lactate <= top:
                 spot = picture.left(point.intensity), picture.top(sample.lactate)

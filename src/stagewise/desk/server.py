@@ -1,7 +1,9 @@
 """`stagewise serve`."""
 
 import logging
+import os
 import secrets
+import socket
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -50,17 +52,18 @@ class Server:
         token = secrets.token_urlsafe(24)
         self.session = Session(spec)
         try:
-            self._server = create_server(
-                create_app(self.session, token),
-                host=HOST,
-                port=port,
-                ident="stagewise",
-                max_request_body_size=_MOST_REQUEST_BYTES,
-            )
+            listening = socket.create_server((HOST, port))
         except OSError as error:
-            message = f"Port {port} cannot be used: {error.strerror}. Choose another with --port."
+            cause = os.strerror(error.errno or 0)
+            message = f"Port {port} cannot be used: {cause}. Choose another with --port."
             raise InputError(Problem(None, message)) from None
-        self.address = f"http://{HOST}:{self._server.effective_port}/{token}/"
+        self._server = create_server(
+            create_app(self.session, token),
+            sockets=[listening],
+            ident="stagewise",
+            max_request_body_size=_MOST_REQUEST_BYTES,
+        )
+        self.address = f"http://{HOST}:{listening.getsockname()[1]}/{token}/"
 
     def run(self) -> None:
         """Until Ctrl+C."""

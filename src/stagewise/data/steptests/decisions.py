@@ -97,7 +97,7 @@ def _labels(
             message = f"'{entry.subject}' has several tests. Add `test`. {suggest('', own)}"
             raise InputError(Problem(entry.place(), message))
         return list(own)
-    wanted = label_key(stated_label(entry.test, date_order))
+    wanted = label_key(stated_label(entry.test, date_order, known=own))
     if found := [label for label in own if label_key(label) == wanted]:
         return found
     remedy = suggest(entry.test, own) if settings.test else "Remove `test`: the analysis has none."
