@@ -236,3 +236,14 @@ def test_the_file_may_be_saved_by_notepad(settled):
     path.write_text(path.read_text("utf-8").rstrip(), "utf-8-sig", newline="\r\n")
     assert not settled.open_test("A1").press("comment", text="More")
     assert result(settled.spec).test.comment == "More"
+
+
+def test_a_copy_is_settled_by_leaving_it_out_and_held_again_by_an_undo(tab):
+    write_test(tab.spec, "C3", lactate=LACTATE["A1"])
+    assert result(tab.spec, "C3").status == "review"
+    assert "Samples" in tab.open_test("C3").text
+    tab.press("leave_out_test", text="A copy")
+    assert not tab.open_test("A1").press("accept")
+    assert (stagewise.check(tab.spec).status, agrees_with_a_build(tab)) == (0, True)
+    tab.open_test("C3").press("undo", entry=1)
+    assert (stagewise.check(tab.spec).status, agrees_with_a_build(tab)) == (1, True)

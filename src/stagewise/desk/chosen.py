@@ -54,8 +54,8 @@ class ChosenTest:
     def shown(self) -> TestResult:
         """Whose samples and curve the page draws."""
         result = self.record.result
-        if self.test.is_held and self.test.excluded is None:
-            return evaluate(replace(self.test, doubts=()), self.lactate.settings)
+        if result.test.is_held:
+            return evaluate(replace(self.test, doubts=(), excluded=None), self.lactate.settings)
         return result
 
     @property

@@ -114,6 +114,10 @@ class Workspace:
             tests = {test.test: test for test in result.recorded.get(subject, ())}
             if label not in tests:
                 return False
+            # Of a doubt that the spec's own exclusion ended, nothing is left to restore.
+            plain = tests[label].undecided or tests[label]
+            if any(d.did == "restore" for d in changed) and any(s.excluded for s in plain.samples):
+                return False
             found = {decision.n for decision in tests[label].decisions}
             own = [
                 decision
@@ -121,9 +125,8 @@ class Workspace:
                 if decision.n in found or _about(decision) == (analysis, subject, label)
             ]
             settings = result.settings
-            (tests[label],) = without_doubtful_values(
-                [decided(tests[label], own, settings.unit)], settings
-            )
+            test = decided(tests[label], own, settings.unit)
+            (tests[label],) = without_doubtful_values([test], settings)
             results = {**study.results, analysis: revised(result, list(tests.values()))}
             study = replace(study, results=results)
             self._reports.pop(subject, None)

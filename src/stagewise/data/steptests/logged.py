@@ -14,7 +14,6 @@ from stagewise.problems import Problem
 from stagewise.spec.decisions import Decision
 from stagewise.spec.units import PACE_METRES
 
-OUTDATED = "outdated_decision"
 _BETWEEN = ", "
 
 
@@ -53,8 +52,9 @@ def changed_samples(decision: Decision, test: StepTest, unit: str) -> tuple[list
 
 
 def open_doubts(test: StepTest) -> tuple[str, ...]:
-    """What an acceptance of this test would settle."""
-    return tuple(sorted({d.cause for d in test.doubts if d.is_acceptable and d.holds}))
+    """What an acceptance would settle, less the doubts that come and go with exclusions."""
+    lasting = (doubt for doubt in test.doubts if doubt.holds and not doubt.unless_left_out)
+    return tuple(sorted({doubt.cause for doubt in lasting if doubt.is_acceptable}))
 
 
 def with_decisions(
@@ -104,8 +104,7 @@ class _Finder:
 
 def decided(test: StepTest, decisions: Sequence[Decision], unit: str) -> StepTest:
     """Starts again from the test as the data and the spec give it, so it can be called anew."""
-    doubts = tuple(doubt for doubt in test.doubts if doubt.cause != OUTDATED)
-    test = plain = replace(test.undecided or test, doubts=doubts)
+    test = plain = test.undecided or test
     outdated = []
     for decision in decisions:
         if cause := why_outdated(decision, plain, unit):
@@ -116,7 +115,9 @@ def decided(test: StepTest, decisions: Sequence[Decision], unit: str) -> StepTes
             outdated.append(Doubt("outdated_decision", Problem(decision.place(), message)))
         else:
             test = replace(test, **changes(decision, test, unit))
-    return replace(test, doubts=(*doubts, *outdated), undecided=plain, decisions=tuple(decisions))
+    return replace(
+        test, doubts=(*plain.doubts, *outdated), undecided=plain, decisions=tuple(decisions)
+    )
 
 
 def why_outdated(decision: Decision, test: StepTest, unit: str) -> str | None:
