@@ -37,6 +37,9 @@ def prepare_summary(
         for each in lactate.values()
     ]
     changes = [squad_change(each, Loads(each.settings.unit, say)) for each in lactate.values()]
+    if len(changes) > 1:
+        # With several sports, the first page has room only for the change since the first test.
+        changes = [change[:1] for change in changes]
     return partial(_source, look, sections, changes, models, who, unreadable, notes)
 
 

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from stagewise.analysis.lactate.gas.outcomes import outcome_columns
 from stagewise.analysis.lactate.history import per_kg
 from stagewise.analysis.lactate.results import TestResult, Threshold
 from stagewise.analysis.lactate.unreached import cell_at, load_cell
+from stagewise.data.censored import Censored
 from stagewise.data.steptests.recorded import StepTests
 from stagewise.data.table import Column, Floats, Table, Value, heading_key
 from stagewise.problems import InputError, Place
@@ -84,8 +86,8 @@ def tests_table(
 
 
 def without_held_athletes(table: Table, results: Sequence[TestResult]) -> Table:
-    """An id whose every test is in doubt may be a copy or a row of means, and is no subject."""
-    known = {result.test.subject for result in results if not result.test.is_held}
+    """An id whose every test is in doubt or excluded may be a copy or a row of means."""
+    known = {r.test.subject for r in results if not r.test.is_held and r.status != "excluded"}
     rows = [row for row, result in enumerate(results) if result.test.subject in known]
     return table.take(rows) if 0 < len(rows) < len(results) else table
 
@@ -115,6 +117,8 @@ def _input_column(name: str, own_name: str, results: Sequence[TestResult]) -> Co
 
 def _typed(column: Column) -> Floats | list[str | None]:
     """Numbers where all are, else the text as it was typed. The code "007" is not a number."""
+    if all(isinstance(value, float | Censored | None) for value in column.values):
+        return np.array([v if isinstance(v, float) else np.nan for v in column.values], float)
     labels = column.labels()
     if column.is_numeric() and not any(re.match(r"0\d", label or "") for label in labels):
         with suppress(InputError):

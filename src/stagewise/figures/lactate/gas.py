@@ -1,10 +1,9 @@
 """The gas page's figures: oxygen uptake under its ceiling, and fuel or economy by load."""
 
-from collections.abc import Mapping
 from functools import partial
 
 from stagewise.analysis.lactate.gas.costs import has_vo2
-from stagewise.analysis.lactate.gas.results import Gas
+from stagewise.analysis.lactate.gas.results import Gas, Series
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.figures.canvas import ACCENT, INK, PAGE_WIDTH_MM, Canvas, Plot
 from stagewise.figures.labels import spread
@@ -13,8 +12,6 @@ from stagewise.figures.panel import DASHED, Limits, Panel, padded
 from stagewise.wording.loads import Loads
 
 _HALF_WIDTH, _HEIGHT = 84, 56
-
-Series = Mapping[float, float]
 
 
 def gas_plots(result: TestResult, gas: Gas, loads: Loads) -> list[Plot]:

@@ -11,7 +11,7 @@ from stagewise.wording.loads import Loads
 _MOST_REASONS = 4
 
 
-def gaps(result: LactateResult, loads: Loads, _: None = None) -> dict[str, str]:
+def gaps(result: LactateResult, loads: Loads) -> dict[str, str]:
     """The tests under each heading."""
     found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     results = sorted((r.result for r in result.records), key=lambda each: each.status != "review")

@@ -160,6 +160,8 @@ def history_table(tests: Sequence[TestResult], at: float | None, loads: Loads) -
     names = {say("Test"): [test_name(test.test, say) for test in shown]}
     table = TextTable.of_columns("gas-tests", say("From test to test"), names, columns)
     notes = [say("These values vary from day to day, so small differences mean little.")]
+    if len(shown) < len(tests):
+        notes.append(say("Of {n} tests, the first and the latest few are listed.", n=len(tests)))
     if at:
         notes.insert(0, say("Cost and fuel are those at {load}.", load=loads.stage_with_unit(at)))
     return table.with_notes(*notes)
@@ -170,7 +172,9 @@ def stages_table(result: TestResult, gas: Gas, loads: Loads) -> TextTable | None
     say = loads.say
     samples = result.test.samples
     done = [
-        (s, g) for s, g in zip(samples, gas.stages, strict=True) if s.intensity and s.has_values
+        (s, g)
+        for s, g in zip(samples, gas.stages, strict=True)
+        if s.role == "stage" and s.has_values
     ]
     if not any(map(has_vo2, samples)):
         return None

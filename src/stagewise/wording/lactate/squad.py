@@ -53,7 +53,7 @@ def members(result: LactateResult) -> list[Member]:
     """By group, then by name."""
     design, found = result.design, []
     for (subject, records), latest in zip(result.athletes.items(), result.latest, strict=True):
-        if subject not in design.unknown:
+        if subject not in design.unknown and latest.result.status != "excluded":
             names = [record.result.test.name for record in records if record.result.test.name]
             found.append(
                 Member(names[-1] if names else subject, design.cell(latest.result)[0], latest)

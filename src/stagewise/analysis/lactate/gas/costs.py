@@ -8,13 +8,13 @@ import numpy as np
 
 from stagewise.analysis.lactate.assays import nominal_loads
 from stagewise.analysis.lactate.gas import formulas
-from stagewise.analysis.lactate.gas.results import Gas, GasStage
+from stagewise.analysis.lactate.gas.results import COSTS, GasStage, Series
 from stagewise.analysis.lactate.history import Record
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.analysis.result import Finding
 from stagewise.data.steptests.recorded import Sample, StepTest
 from stagewise.spec.lactate import LactateSettings
-from stagewise.spec.units import KMH_PER_INTENSITY
+from stagewise.spec.units import KMH_PER_INTENSITY, converted
 
 # Above this RER, buffering adds to VCO2. Before this many seconds, VO2 is still rising.
 HIGHEST_RER, SHORTEST_STAGE = 1.0, 180
@@ -32,15 +32,26 @@ def rer(sample: Sample) -> float | None:
     return vco2 / vo2 if vo2 and vco2 else None
 
 
+def measures_work(settings: LactateSettings) -> bool:
+    """A rowing ergometer's split is its power. A runner's watts are only a sensor's estimate."""
+    is_split = (settings.sport, settings.unit) == ("rowing", "min/500m")
+    return is_split or (settings.unit == "W" and settings.sport != "running")
+
+
+def measures_running(settings: LactateSettings) -> bool:
+    return settings.sport == "running" and settings.unit in KMH_PER_INTENSITY
+
+
 def watts(sample: Sample, settings: LactateSettings) -> float | None:
-    """A runner's watts are a sensor's estimate, and no measured work."""
-    return sample.intensity if settings.unit == "W" and settings.sport != "running" else None
+    if not (sample.intensity and measures_work(settings)):
+        return None
+    return converted(sample.intensity, settings.unit, "W")
 
 
 def level_speed(sample: Sample, settings: LactateSettings) -> float | None:
     """A runner's speed in km/h, unless the stage was uphill or downhill."""
-    runs = settings.sport == "running" and settings.unit in KMH_PER_INTENSITY
-    if not (runs and sample.intensity) or abs(sample.measures.get("incline", 0)) > LEVEL:
+    is_level = abs(sample.measures.get("incline", 0)) <= LEVEL
+    if not (is_level and sample.intensity and measures_running(settings)):
         return None
     return sample.measures.get("speed", sample.intensity * KMH_PER_INTENSITY[settings.unit])
 
@@ -95,10 +106,15 @@ def shared_load(results: Iterable[TestResult], among: Sequence[float] = ()) -> f
 
 
 def steady_costs(result: TestResult, intensity: float | None) -> dict[str, float]:
+    """Interpolated between steady stages, and never beyond them."""
     loads = steady_loads(result)
-    if result.gas and intensity and loads and loads[0] <= intensity <= loads[-1]:
-        return result.gas.costs_at(intensity)
-    return {}
+    if not (result.gas and intensity and loads and loads[0] <= intensity <= loads[-1]):
+        return {}
+    return {
+        cost: _between_stages(series, intensity)
+        for cost in COSTS
+        if (series := result.gas.series(cost)) and min(series) <= intensity <= max(series)
+    }
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,21 +130,23 @@ class ZoneFuel:
 def zone_fuel(record: Record) -> list[ZoneFuel | None]:
     """For each zone, at the middle of that part of it in which fuel use was measured."""
     gas = record.result.gas
+    uses = [gas.series(cost) if gas else {} for cost in ("energy", "carbohydrate", "fat")]
     return [
-        _fuel_between(gas, low.intensity if low else 0, high.intensity if high else math.inf)
-        if gas
-        else None
+        _fuel_between(uses, low.intensity if low else 0, high.intensity if high else math.inf)
         for low, high in record.zoning.zones
     ]
 
 
-def _fuel_between(gas: Gas, low: float | None, high: float | None) -> ZoneFuel | None:
-    measured = gas.series("energy")
+def _fuel_between(uses: Sequence[Series], low: float | None, high: float | None) -> ZoneFuel | None:
+    measured = uses[0]
     if not measured or low is None or high is None:
         return None
     low, high = max(low, min(measured)), min(high, max(measured))
     if low > high:
         return None
     middle = (low + high) / 2
-    costs = gas.costs_at(middle)
-    return ZoneFuel(middle, *(60 * costs[cost] for cost in ("energy", "carbohydrate", "fat")))
+    return ZoneFuel(middle, *(60 * _between_stages(use, middle) for use in uses))
+
+
+def _between_stages(series: Series, intensity: float) -> float:
+    return float(np.interp(intensity, list(series), list(series.values())))

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from stagewise.analysis.lactate.gas.costs import steady_costs
+from stagewise.analysis.lactate.gas.costs import measures_running, measures_work, steady_costs
 from stagewise.analysis.lactate.gas.results import COSTS
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.spec.lactate import LactateSettings
-from stagewise.spec.units import KMH_PER_INTENSITY
 
 SHARES = ("lt1_percent_vo2max", "lt2_percent_vo2max")
 # A lab's own column `fat` is body fat, and must not be taken for ours.
@@ -15,12 +14,11 @@ COST_NAMES = {cost: cost if cost in ("efficiency", "economy") else f"{cost}_use"
 
 def outcome_names(settings: LactateSettings) -> list[str]:
     """Those that the spec's columns can give. They stay, as empty columns, where no test does."""
-    runs = settings.sport == "running"
     possible = {
         ("vo2max", "vo2max_per_kg"): settings.vo2max,
         SHARES: settings.vo2max and settings.vo2,
-        ("efficiency",): settings.vo2 and settings.vco2 and settings.unit == "W" and not runs,
-        ("economy",): settings.vo2 and runs and settings.unit in KMH_PER_INTENSITY,
+        ("efficiency",): settings.vo2 and settings.vco2 and measures_work(settings),
+        ("economy",): settings.vo2 and measures_running(settings),
         ("energy_use", "fat_use", "carbohydrate_use"): settings.vo2 and settings.vco2,
     }
     return [name for names, given in possible.items() if given for name in names]

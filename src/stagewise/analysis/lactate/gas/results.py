@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
 from stagewise.analysis.result import Finding
 
 COSTS = ("efficiency", "economy", "energy", "fat", "carbohydrate")
 """What a steady stage costs: in %, mL/kg/km, kJ/min, g/min and g/min."""
+Series = Mapping[float, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,19 +40,10 @@ class Gas:
                 return 100 * measures[key] / most if measures[key] <= most else None
         return None
 
-    def series(self, cost: str) -> dict[float, float]:
+    def series(self, cost: str) -> Series:
         """A cost by rising load, over the stages where it is valid. Replicates are averaged."""
         values: dict[float, list[float]] = {}
         for stage in self.stages:
             if stage.intensity is not None and cost in stage.costs:
                 values.setdefault(stage.intensity, []).append(stage.costs[cost])
         return {load: sum(each) / len(each) for load, each in sorted(values.items())}
-
-    def costs_at(self, intensity: float | None) -> dict[str, float]:
-        """Interpolated between valid stages, and never beyond them."""
-        found = {}
-        for cost in COSTS:
-            series = self.series(cost)
-            if intensity is not None and series and min(series) <= intensity <= max(series):
-                found[cost] = float(np.interp(intensity, list(series), list(series.values())))
-        return found
