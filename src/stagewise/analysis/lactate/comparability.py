@@ -88,8 +88,9 @@ def _is_blunted(result: TestResult, other: TestResult) -> bool:
         return False
     if not math.isclose(result.peak, other.peak, rel_tol=0.003):
         return result.peak < other.peak
+    # Up to a set load, a lower heart rate and lactate are just what better fitness looks like.
     rate, other_rate = result.peak_heart_rate, other.peak_heart_rate
-    return bool(rate and other_rate and other_rate - rate >= LOWER_BEATS)
+    return bool(other.is_maximal and rate and other_rate and other_rate - rate >= LOWER_BEATS)
 
 
 def _readings(result: TestResult) -> list[float]:

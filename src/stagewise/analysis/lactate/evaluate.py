@@ -34,7 +34,7 @@ from stagewise.spec.lactate import LactateSettings
 # In mmol/L. Past this, a scanned barcode for example, no fit is tried and `accept` is no remedy.
 MOST_FITTED = 1000
 # The usual signs of exhaustion: in mmol/L, and as shares of maximal heart rate.
-SPENT_LACTATE = 8
+HIGH_LACTATE, SPENT_LACTATE = 6, 8
 FAR_FROM_MAXIMAL, NEAR_MAXIMAL = 0.9, 0.97
 _WAITING = Finding("awaits_review")
 
@@ -195,7 +195,7 @@ def _is_maximal(test: StepTest, lactate: float, heart_rate: float | None) -> boo
     if test.max_heart_rate and heart_rate:
         share = heart_rate / test.max_heart_rate
         if not FAR_FROM_MAXIMAL < share < NEAR_MAXIMAL:
-            return share >= NEAR_MAXIMAL and lactate >= SPENT_LACTATE / 2
+            return share >= NEAR_MAXIMAL and lactate >= HIGH_LACTATE
     return lactate >= SPENT_LACTATE or test.last_stage_seconds is not None
 
 
