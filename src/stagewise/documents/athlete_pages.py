@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
+from itertools import chain, repeat
 from typing import Any
 
 from stagewise.analysis.lactate.history import Record
@@ -28,7 +29,8 @@ from stagewise.wording.loads import Loads
 
 _NEW_PAGE = '<div style="break-before: page"></div>'
 # In mm: the first page's room for text, zones and curve, and the limits of the curve's height.
-_ROOM = {"A4": 179, "Letter": 161}
+_ROOM = {"A4": 177, "Letter": 159}
+_RUNNING_HEAD = 5
 _CURVE = 64, 104
 
 
@@ -69,7 +71,11 @@ def athlete_source(
         for chapter in chapters
         if chapter.usable
     ]
-    contexts = [shared | _context(page, look, chapter, hide, crowded) for chapter in chapters]
+    rooms = chain([_ROOM[look.lab.paper]], repeat(_ROOM[look.lab.paper] - _RUNNING_HEAD))
+    contexts = [
+        shared | _context(page, look.say, chapter, hide, 0 if crowded else room)
+        for chapter, room in zip(chapters, rooms, strict=False)
+    ]
     sources = [page.fill("athlete.html", context, attachments) for context in contexts]
     # An HTML parser reads what follows the first document's end as more of its body.
     source = replace(sources[-1], html=_NEW_PAGE.join(each.html for each in sources))
@@ -85,9 +91,10 @@ def _most_pages(context: Mapping[str, Any]) -> int:
 
 
 def _context(
-    page: Page, look: Look, chapter: Chapter, hide: Sequence[str], crowded: bool
+    page: Page, say: Language, chapter: Chapter, hide: Sequence[str], room: float
 ) -> dict[str, Any]:
-    say, settings, record = look.say, chapter.settings, chapter.records[chapter.at]
+    """With no `room`, the figures are as low as they can be."""
+    settings, record = chapter.settings, chapter.records[chapter.at]
     result, zoning, loads = record.result, record.zoning, Loads(settings.unit, say)
     usable, is_ok = chapter.usable, result.status == "ok"
     has_history = any(each is not result and each.curve for each in usable)
@@ -121,11 +128,10 @@ def _context(
         "gas": "gas" not in hide
         and gas_page(page, chapter.records[: chapter.at + 1], settings, loads),
     }
-    height = _curve_height(context, hide, look.lab.paper)
+    height = _curve_height(context, hide, room) if room else _CURVE[0]
     curve = replace(curve_plot(record, loads, "zones" not in hide), height=height)
     over_time = history_plots(usable, chapter.count, loads) if has_history else []
-    if crowded:
-        curve = replace(curve, height=_CURVE[0])
+    if not room:
         over_time = [replace(plot, height=0.8 * plot.height) for plot in over_time]
     return context | {
         "curve": has_samples and page.picture(curve),
@@ -133,13 +139,13 @@ def _context(
     }
 
 
-def _curve_height(context: Mapping[str, Any], hide: Sequence[str], paper: str) -> float:
+def _curve_height(context: Mapping[str, Any], hide: Sequence[str], room: float) -> float:
     """What the text leaves of the first page. An estimate, since a trial layout would cost more."""
 
     def height(*paragraphs: str) -> float:
         return sum(2 + 4.6 * math.ceil(len(text) / 112) for text in paragraphs if text)
 
-    room = _ROOM[paper] - sum(height(notice) + 7 for notice in context["notices"])
+    room -= sum(height(notice) + 7 for notice in context["notices"])
     if "meaning" not in hide:
         room -= height(context["progress"], context["doubts"], *context["meaning"])
     if context["comment"] and "comment" not in hide:

@@ -5,7 +5,7 @@ from itertools import compress, pairwise
 
 import numpy as np
 
-from stagewise.analysis.lactate.assays import Assay, nominal_loads, stage_means, with_role
+from stagewise.analysis.lactate.assays import Assay, last_step, stage_means, with_role
 from stagewise.analysis.lactate.curves import draws
 from stagewise.analysis.lactate.curves.robust import Model, fit_model, sample_sd
 from stagewise.analysis.lactate.curves.shapes import CURVES
@@ -105,8 +105,7 @@ class Stages:
     def load_per_minute(self) -> float:
         if not self.test.stage_seconds:
             raise CannotAnswerError("no_stage_duration")
-        before, last = nominal_loads(self.test)[-2:]
-        return (last - before) * 60 / self.test.stage_seconds
+        return last_step(self.test) * 60 / self.test.stage_seconds
 
     @cached_property
     def curve(self) -> Curve:

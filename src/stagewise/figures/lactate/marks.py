@@ -12,6 +12,8 @@ from stagewise.figures.panel import Limits, Panel, Ticks, padded, round_values
 from stagewise.spec.units import PACE_METRES
 from stagewise.wording.loads import Loads
 
+_SEGMENT_MM = 3.5
+
 
 def load_limits(results: Iterable[TestResult], share: float = 0.05) -> Limits:
     """Around the stages, but for an excluded one so far out that its load must be mistyped."""
@@ -78,10 +80,13 @@ def draw_curve(
 ) -> None:
     if not (curve := athletes_curve(result) if for_athlete else result.curve):
         return
+    # Every point costs time to draw. A curve may have a corner at a stage, so those all stay.
+    step = max(1, round(_SEGMENT_MM * len(curve.intensity) / panel.width))
+    grid = np.union1d(curve.intensity[::step], coordinates(measured(result))[0])
     ends = [curve.intensity[0], *chain(*curve.unsupported), curve.intensity[-1]]
     for start, end in zip(ends[::2], ends[1::2], strict=True):
         if start < end:
-            inner = curve.intensity[(start < curve.intensity) & (curve.intensity < end)]
+            inner = grid[(start < grid) & (grid < end)]
             x = np.r_[start, inner, end]
             on_grid = (curve.lactate, curve.low, curve.high)
             y, low, high = (np.asarray(np.interp(x, curve.intensity, v)) for v in on_grid)

@@ -16,7 +16,7 @@ from stagewise.wording.lactate.methods import (
     method_definition,
     method_name,
 )
-from stagewise.wording.lactate.names import SPORTS, lactate_finding, test_name
+from stagewise.wording.lactate.names import SPORTS, is_dated, lactate_finding, test_name
 from stagewise.wording.lactate.stages import as_typed, is_converted
 from stagewise.wording.lactate.zones import in_second_unit
 from stagewise.wording.language import MISSING, NBSP, Language
@@ -53,7 +53,7 @@ def facts(result: TestResult, settings: LactateSettings, say: Language) -> list[
             say(SPORTS[settings.sport]),
             *([] if test.is_held else [test_name(test, say, short=False)]),
         ]
-    labelled = test.date and test.test and test.test != test.date.isoformat()
+    labelled = test.date and not is_dated(test)
     parts = [
         say(SPORTS[settings.sport]),
         test_name(test, say, short=False),

@@ -132,10 +132,17 @@ def column_labels(
     return known
 
 
+def is_dated(test: StepTest) -> bool:
+    """Whether the test's label is its date."""
+    return bool(test.date and test.test.startswith(test.date.isoformat()))
+
+
 def test_name(test: StepTest, say: Language, *, short: bool = True) -> str:
     """The date where there is one, else the label."""
     if test.date:
-        return say.date(test.date, short=short)
+        # Two tests of one day are labelled with the date and the time.
+        time = test.test.removeprefix(test.date.isoformat()) if is_dated(test) else ""
+        return say.date(test.date, short=short) + time
     return say("Test {n}", n=test.test) if test.test.isdigit() else test.test
 
 

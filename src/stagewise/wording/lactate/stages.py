@@ -24,6 +24,8 @@ def stages_tables(result: TestResult, settings: LactateSettings, loads: Loads) -
             return str(next(numbers))
         if sample.role == "rest":
             return say("Rest")
+        if sample.cool_down is not None:
+            return say("Cool-down")
         if sample.minutes_after is None:
             return say("After the test")
         return say("{minutes} min after", minutes=say.plain(round(sample.minutes_after, 1)))
