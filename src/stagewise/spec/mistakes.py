@@ -12,6 +12,7 @@ from stagewise.spec.base import KeyPath
 from stagewise.spec.schema import json_schema
 from stagewise.spec.yaml_text import SpecText
 
+_ECHOES = ("missing", "too_short", "union_tag_not_found", "value_error")
 _MUST_BE = {
     "string_type": "a single value, not a list or mapping",
     "int_parsing": "a whole number",
@@ -45,7 +46,7 @@ def mistakes(error: ValidationError, text: SpecText) -> Iterator[Problem]:
         if details["type"] == "extra_forbidden" and "Did you mean" in message:
             meant.add((*path[:-1], message.rsplit("'", 2)[1]))
         # A key that is mistyped or empty, or a list of bad items, is reported once.
-        is_echo = details["type"] in ("missing", "too_short", "union_tag_not_found") and (
+        is_echo = details["type"] in _ECHOES and (
             path in meant
             or any(len(o) > len(path) and o[: len(path)] == path for o in [*paths, *text.left_out])
         )
