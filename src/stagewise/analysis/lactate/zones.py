@@ -99,6 +99,11 @@ def share_exponent(settings: LactateSettings) -> int:
     return power_exponent(settings) if isinstance(settings.zones, str) else 1
 
 
+def lacks_recovery_limit(settings: LactateSettings) -> bool:
+    """Three quarters of an incline is not three quarters of the effort."""
+    return settings.unit == "%" and settings.zones == "five"
+
+
 def find_zones(result: TestResult, settings: LactateSettings) -> Zoning:
     """The zones that the test supports. Nothing is extrapolated to give more."""
     if result.status != "ok":
@@ -119,8 +124,7 @@ def find_zones(result: TestResult, settings: LactateSettings) -> Zoning:
     if len(gaps) == len(borders):
         return Zoning(reason=gaps[0])
 
-    # Three quarters of an incline is not three quarters of the effort.
-    if settings.unit == "%" and settings.zones == "five":
+    if lacks_recovery_limit(settings):
         borders[0] = Border()
         gaps.append(Finding("zones_of_incline"))
 

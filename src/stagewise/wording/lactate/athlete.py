@@ -192,7 +192,9 @@ def small_print(result: TestResult, settings: LactateSettings, loads: Loads) -> 
     say = loads.say
     if result.status == "review":
         return {}
-    details = [f"{name}: {as_typed(value, say)}" for name, value in result.test.details.items()]
+    details = [
+        f"{name}: {as_typed([value], say)[0]}" for name, value in result.test.details.items()
+    ]
     lines = {
         say("Protocol"): protocol(result, settings, loads),
         say("Details"): " · ".join(details),

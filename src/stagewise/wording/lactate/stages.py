@@ -1,10 +1,12 @@
 """A test's stages as they were measured, for the athlete."""
 
+from collections.abc import Sequence
+
 from stagewise.analysis.lactate.results import Point, TestResult
 from stagewise.measures import MEASURES, measures_in
 from stagewise.spec.lactate import LactateSettings
 from stagewise.wording.lactate.zones import set_distance
-from stagewise.wording.language import MISSING, NBSP, Language
+from stagewise.wording.language import NBSP, Language
 from stagewise.wording.loads import Loads
 from stagewise.wording.prose import TextTable
 
@@ -63,7 +65,7 @@ def stages_tables(result: TestResult, settings: LactateSettings, loads: Loads) -
             for key, measure in measures_in("stages").items()
             if key in recorded
         ),
-        *((key, [as_typed(p.sample.further.get(key), say) for p in points]) for key in further),
+        *((key, as_typed([p.sample.further.get(key) for p in points], say)) for key in further),
     ]
     names = {say("Stage"): [name(point) for point in points]}
     parts = [dict(columns[at : at + _MOST_COLUMNS]) for at in range(0, len(columns), _MOST_COLUMNS)]
@@ -81,8 +83,8 @@ def is_converted(result: TestResult) -> bool:
     return as_run and result.test.incline is not None
 
 
-def as_typed(value: float | str | None, say: Language) -> str:
-    """A workbook's formula may give any number of digits."""
-    if value is None:
-        return MISSING
-    return value if isinstance(value, str) else say.plain(round(value, 3))
+def as_typed(values: Sequence[float | str | None], say: Language) -> list[str]:
+    """With the fewest decimals that show all the numbers, but at most three."""
+    numbers = [value for value in values if isinstance(value, int | float)]
+    decimals = next((n for n in range(3) if all(round(x, n) == x for x in numbers)), 3)
+    return [value if isinstance(value, str) else say.number(value, decimals) for value in values]

@@ -5,7 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from stagewise.analysis.lactate.history import Record
-from stagewise.analysis.lactate.zones import Span, Zoning, share_exponent, zone_limits
+from stagewise.analysis.lactate.zones import (
+    Span,
+    Zoning,
+    lacks_recovery_limit,
+    share_exponent,
+    zone_limits,
+)
 from stagewise.messages import translatable
 from stagewise.spec.lactate import LactateSettings, ZoneLimit
 from stagewise.spec.units import KMH_PER_INTENSITY, PACE_METRES
@@ -215,7 +221,7 @@ def zone_basis(settings: LactateSettings, say: Language) -> str:
         return say(_ANCHORS[limit.of], percent=say("{number}%", number=say.plain(limit.percent)))
 
     limits = zone_limits(settings)
-    texts = [limit_text(limit) for limit in limits]
+    texts = [limit_text(limit) for limit in limits[lacks_recovery_limit(settings) :]]
     if limits[0].is_heart_rate and all(limit.of == limits[0].of for limit in limits):
         texts[:-1] = [say.plain(limit.percent) for limit in limits[:-1]]
     sentences = [say("The limits between zones: {limits}.", limits="; ".join(texts))]

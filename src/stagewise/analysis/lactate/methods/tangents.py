@@ -51,6 +51,8 @@ def log_mod_dmax(stages: Stages, curve_name: str) -> Answer:
 
 def lt_ratio(stages: Stages) -> Answer:
     curve, origin = stages.curve, stages.each(0)
+    if stages.loads[0] <= 0:
+        raise CannotAnswerError("no_logarithm")
     found = inside(curve.touched_from(origin, origin), "ratio_lowest_at_end")
     ends = stages.loads[[0, -1]]
     return Answer(found, (line(ends, ends * curve.at(found[:1]) / found[0]),))
