@@ -25,7 +25,7 @@ def _settings(kind, keys):
     return _SETTINGS.validate_python({"kind": kind, "data": "data", **keys})
 
 
-def analysed(kind, columns, **keys):
+def analysed(kind, columns, /, **keys):
     def place(row):
         return Place("data.csv", line=row + 2)
 
@@ -36,7 +36,7 @@ def analysed(kind, columns, **keys):
     return model_kind(settings).analyse(table, settings)
 
 
-def refusal(kind, columns, **keys):
+def refusal(kind, columns, /, **keys):
     with pytest.raises(CannotAnswerError) as raised:
         analysed(kind, columns, **keys)
     finding = Finding(raised.value.code, raised.value.details, "failed")

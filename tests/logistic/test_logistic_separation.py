@@ -131,13 +131,6 @@ def test_the_odds_ratio_of_a_tiny_predictor_is_given_per_step():
     assert (row["OR"], row["95% CI"]) == ("3.37", "[0.56, 20.14]")
 
 
-def test_ids_that_repeat_are_noticed_without_a_subject_key():
-    columns = {"y": [0, 0, 1, 0, 1, 1], "x": range(6), "ID": [*"aabbcc"]}
-    result = analysed("logistic", columns, outcome="y", event=1, predictors="x")
-    assert "`subject: ID`" in findings(result)["subject_not_named"]
-    assert "only if each row is a different person" in prose(result).headline
-
-
 def test_separation_does_not_make_unrelated_predictors_collinear():
     a = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] * 2
     b = [7, 12, 3, 9, 1, 8, 5, 11, 2, 10, 4, 6, 11, 4, 9, 2, 7, 6, 8, 1, 5, 2, 1, 12]

@@ -125,7 +125,11 @@ def test_without_a_trend_nothing_is_solved():
 
 def test_a_mistyped_value_is_pointed_out_with_its_row():
     data = DATA.assign(y=DATA.y.replace({9.6: 96}))
-    assert "96 at data.csv, line 7" in findings(polynomial(data, degree=2))["far_from_curve"]
+    held = polynomial(data, degree=2)
+    assert "96 at data.csv, line 7" in findings(held)["dominates_curve"]
+    assert held.findings[0].level == "review" and "yet to be checked" in prose(held).headline
+    kept = polynomial(data, degree=2, checked=96)
+    assert "far_from_curve" in findings(kept) and {f.level for f in kept.findings} == {"note"}
     assert not polynomial(degree=2).findings
 
 
@@ -153,13 +157,13 @@ def test_figures_stay_small_with_many_rows():
         (DATA.assign(y=0), {}, "same value of y, 0"),
         (DATA, {"predictors": ["x", "X"]}, "x is named twice"),
         (DATA, {"predictors": ["y"]}, "y is named twice"),
-        (DATA.assign(z=2 * DATA.x + 1), {"predictors": ["x", "z"]}, "The term z adds nothing"),
+        (DATA.assign(z=2 * DATA.x + 1), {"predictors": ["x", "z"]}, "x and z duplicate"),
         (DATA[:5], {"predictors": ["x", "z"]}, "6 terms but only 5"),
         (DATA[:4], {"degree": 3}, "4 terms but only 4"),
         (DATA[:2], {}, "2 terms but only 2"),
         (DATA.assign(x=DATA.x % 3), {"degree": 3}, "degree of 2 at most"),
         (DATA.assign(x=[*range(11), 1e13]), {"degree": 3}, "too close together"),
-        (DATA.assign(id=[*"abcdefghijaa"]), {"subject": "id"}, "more than one row: a"),
+        (DATA.assign(id=[*"abc"] * 4), {"subject": "id"}, "only 3 subjects"),
     ],
 )
 def test_refusals_name_the_cause(data, keys, cause):
@@ -187,7 +191,11 @@ def test_degree_one_in_several_predictors_is_a_plain_multiple_regression():
     assert list(raw.estimate) == pytest.approx([3.187772614, 0.552341795, 0.288130139])
     assert list(raw.std_error) == pytest.approx([1.749767577, 0.177112915, 0.300528554])
     assert result.tables["model"].statistic[0] == pytest.approx(6.71874906)
-    assert result.tables["predictions"].estimate[0] == pytest.approx(3.187772614)
+    assert "degree 1 does not fit" in prose(result).headline
+    check_presentable(result)
+    result = polynomial(DATA[:7], predictors=["x", "z"], degree=1, predict_at=[{"x": 0, "z": 0}])
+    intercept = result.tables["coefficients"].query("form == 'raw'").estimate.iloc[0]
+    assert result.tables["predictions"].estimate[0] == pytest.approx(intercept)
     assert prose(result).headline.endswith("y was higher with higher x.")
     check_presentable(result)
 

@@ -12,7 +12,12 @@ import pandas as pd
 from stagewise.analysis.models.design import Numeric, Recipe
 from stagewise.analysis.models.least_squares import ALPHA, LinearFit, fit, t_tests
 from stagewise.analysis.models.limits import limits_of_agreement
-from stagewise.analysis.models.repeats import repeated_subjects, require_independent
+from stagewise.analysis.models.outliers import wild_values
+from stagewise.analysis.models.repeats import (
+    FEWEST_SUBJECTS,
+    repeated_subjects,
+    require_independent,
+)
 from stagewise.analysis.models.roles import require_distinct
 from stagewise.analysis.models.rows import (
     Indices,
@@ -30,7 +35,6 @@ from stagewise.spec.models import AgreementSettings
 
 MOST_METHODS = 40
 MOST_METHODS_IN_PAIRS = 20
-FEWEST_SUBJECTS = 4
 # A method that answers only the easy tests would win against those that answer all.
 _RANKED_SHARE = 2 / 3
 # The lowest threshold is about half the peak; m/s and km/h are a factor of 3.6 apart.
@@ -111,7 +115,11 @@ def analyse(table: Table, settings: AgreementSettings) -> Result[AgreementSettin
         found.loc[others, "worse_p"] = [_worse(pairs[i], best, subject) for i in others]
     values = pd.concat([_values(pairs[index], subject) for index in found.index])
     tables = {"agreement": found.reset_index(drop=True), "values": values.reset_index(drop=True)}
-    findings = (*_doubts(found, columns, settings), *unreached(columns))
+    findings = (
+        *_doubts(found, columns, settings),
+        *wild_values(columns, every.kept, settings),
+        *unreached(columns),
+    )
     return Result(settings, tables, findings, rows=_used(every, criterion, methods, subject))
 
 
@@ -170,11 +178,12 @@ def _ranked(found: pd.DataFrame, by: str) -> pd.DataFrame:
 
 
 def _worse(pair: _Pair, best: _Pair, subject: Column | None) -> float:
-    """The paired t test of each subject's mean squared prediction error, in the rows both have."""
-    own, first = (pd.Series(p.line.left_out**2, p.rows.kept) for p in (pair, best))
-    gaps = (own - first).dropna()
+    """The paired t test of each subject's RMS prediction error, in the rows that both have."""
+    squares = pd.concat([pd.Series(p.line.left_out**2, p.rows.kept) for p in (pair, best)], axis=1)
+    squares = squares.dropna()
     if subject and pair.subjects is not None:
-        gaps = gaps.groupby(np.array(subject.ids())[gaps.index]).mean()
+        squares = squares.groupby(np.array(subject.ids())[squares.index]).mean()
+    gaps = squares[0] ** 0.5 - squares[1] ** 0.5
     if len(gaps) < FEWEST_SUBJECTS:
         return math.nan
     return float(t_tests(gaps.mean(), gaps.sem(), len(gaps) - 1)["p_value"].iloc[0])

@@ -1,13 +1,13 @@
 """The columns that a model adjusts for, less those that cannot serve."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from stagewise.analysis.models.design import Categorical, Numeric
+from stagewise.analysis.models.design import Categorical, Factor, Numeric, Recipe
 from stagewise.analysis.models.overlap import repeats
 from stagewise.analysis.models.rows import Rows, subject_column, typed_cells
 from stagewise.analysis.result import Detail, Finding
@@ -71,6 +71,20 @@ def read_covariates(
         if isinstance(factor, Categorical):
             values[factor.name] = pd.Categorical(values[factor.name], factor.levels)
     return Covariates(factors, values, left, tuple(findings))
+
+
+def covariates_table(
+    recipe: Recipe, factors: Sequence[Factor], t_tests: Callable[[Floats], pd.DataFrame]
+) -> dict[str, pd.DataFrame]:
+    """Their coefficients, if there are any. `t_tests` takes rows of weights on all coefficients."""
+    terms = [
+        {"column": factor.name, "level": level, "reference": levels[0]}
+        for factor in factors
+        for levels in [factor.levels if isinstance(factor, Categorical) else (None, None)]
+        for level in levels[1:]
+    ]
+    weights = np.eye(len(recipe.names))[recipe.columns(*factors)]
+    return {"covariates": pd.DataFrame(terms).join(t_tests(weights))} if terms else {}
 
 
 def _read(column: Column, subject: Column | None) -> "pd.Series[Any]":

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stagewise.analysis.models.outliers import wild_values
 from stagewise.analysis.models.repeats import require_independent
 from stagewise.analysis.models.roles import require_distinct
 from stagewise.analysis.models.rows import (
@@ -43,8 +44,8 @@ def analyse(table: Table, settings: DescribeSettings) -> Result[DescribeSettings
     findings = []
     if len(rows.dropped):
         details = {"n": len(rows.dropped), "source": rows.dropped["source"].iloc[0]}
-        findings.append(Finding("rows_without_subject", details))
-    values, baseline, lost = _one_row_each(table, columns, people)
+        findings.append(Finding("rows_without_subject", details, "review"))
+    values, baseline, lost = _one_row_each(table, columns, people, settings)
     findings += lost
 
     used = pd.DataFrame(index=values.index)
@@ -83,7 +84,7 @@ def analyse(table: Table, settings: DescribeSettings) -> Result[DescribeSettings
 
 
 def _one_row_each(
-    table: Table, columns: Sequence[Column], people: "pd.Series[Any]"
+    table: Table, columns: Sequence[Column], people: "pd.Series[Any]", settings: DescribeSettings
 ) -> tuple[pd.DataFrame, dict[str, str | None], list[Finding]]:
     """What never differs within a subject may stand on any of their rows. The rest is baseline."""
     cells = pd.DataFrame({c.name: typed_cells(c) for c in columns}).loc[people.index]
@@ -94,7 +95,8 @@ def _one_row_each(
     if varying and (found := _baseline(table, people)):
         time, level = found
         chosen = people[np.array(time.labels())[people.index] == level]
-        baseline = {"column": time.name, "level": level}
+        # The level is printed, also for strangers, and a date could say who took part.
+        baseline = {"column": time.name, "level": None if looks_like_date(level) else level}
     elif varying and table.subject:
         # A lactate analysis lists each athlete's tests in order.
         baseline = {"column": None, "level": None}
@@ -102,7 +104,8 @@ def _one_row_each(
         raise CannotAnswerError("baseline_unknown", columns=varying)
     for name in varying:
         values[name] = cells[name][chosen.index].set_axis(chosen)
-    return values, baseline, unreached(columns, chosen.index.tolist())
+    numeric, rows = [c for c in columns if c.is_numeric()], chosen.index.to_numpy()
+    return values, baseline, [*wild_values(numeric, rows, settings), *unreached(columns, rows)]
 
 
 def _baseline(table: Table, people: "pd.Series[Any]") -> tuple[Column, str] | None:

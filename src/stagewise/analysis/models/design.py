@@ -37,7 +37,7 @@ class Numeric:
 
     def coded(self, values: ArrayLike) -> Floats:
         scores = (np.asarray(values, dtype=float).reshape(-1, 1) - self.centre) / self.scale
-        return np.asarray(scores**self.power)
+        return np.asarray(scores if self.power == 1 else scores**self.power)
 
     def typical(self) -> Floats:
         return self.coded(self.centre)
@@ -74,7 +74,7 @@ class Categorical:
         return np.asarray(self.coded(self.levels).mean(axis=0, keepdims=True))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Orthogonal:
     """The orthogonal polynomials of a number, from the line upwards, as R's `poly`."""
 
@@ -93,7 +93,26 @@ class Orthogonal:
         return self.coded(self.basis.centre)
 
 
-Factor = Numeric | Categorical | Orthogonal
+@dataclass(frozen=True)
+class Hinge:
+    """0 up to the knot, and from there (x − knot) / scale: a change of slope."""
+
+    name: str
+    knot: float
+    scale: float
+
+    @property
+    def names(self) -> list[str]:
+        return [f"{self.name}>{self.knot:g}"]
+
+    def coded(self, values: ArrayLike) -> Floats:
+        return np.maximum(Numeric(self.name, self.knot, self.scale).coded(values), 0)
+
+    def typical(self) -> Floats:
+        return self.coded(self.knot)
+
+
+Factor = Numeric | Categorical | Orthogonal | Hinge
 Term = tuple[Factor, ...]
 """The product of its factors: one for a main effect, none for the intercept."""
 

@@ -88,9 +88,6 @@ class LinearFit:
         return table.assign(pred_low=means.estimate - reach, pred_high=means.estimate + reach)
 
 
-Fit = LinearFit
-
-
 def fit(
     design: Floats,
     outcome: Floats,

@@ -10,6 +10,8 @@ from stagewise.data.table import Floats
 NEW_SHARE = 1e-7
 # Rounding a converted value, as kg to whole lb, leaves less than this share of its SD.
 _ROUNDED_SHARE = 0.03
+# Coarser rounding, as cm to whole inches, leaves up to this, but keeps the two in proportion.
+_COARSE_SHARE = 0.2
 # With fewer distinct values, two different quantities can lie that close to a line by chance.
 _FEWEST_VALUES = 6
 
@@ -19,7 +21,7 @@ def repeats(name: str, blocks: Mapping[str, Floats]) -> tuple[str, ...]:
     own = _standardised(blocks[name])
     others = {other: _standardised(block) for other, block in blocks.items() if other != name}
     for other, block in others.items():
-        if _new_share(own, block) < NEW_SHARE or _converted(own, block):
+        if _new_share(own, block) < NEW_SHARE or is_converted(blocks[name], blocks[other]):
             return (other,)
 
     def holds(names: list[str]) -> bool:
@@ -48,7 +50,17 @@ def _new_share(own: Floats, others: Floats) -> float:
     return float(np.linalg.svd(rest, compute_uv=False).min())
 
 
-def _converted(own: Floats, other: Floats) -> bool:
-    if own.shape[1] != 1 or other.shape[1] != 1 or _new_share(own, other) > _ROUNDED_SHARE:
+def is_converted(first: Floats, second: Floats) -> bool:
+    """Whether two columns of numbers are one quantity in two units, but for rounding."""
+    if first.size != len(first) or second.size != len(second):
         return False
-    return min(len(np.unique(own)), len(np.unique(other))) >= _FEWEST_VALUES
+    share = _new_share(_standardised(first.reshape(-1, 1)), _standardised(second.reshape(-1, 1)))
+    if share > _COARSE_SHARE:
+        return False
+    a, b = first.ravel(), second.ravel()
+    gaps = [np.diff(np.unique(values)) for values in (a, b)]
+    if min(map(len, gaps)) + 1 < _FEWEST_VALUES:
+        return False
+    factor = a @ b / (b @ b)
+    rounding = 0.6 * (gaps[0].min() + abs(factor) * gaps[1].min())
+    return bool(share < _ROUNDED_SHARE or np.abs(a - factor * b).max() <= rounding)

@@ -9,11 +9,16 @@ from numpy.polynomial import Chebyshev
 from numpy.typing import ArrayLike
 
 from stagewise.analysis.models import hierarchy
+from stagewise.analysis.models.adjustment import Adjustment
 from stagewise.analysis.models.basis import Basis, orthogonal_basis
-from stagewise.analysis.models.least_squares import ROUNDING, LinearFit, compare, f_test, fit
+from stagewise.analysis.models.covariates import covariates_table
+from stagewise.analysis.models.design import Categorical, Orthogonal, Recipe
+from stagewise.analysis.models.least_squares import ROUNDING, LinearFit, compare, f_test
+from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.table import Floats
 
 CURVE_POINTS = 101
+_MOST_LEVELS = 50
 
 
 @dataclass(frozen=True)
@@ -23,13 +28,20 @@ class PowerCurve:
     fits: list[LinearFit]
     """One for each degree from 0."""
     degree: int
+    name: str
+    adjustment: Adjustment
 
     @property
     def model(self) -> LinearFit:
         return self.fits[self.degree]
 
+    @property
+    def recipe(self) -> Recipe:
+        return self.adjustment.recipe(Orthogonal(self.name, self.basis.up_to(self.degree)))
+
     def design(self, x: ArrayLike) -> Floats:
-        return self.basis.up_to(self.degree).at(x)
+        """With any covariates at their typical values."""
+        return self.recipe.at({self.name: x})
 
     def predict(self, x: ArrayLike) -> pd.DataFrame:
         table = self.model.predict(self.design(x))
@@ -45,6 +57,7 @@ class PowerCurve:
             "two_term_tests": hierarchy.two_term_tests(self.fits),
             "lack_of_fit": self._lack_of_fit(),
             "coefficients": self._coefficients(),
+            **covariates_table(self.recipe, self.adjustment.factors, self.model.combinations),
             "turning_points": self._turning_points(),
             "curve": self.predict(np.linspace(self.x.min(), self.x.max(), CURVE_POINTS)),
         }
@@ -56,7 +69,7 @@ class PowerCurve:
             "max_degree": self.basis.degree,
             "degree_without_look_ahead": hierarchy.choose_step(self.fits, look_ahead=False),
             "centre": self.basis.centre,
-            "total_sum_sq": self.fits[0].ss,
+            "total_sum_sq": self.model.total_ss,
             **hierarchy.fit_statistics(self.model),
             **compare(self.fits[0], self.model),
         }
@@ -64,13 +77,30 @@ class PowerCurve:
     def _lack_of_fit(self) -> pd.DataFrame:
         """How far the level means lie off each curve, against the scatter within levels."""
         levels = level_means(self.x, self.model.outcome)
+        residuals, df = levels.residuals, levels.within_df
+        if self.adjustment.subjects is not None:
+            return pd.DataFrame()
+        if self.adjustment.factors:
+            if not (free := self._by_level(levels.scores)):
+                return pd.DataFrame()
+            residuals, df = free.residuals, free.df
         rows = []
         for degree, model in enumerate(self.fits):
-            if degree and model.df > levels.within_df > 0:
-                off = float(np.sum((model.residuals - levels.residuals) ** 2))
-                test = f_test(off, model.df - levels.within_df, levels.within_ss, levels.within_df)
+            if degree and model.df > df > 0:
+                off = float(np.sum((model.residuals - residuals) ** 2))
+                test = f_test(off, model.df - df, float(residuals @ residuals), df)
                 rows.append({"degree": degree} | test)
         return pd.DataFrame(rows)
+
+    def _by_level(self, scores: Floats) -> LinearFit | None:
+        """The model with a mean for each level, beside the covariates."""
+        if len(scores) > _MOST_LEVELS:
+            return None
+        recipe = self.adjustment.recipe(Categorical(self.name, tuple(scores.astype(str))))
+        try:
+            return self.adjustment.fit(recipe, {self.name: self.x.astype(str)}, self.model.outcome)
+        except CannotAnswerError:
+            return None
 
     def _coefficients(self) -> pd.DataFrame:
         basis = self.basis.up_to(self.degree)
@@ -79,7 +109,10 @@ class PowerCurve:
             "centred": basis.powers(basis.centre),
             "orthonormal": np.eye(self.degree + 1),
         }
-        tables = {form: self.model.combinations(weights) for form, weights in forms.items()}
+        tables = {
+            form: self.model.combinations(self.adjustment.widened(weights, raw=form == "raw"))
+            for form, weights in forms.items()
+        }
         return pd.concat(tables, names=["form", "power"]).reset_index()
 
     def _turning_points(self) -> pd.DataFrame:
@@ -91,11 +124,21 @@ class PowerCurve:
         return table
 
 
-def fit_curve(x: Floats, y: Floats, max_degree: int, *, fixed: bool = False) -> PowerCurve:
-    basis = orthogonal_basis(x, max_degree)
-    design = basis.at(x)
-    fits = [fit(design[:, : degree + 1], y) for degree in range(max_degree + 1)]
-    return PowerCurve(x, basis, fits, max_degree if fixed else hierarchy.choose_step(fits))
+def fit_curve(
+    x: Floats,
+    y: Floats,
+    max_degree: int,
+    *,
+    fixed: bool = False,
+    name: str = "",
+    adjustment: Adjustment | None = None,
+) -> PowerCurve:
+    """`name` is the predictor's, for messages about its terms."""
+    basis, adjustment = orthogonal_basis(x, max_degree), adjustment or Adjustment()
+    recipes = [adjustment.recipe(Orthogonal(name, basis.up_to(d))) for d in range(max_degree + 1)]
+    fits = [adjustment.fit(recipe, {name: x}, y) for recipe in recipes]
+    degree = max_degree if fixed else hierarchy.choose_step(fits)
+    return PowerCurve(x, basis, fits, degree, name, adjustment)
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,20 @@
 """What `trend` and `polynomial` check before and after fitting independent rows."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from stagewise.analysis.models.least_squares import ROUNDING, LinearFit
+from stagewise.analysis.models.outliers import about, is_checked
 from stagewise.analysis.result import CannotAnswerError, Finding
 from stagewise.data.table import Column, Floats
 
 _OUTLIER_ALPHA = 0.01
+# A row that holds this share of all the scatter decides every test, so a person must see it.
+_GROSS_ALPHA, _GROSS_SHARE = 1e-4, 0.5
 _OVERFIT_GAP = 0.1
 
 
@@ -31,7 +34,9 @@ def require_degree(column: Column, distinct: int, degree: int) -> None:
         )
 
 
-def fit_findings(model: LinearFit, observations: pd.DataFrame) -> Iterator[Finding]:
+def fit_findings(
+    model: LinearFit, observations: pd.DataFrame, checked: Sequence[float] = ()
+) -> Iterator[Finding]:
     if model.ss == 0:
         yield Finding("perfect_curve")
         return
@@ -41,8 +46,10 @@ def fit_findings(model: LinearFit, observations: pd.DataFrame) -> Iterator[Findi
     # Bonferroni's test of the largest studentised residual, as in car's outlierTest.
     share = min(worst.std_residual**2 / model.df, 1.0)
     p = len(observations) * special.betainc((model.df - 1) / 2, 0.5, 1 - share)
-    if p < _OUTLIER_ALPHA:
-        details = {"source": worst.source, "value": worst.observed, "fitted": worst.fitted}
+    details = about(worst.observed, worst.source) | {"fitted": worst.fitted}
+    if p < _GROSS_ALPHA and share > _GROSS_SHARE and not is_checked(worst.observed, checked):
+        yield Finding("dominates_curve", details, "review")
+    elif p < _OUTLIER_ALPHA:
         yield Finding("far_from_curve", details)
 
 

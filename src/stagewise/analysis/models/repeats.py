@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from stagewise.analysis.models.rows import Indices, Rows
+from stagewise.analysis.models.rows import Indices, Rows, subject_column
 from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.cells import as_text, is_missing
 from stagewise.data.dates import looks_like_date
@@ -26,9 +26,11 @@ from stagewise.data.table import Column, Floats
 from stagewise.problems import InputError
 from stagewise.spec.models import Model
 
+FEWEST_SUBJECTS = 4
 _MOST_COLUMNS = 100
 _MOST_ROWS = 20_000
 _MANY_PEOPLE = 8
+_MOSTLY_NAMED = 0.6
 _TIME_WORDS = (
     "time|timepoint|day|week|month|year|season|visit|session|trial|test|stage|occasion|period|round"
     "|zeit|tag|woche|monat|jahr|tid|dag|uke|måned|år"
@@ -54,6 +56,18 @@ def require_independent(rows: Rows, settings: Model, used: Sequence[Column]) -> 
         raise CannotAnswerError("rows_look_repeated", column=ids.name)
 
 
+def subjects_to_allow_for(rows: Rows, settings: Model, used: Sequence[Column]) -> Indices | None:
+    """As `repeated_subjects`, for a model whose errors come from the differences between them."""
+    subject = subject_column(rows.table, settings)
+    if subject is None:
+        require_independent(rows, settings, used)
+        return None
+    numbers = repeated_subjects(rows, subject)
+    if numbers is not None and numbers.max() + 1 < FEWEST_SUBJECTS:
+        raise CannotAnswerError("too_few_subjects", n=int(numbers.max()) + 1, least=FEWEST_SUBJECTS)
+    return numbers
+
+
 def repeated_subjects(rows: Rows, subject: Column) -> Indices | None:
     """Each row's subject as a number, if some have several rows.
 
@@ -61,7 +75,8 @@ def repeated_subjects(rows: Rows, subject: Column) -> Indices | None:
     """
     ids = rows.ids(subject)
     numbers, known = pd.factorize(ids, sort=True)
-    if len(known) < 2 or len(known) == (numbers >= 0).sum():
+    # An id that is typed on a subject's first row alone also comes only once.
+    if len(known) < 2 or len(known) == (numbers >= 0).sum() > _MOSTLY_NAMED * len(ids):
         return None
     if len(nameless := rows.kept[numbers < 0]):
         source = str(subject.place(int(nameless[0])))
@@ -121,7 +136,7 @@ class _Seen:
 def _strength(ids: _Seen, columns: Sequence[_Seen], used: Sequence[str]) -> int:
     """How surely this is a column of repeated ids: 0 for not at all."""
     count, rows = len(ids.sizes), int(ids.sizes.sum())
-    if count < 2 or count == rows:
+    if count < 2 or count == rows > _MOSTLY_NAMED * len(ids.rows):
         return 0
     if meaning_of(ids.name) in ("subject", "name"):
         return 4

@@ -1,26 +1,30 @@
-"""The columns that a spec names, and whether rows can be taken as different people."""
+"""The columns that a spec names."""
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 
 import pandas as pd
 
-from stagewise.analysis.models.rows import Rows
-from stagewise.analysis.result import CannotAnswerError, Finding
-from stagewise.data.cells import natural_key
-from stagewise.data.table import Column, Table, heading_key
+from stagewise.analysis.models.overlap import is_converted
+from stagewise.analysis.result import CannotAnswerError
+from stagewise.data.table import Column, Floats, Table
 from stagewise.problems import InputError, Place, Problem
 from stagewise.spec.models import LogisticSettings, PolynomialSettings
-
-_SUBJECT_NAMES = {"subject", "subject id", "id", "athlete", "participant", "patient"}
 
 
 def require_distinct(*columns: Column | None) -> None:
     for name, count in Counter(column.name for column in columns if column).items():
         if count > 1:
             raise CannotAnswerError("column_used_twice", column=name)
+
+
+def require_own_quantities(predictors: Mapping[str, Floats]) -> None:
+    """Two units of one quantity differ by rounding alone, which a model would fit in earnest."""
+    for first, second in combinations(predictors, 2):
+        if is_converted(predictors[first], predictors[second]):
+            raise CannotAnswerError("aliased_predictors", columns=(first, second))
 
 
 def predictor_columns(
@@ -52,20 +56,3 @@ def asked_number(text: str, predictor: str, place: Place) -> float:
         message = f"'{text}' is no value of '{predictor}'. Give a number, such as 4.5."
         raise InputError(Problem(place, message))
     return value
-
-
-def repeated_subjects(rows: Rows, subject: Column) -> tuple[str, ...]:
-    """Those with several rows. If all rows are one person's, they describe that person."""
-    counts = Counter(filter(None, rows.ids(subject)))
-    repeated = sorted((who for who, count in counts.items() if count > 1), key=natural_key)
-    return tuple(repeated) if len(counts) > 1 else ()
-
-
-def unnamed_subjects(rows: Rows) -> Iterator[Finding]:
-    """Where the spec names no subject, but a column looks like ids that repeat."""
-    for column in rows.table.columns.values():
-        if heading_key(column.name) in _SUBJECT_NAMES:
-            # The spec does not use this column, so a broken cell in it is nobody's concern.
-            with suppress(InputError):
-                if repeated_subjects(rows, column):
-                    yield Finding("subject_not_named", {"column": column.name})

@@ -172,7 +172,7 @@ def courses(
     findings = []
     if unplaced:
         source = str(table.row_place(unplaced[0]))
-        findings.append(Finding("unplaced_rows", {"n": len(unplaced), "source": source}))
+        findings.append(Finding("unplaced_rows", {"n": len(unplaced), "source": source}, "review"))
     group_of = groups_of(ids, group) if group else {}
     groups = np.array([group_of.get(label) for label in subjects], dtype=object)
     return Courses(np.array(subjects, dtype=object), values, groups, tuple(findings))

@@ -22,7 +22,8 @@ from stagewise.figures.models.regression import (
 from stagewise.figures.panel import DASHED, Panel, padded
 from stagewise.spec.models import PolynomialSettings
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import label
+from stagewise.wording.models.common import label, naming
+from stagewise.wording.models.polynomial.misfit import stretches
 from stagewise.wording.models.polynomial.readings import first_predictor_scale, predictor_value
 from stagewise.wording.models.polynomial.surface import block_names
 from stagewise.wording.models.regression import degree_name
@@ -41,7 +42,8 @@ def plots(result: Fitted, say: Language) -> list[Plot]:
         found = [_slices(result, say), _observed_and_fitted(result, say)]
     found = [noting_thinned(plot, tables["observations"], say) for plot in found]
     found += residual_plots(tables["observations"], say)
-    return found + ([_overfitting(result, say)] if len(tables["steps"]) > 1 else [])
+    found += [_overfitting(result, say)] if len(tables["steps"]) > 1 else []
+    return naming(label(result.settings, result.settings.outcome), found, say)
 
 
 def _curve(result: Fitted, say: Language) -> Plot:
@@ -57,6 +59,8 @@ def _curve(result: Fitted, say: Language) -> Plot:
         y = (y[0] - 0.08 * (y[1] - y[0]), y[1]) if marked else y
         titles = (names["predictor"], names["outcome"])
         panel = framed(canvas, (0, canvas.size[0] - 3), x, y, titles)
+        for stretch in stretches(result):
+            panel.area(np.array(stretch), np.full(2, y[0]), np.full(2, y[1]), ACCENT, 0.08)
         for end in (curve.pred_low, curve.pred_high):
             panel.line(curve.x, end, tint(canvas.colour, 0.5), 0.7, linestyle=DASHED)
         points = INK if len(rows) <= 30 else tint(MUTED, 0.7)
@@ -69,6 +73,10 @@ def _curve(result: Fitted, say: Language) -> Plot:
         "Dots are the data. The band is the curve's 95% confidence interval, and the dashed lines "
         "bound 95% of new values."
     )
+    if "covariates" in tables:
+        note += " " + say("The curve is adjusted for the covariates; the dots are not.")
+    if stretches(result):
+        note += " " + say("In the shaded stretches, the curve misses the data.")
     if marked:
         note += " " + say("Diamonds mark where the curve reaches the values asked for.")
     return Plot(

@@ -1,7 +1,6 @@
 """The statistical analyses."""
 
-from stagewise.spec.models.base import AdjustedModel, OfOutcomes
-from stagewise.spec.models.base import AnyModel as Model
+from stagewise.spec.models.base import AdjustedModel, Model, OfOutcomes
 from stagewise.spec.models.description import DescribeSettings
 from stagewise.spec.models.measurement import AgreementSettings, ReliabilitySettings
 from stagewise.spec.models.over_time import ChangeSettings, TrendSettings

@@ -34,7 +34,7 @@ Points = Annotated[
 ]
 
 
-class AnyModel(Settings):
+class Model(Settings):
     """What all statistical analyses share."""
 
     data: str
@@ -47,6 +47,8 @@ class AnyModel(Settings):
     """The column of subjects' ids. Default: that of the lactate analysis given as `data`."""
     independent: bool = False
     """Your word that rows which look like repeated measurements are separate cases."""
+    checked: OneOrMore[float] = ()
+    """Outlying values that you have checked, and want to keep without a review."""
 
     def columns(self) -> dict[str, Place]:
         """The columns that this analysis reads, and where the spec names each."""
@@ -61,7 +63,7 @@ class AnyModel(Settings):
         }
 
 
-class AdjustedModel(AnyModel):
+class AdjustedModel(Model):
     """A model that can adjust for further columns."""
 
     covariates: OneOrMore[Label] = ()
@@ -71,7 +73,7 @@ class AdjustedModel(AnyModel):
         return super().columns() | self._named(covariates=self.covariates)
 
 
-class OfOutcomes(AnyModel):
+class OfOutcomes(Model):
     """A model that can be run on several outcomes. Its kind is given them one at a time."""
 
     outcomes: OneOrMore[Label] = Field(alias="outcome", min_length=1)
@@ -84,6 +86,3 @@ class OfOutcomes(AnyModel):
 
     def columns(self) -> dict[str, Place]:
         return self._named(outcome=self.outcomes) | super().columns()
-
-
-Model = OfOutcomes

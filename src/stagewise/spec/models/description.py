@@ -6,10 +6,10 @@ from pydantic import Field, model_validator
 
 from stagewise.problems import Place
 from stagewise.spec.base import Label, OneOrMore
-from stagewise.spec.models.base import AnyModel
+from stagewise.spec.models.base import Model
 
 
-class DescribeSettings(AnyModel):
+class DescribeSettings(Model):
     """A paper's Table 1: the participants, by group and overall."""
 
     kind: Literal["describe"]

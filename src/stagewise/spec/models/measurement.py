@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from stagewise.problems import Place
 from stagewise.spec.base import Label, OneOrMore
-from stagewise.spec.models.base import AnyModel, OfOutcomes
+from stagewise.spec.models.base import Model, OfOutcomes
 
 
 class ReliabilitySettings(OfOutcomes):
@@ -17,14 +17,12 @@ class ReliabilitySettings(OfOutcomes):
     """The column that tells trials apart."""
     trials: tuple[Label, ...] = Field(min_length=2)
     """The values of `time` to compare, in order."""
-    checked: OneOrMore[Label] = ()
-    """Subjects whose outlying values you have checked, and want to keep."""
 
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(time=self.time)
 
 
-class AgreementSettings(AnyModel):
+class AgreementSettings(Model):
     """Methods compared with a criterion, or with each other."""
 
     kind: Literal["agreement"]

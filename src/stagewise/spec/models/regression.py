@@ -6,10 +6,10 @@ from pydantic import Field, model_validator
 
 from stagewise.problems import Place
 from stagewise.spec.base import Label, OneOrMore
-from stagewise.spec.models.base import AnyModel, Degree, Points
+from stagewise.spec.models.base import AdjustedModel, Degree, Model, Points
 
 
-class LogisticSettings(AnyModel):
+class LogisticSettings(Model):
     """Logistic regression of a two-valued outcome."""
 
     kind: Literal["logistic"]
@@ -21,14 +21,18 @@ class LogisticSettings(AnyModel):
     """Numeric or categorical columns."""
     reference: dict[Label, Label] = Field(default_factory=dict)
     """The reference level by column. A numeric column named here is taken as categorical."""
+    counts: Label | None = None
+    """In a table of frequencies, the column that says how many cases a row stands for."""
     predict_at: Points = ()
     """Values of the first predictor, or mappings of predictor to value, to predict at."""
 
     def columns(self) -> dict[str, Place]:
-        return self._named(outcome=self.outcome, predictors=self.predictors) | super().columns()
+        return super().columns() | self._named(
+            outcome=self.outcome, predictors=self.predictors, counts=self.counts
+        )
 
 
-class PolynomialSettings(AnyModel):
+class PolynomialSettings(AdjustedModel):
     """Polynomial regression on one or several continuous predictors."""
 
     kind: Literal["polynomial"]

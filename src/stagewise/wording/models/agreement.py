@@ -14,7 +14,7 @@ from stagewise.wording.models.common import (
     Scale,
     capitalised,
     label,
-    noting_unreached,
+    noting_doubts,
     quantity,
     scale_for,
 )
@@ -64,7 +64,7 @@ def describe(result: Compared, say: Language) -> Prose:
     headline = " ".join(_headline(result, say))
     return Prose(
         title=settings.title or title(result, say),
-        headline=noting_unreached(headline, result, say),
+        headline=noting_doubts(headline, result, say),
         paragraphs=[" ".join(_details(result, compared, say))],
         tables=tables,
         methods=" ".join(_methods(result, say)),
@@ -180,7 +180,7 @@ def _methods(result: Compared, say: Language) -> Iterator[str]:
     if result.tables["agreement"]["worse_p"].notna().any():
         yield say(
             "Methods were ranked by it, and compared with the first by paired t tests of the "
-            "subjects' squared errors, which do not allow for the choice of the first."
+            "subjects' errors, which do not allow for the choice of the first."
         )
 
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -20,15 +21,21 @@ MESSAGES = {
         "No row has a value in every column of the model ({columns}). "
         "Fill in the data, or leave out a column."
     ),
-    "repeated_subjects": translatable(
-        "These subjects have more than one row: {subjects}. The model takes rows as independent, "
-        "so its intervals and p values cannot be trusted. Keep one row for each subject, with "
-        "`where` in the data set."
+    "too_few_subjects": translatable(
+        "Some subjects have several rows, and there are only {n} subjects. Allowing for that "
+        "takes at least {least}. Analyse one subject at a time, with `where` in the data set."
     ),
-    "subject_not_named": translatable(
-        "Values of the column {column} repeat, but the rows were taken as independent. If they "
-        "are repeated measurements of the same people, these results do not hold: add "
-        "`subject: {column}`."
+    "too_few_subjects_for_terms": translatable(
+        "Some subjects have several rows, so the evidence lies in the {n} subjects, and they are "
+        "too few to test a model of {terms} terms. Use fewer terms, or add subjects."
+    ),
+    "aliased_predictors": translatable(
+        "The predictors {columns} duplicate each other: one can be calculated from the rest, so "
+        "their effects cannot be told apart. Remove one of them from `predictors`."
+    ),
+    "wild_value": translatable(
+        "The value {value} of {column} lies far beyond all others, and weighs heavily in this "
+        "result. Correct it or, if it is right, add `checked: [{typed}]`."
     ),
     "rows_look_repeated": translatable(
         "The rows look like repeated measurements: values of the column {column} recur as people's "
@@ -93,6 +100,12 @@ MESSAGES = {
         "Rows with a value but no subject or no time were left out: {n}. The first is at {source}."
     ),
 }
+PUSTEJOVSKY = (
+    "Pustejovsky, J. E., & Tipton, E. (2018). Small-sample methods for cluster-robust variance "
+    "estimation and hypothesis testing in fixed effects models. Journal of Business & Economic "
+    "Statistics, 36(4), 672–683."
+)
+_Titled = TypeVar("_Titled", bound=Any)
 # Not %, which beside a change would read as a relative one.
 _WITH_UNIT = re.compile(r"(.+) \(([^\s()]+/[^\s()]+|W|bpm|[mk]?g|[mck]?m|m?L|m?s|min|h|kJ|N|Nm)\)")
 
@@ -122,7 +135,7 @@ def quantity(settings: Model, column: str) -> Quantity:
 
 def labelled(finding: Finding, settings: Model) -> Finding:
     """With columns under their labels, unless the reader has to find them in the spec."""
-    if finding.level == "failed" or finding.code == "subject_not_named":
+    if finding.level == "failed":
         return finding
     details = dict(finding.details)
     if isinstance(column := details.get("column"), str):
@@ -141,13 +154,6 @@ def has_finding(result: Result[Model], code: str) -> bool:
     return any(finding.code == code for finding in result.findings)
 
 
-def if_independent(headline: str, result: Result[Model], say: Language) -> str:
-    """A first page is read alone, so a doubt that could overturn the result stands beside it."""
-    if not has_finding(result, "subject_not_named"):
-        return headline
-    return f"{headline} " + say("This holds only if each row is a different person.")
-
-
 def noting_unreached(headline: str, result: Result[Model], say: Language) -> str:
     """A first page is read alone, so a loss that could overturn the result stands beside it."""
     lost = [f.details["n"] for f in result.findings if f.code == "unreached_left_out"]
@@ -160,6 +166,36 @@ def noting_unreached(headline: str, result: Result[Model], say: Language) -> str
         "random few, so the result may be biased.",
         lost[0],
     )
+
+
+def noting_doubts(headline: str, result: Result[Model], say: Language) -> str:
+    """The headline with whatever could overturn it: lost thresholds, and values to be checked."""
+    headline = noting_unreached(headline, result, say)
+    if has_finding(result, "wild_value") or has_finding(result, "dominates_curve"):
+        headline += " " + say("This includes an outlying value that has yet to be checked.")
+    return headline
+
+
+def naming(outcome: str, items: Iterable[_Titled], say: Language) -> list[_Titled]:
+    """Tables or figures with titles that say what they are about, wherever they are pasted."""
+    return [
+        item
+        if outcome in item.title
+        else replace(item, title=say("{title}: {outcome}", title=item.title, outcome=outcome))
+        for item in items
+    ]
+
+
+def robust_methods(say: Language) -> str:
+    return say(
+        "As subjects had several rows, standard errors were cluster-robust by subject (CR2), with "
+        "Satterthwaite's degrees of freedom and, for several terms, an approximate Hotelling test "
+        "(Pustejovsky & Tipton, 2018)."
+    )
+
+
+def rows_of_subjects(count: int, say: Language) -> str:
+    return say("The rows come from {n} subjects, and tests and intervals allow for that.", n=count)
 
 
 def capitalised(text: str) -> str:
@@ -176,6 +212,15 @@ def time_name(settings: Model, column: str, level: str) -> str:
 def typed(value: float, say: Language) -> str:
     """A number as somebody typed it. One with more than six decimals is rounded to its size."""
     return say.plain(value) if round(value, 6) == value else say.estimate(value)
+
+
+def term_name(column: str, term: Any, settings: Model, say: Language) -> str:
+    """`term` is a row with `level` and `reference`, which are empty for a number."""
+    name = capitalised(label(settings, column))
+    if not isinstance(term.level, str):
+        return name
+    values = {"level": term.level, "reference": term.reference}
+    return say("{predictor}: {level} vs {reference}", predictor=name, **values)
 
 
 def raising(name: str, slope: float, say: Language) -> str:

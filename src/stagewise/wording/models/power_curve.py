@@ -147,7 +147,8 @@ def steps_tables(tables: Tables, names: Sequence[str], say: Language) -> Iterato
         ],
         say(
             "Each step is tested against the error of its own model. Cross-validated R² predicts "
-            "each row from all the others; where it falls well below R², the model is overfitted."
+            "each subject from all the others; where it falls well below R², the model is "
+            "overfitted."
         ),
         main=True,
     )

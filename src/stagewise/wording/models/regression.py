@@ -24,6 +24,10 @@ MESSAGES = common.MESSAGES | {
         "The curve passes through every point, so there is no error to test it against. Check "
         "that the outcome was measured, and not calculated from the predictors."
     ),
+    "dominates_curve": translatable(
+        "The value {value} at {source} lies so far from the fitted {fitted} that it decides this "
+        "result. Correct it or, if it is right, add `checked: [{typed}]`."
+    ),
     "far_from_curve": translatable(
         "The value {value} at {source} lies unusually far from the fitted {fitted}. It was kept; "
         "check it for a typing error."
@@ -92,9 +96,6 @@ def coefficient_header(say: Language) -> list[str]:
 
 def three_digits_of(spread: float, say: Language) -> common.Scale:
     return common.Scale(say, common.decimals_for(spread))
-
-
-scale_for = three_digits_of
 
 
 def slope_scale(row: Any, say: Language) -> common.Scale:

@@ -1,6 +1,7 @@
 """Test-retest reliability, in words."""
 
 import math
+from typing import Any
 
 from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.analysis.result import Result
@@ -11,8 +12,11 @@ from stagewise.wording.models.common import (
     Scale,
     f_test,
     has_finding,
+    in_order,
     interval,
     label,
+    naming,
+    noting_doubts,
     quantity,
     scale_for,
     time_name,
@@ -33,6 +37,11 @@ MESSAGES = {
     "subjects_alike": translatable(
         "Every subject has the same mean over the trials, so there are no differences between "
         "subjects to be reliable about. Check the `outcome` column."
+    ),
+    "gross_outlier": translatable(
+        "Subject {subject} differs between the trials far more than anyone else, with {value} at "
+        "'{time}'. Until this is settled, the analysis does not judge athletes' changes. Correct "
+        "the value or, if it is right, add `checked: [{typed}]`."
     ),
     "missed_trial": translatable("Left out, with a trial missing: {subjects}."),
     "few_retested": translatable(
@@ -80,20 +89,19 @@ def describe(result: ReliabilityResult, say: Language) -> Prose:
     settings, summary = result.settings, result.tables["summary"].iloc[0]
     outcome, write = label(settings, settings.outcome), scale(result, say)
     measure = quantity(settings, settings.outcome)
-    error = measure.of(write(summary["typical_error"]))
-    if not math.isnan(summary["cv_percent"]):
-        error = f"{error} ({say.percent(summary['cv_percent'], 1)})"
     headline = say(
         "From one trial to the next, the typical error of {outcome} was {error}. A change in one "
         "person must exceed {change} to stand out from this variation with 95% confidence.",
         outcome=measure.name,
-        error=error,
+        error=_error(summary, result, say),
         change=measure.of(write(summary["smallest_detectable_change"])),
     )
     if has_finding(result, "trials_differ"):
         headline += " " + say(
             "This leaves out a shift in the mean that was seen between the trials."
         )
+    if "without_outliers" in result.tables:
+        headline = _with_and_without(result, say)
     methods = say(
         "The reliability of {outcome} was estimated from a two-way analysis of variance of "
         "subjects by trials ({trials}), in the subjects with every trial. Intraclass correlations "
@@ -105,13 +113,34 @@ def describe(result: ReliabilityResult, say: Language) -> Prose:
         outcome=outcome,
         trials=say.join(result.tables["trials"]["trial"]),
     )
+    tables = [table(result, say) for table in (_summary, _agreement, _trials, _correlations)]
     return Prose(
         title=settings.title or say("Reliability of {outcome}", outcome=outcome),
-        headline=headline,
+        headline=noting_doubts(headline, result, say),
         paragraphs=[_correlation_paragraph(result, say), _agreement_paragraph(result, say)],
-        tables=[table(result, say) for table in (_summary, _agreement, _trials, _correlations)],
+        tables=naming(outcome, tables, say),
         methods=methods,
         references=_REFERENCES,
+    )
+
+
+def _error(summary: Any, result: ReliabilityResult, say: Language) -> str:
+    measure = quantity(result.settings, result.settings.outcome)
+    error = measure.of(scale_for(summary["typical_error"], say)(summary["typical_error"]))
+    if math.isnan(summary["cv_percent"]):
+        return error
+    return f"{error} ({say.percent(summary['cv_percent'], 1)})"
+
+
+def _with_and_without(result: ReliabilityResult, say: Language) -> str:
+    who = [str(f.details["subject"]) for f in result.findings if f.code == "gross_outlier"]
+    return say(
+        "The typical error of {outcome} is in doubt. It is {error} with everyone, but {without} "
+        "without {subjects}, whose trials differ far more than anyone else's.",
+        outcome=quantity(result.settings, result.settings.outcome).name,
+        error=_error(result.tables["summary"].iloc[0], result, say),
+        without=_error(result.tables["without_outliers"].iloc[0], result, say),
+        subjects=say.join(in_order(who)),
     )
 
 

@@ -1,18 +1,29 @@
 """Logistic regression, by maximum likelihood or, where the data are separated, by Firth's."""
 
+import numpy as np
 import pandas as pd
 
 from stagewise.analysis.models import roles
 from stagewise.analysis.models.logistic import assumptions, inference, performance, probabilities
-from stagewise.analysis.models.logistic.design import Design, build_design
-from stagewise.analysis.models.logistic.likelihood import Fit, Likelihood
+from stagewise.analysis.models.logistic.frequencies import cases, require_single_cases
+from stagewise.analysis.models.logistic.likelihood import Likelihood, LogisticFit
+from stagewise.analysis.models.logistic.predictors import LogisticDesign, build_design
 from stagewise.analysis.models.logistic.separation import (
     Separation,
     find_separation,
     near_separation,
 )
-from stagewise.analysis.models.rows import Rows, check_reference, complete_rows, subject_column
-from stagewise.analysis.result import CannotAnswerError, Finding, Result
+from stagewise.analysis.models.outliers import wild_values
+from stagewise.analysis.models.repeats import subjects_to_allow_for
+from stagewise.analysis.models.rows import (
+    Indices,
+    Rows,
+    check_reference,
+    complete_rows,
+    subject_column,
+    unreached,
+)
+from stagewise.analysis.result import CannotAnswerError, Finding, Result, UsedRows
 from stagewise.data.table import Column, Table
 from stagewise.spec.models import LogisticSettings
 
@@ -22,10 +33,18 @@ def analyse(table: Table, settings: LogisticSettings) -> Result[LogisticSettings
     subject = subject_column(table, settings)
     columns = roles.predictor_columns(table, settings)
     check_reference(table, columns, settings)
-    roles.require_distinct(outcome, *columns, subject)
-    rows = complete_rows(table, [outcome, *columns])
+    counts = table.column(settings.counts, settings.place("counts")) if settings.counts else None
+    own = [outcome, *columns]
+    roles.require_distinct(*own, subject, counts)
+    listed = complete_rows(table, [*own, *filter(None, [counts])])
+    rows = cases(listed, counts) if counts else listed
     design = build_design(rows, outcome, columns, settings)
+    if not (counts or subject or settings.independent):
+        require_single_cases(rows, outcome, columns)
+    subjects = None if counts and not subject else subjects_to_allow_for(rows, settings, own)
     fit, separation = _fit(design)
+    if subjects is not None:
+        fit = _allowing_for(subjects, design, fit, separation)
     predictions = probabilities.predictions(design, fit, rows, settings)
     log_odds = performance.scores(design, fit)
     unbounded = separation.unbounded if separation else ()
@@ -35,7 +54,7 @@ def analyse(table: Table, settings: LogisticSettings) -> Result[LogisticSettings
         "non_event": design.non_event,
         "separation": separation.kind if separation else "none",
         "n_rows": table.row_count,
-        "n_used": len(rows.kept),
+        "n_used": len(design.events),
         "n_dropped": len(rows.dropped),
         "n_events": int(design.events.sum()),
         "event_percent": 100 * design.events.mean(),
@@ -60,22 +79,64 @@ def analyse(table: Table, settings: LogisticSettings) -> Result[LogisticSettings
         "calibration": performance.calibration(log_odds, design.events),
         "dropped": rows.dropped,
     }
-    findings = [*_about_subjects(rows, subject), *assumptions.doubts(design, tables)]
+    if subjects is not None:
+        _drop_intervals_of_rows(tables)
+        tables["fit"]["n_subjects"] = subjects.max() + 1
+    numeric = [p.column for p in design.bases() if not p.levels]
+    findings = [
+        *wild_values(numeric, listed.kept, settings),
+        *assumptions.doubts(design, tables),
+        *unreached(own),
+    ]
     if separation:
         code = separation.kind.partition("-")[0] + "_separation"
         code += "_together" if separation.together else ""
         findings.insert(0, Finding(code, {"columns": separation.predictors}))
-    return Result(settings, tables, tuple(findings))
+    used = _used(design, rows, outcome, subject, counts)
+    return Result(settings, tables, tuple(findings), rows=used)
 
 
-def _about_subjects(rows: Rows, subject: Column | None) -> list[Finding]:
-    if subject is None:
-        return list(roles.unnamed_subjects(rows))
-    repeated = roles.repeated_subjects(rows, subject)
-    return [Finding("repeated_subjects", {"subjects": repeated}, "review")] if repeated else []
+def _allowing_for(
+    subjects: Indices, design: LogisticDesign, fit: LogisticFit, separation: Separation | None
+) -> LogisticFit:
+    # Separated rows leave next to no residuals, from which any effect would look certain.
+    if separation:
+        raise CannotAnswerError("separated_subjects", columns=separation.predictors)
+    fit = fit.allowing_for(subjects)
+    if np.isnan(fit.robust_test(design.columns(*design.predictors))["p_value"]):
+        count, terms = int(subjects.max()) + 1, len(fit.estimates)
+        raise CannotAnswerError("too_few_subjects_for_terms", n=count, terms=terms)
+    return fit
 
 
-def _fit(design: Design) -> tuple[Fit, Separation | None]:
+def _drop_intervals_of_rows(tables: dict[str, pd.DataFrame]) -> None:
+    """DeLong's and Wilson's intervals take rows as independent."""
+    tables["fit"][["auc_std_error", "auc_low", "auc_high"]] = np.nan
+    for name in ("observed", "calibration"):
+        tables[name][["conf_low", "conf_high"]] = np.nan
+
+
+def _used(
+    design: LogisticDesign,
+    rows: Rows,
+    outcome: Column,
+    subject: Column | None,
+    counts: Column | None,
+) -> UsedRows:
+    """The outcome is 1 for the event."""
+    frame, headings = pd.DataFrame({"outcome": design.events}), {"outcome": outcome.name}
+    for number, p in enumerate(design.predictors, 1):
+        coded = pd.Categorical.from_codes(p.values.astype(int), p.levels) if p.levels else p.values
+        frame[f"x{number}"], headings[f"x{number}"] = coded, p.name
+    if subject:
+        frame.insert(0, "subject", rows.ids(subject))
+    if counts:
+        frame["counts"], headings["counts"] = rows.numbers(counts), counts.name
+        frame = frame[~pd.Series(rows.kept).duplicated()].reset_index(drop=True)
+    return UsedRows(frame, headings)
+
+
+def _fit(design: LogisticDesign) -> tuple[LogisticFit, Separation | None]:
     # A Newton step that moves no log-odds by 1 proves overlap, so a settled fit needs no search.
     likelihood = Likelihood(design.matrix, design.events)
     point, settled = likelihood.maximum(steps=20)
@@ -88,4 +149,4 @@ def _fit(design: Design) -> tuple[Fit, Separation | None]:
         point, settled = likelihood.maximum()
     if not settled:
         raise CannotAnswerError("no_convergence")
-    return Fit(likelihood, point), separation
+    return LogisticFit(likelihood, point), separation

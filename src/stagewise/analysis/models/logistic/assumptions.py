@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, expit, ndtr
+from scipy.special import chdtrc, expit
 
 from stagewise.analysis.models.least_squares import ALPHA
-from stagewise.analysis.models.logistic.design import Design, Predictor, aliased
 from stagewise.analysis.models.logistic.inference import deviance_residuals
-from stagewise.analysis.models.logistic.likelihood import Fit, Likelihood
+from stagewise.analysis.models.logistic.likelihood import Likelihood, LogisticFit
+from stagewise.analysis.models.logistic.predictors import LogisticDesign, Predictor, aliased
 from stagewise.analysis.models.rows import Rows
 from stagewise.analysis.result import Finding
 from stagewise.data.table import Column, Floats
@@ -22,10 +22,10 @@ HIGH_COOKS = 0.5
 # A bend can single out one or two events wherever they lie, and would test as significant.
 FEWEST_FOR_A_BEND = 3
 
-_LINEARITY = "predictor check status estimate std_error z wald_p lr_chisq lr_p"
+_LINEARITY = "predictor check status estimate std_error z wald_p lr_chisq lr_p p_value"
 
 
-def linearity(design: Design, fit: Fit) -> pd.DataFrame:
+def linearity(design: LogisticDesign, fit: LogisticFit) -> pd.DataFrame:
     """Box and Tidwell's x·ln x, or x² where that is undefined, added to the whole model."""
     checks = [
         {"predictor": predictor.name, **check}
@@ -36,7 +36,9 @@ def linearity(design: Design, fit: Fit) -> pd.DataFrame:
     return pd.DataFrame(checks, columns=_LINEARITY.split())
 
 
-def _bends(design: Design, fit: Fit, predictor: Predictor) -> Iterator[dict[str, str | float]]:
+def _bends(
+    design: LogisticDesign, fit: LogisticFit, predictor: Predictor
+) -> Iterator[dict[str, str | float]]:
     x = predictor.values
     if fit.likelihood.firth:
         yield {"check": "box_tidwell", "status": "separated"}
@@ -54,24 +56,29 @@ def _bends(design: Design, fit: Fit, predictor: Predictor) -> Iterator[dict[str,
         yield {"check": "next_power", **_added(design, fit, (x - x.mean()) ** power)}
 
 
-def _added(design: Design, fit: Fit, bend: Floats) -> dict[str, str | float]:
+def _added(design: LogisticDesign, fit: LogisticFit, bend: Floats) -> dict[str, str | float]:
     matrix = np.column_stack([design.matrix, bend])
     if aliased(matrix):
         return {"status": "aliased"}
     likelihood = Likelihood(matrix, design.events)
-    point, settled = likelihood.maximum(steps=50)
+    # From the model without the bend, the answer is a few steps away.
+    start = likelihood.basis.T @ fit.best.log_odds
+    point, settled = likelihood.climb(start, np.eye(len(start)), steps=50)
     ratio = max(0.0, 2 * (point.log_likelihood - fit.best.log_likelihood))
-    test: dict[str, str | float] = {"status": "ok", "lr_chisq": ratio, "lr_p": chdtrc(1, ratio)}
+    test: dict[str, str | float] = {"status": "ok"}
+    if not fit.by_subject:
+        test |= {"lr_chisq": ratio, "lr_p": chdtrc(1, ratio), "p_value": chdtrc(1, ratio)}
     # If the added term separates the data, the deviance has a limit but the estimate has none.
     if settled:
-        wider = Fit(likelihood, point)
-        estimate, error = wider.estimates[-1], wider.standard_errors(np.eye(matrix.shape[1]))[-1]
-        z = estimate / error
-        test |= {"estimate": estimate, "std_error": error, "z": z, "wald_p": 2 * ndtr(-abs(z))}
+        subjects = fit.by_subject.subjects if fit.by_subject else None
+        wider = LogisticFit(likelihood, point).allowing_for(subjects)
+        wald = wider.wald(wider.estimates[-1], np.eye(matrix.shape[1])[-1:]).iloc[0]
+        test |= {"estimate": wald.estimate, "std_error": wald.std_error}
+        test = {"z": wald.statistic, "wald_p": wald.p_value, "p_value": wald.p_value} | test
     return test
 
 
-def collinearity(design: Design, fit: Fit) -> pd.DataFrame:
+def collinearity(design: LogisticDesign, fit: LogisticFit) -> pd.DataFrame:
     """Fox and Monette's (1992) GVIF: as car::vif has it, and from the unweighted design."""
     predictors = design.predictors if len(design.predictors) > 1 else ()
     table = pd.DataFrame(
@@ -97,7 +104,9 @@ def _volume(columns: Floats) -> float:
     return float(np.prod(np.linalg.svd(columns, compute_uv=False) ** 2))
 
 
-def influence(design: Design, fit: Fit, rows: Rows, subject: Column | None) -> pd.DataFrame:
+def influence(
+    design: LogisticDesign, fit: LogisticFit, rows: Rows, subject: Column | None
+) -> pd.DataFrame:
     """The rows with the largest Cook's distances, largest first."""
     leverage = (fit.likelihood.whitened(fit.best) ** 2).sum(axis=1)
     # The only row of its level has leverage 1 and no distance, as in R.
@@ -105,7 +114,9 @@ def influence(design: Design, fit: Fit, rows: Rows, subject: Column | None) -> p
     pearson_squared = np.exp(np.minimum(-fit.likelihood.signs * fit.best.log_odds, 600))
     distance = pearson_squared * leverage / room**2 / design.matrix.shape[1]
     # Rounded, so that identical rows stay in the file's order.
-    top = np.argsort(-distance.astype(np.float32), kind="stable")[:MOST_INFLUENCE_ROWS]
+    ranked = np.argsort(-distance.astype(np.float32), kind="stable")
+    # A row that stands for many cases is listed once.
+    top = ranked[~pd.Series(rows.kept[ranked]).duplicated()][:MOST_INFLUENCE_ROWS]
     return pd.DataFrame(
         {
             "rank": np.arange(1, len(top) + 1),
@@ -120,14 +131,14 @@ def influence(design: Design, fit: Fit, rows: Rows, subject: Column | None) -> p
     )
 
 
-def doubts(design: Design, tables: Mapping[str, pd.DataFrame]) -> Iterator[Finding]:
+def doubts(design: LogisticDesign, tables: Mapping[str, pd.DataFrame]) -> Iterator[Finding]:
     per_term = float(tables["fit"]["events_per_term"].iloc[0])
     if per_term < FEW_EVENTS:
         rarer = design.event if design.events.mean() <= 0.5 else design.non_event
         yield Finding("few_events", {"value": rarer, "per_term": per_term, "least": FEW_EVENTS})
     for check in tables["linearity"].itertuples():
-        if check.lr_p < ALPHA:
-            yield Finding("bent_logit", {"column": check.predictor, "p": float(check.lr_p)})
+        if check.p_value < ALPHA:
+            yield Finding("bent_logit", {"column": check.predictor, "p": float(check.p_value)})
     # x and x² are collinear by construction, and are read together anyway.
     plain = [base.name for base in design.bases() if len(design.family(base)) == 1]
     inflation = tables["collinearity"]

@@ -2,32 +2,47 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, ndtr, xlogy
+from scipy.special import chdtrc, xlogy
 
-from stagewise.analysis.models.logistic.design import Design
-from stagewise.analysis.models.logistic.likelihood import Fit
-from stagewise.analysis.models.logistic.profile import Z_95, likelihood_ratio, profile_interval
+from stagewise.analysis.models.logistic.likelihood import LogisticFit
+from stagewise.analysis.models.logistic.predictors import LogisticDesign
+from stagewise.analysis.models.logistic.profile import likelihood_ratio, profile_interval
 from stagewise.data.table import Floats
 
 
-def coefficients(design: Design, fit: Fit) -> pd.DataFrame:
+def _test(fit: LogisticFit, columns: list[int]) -> dict[str, float]:
+    """The test that the documents quote, after the likelihood ratio, which needs independence."""
+    if fit.by_subject:
+        return {"lr_chisq": np.nan, "lr_p": np.nan} | fit.robust_test(columns)
+    ratio = likelihood_ratio(fit, columns)
+    p = float(chdtrc(len(columns), ratio))
+    quoted = {"df": len(columns), "error_df": np.nan, "statistic": ratio, "p_value": p}
+    return {"lr_chisq": ratio, "lr_p": p} | quoted
+
+
+def coefficients(design: LogisticDesign, fit: LogisticFit) -> pd.DataFrame:
     estimates = fit.estimates
     each = np.eye(len(estimates))
-    errors = fit.standard_errors(each)
-    low, high = np.array([profile_interval(fit, weights) for weights in each]).T
-    ratios = np.array([likelihood_ratio(fit, [column]) for column in range(len(each))])
+    wald = fit.wald(estimates, each)
+    tests = pd.DataFrame([_test(fit, [column]) for column in range(len(each))])
+    if fit.by_subject:
+        profile, limits = np.full((2, len(each)), np.nan), (wald.conf_low, wald.conf_high)
+    else:
+        profile = np.array([profile_interval(fit, weights) for weights in each]).T
+        limits = (profile[0], profile[1])
+    method = "firth" if fit.likelihood.firth else "maximum_likelihood"
     table = pd.DataFrame(design.terms()).assign(
-        method="firth" if fit.likelihood.firth else "maximum_likelihood",
+        method="cluster_robust" if fit.by_subject else method,
         estimate=estimates,
-        std_error=errors,
-        z=estimates / errors,
-        wald_p=2 * ndtr(-np.abs(estimates / errors)),
-        wald_low=estimates - Z_95 * errors,
-        wald_high=estimates + Z_95 * errors,
-        lr_chisq=ratios,
-        lr_p=chdtrc(1, ratios),
-        profile_low=low,
-        profile_high=high,
+        std_error=wald.std_error,
+        z=wald.statistic,
+        wald_p=wald.p_value,
+        wald_low=wald.conf_low,
+        wald_high=wald.conf_high,
+        lr_chisq=tests.lr_chisq,
+        lr_p=tests.lr_p,
+        profile_low=profile[0],
+        profile_high=profile[1],
     )
     steps = np.array([np.nan, *(p.step() for p in design.predictors for _ in range(p.width))])
     with np.errstate(over="ignore"):
@@ -37,39 +52,53 @@ def coefficients(design: Design, fit: Fit) -> pd.DataFrame:
         return table.assign(
             step=steps,
             step_odds_ratio=np.exp(steps * estimates),
-            step_or_low=np.exp(steps * table["profile_low"]),
-            step_or_high=np.exp(steps * table["profile_high"]),
+            step_or_low=np.exp(steps * limits[0]),
+            step_or_high=np.exp(steps * limits[1]),
             step_or_wald_low=np.exp(steps * table["wald_low"]),
             step_or_wald_high=np.exp(steps * table["wald_high"]),
+            error_df=tests.error_df,
+            p_value=tests.p_value,
+            conf_low=limits[0],
+            conf_high=limits[1],
+            or_low=np.exp(limits[0]),
+            or_high=np.exp(limits[1]),
         )
 
 
-def predictor_tests(design: Design, fit: Fit) -> pd.DataFrame:
+def predictor_tests(design: LogisticDesign, fit: LogisticFit) -> pd.DataFrame:
     """Each predictor dropped from the whole model, as R's drop1 does, but with its powers."""
-    table = pd.DataFrame(
+    return pd.DataFrame(
         {
             "predictor": base.name,
             "with_powers": len(design.family(base)) > 1,
             "df": len(design.columns(*design.family(base))),
-            "lr_chisq": likelihood_ratio(fit, design.columns(*design.family(base))),
+            **_test(fit, design.columns(*design.family(base))),
         }
         for base in design.bases()
     )
-    return table.assign(lr_p=chdtrc(table["df"], table["lr_chisq"]))
 
 
-def deviance_residuals(fit: Fit) -> Floats:
+def deviance_residuals(fit: LogisticFit) -> Floats:
     signs = fit.likelihood.signs
     residuals: Floats = signs * np.sqrt(2 * np.logaddexp(0, -signs * fit.best.log_odds))
     return residuals
 
 
-def fit_statistics(design: Design, fit: Fit) -> dict[str, float]:
+def _rarer_cases(design: LogisticDesign, fit: LogisticFit) -> int:
+    """Those with the rarer outcome: rows or, where they repeat, subjects."""
+    who = fit.by_subject.subjects if fit.by_subject else np.arange(len(design.events))
+    return min(
+        int(np.count_nonzero(np.bincount(who, own))) for own in (design.events, 1 - design.events)
+    )
+
+
+def fit_statistics(design: LogisticDesign, fit: LogisticFit) -> dict[str, float]:
     n, terms = design.matrix.shape
     counts = np.array([design.events.sum(), n - design.events.sum()])
     null = float(-2 * xlogy(counts, counts / n).sum())
     deviance = -2 * fit.best.log_likelihood
-    ratio = likelihood_ratio(fit, design.columns(*design.predictors))
+    test = _test(fit, design.columns(*design.predictors))
+    ratio = test["lr_chisq"]
     cox_snell = -np.expm1(-ratio / n)
     of_the_maximum = {
         "aic": deviance + 2 * terms,
@@ -78,10 +107,11 @@ def fit_statistics(design: Design, fit: Fit) -> dict[str, float]:
         "r2_cox_snell": cox_snell,
         "r2_nagelkerke": cox_snell / -np.expm1(-null / n),
     }
+    undefined = fit.likelihood.firth or fit.by_subject
     quantiles = np.quantile(deviance_residuals(fit), [0, 0.25, 0.5, 0.75, 1])
     names = [f"residual_{name}" for name in ("min", "q1", "median", "q3", "max")]
     return {
-        "events_per_term": counts.min() / (terms - 1),
+        "events_per_term": _rarer_cases(design, fit) / (terms - 1),
         "null_deviance": null,
         "null_df": n - 1,
         "residual_deviance": deviance,
@@ -90,8 +120,9 @@ def fit_statistics(design: Design, fit: Fit) -> dict[str, float]:
         "penalised_log_likelihood": fit.best.objective if fit.likelihood.firth else np.nan,
         "lr_chisq": ratio,
         "lr_df": terms - 1,
-        "lr_p": chdtrc(terms - 1, ratio),
-        # These are defined at the likelihood's maximum, which Firth's estimate is not.
-        **(dict.fromkeys(of_the_maximum, np.nan) if fit.likelihood.firth else of_the_maximum),
+        "lr_p": test["lr_p"],
+        # These need the maximum, which Firth's estimate is not, of independent rows' likelihood.
+        **(dict.fromkeys(of_the_maximum, np.nan) if undefined else of_the_maximum),
         **dict(zip(names, quantiles, strict=True)),
+        **{name: test[name] for name in ("error_df", "statistic", "p_value")},
     }

@@ -1,14 +1,24 @@
 """The logistic likelihood, plain or with Firth's penalty, and its maxima.
 
+statsmodels finds the ordinary maximum. It has neither Firth's penalty nor the maxima along a
+profile, and its Newton steps can overshoot on nearly separated data, so `climb` does those.
+
 The work is done in an orthonormal basis of the design, where the unit and origin of a predictor
 cannot cost digits. `to_terms` turns a position in that basis into the coefficients.
 """
 
-from dataclasses import dataclass
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.linalg import cho_factor, cho_solve, solve_triangular
 
+from stagewise.analysis.models.clusters import SubjectErrors, subject_errors
+from stagewise.analysis.models.least_squares import t_tests
+from stagewise.analysis.models.rows import Indices
 from stagewise.data.table import Floats
 
 _SETTLED = 1e-8
@@ -57,7 +67,25 @@ class Likelihood:
     def maximum(self, steps: int = 200) -> tuple[Point, bool]:
         """The best fit, and whether it settled. Without a penalty, separated data never do."""
         size = len(self.to_terms)
-        return self.climb(np.zeros(size), np.eye(size), steps)
+        if self.firth:
+            return self.climb(np.zeros(size), np.eye(size), steps)
+        # statsmodels reports convergence on separated data too, so its answer is put to the test.
+        point, settled = self.climb(self._by_statsmodels(), np.eye(size), 2)
+        return (point, True) if settled else self.climb(np.zeros(size), np.eye(size), steps)
+
+    def _by_statsmodels(self) -> Floats:
+        # Imported here, for the same reason as in `least_squares`.
+        from statsmodels.discrete.discrete_model import Logit
+
+        # At unit variance, its tolerance on the coefficients means the same for any number of rows.
+        scale = np.sqrt(len(self.signs))
+        with warnings.catch_warnings(), np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
+            warnings.simplefilter("ignore")
+            model = Logit((self.signs + 1) / 2, self.basis * scale, check_rank=False)
+            found = model.fit(method="newton", maxiter=20, disp=False, skip_hessian=True)
+            if found.mle_retvals["converged"]:
+                return np.asarray(found.params * scale)
+        return np.zeros(len(self.to_terms))
 
     def climb(self, start: Floats, directions: Floats, steps: int = 200) -> tuple[Point, bool]:
         """Newton's method along `directions`, halving any step that would lead downhill."""
@@ -111,17 +139,38 @@ class Likelihood:
 
 
 @dataclass(frozen=True)
-class Fit:
+class LogisticFit:
     likelihood: Likelihood
     best: Point
+    by_subject: SubjectErrors | None = None
+    """Where subjects have several rows, the likelihood only finds the estimates."""
 
     @property
     def estimates(self) -> Floats:
         return self.likelihood.to_terms @ self.best.position
 
-    def standard_errors(self, gradients: Floats) -> Floats:
-        """By the delta method, for functions of the coefficients with these gradients as rows."""
+    def allowing_for(self, subjects: Indices | None) -> "LogisticFit":
+        if subjects is None:
+            return self
+        pearson = self.best.residuals / np.sqrt(np.maximum(self.best.weights, 1e-300))
+        errors = subject_errors(self.likelihood.whitened(self.best), pearson, subjects)
+        return replace(self, by_subject=errors)
+
+    def wald(self, values: ArrayLike, gradients: Floats) -> pd.DataFrame:
+        """`t_tests` by the delta method, for functions of the coefficients with these gradients."""
+        contrasts = self._whitened(gradients)
+        if robust := self.by_subject:
+            return t_tests(values, robust.standard_errors(contrasts), robust.df(contrasts))
+        return t_tests(values, np.linalg.norm(contrasts, axis=1), np.inf)
+
+    def robust_test(self, columns: list[int]) -> dict[str, float]:
+        """The F test that these coefficients are all zero, for repeated subjects."""
+        assert self.by_subject
+        effects = np.linalg.cholesky(self.best.information).T @ self.best.position
+        contrasts = self._whitened(np.eye(len(effects))[columns])
+        return self.by_subject.f_test(np.linalg.qr(contrasts.T).Q.T, effects)
+
+    def _whitened(self, gradients: Floats) -> Floats:
         root = np.linalg.cholesky(self.best.information)
         scaled = solve_triangular(root, (gradients @ self.likelihood.to_terms).T, lower=True)
-        errors: Floats = np.linalg.norm(scaled, axis=0)
-        return errors
+        return np.asarray(scaled.T)

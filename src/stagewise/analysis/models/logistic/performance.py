@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from stagewise.analysis.models.logistic.design import Design
-from stagewise.analysis.models.logistic.likelihood import Fit
+from stagewise.analysis.models.logistic.likelihood import LogisticFit
+from stagewise.analysis.models.logistic.predictors import LogisticDesign
 from stagewise.analysis.models.logistic.profile import Z_95
 from stagewise.data.table import Floats
 
@@ -13,7 +13,7 @@ MOST_ROC_POINTS = 400
 MOST_DATA_POINTS = 150
 
 
-def scores(design: Design, fit: Fit) -> Floats:
+def scores(design: LogisticDesign, fit: LogisticFit) -> Floats:
     """The log-odds, summed so that identical rows tie exactly; a matrix product need not."""
     log_odds: Floats = (design.matrix * fit.estimates).sum(axis=1).round(10)
     return log_odds
@@ -93,7 +93,7 @@ def calibration(log_odds: Floats, events: Floats) -> pd.DataFrame:
     return _shares(_bins(log_odds), events, "predicted", expit(log_odds))
 
 
-def observed(design: Design) -> pd.DataFrame:
+def observed(design: LogisticDesign) -> pd.DataFrame:
     """The share of events at each level, or in each bin of a numeric predictor."""
     parts = []
     for p in design.bases():
@@ -104,7 +104,7 @@ def observed(design: Design) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)
 
 
-def data_points(design: Design) -> pd.DataFrame:
+def data_points(design: LogisticDesign) -> pd.DataFrame:
     """The events and non-events at each value of a numeric predictor, on a grid if many."""
     points = []
     for predictor in design.bases():

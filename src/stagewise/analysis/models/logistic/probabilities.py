@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from stagewise.analysis.models.logistic.design import Design, Predictor
-from stagewise.analysis.models.logistic.likelihood import Fit
-from stagewise.analysis.models.logistic.profile import Z_95, profile_interval
+from stagewise.analysis.models.design import Recipe
+from stagewise.analysis.models.logistic.likelihood import LogisticFit
+from stagewise.analysis.models.logistic.predictors import LogisticDesign, Predictor
+from stagewise.analysis.models.logistic.profile import profile_interval
 from stagewise.analysis.models.roles import asked_number, asked_points
 from stagewise.analysis.models.rows import Rows
 from stagewise.analysis.result import CannotAnswerError
@@ -20,18 +22,21 @@ from stagewise.spec.models import LogisticSettings
 _CURVE_POINTS = 61
 
 
-def _wald(log_odds: float, gradient: Floats, fit: Fit) -> tuple[float, float]:
-    half = Z_95 * fit.standard_errors(gradient[None])[0]
-    return log_odds - half, log_odds + half
+def _wald(log_odds: ArrayLike, gradients: ArrayLike, fit: LogisticFit) -> Floats:
+    """A row of two limits for each value."""
+    tests = fit.wald(log_odds, np.atleast_2d(np.asarray(gradients, dtype=float)))
+    return np.asarray(tests[["conf_low", "conf_high"]])
 
 
-def _band(log_odds: float, limits: tuple[float, float]) -> dict[str, float]:
+def _band(log_odds: float, limits: ArrayLike) -> dict[str, float]:
     """Intervals are formed on the log-odds, so that they stay between 0 and 1."""
     low, high = expit(limits)
     return {"probability": expit(log_odds), "conf_low": low, "conf_high": high}
 
 
-def predictions(design: Design, fit: Fit, rows: Rows, settings: LogisticSettings) -> pd.DataFrame:
+def predictions(
+    design: LogisticDesign, fit: LogisticFit, rows: Rows, settings: LogisticSettings
+) -> pd.DataFrame:
     """A predictor that a point leaves out stands at its mean, or at its reference level."""
     by_name = {predictor.name: predictor for predictor in design.predictors}
     found = []
@@ -39,14 +44,12 @@ def predictions(design: Design, fit: Fit, rows: Rows, settings: LogisticSettings
         at = {p.name: 0.0 if p.levels else float(p.values.mean()) for p in design.bases()}
         at |= {name: _value(by_name[name], text, place) for name, text in point.items()}
         at = {p.name: at.get(p.name, at[p.base] ** p.power) for p in design.predictors}
-        row = np.hstack([1, *(p.coded(np.array([at[p.name]]))[0] for p in design.predictors)])
-        shown = {
-            f"at_{p.name}": p.levels[int(at[p.name])] if p.levels else at[p.name]
-            for p in design.predictors
-        }
+        typed = {p.name: p.typed(np.array([at[p.name]])) for p in design.predictors}
+        row, shown = design.recipe.matrix(typed)[0], {f"at_{n}": v[0] for n, v in typed.items()}
         inside = all(p.values.min() <= at[p.name] <= p.values.max() for p in design.predictors)
         log_odds = row @ fit.estimates
-        limits = profile_interval(fit, row) if fit.likelihood.firth else _wald(log_odds, row, fit)
+        firth = fit.likelihood.firth
+        limits = np.array(profile_interval(fit, row)) if firth else _wald(log_odds, row, fit)[0]
         found.append({**shown, **_band(log_odds, limits), "extrapolated": not inside})
     columns = [
         *(f"at_{name}" for name in by_name),
@@ -68,14 +71,15 @@ def _value(predictor: Predictor, text: str, place: Place) -> float:
 
 
 def _averages(
-    design: Design, fit: Fit, base: Predictor, values: Floats
+    design: LogisticDesign, fit: LogisticFit, base: Predictor, values: Floats
 ) -> Iterator[tuple[float, Floats]]:
     """The logit of the mean probability if every row had this value, with its gradient."""
     family = design.family(base)
     columns = design.columns(*family)
     own = fit.estimates[columns]
     rest = fit.best.log_odds - design.matrix[:, columns] @ own
-    for coded in np.hstack([member.coded(values**member.power) for member in family]):
+    at = {member.name: member.typed(values**member.power) for member in family}
+    for coded in Recipe.of(*(member.factor for member in family), intercept=False).matrix(at):
         log_odds = rest + coded @ own
         # Past ±30 the logit moves one for one with the rows' log-odds, which would underflow.
         beyond = max(log_odds.min() - 30, 0) + min(log_odds.max() + 30, 0)
@@ -87,7 +91,7 @@ def _averages(
         yield math.log(event.mean() / non_event.mean()) + beyond, gradient
 
 
-def curves(design: Design, fit: Fit, unbounded: Collection[str]) -> pd.DataFrame:
+def curves(design: LogisticDesign, fit: LogisticFit, unbounded: Collection[str]) -> pd.DataFrame:
     """The probability along each predictor, averaged over the others as they were observed.
 
     Along a number whose estimate is `unbounded`, Wald's band would span nearly 0 to 1.
@@ -96,17 +100,21 @@ def curves(design: Design, fit: Fit, unbounded: Collection[str]) -> pd.DataFrame
     for base in design.bases():
         count = len(base.levels) or _CURVE_POINTS
         values = np.linspace(base.values.min(), base.values.max(), count)
-        for index, (log_odds, gradient) in enumerate(_averages(design, fit, base, values)):
+        averages, gradients = zip(*_averages(design, fit, base, values), strict=True)
+        bands = _wald(averages, gradients, fit)
+        if not base.levels and base.name in unbounded:
+            bands = np.full(bands.shape, np.nan)
+        for index, (log_odds, limits) in enumerate(zip(averages, bands, strict=True)):
             where = {"level": base.levels[index]} if base.levels else {"x": values[index]}
-            sound = base.levels or base.name not in unbounded
-            limits = _wald(log_odds, gradient, fit) if sound else (math.nan, math.nan)
             found.append({"predictor": base.name, **where, **_band(log_odds, limits)})
     return pd.DataFrame(
         found, columns=["predictor", "level", "x", "probability", "conf_low", "conf_high"]
     )
 
 
-def marginal_effects(design: Design, fit: Fit, unbounded: Collection[str]) -> pd.DataFrame:
+def marginal_effects(
+    design: LogisticDesign, fit: LogisticFit, unbounded: Collection[str]
+) -> pd.DataFrame:
     """The mean slope of the probability, or its mean difference from the reference level."""
     found: list[tuple[str, str | None, str | None, float, float]] = []
     gradients = []
@@ -125,14 +133,14 @@ def marginal_effects(design: Design, fit: Fit, unbounded: Collection[str]) -> pd
             found.append((base.name, None, None, slope, base.step()))
             gradients.append(gradient)
     table = pd.DataFrame(found, columns=["predictor", "level", "reference", "estimate", "step"])
-    errors, steps = fit.standard_errors(np.array(gradients)), table.pop("step")
+    wald, steps = fit.wald(table["estimate"], np.array(gradients)), table.pop("step")
     # The delta method needs a likelihood with a peak.
-    errors[table["predictor"].isin(unbounded)] = np.nan
+    wald.loc[table["predictor"].isin(unbounded)] = np.nan
     limit = np.where(table["level"].isna(), np.inf, 1)
     table = table.assign(
-        std_error=errors,
-        conf_low=np.maximum(table["estimate"] - Z_95 * errors, -limit),
-        conf_high=np.minimum(table["estimate"] + Z_95 * errors, limit),
+        std_error=wald.std_error,
+        conf_low=np.maximum(wald.conf_low, -limit),
+        conf_high=np.minimum(wald.conf_high, limit),
         step=steps,
     )
     return table.assign(
@@ -142,7 +150,7 @@ def marginal_effects(design: Design, fit: Fit, unbounded: Collection[str]) -> pd
     )
 
 
-def _mean_slope(design: Design, fit: Fit, base: Predictor) -> tuple[float, Floats]:
+def _mean_slope(design: LogisticDesign, fit: LogisticFit, base: Predictor) -> tuple[float, Floats]:
     family = design.family(base)
     columns = design.columns(*family)
     rates = np.column_stack([m.power * base.values ** (m.power - 1) for m in family])

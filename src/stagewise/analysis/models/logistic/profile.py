@@ -8,7 +8,7 @@ from scipy.linalg import null_space
 from scipy.optimize import brentq
 from scipy.special import ndtri
 
-from stagewise.analysis.models.logistic.likelihood import Fit, Point
+from stagewise.analysis.models.logistic.likelihood import LogisticFit, Point
 from stagewise.data.table import Floats
 
 Z_95 = float(ndtri(0.975))
@@ -16,7 +16,7 @@ Z_95 = float(ndtri(0.975))
 _MOST_ROWS_SEARCHED = 2000
 
 
-def likelihood_ratio(fit: Fit, columns: list[int]) -> float:
+def likelihood_ratio(fit: LogisticFit, columns: list[int]) -> float:
     """χ² for these coefficients all being zero. Firth's penalty stays that of the whole design."""
     directions = _keeping(fit.likelihood.to_terms[columns])
     information = fit.best.information
@@ -27,7 +27,7 @@ def likelihood_ratio(fit: Fit, columns: list[int]) -> float:
     return _drop(fit, _highest(fit, starts, directions))
 
 
-def profile_interval(fit: Fit, weights: Floats) -> tuple[float, float]:
+def profile_interval(fit: LogisticFit, weights: Floats) -> tuple[float, float]:
     """The values of this weighted sum of the coefficients at which its test gives p = .05."""
     row = weights @ fit.likelihood.to_terms
     return _limit(fit, row, -1), _limit(fit, row, 1)
@@ -39,7 +39,7 @@ def _keeping(rows: Floats) -> Floats:
     return directions
 
 
-def _limit(fit: Fit, row: Floats, side: int) -> float:
+def _limit(fit: LogisticFit, row: Floats, side: int) -> float:
     directions = _keeping(row[None])
     # Moving by `ridge` changes the sum by one SE, and all else as it would follow.
     ridge = np.linalg.solve(fit.best.information, row)
@@ -71,7 +71,7 @@ def _limit(fit: Fit, row: Floats, side: int) -> float:
     return float(row @ fit.best.position + side * error * distance)
 
 
-def _highest(fit: Fit, starts: list[Floats], directions: Floats) -> Point:
+def _highest(fit: LogisticFit, starts: list[Floats], directions: Floats) -> Point:
     """The plain likelihood has one peak. Firth's can have several, so every start is tried."""
     search = fit.likelihood.firth and len(fit.likelihood.signs) <= _MOST_ROWS_SEARCHED
     peaks = []
@@ -83,5 +83,5 @@ def _highest(fit: Fit, starts: list[Floats], directions: Floats) -> Point:
     return max(peaks, key=lambda peak: peak.objective)
 
 
-def _drop(fit: Fit, point: Point) -> float:
+def _drop(fit: LogisticFit, point: Point) -> float:
     return max(0.0, 2 * (fit.best.objective - point.objective))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.linalg import null_space
 from scipy.optimize import linprog
 
-from stagewise.analysis.models.logistic.design import Design
+from stagewise.analysis.models.logistic.predictors import LogisticDesign
 from stagewise.data.table import Floats
 
 _ON_THE_BOUNDARY = 1e-9
@@ -33,7 +33,7 @@ class Separation:
     """Whether no predictor separates on its own."""
 
 
-def find_separation(design: Design) -> Separation | None:
+def find_separation(design: LogisticDesign) -> Separation | None:
     signed, scaling = _signed_rows(design)
     separated = _separated_rows(signed)
     if not separated.any():
@@ -47,7 +47,7 @@ def find_separation(design: Design) -> Separation | None:
     return Separation(kind, infinite, unbounded, names, together=not alone)
 
 
-def near_separation(design: Design, weights: Floats) -> Separation | None:
+def near_separation(design: LogisticDesign, weights: Floats) -> Separation | None:
     """For a fit that stalled: the maximum exists, but on a ridge that is flat to rounding error."""
     signed, scaling = _signed_rows(design)
     free = _free(signed[weights > _NO_WEIGHT], scaling)
@@ -58,7 +58,7 @@ def near_separation(design: Design, weights: Floats) -> Separation | None:
     return Separation("near", np.zeros_like(free), bases, names, together=False)
 
 
-def _signed_rows(design: Design) -> tuple[Floats, Floats]:
+def _signed_rows(design: LogisticDesign) -> tuple[Floats, Floats]:
     """The rows at unit length, negated for non-events, and the scaling of their columns."""
     matrix = design.matrix
     # Medians, so that one wild value cannot squeeze the other rows into the tolerance.

@@ -1,17 +1,25 @@
 """Polynomial regression on one or several continuous predictors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from stagewise.analysis.models import hierarchy, roles
 from stagewise.analysis.models import regression_checks as checks
+from stagewise.analysis.models.adjustment import Adjustment
+from stagewise.analysis.models.covariates import Covariates, read_covariates
+from stagewise.analysis.models.least_squares import compare
+from stagewise.analysis.models.outliers import wild_values
 from stagewise.analysis.models.polynomial import readings
+from stagewise.analysis.models.polynomial.correlation import correlation
+from stagewise.analysis.models.polynomial.misfit import check_fit
 from stagewise.analysis.models.polynomial.surface import Surface, fit_surface
+from stagewise.analysis.models.polynomial.terms import Predictors
 from stagewise.analysis.models.power_curve import PowerCurve, fit_curve
-from stagewise.analysis.models.rows import Rows, complete_rows, subject_column
-from stagewise.analysis.result import CannotAnswerError, Finding, Result
+from stagewise.analysis.models.repeats import subjects_to_allow_for
+from stagewise.analysis.models.rows import complete_rows, subject_column, unreached
+from stagewise.analysis.result import CannotAnswerError, Finding, Result, UsedRows
 from stagewise.data.table import Column, Floats, Table
 from stagewise.problems import InputError, Problem
 from stagewise.spec.models import PolynomialSettings
@@ -26,69 +34,123 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
         raise InputError(Problem(settings.place("predictors"), message))
     outcome = table.column(settings.outcome, settings.place("outcome"))
     predictors = roles.predictor_columns(table, settings)
-    subject = subject_column(table, settings)
-    rows = complete_rows(table, [outcome, *predictors])
-    data = np.column_stack([rows.numbers(column) for column in [outcome, *predictors]])
+    own = [outcome, *predictors]
+    complete = complete_rows(table, own)
     points = [
         {name: roles.asked_number(text, name, place) for name, text in point.items()}
         for point, place in roles.asked_points(table, settings, predictors)
     ]
-    roles.require_distinct(outcome, *predictors)
-    findings = _about_subjects(rows, subject)
+    roles.require_distinct(*own)
+    covariates = read_covariates(complete, settings, numeric=own)
+    rows, every = covariates.rows, [*own, *(table.columns[f.name] for f in covariates.factors)]
+    data = np.column_stack([rows.numbers(column) for column in own])
+    subjects = subjects_to_allow_for(rows, settings, every)
     order = np.lexsort(data.T)
     y, x = data[order, 0], data[order, 1:]
-    degree = _highest_degree(settings, predictors, x)
+    in_order = None if subjects is None else subjects[order]
+    adjustment = Adjustment(covariates.factors, covariates.values.iloc[order], in_order)
+    degree = _highest_degree(settings, predictors, x, len(adjustment.recipe().names))
     checks.require_variation(outcome, y)
-
     names = [column.name for column in predictors]
-    fitted: PowerCurve | Surface
-    if len(names) == 1:
-        fitted = fit_curve(x[:, 0], y, degree, fixed=bool(settings.degree))
-    else:
-        fitted = fit_surface(
-            names, x, y, degree, fixed=not settings.max_degree, interact=settings.degree != 1
-        )
-        findings += fitted.findings()
+    roles.require_own_quantities(dict(zip(names, x.T, strict=True)))
+
+    fitted = _fit(Predictors(names, x), y, degree, adjustment, settings)
     model, tables = fitted.model, fitted.tables()
-    reader = readings.Reader(model, fitted.design, fitted.degree, names, x)
+    if subjects is not None:
+        tables["model"]["n_subjects"] = subjects.max() + 1
+    if len(names) == 1 and fitted.degree <= 1:
+        tables["model"] = tables["model"].assign(**correlation(names[0], x[:, 0], y, adjustment))
+    check = check_fit(names, x, fitted.recipe, model, fitted.degree, adjustment)
+    reader = readings.Reader(model, fitted.design, fitted.degree, names, x, check)
+    if "curve" in tables:
+        tables["curve"]["misfit"] = reader.misses(tables["curve"][["x"]].to_numpy())
     observations = hierarchy.observations(model, np.array(rows.sources())[order].tolist())
     tables |= {
+        "fit_check": check.table() if check else pd.DataFrame(),
         "predictors": _described(names, x),
         "predictions": reader.predictions(points),
         "solutions": reader.solutions(settings.solve_for),
         "observations": observations.join(readings.named(names, x)),
         "dropped": rows.dropped,
     }
-    findings += checks.fit_findings(model, observations)
-    findings += checks.overfitting(tables["model"].iloc[0])
-    if points and tables["predictions"].extrapolated.any():
-        findings.append(Finding("prediction_outside_data"))
     filled = {name: frame for name, frame in tables.items() if len(frame.columns)}
-    return Result(settings, filled, tuple(findings))
+    findings = (
+        *covariates.findings,
+        *(fitted.findings() if isinstance(fitted, Surface) else ()),
+        *wild_values([c for c in every[1:] if c.is_numeric()], rows.kept, settings),
+        *checks.fit_findings(model, observations, settings.checked),
+        *checks.overfitting(tables["model"].iloc[0]),
+        *_about_readings(filled, settings),
+        *unreached(every),
+    )
+    return Result(settings, filled, findings, rows=_used(own, covariates, settings))
 
 
-def _about_subjects(rows: Rows, subject: Column | None) -> list[Finding]:
-    """One subject's own curve is sound, and so is one row from each. A mixture is not."""
-    if subject is None:
-        return list(roles.unnamed_subjects(rows))
-    if repeated := roles.repeated_subjects(rows, subject):
-        raise CannotAnswerError("rows_not_independent", subjects=repeated)
-    return []
+def _fit(
+    predictors: Predictors,
+    y: Floats,
+    degree: int,
+    adjustment: Adjustment,
+    settings: PolynomialSettings,
+) -> PowerCurve | Surface:
+    fitted: PowerCurve | Surface
+    if len(predictors.names) == 1:
+        x, name, fixed = predictors.x[:, 0], predictors.names[0], bool(settings.degree)
+        fitted = fit_curve(x, y, degree, fixed=fixed, name=name, adjustment=adjustment)
+    else:
+        fixed, interact = not settings.max_degree, settings.degree != 1
+        fitted = fit_surface(predictors, y, degree, adjustment, fixed=fixed, interact=interact)
+    # The test of the whole model, or of the line where none was chosen.
+    test = compare(fitted.fits[0], fitted.model if fitted.degree else fitted.fits[1])
+    if adjustment.subjects is not None and fitted.model.ss and np.isnan(test["p_value"]):
+        count, terms = int(adjustment.subjects.max()) + 1, len(fitted.model.terms)
+        raise CannotAnswerError("too_few_subjects_for_terms", n=count, terms=terms)
+    return fitted
 
 
-def _highest_degree(settings: PolynomialSettings, predictors: Sequence[Column], x: Floats) -> int:
+def _about_readings(
+    tables: dict[str, pd.DataFrame], settings: PolynomialSettings
+) -> Iterator[Finding]:
+    predictions, solutions = tables.get("predictions"), tables.get("solutions")
+    if predictions is not None and predictions.misfit.any():
+        yield Finding(
+            "reading_withheld", {"key": "predict_at"}, "review", settings.place("predict_at")
+        )
+    if solutions is not None and (solutions.status == "misfit").any():
+        yield Finding(
+            "reading_withheld", {"key": "solve_for"}, "review", settings.place("solve_for")
+        )
+    if predictions is not None and (predictions.extrapolated & ~predictions.misfit).any():
+        yield Finding("prediction_outside_data")
+
+
+def _used(own: list[Column], covariates: Covariates, settings: PolynomialSettings) -> UsedRows:
+    rows = covariates.rows
+    columns = {f"x{number}" if number else "outcome": column for number, column in enumerate(own)}
+    frame = pd.DataFrame({role: rows.numbers(column) for role, column in columns.items()})
+    for role, name in covariates.headings().items():
+        frame[role] = covariates.values[name].array
+    if subject := subject_column(rows.table, settings):
+        frame.insert(0, "subject", rows.ids(subject))
+    return UsedRows(frame, {role: c.name for role, c in columns.items()} | covariates.headings())
+
+
+def _highest_degree(
+    settings: PolynomialSettings, predictors: Sequence[Column], x: Floats, fixed_terms: int
+) -> int:
     """The spec's degree, or by default as high as these data allow."""
     asked, count = settings.degree or settings.max_degree, len(predictors)
-    if len(x) < 3:
-        raise CannotAnswerError("too_few_rows", rows=len(x), terms=count + 1)
+    if len(x) < fixed_terms + 2:
+        raise CannotAnswerError("too_few_rows", rows=len(x), terms=count + fixed_terms)
     for column, values in zip(predictors, x.T, strict=True):
         checks.require_variation(column, values)
     distinct = [len(np.unique(values)) for values in x.T]
     if asked:
         checks.require_degree(predictors[int(np.argmax(distinct))], max(distinct), asked)
-        if len(x) <= asked + 1:
-            raise CannotAnswerError("too_few_rows", rows=len(x), terms=asked + 1)
-    return asked or min(_DEFAULT_MAX_DEGREE if count == 1 else 2, max(distinct) - 1, len(x) - 2)
+        if len(x) <= asked + fixed_terms:
+            raise CannotAnswerError("too_few_rows", rows=len(x), terms=asked + fixed_terms)
+    room = min(max(distinct) - 1, len(x) - fixed_terms - 1)
+    return asked or min(_DEFAULT_MAX_DEGREE if count == 1 else 2, room)
 
 
 def _described(names: list[str], x: Floats) -> pd.DataFrame:

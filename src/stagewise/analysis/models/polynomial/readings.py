@@ -7,10 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import brentq
 
 from stagewise.analysis.models.least_squares import LinearFit
+from stagewise.analysis.models.polynomial.misfit import FitCheck
 from stagewise.analysis.models.power_curve import as_series, roots_within
 from stagewise.data.table import Floats
 
@@ -29,6 +30,7 @@ class Reader:
     degree: int
     names: list[str]
     x: Floats
+    check: FitCheck | None
 
     def predictions(self, points: Sequence[dict[str, float]]) -> pd.DataFrame:
         if not points:
@@ -36,8 +38,12 @@ class Reader:
         means = dict(zip(self.names, self.x.mean(axis=0), strict=True))
         at = np.array([list((means | point).values()) for point in points])
         outside = ((at < self.x.min(axis=0)) | (at > self.x.max(axis=0))).any(axis=1)
-        table = named(self.names, at).join(self.model.predict(self.design(at)))
-        return table.assign(extrapolated=outside)
+        bands, misses = self.model.predict(self.design(at)), self.misses(at)
+        bands.loc[misses] = math.nan
+        return named(self.names, at).join(bands).assign(extrapolated=outside, misfit=misses)
+
+    def misses(self, points: Floats) -> NDArray[np.bool_]:
+        return self.check.misses(points) if self.check else np.zeros(len(points), dtype=bool)
 
     def solutions(self, targets: Sequence[float]) -> pd.DataFrame:
         """Every crossing within the first predictor's range, or a row that says there is none."""
@@ -47,20 +53,27 @@ class Reader:
         reach = {"curve_min": extremes.min(), "curve_max": extremes.max()}
         rows = []
         for target in targets:
+            blank = dict.fromkeys(["estimate", "slope", "conf_low", "conf_high"], math.nan)
             found = [
-                {"status": "ok", "estimate": x, "slope": curve.deriv()(x)}
+                {"status": "misfit"} | blank
+                if self.misses(self._with_first(x))[0]
+                else {"status": "ok", "estimate": x, "slope": curve.deriv()(x)}
                 | self._interval(x, target, span)
                 for x in roots_within(curve - target)
             ]
-            blank = dict.fromkeys(["estimate", "slope", "conf_low", "conf_high"], math.nan)
-            for row in found or [{"status": "none"} | blank]:
+            # The data may well reach what a curve that does not follow them never does.
+            absent = "misfit" if self.check and self.check.fails else "none"
+            for row in found or [{"status": absent} | blank]:
                 rows.append({"target": target, "predictor": self.names[0]} | row | reach)
         return pd.DataFrame(rows)
 
-    def _along_first(self, x: ArrayLike) -> pd.DataFrame:
+    def _with_first(self, x: ArrayLike) -> Floats:
         at = np.tile(self.x.mean(axis=0), (np.size(x), 1))
         at[:, 0] = x
-        return self.model.predict(self.design(at))
+        return at
+
+    def _along_first(self, x: ArrayLike) -> pd.DataFrame:
+        return self.model.predict(self.design(self._with_first(x)))
 
     def _interval(self, x: float, target: float, span: tuple[float, float]) -> dict[str, float]:
         """The stretch around x where the confidence band holds the target, as in Fieller's method.

@@ -8,8 +8,11 @@ import numpy as np
 import pandas as pd
 
 from stagewise.analysis.models import hierarchy
-from stagewise.analysis.models.least_squares import LinearFit, compare, fit
-from stagewise.analysis.models.polynomial.terms import Predictors, Term, monomials
+from stagewise.analysis.models.adjustment import Adjustment
+from stagewise.analysis.models.covariates import covariates_table
+from stagewise.analysis.models.design import Recipe
+from stagewise.analysis.models.least_squares import LinearFit, compare
+from stagewise.analysis.models.polynomial.terms import Exponents, Predictors
 from stagewise.analysis.models.power_curve import CURVE_POINTS
 from stagewise.analysis.result import Finding
 from stagewise.data.table import Floats
@@ -20,18 +23,23 @@ _HIGH_VIF = 10
 @dataclass(frozen=True)
 class Surface:
     predictors: Predictors
-    nested: list[list[Term]]
+    nested: list[list[Exponents]]
     """The terms so far: the intercept, then after each power, then after the products."""
     fits: list[LinearFit]
     degree: int
-    products: list[Term]
+    products: list[Exponents]
     """Empty in a plain multiple regression."""
-    terms: list[Term]
+    terms: list[Exponents]
     """The final model's: the powers up to `degree`, and the products."""
     model: LinearFit
+    adjustment: Adjustment
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.adjustment.recipe(*self.predictors.recipe_terms(self.terms))
 
     def design(self, points: Floats) -> Floats:
-        return self.predictors.design(self.terms, points)
+        return self.recipe.at(self.predictors.by_name(points))
 
     def tables(self) -> dict[str, pd.DataFrame]:
         powers = self.fits[:-1] if self.products else self.fits
@@ -53,12 +61,13 @@ class Surface:
         summary = {"n": len(self.model.outcome), "degree": self.degree, "max_degree": max_degree}
         statistics = hierarchy.fit_statistics(self.model) | compare(self.fits[0], self.model)
         return {
-            "model": pd.DataFrame([summary | {"total_sum_sq": self.fits[0].ss} | statistics]),
+            "model": pd.DataFrame([summary | {"total_sum_sq": self.model.total_ss} | statistics]),
             "simple_effects": self._simple_effects(),
             "steps": steps,
             "two_term_tests": hierarchy.two_term_tests(powers),
             "block_coefficients": hierarchy.stacked(by_block, "block"),
             "coefficients": hierarchy.stacked(forms, "form"),
+            **covariates_table(self.recipe, self.adjustment.factors, self.model.combinations),
             **self._slices(),
         }
 
@@ -70,14 +79,21 @@ class Surface:
         if alike := [name for name, vif in zip(names, inflation, strict=True) if vif > _HIGH_VIF]:
             yield Finding("predictors_overlap", {"columns": tuple(alike)})
 
-    def _coefficients(self, model: LinearFit, terms: list[Term], origin: Floats) -> pd.DataFrame:
-        tests = model.combinations(self.predictors.conversion(terms, origin))
+    def _coefficients(
+        self, model: LinearFit, terms: list[Exponents], origin: Floats
+    ) -> pd.DataFrame:
+        tests = model.combinations(self._weights(terms, origin))
         return pd.DataFrame(map(self.predictors.parts, terms)).join(tests)
+
+    def _weights(self, terms: list[Exponents], origin: Floats) -> Floats:
+        conversion = self.predictors.conversion(terms, origin)
+        return self.adjustment.widened(conversion, raw=not origin.any())
 
     def _vif(self, origin: Floats) -> Floats:
         """A coefficient's variance over what it would be if its term were alone."""
-        weights = self.predictors.conversion(self.terms, origin)
-        columns = monomials(self.terms, self.predictors.x - origin)
+        weights, predictors = self._weights(self.terms, origin), self.predictors
+        recipe = Recipe.of(*predictors.recipe_terms(self.terms, origin))
+        columns = recipe.matrix(predictors.by_name(predictors.x))
         vif = np.sum((weights @ self.model.root) ** 2, axis=1) * columns.var(axis=0) * len(columns)
         return np.array([np.nan, *vif[1:]])
 
@@ -86,8 +102,7 @@ class Surface:
         intercept, *linear = self.nested[1]
         rows = []
         for term in linear:
-            design = self.predictors.design([intercept, term], self.predictors.x)
-            line = fit(design, self.model.outcome)
+            line = _fit(self.predictors, [term], self.model.outcome, self.adjustment)
             slope = self._coefficients(line, [intercept, term], self.predictors.means)[1:]
             rows.append(slope.assign(r_squared=line.r_squared))
         return pd.concat(rows, ignore_index=True).drop(columns=["term", "power", "times"])
@@ -106,7 +121,7 @@ class Surface:
                     "moderator": predictors.names[moderator],
                     "held_at": held_at,
                 }
-                weights = predictors.conversion(self.terms, points[0])[1 + index]
+                weights = self._weights(self.terms, points[0])[1 + index]
                 slopes.append(pd.DataFrame([keys]).join(self.model.combinations(weights)))
                 points[:, index] = grid
                 band = self.model.predict(self.design(points))
@@ -121,6 +136,7 @@ class Surface:
     def _moderator(self, index: int) -> int:
         """The other predictor whose product with this one, or else own slope, has the largest t."""
         strength = np.abs(self.model.estimates) / np.linalg.norm(self.model.root, axis=1)
+        strength = strength[-len(self.terms) :]
         slopes = [term for term in self.predictors.powers(1) if not term[index]]
         candidates = [term for term in self.products if term[index]] or slopes
         strongest = max(candidates, key=lambda term: strength[self.terms.index(term)])
@@ -140,19 +156,28 @@ def _block_name(power: int | None) -> str:
     return names.get(power, f"power_{power}")
 
 
+def _fit(
+    predictors: Predictors, terms: list[Exponents], y: Floats, adjustment: Adjustment
+) -> LinearFit:
+    recipe = adjustment.recipe(*predictors.recipe_terms(terms))
+    return adjustment.fit(recipe, predictors.by_name(predictors.x), y)
+
+
 def fit_surface(
-    names: list[str], x: Floats, y: Floats, max_degree: int, *, fixed: bool, interact: bool
+    predictors: Predictors,
+    y: Floats,
+    max_degree: int,
+    adjustment: Adjustment,
+    *,
+    fixed: bool,
+    interact: bool,
 ) -> Surface:
-    predictors = Predictors(names, x)
-
-    def fit_terms(terms: list[Term]) -> LinearFit:
-        return fit(predictors.design(terms, x), y, [predictors.name(term) for term in terms])
-
     powers = [predictors.powers(power) for power in range(1, max_degree + 1)]
     products = predictors.products() if interact else []
-    nested = list(accumulate(filter(None, [[(0,) * len(names)], *powers, products])))
+    nested = list(accumulate(filter(None, [[(0,) * len(predictors.names)], *powers, products])))
     # The largest comes first, so that a refusal counts all its terms.
-    fits = [fit_terms(terms) for terms in reversed(nested)][::-1]
+    fits = [_fit(predictors, terms, y, adjustment) for terms in reversed(nested)][::-1]
     degree = max_degree if fixed else 1 + hierarchy.choose_step(fits[1:-1])
     terms = nested[degree] + products
-    return Surface(predictors, nested, fits, degree, products, terms, fit_terms(terms))
+    model = fits[-1] if terms == nested[-1] else _fit(predictors, terms, y, adjustment)
+    return Surface(predictors, nested, fits, degree, products, terms, model, adjustment)

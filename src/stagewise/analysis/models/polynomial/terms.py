@@ -2,14 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
+from stagewise.analysis.models.design import Numeric, Recipe, Term
 from stagewise.data.table import Floats
 
 # Each predictor's exponent: (2, 0) is the square of the first, (1, 1) the product of both.
-Term = tuple[int, ...]
+Exponents = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -19,15 +21,15 @@ class Predictors:
     names: list[str]
     x: Floats
 
-    @property
+    @cached_property
     def means(self) -> Floats:
         return np.asarray(self.x.mean(axis=0))
 
-    @property
+    @cached_property
     def sds(self) -> Floats:
         return np.asarray(self.x.std(axis=0, ddof=1))
 
-    def powers(self, power: int) -> list[Term]:
+    def powers(self, power: int) -> list[Exponents]:
         """Only of predictors with enough values: two values have no square of their own."""
         return [
             tuple(power * (other == index) for other in range(len(self.names)))
@@ -35,40 +37,37 @@ class Predictors:
             if len(np.unique(values)) > power
         ]
 
-    def products(self) -> list[Term]:
+    def products(self) -> list[Exponents]:
         indices = range(len(self.names))
         return [tuple(int(i in pair) for i in indices) for pair in combinations(indices, 2)]
 
-    def name(self, term: Term) -> str:
-        """As R names it."""
-        factors = zip(self.names, term, strict=True)
-        named = [name if power == 1 else f"{name}^{power}" for name, power in factors if power]
-        return ":".join(named) or "(Intercept)"
+    def recipe_terms(self, terms: list[Exponents], origin: Floats | None = None) -> list[Term]:
+        """In standard scores or, given an origin, in the predictors' own units. No intercept."""
+        centres, scales = (self.means, self.sds) if origin is None else (origin, 1 + 0 * origin)
+        each = list(zip(self.names, centres.tolist(), scales.tolist(), strict=True))
+        return [
+            tuple(Numeric(*own, power) for own, power in zip(each, term, strict=True) if power)
+            for term in terms
+            if any(term)
+        ]
 
-    def parts(self, term: Term) -> dict[str, object]:
+    def by_name(self, points: Floats) -> dict[str, Floats]:
+        return dict(zip(self.names, points.T, strict=True))
+
+    def parts(self, term: Exponents) -> dict[str, object]:
         used = [name for name, power in zip(self.names, term, strict=True) if power]
         first, second = [*used, "", ""][:2]
-        return {"term": self.name(term), "predictor": first, "power": max(term), "times": second}
+        name = Recipe.of(*self.recipe_terms([term])).names[-1]
+        return {"term": name, "predictor": first, "power": max(term), "times": second}
 
-    def design(self, terms: list[Term], points: Floats) -> Floats:
-        return monomials(terms, (points - self.means) / self.sds)
-
-    def conversion(self, terms: list[Term], origin: Floats) -> Floats:
+    def conversion(self, terms: list[Exponents], origin: Floats) -> Floats:
         """Turns the fitted coefficients into those of x - origin, by the binomial theorem."""
         shifts, sds = origin - self.means, self.sds
 
-        def share(wanted: Term, fitted: Term) -> float:
+        def share(wanted: Exponents, fitted: Exponents) -> float:
             return math.prod(
                 math.comb(whole, part) * shift ** max(whole - part, 0) / sd**whole
                 for part, whole, shift, sd in zip(wanted, fitted, shifts, sds, strict=True)
             )
 
         return np.array([[share(wanted, fitted) for fitted in terms] for wanted in terms])
-
-
-def monomials(terms: list[Term], points: Floats) -> Floats:
-    columns = np.ones((len(points), len(terms)), order="F")
-    for column, term in enumerate(terms):
-        for predictor in np.flatnonzero(term):
-            columns[:, column] *= points[:, predictor] ** term[predictor]
-    return columns

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import combinations, pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,11 @@ from scipy import special
 
 from stagewise.analysis.models.least_squares import ALPHA, ROUNDING
 from stagewise.analysis.models.limits import Z, limits_of_agreement
+from stagewise.analysis.models.outliers import about, is_checked, outlying_subjects
 from stagewise.analysis.models.reliability.intraclass import intraclass_correlations, mean_squares
-from stagewise.analysis.models.rows import courses, time_levels
+from stagewise.analysis.models.rows import courses, subject_column, time_levels, unreached
 from stagewise.analysis.result import CannotAnswerError, Finding, Headline, Result, UsedRows
-from stagewise.data.table import Floats, Table
+from stagewise.data.table import Column, Floats, Table
 from stagewise.spec.models import ReliabilitySettings
 
 FEW_SUBJECTS = 10
@@ -50,7 +52,20 @@ def analyse(table: Table, settings: ReliabilitySettings) -> Result[ReliabilitySe
             axis="columns",
         ),
     }
-    findings = [*followed.findings, *_doubts(tables)]
+    outcome = table.column(settings.outcome, settings.place("outcome"))
+    at_trials = [row for row, when in enumerate(time.labels()) if when in trials]
+    gross = _gross_outliers(values, settings)
+    findings = [*followed.findings, *_doubts(tables), *unreached([outcome], at_trials)]
+    if gross:
+        rest = np.delete(values, list(gross), axis=0)
+        tables["without_outliers"] = _without(rest)
+        cells = _cells(table, settings, time)
+        for row, trial in gross.items():
+            place = outcome.place(cells[subjects[row], trials[trial]])
+            details = about(values[row, trial], str(place)) | {"subject": subjects[row]}
+            findings.append(
+                Finding("gross_outlier", details | {"time": trials[trial]}, "review", place)
+            )
     if not complete.all():
         left_out = tuple(followed.subjects[~complete])
         findings.insert(0, Finding("missed_trial", {"subjects": left_out}))
@@ -63,9 +78,35 @@ def analyse(table: Table, settings: ReliabilitySettings) -> Result[ReliabilitySe
             "outcome": values.ravel(),
         }
     )
-    outcome = table.column(settings.outcome, settings.place("outcome"))
     rows = UsedRows(used, {"time": time.name, "outcome": outcome.name})
     return Result(settings, tables, tuple(findings), rows=rows, headline=headline)
+
+
+def _gross_outliers(values: Floats, settings: ReliabilitySettings) -> dict[int, int]:
+    """Each such subject's row, with the trial whose value is the likelier slip."""
+    found = {}
+    for row in outlying_subjects(values):
+        own = values[row] - np.median(values, axis=0)
+        if not any(is_checked(value, settings.checked) for value in values[row]):
+            found[row] = int(np.abs(own - (np.median(own) if len(own) > 2 else 0)).argmax())
+    return found
+
+
+def _cells(table: Table, settings: ReliabilitySettings, time: Column) -> dict[tuple[Any, Any], int]:
+    """The table's row for each subject and trial."""
+    subject = subject_column(table, settings)
+    ids = subject.ids() if subject else []
+    values = table.column(settings.outcome, settings.place("outcome")).numbers()
+    keys = enumerate(zip(ids, time.labels(), strict=True))
+    return {key: row for row, key in keys if not np.isnan(values[row])}
+
+
+def _without(rest: Floats) -> pd.DataFrame:
+    squares = mean_squares(rest)
+    varies = squares.error > ROUNDING * squares.subjects > 0
+    icc = intraclass_correlations(squares).set_index("type")["estimate"] if varies else {}
+    row = {"n": len(rest), **_errors(rest), "icc": icc.get("ICC(2,1)", math.nan)}
+    return pd.DataFrame([row])
 
 
 def _check(values: Floats, trials: list[str]) -> None:

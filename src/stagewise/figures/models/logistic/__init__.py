@@ -5,10 +5,12 @@ from stagewise.figures.models.logistic.checks import influence_plot, performance
 from stagewise.figures.models.logistic.odds import odds_plots
 from stagewise.figures.models.logistic.probability import probability_plot
 from stagewise.wording.language import Language
-from stagewise.wording.models.logistic.terms import LogisticResult
+from stagewise.wording.models.common import naming
+from stagewise.wording.models.logistic.terms import LogisticResult, event_name
 
 
 def plots(result: LogisticResult, say: Language) -> list[Plot]:
     curves, odds = [probability_plot(result, say)], odds_plots(result, say)
     effects = odds + curves if len(result.tables["predictor_tests"]) > 2 else curves + odds
-    return [*effects, performance_plot(result, say), influence_plot(result, say)]
+    checks = [performance_plot(result, say), influence_plot(result, say)]
+    return naming(event_name(result, say), [*effects, *checks], say)

@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from stagewise.analysis.models.logistic.assumptions import MOST_INFLUENCE_ROWS
 from stagewise.analysis.models.logistic.performance import MOST_ROC_POINTS
 from stagewise.data.table import Floats
 from stagewise.figures.canvas import ACCENT, FAINT, INK, MUTED, Canvas, Plot
 from stagewise.figures.labels import shorten
 from stagewise.figures.models.logistic.probability import percent_ticks
 from stagewise.figures.models.marks import dot_size, margin_for, ticks
+from stagewise.figures.models.regression import uprights
 from stagewise.figures.panel import DASHED, Panel
 from stagewise.wording.language import Language
 from stagewise.wording.models.common import interval
@@ -27,19 +29,19 @@ def performance_plot(result: LogisticResult, say: Language) -> Plot:
     def draw(canvas: Canvas) -> None:
         _roc(_square(canvas, 11, 1, say("1 − specificity"), say("Sensitivity")), result)
         # With a rare event, everything would otherwise lie in one corner.
-        highest = max(bins["conf_high"].max(), bins["predicted"].max())
+        highest = bins[["conf_high", "observed", "predicted"]].max(axis=None)
         top = next(top for top in (0.04, 0.2, 0.4, 1) if highest <= top)
         panel = _square(canvas, 101, top, say("Fitted probability"), say("Observed share"))
-        x = panel.x(bins["predicted"])
-        bars = np.column_stack([x, panel.y(bins["conf_low"]), x, panel.y(bins["conf_high"])])
-        panel.strokes(bars.reshape(-1, 2, 2), canvas.colour, 0.8)
+        uprights(panel, bins["predicted"], bins, canvas.colour)
         panel.dots(bins["predicted"], bins["observed"], canvas.colour, 2.2)
 
     note = say(
         "Left: the ROC curve, where the diagonal is chance. Right: the share of events in groups "
-        "of rows with similar fitted probabilities, with Wilson's 95% intervals, where the "
-        "diagonal is perfect calibration. Both use the data that the model was fitted to."
+        "of rows with similar fitted probabilities, where the diagonal is perfect calibration. "
+        "Both use the data that the model was fitted to."
     )
+    if bins["conf_low"].notna().any():
+        note += " " + say("Bars are Wilson's 95% intervals.")
     if fit["n_used"] > MOST_ROC_POINTS and len(roc) > MOST_ROC_POINTS / 2:
         note += " " + say("The curve is drawn through {n} points.", n=len(roc))
     return Plot("roc_calibration", say("ROC curve and calibration"), note, draw, _SQUARE_MM + 19)
@@ -92,7 +94,7 @@ def influence_plot(result: LogisticResult, say: Language) -> Plot:
         "Cook's distance says how far the estimates would move without a row. "
         "Numbers are the ranks in the table of the most influential rows."
     )
-    if len(result.tables["influence"]) < result.tables["fit"]["n_used"].iloc[0]:
+    if len(result.tables["influence"]) == MOST_INFLUENCE_ROWS:
         note += " " + say("Only the {n} most influential rows are shown.", n=len(rows))
     return Plot("influence", say("Influence of single rows"), note, draw, 62)
 

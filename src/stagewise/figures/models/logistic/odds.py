@@ -12,11 +12,11 @@ from stagewise.figures.panel import Limits, Panel, Ticks, padded
 from stagewise.wording.language import Language
 from stagewise.wording.models.logistic.terms import (
     LogisticResult,
+    effect_name,
     event_name,
     is_firth,
     plain_terms,
     step_odds_ratios,
-    term_name,
 )
 
 # Powers of ten. Under separation, one limit could otherwise squeeze all the rest into a dot.
@@ -33,9 +33,9 @@ def odds_plots(result: LogisticResult, say: Language) -> list[Plot]:
 
 
 def _odds_plot(result: LogisticResult, terms: list[Any], page: int, say: Language) -> Plot:
-    names = [term_name(term, result.settings, say, step=True) for term in terms]
+    names = [effect_name(term, result.settings, say, step=True) for term in terms]
     texts = [" ".join(step_odds_ratios(term, say)) for term in terms]
-    logs = np.array([[t.estimate, t.profile_low, t.profile_high] for t in terms])
+    logs = np.array([[t.estimate, t.conf_low, t.conf_high] for t in terms])
     logs *= np.array([[term.step] for term in terms]) / math.log(10)
     limits = padded([-0.1, 0.1, *logs.clip(-_REACH, _REACH).flat])
     rows = -np.arange(len(terms), dtype=float)
@@ -61,7 +61,7 @@ def _odds_plot(result: LogisticResult, terms: list[Any], page: int, say: Languag
     notes = [
         say("Firth's penalised estimates with 95% profile intervals, on a logarithmic axis.")
         if is_firth(result)
-        else say("Estimates with 95% profile-likelihood intervals, on a logarithmic axis."),
+        else say("Estimates with 95% confidence intervals, on a logarithmic axis."),
         say("Right of 1, the event is more likely."),
     ]
     if ((logs < limits[0]) | (logs > limits[1])).any():

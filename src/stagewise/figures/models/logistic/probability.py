@@ -26,7 +26,7 @@ def percent_ticks(say: Language, step: int = 25) -> Ticks:
 
 def probability_plot(result: LogisticResult, say: Language) -> Plot:
     tests, curves = result.tables["predictor_tests"], result.tables["curves"]
-    names = list(tests.nsmallest(_MOST_PANELS, "lr_p").sort_index()["predictor"])
+    names = list(tests.nsmallest(_MOST_PANELS, "p_value").sort_index()["predictor"])
     across = 2 if len(names) == 4 else min(len(names), 3)
     shown = curves[curves["predictor"].isin(names)]
     levels = shown["level"].groupby(shown["predictor"]).count()

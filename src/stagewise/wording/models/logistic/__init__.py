@@ -4,17 +4,22 @@ import math
 
 from stagewise.wording.language import Language
 from stagewise.wording.models.common import (
+    PUSTEJOVSKY,
     chi_square_test,
-    if_independent,
+    f_test,
     interval,
     label,
+    naming,
+    noting_doubts,
+    robust_methods,
+    rows_of_subjects,
     rows_used,
 )
 from stagewise.wording.models.logistic.checks import check_tables, checks_paragraph
 from stagewise.wording.models.logistic.effects import effects_paragraph, headline
 from stagewise.wording.models.logistic.messages import MESSAGES
 from stagewise.wording.models.logistic.tables import estimate_tables
-from stagewise.wording.models.logistic.terms import LogisticResult, event_name, is_firth
+from stagewise.wording.models.logistic.terms import LogisticResult, event_name, is_firth, is_robust
 from stagewise.wording.prose import Prose
 
 __all__ = ["MESSAGES", "describe"]
@@ -51,12 +56,13 @@ def describe(result: LogisticResult, say: Language) -> Prose:
         _model_paragraph(result, say),
         checks_paragraph(result, say),
     ]
+    tables = [*estimate_tables(result, say), *check_tables(result, say)]
     methods, references = _methods(result, say)
     return Prose(
         title=result.settings.title or say("Odds of {event}", event=event_name(result, say)),
-        headline=if_independent(headline(result, say), result, say),
+        headline=noting_doubts(headline(result, say), result, say),
         paragraphs=[paragraph for paragraph in paragraphs if paragraph],
-        tables=[*estimate_tables(result, say), *check_tables(result, say)],
+        tables=naming(event_name(result, say), tables, say),
         methods=methods,
         references=references,
     )
@@ -64,8 +70,16 @@ def describe(result: LogisticResult, say: Language) -> Prose:
 
 def _model_paragraph(result: LogisticResult, say: Language) -> str:
     fit = result.tables["fit"].iloc[0]
-    sentences = [
-        rows_used(fit["n_used"], result.tables["dropped"], result.settings, say),
+    settings, rows = result.settings, fit["n_rows"] - fit["n_dropped"]
+    sentences = [rows_used(rows, result.tables["dropped"], settings, say)]
+    if settings.counts:
+        sentences.append(say("They stand for {n} cases.", n=fit["n_used"]))
+    if is_robust(result):
+        sentences.append(rows_of_subjects(fit["n_subjects"], say))
+        test = f_test(fit["statistic"], fit["lr_df"], fit["error_df"], fit["p_value"], say)
+    else:
+        test = chi_square_test(fit["statistic"], fit["lr_df"], fit["p_value"], say)
+    sentences += [
         say(
             "The event, {event}, occurred in {n} of the {used} ({percent}).",
             event=event_name(result, say),
@@ -73,10 +87,7 @@ def _model_paragraph(result: LogisticResult, say: Language) -> str:
             used=fit["n_used"],
             percent=say.percent(fit["event_percent"], 1),
         ),
-        say(
-            "Against a model with no predictor, {test}.",
-            test=chi_square_test(fit["lr_chisq"], fit["lr_df"], fit["lr_p"], say),
-        ),
+        say("Against a model with no predictor, {test}.", test=test),
     ]
     auc = say.bounded(fit["auc"])
     if not math.isnan(fit["auc_low"]):
@@ -116,6 +127,9 @@ def _methods(result: LogisticResult, say: Language) -> tuple[str, list[str]]:
             "tests and 95% intervals (Heinze & Schemper, 2002)."
         )
         references += [_ALBERT, _FIRTH, _HEINZE]
+    elif is_robust(result):
+        text = robust_methods(say)
+        references.append(PUSTEJOVSKY)
     else:
         text = say(
             "The data were not separated, and the model was fitted by maximum likelihood, with "

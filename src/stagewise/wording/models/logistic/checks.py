@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.messages import translatable
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import label
-from stagewise.wording.models.logistic.terms import LogisticResult, is_firth
+from stagewise.wording.models.common import capitalised, label
+from stagewise.wording.models.logistic.terms import LogisticResult, is_firth, is_robust
+from stagewise.wording.models.regression import f_cells
 from stagewise.wording.prose import TextTable
 
 _CHECKS = {"box_tidwell": translatable("Box–Tidwell"), "next_power": translatable("Next power")}
@@ -30,37 +31,46 @@ def check_tables(result: LogisticResult, say: Language) -> Iterator[TextTable]:
 
 def _predictor_tests(result: LogisticResult, say: Language) -> TextTable:
     fit = result.tables["fit"].iloc[0]
-    tests = [(say("Whole model"), fit["lr_chisq"], fit["lr_df"], fit["lr_p"])]
-    for test in result.tables["predictor_tests"].itertuples():
-        name = label(result.settings, test.predictor)
+    tests = [(say("Whole model"), fit.rename({"lr_df": "df"}))]
+    for _, test in result.tables["predictor_tests"].iterrows():
+        name = capitalised(label(result.settings, test.predictor))
         name = say("{predictor} with its powers", predictor=name) if test.with_powers else name
-        tests.append((name, test.lr_chisq, test.df, test.lr_p))
-    return TextTable(
-        "predictor_tests",
-        say("Penalised likelihood-ratio tests")
-        if is_firth(result)
-        else say("Likelihood-ratio tests"),
-        [say("Predictor"), "χ²", "df", "p"],
-        [[name, say.number(chisq, 2), str(df), say.p(p)] for name, chisq, df, p in tests],
-        say("Each test compares the whole model with one that lacks this, on the same rows."),
-    )
+        tests.append((name, test))
+    if is_robust(result):
+        title, header = say("Cluster-robust tests"), ["df", "F", "p"]
+        rows, note = [[name, *f_cells(test, say)] for name, test in tests], ""
+    else:
+        title = (
+            say("Penalised likelihood-ratio tests")
+            if is_firth(result)
+            else say("Likelihood-ratio tests")
+        )
+        header = ["χ²", "df", "p"]
+        rows = [
+            [name, say.number(t.statistic, 2), str(t.df), say.p(t.p_value)] for name, t in tests
+        ]
+        note = say("Each test compares the whole model with one that lacks this, on the same rows.")
+    # Only a predictor of several terms has a test that the coefficients do not show.
+    needed = len(tests) > 2 and result.tables["predictor_tests"]["df"].max() > 1
+    return TextTable("predictor_tests", title, [say("Predictor"), *header], rows, note, main=needed)
 
 
 def _linearity(result: LogisticResult, say: Language) -> TextTable:
+    robust = is_robust(result)
     rows = [
         [
             label(result.settings, check.predictor),
             say(_NOT_TESTED.get(check.status) or _CHECKS[check.check]),
-            say.number(check.lr_chisq, 2),
-            say.p(check.lr_p),
+            say.number(check.z if robust else check.lr_chisq, 2),
+            say.p(check.p_value),
         ]
         for check in result.tables["linearity"].itertuples()
     ]
     note = say(
-        "Likelihood-ratio tests with 1 df of a term added to the whole model, one predictor at a "
-        "time: x·ln x for Box–Tidwell, else the next power of x. No row is dropped."
+        "Tests of one term added to the whole model, one predictor at a time: x·ln x for "
+        "Box–Tidwell, else the next power of x. No row is dropped."
     )
-    header = [say("Predictor"), say("Check"), "χ²", "p"]
+    header = [say("Predictor"), say("Check"), "t" if robust else "χ²", "p"]
     return TextTable("linearity", say("Linearity of the logit"), header, rows, note, text_columns=2)
 
 
@@ -92,21 +102,20 @@ def _collinearity(result: LogisticResult, say: Language) -> TextTable:
 
 def _influence(result: LogisticResult, say: Language) -> TextTable:
     fit = result.tables["fit"].iloc[0]
-    rows = [
-        [
-            str(row.rank),
-            row.source,
-            fit["event"] if row.event else fit["non_event"],
-            say.bounded(row.probability),
-            say.bounded(row.leverage, 3),
-            say.estimate(row.cooks_distance),
-        ]
-        for row in result.tables["influence"].head(_ROWS_SHOWN).itertuples()
-    ]
-    header = [say("Rank"), say("Row"), say("Outcome")]
-    header += [say("Probability"), say("Leverage"), say("Cook's distance")]
+    rows = list(result.tables["influence"].head(_ROWS_SHOWN).itertuples())
+    words = {
+        say("Rank"): [str(row.rank) for row in rows],
+        say("Row"): [row.source for row in rows],
+        say("Outcome"): [fit["event"] if row.event else fit["non_event"] for row in rows],
+    }
+    numbers = {
+        say("Probability"): [say.bounded(row.probability) for row in rows],
+        say("Leverage"): [say.bounded(row.leverage, 3) for row in rows],
+        say("Cook's distance"): [say.estimate(row.cooks_distance) for row in rows],
+    }
     note = say("The probability is that of the event, as fitted. All these rows stay in the model.")
-    return TextTable("influence", say("The most influential rows"), header, rows, note, 3)
+    title = say("The most influential rows")
+    return TextTable.of_columns("influence", title, words, numbers).with_notes(note)
 
 
 def checks_paragraph(result: LogisticResult, say: Language) -> str:
@@ -117,7 +126,7 @@ def checks_paragraph(result: LogisticResult, say: Language) -> str:
         return say.join(label(result.settings, name) for name in predictors)
 
     sentences = []
-    if straight := list(linearity["predictor"][linearity["lr_p"] >= ALPHA]):
+    if straight := list(linearity["predictor"][linearity["p_value"] >= ALPHA]):
         text = say(
             "There was no evidence against the fitted shape of the log-odds in {predictors}.",
             predictors=names(straight),

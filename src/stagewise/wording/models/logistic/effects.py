@@ -18,12 +18,6 @@ from stagewise.wording.models.logistic.terms import (
 
 
 def headline(result: LogisticResult, say: Language) -> str:
-    if has_finding(result, "repeated_subjects"):
-        return say(
-            "No conclusion can be drawn about {event}: some subjects have several rows, "
-            "which this model counts as separate people.",
-            event=event_name(result, say),
-        )
     sentences = [_single(result, say) if _is_single(result) else _several(result, say)]
     if bent := _bent(result):
         text = say(
@@ -32,7 +26,7 @@ def headline(result: LogisticResult, say: Language) -> str:
             predictors=say.join(label(result.settings, name) for name in bent),
         )
         # A U-shape can leave the slope at zero, and "no evidence" would then be wrong.
-        flat = _is_single(result) and result.tables["fit"]["lr_p"].iloc[0] >= ALPHA
+        flat = _is_single(result) and result.tables["fit"]["p_value"].iloc[0] >= ALPHA
         sentences = [text] if flat else [*sentences, text]
     if is_firth(result):
         text = say(
@@ -40,7 +34,7 @@ def headline(result: LogisticResult, say: Language) -> str:
             "uncertain."
         )
         sentences.append(text)
-    elif has_finding(result, "few_events") and result.tables["fit"]["lr_p"].iloc[0] < ALPHA:
+    elif has_finding(result, "few_events") and result.tables["fit"]["p_value"].iloc[0] < ALPHA:
         text = say(
             "One outcome has few cases for a model of this size, so odds ratios may be exaggerated."
         )
@@ -58,7 +52,7 @@ def _bent(result: LogisticResult) -> list[str]:
 
 def _single(result: LogisticResult, say: Language) -> str:
     (term,) = plain_terms(result)
-    if term.lr_p < ALPHA:
+    if term.p_value < ALPHA:
         return _odds(term, result, say)
     doubt = say(
         "There was no evidence that {predictor} is related to the odds of {event}.",
@@ -70,7 +64,7 @@ def _single(result: LogisticResult, say: Language) -> str:
 
 def _several(result: LogisticResult, say: Language) -> str:
     fit, tests = result.tables["fit"].iloc[0], result.tables["predictor_tests"]
-    clear = tests["lr_p"] < ALPHA
+    clear = tests["p_value"] < ALPHA
     everyone, related, others = (
         say.join(label(result.settings, name) for name in names)
         for names in (
@@ -82,9 +76,9 @@ def _several(result: LogisticResult, say: Language) -> str:
     values = {
         "event": event_name(result, say),
         "predictors": everyone,
-        "p": say.p_is(fit["lr_p"]),
+        "p": say.p_is(fit["p_value"]),
     }
-    if fit["lr_p"] >= ALPHA:
+    if fit["p_value"] >= ALPHA:
         return say(
             "Overall, there was no evidence that the odds of {event} are related to "
             "{predictors}, {p}.",
@@ -136,7 +130,7 @@ def _odds(term: Any, result: LogisticResult, say: Language) -> str:
         "event": event_name(result, say),
         "ratio": ratio,
         "interval": limits,
-        "p": say.p_is(term.lr_p),
+        "p": say.p_is(term.p_value),
     }
     if has_level(term):
         return say(
@@ -158,14 +152,12 @@ def _odds(term: Any, result: LogisticResult, say: Language) -> str:
 
 def effects_paragraph(result: LogisticResult, say: Language) -> str:
     """Each clear effect as an odds ratio, then as a probability."""
-    if has_finding(result, "repeated_subjects"):
-        return ""
     tests = result.tables["predictor_tests"]
-    clear = set(tests["predictor"][tests["lr_p"] < ALPHA]) - set(_bent(result))
+    clear = set(tests["predictor"][tests["p_value"] < ALPHA]) - set(_bent(result))
     effects = result.tables["marginal_effects"]
     sentences = []
     for term in plain_terms(result):
-        if term.predictor not in clear or term.lr_p >= ALPHA:
+        if term.predictor not in clear or term.p_value >= ALPHA:
             continue
         same = effects[effects["predictor"] == term.predictor]
         effect = same[same["level"] == term.level] if has_level(term) else same

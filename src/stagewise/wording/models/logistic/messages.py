@@ -22,9 +22,18 @@ MESSAGES = {
         "The predictor {column} is constant: it has the same value in every usable row. "
         "Remove it from `predictors`."
     ),
-    "aliased_predictors": translatable(
-        "The predictors {columns} duplicate each other: one can be calculated from the rest, so "
-        "their effects cannot be told apart. Remove one of them from `predictors`."
+    "looks_like_frequencies": translatable(
+        "The rows look like a table of frequencies, with the number of cases in {column}. Taken "
+        "as single cases, they would hide any effect. Add `counts: {column}` or, if each row is "
+        "one case, `independent: true`."
+    ),
+    "cases_out_of_range": translatable(
+        "The column {column} counts {n} cases, and a model takes from 1 to {most}. Check `counts`."
+    ),
+    "separated_subjects": translatable(
+        "At some values of {columns} only one outcome occurs, and some subjects have several "
+        "rows. No sound interval can allow for both. Leave that predictor out, merge its levels, "
+        "or keep one row for each subject."
     ),
     "too_many_terms": translatable(
         "The model has {terms} terms, and the limit is {most}. The predictor {column} brings {n} "

@@ -5,27 +5,28 @@ from collections.abc import Iterator
 
 from stagewise.messages import translatable
 from stagewise.wording.language import MISSING, Language
-from stagewise.wording.models.common import interval, label, typed
+from stagewise.wording.models.common import degrees, interval, label, typed
 from stagewise.wording.models.logistic.terms import (
     LogisticResult,
     coefficient,
+    effect_name,
     event_name,
     is_firth,
+    is_robust,
     odds_ratios,
     step_odds_ratios,
     step_size,
-    term_name,
 )
 from stagewise.wording.prose import TextTable
 
 # Beyond this, one unit is so far past the data that its odds ratio reads as 0 or infinity.
-_WIDEST_LOG_ODDS = 100
+_WIDEST_LOG_ODDS = 11
 
 
 def estimate_tables(result: LogisticResult, say: Language) -> Iterator[TextTable]:
     yield _coefficients(result, say, "profile")
     # Wald's approximation fails where the likelihood has no maximum.
-    if not is_firth(result):
+    if not is_firth(result) and not is_robust(result):
         yield _coefficients(result, say, "wald")
     yield _fit(result, say)
     yield _marginal_effects(result, say)
@@ -34,11 +35,11 @@ def estimate_tables(result: LogisticResult, say: Language) -> Iterator[TextTable
 
 
 def _coefficients(result: LogisticResult, say: Language, method: str) -> TextTable:
-    wald = method == "wald"
+    wald, robust = method == "wald", is_robust(result)
     rows = []
     for term in result.tables["coefficients"].itertuples():
-        name = term_name(term, result.settings, say)
-        ends = [getattr(term, f"or_{method}_{end}") for end in ("low", "high")]
+        name = effect_name(term, result.settings, say)
+        ends = [term.or_wald_low, term.or_wald_high] if wald else [term.or_low, term.or_high]
         ratios = odds_ratios([term.odds_ratio, *ends], term.std_error, say)
         if term.step < 1 and abs(term.estimate) + 2 * term.std_error > _WIDEST_LOG_ODDS:
             step = step_size(term.step, say)
@@ -49,8 +50,9 @@ def _coefficients(result: LogisticResult, say: Language, method: str) -> TextTab
                 name,
                 coefficient(term.estimate, term.std_error, say),
                 coefficient(term.std_error, term.std_error, say),
-                say.number(term.z if wald else term.lr_chisq, 2),
-                say.p(term.wald_p if wald else term.lr_p),
+                say.number(term.z if wald or robust else term.lr_chisq, 2),
+                *([degrees(term.error_df, say)] if robust else []),
+                say.p(term.wald_p if wald else term.p_value),
                 *(ratios if term.Index else [MISSING] * 2),
             ]
         )
@@ -58,6 +60,9 @@ def _coefficients(result: LogisticResult, say: Language, method: str) -> TextTab
     if wald:
         title = say("The same estimates with Wald tests and intervals")
         how = say("Intervals and p values are both Wald's, as R's summary() prints its tests.")
+    elif robust:
+        title = say("Logistic regression of {event}", event=event)
+        how = say("Standard errors, intervals and p values allow for subjects' repeated rows.")
     elif is_firth(result):
         title = say("Firth's penalised logistic regression of {event}", event=event)
         how = say("Intervals and p values both come from the profile of the penalised likelihood.")
@@ -73,7 +78,8 @@ def _coefficients(result: LogisticResult, say: Language, method: str) -> TextTab
         events=fit["n_events"],
         event=event,
     )
-    header = [say("Term"), "B", "SE", "z" if wald else "χ²", "p", "OR", say("95% CI")]
+    test = ["t", "df"] if robust else ["z" if wald else "χ²"]
+    header = [say("Term"), "B", "SE", *test, "p", "OR", say("95% CI")]
     key = "wald" if wald else "coefficients"
     return TextTable(key, title, header, rows, f"{note} {how}", main=not wald)
 
@@ -124,7 +130,7 @@ def _marginal_effects(result: LogisticResult, say: Language) -> TextTable:
 
     rows = [
         [
-            term_name(effect, result.settings, say, step=True),
+            effect_name(effect, result.settings, say, step=True),
             points(effect.step_points),
             interval(effect.step_points_low, effect.step_points_high, say, points),
         ]

@@ -6,9 +6,11 @@ from typing import Any
 from stagewise.analysis.result import Result
 from stagewise.spec.models import LogisticSettings
 from stagewise.wording.language import NBSP, Language
-from stagewise.wording.models.common import decimals_for, label
+from stagewise.wording.models.common import decimals_for, label, term_name
 
 LogisticResult = Result[LogisticSettings]
+# Beyond this a ratio has no meaning as a number, and further out it would be set as 0 or ∞.
+_LARGEST_RATIO = 1e5
 
 
 def event_name(result: LogisticResult, say: Language, which: str = "event") -> str:
@@ -23,18 +25,20 @@ def is_firth(result: LogisticResult) -> bool:
     return bool(result.tables["fit"]["separation"].iloc[0] != "none")
 
 
+def is_robust(result: LogisticResult) -> bool:
+    """Whether subjects have several rows, so that all tests are cluster-robust."""
+    return "n_subjects" in result.tables["fit"]
+
+
 def has_level(term: Any) -> bool:
     return isinstance(term.level, str)
 
 
-def term_name(term: Any, settings: LogisticSettings, say: Language, *, step: bool = False) -> str:
+def effect_name(term: Any, settings: LogisticSettings, say: Language, *, step: bool = False) -> str:
     if not isinstance(term.predictor, str):
         return say("Intercept")
-    name = label(settings, term.predictor)
-    if has_level(term):
-        values = {"level": term.level, "reference": term.reference}
-        return say("{predictor}: {level} vs {reference}", predictor=name, **values)
-    if step:
+    name = term_name(term.predictor, term, settings, say)
+    if step and not has_level(term):
         return say("{predictor}, per {step}", predictor=name, step=step_size(term.step, say))
     return name
 
@@ -52,7 +56,10 @@ def coefficient(value: float, error: float, say: Language) -> str:
 
 def odds_ratio(value: float, log_error: float, say: Language) -> str:
     """With more decimals where a small unit would make every ratio 1.00."""
-    if not 0.1 <= value < 1e7:
+    if value > _LARGEST_RATIO or value < 1 / _LARGEST_RATIO:
+        sign, bound = (">", _LARGEST_RATIO) if value > 1 else ("<", 1 / _LARGEST_RATIO)
+        return f"{sign}{NBSP}{say.plain(bound)}"
+    if not value >= 0.1:
         return say.estimate(value)
     return say.number(value, 0 if value >= 100 else max(2, decimals_for(log_error) - 2))
 

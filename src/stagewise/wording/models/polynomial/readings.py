@@ -7,7 +7,7 @@ from typing import Any
 from stagewise.analysis.result import Result
 from stagewise.spec.models import PolynomialSettings
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import Scale, label, typed
+from stagewise.wording.models.common import Scale, capitalised, label, typed
 from stagewise.wording.models.power_curve import prediction_cells, prediction_header
 from stagewise.wording.models.regression import outcome_scale, three_digits_of
 from stagewise.wording.prose import TextTable
@@ -33,6 +33,8 @@ def sentences(result: Result[PolynomialSettings], say: Language) -> Iterator[str
                 interval=x.interval(row.conf_low, row.conf_high),
                 **names,
             )
+        elif row.status == "misfit":
+            yield say("No value is given for {target} where the curve misses the data.", **names)
         elif not result.tables["model"].degree[0]:
             yield say("Without a trend, there is no curve to solve for {target}.", **names)
         else:
@@ -57,18 +59,21 @@ def text_tables(result: Result[PolynomialSettings], say: Language) -> Iterator[T
         yield TextTable(
             "predictions",
             say("Predicted {outcome}", outcome=outcome),
-            ["; ".join(label(settings, name) for name in names), *prediction_header(say)],
+            [
+                capitalised("; ".join(label(settings, name) for name in names)),
+                *prediction_header(say),
+            ],
             [
                 [
                     "; ".join(
                         predictor_value(result, *at, say) for at in zip(names, point, strict=True)
                     )
-                    + ("†" if row.extrapolated else ""),
+                    + ("‡" if row.misfit else "†" if row.extrapolated else ""),
                     *prediction_cells(row, value),
                 ]
                 for point, row in zip(points, predictions.itertuples(), strict=True)
             ],
-            say("† Outside the range of the data.") if predictions.extrapolated.any() else "",
+            " ".join(_prediction_notes(predictions, say)),
             main=len(predictions) <= _MOST_IN_SUMMARY,
         )
     if (solutions := tables.get("solutions")) is not None:
@@ -76,11 +81,18 @@ def text_tables(result: Result[PolynomialSettings], say: Language) -> Iterator[T
         yield TextTable(
             "solutions",
             say("Where the curve reaches given values of {outcome}", outcome=outcome),
-            [outcome, label(settings, solutions.predictor[0]), say("95% CI")],
+            [*map(capitalised, [outcome, label(settings, solutions.predictor[0])]), say("95% CI")],
             [_solution_cells(row, x, say) for row in solutions.itertuples()],
             _solution_note(result, say),
             main=_MOST_IN_SENTENCES < len(solutions) <= _MOST_IN_SUMMARY,
         )
+
+
+def _prediction_notes(predictions: Any, say: Language) -> Iterator[str]:
+    if (predictions.extrapolated & ~predictions.misfit).any():
+        yield say("† Outside the range of the data.")
+    if predictions.misfit.any():
+        yield say("‡ No prediction, as the curve does not follow the data there.")
 
 
 def predictor_value(
@@ -93,7 +105,7 @@ def predictor_value(
 
 
 def _solution_cells(row: Any, x: Scale, say: Language) -> list[str]:
-    found = x(row.estimate) if row.status == "ok" else say("not reached")
+    found = say("not reached") if row.status == "none" else x(row.estimate)
     return [typed(row.target, say), found, x.interval(row.conf_low, row.conf_high)]
 
 

@@ -1,13 +1,15 @@
 """A polynomial in several predictors, in words and tables."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.analysis.result import Result
 from stagewise.spec.models import PolynomialSettings
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import label, raising
+from stagewise.wording.models.common import capitalised, label, raising
 from stagewise.wording.models.polynomial.readings import predictor_value
 from stagewise.wording.models.power_curve import evidence, steps_tables
 from stagewise.wording.models.regression import (
@@ -45,7 +47,7 @@ def headline(result: Fitted, say: Language) -> str:
     }
     if model.p_value >= ALPHA:
         return say("There was no evidence that {outcome} varied with {names}, {p}.", **values)
-    share = say.percent(100 * model.r_squared)
+    share = say.percent(100 * model.sum_sq / model.total_sum_sq)
     overall = say(
         "Together, {names} accounted for {share} of the variation in {outcome}, {p}.",
         share=share,
@@ -57,6 +59,8 @@ def headline(result: Fitted, say: Language) -> str:
         return " ".join([overall, *_directions(result, say)])
     if (p := steps.p_value.iloc[-1]) < ALPHA:
         return f"{overall} " + say("The slope of one depended on another, {p}.", p=say.p_is(p))
+    if math.isnan(p):
+        return overall
     return f"{overall} " + say("There was no evidence that they interacted, {p}.", p=say.p_is(p))
 
 
@@ -83,7 +87,7 @@ def details(result: Fitted, say: Language) -> Iterator[str]:
         "With straight lines only, the slopes and their 95% intervals were: {slopes}.",
         slopes=say.join(slopes),
     )
-    if len(steps := tables["steps"]) > 2:
+    if len(steps := tables["steps"]) > 2 and not math.isnan(steps.p_value[1]):
         squares = steps.iloc[1]
         if squares.p_value < ALPHA:
             yield say("Adding the squares improved the fit, {test}.", test=f_of(squares, say))
@@ -120,7 +124,8 @@ def _linear(result: Fitted) -> Any:
 
 def text_tables(result: Fitted, say: Language) -> Iterator[TextTable]:
     yield _simple_effects(result, say)
-    yield from steps_tables(result.tables, block_names(result, say), say)
+    for table in steps_tables(result.tables, block_names(result, say), say):
+        yield replace(table, main=table.main and not _is_plain(result))
     if not _is_plain(result):
         yield _coefficients(result, "centred", say)
         yield _simple_slopes(result, say)
@@ -140,7 +145,7 @@ def _simple_effects(result: Fitted, say: Language) -> TextTable:
             for alone, together in pairs
             for row in (
                 [
-                    label(result.settings, alone.predictor),
+                    capitalised(label(result.settings, alone.predictor)),
                     say("Alone"),
                     *coefficient_cells(alone, say),
                 ],
@@ -158,7 +163,7 @@ def _coefficients(result: Fitted, form: str, say: Language) -> TextTable:
     terms = tables["coefficients"][tables["coefficients"].form == form]
 
     def name(row: Any) -> str:
-        first = power_name(label(settings, row.predictor), row.power, say)
+        first = capitalised(power_name(label(settings, row.predictor), row.power, say))
         return f"{first} × {label(settings, row.times)}" if row.times else first
 
     if form == "centred":

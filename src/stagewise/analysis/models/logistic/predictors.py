@@ -2,9 +2,15 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from stagewise.analysis.models.design import Categorical, Numeric, Recipe
+from stagewise.analysis.models.overlap import NEW_SHARE
+from stagewise.analysis.models.roles import require_own_quantities
 from stagewise.analysis.models.rows import Rows, means_column, ordered_levels
 from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.table import Column, Floats
@@ -12,8 +18,6 @@ from stagewise.spec.models import LogisticSettings
 
 # Each profile interval refits the whole model, so time grows with the cube of this.
 MOST_TERMS = 60
-# R's lm calls a column aliased at the same share of its length.
-_ALIASED = 1e-7
 
 
 @dataclass(frozen=True)
@@ -32,14 +36,16 @@ class Predictor:
         return self.column.name
 
     @property
-    def width(self) -> int:
-        return len(self.levels[1:]) or 1
+    def factor(self) -> Numeric | Categorical:
+        return Categorical(self.name, self.levels) if self.levels else Numeric(self.name)
 
-    def coded(self, values: Floats) -> Floats:
-        """The design's columns for these values: themselves, or a dummy for each later level."""
-        if self.levels:
-            return np.equal.outer(values, np.arange(1, len(self.levels))).astype(float)
-        return values[:, None]
+    @property
+    def width(self) -> int:
+        return len(self.factor.names)
+
+    def typed(self, values: Floats) -> NDArray[Any]:
+        """These values as the data have them: the numbers, or the labels."""
+        return np.array(self.levels, dtype=object)[values.astype(int)] if self.levels else values
 
     def step(self) -> float:
         """A round difference near the SD. An odds ratio per millilitre would read 1.00."""
@@ -50,19 +56,23 @@ class Predictor:
 
 
 @dataclass(frozen=True)
-class Design:
+class LogisticDesign:
     events: Floats
     """1 for the event, else 0."""
     event: str
     non_event: str
     predictors: tuple[Predictor, ...]
-    matrix: Floats
-    """The intercept, then each predictor's columns."""
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        return Recipe.of(*(predictor.factor for predictor in self.predictors))
+
+    @cached_property
+    def matrix(self) -> Floats:
+        return self.recipe.matrix({p.name: p.typed(p.values) for p in self.predictors})
 
     def columns(self, *predictors: Predictor) -> list[int]:
-        names = [predictor.name for predictor in predictors]
-        owners = [p.name for p in self.predictors for _ in range(p.width)]
-        return [index for index, owner in enumerate(owners, 1) if owner in names]
+        return self.recipe.columns(*(predictor.factor for predictor in predictors))
 
     def bases(self) -> list[Predictor]:
         """The predictors that can vary on their own: x, but not the x² beside it."""
@@ -73,21 +83,19 @@ class Design:
 
     def terms(self) -> list[dict[str, str | None]]:
         """What each column stands for, under the name that R gives it."""
-        terms: list[dict[str, str | None]] = [
-            {"term": "(Intercept)", "predictor": None, "level": None, "reference": None}
-        ]
+        about: list[tuple[str | None, ...]] = [(None, None, None)]
         for p in self.predictors:
-            for level in p.levels[1:] or [None]:
-                suffix = level if level and p.levels != ("0", "1") else ""
-                reference = p.levels[0] if level else None
-                named = {"predictor": p.name, "level": level, "reference": reference}
-                terms.append({"term": p.name + suffix, **named})
-        return terms
+            against = [(p.name, level, p.levels[0]) for level in p.levels[1:]]
+            about += against or [(p.name, None, None)]
+        return [
+            {"term": term, "predictor": predictor, "level": level, "reference": reference}
+            for term, (predictor, level, reference) in zip(self.recipe.names, about, strict=True)
+        ]
 
 
 def build_design(
     rows: Rows, outcome: Column, columns: list[Column], settings: LogisticSettings
-) -> Design:
+) -> LogisticDesign:
     labels = rows.labels(outcome)
     seen = set(labels)
     values = tuple(level for level in outcome.levels() if level in seen)
@@ -100,10 +108,10 @@ def build_design(
         raise CannotAnswerError("event_unused", column=outcome.name, value=event)
     predictors = _with_powers([_predictor(rows, column, settings) for column in columns])
     _check_size(predictors, len(labels))
-    matrix = np.column_stack([np.ones(len(labels)), *(p.coded(p.values) for p in predictors)])
     non_event = values[1 - values.index(event)]
-    design = Design((labels == event).astype(float), event, non_event, predictors, matrix)
-    if involved := aliased(matrix):
+    design = LogisticDesign((labels == event).astype(float), event, non_event, predictors)
+    require_own_quantities({p.name: p.values for p in design.bases() if not p.levels})
+    if involved := aliased(design.matrix):
         names = tuple(p.name for p in predictors if set(design.columns(p)) & set(involved))
         raise CannotAnswerError("aliased_predictors", columns=names)
     return design
@@ -122,8 +130,8 @@ def _predictor(rows: Rows, column: Column, settings: LogisticSettings) -> Predic
     levels = ordered_levels(column, labels, settings)
     if len(levels) == 1:
         raise CannotAnswerError("constant_predictor", column=column.name)
-    index = {level: float(number) for number, level in enumerate(levels)}
-    return Predictor(column, np.array([index[x] for x in labels]), tuple(levels), column.name)
+    codes = Categorical(column.name, tuple(levels)).codes(labels)
+    return Predictor(column, codes, tuple(levels), column.name)
 
 
 def _with_powers(predictors: list[Predictor]) -> tuple[Predictor, ...]:
@@ -133,8 +141,10 @@ def _with_powers(predictors: list[Predictor]) -> tuple[Predictor, ...]:
     def marked(predictor: Predictor) -> Predictor:
         for base in numeric:
             for power in (2, 3):
-                if base is not predictor and np.allclose(
-                    predictor.values, base.values**power, rtol=1e-9, atol=0
+                # The first rows settle nearly every pair.
+                if base is not predictor and all(
+                    np.allclose(predictor.values[:n], base.values[:n] ** power, rtol=1e-9, atol=0)
+                    for n in (10, None)
                 ):
                     return replace(predictor, base=base.name, power=power)
         return predictor
@@ -162,7 +172,7 @@ def aliased(matrix: Floats) -> list[int]:
     """The first column that earlier ones add up to, with those. Empty at full rank."""
     centred = matrix[:, 1:] - matrix[:, 1:].mean(axis=0)
     triangle = np.linalg.qr(centred / np.linalg.norm(centred, axis=0)).R
-    for column in np.flatnonzero(np.abs(np.diag(triangle)) < _ALIASED).tolist():
+    for column in np.flatnonzero(np.abs(np.diag(triangle)) < NEW_SHARE).tolist():
         shares = np.linalg.solve(triangle[:column, :column], triangle[:column, column])
         return [*(np.flatnonzero(np.abs(shares) > 1e-5) + 1).tolist(), column + 1]
     return []
