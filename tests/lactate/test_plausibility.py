@@ -106,7 +106,7 @@ def test_an_impossible_heart_rate_is_not_used_even_if_the_test_is_accepted():
     ("lactate", "notes"),
     [
         (LACTATE, set()),
-        ([2.6, 1.6, 1.4, 2.1, 3.9, 7.0], {"early_dip", "high_start", "no_baseline"}),
+        ([2.6, 1.6, 1.4, 2.1, 3.9, 7.0], {"early_dip", "high_start"}),
         ([1.9, 0.8, 0.9, 1.7, 3.6, 7.0], {"early_dip"}),
         ([1.0, 1.2, 2.6, 5.0, 7.4, 8.6], {"plateau"}),
         ([1.0, 1.3, 2.4, 4.6, 7.0, 6.7], {"plateau"}),

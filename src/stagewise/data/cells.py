@@ -43,6 +43,13 @@ class Numeral(str):
 
     number: float
 
+    def __eq__(self, other: object) -> bool:
+        """Two files can mean different numbers by the same text."""
+        is_same_number = not isinstance(other, Numeral) or other.number == self.number
+        return is_same_number and str.__eq__(self, other) is True
+
+    __hash__ = str.__hash__
+
 
 PLAIN_NUMBER = re.compile(r"-?[0-9]{1,300}(\.[0-9]+)?")
 _NUMBER = re.compile(r"([+-]?(?:\d[\d.,' ]*?)?[.,]?\d+[.,]?(?:[eE][+-]?\d+)?) ?([^\d\s.,:'].*)?")
@@ -53,9 +60,8 @@ _LONGEST_NUMBER = 80
 
 
 def remembered(parse: Callable[[Value], Parsed]) -> Callable[[Value], Parsed]:
-    """Columns repeat few values many times. A numeral's meaning depends on its file, too."""
-    known = lru_cache(maxsize=100_000, typed=True)(parse)
-    return lambda value: parse(value) if type(value) is Numeral else known(value)
+    """Columns repeat few values many times."""
+    return lru_cache(maxsize=100_000, typed=True)(parse)
 
 
 def tidy(text: str) -> str:

@@ -7,7 +7,7 @@ from functools import cache
 
 from stagewise.data.cells import CellError, Fault, From1904, Value, as_label, as_text
 
-_BEFORE_TIME = r"(?:,? | ?[,;|@] ?| [-–/] |(?<=\d{4})[-–/_])(?:(?:kl\.?|at|um|à|om|ore|a las) )?"
+_BEFORE_TIME = r"(?:,? | ?[,;|@] ?| [-–/] |(?<=\d{4})[-–/]|_)(?:(?:kl\.?|at|um|à|om|ore|a las) )?"
 _TIME = re.compile(
     rf"(?:(?:t|{_BEFORE_TIME})(?=\d\d?[:h])|(?<=\d{{4}}){_BEFORE_TIME}(?=\d\d?\.))"
     r"(?P<hour>\d\d?)[:.h](?P<minute>\d\d)(?:[:.]\d\d(?:[.,]\d+)?)?"

@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from stagewise.data import limits
 from stagewise.data.cells import (
@@ -109,10 +109,10 @@ class OneTest:
             label,
             self._with_gas_converted(samples, mass),
             place,
-            files=tuple(dict.fromkeys([place.file, *(s.place.file for s in samples)])),
-            date=self.value("date", partial(as_date, order=settings.date_order)) or _date_in(label),
+            files=tuple(dict.fromkeys([place.file] + [s.place.file for s in samples])),
+            date=self.value("date", reader.date) or _date_in(label),
             mass=mass,
-            max_heart_rate=self.value("max_heart_rate", partial(as_number, unit="bpm")),
+            max_heart_rate=self.value("max_heart_rate", _as_heart_rate),
             stage_seconds=stage_seconds,
             last_stage_seconds=last_seconds,
             name=self._text("name"),
@@ -137,21 +137,24 @@ class OneTest:
         )
 
     def _recorded(self) -> list[Recorded]:
-        recorded = []
-        measured = 0
-        for found in self.reader.samples(self.rows):
-            recorded.append(found)
-            measured += found.sample.lactate is not None or (
-                not self.settings.loads and found.sample.has_values
-            )
-            if measured > limits.SAMPLES_PER_TEST:
+        found = self.reader.samples(self.rows)
+        if len(self.rows) * len(self.reader.columns.slots) <= limits.SAMPLES_PER_TEST:
+            return list(found)
+        recorded, measured = [], 0
+        for more in found:
+            recorded.append(more)
+            if (measured := measured + self._counts(more)) > limits.SAMPLES_PER_TEST:
                 self.reader.problems.add(
-                    found.sample.place,
+                    more.sample.place,
                     f"This test has more samples than the limit of {limits.SAMPLES_PER_TEST}. "
                     "Check that `subject` and `test` tell the tests apart.",
                 )
                 return []
         return recorded
+
+    def _counts(self, found: Recorded) -> bool:
+        """Empty rows do not, nor do those between two samples in a sensor's log."""
+        return found.sample.lactate is not None if self.settings.loads else found.sample.has_values
 
     def _with_loads(self, recorded: list[Recorded]) -> tuple[list[Recorded], float | None]:
         """The samples with the loads that are fitted, and the incline at which those hold."""
@@ -199,8 +202,9 @@ class OneTest:
     def _is_split(self, stages: list[Recorded]) -> bool:
         """Reports a test that stands twice: in two rows of a wide table, or on two sheets."""
         wide = self.reader.columns.wide
-        rows = self.rows if wide else sorted(stage.row for stage in stages)
-        if len(rows) < 2 or (not wide and self.table.same_sheet(rows[0], rows[-1])):
+        rows = self.rows if wide else sorted([stage.row for stage in stages])
+        sheets = {(stage.sample.place.file, stage.sample.place.sheet) for stage in stages}
+        if len(rows if wide else sheets) < 2:
             return False
         places: dict[object, Place] = {}
         for row in rows:
@@ -299,7 +303,7 @@ class OneTest:
             values, label = column.values, self.reader.label_key
             first, value = self.rows[0], None
             for row in self.rows:
-                if (key := label(values[row])) is None:
+                if values[row] == value or (key := label(values[row])) is None:
                     continue
                 if value is None:
                     first, value, wanted = row, values[row], key
@@ -318,11 +322,16 @@ def _varies(name: str) -> Fault:
     )
 
 
+def _as_heart_rate(value: Value) -> float | None:
+    return as_number(value, "bpm")
+
+
 def _as_mass(value: Value) -> float | None:
     if (mass := as_number(value, "kg")) is not None and mass <= 0:
         raise CellError(f"A body mass cannot be {mass:g} kg. Correct or empty the cell.")
     return mass
 
 
+@lru_cache(maxsize=10_000)
 def _date_in(label: str) -> datetime.date | None:
     return as_date(label, None) if _DAY.fullmatch(label) else None

@@ -1,7 +1,9 @@
 """Reduces a table in any layout to step tests."""
 
+import gc
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain, pairwise
 
@@ -29,6 +31,19 @@ from stagewise.spec.units import PACE_METRES
 _PROBLEMS_SHOWN = 50
 
 
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """Reading makes a few objects for each cell and frees none, so collecting only costs time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collector()
 def read_step_tests(table: Table, settings: Layout) -> StepTests:
     """A problem holds the tests that it touches. It is raised only if no test can be read."""
     in_spec = Problems()

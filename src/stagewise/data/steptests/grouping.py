@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
@@ -64,12 +64,17 @@ def rows_by_test(table: Table, reader: SampleReader) -> tuple[dict[Key, list[int
     found: dict[Key, list[int]] = {}
     strays: list[Stray] = []
     above: Key | None = None
-    named_at = 0
-    for row in range(table.row_count):
+    named_at, last_cells = 0, None
+    labels = tests.values if tests else subjects.values
+    for row, cells in enumerate(zip(subjects.values, labels, strict=True)):
+        if above and cells == last_cells and row not in named_na:
+            found[above].append(row)
+            continue
         subject = Id(subjects.values[row]) if row in named_na else cell(subjects, row, reader.label)
         if subject:
             subject, named_at = spellings.get(subject, subject), row
         test = cell(tests, row, label) if tests else ""
+        last_cells = cells if subject and test is not None else None
         if above and (not subject or test is None) and table.same_sheet(row - 1, row):
             if repeats_above(subjects.values[row]) and not _is_someone_else(reader, named_at, row):
                 subject = above[0]
@@ -127,19 +132,17 @@ def _is_someone_else(reader: SampleReader, named_at: int, row: int) -> bool:
 
 def _sessions(
     rows: list[int], dates: Column | None, reader: SampleReader
-) -> Iterator[tuple[datetime.time | None, list[int]]]:
+) -> list[tuple[datetime.time | None, list[int]]]:
     """The rows of one day, parted by their times where these show several tests."""
-    whole = [(None, rows)]
+    whole: list[tuple[datetime.time | None, list[int]]] = [(None, rows)]
     if dates is None or len({dates.values[row] for row in rows}) == 1:
-        yield from whole
-        return
+        return whole
     by_time: dict[datetime.time, list[int]] = {}
     time = None
     for row in rows:
         value = dates.values[row]
         if (time := time if is_blank(value) else time_of_day(value)) is None:
-            yield from whole
-            return
+            return whole
         by_time.setdefault(time, []).append(row)
 
     def are_tests(parts: dict[datetime.time, list[int]]) -> bool:
@@ -154,9 +157,8 @@ def _sessions(
             parts.setdefault(after if pause > _PAUSE else max(parts), []).extend(by_time[after])
         # Recovery samples taken an hour later are no second test.
         if not are_tests(parts) or not all(_has_stages(reader, part) for part in parts.values()):
-            yield from whole
-            return
-    yield from ((start, sorted(part)) for start, part in parts.items())
+            return whole
+    return [(start, sorted(part)) for start, part in parts.items()]
 
 
 def _has_stages(reader: SampleReader, rows: list[int]) -> bool:

@@ -19,7 +19,8 @@ Key = tuple[str, str]
 _DONE_IF_GIVEN = frozenset(key for key, measure in MEASURES.items() if not measure.is_preset)
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would make each of a large file's samples four times as slow to create.
+@dataclass(slots=True)
 class Sample:
     role: Role
     intensity: float | None

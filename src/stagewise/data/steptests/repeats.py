@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -14,6 +15,7 @@ from stagewise.problems import Problem
 
 Readings = dict[float, float]
 
+_WORD = re.compile(r"[^\W\d_]+")
 _COPY = re.compile(r"\b(copy|kopie?|kopia|copie|copia)\b|\(\d+\)")
 # Two riders of a squad can share five readings by chance, but not their heart rates as well.
 _LEAST_READINGS, _LEAST_ALIKE, _SURELY_ALIKE = 3, 6, 10
@@ -93,28 +95,23 @@ class _Block:
             else:
                 self.sums[load] = [1, lactate, lactate * lactate]
 
-    def chance_of(self, readings: Readings, rounding: float) -> float | None:
-        """None unless they are the block's means. Else how often an athlete's would be as well."""
+    def chance_of(self, readings: Readings, rounding: float) -> float:
+        """How often an athlete's readings would lie so near the means; 1 if these do not."""
         chance = 1.0
         for load, lactate in readings.items():
             count, total, squares = self.sums.get(load, (0, 0, 0))
             if not count or abs(total / count - lactate) > rounding + 1e-9:
-                return None
+                return 1
             if count >= _LEAST_IN_A_MEAN:
                 sd = math.sqrt(max(squares - total**2 / count, 0) / (count - 1))
                 # The density of a normal distribution at its middle is 0.4 / SD.
                 chance *= min(1, 0.8 * rounding / sd) if sd > 1e-6 else 1
-        return chance if chance < 1 else None
-
-
-def _rounding(readings: Readings) -> float:
-    values = readings.values()
-    return 0.05 if all(round(value, 1) == value for value in values) else 0.005
+        return chance
 
 
 def _summary_word(subject: str) -> str | None:
     """How surely an id names a summary: "Mean A" does, but "SD" and "Max" can be people."""
-    words = re.findall(r"[^\W\d_]+", text := fold(subject))
+    words = _WORD.findall(text := fold(subject))
     if " ".join(words) in SUMMARY_ROWS or (len(words) <= 4 and not SUMMARY_ROWS.isdisjoint(words)):
         # Sum, Total and Snitt can be part of a name or of a team's.
         is_strong = re.search("mean|aver|avg|medi|mittel|schnitt|msnitt?|moyenne|gemidd", text)
@@ -129,42 +126,48 @@ def summaries(
 
     `tests` are in the order of the file. A row of means stands under its block, or above all.
     """
-    blocks: dict[object, _Block] = {}
-    follows_summary = False
-    for at, test in enumerate(tests):
+    blocks: dict[object, _Block] = defaultdict(_Block)
+    athletes, follows_summary = [], False
+    for test in tests:
         if len(readings := _readings(test)) < _LEAST_READINGS:
             continue
         sheet = test.place.file, test.place.sheet
         label = as_text(test.columns[group][0]) if group else ""
         keys = {(sheet, "", ""), (sheet, "", test.test), (sheet, label, test.test)}
-        own = [blocks.get(key) or blocks.setdefault(key, _Block()) for key in (sheet, *keys)]
-        rounding, word = _rounding(readings), _summary_word(test.subject)
-        compared = [*own, _block_of(tests[1:])] if at == 0 else own
-        chances = [
-            c for block in compared if (c := block.chance_of(readings, rounding)) is not None
-        ]
-        is_mean = bool(chances) and min(chances) * len(tests) < _CHANCE_OF_A_FALSE_MEAN
-        if chances and (word == "strong" or (word and is_mean)):
+        # The tests since the last summary, once there is one.
+        own = [blocks[key] for key in ([*keys, sheet] if sheet in blocks else keys)]
+        chance, word = _least_chance(own, readings), _summary_word(test.subject)
+        is_mean = chance * len(tests) < _CHANCE_OF_A_FALSE_MEAN
+        if chance < 1 and (word == "strong" or (word and is_mean)):
             yield test, None
         elif is_mean or word == "strong" or (word and follows_summary):
-            sign = "holds the means of other tests" if is_mean else "is named like a summary"
-            message = (
-                f"'{test.subject}' {sign}. If it is no athlete, remove it, or leave it out with "
-                "`where` in the data set. If it is one, `accept` the test."
-            )
-            yield test, Doubt("row_of_means", Problem(test.place, message))
+            yield test, _doubt(test, is_mean)
         else:
             follows_summary = False
+            athletes.append(test)
             for block in own:
                 block.add(readings)
             continue
-        follows_summary = True
-        # The next block starts here.
-        del blocks[sheet]
+        follows_summary, blocks[sheet] = True, _Block()
+    # A mean among the rows that it sums up leaves their mean as it is.
+    for first in athletes[:1]:
+        whole = blocks[(first.place.file, first.place.sheet), "", ""]
+        if _least_chance([whole], _readings(first)) * len(tests) < _CHANCE_OF_A_FALSE_MEAN:
+            yield first, _doubt(first, is_mean=True)
 
 
-def _block_of(tests: Iterable[StepTest]) -> _Block:
-    block = _Block()
-    for test in tests:
-        block.add(_readings(test))
-    return block
+def _least_chance(blocks: Iterable[_Block], readings: Readings) -> float:
+    """Most tests differ from a block's means even at the coarser rounding."""
+    if not (near := [block for block in blocks if block.chance_of(readings, 0.05) < 1]):
+        return 1
+    has_tenths = all(round(value, 1) == value for value in readings.values())
+    return min(block.chance_of(readings, 0.05 if has_tenths else 0.005) for block in near)
+
+
+def _doubt(test: StepTest, is_mean: bool) -> Doubt:
+    sign = "holds the means of other tests" if is_mean else "is named like a summary"
+    message = (
+        f"'{test.subject}' {sign}. If it is no athlete, remove it, or leave it out with `where` in "
+        "the data set. If it is one, `accept` the test."
+    )
+    return Doubt("row_of_means", Problem(test.place, message))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain, repeat
 from typing import Any
 
 from stagewise.data.cells import (
@@ -19,6 +20,7 @@ from stagewise.data.cells import (
     looks_numeric,
     remembered,
 )
+from stagewise.data.dates import as_date
 from stagewise.data.doubts import Doubt, first_of_each_cause
 from stagewise.data.steptests.columns import FURTHER, StepColumns
 from stagewise.data.steptests.gas import GASES, as_gas, stated_gas_units
@@ -39,15 +41,14 @@ _MOST_STAGES = 50
 class Recorded:
     sample: Sample
     row: int
+    load: float = 0
+    """The sample's intensity, or 0 where it has none."""
     seconds: float | None = None
     """How long the stage lasted."""
 
-    @property
-    def load(self) -> float:
-        return self.sample.intensity or 0
-
     def changed(self, **fields: Any) -> "Recorded":
-        return replace(self, sample=replace(self.sample, **fields))
+        sample = replace(self.sample, **fields)
+        return Recorded(sample, self.row, sample.intensity or 0, self.seconds)
 
 
 def as_load(value: Value, unit: str, pace: str | None) -> float | None:
@@ -105,6 +106,7 @@ class SampleReader:
         self.doubts: list[Doubt] = []
         self.gas_units = stated_gas_units(columns, settings)
         self.load = partial(as_load, unit=settings.unit, pace=pace)
+        self.date = remembered(partial(as_date, order=settings.date_order))
         self.label = remembered(as_label)
         self.label_key = remembered(lambda v: None if is_missing(v) else label_key(as_text(v)))
         self.lactate = remembered(partial(as_lactate, lo=settings.lo))
@@ -121,6 +123,8 @@ class SampleReader:
             for key, m in MEASURES.items()
             if getattr(settings, key, None)
         ]
+        every = (column.values for slot in columns.slots for column in slot.values())
+        self._has_absent = columns.wide and Absent in set(map(type, chain.from_iterable(every)))
         self._further = {FURTHER + name: heading_of(name) for name in settings.measures}
 
     def take_doubts(self) -> tuple[Doubt, ...]:
@@ -152,20 +156,22 @@ class SampleReader:
             return None
 
     def samples(self, rows: Iterable[int]) -> Iterator[Recorded]:
-        for row in rows:
-            for slot in self._wide_slots(row) if self.columns.wide else self.columns.slots:
-                if recorded := self._sample(slot, row):
-                    yield recorded
+        if self.columns.wide:
+            found = (self._sample(slot, row) for row in rows for slot in self._wide_slots(row))
+            return filter(None, found)
+        return filter(None, map(self._sample, repeat(self.columns.slots[0]), rows))
 
     def _wide_slots(self, row: int) -> list[Slot]:
         """Files of one folder may have different loads, but each must have some."""
-        slots = [
-            {key: c for key, c in slot.items() if not isinstance(c.values[row], Absent)}
-            for slot in self.columns.slots
-        ]
+        slots = self.columns.slots
+        if self._has_absent:
+            slots = [
+                {key: c for key, c in slot.items() if not isinstance(c.values[row], Absent)}
+                for slot in slots
+            ]
         if not any("lactate" in slot for slot in slots):
             slots = [slot for slot in self.columns.slots if "lactate" in slot][:1]
-        return [slot for slot in slots if slot.keys() - {"intensity"}]
+        return [slot for slot in slots if len(slot) > ("intensity" in slot)]
 
     def _find_class(self, value: Value) -> SampleClass | None:
         text = as_text(value)
@@ -220,7 +226,7 @@ class SampleReader:
             )
             times = slot.get("stage_duration")
             seconds = cell(times, row, self._duration[times.unit]) if times else None
-            return Recorded(sample, row, seconds)
+            return Recorded(sample, row, load, seconds)
         sample = Sample(role, None, lactate, place, at_most, measures, measure_places=places)
         if not sample.has_values:
             return None

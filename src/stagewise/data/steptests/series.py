@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
-from operator import attrgetter
+from operator import attrgetter, is_
 from statistics import mode
 
 import numpy as np
@@ -29,7 +29,7 @@ _LEAST_IN_ORDER, _MOST_AFTER = 4, 4
 _EASY = 0.6
 _THRESHOLD_LEVELS = (2, 3, 4)
 
-_load = attrgetter("load")
+_load, _row = attrgetter("load"), attrgetter("row")
 
 
 def without_afterthoughts(recorded: list[Recorded], doubts: list[Doubt]) -> list[Recorded]:
@@ -105,6 +105,8 @@ def stages_done(recorded: list[Recorded], wide: bool, settings: Layout) -> list[
     stages = [found for found in recorded if found.sample.role == "stage"]
     repeats = len(set(map(_load, stages))) < len(stages)
     stages.sort(key=(lambda r: (r.load, _reading_order(r.sample))) if repeats else _load)
+    if not wide and stages and stages[-1].sample.has_values:
+        return stages
     used = [index for index, stage in enumerate(stages) if stage.sample.has_values]
     if not used:
         return []
@@ -131,7 +133,9 @@ def _reading_order(sample: Sample) -> tuple[float, ...]:
 
 
 def in_order(recorded: list[Recorded], stages: list[Recorded]) -> tuple[Sample, ...]:
-    last_row = max((stage.row for stage in stages), default=0)
+    if len(recorded) == len(stages):
+        return tuple([stage.sample for stage in stages])
+    last_row = max(map(_row, stages), default=0)
     first = next((s.sample.lactate for s in stages if s.sample.lactate is not None), None)
     rest, recovery = [], []
     for found in recorded:
@@ -148,8 +152,9 @@ def in_order(recorded: list[Recorded], stages: list[Recorded]) -> tuple[Sample, 
 def check_series(stages: list[Recorded], settings: Layout, problems: Problems) -> None:
     if not stages:
         return
-    as_written = sorted(stages, key=lambda stage: stage.row)
-    if not settings.replicates and (restart := _second_series(as_written, settings)):
+    as_written = sorted(stages, key=_row)
+    is_rising = all(map(is_, as_written, stages))
+    if not (is_rising or settings.replicates) and (restart := _second_series(as_written, settings)):
         remedy = "Give it a label of its own" if settings.test else "Add `test` with the column"
         problems.add(
             restart.sample.intensity_place,
