@@ -124,8 +124,8 @@ def test_roller_skiing_with_an_incline_in_degrees(one):
     degrees = [2, 3, 4, 5, 6]
     test = one(f"{RUN} (°), sport: roller_skiing", load=[11] * 5, **{"slope (°)": degrees})
     power = [math.sin(a) + 0.022 * math.cos(a) for a in map(math.radians, degrees)]
-    # Inclines are kept to a tenth of a percent.
-    assert loads(test) == pytest.approx([11 * p / power[0] for p in power], rel=0.005)
+    # Inclines are kept to a hundredth of a percent.
+    assert loads(test) == pytest.approx([11 * p / power[0] for p in power], rel=0.001)
 
 
 def test_an_incline_that_the_spec_does_not_name_holds_the_test(one):
@@ -178,7 +178,7 @@ def test_times_for_200_m_are_never_taken_as_a_pace(one):
 
 
 def test_a_rowers_watts_and_split():
-    # Concept2's own example: a split of 2:05 is 179.2 W.
+    # 2.80 / (125 / 500)³ = 179.2
     watts, split = Loads("W", language()), Loads("min/500m", language())
     assert watts.pace_beside("rowing").number(179.2) == "2:05"
     assert split.pace_beside("rowing").number(500 / 125) == "179"

@@ -10,7 +10,7 @@ from stagewise.spec.units import KMH_PER_INTENSITY, PACE_METRES
 
 # In km/h. People change from walking to running at about this speed.
 _FASTEST_WALK = 7
-# Of roller skis on a treadmill's belt.
+# Assumed for roller skis on a treadmill's belt.
 _ROLLING_FRICTION = 0.022
 # A spreadsheet stores a cell that shows 4% as 0.04. Treadmills move in steps of 0.5%.
 _MOST_AS_FRACTION = 0.45
@@ -110,7 +110,7 @@ def _with(found: Recorded, key: str, value: float) -> Recorded:
 
 def _cost(gait: str, incline: float) -> float:
     """Of a metre. On foot in mL/kg, by the ACSM's equations; on skis as work against gravity and
-    rolling friction (Sandbakk et al. 2010). See docs/protocols.md.
+    rolling friction. See docs/protocols.md.
     """
     grade = max(incline, 0) / 100
     if gait == "walking":

@@ -46,7 +46,7 @@ def _without_absent(column: Column, notes: list[Problem]) -> Column:
 def _in_percent(degrees: Value) -> Value:
     with suppress(CellError):
         if (angle := as_number(as_text(degrees).removesuffix("°"))) is not None:
-            return round(100 * math.tan(math.radians(angle)), 1)
+            return round(100 * math.tan(math.radians(angle)), 2)
     return degrees
 
 
