@@ -166,6 +166,10 @@ def test_swimmers_times_for_a_distance(one, typed):
     assert Loads("min/100m", language()).time_for(200, loads(test)[0]) == "2:50"
 
 
+def test_a_timed_swim_keeps_its_tenth():
+    assert Loads("min/100m", language("de")).time_for(200, 200 / 164.5, as_timed=True) == "2:44,5"
+
+
 def test_short_swims_in_a_workbook(one):
     times = [datetime.time(0, seconds) for seconds in (40, 37, 34, 31, 28)]
     assert loads(one(SWIM.replace("200", "50"), "t.xlsx", load=times))[-1] == 50 / 28

@@ -98,17 +98,22 @@ class Loads:
         if intensity is None or not 0 < intensity < math.inf:
             return self.number(intensity)
         shown = round(self._shown(intensity), 6)
-        if self.is_pace and shown % 1 and round(shown, 1) == shown:
-            return clock(shown // 1) + self.say.number(shown % 1, 1)[1:]
+        if self.is_pace and round(shown, 1) == shown:
+            return self._with_tenths(shown)
         if self.is_pace or self.source or round(shown, 2) != shown:
             return self.number(intensity)
         return max(self.number(intensity), self.say.plain(shown), key=len)
 
-    def time_for(self, metres: float, intensity: float | None) -> str:
-        """How long a distance takes, as in a set of 200 m swims: 2:41."""
+    def time_for(self, metres: float, intensity: float | None, as_timed: bool = False) -> str:
+        """How long a distance takes, as in a set of 200 m swims: 2:41, or 2:41.3 as timed."""
         if intensity is None or not 0 < intensity < math.inf:
             return MISSING
-        return clock(metres / converted(intensity, self.source or self.unit, "m/s"))
+        seconds = metres / converted(intensity, self.source or self.unit, "m/s")
+        return self._with_tenths(round(seconds, 1)) if as_timed else clock(seconds)
+
+    def _with_tenths(self, seconds: float) -> str:
+        tenths = self.say.number(seconds % 1, 1)[1:] if seconds % 1 else ""
+        return clock(seconds // 1) + tenths
 
     def with_unit(self, intensity: float | None) -> str:
         return self.add_unit(self.number(intensity))
