@@ -48,7 +48,10 @@ def test_a_folder_of_forms(tmp_path):
     for number, (name, mass) in enumerate([("007", None), ("7", 71), ("007", 69)], start=1):
         rows = [["Utøver:", name], ["Dato:", f"{number}.3.2026"], ["Vekt:", mass], []]
         rows += [["Trinn", "Fart (km/t)", "Laktat", "Puls"], ["Hvile", None, 0.9, 60]]
-        rows += [[n, 8 + 2 * n, lactate, 120 + n] for n, (_, lactate) in enumerate(STAGES, start=1)]
+        rows += [
+            [n, 8 + 2 * n, lactate + number / 10, 119 + n + number]
+            for n, (_, lactate) in enumerate(STAGES, start=1)
+        ]
         save(tmp_path / "tester [2026]" / f"{number}.xlsx", rows)
     tests = drafted(tmp_path / "tester [2026]").tests
     assert [(t.subject, t.date.day, t.mass) for t in tests] == [
@@ -86,7 +89,7 @@ def test_what_is_ambiguous_is_left_to_the_user(tmp_path):
     path = save(tmp_path / "t.csv", "id,pace,lactate\nA,5.30,1\nA,5.00,2\nA,4.30,4\n")
     draft = draft_spec(path, tmp_path)
     assert "unit: min/km" in draft.text
-    assert any("To settle: t.csv, line 2, cell B2" in line for line in draft.recognised)
+    assert "pace:  # FILL IN: Is the pace 5.30 in minutes and seconds" in draft.text
 
 
 def test_a_file_without_lactate_gets_a_message(tmp_path):

@@ -27,9 +27,9 @@ def test_bad_files_are_set_aside_and_the_rest_are_read(tmp_path):
     save(share / "other.xlsx", [["id", "load", "glucose"], *long_rows("E")])
     keys = LONG + ", accept: [{subject: C}]"
     found = read_folder(tmp_path, "Lab data [2026]/*.xlsx", keys)
-    assert [test.subject for test in found.tests] == ["A", "B"]
+    assert [test.subject for test in found.tests if not test.is_held] == ["A", "B", "C"]
     files = [problem.place.file.removeprefix("Lab data [2026]/") for problem in found.unreadable]
-    assert sorted(files) == ["cut.xlsx", "other.xlsx", "typo.xlsx"]
+    assert sorted(files) == ["cut.xlsx", "other.xlsx"]
 
 
 def test_an_id_is_not_carried_into_the_next_file(tmp_path):
@@ -44,8 +44,8 @@ def test_a_test_in_two_files_is_used_from_neither(tmp_path):
     for name, subject in [("a", "A"), ("a copy", "A"), ("b", "B")]:
         save(tmp_path / f"{name}.csv", [HEAD, *long_rows(subject)])
     found = read_folder(tmp_path, "*.csv")
-    assert [test.subject for test in found.tests] == ["B"]
-    assert {problem.place.file for problem in found.unreadable} == {"a.csv", "a copy.csv"}
+    assert [test.subject for test in found.tests if not test.is_held] == ["B"]
+    assert "This subject's test is also at" in found.tests[0].doubts[0].problem.message
 
 
 def test_wide_files_may_have_different_loads(tmp_path):

@@ -159,5 +159,5 @@ def test_a_form_with_a_column_of_tests(tmp_path, labels):
 
 def test_stage_numbers_are_not_drafted_as_loads(tmp_path):
     rows = [["Name", *(f"Lactate {n}" for n in range(1, 6))], ["Ann", *LACTATES]]
-    with pytest.raises(InputError, match="number the stages"):
+    with pytest.raises(InputError, match="Fill in `loads`"):
         drafted(save(tmp_path / "t.xlsx", rows))

@@ -22,7 +22,6 @@ from lab_files import (
 )
 
 from stagewise.data.draft.spec import draft_spec
-from stagewise.problems import InputError
 
 WHO = "Bjørn Müller"
 HEAD = ["id", "load", "lactate"]
@@ -213,14 +212,16 @@ def test_merged_ids_hold_in_an_ods_file(tmp_path):
 
 def dated_tests(folder, dates):
     rows = [["id", "date", *LOADS], *([WHO, date, *LACTATES] for date in dates)]
-    found = read(save(folder / "t.xlsx", rows), 'subject: id, test: date, lactate: "{intensity}"')
-    return [test.test for test in found.tests]
+    return read(save(folder / "t.xlsx", rows), 'subject: id, test: date, lactate: "{intensity}"')
 
 
 @pytest.mark.parametrize("left_as_text", ["25/03/2026", "3/25/2026", "25-03-26"])
-def test_dates_that_a_spreadsheet_may_have_swapped_are_refused(tmp_path, left_as_text):
-    with pytest.raises(InputError, match=r"B3.*stored as 2026-03-04, but may mean 2026-04-03"):
-        dated_tests(tmp_path, [left_as_text, datetime.date(2026, 3, 4)])
+def test_dates_that_a_spreadsheet_may_have_swapped_are_held(tmp_path, left_as_text):
+    stored = dated_tests(tmp_path, [left_as_text, datetime.date(2026, 3, 4)]).tests[0]
+    assert stored.is_held
+    assert "B3: This date is stored as 2026-03-04, but may mean 2026-04-03" in str(
+        stored.doubts[0].problem
+    )
 
 
 @pytest.mark.parametrize(
@@ -232,7 +233,10 @@ def test_dates_that_a_spreadsheet_may_have_swapped_are_refused(tmp_path, left_as
     ],
 )
 def test_stored_and_typed_dates_mix_where_nothing_points_to_a_swap(tmp_path, others, labels):
-    assert dated_tests(tmp_path, [*others, datetime.date(2026, 3, 4)]) == ["2026-03-04", *labels]
+    assert list(dated_tests(tmp_path, [*others, datetime.date(2026, 3, 4)]).order) == [
+        "2026-03-04",
+        *labels,
+    ]
 
 
 def test_a_form_with_merged_cells(tmp_path):

@@ -90,11 +90,13 @@ _MEANINGS = {
     "last_stage_duration": f"{_FINAL} {_STAGE}( {_DURATION}| time)?"
     f"|({_DURATION}|time|zeit|tid) (\\w+ ){{0,2}}{_FINAL} {_STAGE}",
     "stage_duration": f"({_STAGE}n? ?)?{_DURATION}|{_DURATION} (\\w+ )?{_STAGE}s?",
-    "private_note": "comments?|notes?|remarks?|kommentar|bemerkung(en)?|notiz|merknad|bemærkning"
+    "private_note": "(staff |private )?(comments?|notes?)|remarks?|kommentar|bemerkung(en)?|notiz|merknad|bemærkning"
     "|anteckning|opmerking(en)?|commentaires?|remarques?|comentarios?|observaciones|commenti",
     "detail": "age|alter|alder|ålder|leeftijd|edad|età|tester|operator|testleiter|testleder"
     "|untersucher|ergometer|ergómetro|ergomètre|(sampling |sample )?site|entnahmeort|stikksted"
-    "|analy[sz]er|lactate meter|messgerät",
+    "|analy[sz]er|lactate meter|messgerät|place|location|venue|ort|sted",
+    "distance": "dist|distance|distanz|strecke|distanse|distans|afstand|distancia|distanza",
+    "last_stage_done": f"{_FINAL} {_STAGE} (complete|completed|finished|beendet|fullført)",
     "clock": "t|time|clock|min|minutes?|minuten|elapsed( time)?|zeit|tid|tijd|temps|tiempo",
     "other_measure": "(blood |blod|blut)?(glu[ck]ose?|glucosa|glucosio|glycémie)|glu|glc|bg"
     "|sp ?o|sm ?o|rer|rq",
@@ -142,7 +144,8 @@ def meaning_of(heading: str) -> str | None:
     if not found:
         bare = _named(" ".join(word for word in words.split() if not _QUALIFIER.fullmatch(word)))
         found = bare if bare in _IN_A_STAGE else None
-    if found == "intensity" and unit == "W/kg":
+    is_share = "%" in heading and found in ("heart_rate", "max_heart_rate", "vo2", "vo2max")
+    if is_share or (found == "intensity" and unit == "W/kg"):
         return None
     # The Italian "tempo" is the clock.
     if words == "tempo" and unit == "min":
@@ -156,6 +159,11 @@ def meaning_of(heading: str) -> str | None:
     if re.fullmatch(_unaccented(_READING), words) and not unit:
         return "reading"
     return {"mmol/L": "lactate", "bpm": "heart_rate"}.get(unit or "")
+
+
+def names_lactate(heading: str) -> bool:
+    """By its words, and not only by its unit."""
+    return says(heading.replace("{intensity}", " "), _LACTATE)
 
 
 def is_load(text: str) -> bool:

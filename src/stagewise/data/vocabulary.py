@@ -41,6 +41,7 @@ THRESHOLD_NAME = re.compile(
 DITTO = _words("\"|''|”|“|„|〃|-\"-|ditto|dito")
 # Only as the heading before the first stage's.
 SHORT_REST = _words("r|b|bl|rst|la r|lac r|la0|la 0")
+NO = _words("no|n|false|nein|nei|nej|nee|non")
 LOW_READINGS = _words("lo|low|lav|niedrig")
 
 UNITS = meanings(
@@ -99,8 +100,9 @@ WARM_UP = re.compile(
 )
 # A row of a form that gives a result and no sample.
 RESULT_NAME = re.compile(
-    THRESHOLD_NAME.pattern + r"|(max|maks|peak|zone?|zona|sone|bereich|ga|rekom|fatmax)(\W.*|\d.*)?"
-    r"|(maxim|aerob|anaerob).*|\d([.,]\d)? ?mm(ol.*)?"
+    THRESHOLD_NAME.pattern + r"|(max|maks|peak)\.?( (values?|load|power|speed|lactate|\(.*))?"
+    r"|(zone?|zona|sone|bereich|ga|rekom|fatmax)(\W.*|\d.*)?"
+    r"|(maximal|maximum|aerob|anaerob).*|\d([.,]\d)? ?mm(ol.*)?"
 )
 
 UNIT_HEADINGS = _words("unit|units|einheit|enhet|enhed|eenheid|unité|unidad|unità")

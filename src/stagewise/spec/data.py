@@ -23,8 +23,8 @@ class FormField(Settings):
     """The value's cell, as in `B3`."""
     name_of: Literal["file", "sheet", "folder"] | None = None
     """Takes the name of the file, without its ending, of the sheet, or of the file's folder."""
-    part: str | None = Field(None, pattern=r"^[^{}]*\{\}[^{}]*$")
-    """With `name_of`: `{}` is the part to take, and `*` any text. `{}_*` takes Ann of Ann_2."""
+    part: Literal["first_word", "after_first_word", "last_word", "before_last_word"] | None = None
+    """With `name_of`: the words to take. Spaces and underscores part them."""
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:

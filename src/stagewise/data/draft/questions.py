@@ -1,6 +1,30 @@
 """What a file leaves open, as questions for a terminal or a page to ask."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from stagewise.problems import InputError, Problem, suggest
+
+_CHOICES_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Key:
+    """A line of the drafted spec."""
+
+    value: Any
+    guess: str = ""
+    """What to check, where the file does not settle the value."""
+    to_fill_in: str = ""
+    """The question, where nothing may be guessed. The value is then a stand-in, and not written."""
+
+
+Keys = dict[str, Key]
+
+
+def plain(keys: Keys) -> dict[str, Any]:
+    return {name: key.value for name, key in keys.items()}
 
 
 @dataclass(frozen=True)
@@ -13,3 +37,36 @@ class Question:
     """The answer that the draft uses."""
     required: bool
     """The spec does not build until this is answered."""
+    is_open: bool = False
+    """The file does not settle it, so it is worth asking even if there is a guess."""
+
+
+@dataclass(frozen=True)
+class Interview:
+    """Notes each question, and gives its answer where there is one."""
+
+    answers: Mapping[str, str]
+    prefix: str = ""
+    asked: dict[str, Question] = field(default_factory=dict)
+
+    def about(self, analysis: str) -> "Interview":
+        return replace(self, prefix=f"{analysis}.")
+
+    def choose(
+        self, key: str, question: str, choices: Sequence[str], guess: str | None, check: str = ""
+    ) -> Key:
+        """`check` says what a guess rests on. Without it, the file has settled the guess."""
+        key, choices = self.prefix + key, tuple(dict.fromkeys(choices))
+        if (answer := self.answers.get(key, "").strip() or None) is not None:
+            if choices and answer not in choices:
+                message = f"'{answer}' is no answer to: {question} {suggest(answer, choices)}"
+                raise InputError(Problem(None, message))
+            guess, check = answer, ""
+        if len(choices) != 1 or guess is None:
+            is_open = guess is None or bool(check)
+            self.asked[key] = Question(key, question, choices, guess, guess is None, is_open)
+        if guess is not None:
+            return Key(guess, check)
+        more = "; …" if choices[_CHOICES_SHOWN:] else ""
+        listed = f" One of: {'; '.join(choices[:_CHOICES_SHOWN])}{more}" if choices else ""
+        return Key(choices[0] if choices else None, to_fill_in=question + listed)

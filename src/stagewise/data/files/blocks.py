@@ -47,12 +47,10 @@ def is_lactate_curve(values: Iterable[Value]) -> bool:
     return numbers[0] < 3.5 and numbers[-1] > 2 * min(numbers) and is_steep
 
 
-def names_result(value: Value) -> bool:
+def names_result(value: Value, names: re.Pattern[str] = RESULT_NAME) -> bool:
     # "At rest" and "3 (threshold)" name a sample.
     text = fold(value) if isinstance(value, str) else ""
-    return bool(RESULT_NAME.fullmatch(text)) and not (
-        sample_class(text) or re.match(r"\d+ \(", text)
-    )
+    return bool(names.fullmatch(text)) and not (sample_class(text) or re.match(r"\d+ \(", text))
 
 
 def speaks_of_recovery(value: Value) -> bool:
@@ -74,9 +72,8 @@ def is_among_results(sheet: Sheet, row: int, column: int) -> bool:
     beside = [sheet.at(row, left) for left in range(max(0, column - 6), column)]
     above = [sheet.at(up, column) for up in range(row - 1, max(-1, row - 6), -1)]
     labels = (next(filter(is_word, cells), None) for cells in (beside[::-1], above))
-    return any(map(names_result, labels)) or any(
-        names_result(sheet.at(row, left)) for left in run_to(sheet, row, column)
-    )
+    start = run_to(sheet, row, column)[0]
+    return any(map(names_result, labels)) or (start < column and names_result(sheet.at(row, start)))
 
 
 def _line(sheet: Sheet, heading: Spot, down: int, right: int) -> Block:

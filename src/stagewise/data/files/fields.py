@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from stagewise.data.cells import Absent, Fault, Value, as_text, is_blank
 from stagewise.data.files.forms import Form
-from stagewise.data.files.sheet import Sheet, column_number
+from stagewise.data.files.sheet import column_number
 from stagewise.data.table import Column
 from stagewise.problems import Place, suggest
 from stagewise.spec.data import FormField
@@ -16,7 +16,10 @@ def read_field(name: str, field: FormField, form: Form, covers: list[Form], rows
     sheet, unit = form.sheet, None
     value: Value
     if field.name_of:
-        value, place = _from_name(field, sheet), Place(sheet.file, sheet.name)
+        place = Place(sheet.file, sheet.name)
+        value = name_in(place, field)
+        if field.part and not value:
+            value = Fault(f"`part` needs two words in this name. Rename the {field.name_of}.")
     elif field.cell:
         letters = field.cell.rstrip("0123456789")
         spot = int(field.cell.removeprefix(letters)) - 1, column_number(letters)
@@ -26,25 +29,16 @@ def read_field(name: str, field: FormField, form: Form, covers: list[Form], rows
     return Column(name, [value] * rows, lambda _: place, unit=unit)
 
 
-def name_of(sheet: Sheet, what: str) -> str | None:
-    path = PurePosixPath(sheet.file)
-    return {"file": path.stem, "folder": path.parent.name, "sheet": sheet.name}[what]
-
-
-def part_of(name: str, part: str) -> str | None:
-    """A `*` takes as little as it can, so `{} *` gives Ann Berg of "Ann Berg 2"."""
-    pieces = {"{}": "(.+)", "*": ".*?"}
-    pattern = "".join(pieces.get(p, re.escape(p)) for p in re.split(r"(\{\}|\*)", part))
-    return match[1] if (match := re.fullmatch(pattern, name)) else None
-
-
-def _from_name(field: FormField, sheet: Sheet) -> Value:
-    name = name_of(sheet, field.name_of or "")
-    if not (name and field.part):
+def name_in(place: Place, field: FormField) -> str | None:
+    """The name that a field takes. Spaces and underscores part its words."""
+    path = PurePosixPath(place.file)
+    names = {"file": path.stem, "folder": path.parent.name, "sheet": place.sheet}
+    if not (name := names[field.name_of or ""]) or not field.part:
         return name
-    return part_of(name, field.part) or Fault(
-        f"The name '{name}' does not fit '{field.part}'. Rename the {field.name_of}, or correct "
-        "`part`."
+    cut = r"(.+)[ _]+(.+)" if "last" in field.part else r"(.+?)[ _]+(.+)"
+    match = re.fullmatch(cut, name.strip())
+    return match and match[1 if field.part in ("first_word", "before_last_word") else 2].strip(
+        " _-"
     )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from math import isclose
 
 from stagewise.data.cells import (
@@ -24,7 +24,7 @@ from stagewise.data.files.header import Header, is_reading, is_word
 from stagewise.data.files.sheet import Sheet, Spot
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import heading_key
-from stagewise.data.vocabulary import sample_class
+from stagewise.data.vocabulary import THRESHOLD_NAME, sample_class
 from stagewise.problems import InputError, Place, Problem
 
 IN_A_FORM = (
@@ -96,7 +96,9 @@ class Form:
         is_id = meaning in ("subject", "name", "test", "date") or below == first
         if readings and is_id and not self._is_label(first):
             return False
-        if names_result(first) and not names_result(self.sheet.at(top, column)):
+        # Directly under the stages, "Max" is the last of them.
+        is_threshold = partial(names_result, names=THRESHOLD_NAME)
+        if is_threshold(first) and not is_threshold(self.sheet.at(top, column)):
             return True
         # Numbers under a lone "Recovery" are minutes, not loads.
         if len(cells) == 1 and sample_class(text) == "recovery" and is_reading(below):

@@ -1,6 +1,6 @@
 """The cells of one sheet or text file, before anything is made of them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -51,6 +51,13 @@ class Sheet:
     def place(self, row: int, column: int) -> Place:
         line = self.lines[row] if row < len(self.lines) else None
         return Place(self.file, self.name, f"{column_letters(column)}{row + 1}", line)
+
+    def places(self, rows: Sequence[int], column: int) -> Callable[[int], Place]:
+        """The cells of a table's column. Called for every sample, so it calls nothing itself."""
+        file, name, lines, letters = self.file, self.name, self.lines, column_letters(column)
+        return lambda at: Place(
+            file, name, f"{letters}{rows[at] + 1}", lines[rows[at]] if lines else None
+        )
 
     def row_place(self, row: int) -> Place:
         return Place(self.file, self.name, line=self.lines[row] if self.lines else row + 1)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import zip_longest
 
 from stagewise.data.cells import (
@@ -15,7 +14,6 @@ from stagewise.data.cells import (
     is_missing,
     split_number,
 )
-from stagewise.data.dates import without_swapped_dates
 from stagewise.data.doubts import Doubt
 from stagewise.data.files.header import Header
 from stagewise.data.files.sheet import Sheet, column_letters
@@ -23,7 +21,7 @@ from stagewise.data.files.summaries import foot_of, summaries_among
 from stagewise.data.files.unread import hidden_rows
 from stagewise.data.table import Column, Table, by_name, label_key
 from stagewise.data.vocabulary import DITTO
-from stagewise.problems import InputError, Place, Problem
+from stagewise.problems import InputError, Problem
 from stagewise.spec.data import DataSettings
 
 # On this many rows, a word such as Total is a level.
@@ -108,17 +106,11 @@ def sheet_table(sheet: Sheet, header: Header, rows: list[int], settings: DataSet
     _fill_merged(sheet, rows, values)
     for found in values.values():
         _fill_dittos(found)
-    if sheet.name is not None:  # A text file stores no dates, and may have millions of cells.
-        values = {column: without_swapped_dates(found) for column, found in values.items()}
-
-    def place(column: int, row: int) -> Place:
-        return sheet.place(rows[row], column)
-
     columns = [
         Column(
             names[column],
             found,
-            partial(place, column),
+            sheet.places(rows, column),
             unit=header.units.get(column),
             above=header.above.get(column, ""),
         )

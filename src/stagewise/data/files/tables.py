@@ -21,10 +21,12 @@ from stagewise.data.files.sheet_table import plain_table, sheet_table, with_conv
 from stagewise.data.files.unread import (
     known_readings,
     rows_it_may_belong_to,
+    unfinished_stage,
     unread_block,
     unread_sheet,
 )
 from stagewise.data.identity import athlete_columns
+from stagewise.data.meanings import families, stage_meaning
 from stagewise.data.prepare.reshape import transpose
 from stagewise.data.table import Column, Table, heading_key
 from stagewise.problems import InputError, Place, Problem, suggest
@@ -197,7 +199,8 @@ def _tables(
 def _form_table(sheet: Sheet, header: Header, covers: list[Form], settings: DataSettings) -> Table:
     labels, anchor = _labels(settings), _anchor(sheet, settings)
     form = Form(sheet, header, anchor[1] if anchor else None, labels)
-    is_plain = not labels and has_subject_column(sheet, header)
+    is_wide = "lactate" in map(stage_meaning, families(header.names.values()))
+    is_plain = not labels and (is_wide or has_subject_column(sheet, header))
     if is_plain:
         table = plain_table(sheet, header, settings)
     else:
@@ -220,7 +223,7 @@ def _form_table(sheet: Sheet, header: Header, covers: list[Form], settings: Data
     table = replace(table, columns={**table.columns, **fields})
     known = known_readings([table]) if unread else Known([])
     doubts = [unread_block(sheet, block, table) for block in unread if not known.covers(block)]
-    return replace(table, doubts=(*table.doubts, *doubts))
+    return replace(table, doubts=(*table.doubts, *doubts, *unfinished_stage(form, table)))
 
 
 def _accounting_for(sheet: Sheet, tables: list[Table], settings: DataSettings) -> list[Table]:

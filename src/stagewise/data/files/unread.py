@@ -2,15 +2,19 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 
-from stagewise.data.cells import as_text, fold, is_missing
+from stagewise.data.cells import CellError, Value, as_text, fold, is_missing
 from stagewise.data.doubts import Doubt
 from stagewise.data.files.blocks import Block, Known, lactate_in
+from stagewise.data.files.forms import Form, split_label
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.identity import athlete_columns, rows_of_each_test
 from stagewise.data.meanings import families, meaning_of, stage_meaning
 from stagewise.data.table import Column, Table
+from stagewise.data.times import as_duration
+from stagewise.data.vocabulary import NO
 from stagewise.problems import Place, Problem
 
 
@@ -50,6 +54,33 @@ def unread_block(sheet: Sheet, block: Block, table: Table) -> Doubt:
     )
     rows = tuple(map(table.row_place, range(table.row_count)))
     return Doubt("unread_samples", Problem(place, message), rows)
+
+
+def unfinished_stage(form: Form, table: Table) -> Iterator[Doubt]:
+    """Where the form says that the last stage was cut short, and no field reads by how much."""
+    said: dict[str, tuple[Value, Place, str | None]] = {}
+    for label in (split_label(text)[0] for text, _ in form.labels):
+        if "stage" in (meaning := meaning_of(label) or ""):
+            said[meaning] = next(form.values_labelled(label, below=False))
+    if not said or not table.row_count:
+        return
+    seconds = {}
+    for meaning, (value, _, unit) in said.items():
+        with suppress(CellError):
+            seconds[meaning] = as_duration(value, unit)
+    last, full = seconds.get("last_stage_duration"), seconds.get("stage_duration")
+    is_read = last and any(
+        c.place(0) == said["last_stage_duration"][1] for c in table.columns.values()
+    )
+    answer = fold(as_text(said["last_stage_done"][0])) if "last_stage_done" in said else ""
+    if not is_read and (answer in NO or (last and full and last < full)):
+        message = (
+            "The form says that the last stage was not finished, but its length is not read. Give "
+            "the length a label, add that to `fields`, and name it in `last_stage_duration`. If "
+            "the last load allows for it already, `accept` the test."
+        )
+        place = said["last_stage_done" if answer in NO else "last_stage_duration"][1]
+        yield Doubt("doubtful_stage", Problem(place, message), (table.row_place(0),))
 
 
 def unread_sheet(sheet: Sheet, block: Block, covers: Sequence[Place]) -> Doubt:

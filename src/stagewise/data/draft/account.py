@@ -1,0 +1,40 @@
+"""Tries a drafted analysis on its table, and says what it found."""
+
+from collections.abc import Iterator
+
+from stagewise.data.draft.questions import Keys, plain
+from stagewise.data.draft.text import remark_on, value_of
+from stagewise.data.steptests.collect import read_step_tests
+from stagewise.data.table import Table
+from stagewise.problems import InputError, Problem
+from stagewise.spec.layout import Layout
+
+_PROBLEMS_SHOWN = 10
+
+
+def account(name: str, table: Table, source: Keys, keys: Keys, is_form: bool) -> Iterator[str]:
+    wide = "{" in keys["lactate"].value
+    layout = "forms" if is_form else f"a row for each {'test' if wide else 'sample'}"
+    is_complete = not any(key.to_fill_in for key in keys.values())
+    counts, problems = _tried(table, keys) if is_complete else ("", [])
+    yield f"{name}: {layout}{counts}"
+    for key_name, key in (source | keys).items():
+        remark = f"  ({remark_on(key)})" if key.guess or key.to_fill_in else ""
+        yield f"  {key_name}:{value_of(key)}{remark}"
+    for problem in problems[:_PROBLEMS_SHOWN]:
+        in_data = problem.place and problem.place.file != "spec"
+        yield f"  To settle: {problem if in_data else problem.message}"
+    if problems[_PROBLEMS_SHOWN:]:
+        yield "  `stagewise check stagewise.yaml` lists the rest."
+
+
+def _tried(table: Table, keys: Keys) -> tuple[str, list[Problem]]:
+    try:
+        settings = Layout.model_validate({"kind": "lactate", "data": "", **plain(keys)})
+        found = read_step_tests(table, settings)
+    except InputError as error:
+        return "", list(error.problems)
+    tests = [test for test in found.tests if test.samples or test.doubts]
+    doubts = [*found.doubts, *(doubt for test in tests for doubt in test.doubts)]
+    counts = f"; athletes: {len({test.subject for test in tests})}, tests: {len(tests)}"
+    return counts, list(dict.fromkeys([*found.unreadable, *(doubt.problem for doubt in doubts)]))

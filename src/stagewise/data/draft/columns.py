@@ -1,0 +1,143 @@
+"""A table's columns by what they hold, judged by their headings and their values."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, cached_property
+from itertools import pairwise
+
+from stagewise.data.cells import CellError, Value, as_text, fault_of, is_missing, split_unit
+from stagewise.data.files.blocks import number_in
+from stagewise.data.files.forms import IN_A_FORM
+from stagewise.data.files.header import is_reading
+from stagewise.data.meanings import families, meaning_of, stage_meaning
+from stagewise.data.table import Column, Table, label_key
+from stagewise.data.times import as_duration, looks_like_time
+
+
+def is_given(value: Value) -> bool:
+    return not (is_missing(value) or fault_of(value))
+
+
+def texts(column: Column) -> list[str]:
+    return [as_text(value) for value in dict.fromkeys(column.values) if is_given(value)]
+
+
+def sizes(column: Column) -> list[float | None]:
+    """Each number, or each time in seconds. Anything else is None."""
+
+    @cache
+    def size(value: Value) -> float | None:
+        with suppress(CellError):
+            return as_duration(value, None, 30) if looks_like_time(value) else number_in(value)
+        return None
+
+    return list(map(size, column.values))
+
+
+def given_sizes(column: Column) -> list[float]:
+    return list(filter(None, sizes(column)))
+
+
+def mostly_within(column: Column, low: float, high: float) -> bool:
+    """An odd cell or two decide nothing."""
+    numbers = given_sizes(column)
+    return 2 * sum(low <= number <= high for number in numbers) >= len(numbers)
+
+
+def holds_times(column: Column) -> bool:
+    readings = [value for value in set(column.values) if is_reading(value)]
+    return 2 * sum(map(looks_like_time, readings)) > len(readings)
+
+
+def moves_with(column: Column, lactate: Column) -> tuple[int, int]:
+    """How often it changes as lactate does from one sample to the next, and how often against."""
+    pairs = [(x, y) for x, y in zip(sizes(column), sizes(lactate), strict=True) if x and y]
+    products = [(b[0] - a[0]) * (b[1] - a[1]) for a, b in pairwise(pairs)]
+    return sum(product > 0 for product in products), sum(product < 0 for product in products)
+
+
+def filled_down(column: Column) -> list[str]:
+    key = cache(lambda value: label_key(as_text(value)) if is_given(value) else "")
+    keys = list(map(key, column.values))
+    for row in range(1, len(keys)):
+        keys[row] = keys[row] or keys[row - 1]
+    return keys
+
+
+def groups_of(columns: Sequence[Column], rows: int) -> list[list[int]]:
+    groups: dict[tuple[str, ...], list[int]] = {}
+    for row, key in enumerate(zip(*map(filled_down, columns), [""] * rows, strict=True)):
+        groups.setdefault(key, []).append(row)
+    return list(groups.values())
+
+
+def is_steady(column: Column, groups: list[list[int]]) -> bool:
+    """Whether it has one value in each group of rows, but for a few cells."""
+    counts = [Counter(filter(is_given, (column.values[row] for row in rows))) for rows in groups]
+    usual = sum(max(count.values(), default=0) for count in counts)
+    return usual >= 0.75 * sum(count.total() for count in counts)
+
+
+class Columns:
+    """In a wide table, the columns of one pattern count as one, with the pattern as its name."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        found = families(table.columns)
+        filled = {name: c for name, c in table.columns.items() if texts(c)}
+        has_loads = any(
+            meaning_of(name) == "intensity" and not any(name in f for f in found.values())
+            for name in filled
+        )
+        patterns = [
+            pattern
+            for pattern, members in found.items()
+            if (stage_meaning(pattern) == "lactate" or pattern == "{intensity}")
+            and not (has_loads and set(members.values()) <= {"1", "2", "3"})
+        ]
+        patterns.sort(key=lambda pattern: pattern == "{intensity}")
+        self._families = found if patterns else {}
+        members = found[patterns[0]] if patterns else {}
+        self.headed = [load for name, load in members.items() if name in filled]
+        """The loads or stage numbers in the headings of a wide table."""
+        self.headed = self.headed or list(members.values())
+        self.lactate_patterns = patterns
+        staged = {name for members in self._families.values() for name in members}
+        self.plain = [column for name, column in filled.items() if name not in staged]
+
+    @property
+    def is_wide(self) -> bool:
+        return bool(self.headed)
+
+    @cached_property
+    def per_stage(self) -> list[Column]:
+        return list(map(self._series, self._families)) if self.is_wide else self.plain
+
+    def _series(self, pattern: str) -> Column:
+        columns = {load: self.table.columns[n] for n, load in self._families[pattern].items()}
+        values = [
+            columns[load].values[row] if load in columns else None
+            for row in range(self.table.row_count)
+            for load in self.headed
+        ]
+        first = next(iter(columns.values()))
+        is_the_loads = split_unit(pattern)[1] is None and first.unit in ("W", "km/h", "m/s", "mph")
+        return replace(
+            first, name=pattern, values=values, unit=None if is_the_loads else first.unit
+        )
+
+    def meaning(self, column: Column) -> str | None:
+        if column.name in self._families:
+            return "lactate" if column.name in self.lactate_patterns else stage_meaning(column.name)
+        return column.name if column.name in IN_A_FORM else meaning_of(column.name)
+
+    def of_stages(self, *meanings: str | None) -> list[Column]:
+        return [column for column in self.per_stage if self.meaning(column) in meanings]
+
+    def of_tests(self, *meanings: str | None) -> list[Column]:
+        return [c for c in self.plain if self.meaning(c) in meanings and not c.twins]
+
+    def first(self, meaning: str) -> Column | None:
+        return next(iter(self.of_tests(meaning)), None)

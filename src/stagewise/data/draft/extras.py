@@ -1,0 +1,130 @@
+"""Drafts the keys that an analysis can do without. One odd cell drops none: the build names it."""
+
+from collections import Counter
+from collections.abc import Collection
+from statistics import median
+from typing import Any
+
+from stagewise.data.cells import fold, split_unit
+from stagewise.data.draft.athletes import FULL_NAME
+from stagewise.data.draft.columns import Columns, given_sizes, is_steady, mostly_within, texts
+from stagewise.data.draft.questions import Interview, Key, Keys
+from stagewise.data.files.header import is_word
+from stagewise.data.files.unread_columns import is_resting
+from stagewise.data.meanings import says
+from stagewise.data.table import Column
+from stagewise.data.vocabulary import WARM_UP, sample_class
+from stagewise.measures import MASSES, MEASURES
+
+_POUNDS_PER_KG = "2.20462"
+_PER_TEST = ("name", "birth_date", "email", "group", "mass", "max_heart_rate", "vo2max")
+_RANGES = {
+    **{key: measure.plausible for key, measure in MEASURES.items()},
+    # In any of their units.
+    **dict.fromkeys(("vo2", "vco2", "vo2max"), (0.1, 10_000)),
+    "mass": (MASSES[0], 2 * MASSES[1]),
+    "max_heart_rate": MEASURES["heart_rate"].plausible,
+}
+
+
+def _fits(column: Column, key: str) -> bool:
+    if key == "email":
+        return any("@" in text for text in texts(column))
+    has_digits = any(letter.isdigit() for text in texts(column) for letter in text)
+    return key not in _RANGES or (has_digits and mostly_within(column, *_RANGES[key]))
+
+
+def stage_keys(columns: Columns, used: Collection[str], has_mass: bool) -> Keys:
+    keys: Keys = {}
+    for key in MEASURES:
+        found = [c for c in columns.of_stages(key) if c.name not in used and _fits(c, key)]
+        found = [column for column in found if not column.twins]
+        if key == "vo2":
+            # Either gives the other with a body mass. Without one, fuel needs the whole uptake.
+            wants_whole = has_mass or bool(columns.of_stages("vco2"))
+            found.sort(key=lambda c: (10 < median(given_sizes(c) or [0]) < 100) == wants_whole)
+        if found:
+            keys[key] = Key(found[0].name)
+    further = [c.name for c in columns.of_stages("other_measure") if not c.twins]
+    further = [name for name in further if not ("vco2" in keys and says(name, "rer|rq"))]
+    return keys | ({"measures": Key(further)} if further else {})
+
+
+def test_keys(
+    columns: Columns, used: Collection[str], tests: list[list[int]]
+) -> tuple[Keys, dict[str, Any]]:
+    """The keys of what each test has one value of, and the columns to derive for them."""
+
+    def steady(meaning: str) -> list[Column]:
+        found = [c for c in columns.of_tests(meaning) if c.name not in used]
+        return [c for c in found if _fits(c, meaning) and is_steady(c, tests)]
+
+    keys = {key: Key(found[0].name) for key in _PER_TEST if (found := steady(key))}
+    derived = {}
+    if FULL_NAME in columns.table.columns:
+        keys.pop("name", None)
+        keys |= {} if FULL_NAME in used else {"name": Key(FULL_NAME)}
+    if "mass" in keys and (mass := columns.table.columns[keys["mass"].value]).unit == "lb":
+        derived["mass_kg"] = {"ratio": [mass.name, _POUNDS_PER_KG]}
+        keys["mass"] = Key("mass_kg")
+    if details := [column.name for column in steady("detail")]:
+        keys["details"] = Key(details)
+    if note := columns.first("private_note"):
+        keys["private_note"] = Key(note.name, "for staff only; as `comment`, the athlete sees it")
+    return keys, derived
+
+
+def rest_keys(columns: Columns, lactate: str) -> Keys:
+    names = list(columns.table.columns)
+    plain = {column.name for column in columns.plain}
+    # The pattern reads "La rest" itself, together with its heart rate.
+    at_rest = fold(lactate.replace("{intensity}", "rest"))
+    for column in columns.plain:
+        after = names[names.index(column.name) + 1 :]
+        before_stages = columns.is_wide and bool(after) and after[0] not in plain
+        if fold(split_unit(column.name)[0]) != at_rest and (
+            column.name == "rest" or is_resting(column, before_stages)
+        ):
+            is_named = columns.meaning(column) == "rest" or sample_class(column.name)
+            return {"rest": Key(column.name, "" if is_named else "this is resting lactate")}
+    return {}
+
+
+def duration_keys(columns: Columns, used: Collection[str], interview: Interview) -> Keys:
+    keys: Keys = {}
+    able = [*columns.of_tests("stage_duration"), *columns.of_stages("stage_duration", "clock")]
+    for column in (column for column in able if column.name not in used):
+        lengths = Counter(given_sizes(column))
+        if 2 * sum(count for _, count in lengths.most_common(2)) > lengths.total() + 1 or (
+            column.name == "stage_duration" or (columns.is_wide and column in columns.plain)
+        ):
+            keys["stage_duration"] = Key(column.name, "this is the length of one stage")
+            break
+    if (last := columns.first("last_stage_duration")) and given_sizes(last):
+        keys["last_stage_duration"] = Key(last.name)
+        if "stage_duration" not in keys:
+            question = "How long is a full stage, as in 4:00?"
+            keys["stage_duration"] = interview.choose("stage_duration", question, [], None)
+    return keys
+
+
+def role_keys(columns: Columns, loads: Column | None) -> Keys:
+    if columns.is_wide:
+        return {}
+    others = (column for column in columns.plain if column is not loads)
+    role = next((column for column in others if _gives_roles(column, columns)), None)
+    words = [text for column in (role, loads) if column for text in texts(column)]
+    keys = {"role": Key(role.name)} if role else {}
+    unknown = [text for text in words if is_word(text) and not sample_class(text)]
+    if warm_ups := [text for text in unknown if WARM_UP.match(fold(text))]:
+        keys["roles"] = Key(dict.fromkeys(warm_ups, "skip"), "the warm-up is no stage")
+    return keys
+
+
+def _gives_roles(column: Column, columns: Columns) -> bool:
+    """A column of only "pre" and "post" names tests, not classes of sample."""
+    labels = texts(column)[:100]
+    classes = {sample_class(text) for text in labels if is_word(text)}
+    numbered = columns.meaning(column) in ("role", "clock") and not all(map(is_word, labels))
+    warms_up = any(WARM_UP.match(fold(text)) for text in labels)
+    return bool(warms_up or classes & {"rest", "recovery"}) and ("stage" in classes or numbered)
