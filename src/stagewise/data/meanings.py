@@ -90,7 +90,8 @@ _MEANINGS = {
     "last_stage_duration": f"{_FINAL} {_STAGE}( {_DURATION}| time)?"
     f"|({_DURATION}|time|zeit|tid) (\\w+ ){{0,2}}{_FINAL} {_STAGE}",
     "stage_duration": f"({_STAGE}n? ?)?{_DURATION}|{_DURATION} (\\w+ )?{_STAGE}s?",
-    "private_note": "(staff |private )?(comments?|notes?)|remarks?|kommentar|bemerkung(en)?|notiz|merknad|bemærkning"
+    "private_note": "(staff |private )?(comments?|notes?)|remarks?|kommentar"
+    "|bemerkung(en)?|notiz|merknad|bemærkning"
     "|anteckning|opmerking(en)?|commentaires?|remarques?|comentarios?|observaciones|commenti",
     "detail": "age|alter|alder|ålder|leeftijd|edad|età|tester|operator|testleiter|testleder"
     "|untersucher|ergometer|ergómetro|ergomètre|(sampling |sample )?site|entnahmeort|stikksted"
