@@ -30,8 +30,6 @@ JUDGEMENTS = (
 )
 # More labels than this are not a study's time points but each athlete's own dates.
 _MOST_SHARED_TIMES = 12
-# A time with fewer tests cannot show how it relates to the others, and is imputed alone.
-_FEWEST_TO_BORROW = 4
 _MEASURES = ("lt1", "lt2", "peak", "lt2_per_kg", "lt2_heart_rate", "mass")
 _STATISTICS = ["measure", "tests", "n", "mean", "sd", "min", "max", "unreached", "mean_measured"]
 _PROGRESS = ("against", "marker", "n", "unreached", "before", "after", "difference")
@@ -125,16 +123,11 @@ class Described:
 
     def summaries(self, measure: str, members: Members) -> dict[Cell, Summary]:
         tests = [(each, *cell) for cell, results in members.items() for each in results]
-        attendance = Counter(time for _, _, time in tests)
-        together = defaultdict(list)
-        for test in tests:
-            together[test[2] if attendance[test[2]] < _FEWEST_TO_BORROW else None].append(test)
-        found = dict.fromkeys(members, Summary(0, 0, math.nan, math.nan, math.nan))
-        for part in together.values():
-            results, groups, times = zip(*part, strict=True)
-            subjects = [result.test.subject for result in results]
-            found |= summaries(self.cells(measure, results), subjects, groups, times)
-        return found
+        if not tests:
+            return dict.fromkeys(members, Summary(0, 0, math.nan, math.nan, math.nan))
+        results, groups, times = zip(*tests, strict=True)
+        subjects = [result.test.subject for result in results]
+        return summaries(self.cells(measure, results), subjects, groups, times)
 
     def table(self, members: Members) -> pd.DataFrame:
         by_measure = {measure: self.summaries(measure, members) for measure in self.columns}

@@ -93,10 +93,10 @@ def _headline(result: LactateResult, loads: Loads) -> str:
             if row["unreached"]:
                 sentences.append(
                     say.plural(
-                        "The mean includes {n} imputed value that lay outside the tested range, "
-                        "and is {mean} without it.",
-                        "The mean includes {n} imputed values that lay outside the tested range, "
-                        "and is {mean} without them.",
+                        "The mean includes {n} imputed value that lay beyond the test; the range "
+                        "does not. Without it, the mean is {mean}.",
+                        "The mean includes {n} imputed values that lay beyond the tests; the range "
+                        "does not. Without them, the mean is {mean}.",
                         row["unreached"],
                         mean=loads.with_unit(row["mean_measured"]),
                     )
