@@ -21,7 +21,7 @@ def gas_page(
     tests = [record.result for record in records if record.result.gas]
     own = steady_loads(result)
     # Most training is done near LT1, where the RER also says most about the fuel.
-    easy = result.lt1.intensity or 0
+    easy = result.lt1.intensity or 0.75 * (result.lt2.intensity or 0)
     at = shared_load(tests, sorted(own, key=lambda load: abs(load - easy))) if own else None
     return {
         "answers": words.answers(result, gas, at, loads),

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from stagewise.analysis.lactate.gas.costs import has_vo2
+from stagewise.analysis.lactate.gas.costs import has_vo2, steady_economy
 from stagewise.analysis.lactate.gas.results import Gas, Series
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.figures.canvas import ACCENT, INK, PAGE_WIDTH_MM, Canvas, Plot
@@ -23,7 +23,7 @@ def gas_plots(result: TestResult, gas: Gas, loads: Loads) -> list[Plot]:
         draw = partial(_fuel, gas, x_limits, loads)
         note = say("At the stages where it could be measured.")
         plots.append(Plot("fuel", say("Fuel use"), note, draw, _HEIGHT, _HALF_WIDTH))
-    elif economy := gas.series("economy"):
+    elif economy := steady_economy(result):
         draw = partial(_economy, economy, x_limits, loads)
         note = say("The oxygen that a kilometre takes at each speed.")
         plots.append(Plot("economy", say("Running economy"), note, draw, _HEIGHT, _HALF_WIDTH))
@@ -84,7 +84,7 @@ def _fuel(gas: Gas, x_limits: Limits, loads: Loads, canvas: Canvas) -> None:
     ]
     hourly = {key: [60 * value for value in gas.series(key).values()] for key, *_ in fuels}
     x = list(gas.series("fat"))
-    panel = _panel(canvas, x_limits, (0, 1.18 * max(map(max, hourly.values()))), "g/h", loads)
+    panel = _panel(canvas, x_limits, (0, 1.18 * max(map(max, hourly.values()))), say("g/h"), loads)
     ends = [panel.y(hourly[key][-1]) + 3.2 for key, *_ in fuels]
     for (key, name, colour, marker), level in zip(
         fuels, spread(ends, 4, panel.bottom, panel.top), strict=True

@@ -3,7 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from stagewise.analysis.lactate.gas.costs import LEVEL, has_vo2, steady_costs, zone_fuel
+from stagewise.analysis.lactate.gas.costs import (
+    LEVEL,
+    has_vo2,
+    steady_costs,
+    steady_economy,
+    zone_fuel,
+)
 from stagewise.analysis.lactate.gas.outcomes import outcomes
 from stagewise.analysis.lactate.gas.results import Gas
 from stagewise.analysis.lactate.history import Record
@@ -139,7 +145,7 @@ def zones_table(record: Record, settings: LactateSettings, loads: Loads) -> Text
     ]
     return TextTable("fuel", say("An hour in each zone"), header, rows).with_notes(
         say("This is what you burn, not what to eat while you train."),
-        "" if all(fuels) else say("In the other zones, fuel use could not be measured."),
+        "" if all(fuels) else say("For the other zones, this test gives no fuel use."),
     )
 
 
@@ -187,13 +193,16 @@ def stages_table(result: TestResult, gas: Gas, loads: Loads) -> TextTable | None
     def cost(key: str, write: Callable[[float], str]) -> list[str]:
         return [write(g.costs[key]) if key in g.costs else MISSING for _, g in shown]
 
+    economy = steady_economy(result)
     lines = {
         "VO₂ (L/min)": measured("vo2", 2, 1000),
         "VO₂ (mL/kg/min)": measured("vo2_per_kg", 1),
         say(MEASURES["ventilation"].title): measured("ventilation", 0),
         "RER (VCO₂/VO₂)": [_rer(stage.rer, say) for _, stage in shown],
         outcome_heading("efficiency", say): cost("efficiency", lambda value: say.number(value, 1)),
-        outcome_heading("economy", say): cost("economy", say.number),
+        outcome_heading("economy", say): [
+            say.number(economy.get(s.intensity or 0)) for s, _ in shown
+        ],
         outcome_heading("carbohydrate_use", say): cost(
             "carbohydrate", lambda value: say.number(60 * value)
         ),
@@ -225,6 +234,10 @@ def small_print(result: TestResult, gas: Gas, settings: LactateSettings, loads: 
             lines.append(say("Running economy is given only for level running."))
         if not any("vo2_per_kg" in sample.measures for sample in samples):
             lines.append(say("Running economy needs body mass, which was not recorded."))
+    if len(steady_economy(result)) < len(gas.series("economy")):
+        lines.append(
+            say("Beyond LT2 oxygen uptake does not settle, so economy is not shown there.")
+        )
     if not result.test.stage_seconds and any(stage.costs for stage in gas.stages):
         lines.append(
             say("The stages' length was not recorded. The figures assume 3 minutes or more.")

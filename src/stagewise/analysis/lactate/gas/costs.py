@@ -90,6 +90,11 @@ def steady_loads(result: TestResult) -> list[float]:
     return [load for load in loads if limit is None or load <= limit]
 
 
+def steady_economy(result: TestResult) -> Series:
+    loads, economy = steady_loads(result), result.gas.series("economy") if result.gas else {}
+    return {load: value for load, value in economy.items() if load in loads}
+
+
 def shared_load(results: Iterable[TestResult], among: Sequence[float] = ()) -> float | None:
     """The stage at which the most tests are steady: the first such `among`, else the highest.
 
