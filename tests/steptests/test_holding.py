@@ -7,6 +7,8 @@ from lab_files import LONG, STAGES, long_rows, read, save, spec_text, stages
 
 import stagewise
 from stagewise.analysis.lactate.assays import last_step, prorated_load
+from stagewise.data.cells import From1904
+from stagewise.data.dates import as_date
 
 HEAD = ["id", "load", "lactate"]
 BY_DATE = ["id", "date", "load", "lactate"]
@@ -106,6 +108,7 @@ def test_excluding_a_result_row_releases_its_test(csv):
         (262, "1:00", 262, 50),
         (275, "1:00", 256.25, 25),
         (275, "2:00", 0, 0),
+        (262, "3:00", 0, 0),
     ],
 )
 def test_a_short_last_stage_is_prorated_once(csv, load, time, peak, step):
@@ -155,6 +158,16 @@ def test_dates_with_times_and_in_other_languages(tmp_path, day):
     assert read(save(tmp_path / "t.xlsx", [BY_DATE, *long_rows("A", day)]), DATED).order == (
         "2026-03-16",
     )
+
+
+def test_the_dates_that_order_labelled_tests_are_checked_too(csv):
+    rows = [["test", *BY_DATE], *long_rows("pre", "A", "2062-01-10")]
+    rows += [*long_rows("post", "A", "2026-04-10"), *long_rows("post", "B", "2026-04-10")]
+    assert held(csv(rows, f"{LONG}, test: test, order_by: date")) == [("A", "pre")]
+
+
+def test_a_1904_workbooks_unformatted_dates():
+    assert as_date(From1904(44644), None) == as_date(46106.0, None) == datetime.date(2026, 3, 25)
 
 
 def timed_rows(hour, minutes_apart):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stagewise.data.steptests.recorded import Sample, StepTest
-from stagewise.data.steptests.series import is_prorated
+from stagewise.data.steptests.series import last_load
 from stagewise.data.table import Floats
 from stagewise.spec.lactate import LactateSettings
 
@@ -39,7 +39,9 @@ def prorated_load(test: StepTest) -> float | None:
     if test.last_stage_seconds is None or not test.stage_seconds or len(loads) < 2:
         return None
     done = test.last_stage_seconds / test.stage_seconds
-    return loads[-1] if is_prorated(loads, done) else loads[-2] + (loads[-1] - loads[-2]) * done
+    if last_load(loads, done) == "prorated":
+        return loads[-1]
+    return loads[-2] + (loads[-1] - loads[-2]) * done
 
 
 def last_step(test: StepTest) -> float:

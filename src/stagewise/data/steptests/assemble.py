@@ -278,11 +278,11 @@ class OneTest:
                 )
         if not (last and full and last < full):
             return full, None
-        if series.share_of_last_step(sorted({r.load for r in stages}), last / full) == 0.5:
+        if series.last_load(sorted({r.load for r in stages}), last / full) == "unclear":
             self._doubt(
                 "doubtful_stage",
                 stages[-1].sample.intensity_place,
-                "The last stage took half the time and half the step. If its load is already in "
+                "The last stage has a shorter time and a smaller step. If its load is already in "
                 "proportion to the time, type the stage's full load. If not, `accept` the test.",
             )
         return full, last

@@ -48,8 +48,9 @@ def read_step_tests(table: Table, settings: Layout) -> StepTests:
     """A problem holds the tests that it touches. It is raised only if no test can be read."""
     in_spec = Problems()
     columns = find_columns(table, settings, in_spec)
-    dated = [c for key, c in columns.per_test.items() if key in ("test", "date", "order_by")]
-    days = settings.date_order or date_order(value for column in dated for value in column.values)
+    days = settings.date_order or date_order(
+        value for column in columns.dated for value in column.values
+    )
     settings = settings.model_copy(update={"date_order": days})
     pace = settings.pace or _pace_shown(table, columns, settings)
     reading = _Reading(table, SampleReader(columns, settings, pace))
@@ -127,17 +128,16 @@ class _Reading:
         """Adds what only the whole table shows."""
         table, rows, tests, settings = self.table, self.rows, self.tests, self.settings
         columns = self.reader.columns
-        dates = next(filter(None, map(columns.per_test.get, ["date", "test"])), None)
         athletes = [t for t in tests if all(d.cause != "row_of_means" for d in t.doubts)]
         found = chain(
             self._in_table(),
             other_units(table, rows, columns, settings),
             other_sports(table, rows, settings, self.notes),
             two_people(tests, rows, columns.personal, settings),
-            similar_ids(athletes, settings, self.notes),
+            similar_ids(athletes, self.ranks, settings, self.notes),
             missing_ids(tests, settings, self.notes),
             copies(athletes),
-            doubtful_dates(tests, rows, dates),
+            *(doubtful_dates(column, rows, settings.date_order) for column in columns.dated),
             _nothing_sampled(tests),
         )
         self.tests = with_doubts(tests, found)

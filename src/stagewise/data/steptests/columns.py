@@ -64,6 +64,12 @@ class StepColumns:
         return [slot["lactate"] for slot in self.slots if "lactate" in slot]
 
     @property
+    def dated(self) -> list[Column]:
+        """Those that may hold the tests' dates."""
+        columns = filter(None, map(self.per_test.get, ["test", "date", "order_by"]))
+        return list({column.name: column for column in columns}.values())
+
+    @property
     def names(self) -> set[str]:
         """Of all columns that are read."""
         columns = (column for slot in [*self.slots, self.per_test] for column in slot.values())

@@ -1,10 +1,14 @@
 """Dates that can be read, and yet are unlikely to be right."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import datetime
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
-from stagewise.data.dates import swapped_dates
+from stagewise.data.cells import CellError, Value, is_missing, remembered
+from stagewise.data.dates import as_date, looks_like_date, swapped_dates
 from stagewise.data.doubts import Doubt
-from stagewise.data.steptests.recorded import Key, StepTest
+from stagewise.data.meanings import meaning_of
+from stagewise.data.steptests.recorded import Key
 from stagewise.data.table import Column
 from stagewise.problems import Problem
 
@@ -16,32 +20,45 @@ _A_FEW = 2
 
 
 def doubtful_dates(
-    tests: Sequence[StepTest], rows: Mapping[Key, list[int]], column: Column | None
+    column: Column, rows: Mapping[Key, list[int]], order: str | None
 ) -> Iterator[tuple[Key, Doubt]]:
-    if column is None:
-        return
-    swapped = swapped_dates(column.values)
-    reasons = {
-        test.key: f"{swapped[value]} Or `accept` the test."
-        for test in (tests if swapped else ())
-        if (value := column.values[rows[test.key][0]]) in swapped
+    """`column` labels, dates or orders the tests, and so need not hold dates."""
+    has_serials = meaning_of(column.name) == "date"
+
+    @remembered
+    def date_in(value: Value) -> datetime.date | None:
+        with suppress(CellError):
+            return as_date(value, order) if has_serials or looks_like_date(value) else None
+        return None
+
+    values = column.values
+    row_of = {
+        key: next((row for row in own if not is_missing(values[row])), own[0])
+        for key, own in (rows.items() if any(map(date_in, set(values))) else ())
     }
-    for test in _far_from_the_others(tests):
-        reasons[test.key] = (
-            f"The year of {test.date} is not likely for this test. Correct the cell, or `accept` "
+    dates = {key: date for key, row in row_of.items() if (date := date_in(values[row]))}
+    swapped = swapped_dates(values)
+    reasons = {
+        key: f"{swapped[values[row]]} Or `accept` the test."
+        for key, row in row_of.items()
+        if values[row] in swapped
+    }
+    for key in _far_from_the_others(dates):
+        reasons[key] = (
+            f"The year of {dates[key]} is not likely for this test. Correct the cell, or `accept` "
             "the test."
         )
     for key, reason in reasons.items():
-        yield key, Doubt("doubtful_date", Problem(column.place(rows[key][0]), reason))
+        yield key, Doubt("doubtful_date", Problem(column.place(row_of[key]), reason))
 
 
-def _far_from_the_others(tests: Sequence[StepTest]) -> Iterator[StepTest]:
-    by_year: dict[int, list[StepTest]] = {}
-    for test in tests:
-        if test.date and test.date.year in _POSSIBLE_YEARS:
-            by_year.setdefault(test.date.year, []).append(test)
-        elif test.date:
-            yield test
+def _far_from_the_others(dates: Mapping[Key, datetime.date]) -> Iterator[Key]:
+    by_year: dict[int, list[Key]] = {}
+    for key, date in dates.items():
+        if date.year in _POSSIBLE_YEARS:
+            by_year.setdefault(date.year, []).append(key)
+        else:
+            yield key
     periods: list[list[int]] = []
     for year in sorted(by_year):
         if not periods or year - periods[-1][-1] > _FAR_FOR_A_FEW:
@@ -53,4 +70,4 @@ def _far_from_the_others(tests: Sequence[StepTest]) -> Iterator[StepTest]:
         larger = [other for count, other in sized if other is not period and count >= size]
         gap = min((abs(a - b) for other in larger for a in other for b in period), default=0)
         if gap > _FAR_FOR_ANY or (gap and size <= _A_FEW):
-            yield from (test for year in period for test in by_year[year])
+            yield from (key for year in period for key in by_year[year])

@@ -17,12 +17,12 @@ _USUAL = {"L/min": (0, 7), "mL/kg/min": (10, 100), "mL/min": (250, float("inf"))
 
 
 def as_gas(value: Value) -> float | None:
-    """In the unit in which it was typed."""
+    """In the unit in which it was typed. Formulas leave 0 at the stages that were not done."""
     if (quantity := as_quantity(value)) is None:
         return None
     if quantity[1] and quantity[1] not in _USUAL:
         raise CellError(f"'{as_text(value)}' is no volume of gas a minute. Correct the cell.")
-    return quantity[0]
+    return quantity[0] or None
 
 
 def gas_unit(values: Sequence[float], stated: str | None) -> str | None:

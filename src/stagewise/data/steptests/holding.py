@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from stagewise.data.cells import fault_of, looks_numeric
+from stagewise.data.cells import Value, fault_of, looks_numeric
 from stagewise.data.doubts import Doubt, first_of_each_cause
 from stagewise.data.steptests.recorded import Key, StepTest
 from stagewise.data.table import Table, heading_key
@@ -74,10 +74,14 @@ def _settled(test: StepTest, left_out: Collection[Key]) -> StepTest:
 
 def _emptied(test: StepTest, kept: set[str]) -> StepTest:
     """Labels stay, so that the test is still listed under its group and time."""
+    doubted = {doubt.problem.place for doubt in test.doubts}
+
+    def stays(name: str, value: Value, place: Place) -> bool:
+        is_label = not looks_numeric(value) and place not in doubted
+        return not fault_of(value) and (is_label or heading_key(name) in kept)
+
     columns = {
-        name: (value, place)
-        if not fault_of(value) and (heading_key(name) in kept or not looks_numeric(value))
-        else (None, place)
+        name: (value if stays(name, value, place) else None, place)
         for name, (value, place) in test.columns.items()
     }
     return StepTest(

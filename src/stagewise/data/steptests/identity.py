@@ -16,7 +16,7 @@ from stagewise.problems import Place, Problem
 from stagewise.spec.layout import Layout
 
 Words = tuple[str, ...]
-_SHORTEST_SINGLE_NAME = 8
+_SHORTEST_SINGLE_NAME, _LONGEST_NAME = 8, 80
 _UMLAUTS = str.maketrans({"ä": "ae", "æ": "ae", "ö": "oe", "ø": "oe", "ü": "ue", "å": "aa"})
 
 
@@ -143,13 +143,13 @@ def _slips(subject: str) -> Iterator[str]:
     if any(map(str.isdigit, subject)) or not any(map(str.islower, subject)):
         return
     words = _name_words(subject)
-    if len(words) < 2 and len(subject) < _SHORTEST_SINGLE_NAME:
+    if len(subject) > _LONGEST_NAME or (len(words) < 2 and len(subject) < _SHORTEST_SINGLE_NAME):
         return
     yield " ".join(sorted(words))
     for at, word in enumerate(words):
         # "Athlete A" and "Athlete B" differ on purpose, and so do "RowerA" and "RowerB".
         ends_in_code = len(words) == 1 and subject[-1].isupper()
-        for cut in range(len(word) if 3 <= len(word) <= 30 and not ends_in_code else 0):
+        for cut in range(len(word) if len(word) >= 3 and not ends_in_code else 0):
             yield " ".join(sorted((*words[:at], word[:cut] + word[cut + 1 :], *words[at + 1 :])))
 
 
@@ -168,15 +168,19 @@ def _born_apart(one: StepTest, other: StepTest) -> bool:
 
 
 def similar_ids(
-    tests: Sequence[StepTest], settings: Layout, notes: list[Problem]
+    tests: Sequence[StepTest], times: Mapping[Key, float], settings: Layout, notes: list[Problem]
 ) -> Iterator[tuple[Key, Doubt]]:
-    """The tests of an id that may be another spelling of an older one. `tests` are by time."""
+    """The tests of an id that may be another spelling of a more usual or an older one."""
     athletes: dict[str, list[StepTest]] = {}
     for test in tests:
         athletes.setdefault(test.subject, []).append(test)
-    sizes = {subject: max(len(t.samples) for t in own) for subject, own in athletes.items()}
+
+    def strangeness(subject: str) -> tuple[bool, int, float]:
+        own = athletes[subject]
+        return all(len(test.samples) < 3 for test in own), -len(own), times.get(own[0].key, 0)
+
     first_with: dict[str, str] = {}
-    for subject in sorted(athletes, key=lambda s: (sizes[s] < 3, -len(athletes[s]))):
+    for subject in sorted(athletes, key=strangeness):
         looks = [_look(subject), *_slips(subject)]
         found = [first_with.setdefault(look, subject) for look in looks]
         usual = next((other for other in found if other != subject), None)

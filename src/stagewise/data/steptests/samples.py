@@ -1,7 +1,7 @@
 """Reads the samples of one test from its rows."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, repeat
@@ -35,6 +35,7 @@ from stagewise.spec.layout import Layout
 from stagewise.spec.units import PACE_METRES, converted
 
 _MOST_STAGES = 50
+_NOTHING: Mapping[str, float | str] = {}
 
 
 @dataclass(slots=True)
@@ -208,14 +209,12 @@ class SampleReader:
             return None
         role: Role = found
         lactate, at_most = cell(lactates, row, self.lactate) or (None, False)
-        measures, places, further = {}, {}, {}
+        measures, places = {}, {}
         for key, parse, measure in self._measures:
             column = slot.get(key)
             if column and (value := cell(column, row, parse, measure.holds_test)) is not None:
                 measures[key], places[key] = value, column.place(row)
-        for key, heading in self._further.items():
-            if (printed := cell(slot.get(key), row, as_printed, holds=False)) is not None:
-                further[heading] = printed
+        further = self._further_in(slot, row) if self._further else _NOTHING
         place = (lactates or next(iter(slot.values()))).place(row)
         # Without a column of loads, `loads` numbers the stages afterwards.
         load = None if role != "stage" else cell(loads, row, self._stage_load) if loads else 1
@@ -238,6 +237,13 @@ class SampleReader:
         minutes = self._minutes_after(slot, row, is_recovery=role == "recovery")
         role = "rest" if role == "stage" else role
         return Recorded(replace(sample, role=role, minutes_after=minutes, further=further), row)
+
+    def _further_in(self, slot: Slot, row: int) -> Mapping[str, float | str]:
+        return {
+            heading: printed
+            for key, heading in self._further.items()
+            if (printed := self.cell(slot.get(key), row, as_printed, holds=False)) is not None
+        }
 
     def _is_level(self, measures: dict[str, float]) -> bool:
         """A load of 0 is rest, but an incline of 0 is a stage unless the belt stands still."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from operator import attrgetter, is_
 from statistics import mode
+from typing import Literal
 
 import numpy as np
 
@@ -28,6 +29,8 @@ _LEAST_IN_ORDER, _MOST_AFTER = 4, 4
 # A cool-down is at most this share of the top load.
 _EASY = 0.6
 _THRESHOLD_LEVELS = (2, 3, 4)
+# As shares of the step before the last.
+_FULL_STEP, _ROUNDING = 0.95, 0.07
 
 _load, _row = attrgetter("load"), attrgetter("row")
 
@@ -220,14 +223,13 @@ def stage_lengths(stages: list[Recorded], problems: Problems) -> tuple[float | N
     ].seconds if stages else None
 
 
-def share_of_last_step(loads: Sequence[float], done: float) -> float | None:
-    """The last step as a share of the one before, if the lab has cut it to the share `done`."""
-    if len(loads) < 3:
-        return None
-    share = round((loads[-1] - loads[-2]) / (loads[-2] - loads[-3]), 6)
-    return share if share < 0.95 and abs(share - done) <= 0.07 else None
-
-
-def is_prorated(loads: Sequence[float], done: float) -> bool:
-    """Many protocols halve their steps at the end, so half a step shows nothing."""
-    return share_of_last_step(loads, done) not in (None, 0.5)
+def last_load(loads: Sequence[float], done: float) -> Literal["set", "prorated", "unclear"]:
+    """Whether the lab has already cut the last step to the share of the stage that was `done`."""
+    share = round((loads[-1] - loads[-2]) / (loads[-2] - loads[-3]), 6) if loads[2:] else 1
+    if share >= _FULL_STEP:
+        return "set"
+    fits_the_time = abs(share - done) <= _ROUNDING
+    # Many protocols halve their steps at the end.
+    if share == 0.5:
+        return "unclear" if fits_the_time else "set"
+    return "prorated" if fits_the_time else "unclear"
