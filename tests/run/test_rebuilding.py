@@ -96,7 +96,7 @@ def test_subject_leaves_the_rest_whole_and_lists_what_is_behind(built):
     assert states(run) == {ANN: "unchanged", BOB: "written", CAT: "stale", "summary.pdf": "stale"}
     after = snapshot(built.parent / "reports")
     changed = {path for path in after if after[path] != before[path]}
-    assert changed == {BOB, "run.json", ".stagewise/ledger"}
+    assert changed == {BOB, "run.json", ".stagewise/ledger", ".stagewise/tests.cache"}
     assert paths(stagewise.build(built), "written") >= {CAT, "summary.pdf", THRESHOLDS}
 
 

@@ -1,0 +1,87 @@
+"""What is reused gives the bytes of a fresh build, and nothing depends on having it."""
+
+import zipfile
+
+import pytest
+from squad import LACTATE, edit, snapshot, stage_rows, write_test
+
+import stagewise
+from stagewise.output import evaluations
+
+SLIP = [1.0, 1.1, 9.5, 1.9, 6.2]
+
+
+@pytest.fixture
+def evaluated(monkeypatch):
+    subjects, evaluate = [], evaluations.evaluate
+
+    def counted(test, *more):
+        subjects.append(test.subject)
+        return evaluate(test, *more)
+
+    monkeypatch.setattr(evaluations, "evaluate", counted)
+    return subjects
+
+
+def as_fresh(spec):
+    stagewise.build(spec, out=spec.parent / "fresh", force=True)
+    return snapshot(spec.parent / "fresh") == snapshot(spec.parent / "reports")
+
+
+def test_only_the_changed_test_is_evaluated_again(spec, evaluated):
+    stagewise.build(spec)
+    evaluated.clear()
+    edit(spec.parent / "tests/Bob-1.csv", "3.8", "3.9")
+    stagewise.build(spec)
+    assert evaluated == ["Bob"]
+    assert as_fresh(spec)
+
+
+def test_a_changed_setting_evaluates_all_again(spec, evaluated):
+    stagewise.build(spec)
+    edit(spec, "    unit: W\n", "    unit: W\n    curve: robust\n")
+    stagewise.build(spec)
+    assert len(evaluated) == 2 * len(LACTATE)
+    assert as_fresh(spec)
+
+
+def test_a_reused_finding_names_the_cell_where_it_stands_now(spec, evaluated):
+    write_test(spec.parent, "Bob-1", SLIP)
+    before = {f.place for f in stagewise.build(spec).findings if f.level == "review"}
+    evaluated.clear()
+    newcomer = stage_rows("Abe", 1, [1.1, 1.3, 1.8, 3.3, 6.9])
+    edit(spec.parent / "tests/Bob-1.csv", "lactate\n", "lactate\n" + newcomer)
+    after = {f.place for f in stagewise.build(spec).findings if f.level == "review"}
+    assert evaluated == ["Abe"]
+    assert (before, after) == (
+        {"tests/Bob-1.csv, line 4, cell D4"},
+        {"tests/Bob-1.csv, line 9, cell D9"},
+    )
+
+
+@pytest.mark.parametrize("damage", ["cut", "flipped", "not json", "another class"])
+def test_a_damaged_cache_costs_only_time(spec, damage):
+    stagewise.build(spec)
+    cache = spec.parent / "reports/.stagewise/tests.cache"
+    if damage in ("cut", "flipped"):
+        content = cache.read_bytes()
+        cache.write_bytes(content[:999] if damage == "cut" else content.replace(b"3", b"4", 500))
+    else:
+        with zipfile.ZipFile(cache) as archive:
+            keys = archive.namelist()
+        with zipfile.ZipFile(cache, "w") as archive:
+            for key in keys:
+                archive.writestr(key, "?" if damage == "not json" else '{"class": "sys exit"}')
+    edit(spec.parent / "tests/Bob-1.csv", "3.8", "3.9")
+    assert stagewise.build(spec).status == 0
+    stagewise.build(spec, out=spec.parent / "fresh")
+    assert snapshot(spec.parent / "fresh/results") == snapshot(spec.parent / "reports/results")
+
+
+def test_workers_give_the_same_results(spec, evaluated, monkeypatch):
+    monkeypatch.setattr(evaluations, "_TESTS_WORTH_A_WORKER", 2)
+    monkeypatch.setattr(evaluations, "_BATCH", 2)
+    stagewise.build(spec, jobs=2)
+    assert evaluated == []
+    monkeypatch.undo()
+    assert as_fresh(spec)
