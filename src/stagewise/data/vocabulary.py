@@ -47,8 +47,8 @@ LOW_READINGS = _words("lo|low|lav|niedrig")
 UNITS = meanings(
     {
         "W": "w|watt|watts|vatios",
-        "km/h": "km/h|kmh|kph|km/t|kmt|km/u|km/hr|km·h-1",
-        "m/s": "m/s|m/sec|m/sek|m·s-1",
+        "km/h": "km/h|kmh|kph|km/t|kmt|km.h|km.t|km/u|km/hr|km·h-1",
+        "m/s": "m/s|m.s|m/sec|m/sek|m·s-1",
         "mph": "mph",
         "min/km": "min/km|/km|min/1000m",
         "min/mile": "min/mile|min/mi|/mile|/mi",

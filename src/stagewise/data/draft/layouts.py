@@ -13,6 +13,7 @@ from stagewise.data.files.sheet import Sheet
 from stagewise.data.files.tables import repeats
 from stagewise.data.meanings import families, meaning_of, stage_meaning
 from stagewise.data.vocabulary import sample_class
+from stagewise.measures import MEASURES
 from stagewise.problems import InputError, Place, Problem
 
 Shape = Literal["long", "wide", "turned", "side_by_side"]
@@ -157,7 +158,8 @@ def _wide(sheet: Sheet, header: Header) -> Found | None:
         numbers = [number_in(value) or 0 for value in cells if not is_missing(value)]
         is_low = 2 * sum(number < _HIGHEST_LACTATE for number in numbers) >= len(numbers)
         corner = meaning_of(header.names[min(header.names)])
-        is_bare = pattern == "{intensity}" and is_low and corner not in ("intensity", "role")
+        is_other = corner in ("intensity", "role") or meaning_of(sheet.name or "") in MEASURES
+        is_bare = pattern == "{intensity}" and is_low and not is_other
         if stage_meaning(pattern) == "lactate" or is_bare:
             return Found(sheet, header, "wide", columns[next(iter(members))])
     return None
