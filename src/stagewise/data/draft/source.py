@@ -8,7 +8,7 @@ from stagewise.data.cells import as_text, split_unit
 from stagewise.data.draft.code_pages import encoding_keys
 from stagewise.data.draft.layouts import FileLayout, Found, file_layout
 from stagewise.data.draft.loads import kind_of_load
-from stagewise.data.draft.questions import Interview, Key, Keys
+from stagewise.data.draft.questions import Interview, Key, Keys, plain
 from stagewise.data.files.blocks import lactate_blocks
 from stagewise.data.files.header import find_header_row, find_heading, read_header
 from stagewise.data.files.reading import read_sheets
@@ -17,8 +17,8 @@ from stagewise.data.files.sources import TEXT_FILES, matching_files, shown_name
 from stagewise.data.files.tables import count_readings
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import heading_key
-from stagewise.decoding import WINDOWS_1252
 from stagewise.problems import InputError, Place, Problem, Problems
+from stagewise.spec.data import DataSettings
 
 _FILES_TRIED = 30
 _NO_TABLES = (".yaml", ".yml", ".json", ".xml", ".html", ".htm", ".pdf", ".docx", ".doc", ".md")
@@ -39,12 +39,12 @@ def draft_source(data: Path, folder: Path, interview: Interview) -> Source:
     pattern, files = _files(data, folder)
     tried = files[:: 1 + len(files) // _FILES_TRIED]
     keys = {"file": Key(pattern)} | encoding_keys(tried, interview)
-    code_page = keys["encoding"].value if "encoding" in keys else WINDOWS_1252
+    settings = DataSettings.model_validate(plain(keys))
     layouts, ignored = [], []
     problems = Problems()
     for path in tried:
         with problems.gathering():
-            sheets = read_sheets(path, shown_name(path, folder), code_page)
+            sheets = read_sheets(path, shown_name(path, folder), settings)
             if len(files) > 1 and path.suffix in TEXT_FILES and not count_readings(sheets[0]):
                 ignored.append({"file": sheets[0].file})
             else:

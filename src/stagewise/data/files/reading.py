@@ -6,12 +6,12 @@ from pathlib import Path
 from stagewise.data import limits
 from stagewise.data.files.concatenate import concatenate
 from stagewise.data.files.sheet import Sheet, check_cells
+from stagewise.data.files.sieve import sieved
 from stagewise.data.files.sources import WORKBOOKS, input_files, shown_name
 from stagewise.data.files.tables import file_tables
 from stagewise.data.files.text import read_text_file
 from stagewise.data.files.workbooks import read_workbook
 from stagewise.data.table import Table
-from stagewise.decoding import WINDOWS_1252
 from stagewise.problems import InputError, Place, Problem, Problems
 from stagewise.spec.data import DataSettings
 
@@ -26,7 +26,7 @@ def read_table(settings: DataSettings, folder: Path, skip: Path | None = None) -
             continue
         found = []
         with problems.gathering():
-            found = file_tables(read_sheets(path, file, settings.encoding), settings)
+            found = file_tables(read_sheets(path, file, settings), settings)
         tables += found
         cells += sum(table.row_count * len(table.columns) for table in found)
         check_cells(cells, settings.place("file"))
@@ -37,7 +37,7 @@ def read_table(settings: DataSettings, folder: Path, skip: Path | None = None) -
     return replace(concatenate(tables, settings.place("file")), unreadable=tuple(problems.found))
 
 
-def read_sheets(path: Path, file: str, code_page: str = WINDOWS_1252) -> list[Sheet]:
+def read_sheets(path: Path, file: str, settings: DataSettings | None = None) -> list[Sheet]:
     try:
         if (size := path.stat().st_size) > limits.FILE_BYTES:
             message = (
@@ -57,4 +57,5 @@ def read_sheets(path: Path, file: str, code_page: str = WINDOWS_1252) -> list[Sh
     ending = path.suffix.lower()
     if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")) or ending in set(WORKBOOKS) - {".xls"}:
         return read_workbook(content, file)
-    return [read_text_file(content, file, code_page)]
+    settings = settings or DataSettings(file=file)
+    return [read_text_file(sieved(content, settings), file, settings.encoding)]

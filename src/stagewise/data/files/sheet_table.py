@@ -147,7 +147,7 @@ def with_conventions(table: Table, settings: DataSettings) -> Table:
     """Empties the spec's own codes for "no value", and settles what 1,234 and 1.234 mean."""
     missing = {label_key(word) for word in settings.missing}
     texts = {
-        name: {value for value in column.values if type(value) is str and "," in value}
+        name: {value for value in set(column.values) if type(value) is str and "," in value}
         for name, column in table.columns.items()
     }
     mark = settings.decimal or (_decimal_mark(table) if any(texts.values()) else None)
