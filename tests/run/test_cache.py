@@ -8,6 +8,7 @@ from squad import LACTATE, edit, snapshot, stage_rows, write_test
 import stagewise
 from stagewise.output import evaluations
 
+LEDGER = ".stagewise/ledger"
 SLIP = [1.0, 1.1, 9.5, 1.9, 6.2]
 
 
@@ -25,7 +26,9 @@ def evaluated(monkeypatch):
 
 def as_fresh(spec):
     stagewise.build(spec, out=spec.parent / "fresh", force=True)
-    return snapshot(spec.parent / "fresh") == snapshot(spec.parent / "reports")
+    fresh, rebuilt = (snapshot(spec.parent / name) for name in ("fresh", "reports"))
+    # These two say which files a build wrote, and which it left.
+    return {path for path in fresh if fresh[path] != rebuilt[path]} <= {"run.json", LEDGER}
 
 
 def test_only_the_changed_test_is_evaluated_again(spec, evaluated):

@@ -45,7 +45,6 @@ def _draw_styled(plot: Plot, settings: FigureSettings, canvas: Canvas) -> None:
     if settings.letters and 1 < len(corners) <= len(ascii_uppercase):
         whole = Panel(canvas, 0, 0, *canvas.size, (0, 1), (0, 1))
         for letter, (left, top) in zip(ascii_uppercase, corners, strict=False):
-            whole.box(left, top - 4.2, left + 3.6, top - 0.2, "white")
             whole.text(left + 1.8, top - 2.2, letter, INK, weight=600, size=10)
     if settings.grey:
         canvas.marks[:] = map(_in_grey, canvas.marks)
