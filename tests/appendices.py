@@ -17,7 +17,7 @@ NAMES = ["Ann Berg", "Bo Lind", "Cara Voss", "Dag Moen", "Eva Sund", "Finn Aas"]
 def squad(tests=(1, 2, 3), names=NAMES, rest=lambda index: ""):
     """Rows for `pages.lab`, in which each athlete improves at a rate of their own."""
     return "".join(
-        stage_rows(name, test, TEST_A, 1 + i / 20 + n * (i + 1 + (n * i) % 3) / 100, rest(i))
+        stage_rows(name, test, TEST_A, 1 + i / 19 + n * (i + 1 + (n * i) % 3) / 100, rest(i))
         for i, name in enumerate(names)
         for n, test in enumerate(tests, 1)
     )

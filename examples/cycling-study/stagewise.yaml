@@ -5,19 +5,6 @@ title: Twelve weeks of interval training in cyclists
 data:
   study:
     file: cyclingStudy.xlsx
-  last_test:
-    from: lactate
-    where: {timepoint: meso3}
-    derive:
-      strong: {cut: lt2_per_kg, at: 3.5, labels: [no, yes]}
-  first_test:
-    from: lactate
-    where: {timepoint: pre}
-    derive:
-      vo2max_at_start: {ratio: [VO2.max, weight.T1]}
-  cyclists:
-    from: last_test
-    join: {data: first_test, on: subject}
 
 analyses:
   lactate:
@@ -26,48 +13,56 @@ analyses:
     subject: subject
     test: timepoint
     order: [pre, meso1, meso2, meso3]
+    group: group
     sport: cycling
     unit: W
     lactate: lac.{intensity}
     heart_rate: HF.{intensity}
     rpe: RPE.B.{intensity}
+    vo2: VO2.{intensity}
+    vco2: VCO2.{intensity}
+    vo2max: VO2.max
     mass: weight.T1
     exclude:
       - {subject: 7, test: meso3, intensity: [175, 225], reason: contaminated samples}
+    # Each has a stage with an impossible RER, which stays out of the gas results.
+    accept:
+      - {subject: 10, test: meso3}
+      - {subject: 14, test: meso2}
+
+  cyclists:
+    kind: describe
+    data: lactate
+    columns: [age, height.T1, weight.T1, vo2max_per_kg, fixed_4, efficiency]
+    group: group
+    labels:
+      age: age (years)
+      height.T1: height (cm)
+      weight.T1: body mass (kg)
+      fixed_4: power at 4 mmol/L (W)
 
   progress:
     kind: trend
     data: lactate
-    outcome: fixed_4
+    outcome: [fixed_4, vo2max, efficiency]
     predictor: timepoint
     levels: {pre: 0, meso1: 4, meso2: 8, meso3: 12}
-    subject: subject
     group: group
-    labels: {fixed_4: power at 4 mmol/L (W)}
+    covariates: age
+    labels: {fixed_4: power at 4 mmol/L (W), timepoint: time}
 
-  gain:
-    kind: change
+  methods:
+    kind: agreement
     data: lactate
-    outcome: fixed_4
-    subject: subject
-    time: timepoint
-    before: pre
-    after: meso3
-    group: group
+    criterion: fixed_4
+    methods: [mod_dmax, dmax, exp_dmax, log_poly_mod_dmax, baseline_1.5, dickhuth]
     labels: {fixed_4: power at 4 mmol/L (W)}
-
-  strong:
-    kind: logistic
-    title: Reaching 3.5 W/kg at the last test
-    data: cyclists
-    outcome: strong
-    event: yes
-    predictors: [vo2max_at_start]
-    predict_at: [55, 60, 65]
-    labels: {strong: reached 3.5 W/kg, vo2max_at_start: VO2max at the start (mL/kg/min)}
 
 reports:
   athletes: {kind: athlete}
   review: {kind: review}
   summary: {kind: summary}
-  supplement: {kind: appendix, prefix: S}
+  supplement:
+    kind: appendix
+    hide: lt1-courses
+    figures: {letters: true}

@@ -7,6 +7,8 @@ from typing import Self
 
 from stagewise.wording.language import MISSING
 
+_MOST_ROWS_TOGETHER = 17
+
 
 @dataclass(frozen=True)
 class TextTable:
@@ -56,6 +58,13 @@ class TextTable:
             letters = max(min(longest, 40), longest_word, min(len(heading), 8))
             widths.append((1.2 if index < self.text_columns else 1) * letters + 2.5)
         return [width / sum(widths) for width in widths]
+
+    def stays_with_next(self, row: int) -> bool:
+        """Whether no page may end here: near the table's ends, or in a short block of rows."""
+        start = max((at for at in self.spanners if at <= row), default=0)
+        end = min((at for at in self.spanners if at > row), default=len(self.rows))
+        is_short = bool(self.spanners) and end - start <= _MOST_ROWS_TOGETHER
+        return row < end - 1 and (is_short or row < start + 2 or row >= end - 3)
 
     def with_notes(self, *notes: str) -> Self:
         return replace(self, note=" ".join(filter(None, notes)))

@@ -17,6 +17,7 @@ from stagewise.documents.appendix.contents import (
 )
 from stagewise.documents.appendix.labels import Personal
 from stagewise.documents.appendix.latex import latex_tables
+from stagewise.documents.appendix.reproduce import reproduction
 from stagewise.documents.appendix.word import word_document
 from stagewise.documents.commission import Commission
 from stagewise.documents.job import Job, Render, TwoSteps
@@ -76,6 +77,7 @@ def _files(
         for part in parts
         for number, table in part.tables.items()
     }
+    models = {key: None if isinstance(each, Section) else each for key, each in analyses.items()}
     references = sorted({reference for part in parts for reference in part.references})
     return {
         f"{name}.pdf": write_pdf(_source(look, parts, notices, references)),
@@ -84,6 +86,7 @@ def _files(
         ),
         f"{name}/tables.tex": latex_tables(tables, look.lab.paper, say),
         **files,
+        **{f"{name}/{path}": content for path, content in reproduction(models).items()},
     }
 
 

@@ -62,8 +62,12 @@ class Anonymiser:
 
     def _coded(self, result: AnyResult) -> AnyResult:
         """Why a model failed is for staff: the reason may quote any cell."""
+        settings = result.settings
+        if "checked" in dict(settings):
+            checked = tuple(filter(None, map(self.codes.get, settings.checked)))
+            settings = settings.model_copy(update={"checked": checked})
         if not result.tables:
-            return Result(result.settings, {}, origin=result.origin)
+            return Result(settings, {}, origin=result.origin)
         findings = tuple(
             Finding(f.code, {key: self._detail(key, v) for key, v in f.details.items()}, f.level)
             for f in result.findings
@@ -71,7 +75,7 @@ class Anonymiser:
         )
         tables = {name: self._coded_table(table) for name, table in result.tables.items()}
         rows = result.rows and replace(result.rows, frame=self._coded_table(result.rows.frame))
-        return Result(result.settings, tables, findings, result.origin, rows, result.headline)
+        return Result(settings, tables, findings, result.origin, rows, result.headline)
 
     def _detail(self, key: str, value: Detail) -> Detail:
         if key in ("source", "sources"):
@@ -95,7 +99,7 @@ class Anonymiser:
 
     def _relabelled(self, result: AnyResult, table: Table) -> AnyResult:
         columns, settings = dict(table.columns), result.settings
-        for role, column in _labelled_columns(table, settings) if result.tables else ():
+        for role, column in _labelled_columns(table, result) if result.tables else ():
             if aliases := self.personal.aliases(role, column.name, column.levels(), self.say):
                 values = [label and aliases[label] for label in column.labels()]
                 order = tuple(aliases.values())
@@ -207,14 +211,18 @@ def _numbers_of(original: _Copied, **given: Any) -> _Copied:
     return copy
 
 
-def _labelled_columns(table: Table, settings: Any) -> Iterator[tuple[str, Column]]:
+def _labelled_columns(table: Table, result: AnyResult) -> Iterator[tuple[str, Column]]:
     """The columns whose values a model may print, but for the subjects', each with its role."""
+    settings = result.settings
     keys = dict(settings)
-    roles = {keys.get("group"): "group", keys.get("time") or keys.get("predictor"): "time"}
+    times = [keys.get("time"), keys.get("predictor")]
+    if "baseline" in result.tables:
+        times += result.tables["baseline"]["column"].tolist()
+    roles = {name: "time" for name in times if isinstance(name, str)} | {keys.get("group"): "group"}
     subject = table.find(settings.subject or table.subject or "")
-    for name, place in settings.columns().items():
-        column = table.column(name, place)
-        if (name in roles or not column.is_numeric()) and column.name != (subject and subject.name):
+    for name in dict.fromkeys(filter(None, [*settings.columns(), *roles])):
+        column = table.column(name, _NOWHERE)
+        if (name in roles or not column.is_numeric()) and column is not subject:
             yield roles.get(name, ""), column
 
 

@@ -20,10 +20,11 @@ from stagewise.wording.lactate.names import time_name, whose_test
 from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads
 
-_COLUMNS, _ROWS, _CELL_MM = 6, 7, 26
-_SHEETS_BY_DEFAULT = 2
-# A sheet takes some 20 MB while the PDF is laid out.
-_MOST_SHEETS = 12
+# Two sheets fill a page.
+_COLUMNS, _ROWS, _CELL_MM = 7, 4, 26
+_SHEETS_BY_DEFAULT = 3
+# Each sheet takes memory until the whole PDF is written.
+_MOST_SHEETS = 18
 
 
 def curve_sheets(result: LactateResult, say: Language) -> list[Plot]:
@@ -75,10 +76,10 @@ def _sheet(
     for index, (name, test) in enumerate(named):
         row, column = divmod(index, _COLUMNS)
         bottom = height - (row + 1) * _CELL_MM + 5.5
-        panel = Panel(canvas, 5 + column * share, bottom, share - 4, 17, x_limits, y_limits)
+        panel = Panel(canvas, 5 + column * share, bottom, share - 3, 17, x_limits, y_limits)
         ticks = panel.number_ticks(y_limits, 4)
         panel.y_axis([(at, "" if column else label) for at, label in ticks], size=7)
-        panel.x_axis(load_ticks(x_limits, loads, 4), size=7)
+        panel.x_axis(load_ticks(x_limits, loads, 3), size=7)
         panel.text(panel.left, panel.top + 1.5, shorten(name, share - 2, 7), INK, ha="left", size=7)
         draw_curve(panel, test, canvas.colour, 1)
         draw_samples(panel, test, 1.2)

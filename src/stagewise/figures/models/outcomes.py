@@ -15,21 +15,24 @@ from stagewise.figures.models.regression import limits_of
 from stagewise.figures.panel import Panel
 from stagewise.kinds import model_kind
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import capitalised, label, quantity
+from stagewise.wording.models.common import capitalised, label
 from stagewise.wording.models.outcomes import (
     ANY_OUTCOME,
     Line,
     effect_name,
     outcome_names,
     overview_lines,
+    said_once,
+    short_name,
     unnamed,
 )
 
 _MOST_LINES = 30
-# With its caption, a stack then takes about three quarters of a page.
-_STACK_MM = 180
-_HEADING_MM = 5
-_SQUEEZE = 0.78
+# A taller stack could leave the page before it nearly empty.
+_STACK_MM = 165
+_HEADING_MM = 4
+# The figures that scale with their canvas, and the height at which three of them make a stack.
+_SCALABLE, _LOWEST_MM = ("course", "residuals"), 51
 
 
 def plots(result: OutcomesResult, say: Language) -> list[Plot]:
@@ -80,27 +83,27 @@ def _forest(result: OutcomesResult, lines: Sequence[Line], say: Language) -> Plo
 
 def _stacks(result: OutcomesResult, say: Language) -> list[Plot]:
     draw_all = model_kind(result.settings).plots
-    alike: dict[tuple[str, str, str], dict[str, Plot]] = {}
+    alike: dict[tuple[str, str], dict[str, tuple[Plot, str]]] = {}
     for outcome, part in result.answered.items():
         for own, general in zip(draw_all(part, say), draw_all(unnamed(part), say), strict=True):
-            alike.setdefault((own.key, general.title, general.note), {})[outcome] = own
+            alike.setdefault((own.key, general.title), {})[outcome] = own, general.note
     stacks = []
-    for (_, title, note), drawn in alike.items():
-        first, outcomes = next(iter(drawn.values())), list(drawn)
-        each = max(_SQUEEZE * plot.height for plot in drawn.values())
-        # Only a figure of the usual height is sure to fit less.
-        each = (each if first.height == 70 else each / _SQUEEZE) + _HEADING_MM
-        count = math.ceil(len(outcomes) / max(1, int(_STACK_MM // each)))
-        for some in np.array_split(np.array(outcomes, dtype=object), count):
-            names = say.join(quantity(result.settings, outcome).name for outcome in some)
+    for (key, title), drawn in alike.items():
+        tallest = math.ceil(max(plot.height for plot, _ in drawn.values()))
+        each = (_LOWEST_MM if key in _SCALABLE else tallest) + _HEADING_MM
+        count = math.ceil(len(drawn) / max(1, _STACK_MM // each))
+        for some in np.array_split(np.array(list(drawn), dtype=object), count):
+            names = say.join(short_name(result, outcome) for outcome in some)
             headed = {label(result.settings, outcome): drawn[outcome] for outcome in some}
+            notes = {name: note for name, (_, note) in headed.items()}
             stacks.append(
-                replace(
-                    first,
-                    title=capitalised(title.replace(ANY_OUTCOME, names)),
-                    note=note.replace(ANY_OUTCOME, "Y"),
-                    draw=partial(_stack, headed),
-                    height=each * len(some),
+                Plot(
+                    key,
+                    capitalised(title.replace(ANY_OUTCOME, names)),
+                    said_once(notes, say).replace(ANY_OUTCOME, "Y"),
+                    partial(_stack, {name: plot for name, (plot, _) in headed.items()}),
+                    each * len(some),
+                    main=key == next(iter(alike))[0],
                 )
             )
     return stacks
@@ -113,7 +116,7 @@ def _stack(headed: Mapping[str, Plot], canvas: Canvas) -> None:
     for index, (name, plot) in enumerate(headed.items()):
         top = height - index * each
         heading = shorten(capitalised(name), width - 2, 9)
-        whole.text(0.5, top - 2.5, heading, INK, ha="left", weight=600, size=9)
+        whole.text(0.5, top - 2.2, heading, INK, ha="left", weight=600, size=9)
         part = replace(canvas, origin=(0, top - each), size=(width, each - _HEADING_MM), corners=[])
         plot.draw(part)
         canvas.corners.extend((left, top - each + up) for left, up in part.corners)

@@ -35,19 +35,22 @@ def for_reviewers(
         if (name in METHODS or family_and_level(name)) and name not in anchors
     ]
     peak = say(
-        "The peak is the highest load reached in the step test. An unfinished last stage counts "
-        "in proportion to the time completed."
+        "The peak, or highest stage, is the highest load reached in the step test. An unfinished "
+        "last stage counts in proportion to the time completed."
     )
+    tests, thresholds, others = [*prose.methods.split("\n", 2), "", ""][:3]
     methods = [
-        prose.methods,
-        " ".join([*(_defined(name, say) for name in further), peak]),
+        tests,
         " ".join(_checks(flow, say)),
+        f"{thresholds} {peak}".strip(),
+        " ".join(_defined(name, say) for name in further),
+        others,
     ]
     return replace(
         prose,
         headline=say("The results rest on {tests}.", tests=counted(flow.analysed, say)),
         paragraphs=[prose.headline, *prose.paragraphs],
-        methods="\n".join(methods),
+        methods="\n".join(filter(None, methods)),
         references=[*prose.references, *filter(None, map(method_reference, further))],
     )
 
@@ -76,15 +79,19 @@ def _checks(flow: Flow, say: Language) -> Iterator[str]:
         )
     if flow.excluded.tests:
         yield say.plural(
-            "{n} whole test was excluded.", "{n} whole tests were excluded.", flow.excluded.tests
+            "Staff excluded {n} whole test.", "Staff excluded {n} whole tests.", flow.excluded.tests
         )
     if not readings and not flow.excluded.tests:
         yield say("Staff excluded no reading and no test.")
     if flow.accepted:
         yield say.plural(
-            "{n} test was accepted after review.",
-            "{n} tests were accepted after review.",
+            "Staff accepted {n} test after review.",
+            "Staff accepted {n} tests after review.",
             flow.accepted,
         )
     if flow.held.tests:
-        yield say.plural("{n} test is still held.", "{n} tests are still held.", flow.held.tests)
+        yield say.plural(
+            "A decision on {n} test is still open.",
+            "Decisions on {n} tests are still open.",
+            flow.held.tests,
+        )

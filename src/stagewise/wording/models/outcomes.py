@@ -12,16 +12,13 @@ from stagewise.kinds import model_kind
 from stagewise.messages import translatable
 from stagewise.wording.language import MISSING, Language
 from stagewise.wording.models.common import capitalised, label, quantity, scale_for, time_name
+from stagewise.wording.models.over_time import HOLM
 from stagewise.wording.prose import Prose, TextTable, sentences
 
 MOST_IN_DETAIL = 6
 """With more outcomes than this, the overview stands for them unless more is asked for."""
 ANY_OUTCOME = "\ue000"
 """Stands for the outcome's name in text that may hold for several outcomes. No font has it."""
-_HOLM = (
-    "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian "
-    "Journal of Statistics, 6(2), 65–70."
-)
 _EFFECTS = {
     "change": translatable("Change"),
     "difference": translatable("Difference in change"),
@@ -83,7 +80,11 @@ def outcome_names(result: OutcomesResult, say: Language) -> str:
     outcomes = result.settings.outcomes
     if len(outcomes) > 4:
         return say("{n} outcomes", n=len(outcomes))
-    return say.join(quantity(result.settings, outcome).name for outcome in outcomes)
+    return say.join(short_name(result, outcome) for outcome in outcomes)
+
+
+def short_name(result: OutcomesResult, outcome: str) -> str:
+    return quantity(result.settings, outcome).name.removesuffix(" (%)")
 
 
 def unnamed(result: Result[OutcomeSettings]) -> Result[OutcomeSettings]:
@@ -99,13 +100,13 @@ def describe(result: OutcomesResult, say: Language) -> Prose:
     names = outcome_names(result, say)
     paragraphs = []
     if len(parts) <= MOST_IN_DETAIL:
-        paragraphs = [wording.describe(part, say).headline for part in parts.values()]
-        if result.settings.kind != "reliability":
-            lead = say("Each outcome by itself, without that adjustment:")
-            paragraphs[0] = f"{lead} {paragraphs[0]}"
+        paragraphs = _each_by_itself(
+            [wording.describe(p, say).headline for p in parts.values()], say
+        )
     methods = [
-        say("Each outcome Y was analysed by itself: {outcomes}.", outcomes=say.join(parts, 100)),
-        _said_once({name: told.methods for name, told in general.items()}, say),
+        say("Each outcome Y was analysed by itself: {outcomes}.", outcomes=say.join(parts, 100))
+        + " "
+        + said_once({name: told.methods for name, told in general.items()}, say, "\n"),
         say(
             "In the overview, the p values were adjusted across the outcomes by Holm's (1979) "
             "method, and the intervals were not."
@@ -118,19 +119,31 @@ def describe(result: OutcomesResult, say: Language) -> Prose:
         " ".join(_headline(result, lines, say)),
         paragraphs,
         [_overview(result, lines, say), *_stacked_tables(general, names, say)],
-        " ".join(methods).replace(ANY_OUTCOME, "Y"),
-        [*dict.fromkeys(references), _HOLM],
+        "\n".join(methods).replace(ANY_OUTCOME, "Y"),
+        [*dict.fromkeys(references), HOLM],
     )
+
+
+def _each_by_itself(headlines: Sequence[str], say: Language) -> list[str]:
+    """The remarks that all outcomes share follow once."""
+    split = [sentences(headline) for headline in headlines]
+    shared = [text for text in split[0][1:] if all(text in own for own in split)]
+    first, *others = (" ".join(text for text in own if text not in shared) for own in split)
+    lead = say("Each outcome by itself, with no adjustment for their number:")
+    last = [say("For every outcome: {text}", text=" ".join(shared))] if shared else []
+    return [f"{lead} {first}", *others, *last]
 
 
 def _headline(result: OutcomesResult, lines: Sequence[Line], say: Language) -> Iterator[str]:
     def names(chosen: Sequence[Line]) -> str:
-        return say.join([quantity(result.settings, line.row.outcome).name for line in chosen], 6)
+        return say.join([short_name(result, line.row.outcome) for line in chosen], 6)
 
     def with_estimate(line: Line) -> str:
         outcome = quantity(result.settings, line.row.outcome)
-        p = say.p_is(line.row.p_holm)
-        return f"{outcome.name} ({outcome.of(line.estimate)} {line.interval}, {p})"
+        name, estimate = short_name(result, line.row.outcome), outcome.of(line.estimate)
+        if name != outcome.name:
+            estimate = say("{number} percentage points", number=line.estimate)
+        return f"{name} ({estimate} {line.interval}, {say.p_is(line.row.p_holm)})"
 
     estimated = [line for line in lines if line.estimate != MISSING]
     tested = [line for line in estimated if line.row.p_holm >= 0 and line.row.effect != "icc"]
@@ -204,7 +217,7 @@ def _span(result: OutcomesResult, say: Language) -> str:
             )
             text = say("Changes are from {before} to {after}.", before=before, after=after)
             spans[label(result.settings, outcome)] = text
-    return _said_once(spans, say)
+    return said_once(spans, say)
 
 
 def _stacked_tables(general: Mapping[str, Prose], names: str, say: Language) -> list[TextTable]:
@@ -223,7 +236,7 @@ def _stacked_tables(general: Mapping[str, Prose], names: str, say: Language) -> 
             rows.append([capitalised(name), *[""] * (len(table.header) - 1)])
             rows += ([cell.replace(ANY_OUTCOME, name) for cell in row] for row in table.rows)
         about = names if len(tables) == len(general) else say.join(tables, 4)
-        note = _said_once({name: table.note for name, table in tables.items()}, say)
+        note = said_once({name: table.note for name, table in tables.items()}, say)
         stacked.append(
             replace(
                 first,
@@ -237,7 +250,7 @@ def _stacked_tables(general: Mapping[str, Prose], names: str, say: Language) -> 
     return stacked
 
 
-def _said_once(texts: Mapping[str, str], say: Language) -> str:
+def said_once(texts: Mapping[str, str], say: Language, between: str = " ") -> str:
     """What holds for all outcomes, then what holds for some, under their names."""
     holders: dict[str, list[str]] = {}
     for name, text in texts.items():
@@ -248,5 +261,9 @@ def _said_once(texts: Mapping[str, str], say: Language) -> str:
         shared.setdefault(tuple(names), []).append(sentence)
     parts = [" ".join(shared.pop(tuple(texts)))]
     for some, said in shared.items():
-        parts.append(say("For {outcomes}: {text}", outcomes=say.join(some), text=" ".join(said)))
-    return " ".join(filter(None, parts))
+        own = " ".join(said).replace(ANY_OUTCOME, some[0] if len(some) == 1 else ANY_OUTCOME)
+        is_named = ANY_OUTCOME in said[0] and len(some) == 1
+        parts.append(
+            own if is_named else say("For {outcomes}: {text}", outcomes=say.join(some), text=own)
+        )
+    return between.join(filter(None, parts))

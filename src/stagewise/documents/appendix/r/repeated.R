@@ -1,0 +1,135 @@
+# ---- Repeated measures: a mixed model with a mean for each group and time ----
+
+fit_mixed <- function(rows, covariance) {
+  fixed <- c(if (nlevels(rows$group) > 1) "group * time" else "time", roles(rows, "c"))
+  with_term <- function(term) reformulate(c(fixed, term), "outcome")
+  switch(covariance,
+    unstructured = mmrm::mmrm(with_term("us(time | subject)"), rows, optimizer = "nlminb",
+                              method = "Kenward-Roger", vcov = "Kenward-Roger-Linear"),
+    robust = mmrm::mmrm(with_term("cs(time | subject)"), rows, optimizer = "nlminb",
+                        method = "Satterthwaite", vcov = "Empirical-Bias-Reduced"),
+    random_intercept = lmerTest::lmer(with_term("(1 | subject)"), rows)
+  )
+}
+
+redo_repeated <- function(rows, covariance) {
+  if (is.null(rows$group)) rows$group <- factor("")
+  groups <- levels(rows$group)
+  times <- levels(rows$time)
+  counts <- table(rows$group, rows$time)
+  # mmrm's optimiser wants an outcome of moderate size. The estimates are scaled back below.
+  unit <- sd(rows$outcome)
+  scaled <- rows
+  scaled$outcome <- rows$outcome / unit
+  model <- suppressMessages(fit_mixed(scaled, covariance))
+  means <- suppressMessages(emmeans::emmeans(
+    model, c("time", if (length(groups) > 1) "group"), data = scaled, cov.keep = character(),
+    lmer.df = "satterthwaite", lmerTest.limit = Inf, nesting = NULL
+  ))
+  beta <- if (covariance == "random_intercept") lme4::fixef(model) else na.omit(coef(model))
+  of_group <- diag(length(groups))
+  of_time <- diag(length(times))
+  since_first <- function(each) each[-1, , drop = FALSE] - each[rep(1, nrow(each) - 1), ]
+  average <- function(each) rbind(colMeans(each))
+
+  t_test <- function(group, time) {
+    found <- contrasts_of(means, kronecker(rbind(group), rbind(time)))
+    t_table(unit * found$estimate, unit * found$std_error, found$df)
+  }
+  f_test <- function(group, time) {
+    weights <- kronecker(rbind(group), rbind(time)) %*% means@linfct[, !is.na(means@bhat)]
+    test <- if (covariance == "random_intercept") {
+      lmerTest::contestMD(model, weights)[c("F value", "NumDF", "DenDF")]
+    } else {
+      mmrm::df_md(model, weights)[c("f_stat", "num_df", "denom_df")]
+    }
+    spread <- weights %*% as.matrix(vcov(model))[names(beta), names(beta)] %*% t(weights)
+    found <- f_table(unit * drop(weights %*% beta), unit^2 * spread, test[[1]], test[[2]], test[[3]])
+    # With robust errors, stagewise corrects an F test of several contrasts as no package does.
+    cbind(found, redone = covariance != "robust" || nrow(weights) == 1)
+  }
+  # The groups that have values at the first time and at a later one.
+  seen_at <- function(time) which(counts[, 1] > 0 & counts[, time] > 0)
+  later <- Filter(function(time) length(seen_at(time)) > 0, seq_along(times)[-1])
+  change <- function(time) of_time[time, ] - of_time[1, ]
+
+  tables <- list(
+    mixed_means = data.frame(group = rep(groups, each = length(times)), level = times,
+                             t_test(of_group, of_time)),
+    changes = stack_rows(later, function(time) {
+      each <- of_group[seen_at(time), , drop = FALSE]
+      weights <- rbind(average(each), if (length(groups) > 1) each)
+      data.frame(group = c("", if (length(groups) > 1) groups[seen_at(time)]),
+                 level = times[time], t_test(weights, change(time)))
+    })
+  )
+  if (all(counts > 0)) {
+    tests <- list(time = list(average(of_group), since_first(of_time)))
+    if (length(groups) > 1) {
+      tests$group <- list(since_first(of_group), average(of_time))
+      tests$`group:time` <- list(since_first(of_group), since_first(of_time))
+    }
+    tables$mixed_tests <- stack_rows(names(tests), function(term) {
+      cbind(term, do.call(f_test, tests[[term]]))
+    })
+  }
+  if (covariance == "random_intercept" && (length(groups) == 1 || any(counts == 0))) {
+    found <- suppressMessages(anova(model))
+    tables$mixed_tests <- data.frame(term = rownames(found), statistic = found$`F value`,
+                                     df = found$NumDF, error_df = found$DenDF,
+                                     p_value = found$`Pr(>F)`)
+  }
+  tables$change_tests <- stack_rows(later, function(time) {
+    each <- of_group[seen_at(time), , drop = FALSE]
+    if (nrow(each) > 1) cbind(level = times[time], f_test(since_first(each), change(time)))
+  })
+  last <- max(later)
+  if (length(seen_at(last)) > 1) {
+    tables$pairs <- pairs_of(groups[seen_at(last)], function(weights) {
+      t_test(weights %*% of_group[seen_at(last), ], change(last))
+    })
+  }
+  if (length(roles(rows, "c"))) {
+    terms <- terms_of(rows, roles(rows, "c"))
+    found <- coef(summary(model))[terms$name, , drop = FALSE]
+    tables$covariates <- cbind(terms[c("column", "level")], t_table(
+      unit * found[, "Estimate"], unit * found[, "Std. Error"], found[, "df"]
+    ))
+  }
+  # mmrm's sandwich gives the only value of a cell no error, and stagewise the model's own.
+  if (covariance == "robust" && any(counts == 1)) {
+    tables <- lapply(tables, function(table) {
+      if ("estimate" %in% names(table)) table[vapply(table, is.character, NA) | names(table) == "estimate"]
+    })
+    tables <- Filter(Negate(is.null), tables)
+  }
+  c(lapply(tables, within_tolerance, ITERATED), repeated_anova(rows))
+}
+
+# The classical ANOVA, of the subjects who have every value.
+repeated_anova <- function(rows) {
+  values <- tapply(rows$outcome, rows[c("subject", "time")], identity)
+  group <- rows$group[match(rownames(values), rows$subject)]
+  group <- droplevels(group[complete.cases(values)])
+  values <- values[complete.cases(values), , drop = FALSE]
+  if (nrow(values) < nlevels(group) + ncol(values)) return(list())
+  model <- if (nlevels(group) > 1) {
+    lm(values ~ group, contrasts = list(group = "contr.sum"))
+  } else {
+    lm(values ~ 1)
+  }
+  time <- data.frame(time = factor(seq_len(ncol(values))))
+  found <- car::Anova(model, idata = time, idesign = ~time, type = 3)
+  found <- suppressWarnings(summary(found, multivariate = FALSE))
+  tests <- unclass(found$univariate.tests)
+  table <- data.frame(term = rownames(tests), sum_sq = tests[, 1], df = tests[, 2],
+                      error_sum_sq = tests[, 3], error_df = tests[, 4], statistic = tests[, 5],
+                      p_value = tests[, 6])
+  if (ncol(values) == 2) return(list(anova = table))
+  corrected <- found$pval.adjustments
+  table$p_value_gg <- corrected[match(table$term, rownames(corrected)), 2]
+  list(anova = table, sphericity = data.frame(
+    mauchly_w = found$sphericity.tests[1, 1], p_value = found$sphericity.tests[1, 2],
+    epsilon_gg = corrected[1, 1]
+  ))
+}

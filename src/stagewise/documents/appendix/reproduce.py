@@ -1,0 +1,198 @@
+"""reproduce.R and the coded rows that it reads, so that a co-author can check the models in R.
+
+The script is the R files beside this module that the study needs, then a few calls for each model.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.resources import files
+
+import pandas as pd
+
+from stagewise.analysis.models.outcomes import OutcomesResult
+from stagewise.analysis.result import UsedRows
+from stagewise.analysis.study import AnyResult
+from stagewise.documents.appendix import r_text
+from stagewise.documents.appendix.r_text import call, literal, named, string, vector
+from stagewise.documents.csv_file import csv
+
+_HEAD = """\
+# Redoes the appendix's models in R, from the coded rows in the folder `data`:
+#
+#   Rscript reproduce.R
+#
+# It prints R's figures above stagewise's, names what it does not redo, and ends with an error
+# if a figure differs. The functions come first, and the analyses at the end.
+"""
+_THRESHOLDS = (
+    "The curves, thresholds and gas results are not redone: the models take them as given."
+)
+# The columns that say which row of a table is which.
+_KEYS = (
+    "outcome", "term", "test", "method", "criterion", "type", "trial", "first", "second", "column",
+    "predictor", "times", "form", "power", "degree", "group", "other", "level",
+)  # fmt: skip
+_CURVE = ("model", "steps", "coefficients", "covariates")
+# Lists of rows and points of figures, where there is no estimate to check.
+_NO_RESULTS = {
+    "dropped", "imputations", "curve", "curves", "slices", "roc", "data_points", "observed",
+    "observations", "groups", "baseline", "totals", "weights",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Redo:
+    """How R redoes one kind of result. The last of `sources` defines `redo_<its name>`."""
+
+    sources: Sequence[str]
+    tables: Sequence[str]
+    packages: Sequence[str] = ()
+    arguments: Mapping[str, str] = field(default_factory=dict)
+
+
+def _redo(result: AnyResult) -> Redo:
+    tables, kind = result.tables, result.settings.kind
+    if kind == "describe":
+        return Redo([kind], ["characteristics"])
+    if kind == "agreement":
+        return Redo([kind], ["agreement"])
+    if kind == "reliability":
+        return Redo([kind], ["summary", "icc", "trials", "agreement"])
+    if kind == "change":
+        compared = ["paired", "tests", "differences", "pairs", "adjusted_means", "covariates"]
+        return Redo(["over_time", kind], compared, ["emmeans"] * ("tests" in tables))
+    if kind == "logistic":
+        method = tables["coefficients"]["method"].iloc[0]
+        sources = ["clusters"] * (method == "cluster_robust") + [kind]
+        compared = ["coefficients", "predictor_tests", "fit"]
+        return Redo(sources, compared, ["MASS"], {"method": string(method)})
+    if "mixed_model" in tables:
+        covariance = tables["mixed_model"]["covariance"].iloc[0]
+        return Redo(
+            ["over_time", "repeated"],
+            ["mixed_tests", "mixed_means", "changes", "change_tests", "pairs", "covariates",
+             "anova", "sphericity"],
+            ["lmerTest" if covariance == "random_intercept" else "mmrm", "emmeans", "car"],
+            {"covariance": string(covariance)},
+        )  # fmt: skip
+    model = tables["model"]
+    degrees = {key: literal(int(model[key].iloc[0])) for key in ("degree", "max_degree")}
+    if kind == "trend":
+        scores = {"scores": vector(tables["levels"]["score"].tolist())}
+        compared = ["levels", "anova", "components", *_CURVE]
+        return Redo(["polynomial", "independent"], compared, [], scores | degrees)
+    clustered, products = "n_subjects" in model, bool(tables["steps"]["degree"].isna().any())
+    form = {"products": literal(products), "clustered": literal(clustered)}
+    return Redo(["clusters"] * clustered + [kind], _CURVE, [], degrees | form)
+
+
+@dataclass
+class _Script:
+    sources: list[str] = field(default_factory=lambda: ["checking"])
+    packages: set[str] = field(default_factory=set)
+    lines: list[str] = field(default_factory=list)
+    data: dict[str, bytes] = field(default_factory=dict)
+
+    def model(self, title: str, stem: str, result: AnyResult) -> str:
+        """Adds the lines that read the rows, and returns the call that checks the model."""
+        if not result.tables or result.rows is None:
+            why = "stagewise could not run this analysis, so there is nothing to redo."
+            return call("cannot_redo", [string(title), string(why)])
+        redo = _redo(result)
+        self.sources += redo.sources
+        self.packages.update(redo.packages)
+        self._read("rows", f"{stem}.csv", result.rows)
+        function = f"redo_{redo.sources[-1]}"
+        refit = call(function, ["rows", *named(redo.arguments)])
+        if "imputations" in result.tables:
+            self._read("imputed", f"{stem}.imputed.csv", _imputed(result, result.rows))
+            refit = call("redo_imputed", ["rows", "imputed", function, *named(redo.arguments)])
+        return _check(title, refit, result.tables, redo.tables)
+
+    def outcomes(self, title: str, stem: str, result: OutcomesResult) -> str:
+        self.sources.append("overview")
+        self.lines.append("results <- list()")
+        effects = {}
+        for number, (outcome, part) in enumerate(result.parts.items(), 1):
+            check = self.model(f"{title}, {outcome}", f"{stem}.{number}", part)
+            self.lines.append(
+                f"results[[{string(outcome)}]] <- {check}" if part.headline else check
+            )
+            effects |= {outcome: part.headline.effect} if part.headline else {}
+        if not effects:
+            return ""
+        overview = result.tables["overview"].dropna(subset="estimate")
+        refit = call("redo_overview", ["results", vector(effects.values())])
+        return _check(title, refit, {"overview": overview}, ["overview"])
+
+    def _read(self, variable: str, file: str, rows: UsedRows) -> None:
+        """Rows are sorted by their values: the file's own order may be that of the names."""
+        frame = rows.frame.sort_values(list(rows.frame), kind="stable")
+        headings = {role: rows.headings.get(role, role) for role in frame} | (
+            {"subject": "subject"} if "subject" in frame else {}
+        )
+        self.data[file] = csv(frame.set_axis(list(headings.values()), axis="columns"))
+        levels = {
+            role: vector(frame[role].cat.categories.astype(str))
+            for role in frame
+            if frame[role].dtype == "category" and role != "subject"
+        }
+        columns = call("c", named({role: string(name) for role, name in headings.items()}))
+        read = call("read_rows", [string(file), columns, call("list", named(levels))])
+        self.lines.append(f"{variable} <- {read}")
+
+
+def _imputed(result: AnyResult, rows: UsedRows) -> UsedRows:
+    drawn = result.tables["imputations"]
+    frame = drawn[["subject", "imputation"]].assign(
+        time=drawn["level"].astype(rows.frame["time"].dtype), outcome=drawn["value"]
+    )
+    return UsedRows(frame, rows.headings)
+
+
+def _check(
+    title: str, refit: str, tables: Mapping[str, pd.DataFrame], redone: Sequence[str]
+) -> str:
+    ours = {
+        name: r_text.data_frame(_comparable(tables[name]), _KEYS)
+        for name in redone
+        if name in tables and len(tables[name])
+    }
+    others = [
+        name
+        for name, table in tables.items()
+        if name not in {*redone, *_NO_RESULTS} and "subject" not in table and len(table)
+    ]
+    arguments = {"r": refit, "stagewise": call("list", named(ours)), "not_redone": vector(others)}
+    return call("check", [string(title), *named(arguments)])
+
+
+def _comparable(table: pd.DataFrame) -> pd.DataFrame:
+    """Without the rows that give the same test or model in a further form."""
+    for column, form in [("form", "orthonormal"), ("weighting", "unweighted")]:
+        if column in table:
+            table = table[table[column] != form]
+    # R drops a predictor alone, and stagewise together with its square.
+    return table[~table["with_powers"]] if "with_powers" in table else table
+
+
+def reproduction(analyses: Mapping[str, AnyResult | None]) -> dict[str, bytes]:
+    """By path in the appendix's folder. None stands for a lactate analysis."""
+    script = _Script()
+    for number, (name, result) in enumerate(analyses.items(), 1):
+        script.lines.append(f"\n# ---- Section {number} ----\n")
+        # Not every R can open a file whose name has other letters.
+        stem = name if name.isascii() else f"section.{number}"
+        if result is None:
+            check = call("cannot_redo", [string(name), string(_THRESHOLDS)])
+        elif isinstance(result, OutcomesResult):
+            check = script.outcomes(name, stem, result)
+        else:
+            check = script.model(name, stem, result)
+        script.lines.append(check)
+    folder = files(__package__) / "r"
+    sources = [(folder / f"{name}.R").read_text("ascii") for name in dict.fromkeys(script.sources)]
+    need = f"need({vector(sorted(script.packages))})"
+    text = "\n".join([_HEAD, *sources, need, *script.lines, "\nfinish()\n"])
+    data = {f"data/{file}": content for file, content in script.data.items()}
+    return {"reproduce.R": text.encode("ascii"), **data}

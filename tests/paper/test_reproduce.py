@@ -1,0 +1,180 @@
+import os
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from appendices import NAMES, drafted
+from pages import lab, stage_rows
+from support import ROOT, reference, write_files
+
+from stagewise.documents.appendix.r_text import string
+
+needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs Rscript")
+EXAMPLES = sorted(path.parent.name for path in ROOT.glob("examples/*/stagewise.yaml"))
+ODD_GROUPS = ['a"); stop("ran', "=1+1", "Økt\\ `2` 🚴"]
+
+
+def written(spec, folder, name="paper"):
+    for path, content in drafted(spec, name).files.items():
+        if path.endswith((".R", ".csv")):
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(content)
+    return folder / name / "reproduce.R"
+
+
+def run(script, **environment):
+    done = subprocess.run(
+        ["Rscript", script], capture_output=True, check=False, env=os.environ | environment
+    )
+    return done.returncode, (done.stdout + done.stderr).decode(errors="replace")
+
+
+def figures_that_agree(script, **environment):
+    status, output = run(script, **environment)
+    assert status == 0, output[-3000:]
+    return int(re.search(r"All (\d+) figures that were redone agree", output)[1]), output
+
+
+def study(folder, analyses, groups=("A", "B", "C"), each=8):
+    """Three visits, of which some are missed, in people who respond unequally."""
+    random = np.random.default_rng(3)
+    rows = []
+    for person in range(each * len(groups)):
+        level, response, age = random.normal([250, 8, 30], [30, 6, 5])
+        for week in (0, 4, 10):
+            watts = level + response * week / 5 * (1 + person % 2) + random.normal(0, 6)
+            rows.append(
+                {
+                    "rider": f"Rider {person}",
+                    "arm": groups[person % len(groups)],
+                    "week": week,
+                    "age": round(age),
+                    "sex": "fm"[person % 5 % 2],
+                    "watts": np.nan if week and random.random() < 0.08 else round(watts, 1),
+                    "oxygen": round(14 * watts + random.normal(0, 120)),
+                    "field": round(1.05 * watts + random.normal(0, 9), 1),
+                    "hurt": int(random.random() < 0.2 + (age > 30) / 2),
+                    "old": int(round(age) > 30),
+                    "diagnosis": "asthma",
+                }
+            )
+    spec = (
+        "data:\n  all: {file: rows.csv}\n  first: {from: all, where: {week: 0}}\n"
+        "  few: {from: all, where: {sex: m}}\n"
+        f"analyses:\n{analyses}reports: {{paper: {{kind: appendix}}}}\n"
+    )
+    return write_files(folder, spec=spec, rows=pd.DataFrame(rows).to_csv(index=False))
+
+
+TREND = "kind: trend, subject: rider, predictor: week"
+CHANGE = "kind: change, subject: rider, time: week, before: 0, after: 10"
+EVERY_KIND = f"""\
+  who: {{kind: describe, data: all, subject: rider, columns: [age, sex, watts], group: arm}}
+  course: {{{TREND}, data: all, outcome: [watts, oxygen], group: arm, covariates: [age, sex]}}
+  alike: {{{TREND}, data: all, outcome: watts, group: arm, covariance: random_intercept}}
+  one: {{{TREND}, data: all, outcome: watts, covariance: random_intercept}}
+  small: {{{TREND}, data: few, outcome: [watts, oxygen], group: arm}}
+  gain: {{{CHANGE}, data: all, outcome: [watts, oxygen], group: arm, covariates: age}}
+  two: {{{CHANGE}, data: all, outcome: [watts, oxygen], group: sex}}
+  plain: {{{CHANGE}, data: all, outcome: [watts, oxygen]}}
+  again: {{kind: reliability, data: all, subject: rider, time: week, trials: [0, 4, 10],
+    outcome: [watts, oxygen]}}
+  against: {{kind: agreement, data: all, subject: rider, criterion: watts, methods: [field]}}
+  among: {{kind: agreement, data: first, methods: [watts, field]}}
+  line: {{kind: polynomial, data: first, outcome: oxygen, predictors: watts, degree: 1}}
+  curve: {{kind: polynomial, data: first, outcome: oxygen, predictors: watts, degree: 3,
+    covariates: [age, sex]}}
+  nested: {{kind: polynomial, data: all, subject: rider, outcome: oxygen, predictors: watts}}
+  surface: {{kind: polynomial, data: first, outcome: oxygen, predictors: [watts, age]}}
+  odds: {{kind: logistic, data: first, outcome: hurt, event: 1, predictors: [age, sex]}}
+  often: {{kind: logistic, data: all, subject: rider, outcome: hurt, event: 1, predictors: age}}
+  counted: {{kind: logistic, data: first, outcome: hurt, event: 1, predictors: sex, counts: age}}
+  apart: {{kind: logistic, data: first, outcome: old, event: 0, predictors: age}}
+"""
+
+
+@needs_r
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_r_agrees_with_each_example(tmp_path, example):
+    folder = shutil.copytree(
+        ROOT / "examples" / example, tmp_path / "in", ignore=shutil.ignore_patterns("reports")
+    )
+    if example == "cycling-study":
+        shutil.copy(reference("cyclingStudy.xlsx"), folder)
+    count, output = figures_that_agree(written(folder / "stagewise.yaml", tmp_path, "supplement"))
+    assert count > 20 or "thresholds and gas results are not redone" in output
+
+
+@needs_r
+def test_r_agrees_with_every_kind_of_model(tmp_path):
+    count, output = figures_that_agree(written(study(tmp_path, EVERY_KIND), tmp_path))
+    assert count > 1500
+    assert "could not run" not in output and "need the package logistf" in output
+    assert len(re.findall(r"^\w+: overview$", output, re.MULTILINE)) == 6
+
+
+@needs_r
+def test_r_pools_imputed_thresholds_as_we_do(tmp_path):
+    curve = {100: 1.0, 150: 1.1, 200: 1.6, 250: 3.1, 300: 6.2}
+    rows = ""
+    for index, name in enumerate(2 * NAMES):
+        rows += stage_rows(f"{name}{index}", 1, curve, 1 + index / 20, f",{index % 2}")
+        later = curve | {250: 2.5, 300: 3.7 if index < 2 else 4.6 + index % 5 / 3}
+        rows += stage_rows(f"{name}{index}", 2, later, 1 + index / 20, f",{index % 2}")
+    top = """\
+  gain: {kind: change, data: lactate, outcome: lt2, time: test, before: 1, after: 2, group: arm}
+reports: {paper: {kind: appendix}}
+"""
+    count, output = figures_that_agree(written(lab(tmp_path, rows, "", top, ",arm"), tmp_path))
+    assert count > 40 and "imputed values are taken from the data folder" in output
+
+
+@needs_r
+def test_the_script_fails_where_a_figure_or_a_row_is_altered(tmp_path):
+    analysis = f"  gain: {{{CHANGE}, data: all, outcome: watts}}\n"
+    script = written(study(tmp_path, analysis), tmp_path / "a folder")
+    text = script.read_text()
+    assert figures_that_agree(script)[0] > 10
+
+    ours = re.findall(r"conf_low = c\((-?[\d.]+)\)", text)[-1]
+    script.write_text(text.replace(ours, str(float(ours) * 1.0001)))
+    status, output = run(script)
+    assert status == 1 and "gain: paired, conf_low" in output and "1 of " in output
+
+    script.write_text(text)
+    rows = pd.read_csv(data := script.parent / "data" / "gain.csv")
+    rows.loc[0, "watts"] += 1
+    rows.to_csv(data, index=False)
+    assert run(script)[0] == 1
+
+    script.write_text(text.replace("need(c())", 'need(c("stats", "absent1", "absent2"))'))
+    status, output = run(script)
+    assert status == 1 and "These packages are missing: absent1, absent2." in output
+
+
+@needs_r
+def test_users_text_stays_text_in_any_locale(tmp_path):
+
+    analyses = (
+        f"  Øvelse: {{{TREND}, data: all, outcome: watts, group: arm}}\n"
+        f"  gain: {{{CHANGE}, data: all, outcome: watts, group: arm}}\n"
+    )
+    script = written(study(tmp_path, analyses, ODD_GROUPS), tmp_path)
+    assert ",'=1+1" in (script.parent / "data" / "gain.csv").read_text("utf-8")
+    assert figures_that_agree(script, LC_ALL="C")[0] > 200
+
+
+def test_a_string_holds_nothing_that_could_end_it():
+    assert string('a"\\\nø') == r'"a\U{22}\U{5c}\U{a}\U{f8}"'
+
+
+def test_the_rows_hold_only_what_the_model_uses(tmp_path):
+    analysis = f"  gain: {{{CHANGE}, data: all, outcome: watts, group: arm, covariates: age}}\n"
+    script = written(study(tmp_path, analysis), tmp_path)
+    (data,) = (script.parent / "data").iterdir()
+    rows = pd.read_csv(data)
+    assert set(rows) == {"subject", "watts", "week", "arm", "age"}
+    assert rows["subject"].str.fullmatch(r"P\d\d").all() and rows["subject"].is_monotonic_increasing
