@@ -4,7 +4,7 @@ Those who improve most are the ones who outgrow the protocol, so leaving them ou
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -27,6 +27,7 @@ from stagewise.spec.lactate import LactateSettings
 _OUT_OF_RANGE = {"not_reached", "curve_not_reaching", "above_from_start", "slope_not_met"}
 # As a share of the tested range: past this, the curve's prior says more than its samples.
 FAR = 0.3
+_FIRST_PART = 0.25
 _ONWARD = np.linspace(0, 1, 41)[1:]
 
 
@@ -74,10 +75,17 @@ def _continued(stages: Stages, beyond: OutOfRangeError) -> tuple[Floats, bool]:
     end, reach = (first, -0.9 * first) if below else (last, last - first)
     grid = np.sort(np.concatenate([stages.grid, end + reach * _ONWARD]))
 
-    def mean_curve(loads: Floats) -> Floats:
-        return stages.model.at(stages.scaled(loads))
+    def continued(curves: Callable[[Floats], Floats], loads: Floats) -> Floats:
+        """The model expects a test to start on the flat, so backwards it would level off too soon.
+        There, a straight line carries on the curve's first part.
+        """
+        t = stages.scaled(loads)
+        values = curves(np.append(np.maximum(t, 0), [0, _FIRST_PART]))
+        slope = (values[..., -1:] - values[..., -2:-1]) / _FIRST_PART
+        return values[..., :-2] + slope * np.minimum(t, 0)
 
-    curves = np.vstack([mean_curve(grid), stages.model.draw(stages.scaled(grid))])
+    mean_curve = partial(continued, stages.model.at)
+    curves = np.vstack([mean_curve(grid), continued(stages.model.draw, grid)])
     found = beyond.find(Curve("robust", mean_curve, grid, curves))[1:]
     outward = (found - end) / reach
     # A draw with no threshold on the longer curve has it somewhere further out, or at the far end.
