@@ -89,7 +89,12 @@ def main(count=200):
             error = rows[:, 1].std() / np.sqrt(len(rows))
             cells = [design, family, f"{share:.0%}", f"{1 - len(rows) / count:.0%}"]
             cells += [f"{bias:+.1f} ± {error:.1f}", f"{cover:.1%}"]
-            print("|", " | ".join([*cells, f"{plain_bias:+.1f}", f"{plain_cover:.1%}"]), "|", flush=True)
+            print(
+                "|",
+                " | ".join([*cells, f"{plain_bias:+.1f}", f"{plain_cover:.1%}"]),
+                "|",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

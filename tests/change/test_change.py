@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -228,3 +229,12 @@ def test_groups_coded_as_numbers_follow_their_columns_name():
 def test_the_headline_names_the_only_group_measured_twice():
     result = changed(long(post=POST[:4] + [None] * 9), group="g")
     assert "watts (a)" in prose(result).headline
+
+
+def test_the_sentence_and_its_table_quote_the_same_test():
+    rows = pd.read_csv(Path(__file__).with_name("one-group-unchanged.csv"))
+    result = changed(rows, time="t", group="g")
+    # t.test(c(0, 0, 0, 0), c(19, 12, 5, 28)): [-31.64, -0.36], p = 0.04733
+    row = text_table(result, "differences")["b − a"]
+    assert (row["95% CI"], row["p"]) == ("[−31.6, −0.4]", ".047")
+    assert "95% CI [−31.6, −0.4], p = .047" in prose(result).headline.replace("\xa0", " ")

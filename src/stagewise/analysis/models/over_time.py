@@ -1,7 +1,7 @@
 """What `change` and `trend` share: each row's group, every pair of groups, and the headline."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stagewise.analysis.models.design import Categorical, Factor, Recipe
-from stagewise.analysis.models.rows import Courses
-from stagewise.analysis.result import Headline
+from stagewise.analysis.models.imputation.cells import Outcome
+from stagewise.analysis.models.rows import Courses, Indices
+from stagewise.analysis.result import Headline, UsedRows
 from stagewise.data.table import Column, Floats
 
 _ESTIMATE = ["estimate", "conf_low", "conf_high", "p_value"]
@@ -36,18 +36,25 @@ def pairs_table(names: Sequence[str], t_tests: Callable[[Floats], pd.DataFrame])
     return table
 
 
-def covariates_table(
-    recipe: Recipe, factors: Sequence[Factor], t_tests: Callable[[Floats], pd.DataFrame]
-) -> dict[str, pd.DataFrame]:
-    """Their coefficients, if there are any. `t_tests` takes rows of weights on all coefficients."""
-    terms = [
-        {"column": factor.name, "level": level, "reference": levels[0]}
-        for factor in factors
-        for levels in [factor.levels if isinstance(factor, Categorical) else (None, None)]
-        for level in levels[1:]
-    ]
-    weights = np.eye(len(recipe.names))[recipe.columns(*factors)]
-    return {"covariates": pd.DataFrame(terms).join(t_tests(weights))} if terms else {}
+def used_rows(
+    outcome: Outcome,
+    rows: Indices,
+    roles: Mapping[str, tuple[Column | None, Sequence[str]]],
+    subject: Column | None,
+    covariates: pd.DataFrame,
+) -> UsedRows:
+    """`roles` has the column and levels of `time` and `group`. `covariates` follow `rows`."""
+    frame: dict[str, Any] = (
+        {"subject": np.array(subject.ids(), dtype=object)[rows]} if subject else {}
+    )
+    frame["outcome"], headings = outcome.measured(rows), {"outcome": outcome.column.name}
+    for role, (column, levels) in roles.items():
+        if column and len(levels) > 1:
+            frame[role] = pd.Categorical(np.array(column.labels(), dtype=object)[rows], levels)
+            headings[role] = column.name
+    for number, (name, values) in enumerate(covariates.items(), 1):
+        frame[f"c{number}"], headings[f"c{number}"] = values.array, str(name)
+    return UsedRows(pd.DataFrame(frame), headings)
 
 
 def total_changes(
@@ -70,7 +77,7 @@ def if_comparable(measured: pd.DataFrame, whole: pd.DataFrame) -> pd.DataFrame:
     return measured if same else pd.DataFrame()
 
 
-def _estimate(row: "pd.Series[Any]") -> tuple[float, float, float, float]:
+def estimate_of(row: "pd.Series[Any]") -> tuple[float, float, float, float]:
     return float(row.estimate), float(row.conf_low), float(row.conf_high), float(row.p_value)
 
 
@@ -80,7 +87,7 @@ def headline_of(totals: pd.DataFrame, subjects: int, sd: float) -> Headline | No
     groups_p = float(rows["p_value"].get("groups", math.nan))
     if "difference" in rows.index:
         row = rows.loc["difference"]
-        found = Headline("difference", subjects, *_estimate(row), groups=(row.group, row.other))
+        found = Headline("difference", subjects, *estimate_of(row), groups=(row.group, row.other))
     else:
-        found = Headline("change", subjects, *_estimate(rows.loc["change"]))
+        found = Headline("change", subjects, *estimate_of(rows.loc["change"]))
     return None if math.isnan(found.p_value) else replace(found, sd=sd, groups_p_value=groups_p)

@@ -1,12 +1,12 @@
 """The tables that `change` and `trend` share: every pair of groups, and the covariates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from stagewise.analysis.result import Result
 from stagewise.wording.language import Language
 from stagewise.wording.models.changes import Grouped, named_group
-from stagewise.wording.models.common import Scale, capitalised, degrees, interval, label
+from stagewise.wording.models.common import Scale, degrees, interval, label, term_name
 from stagewise.wording.prose import TextTable
 
 HOLM = (
@@ -23,6 +23,25 @@ def covariate_names(result: Result[Grouped]) -> list[str]:
         result.tables["covariates"]["column"].unique() if "covariates" in result.tables else []
     )
     return [label(result.settings, column) for column in columns]
+
+
+def adjustment_note(result: Result[Grouped], say: Language) -> str:
+    names = covariate_names(result)
+    return say("Adjusted for {covariates}.", covariates=say.join(names)) if names else ""
+
+
+def adjustment_sentence(result: Result[Grouped], say: Language) -> Iterator[str]:
+    if names := covariate_names(result):
+        yield say("This is adjusted for {covariates}.", covariates=say.join(names))
+
+
+def adjustment_method(result: Result[Grouped], say: Language) -> Iterator[str]:
+    if names := covariate_names(result):
+        yield say(
+            "It was adjusted for {covariates}; its means hold at the mean of a numeric covariate, "
+            "and count the levels of a categorical one equally.",
+            covariates=say.join(names),
+        )
 
 
 def several_pairs(result: Result[Grouped]) -> bool:
@@ -68,13 +87,6 @@ def pairs_table(
     return TextTable("pairs", title, header, rows, main=main).with_notes(*notes, adjusted)
 
 
-def covariate_term(row: Any, settings: Grouped, say: Language) -> str:
-    name = capitalised(label(settings, row.column))
-    if not isinstance(row.level, str):
-        return name
-    return f"{name}: " + say("{level} vs {reference}", level=row.level, reference=row.reference)
-
-
 def coefficient_cells(row: Any, say: Language) -> list[str]:
     """Under `coefficient_header`."""
     ends = interval(row.conf_low, row.conf_high, say)
@@ -88,5 +100,6 @@ def coefficient_header(say: Language) -> list[str]:
 def covariate_rows(result: Result[Grouped], say: Language) -> list[list[str]]:
     rows = result.tables["covariates"].itertuples() if "covariates" in result.tables else ()
     return [
-        [covariate_term(row, result.settings, say), *coefficient_cells(row, say)] for row in rows
+        [term_name(row.column, row, result.settings, say), *coefficient_cells(row, say)]
+        for row in rows
     ]

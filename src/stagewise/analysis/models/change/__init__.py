@@ -11,7 +11,14 @@ from stagewise.analysis.models.change.between import compare_groups
 from stagewise.analysis.models.change.paired import paired_change
 from stagewise.analysis.models.change.subjects import Paired, baseline_covariates, changes_table
 from stagewise.analysis.models.imputation.cells import imputations_table, with_stand_ins
-from stagewise.analysis.models.over_time import headline_of, if_comparable, total_changes
+from stagewise.analysis.models.outliers import wild_values
+from stagewise.analysis.models.over_time import (
+    headline_of,
+    if_comparable,
+    on_every_row,
+    total_changes,
+    used_rows,
+)
 from stagewise.analysis.models.roles import require_distinct
 from stagewise.analysis.models.rows import (
     check_reference,
@@ -42,13 +49,14 @@ def analyse(table: Table, settings: ChangeSettings) -> Result[ChangeSettings]:
     subject = subject_column(table, settings)
     assert subject, "`courses` has asked for one"
     require_distinct(outcome.column, time, subject)
+    group = group and on_every_row(group, subject, followed)
     rows = outcome.rows(subject, followed.subjects, time, times)
     changes = changes_table(followed, outcome, rows, grouped=group is not None)
     people = changes[["subject"]].assign(group=changes["group"] if group else "")
     paired = Paired(outcome, times, people, rows, None).only(changes["status"].isin(_ANALYSED))
     findings = list(followed.findings)
     if settings.covariates and group and paired.people["group"].nunique() > 1:
-        covariates = baseline_covariates(paired, settings, subject, group, followed)
+        covariates = baseline_covariates(paired, settings, group)
         adjustable = np.isin(paired.rows[:, 0], covariates.rows.kept)
         changes.loc[paired.people.index[~adjustable], "status"] = "no_covariate"
         paired = replace(paired.only(adjustable), covariates=covariates)
@@ -63,6 +71,7 @@ def analyse(table: Table, settings: ChangeSettings) -> Result[ChangeSettings]:
     findings += unreached(
         [outcome.column], (r for r, at in enumerate(time.labels()) if at in times)
     )
+    findings += wild_values([outcome.column], paired.rows.ravel(), settings)
 
     names = _group_names(paired, group, settings) if group else [""]
     completed, measured = paired.completed(), outcome.measured(paired.rows)
@@ -76,7 +85,9 @@ def analyse(table: Table, settings: ChangeSettings) -> Result[ChangeSettings]:
         tables["imputations"] = imputations_table(completed, measured, ids, times)
         tables |= _without_imputed(paired, names, group, tables["totals"])
     headline = headline_of(tables["totals"], len(paired.rows), float(completed[..., 0].std(ddof=1)))
-    used = paired.used_rows(time, group, names)
+    adjusting = paired.covariate_values().loc[paired.rows[:, 0].repeat(2)]
+    roles = {"time": (time, times), "group": (group, names)}
+    used = used_rows(outcome, paired.rows.ravel(), roles, subject, adjusting)
     return Result(settings, tables, (*findings, *remarks), rows=used, headline=headline)
 
 

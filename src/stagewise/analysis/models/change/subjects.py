@@ -9,9 +9,7 @@ import pandas as pd
 from stagewise.analysis.models.covariates import Covariates, read_covariates
 from stagewise.analysis.models.design import Recipe
 from stagewise.analysis.models.imputation.cells import Outcome
-from stagewise.analysis.models.over_time import on_every_row
 from stagewise.analysis.models.rows import Courses, Indices, Rows
-from stagewise.analysis.result import UsedRows
 from stagewise.data.table import Column, Floats
 from stagewise.spec.models import ChangeSettings
 
@@ -41,24 +39,8 @@ class Paired:
         factors = self.covariates.factors if self.covariates else ()
         adjusting = Recipe.of(*factors, intercept=False).matrix(self.covariate_values())
         group = pd.factorize(self.people["group"])[0]
-        return self.outcome.completed(self.rows, group, np.stack(2 * [adjusting], 1), self.times)
-
-    def used_rows(self, time: Column, group: Column | None, names: Sequence[str]) -> UsedRows:
-        frame = pd.DataFrame(
-            {
-                "subject": self.people["subject"].to_numpy().repeat(2),
-                "outcome": self.outcome.measured(self.rows).ravel(),
-                "time": pd.Categorical(len(self.rows) * list(self.times), self.times),
-            }
-        )
-        headings = {"outcome": self.outcome.column.name, "time": time.name}
-        if group:
-            frame["group"] = pd.Categorical(self.people["group"].to_numpy().repeat(2), names)
-            headings["group"] = group.name
-        roles = self.covariates.headings() if self.covariates else {}
-        for role, name in roles.items():
-            frame[role] = self.covariate_values()[name].array.repeat(2)
-        return UsedRows(frame, headings | roles)
+        self.outcome.require_enough_reached(self.rows, group, self.times)
+        return self.outcome.completed(self.rows, group, np.stack(2 * [adjusting], 1))
 
 
 def changes_table(
@@ -77,9 +59,6 @@ def changes_table(
     return table
 
 
-def baseline_covariates(
-    paired: Paired, settings: ChangeSettings, subject: Column, group: Column, followed: Courses
-) -> Covariates:
+def baseline_covariates(paired: Paired, settings: ChangeSettings, group: Column) -> Covariates:
     first = Rows(paired.outcome.table, paired.rows[:, 0], pd.DataFrame())
-    groups = on_every_row(group, subject, followed)
-    return read_covariates(first, settings, numeric=[paired.outcome.column], categorical=[groups])
+    return read_covariates(first, settings, numeric=[paired.outcome.column], categorical=[group])

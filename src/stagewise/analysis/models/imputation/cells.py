@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stagewise.analysis.models.imputation.chains import impute, overburdened_levels
+from stagewise.analysis.models.imputation.chains import Unreached, impute, overburdened_levels
 from stagewise.analysis.models.rows import Indices
 from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.censored import Censored, Draws
@@ -42,16 +42,10 @@ class Outcome:
         values[list(self.draws)] = np.nan
         return np.asarray(values[rows])
 
-    def completed(
-        self, rows: Indices, group: Indices, covariates: Floats, levels: Sequence[str]
-    ) -> Floats:
-        """`measured` once for each imputation. `rows` are subjects by levels, and `covariates`
-        have the columns of their design as a third axis.
-        """
-        values = self.measured(rows)
-        cells = np.argwhere(self.is_stand_in(rows)).tolist()
-        unreached = {(who, when): self.draws[rows[who, when]] for who, when in cells}
-        for level in overburdened_levels(values, unreached, group):
+    def require_enough_reached(self, rows: Indices, group: Indices, levels: Sequence[str]) -> None:
+        """`rows` are subjects by levels."""
+        unreached = self._unreached(rows)
+        for level in overburdened_levels(self.measured(rows), unreached, group):
             here = [draws for (_, when), draws in unreached.items() if when == level]
             raise CannotAnswerError(
                 "too_many_unreached",
@@ -60,9 +54,16 @@ class Outcome:
                 tested=int(np.sum(rows[:, level] >= 0)),
                 far=sum(draws.far for draws in here),
             )
-        groups = np.repeat(np.eye(group.max() + 1)[group, None], len(levels), axis=1)
+
+    def completed(self, rows: Indices, group: Indices, covariates: Floats) -> Floats:
+        """`measured` once for each imputation. `covariates` have their design as a third axis."""
+        groups = np.repeat(np.eye(group.max() + 1)[group, None], rows.shape[1], axis=1)
         scaled = covariates / np.maximum(np.abs(covariates).max(axis=(0, 1)), 1e-300)
-        return impute(values, unreached, np.dstack([groups, scaled]))
+        return impute(self.measured(rows), self._unreached(rows), np.dstack([groups, scaled]))
+
+    def _unreached(self, rows: Indices) -> Unreached:
+        cells = np.argwhere(self.is_stand_in(rows)).tolist()
+        return {(who, when): self.draws[rows[who, when]] for who, when in cells}
 
 
 def with_stand_ins(table: Table, column: Column) -> Outcome:

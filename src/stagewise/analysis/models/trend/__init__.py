@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from stagewise.analysis.models import regression_checks as checks
 from stagewise.analysis.models.imputation.cells import with_stand_ins
-from stagewise.analysis.models.repeats import require_independent
 from stagewise.analysis.models.roles import require_distinct
 from stagewise.analysis.models.rows import check_reference, complete_rows, subject_column, unreached
 from stagewise.analysis.models.trend.independent import independent_trend
@@ -40,17 +39,12 @@ def analyse(table: Table, settings: TrendSettings) -> Result[TrendSettings]:
             tested, rows, settings, levels, subject=subject, time=predictor, group=group
         )
         result = repeated_trend(followed, settings)
-        result = replace(result, rows=followed.used_rows(predictor, group))
     elif group:
         raise CannotAnswerError("nobody_repeats")
     else:
-        rows = complete_rows(table, [outcome, predictor, *filter(None, [subject])])
-        if not subject:
-            require_independent(rows, settings, [outcome, predictor])
-        tables, findings = independent_trend(
-            rows, settings, predictor, levels, rows.numbers(outcome)
+        result = independent_trend(
+            tested, rows, settings, levels, subject=subject, predictor=predictor
         )
-        result = Result(settings, tables | {"dropped": rows.dropped}, tuple(findings))
     filled = {name: frame for name, frame in result.tables.items() if len(frame.columns)}
     return replace(
         result,

@@ -1,18 +1,27 @@
 """Trend where each row is another subject: the one-way ANOVA, its components, and a curve."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from stagewise.analysis.models import hierarchy
-from stagewise.analysis.models.least_squares import ALPHA, critical_t, f_test, t_tests
-from stagewise.analysis.models.power_curve import LevelMeans, PowerCurve, fit_curve, level_means
+from stagewise.analysis.models.adjustment import Adjustment
+from stagewise.analysis.models.covariates import Covariates, covariates_table, read_covariates
+from stagewise.analysis.models.design import Recipe
+from stagewise.analysis.models.imputation.cells import Outcome, imputations_table
+from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.models.over_time import estimate_of, used_rows
+from stagewise.analysis.models.power_curve import PowerCurve, fit_curve, level_means
 from stagewise.analysis.models.regression_checks import fit_findings
-from stagewise.analysis.models.rows import Rows
+from stagewise.analysis.models.repeats import require_independent
+from stagewise.analysis.models.rows import Indices, Rows
+from stagewise.analysis.models.trend.adjusted import MOST_LEVELS, AdjustedMeans, Sample
+from stagewise.analysis.models.trend.one_way import PlainMeans, equal_spread, one_way_tables
 from stagewise.analysis.models.trend.scores import Levels
-from stagewise.analysis.result import CannotAnswerError, Finding
-from stagewise.data.table import Column, Floats
+from stagewise.analysis.result import CannotAnswerError, Finding, Headline, Result
+from stagewise.data.table import Column
 from stagewise.spec.models import TrendSettings
 
 _DEFAULT_MAX_DEGREE = 5
@@ -21,111 +30,117 @@ _SMALL_F = 2
 
 
 def independent_trend(
-    rows: Rows, settings: TrendSettings, predictor: Column, scale: Levels, values: Floats
+    outcome: Outcome,
+    rows: Rows,
+    settings: TrendSettings,
+    levels: Levels,
+    *,
+    subject: Column | None,
+    predictor: Column,
+) -> Result[TrendSettings]:
+    covariates = read_covariates(rows, settings, numeric=[outcome.column], categorical=[predictor])
+    rows = covariates.rows
+    if not subject:
+        adjusting = [rows.table.columns[factor.name] for factor in covariates.factors]
+        require_independent(rows, settings, [outcome.column, predictor, *adjusting])
+    level = pd.Index(levels.labels).get_indexer(rows.labels(predictor))
+    if len(set(level)) < len(levels.labels):
+        raise CannotAnswerError("level_without_groups", column=predictor.name)
+    order = np.lexsort((rows.numbers(outcome.column), level))
+    kept, level = rows.kept[order], level[order]
+    imputed = outcome.is_stand_in(kept)
+    if (imputed.any() or covariates.factors) and len(levels.labels) > MOST_LEVELS:
+        details = {"n": len(levels.labels), "most": MOST_LEVELS}
+        raise CannotAnswerError("too_many_levels_to_adjust", column=predictor.name, **details)
+    if imputed.any():
+        by_level = np.where(level[:, None] == np.arange(len(levels.labels)), kept[:, None], -1)
+        outcome.require_enough_reached(by_level, np.zeros_like(level), levels.labels)
+
+    measured = _sample(outcome, kept[~imputed], level[~imputed], levels, covariates)
+    sources = np.array(rows.sources())[order][~imputed].tolist()
+    tables, findings = _of_measured(measured, sources, predictor.name, settings)
+    if imputed.any():
+        sample = _sample(outcome, kept, level, levels, covariates)
+        means = AdjustedMeans(sample, predictor.name)
+        tables |= one_way_tables(sample, means) | {"without_imputed": tables["totals"]}
+        tables |= covariates_table(means.recipe, sample.covariates, means.fit.t_tests)
+        tables["totals"] = _totals(sample, predictor.name, tables["anova"])
+        ids = rows.ids(subject)[order] if subject else np.full(len(kept), None)
+        tables["imputations"] = imputations_table(
+            sample.outcomes[..., None], outcome.measured(kept)[:, None], ids, [""]
+        ).assign(level=np.tile(np.array(levels.labels)[level[imputed]], len(sample.outcomes)))
+    roles = {"time": (predictor, levels.labels)}
+    used = used_rows(outcome, kept, roles, subject, covariates.values.loc[kept])
+    headline = Headline("slope", len(kept), *estimate_of(tables["totals"].iloc[0]))
+    return Result(
+        settings,
+        tables | {"dropped": rows.dropped},
+        (*covariates.findings, *findings),
+        rows=used,
+        headline=replace(headline, sd=float(used.frame.outcome.std())),
+    )
+
+
+def _sample(
+    outcome: Outcome, kept: Indices, level: Indices, levels: Levels, covariates: Covariates
+) -> Sample:
+    values = covariates.values.loc[kept]
+    adjusting = Recipe.of(*covariates.factors, intercept=False).matrix(values)
+    outcomes = outcome.completed(kept[:, None], level, adjusting[:, None])[..., 0]
+    return Sample(levels, levels.scores[level], outcomes, covariates.factors, values)
+
+
+def _of_measured(
+    sample: Sample, sources: list[str], name: str, settings: TrendSettings
 ) -> tuple[dict[str, pd.DataFrame], list[Finding]]:
-    scores = pd.Series(scale.scores, scale.labels)[rows.labels(predictor)].to_numpy()
-    order = np.lexsort((values, scores))
-    x, y = scores[order], values[order]
+    x, (y,) = sample.scores, sample.outcomes
     levels = level_means(x, y)
     if not levels.within_df:
-        raise CannotAnswerError("one_row_per_level", column=predictor.name)
+        raise CannotAnswerError("one_row_per_level", column=name)
     max_degree = settings.max_degree or min(len(levels.scores) - 1, _DEFAULT_MAX_DEGREE)
-    curve = fit_curve(x, y, max_degree)
-    observations = hierarchy.observations(curve.model, np.array(rows.sources())[order].tolist())
+    adjustment = Adjustment(sample.covariates, sample.covariate_values)
+    curve = fit_curve(x, y, max_degree, name=name, adjustment=adjustment)
+    observations = hierarchy.observations(curve.model, sources)
     observations.insert(1, "x", x)
+    means = AdjustedMeans(sample, name) if sample.covariates else PlainMeans(levels, curve)
     tables = {
-        "levels": _levels(scale, levels, x, y),
-        "anova": _anova(levels, curve),
-        **_components(scale, levels),
+        **one_way_tables(sample, means),
         **curve.tables(),
         "predictions": curve.predict(levels.scores),
-        "equal_spread": _equal_spread(x, y),
+        "equal_spread": equal_spread(x, y),
         "observations": observations,
     }
+    tables["totals"] = _totals(sample, name, tables["anova"])
     if len(levels.scores) > 2:
         tables["linearity"] = _linearity(tables["anova"], curve)
     tables["model"]["advice"], tables["model"]["advised_degree"] = _advice(tables, curve)
     if not levels.within_ss:
         return tables, [Finding("no_scatter_within_levels")]
-    findings = list(fit_findings(curve.model, observations))
+    findings = list(fit_findings(curve.model, observations, settings.checked))
     for test in tables["equal_spread"].itertuples():
         if test.p_value < ALPHA:
             findings.append(Finding("unequal_spread", {"p": test.p_value}))
     return tables, findings
 
 
-def _levels(scale: Levels, levels: LevelMeans, x: Floats, y: Floats) -> pd.DataFrame:
-    """The intervals use the ANOVA's error, so a level with one row has one too."""
-    error = np.sqrt(levels.within_ss / levels.within_df / levels.counts)
-    reach = critical_t(levels.within_df) * error
-    return scale.table().assign(
-        n=levels.counts.astype(int),
-        mean=levels.means,
-        sd=pd.Series(y).groupby(x).std().to_numpy(),
-        conf_low=levels.means - reach,
-        conf_high=levels.means + reach,
-    )
-
-
-def _between_ss(levels: LevelMeans) -> float:
-    grand_mean = np.average(levels.means, weights=levels.counts)
-    return float(levels.counts @ (levels.means - grand_mean) ** 2)
-
-
-def _anova(levels: LevelMeans, curve: PowerCurve) -> pd.DataFrame:
-    line, count, total = curve.fits[1], len(levels.scores), curve.fits[0].ss
-    parts = {"between": (_between_ss(levels), count - 1)}
-    if count > 2:
-        parts["linear"] = (float(line.effects[1] ** 2), 1)
-        parts["deviation"] = (float(np.sum((line.residuals - levels.residuals) ** 2)), count - 2)
-    table = pd.DataFrame(
-        {"term": term} | f_test(ss, df, levels.within_ss, levels.within_df)
-        for term, (ss, df) in parts.items()
-    )
-    error = levels.within_ss / levels.within_df
-    return table.assign(
-        mean_sq=table.sum_sq / table.df,
-        error_mean_sq=error,
-        eta_squared=table.sum_sq / total,
-        omega_squared=(table.sum_sq - table.df * error) / (total + error),
-    )
+def _totals(sample: Sample, name: str, anova: pd.DataFrame) -> pd.DataFrame:
+    """The slope of a straight line, and whether the levels differ at all."""
+    slope = sample.slope(name)[["estimate", "conf_low", "conf_high", "p_value"]]
+    table = pd.concat([slope, anova[["p_value"]][:1]], ignore_index=True)
+    table.insert(0, "effect", ["slope", "levels"])
+    return table
 
 
 def _linearity(anova: pd.DataFrame, curve: PowerCurve) -> pd.DataFrame:
     """The deviation's F test again, as the change in R² from a line to dummy-coded levels."""
-    between, _, deviation = anova.itertuples()
+    *_, deviation = anova.itertuples()
     row = {
         "r_squared_continuous": curve.fits[1].r_squared,
-        "r_squared_dummy": between.eta_squared,
+        "r_squared_dummy": curve.fits[1].r_squared + deviation.eta_squared,
         "r_squared_change": deviation.eta_squared,
     }
     test = {key: getattr(deviation, key) for key in ("df", "error_df", "statistic", "p_value")}
     return pd.DataFrame([row | test])
-
-
-def _components(scale: Levels, levels: LevelMeans) -> dict[str, pd.DataFrame]:
-    components, weight_tables = {}, {}
-    error = levels.within_ss / levels.within_df
-    for weighting, counts in [("weighted", levels.counts), ("unweighted", None)]:
-        weights = scale.weights(counts)
-        variance = weights**2 @ (1 / levels.counts)
-        estimates = weights @ (levels.means - levels.means.mean())
-        tests = [
-            f_test(ss, 1, levels.within_ss, levels.within_df) for ss in estimates**2 / variance
-        ]
-        contrasts = t_tests(estimates, np.sqrt(error * variance), levels.within_df)
-        components[weighting] = _with_f_tests(contrasts, pd.DataFrame(tests))
-        weight_tables[weighting] = scale.weights_table(weights)
-    return {
-        "components": hierarchy.stacked(components, "weighting"),
-        "weights": hierarchy.stacked(weight_tables, "weighting"),
-    }
-
-
-def _with_f_tests(contrasts: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
-    table = contrasts.drop(columns=["df", "p_value"]).rename(columns={"statistic": "t"})
-    table.insert(0, "degree", table.index + 1)
-    return table.join(tests).assign(sum_sq_of_all=tests.sum_sq.sum())
 
 
 def _advice(tables: dict[str, pd.DataFrame], curve: PowerCurve) -> tuple[str, float]:
@@ -138,16 +153,3 @@ def _advice(tables: dict[str, pd.DataFrame], curve: PowerCurve) -> tuple[str, fl
         if test.degree >= curve.degree and (exact or (test.p_value >= ALPHA and small)):
             return "linear" if test.degree == 1 else "polynomial", test.degree
     return "dummy", math.nan
-
-
-def _equal_spread(x: Floats, y: Floats) -> pd.DataFrame:
-    """Brown and Forsythe's test: the ANOVA of distances from the level medians."""
-    by_level = pd.Series(y).groupby(x)
-    # In a level of one or two rows, all lie equally far from the median.
-    usable = (by_level.transform("size") > 2).to_numpy()
-    if not usable.any():
-        return pd.DataFrame()
-    distances = np.abs(y - by_level.transform("median").to_numpy())
-    levels = level_means(x[usable], distances[usable])
-    df = len(levels.scores) - 1
-    return pd.DataFrame([f_test(_between_ss(levels), df, levels.within_ss, levels.within_df)])

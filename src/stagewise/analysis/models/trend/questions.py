@@ -5,7 +5,8 @@ import math
 import numpy as np
 import pandas as pd
 
-from stagewise.analysis.models.over_time import covariates_table, pairs_table, total_changes
+from stagewise.analysis.models.covariates import covariates_table
+from stagewise.analysis.models.over_time import pairs_table, total_changes
 from stagewise.analysis.models.rows import Indices
 from stagewise.analysis.models.trend.layout import Layout
 from stagewise.analysis.models.trend.mixed import MixedModel, subjects_needed

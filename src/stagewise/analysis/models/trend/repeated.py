@@ -39,7 +39,7 @@ def repeated_trend(followed: Followed, settings: TrendSettings) -> Result[TrendS
     findings = [*followed.findings, *_about_analyses(tables)]
     findings += _about_groups(layout, tables) if settings.group else ()
     headline = headline_of(tables["totals"], len(subjects), math.sqrt(model.within[0, 0]))
-    return Result(settings, tables, tuple(findings), headline=headline)
+    return Result(settings, tables, tuple(findings), rows=followed.used_rows, headline=headline)
 
 
 def _without_imputed(

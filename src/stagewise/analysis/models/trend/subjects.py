@@ -8,7 +8,8 @@ import pandas as pd
 from stagewise.analysis.models.covariates import Covariates, read_covariates
 from stagewise.analysis.models.design import Recipe
 from stagewise.analysis.models.imputation.cells import Outcome
-from stagewise.analysis.models.over_time import on_every_row
+from stagewise.analysis.models.outliers import wild_values
+from stagewise.analysis.models.over_time import on_every_row, used_rows
 from stagewise.analysis.models.rows import Courses, Indices, Rows, courses, ordered_levels
 from stagewise.analysis.models.trend.layout import Layout
 from stagewise.analysis.models.trend.scores import Levels
@@ -30,6 +31,7 @@ class Followed:
     levels: Levels
     covariates: Covariates
     findings: tuple[Finding, ...]
+    used_rows: UsedRows
 
     @property
     def used(self) -> Indices:
@@ -47,25 +49,10 @@ class Followed:
         recipe = Recipe.of(*factors, intercept=False)
         adjusting = np.zeros((*rows.shape, len(recipe.names)))
         adjusting[rows >= 0] = recipe.matrix(values)
-        completed = self.outcome.completed(rows, group, adjusting, self.levels.labels)
+        self.outcome.require_enough_reached(rows, group, self.levels.labels)
+        completed = self.outcome.completed(rows, group, adjusting)
         measured = self.outcome.measured(rows)
         return Layout(measured, completed, group, names, self.levels, factors, dict(values.items()))
-
-    def used_rows(self, time: Column, group: Column | None) -> UsedRows:
-        who, when = np.nonzero(self.rows >= 0)
-        rows = self.rows[who, when]
-        frame = {
-            "subject": self.everyone.subjects[who],
-            "outcome": self.outcome.measured(rows),
-            "time": pd.Categorical.from_codes(when, self.levels.labels),
-        }
-        headings = {"outcome": self.outcome.column.name, "time": time.name}
-        if group and len(self.names) > 1:
-            frame["group"] = pd.Categorical(self.everyone.groups[who], self.names)
-            headings["group"] = group.name
-        for role, name in self.covariates.headings().items():
-            frame[role] = self.covariates.values[name][rows].array
-        return UsedRows(pd.DataFrame(frame), headings | self.covariates.headings())
 
 
 def follow(
@@ -88,8 +75,8 @@ def follow(
         measured = ~np.isnan(everyone.values).all(axis=1)
         if ungrouped := tuple(everyone.subjects[measured & pd.isna(everyone.groups)]):
             findings.append(Finding("no_group", {"subjects": ungrouped}))
-        factors.append(on_every_row(group, subject, everyone))
-        rows = rows.without(pd.DataFrame({group.name: pd.isna(rows.labels(factors[1]))}))
+        factors.append(group := on_every_row(group, subject, everyone))
+        rows = rows.without(pd.DataFrame({group.name: pd.isna(rows.labels(group))}))
     else:
         everyone = replace(everyone, groups=np.full_like(everyone.groups, ""))
     covariates = read_covariates(rows, settings, numeric=[outcome.column], categorical=factors)
@@ -104,4 +91,8 @@ def follow(
     if not (placed >= 0).any(axis=0).all():
         raise CannotAnswerError("level_without_groups", column=time.name)
     findings += covariates.findings
-    return Followed(outcome, everyone, placed, names, levels, covariates, tuple(findings))
+    kept = placed[placed >= 0]
+    findings += wild_values([outcome.column], kept, settings)
+    roles = {"time": (time, levels.labels), "group": (group, names)}
+    used = used_rows(outcome, kept, roles, subject, covariates.values.loc[kept])
+    return Followed(outcome, everyone, placed, names, levels, covariates, tuple(findings), used)

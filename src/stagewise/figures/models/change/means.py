@@ -41,7 +41,7 @@ def changes_plot(result: ChangeResult, groups: list[Group], say: Language) -> Pl
             colour, mean = canvas.series_colour(group.index), group.paired
             mean_at = height - (group.index + 0.74) * each
             own = group.subjects["change"]
-            offsets = swarm(panel.x(own), size, 0.26 * each - size / 2)
+            offsets = swarm(panel.x(own), size, 0.26 * each - size / 2) if len(own) else own
             panel.dots(own, mean_at + 0.38 * each + offsets, tint(colour, 0.55), size)
             whiskers(panel, [mean.conf_low], [mean.conf_high], [mean_at], colour, 1.8)
             panel.dots([mean.estimate], [mean_at], colour, 2.2, "D")

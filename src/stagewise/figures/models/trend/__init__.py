@@ -5,6 +5,7 @@ from stagewise.figures.models.regression import residual_plots
 from stagewise.figures.models.trend.courses import course_plot, subjects_plot
 from stagewise.figures.models.trend.means import means_plot
 from stagewise.wording.language import Language
+from stagewise.wording.models.common import label, naming
 from stagewise.wording.models.trend.levels import Trend
 
 
@@ -13,4 +14,5 @@ def plots(result: Trend, say: Language) -> list[Plot]:
         found = [course_plot(result, say), subjects_plot(result, say)]
     else:
         found = [means_plot(result, say)]
-    return found + residual_plots(result.tables["observations"], say)
+    found += residual_plots(result.tables["observations"], say)
+    return naming(label(result.settings, result.settings.outcome), found, say)

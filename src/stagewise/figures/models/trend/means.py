@@ -15,7 +15,8 @@ from stagewise.figures.models.regression import (
 )
 from stagewise.figures.models.trend.axis import level_axis
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import label
+from stagewise.wording.models import imputation
+from stagewise.wording.models.common import capitalised, label
 from stagewise.wording.models.trend.levels import Trend
 
 _MOST_INTERVALS = 60
@@ -25,19 +26,22 @@ def means_plot(result: Trend, say: Language) -> Plot:
     settings, tables = result.settings, result.tables
     levels, curve, rows = tables["levels"], tables["curve"], shown_rows(tables["observations"])
     predictor, outcome = label(settings, settings.predictor), label(settings, settings.outcome)
+    imputed = imputation.figure_note(result, say)
     with_means = len(levels) <= _MOST_INTERVALS
 
     def draw(canvas: Canvas) -> None:
         x, marks = level_axis(result, canvas.size[0] - 15, say)
         y = limits_of(rows.observed, levels.conf_low, levels.conf_high, curve.estimate)
-        panel = framed(canvas, (0, canvas.size[0] - 3), x, y, (predictor, outcome), marks)
+        titles = capitalised(predictor), capitalised(outcome)
+        panel = framed(canvas, (0, canvas.size[0] - 3), x, y, titles, marks)
         per_mm = (x[1] - x[0]) / panel.width
         room = min(3, 0.25 * np.diff(levels.score).min() / per_mm)
         spots = rows.sort_values(["x", "observed"])
         offsets = spots.groupby("x")["observed"].transform(lambda v: swarm(panel.y(v), 1.4, room))
         beside = offsets.abs().max() + min(room, 2)
         cloud(panel, spots.x + (beside + offsets) * per_mm, spots.observed, FAINT, 1.4)
-        curve_with_band(panel, curve, canvas.colour)
+        if not imputed:
+            curve_with_band(panel, curve, canvas.colour)
         if with_means:
             uprights(panel, levels.score, levels, INK)
             panel.dots(levels.score, levels["mean"], INK, 2 if len(levels) < 20 else 1.3, "D")
@@ -45,7 +49,9 @@ def means_plot(result: Trend, say: Language) -> Plot:
     notes = [say("Dots are single values, set just beside their level.")]
     if with_means:
         notes.append(say("Diamonds are the level means with their 95% confidence intervals."))
-    if degree := int(tables["model"].degree[0]):
+    if imputed:
+        notes.append(imputed)
+    elif degree := int(tables["model"].degree[0]):
         notes.append(
             say("The line is the polynomial of degree {n}, with its 95% confidence band.", n=degree)
         )

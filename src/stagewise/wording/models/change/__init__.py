@@ -22,7 +22,7 @@ from stagewise.wording.models.changes import (
     named_group,
     outcome_in,
 )
-from stagewise.wording.models.common import has_finding, noting_unreached, quantity
+from stagewise.wording.models.common import has_finding, noting_doubts, quantity
 from stagewise.wording.prose import Prose
 
 __all__ = ["MESSAGES", "describe"]
@@ -47,7 +47,7 @@ def describe(result: ChangeResult, say: Language) -> Prose:
     if has_finding(result, "no_pair"):
         headline += " " + say("Only subjects measured at both times are counted.")
     beside = imputation.beside_headline(result, scale(result, say), by_group=True)
-    headline = noting_unreached(" ".join([headline, *beside]), result, say)
+    headline = noting_doubts(" ".join([headline, *beside]), result, say)
     who = say(
         "{n_used} of the {n_subjects} subjects were analysed; the value rose in {n_rose} and fell "
         "in {n_fell}.",

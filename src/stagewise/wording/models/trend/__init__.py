@@ -38,6 +38,10 @@ MESSAGES = _SHARED | {
         "The column {column} has {n} levels, and repeated measures take at most {most}. Use a "
         "column of visits that the subjects share, such as the week, in place of each one's date."
     ),
+    "too_many_levels_to_adjust": translatable(
+        "The column {column} has {n} levels, and with covariates or imputed thresholds a trend "
+        "takes at most {most}. For a continuous predictor, use `kind: polynomial`."
+    ),
     "too_many_trend_groups": translatable(
         "The column {column} has {n} groups, and a trend takes at most {most}. Check `group`."
     ),

@@ -3,17 +3,25 @@
 from collections.abc import Iterator
 
 from stagewise.analysis.models.least_squares import ALPHA
-from stagewise.wording.language import Language
-from stagewise.wording.models import power_curve
+from stagewise.wording.language import NBSP, Language
+from stagewise.wording.models import imputation, over_time, power_curve
 from stagewise.wording.models.common import (
     Quantity,
+    capitalised,
     degrees,
     label,
-    noting_unreached,
+    naming,
+    noting_doubts,
     quantity,
     rows_used,
 )
-from stagewise.wording.models.regression import degree_name, f_cells, f_of, outcome_scale
+from stagewise.wording.models.regression import (
+    degree_name,
+    f_cells,
+    f_of,
+    outcome_scale,
+    three_digits_of,
+)
 from stagewise.wording.models.trend import levels
 from stagewise.wording.models.trend.levels import MOST_IN_SUMMARY, Trend
 from stagewise.wording.prose import Prose, TextTable
@@ -24,25 +32,59 @@ _MOST_ROWS = 100
 
 def describe(result: Trend, say: Language) -> Prose:
     settings, tables = result.settings, result.tables
-    used = rows_used(int(tables["model"].n[0]), tables["dropped"], settings, say)
+    used = rows_used(int(tables["levels"].n.sum()), tables["dropped"], settings, say)
     paragraphs = [" ".join([used, *_differences(result, say)])]
-    if "linearity" in tables:
+    if imputation.count(result):
+        paragraphs += _deviation(result, say)
+    elif "linearity" in tables:
         curve = [power_curve.choice(tables, say), *power_curve.fit_sentences(tables, say)]
         # The advice cites the test of the departure, which needs scatter within levels.
         if departure := list(_deviation(result, say)):
             curve += [*departure, _advice(result, say)]
         paragraphs.append(" ".join(curve))
+    shown = [table for table in _text_tables(result, say) if len(table.rows) <= _MOST_ROWS]
     return Prose(
         levels.title(result, say),
-        noting_unreached(_headline(result, say), result, say),
+        noting_doubts(" ".join(_headline(result, say)), result, say),
         paragraphs,
-        [table for table in _text_tables(result, say) if len(table.rows) <= _MOST_ROWS],
+        naming(_outcome(result), shown, say),
         " ".join(_methods(result, say)),
-        [power_curve.COHEN] if "linearity" in tables else [],
+        [power_curve.COHEN] if _has_curve(result) else imputation.references(result),
     )
 
 
-def _headline(result: Trend, say: Language) -> str:
+def _outcome(result: Trend) -> str:
+    return label(result.settings, result.settings.outcome)
+
+
+def _has_curve(result: Trend) -> bool:
+    """A curve is chosen on measured values alone, so it is not shown beside imputed ones."""
+    return "linearity" in result.tables and not imputation.count(result)
+
+
+def _headline(result: Trend, say: Language) -> Iterator[str]:
+    if imputation.count(result):
+        yield _slope(result, "totals", say)
+        yield imputation.how_many(result, say)
+        yield say("Without imputation: {result}", result=_slope(result, "without_imputed", say))
+    else:
+        yield _of_curve(result, say)
+    yield from over_time.adjustment_sentence(result, say)
+
+
+def _slope(result: Trend, table: str, say: Language) -> str:
+    settings, (slope, between) = result.settings, result.tables[table].itertuples()
+    write = three_digits_of(3 * (slope.conf_high - slope.conf_low), say)
+    return say(
+        "For each unit of {predictor}, the slope of {outcome} was {slope}; between levels, {p}.",
+        predictor=label(settings, settings.predictor),
+        outcome=quantity(settings, settings.outcome).name,
+        slope=imputation.estimate(slope, result, write),
+        p=say.p_is(between.p_value),
+    )
+
+
+def _of_curve(result: Trend, say: Language) -> str:
     settings, tables = result.settings, result.tables
     outcome, predictor = label(settings, settings.outcome), label(settings, settings.predictor)
     names, model = levels.level_names(result, say), tables["model"].iloc[0]
@@ -79,23 +121,24 @@ def _curve_describes_means(result: Trend) -> bool:
 
 def _differences(result: Trend, say: Language) -> Iterator[str]:
     between = result.tables["anova"].iloc[0]
-    values = {
-        "n": len(result.tables["levels"]),
-        "test": f_of(between, say),
-        "share": say.bounded(between.eta_squared),
-    }
+    test = f_of(between, say)
+    if between.eta_squared >= 0:
+        test += f", η²{NBSP}={NBSP}{say.bounded(between.eta_squared)}"
+    values = {"n": len(result.tables["levels"]), "test": test}
     if between.p_value < ALPHA:
-        yield say("The {n} level means differed, {test}, η² = {share}.", **values)
+        yield say("The {n} level means differed, {test}.", **values)
     elif between.p_value >= ALPHA:
         yield say(
             "Taken without their order, the {n} level means showed no evidence of a difference, "
-            "{test}, η² = {share}.",
+            "{test}.",
             **values,
         )
 
 
 def _deviation(result: Trend, say: Language) -> Iterator[str]:
-    deviation = result.tables["linearity"].iloc[0]
+    if "linearity" not in result.tables:
+        return
+    deviation = result.tables["anova"].iloc[-1]
     test = f_of(deviation, say)
     if deviation.p_value < ALPHA:
         yield say("The means departed from a straight line, {test}.", test=test)
@@ -134,24 +177,28 @@ def _methods(result: Trend, say: Language) -> Iterator[str]:
         outcome=label(settings, settings.outcome),
         predictor=label(settings, settings.predictor),
     )
+    yield from over_time.adjustment_method(result, say)
     yield levels.scores_method(result, say)
+    yield from imputation.methods(result, label(settings, settings.outcome), say)
     if "linearity" in result.tables:
         yield say(
             "The differences were split into a linear trend and the deviation from it, and into "
             "orthogonal polynomial components for the real spacing, weighted by cell size and "
             "unweighted. These and lack of fit were tested against the error within levels."
         )
+    if _has_curve(result):
         yield power_curve.choice_method(result.tables, say)
 
 
 def _text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
     settings, tables = result.settings, result.tables
     names, value = levels.level_names(result, say), outcome_scale(tables["model"].iloc[0], say)
-    predictor = label(settings, settings.predictor)
+    outcome, predictor = label(settings, settings.outcome), label(settings, settings.predictor)
+    notes = [over_time.adjustment_note(result, say), imputation.table_note(result, say)]
     yield TextTable(
-        "levels",
-        say("Means of {outcome} at each level", outcome=label(settings, settings.outcome)),
-        [predictor, "n", "M", "SD", say("95% CI")],
+        "means",
+        say("Means of {outcome} at each level", outcome=outcome),
+        [capitalised(predictor), "n", "M", "SD", say("95% CI")],
         [
             [
                 names[r.score],
@@ -162,26 +209,31 @@ def _text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
             ]
             for r in tables["levels"].itertuples()
         ],
-        say("The intervals use the ANOVA's error within levels."),
         main=len(names) <= MOST_IN_SUMMARY,
-    )
-    yield _anova(result, say)
+    ).with_notes(say("The intervals use the ANOVA's error within levels."), *notes)
+    anova = _anova(result, say)
+    yield anova.with_notes(anova.note, *notes)
+    if rows := over_time.covariate_rows(result, say):
+        yield TextTable("covariates", say("Covariates"), over_time.coefficient_header(say), rows)
     if "linearity" not in tables:
         return
-    yield _linearity(result, say)
-    yield _components(result, say)
+    if _has_curve(result):
+        yield _linearity(result, say)
+    components = _components(result, say)
+    yield components.with_notes(components.note, *notes)
     weights = dict(list(tables["weights"].groupby("weighting")))
-    yield levels.weights_table(
-        weights["weighted"], names, "weights", say("Weights of the components"), say
-    )
+    title = say("Weights of the components of {outcome}", outcome=outcome)
+    yield levels.weights_table(weights["weighted"], names, "weights", title, say)
     if tables["levels"].n.nunique() > 1:
         title = say("Weights of the unweighted components")
         yield levels.weights_table(weights["unweighted"], names, "unweighted_weights", title, say)
+    if not _has_curve(result):
+        return
     yield from power_curve.curve_tables(tables, predictor, say)
     yield TextTable(
         "predictions",
         say("The fitted curve at each level"),
-        [predictor, *power_curve.prediction_header(say)],
+        [capitalised(predictor), *power_curve.prediction_header(say)],
         [
             [names[row.x], *power_curve.prediction_cells(row, value)]
             for row in tables["predictions"].itertuples()
@@ -213,10 +265,14 @@ def _anova(result: Trend, say: Language) -> TextTable:
     within = [say.estimate(error.error_sum_sq), degrees(error.error_df, say)]
     rows.append([say("Within levels"), *within, say.estimate(error.error_mean_sq), *[""] * 4])
     header = [say("Source"), "SS", "df", "MS", "F", "p", "η²", "ω²"]
+    title = say("Analysis of variance of {outcome}", outcome=_outcome(result))
+    if imputation.count(result):
+        rows = [[sources[row.term], *f_cells(row, say)] for row in anova.itertuples()]
+        return TextTable("anova", title, [say("Source"), "df", "F", "p"], rows, main=True)
     note = say("The linear trend and the deviation add up to the differences between levels.")
     return TextTable(
         "anova",
-        say("Analysis of variance"),
+        title,
         header,
         rows,
         note if len(anova) > 1 else "",
@@ -246,7 +302,7 @@ def _components(result: Trend, say: Language) -> TextTable:
         components = components[components.weighting == "weighted"]
     return TextTable(
         "components",
-        say("Orthogonal polynomial components"),
+        say("Polynomial components of {outcome}", outcome=_outcome(result)),
         [say("Component"), say("Contrast"), "SE", "SS", "df", "F", "p"],
         [
             [
@@ -259,8 +315,5 @@ def _components(result: Trend, say: Language) -> TextTable:
         ],
         say("The levels are of equal size, so weighted and unweighted components are the same.")
         if balanced
-        else say(
-            "Weighted components count each row equally, and add up to the differences between "
-            "levels. Unweighted components count each level equally."
-        ),
+        else say("Weighted components count each row equally, and unweighted ones each level."),
     )

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from stagewise.wording.language import Language
 from stagewise.wording.models import imputation
 from stagewise.wording.models.common import label
-from stagewise.wording.models.over_time import HOLM, covariate_names, pairs_method, several_pairs
+from stagewise.wording.models.over_time import (
+    HOLM,
+    adjustment_method,
+    adjustment_note,
+    pairs_method,
+    several_pairs,
+)
 from stagewise.wording.models.trend import levels
 from stagewise.wording.models.trend.levels import Trend
 
@@ -58,12 +64,11 @@ def table_notes(result: Trend, say: Language) -> list[str]:
         "robust": say("Mixed model with cluster-robust (CR2) standard errors."),
         "random_intercept": say("Mixed model with a random intercept and Satterthwaite's df."),
     }
-    return [names[covariance(result)], adjustment(result, say), imputation.table_note(result, say)]
-
-
-def adjustment(result: Trend, say: Language) -> str:
-    names = covariate_names(result)
-    return say("Adjusted for {covariates}.", covariates=say.join(names)) if names else ""
+    return [
+        names[covariance(result)],
+        adjustment_note(result, say),
+        imputation.table_note(result, say),
+    ]
 
 
 def why_robust(result: Trend, say: Language) -> Iterator[str]:
@@ -101,12 +106,7 @@ def methods(result: Trend, say: Language) -> Iterator[str]:
             outcome=outcome,
             predictor=predictor,
         )
-    if names := covariate_names(result):
-        yield say(
-            "It was adjusted for {covariates}; its means hold at the mean of a numeric covariate, "
-            "and count the levels of a categorical one equally.",
-            covariates=say.join(names),
-        )
+    yield from adjustment_method(result, say)
     yield say(
         "It was fitted by REML to all available values, taking missed visits as missing at random."
     )

@@ -14,8 +14,8 @@ from stagewise.wording.models.changes import (
     named_group,
     outcome_in,
 )
-from stagewise.wording.models.common import has_finding, in_order, label, noting_unreached, quantity
-from stagewise.wording.models.over_time import covariate_names
+from stagewise.wording.models.common import has_finding, in_order, label, noting_doubts, quantity
+from stagewise.wording.models.over_time import adjustment_sentence
 from stagewise.wording.models.regression import degree_name, f_of
 from stagewise.wording.models.trend import levels, model
 from stagewise.wording.models.trend.levels import Trend, last_changes, span_to, total_change_test
@@ -27,7 +27,7 @@ def describe(result: Trend, say: Language) -> Prose:
     paragraphs = [_who(result, say), _course(result, say), _shape(result, say)]
     return Prose(
         levels.title(result, say),
-        noting_unreached(" ".join(_headline(result, say)), result, say),
+        noting_doubts(" ".join(_headline(result, say)), result, say),
         [text for sentences in paragraphs if (text := " ".join(sentences))],
         list(text_tables(result, say)),
         " ".join(filter(None, model.methods(result, say))),
@@ -61,8 +61,7 @@ def _headline(result: Trend, say: Language) -> Iterator[str]:
     subjects = result.tables["subjects"]
     if (subjects.n[subjects.in_mixed_model] < result.tables["levels"].score.nunique()).any():
         yield say("These estimates include subjects who missed a visit.")
-    if names := covariate_names(result):
-        yield say("The model is adjusted for {covariates}.", covariates=say.join(names))
+    yield from adjustment_sentence(result, say)
     value = outcome_scale(result, say)
     yield from imputation.beside_headline(result, value, by_group=_led_by_groups(result))
 

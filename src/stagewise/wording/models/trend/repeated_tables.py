@@ -133,7 +133,7 @@ class _Writer:
                 "M and SD describe the values themselves. The mixed model's mean and its interval "
                 "also allow for who missed the visit."
             ),
-            model.adjustment(self.result, say),
+            over_time.adjustment_note(self.result, say),
             imputation.table_note(self.result, say),
         )
 

@@ -43,7 +43,7 @@ class Sandwich:
             df[index] = own[:, index].sum() ** 2 / (np.sum(own[:, index] ** 2) + between)
         seen = np.sum(np.vecmat(self._residuals, stretched) ** 2, axis=0)
         # The only value of a cell leaves no residual, so the fit's own variance stands in for it.
-        variance = seen + expected - own.sum(axis=0)
+        variance = seen + np.maximum(expected - own.sum(axis=0), 0)
         return np.where(np.isnan(df), np.nan, variance), df
 
     def jointly(self, weights: Floats, between: int) -> JointTest:
