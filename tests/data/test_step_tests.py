@@ -49,7 +49,7 @@ REFUSED = {
     "mg/dL": ([HEAD, [None, "W", "mg/dl"], ["A", 100, 9]], LONG, "is in mg/dL, not mmol/L"),
     "class": ([[*HEAD, "r"], ["A", 100, 1, "Warm-up"]], LONG + ", role: r", "D2.*roles: "),
     "clock": (
-        [[*HEAD, "t"], *(["A", x, y, f"{x // 50}:00"] for x, y in STAGES)],
+        [[*HEAD, "t"], *(["A", x, y, f"{x // 25}:00"] for x, y in STAGES)],
         LONG + ", stage_duration: t",
         "running clock",
     ),

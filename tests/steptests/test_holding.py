@@ -76,6 +76,7 @@ def test_an_athletes_tests_in_two_sports_are_not_one_history(csv):
     [
         ((50, 0.9), "stage"),
         ((200, 1.7), "stage"),
+        ((296, 8.5), "stage"),
         ((100, 5.5), "recovery"),
         ((150, 6.8), "recovery"),
         ((60, 1.9), "recovery"),
@@ -87,6 +88,18 @@ def test_an_athletes_tests_in_two_sports_are_not_one_history(csv):
 def test_a_row_under_the_top_stage(csv, last, role):
     (test,) = csv([HEAD, *long_rows("A"), ["A", *last]]).tests
     assert next((s.role for s in test.samples if s.place.line == 7), None) == role
+
+
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ([(265, 4)], []),
+        ([], [(265, 4), (300, 6.2)]),
+        ([], [(215 + 3 * n * n, 2 + n) for n in range(5)]),
+    ],
+)
+def test_any_number_of_results_above_or_below(csv, above, below):
+    assert held(csv([HEAD, *(["A", *stage] for stage in [*above, *STAGES, *below])]))
 
 
 def test_a_forgotten_stage_typed_last_is_a_stage(csv):
@@ -183,6 +196,35 @@ def test_times_of_day_part_two_tests_and_never_one(tmp_path, minutes_apart):
     found = read(save(tmp_path / "t.xlsx", [BY_DATE, *evening, *morning]), DATED)
     assert found.order == ("2026-03-25 09:00", "2026-03-25 17:00")
     assert [(stages(t), t.date.day) for t in found.tests] == [(STAGES, 25)] * 2
+
+
+@pytest.mark.parametrize(("times", "tests"), [(["9:00", "15:30"], 2), (["4:00", "4:00"], 0)])
+def test_a_column_of_times_parts_two_tests(csv, times, tests):
+    rows = [["Time", *BY_DATE], *long_rows("8:00", "B", "2026-03-25")]
+    rows += [row for time in times for row in long_rows(time, "A", "2026-03-25")]
+    assert sum(t.subject == "A" and not t.is_held for t in csv(rows, DATED).tests) == tests
+
+
+def test_stages_of_two_lengths_are_one_test(csv):
+    rows = [*long_rows("A", "2026-03-25"), ["A", "2026-03-25", 350, 9]]
+    rows = [["5:00" if n < 3 else "3:00", *row] for n, row in enumerate(rows)]
+    assert csv([["Time", *BY_DATE], *rows], DATED).order == ("2026-03-25",)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        int,
+        lambda m: f"{m}:00",
+        lambda m: datetime.time(0, m),
+        lambda m: datetime.timedelta(hours=m),
+    ],
+)
+def test_a_running_clock_shows_an_unfinished_last_stage(tmp_path, typed):
+    clock = map(typed, [8, 16, 24, 32, 34])
+    rows = [[*HEAD, "t"], *([*row, t] for row, t in zip(long_rows("A"), clock, strict=True))]
+    (test,) = read(save(tmp_path / "t.xlsx", rows), f"{LONG}, stage_duration: t").tests
+    assert (test.stage_seconds, test.last_stage_seconds) == (480, 120)
 
 
 def test_times_of_day_order_labelled_tests(tmp_path):

@@ -130,6 +130,12 @@ def test_a_test_pasted_under_another_id_holds_both_until_one_is_left_out(csv):
     assert not held(csv(rows, f"{keys}, accept: [{{subject: A}}, {{subject: B}}]"))
 
 
+def test_heart_rates_that_all_tests_share_show_no_copy(csv):
+    rows = with_pulse("A", "B", "C")
+    rows[-1][2] = 7
+    assert not held(csv(rows, f"{LONG}, heart_rate: hr"))
+
+
 def test_a_few_equal_readings_can_be_chance(csv):
     assert not held(csv(with_pulse("A", "B"), LONG))
 

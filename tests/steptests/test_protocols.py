@@ -114,6 +114,12 @@ def test_an_incline_that_rises_at_the_end(one, slope):
     assert measured(test, "incline") == [1, 1, 1, 3, 5]
 
 
+def test_the_usual_incline_is_the_one_at_which_loads_hold(one):
+    test = one(RUN, load=[8, 10, 12, 14, 16], slope=[1, 1, 1, 1, 1])
+    warmed_up = one(RUN, load=[8, 10, 12, 14, 16], slope=[0, 1, 1, 1, 1])
+    assert (warmed_up.incline, loads(warmed_up)[1:]) == (1, loads(test)[1:])
+
+
 def test_walking_stages_count_as_running_on_the_level(one):
     test = one(RUN, load=[2.7, 4, 5.5, 6.8, 8], slope=[10, 12, 14, 16, 18])
     # ACSM for walking: 0.1 v + 1.8 v g. Running on the level costs 0.2 v.

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from stagewise.data.cells import CellError, Fault, From1904, Value, as_label, as_text
+from stagewise.data.cells import CellError, From1904, Value, as_label, as_text
 
 _BEFORE_TIME = r"(?:,? | ?[,;|@] ?| [-–/] |(?<=\d{4})[-–/]|_)(?:(?:kl\.?|at|um|à|om|ore|a las) )?"
 _TIME = re.compile(
@@ -110,7 +110,12 @@ def time_of_day(value: Value) -> datetime.time | None:
     return datetime.time(hour, minute) if is_given else None
 
 
-def swapped_dates(values: Iterable[Value]) -> dict[Value, Fault]:
+def clock_time(value: Value) -> datetime.time | None:
+    """A time of day in a cell of its own."""
+    return time_of_day(f"2000-01-01 {as_text(value)}")
+
+
+def swapped_dates(values: Iterable[Value]) -> dict[Value, str]:
     """The dates of a column whose day and month may have been swapped, each with the reason.
 
     A spreadsheet that expects the month first stores a typed 03/04/2026 as 4 March, and leaves
@@ -124,7 +129,7 @@ def swapped_dates(values: Iterable[Value]) -> dict[Value, Fault]:
     if not typed or any(len(_possible(text)) != 1 for text in typed):
         return {}
     return {
-        date: Fault(
+        date: (
             f"This date is stored as {date:%Y-%m-%d}, but may mean {date:%Y-%d-%m}: the column "
             f"also has '{typed[0]}' as text, so the spreadsheet may have swapped day and month. "
             "Type all of the column's dates again, as in 2026-03-25."
@@ -132,11 +137,6 @@ def swapped_dates(values: Iterable[Value]) -> dict[Value, Fault]:
         for date in stored
         if date.day != date.month
     }
-
-
-def without_swapped_dates(values: list[Value]) -> list[Value]:
-    faults = swapped_dates(values)
-    return [faults.get(value, value) for value in values] if faults else values
 
 
 def day_key(text: str, order: str | None) -> str:

@@ -57,7 +57,8 @@ def as_meant(times: Sequence[tuple[Value, int]]) -> dict[Value, str]:
     """
     stored = [(v, seconds, most) for v, most in times if (seconds := _with_hours(v))]
     too_long = sum(_is_too_long(seconds, most) for _, seconds, most in stored)
-    if 2 * too_long > len(stored) and all(seconds % 60 == 0 for _, seconds, _ in stored):
+    hours = sum(seconds >= 3600 for _, seconds, _ in stored)
+    if 2 * hours > len(stored) and all(seconds % 60 == 0 for _, seconds, _ in stored):
         # Nobody times a stage or a sample to under 5 seconds.
         meant = {value: seconds // 60 for value, seconds, _ in stored if seconds >= 300}
     elif too_long == 1 < len(stored) or 4 * too_long < len(stored):

@@ -56,6 +56,8 @@ class StepColumns:
     """The `start` and `step` of `loads`, where the spec gives them itself."""
     personal: list[tuple[str, Column]] = field(default_factory=list)
     """Names and birth dates by their meaning, also where the spec does not use them."""
+    clock: Column | None = None
+    """Times that the spec does not use, and that may tell two tests of one day apart."""
     unread_inclines: list[Column] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)
 
@@ -126,6 +128,9 @@ def find_columns(table: Table, settings: Layout, problems: Problems) -> StepColu
     needed = (*_ESSENTIAL, *_CHANGE_THRESHOLDS, *(per_sample if found.wide else ()))
     *found.slots, found.per_test = tidied([*found.slots, found.per_test], needed, found.notes)
     found.personal = _personal(table, found)
+    read = found.names
+    clocks = (c for c in table.columns.values() if meaning_of(c.name) == "clock")
+    found.clock = next((column for column in clocks if column.name not in read), None)
     if not (settings.incline or found.wide) and settings.unit in KMH_PER_INTENSITY:
         found.unread_inclines = [
             c for c in table.columns.values() if meaning_of(c.name) == "incline"

@@ -1,11 +1,11 @@
 """Which rows make up each subject's each test."""
 
 import datetime
+import math
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
 
 from stagewise.data.cells import (
     CellError,
@@ -18,7 +18,7 @@ from stagewise.data.cells import (
     remembered,
     repeats_above,
 )
-from stagewise.data.dates import DATE_AS_NUMBER, as_date, looks_like_date, time_of_day
+from stagewise.data.dates import DATE_AS_NUMBER, as_date, clock_time, looks_like_date, time_of_day
 from stagewise.data.meanings import meaning_of
 from stagewise.data.steptests.identity import is_another_person
 from stagewise.data.steptests.recorded import Key
@@ -117,7 +117,7 @@ def _with_usual_labels(found: dict[Key, list[int]], reader: SampleReader) -> dic
     return {
         (subject, f"{test} {time:%H:%M}" if time else test): part
         for (subject, test), rows in merged.items()
-        for time, part in _sessions(sorted(rows), reader.columns.per_test.get("test"), reader)
+        for time, part in _sessions(sorted(rows), test, reader)
     }
 
 
@@ -131,40 +131,56 @@ def _is_someone_else(reader: SampleReader, named_at: int, row: int) -> bool:
 
 
 def _sessions(
-    rows: list[int], dates: Column | None, reader: SampleReader
-) -> list[tuple[datetime.time | None, list[int]]]:
+    rows: list[int], label: str, reader: SampleReader
+) -> Sequence[tuple[datetime.time | None, list[int]]]:
     """The rows of one day, parted by their times where these show several tests."""
-    whole: list[tuple[datetime.time | None, list[int]]] = [(None, rows)]
-    if dates is None or len({dates.values[row] for row in rows}) == 1:
-        return whole
+    columns = reader.columns
+    for column, time_in in [
+        (columns.per_test.get("test"), time_of_day),
+        (columns.clock, clock_time),
+    ]:
+        if not (column and label and len({column.values[row] for row in rows}) > 1):
+            continue
+        if looks_like_date(label) and (by_time := _by_time(rows, column, time_in)):
+            for parts in (by_time, _by_pauses(by_time)):
+                if _are_tests(list(parts.values()), reader):
+                    return list(parts.items())
+    return [(None, rows)]
+
+
+def _by_time(
+    rows: list[int], column: Column, time_in: Callable[[Value], datetime.time | None]
+) -> dict[datetime.time, list[int]]:
+    """Empty unless every row has a time, its own or the one above."""
     by_time: dict[datetime.time, list[int]] = {}
     time = None
     for row in rows:
-        value = dates.values[row]
-        if (time := time if is_blank(value) else time_of_day(value)) is None:
-            return whole
+        if (time := time if is_blank(value := column.values[row]) else time_in(value)) is None:
+            return {}
         by_time.setdefault(time, []).append(row)
-
-    def are_tests(parts: dict[datetime.time, list[int]]) -> bool:
-        counts = (sum(_lactates(reader, row) for row in part) for part in parts.values())
-        return len(parts) > 1 and min(counts) >= _LEAST_SAMPLES
-
-    if not are_tests(parts := by_time):
-        times = sorted(by_time)
-        parts = {times[0]: list(by_time[times[0]])}
-        for before, after in pairwise(times):
-            pause = 60 * (after.hour - before.hour) + after.minute - before.minute
-            parts.setdefault(after if pause > _PAUSE else max(parts), []).extend(by_time[after])
-        # Recovery samples taken an hour later are no second test.
-        if not are_tests(parts) or not all(_has_stages(reader, part) for part in parts.values()):
-            return whole
-    return [(start, sorted(part)) for start, part in parts.items()]
+    return by_time
 
 
-def _has_stages(reader: SampleReader, rows: list[int]) -> bool:
-    stages = sum(found.sample.role == "stage" for found in reader.samples(rows))
+def _by_pauses(by_time: dict[datetime.time, list[int]]) -> dict[datetime.time, list[int]]:
+    parts: dict[datetime.time, list[int]] = {}
+    before = -math.inf
+    for time in sorted(by_time):
+        minute = 60 * time.hour + time.minute
+        if minute - before > _PAUSE:
+            part = parts[time] = []
+        part += by_time[time]
+        before = minute
+    return {start: sorted(part) for start, part in parts.items()}
+
+
+def _are_tests(parts: list[list[int]], reader: SampleReader) -> bool:
+    """Each has stages, over loads that the others have too. Late recovery samples are no test."""
+    slots = len(reader.columns.slots)
+    if len(parts) < 2 or min(map(len, parts)) * slots < _LEAST_SAMPLES:
+        return False
+    loads = [[r.load for r in reader.samples(part) if r.sample.role == "stage"] for part in parts]
     reader.take_doubts()
-    return stages >= _LEAST_SAMPLES
+    return min(map(len, loads)) >= _LEAST_SAMPLES and max(map(min, loads)) <= min(map(max, loads))
 
 
 def touched_by(

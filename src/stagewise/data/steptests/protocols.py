@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import mode
 
 from stagewise.data.steptests.samples import Recorded
 from stagewise.problems import Problems
@@ -59,7 +60,7 @@ def with_incline_as_load(recorded: list[Recorded], problems: Problems) -> list[R
 def at_one_incline(
     recorded: list[Recorded], settings: Layout, problems: Problems
 ) -> tuple[list[Recorded], float | None]:
-    """The samples with their loads at one incline, and that incline: the test's lowest."""
+    """The samples with their loads at one incline, and that incline: the test's usual or lowest."""
     stages = [found for found in recorded if found.sample.role == "stage"]
     if not any("incline" in found.sample.measures for found in stages):
         return recorded, None
@@ -75,7 +76,7 @@ def at_one_incline(
     # Nor a cool-down after the top stage, nor stages that were only planned, set the incline.
     done = [found for found in stages if found.sample.has_values] or stages
     top = max(range(len(done)), key=lambda at: (done[at].load, _incline(done[at])))
-    base = min(map(_incline, done[: top + 1]))
+    base = mode(sorted(map(_incline, done[: top + 1])))
     uphill = [found for found in done if _incline(found) > base]
     if not uphill:
         return others + stages, base

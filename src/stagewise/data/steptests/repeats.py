@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -32,13 +32,15 @@ def _readings(test: StepTest) -> Readings:
     }
 
 
+def _measures(test: StepTest) -> tuple[float, ...]:
+    return tuple(s.measures[key] for s in test.samples for key in _MEASURED if key in s.measures)
+
+
 def _named_as_copy(test: StepTest) -> bool:
     return bool(_COPY.search(fold(" ".join([test.subject, test.test, *test.files]))))
 
 
-def _is_no_chance(one: StepTest, other: StepTest, test_count: int) -> bool:
-    measured = sum(key in sample.measures for sample in one.samples for key in _MEASURED)
-    values = len(_readings(one)) + measured
+def _is_no_chance(one: StepTest, other: StepTest, values: int, test_count: int) -> bool:
     if values >= _SURELY_ALIKE or _named_as_copy(one) != _named_as_copy(other):
         return True
     if one.subject == other.subject:
@@ -56,19 +58,22 @@ def copies(tests: Sequence[StepTest]) -> Iterator[tuple[Key, Doubt]]:
     groups: dict[object, list[StepTest]] = {}
     for test in (test for alike in by_lactate.values() if len(alike) > 1 for test in alike):
         if len(_readings(test)) >= _LEAST_READINGS:
-            values = (
-                (s.intensity, s.cool_down, s.lactate, *map(s.measures.get, _MEASURED))
-                for s in test.samples
-            )
-            groups.setdefault(tuple(values), []).append(test)
-    for group in (group for group in groups.values() if len(group) > 1):
+            samples = tuple((s.intensity, s.cool_down, s.lactate) for s in test.samples)
+            groups.setdefault((samples, _measures(test)), []).append(test)
+    repeated = [group for group in groups.values() if len(group) > 1]
+    alike_in_measures = Counter(map(_measures, tests) if repeated else ())
+    for group in repeated:
+        # Heart rates that other tests have as well, such as a form's targets, show nothing.
+        measures = _measures(group[0])
+        is_telling = alike_in_measures[measures] == len(group)
+        count = len(_readings(group[0])) + is_telling * len(measures)
         originals = [test for test in group if not _named_as_copy(test)]
         own: dict[str, list[StepTest]] = {}
         for test in group:
             own.setdefault(test.subject, []).append(test)
         for test in group:
             near = [*originals[:3], *group[:3], *own[test.subject][:3]]
-            twins = [t for t in near if t is not test and _is_no_chance(test, t, len(tests))]
+            twins = [t for t in near if t is not test and _is_no_chance(test, t, count, len(tests))]
             if twins and not (len(originals) == 1 and originals[0] is test):
                 twin = twins[0]
                 message = (

@@ -24,8 +24,8 @@ _LEAST_WATTS = 30
 _TOP_SPEED = {"km/h": 80, "mph": 50, "m/s": 22, "%": 45}
 # mmol/L above the first stage, at which a "rest" after the last stage is a recovery sample.
 _STILL_RAISED = 1
-# So many rising stages show that rows are in the order of the test, and so many may follow.
-_LEAST_IN_ORDER, _MOST_AFTER = 4, 4
+# So many rising stages show that the rows are in the order of the test.
+_LEAST_IN_ORDER = 4
 # A cool-down is at most this share of the top load.
 _EASY = 0.6
 _THRESHOLD_LEVELS = (2, 3, 4)
@@ -36,36 +36,35 @@ _load, _row = attrgetter("load"), attrgetter("row")
 
 
 def without_afterthoughts(recorded: list[Recorded], doubts: list[Doubt]) -> list[Recorded]:
-    """Sorts out the rows under a test's top stage: a cool-down, a stage typed late, or a result."""
+    """Sorts out the rows around a test's rising stages: a cool-down, a late stage or a result."""
     stages = [r for r in recorded if r.sample.role == "stage"]
     loads = list(map(_load, stages))
     if loads == sorted(loads):
         return recorded
     stages = [r for r in stages if r.sample.has_values]
-    end = next((at for at, (a, b) in enumerate(pairwise(stages), 1) if b.load < a.load), None)
-    rising, after = stages[:end], stages[end:] if end else []
-    in_one_block = recorded[-1].row - recorded[0].row < 2 * len(recorded)
+    falls = [at for at, (a, b) in enumerate(pairwise(stages), 1) if b.load < a.load]
+    start, end = max(pairwise([0, *falls, len(stages)]), key=lambda run: run[1] - run[0])
+    before, rising, after = stages[:start], stages[start:end], stages[end:]
     measured = [r for r in rising if r.sample.lactate is not None]
     if (
-        not in_one_block
-        or not 0 < len(after) <= _MOST_AFTER
+        recorded[-1].row - recorded[0].row >= 2 * len(recorded)
         or len(set(map(_load, measured))) < _LEAST_IN_ORDER
-        or max(map(_load, after)) >= rising[-1].load
+        or max(map(_load, stages)) > rising[-1].load
         or _starts_again(after, rising)
+        or _starts_again(before, rising)
     ):
         return recorded
     cooling = {id(found) for found in after if _is_cool_down(found, measured)}
     kept = [found for found in stages if id(found) not in cooling]
-    for found in after:
-        if id(found) not in cooling and not _is_late_stage(found, kept, rising):
-            sample = found.sample
+    for found in before + after:
+        if id(found) not in cooling and not _is_stage(found, kept, measured):
             message = (
-                "This row follows the test's highest load, and is none of its steps. If it is a "
-                "result, put a label such as LT2 before it or an empty row and a heading above it, "
-                "or `exclude` its load. If it is a stage, `accept` the test."
+                "This row stands outside the test's rising loads, and is none of their steps. If "
+                "it is a result, put a label such as LT2 before it, or `exclude` its load. If it "
+                "is a stage, `accept` the test."
             )
-            problem = Problem(sample.intensity_place, message)
-            doubts.append(Doubt("doubtful_stage", problem, unless_left_out=(sample.place,)))
+            problem = Problem(found.sample.intensity_place, message)
+            doubts.append(Doubt("doubtful_stage", problem, unless_left_out=(found.sample.place,)))
     return [
         r.changed(role="recovery", intensity=None, intensity_place=None, cool_down=r.load)
         if id(r) in cooling
@@ -93,8 +92,10 @@ def _is_cool_down(found: Recorded, rising: list[Recorded]) -> bool:
     return raised > _STILL_RAISED / 2 or (found.load <= loads[0] and rate > first_rate + 10)
 
 
-def _is_late_stage(found: Recorded, stages: list[Recorded], rising: list[Recorded]) -> bool:
-    """A second sample at a stage, or a load in step with the others."""
+def _is_stage(found: Recorded, stages: list[Recorded], rising: list[Recorded]) -> bool:
+    """A second sample at a stage, a load in step with the others, or a last, tired effort."""
+    if (found.sample.lactate or 0) > max(stage.sample.lactate or 0 for stage in rising):
+        return True
     if found.load in map(_load, rising):
         return found.sample.lactate not in _THRESHOLD_LEVELS
     loads = sorted(set(map(_load, stages)))
@@ -210,17 +211,24 @@ def check_interleaved(stages: list[Recorded], others: Iterable[Column], problems
 
 
 def stage_lengths(stages: list[Recorded], problems: Problems) -> tuple[float | None, float | None]:
-    """The usual length of a stage, and that of the last, from a duration for each."""
+    """The usual length of a stage, and that of the last, from a duration or a time for each."""
     full = [stage.seconds for stage in stages[:-1] if stage.seconds]
-    if len(full) > 2 and all(earlier < later for earlier, later in pairwise(full)):
+    last = stages[-1].seconds if stages else None
+    # As a running clock. By itself, a bare 32 or a stored 0:16:00 was read as seconds.
+    clock = [0.0]
+    for seconds in filter(None, [*full, last]):
+        clock.append(seconds if seconds >= clock[-1] else seconds * 60)
+    lengths = [round(later - earlier, 6) for earlier, later in pairwise(clock)]
+    is_even = len(set(lengths[: len(full)])) == 1
+    if len(full) < 3 or not (is_even or full[0] < full[1] < full[2]):
+        return mode(sorted(full, reverse=True)) if full else None, last
+    if not is_even or len(full) < len(stages) - 1 or lengths[-1] <= 0:
         problems.add(
             stages[1].sample.place,
-            "`stage_duration` rises from stage to stage, as a running clock does. "
-            "Give the length of one stage, as in `stage_duration: 4:00`.",
+            "`stage_duration` rises as a running clock does, but not by one stage's length from "
+            "the start. Give the length of one stage, as in `stage_duration: 4:00`.",
         )
-    return mode(sorted(full, reverse=True)) if full else None, stages[
-        -1
-    ].seconds if stages else None
+    return lengths[0], lengths[-1] if last else None
 
 
 def last_load(loads: Sequence[float], done: float) -> Literal["set", "prorated", "unclear"]:
