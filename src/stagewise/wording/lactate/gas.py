@@ -18,6 +18,7 @@ from stagewise.measures import MEASURES
 from stagewise.spec.lactate import LactateSettings
 from stagewise.wording.lactate.gas_names import (
     KJ_PER_KCAL,
+    at_load,
     outcome_heading,
     outcome_headings,
     outcome_text,
@@ -165,12 +166,13 @@ def history_table(tests: Sequence[TestResult], at: float | None, loads: Loads) -
         return None
     names = {say("Test"): [test_name(test.test, say) for test in shown]}
     table = TextTable.of_columns("gas-tests", say("From test to test"), names, columns)
-    notes = [say("These values vary from day to day, so small differences mean little.")]
-    if len(shown) < len(tests):
-        notes.append(say("Of {n} tests, the first and the latest few are listed.", n=len(tests)))
-    if at:
-        notes.insert(0, say("Cost and fuel are those at {load}.", load=loads.stage_with_unit(at)))
-    return table.with_notes(*notes)
+    return table.with_notes(
+        at_load(known, loads.stage_with_unit(at), say),
+        say("These values vary from day to day, so small differences mean little."),
+        say("Of {n} tests, the first and the latest few are listed.", n=len(tests))
+        if len(shown) < len(tests)
+        else "",
+    )
 
 
 def stages_table(result: TestResult, gas: Gas, loads: Loads) -> TextTable | None:

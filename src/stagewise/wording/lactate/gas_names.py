@@ -64,6 +64,7 @@ MESSAGES = {
     ),
 }
 
+_BY_LOAD = ("efficiency", "economy", "carbohydrate_use", "fat_use")
 # For tables: the heading, what the result is multiplied by, and its decimals.
 _PRINTED = {
     "vo2max_per_kg": (OUTCOME_LABELS["vo2max_per_kg"], 1, 1),
@@ -87,6 +88,12 @@ def outcome_headings(say: Language, known: Collection[str]) -> dict[str, str]:
     return {
         name: outcome_heading(name, say) for name in _PRINTED if name in known and name != spare
     }
+
+
+def at_load(known: Collection[str], load: str, say: Language) -> str:
+    """For a table's note: which of its columns hold at one load."""
+    names = [say(OUTCOME_LABELS[name]).partition(" (")[0] for name in _BY_LOAD if name in known]
+    return say("At {load}: {results}.", load=load, results=say.join(names)) if names else ""
 
 
 def outcome_text(name: str, value: float | None, say: Language) -> str:

@@ -3,15 +3,12 @@
 import math
 from collections import Counter
 from statistics import median_low
-from typing import Any
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.lactate.comparability import stage_loads
 from stagewise.analysis.models.imputation.chains import IMPUTATIONS
-from stagewise.wording.lactate.changes import VARIATION_REFERENCES, variation_source
 from stagewise.wording.lactate.methods import (
     curve_definition,
-    curve_name,
     interval_method,
     method_definition,
     method_name,
@@ -28,7 +25,6 @@ from stagewise.wording.prose import Prose, citation
 def describe(result: LactateResult, say: Language) -> Prose:
     settings, loads = result.settings, Loads(result.settings.unit, say)
     references = [method_reference(method) for method in (settings.lt1, settings.lt2)]
-    references += [VARIATION_REFERENCES.get(row.cv_credit, "") for row in _variations(result)]
     tables = [squad_table(result, loads), *descriptive_tables(result, loads)]
     return Prose(
         say("{sport}: lactate thresholds", sport=say(SPORTS[settings.sport])),
@@ -138,12 +134,9 @@ def _protocol(result: LactateResult, say: Language) -> list[str]:
         )
     for curve, count in Counter(each.curve.name for each in usable if each.curve).most_common():
         used = say.plural(
-            "Curve in {n} test: {curve}.",
-            "Curve in {n} tests: {curve}.",
-            count,
-            curve=curve_name(curve, say),
+            "This was the curve in {n} test.", "This was the curve in {n} tests.", count
         )
-        sentences += [used, curve_definition(curve, say)]
+        sentences += [curve_definition(curve, say), used]
     return sentences
 
 
@@ -177,23 +170,4 @@ def _uncertainty(result: LactateResult, say: Language) -> list[str]:
                 n=IMPUTATIONS,
             )
         )
-    figures = [
-        f"{row.marker.upper()} {say.percent(row.cv, 1)} ({variation_source(row.cv_credit, say)})"
-        for row in _variations(result)
-    ]
-    if figures:
-        sentences.append(
-            say(
-                "An athlete's change was called likely beyond one SD and clear beyond two, on the "
-                "log scale. The SD combined both tests' intervals with √2 times a within-subject "
-                "coefficient of variation: {figures}. A change was called doubtful where stage "
-                "length or signs of fatigue could explain it.",
-                figures=say.join(figures),
-            )
-        )
     return sentences
-
-
-def _variations(result: LactateResult) -> list[Any]:
-    changes = result.tables["changes"].dropna(subset="cv")
-    return list(changes.drop_duplicates("marker").sort_values("marker").itertuples())

@@ -10,11 +10,11 @@ from stagewise.analysis.lactate.history import Record, per_kg
 from stagewise.data.steptests.recorded import StepTest
 from stagewise.messages import translatable
 from stagewise.spec.units import DECIMALS
-from stagewise.wording.lactate.changes import by_hand_note, peak_name
-from stagewise.wording.lactate.gas_names import outcome_headings, outcome_text
+from stagewise.wording.lactate.changes import by_hand_note, peak_name, variation_source
+from stagewise.wording.lactate.gas_names import at_load, outcome_headings, outcome_text
 from stagewise.wording.lactate.names import group_name, test_name, time_name
 from stagewise.wording.lactate.squad import load_or_limit
-from stagewise.wording.language import MISSING
+from stagewise.wording.language import MISSING, Language
 from stagewise.wording.loads import Loads
 from stagewise.wording.prose import TextTable
 
@@ -70,11 +70,26 @@ def squad_table(result: LactateResult, loads: Loads) -> TextTable:
                 "cannot be judged; doubtful means that the two tests cannot be compared."
             )
         )
+        notes.append(_how_judged(result, say))
     if any(cell.startswith("†") for row in table.rows for cell in row):
         notes.append(f"† {say('The protocols differed.')}")
     if len(shown) < len(latest):
         notes.append(_cut_short(len(latest), "tests.csv", loads))
     return table.with_notes(*notes)
+
+
+def _how_judged(result: LactateResult, say: Language) -> str:
+    changes = result.tables["changes"].dropna(subset="cv")
+    changes = changes[changes["marker"] == "lt2"]
+    if changes.empty:
+        return ""
+    cv, credit = changes.value_counts(["cv", "cv_credit"]).index[0]
+    return say(
+        "A change is likely beyond one SD and clear beyond two. The SD combines both tests' "
+        "intervals with a day-to-day variation of {cv} ({source}).",
+        cv=say.percent(cv, 1),
+        source=variation_source(credit, say),
+    )
 
 
 class _Means:
@@ -196,7 +211,7 @@ def _gas_means(means: _Means, result: LactateResult, loads: Loads) -> list[TextT
         return []
     grouped, at = any(result.design.groups), result.gas_intensity
     title = say("Oxygen and fuel by group and time") if grouped else say("Oxygen and fuel by time")
-    note = say("Cost and fuel are those at {load}.", load=loads.stage_with_unit(at)) if at else ""
+    note = at_load(known, loads.stage_with_unit(at), say)
     return [means.table("gas", title, numbers, note)]
 
 
