@@ -9,6 +9,7 @@ from stagewise.analysis.lactate.comparability import stage_loads
 from stagewise.analysis.models.imputation.chains import IMPUTATIONS
 from stagewise.wording.lactate.methods import (
     curve_definition,
+    curve_name,
     interval_method,
     method_definition,
     method_name,
@@ -134,7 +135,10 @@ def _protocol(result: LactateResult, say: Language) -> list[str]:
         )
     for curve, count in Counter(each.curve.name for each in usable if each.curve).most_common():
         used = say.plural(
-            "This was the curve in {n} test.", "This was the curve in {n} tests.", count
+            "This curve ({curve}) was used in {n} test.",
+            "This curve ({curve}) was used in {n} tests.",
+            count,
+            curve=curve_name(curve, say),
         )
         sentences += [curve_definition(curve, say), used]
     return sentences
