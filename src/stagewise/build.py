@@ -40,6 +40,7 @@ class Analysed:
     run: Run
     root: Path
     """The output folder."""
+    evaluated: Cache
 
     def documents(self) -> list[Job]:
         from stagewise.documents.plan import plan_documents
@@ -110,10 +111,13 @@ def check(spec: str | PathLike[str]) -> Run:
     return analyse(spec).run
 
 
-def analyse(spec: str | PathLike[str]) -> Analysed:
-    """Takes no lock and writes nothing, so it can run beside a build."""
+def analyse(spec: str | PathLike[str], earlier: Analysed | None = None) -> Analysed:
+    """Takes no lock and writes nothing, so it can run beside a build.
+
+    Tests that have not changed since `earlier` are not evaluated again.
+    """
     settings, root, assets, inputs = _gather(spec, None)
-    evaluated = Cache(cache_file(root, _TESTS))
+    evaluated = earlier.evaluated if earlier else Cache(cache_file(root, _TESTS))
     return _analyse(settings, root, assets, _begin(settings, inputs), evaluated, None)
 
 
@@ -170,7 +174,7 @@ def _analyse(
         Evaluations(evaluated, run.versions, workers),
     )
     run = replace(run, findings=tuple(notices(study)), unreadable=tuple(unreadable_files(study)))
-    return Analysed(study, assets, run, root)
+    return Analysed(study, assets, run, root, evaluated)
 
 
 def _plan_tables(study: Study) -> list[Job]:
