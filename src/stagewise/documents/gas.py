@@ -1,6 +1,7 @@
 """The athlete report's page on oxygen and fuel."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from stagewise.analysis.lactate.gas.costs import shared_load, steady_loads
 from stagewise.analysis.lactate.history import Record
@@ -9,6 +10,9 @@ from stagewise.figures.lactate.gas import gas_plots
 from stagewise.spec.lactate import LactateSettings
 from stagewise.wording.lactate import gas as words
 from stagewise.wording.loads import Loads
+
+# The page has room for this many rows of tables. Each further one takes these mm from the figures.
+_ROOM, _ROW = 15, 4
 
 
 def gas_page(
@@ -23,11 +27,16 @@ def gas_page(
     # Most training is done near LT1, where the RER also says most about the fuel.
     easy = result.lt1.intensity or 0.75 * (result.lt2.intensity or 0)
     at = shared_load(tests, sorted(own, key=lambda load: abs(load - easy))) if own else None
+    tables = {
+        "zones": words.zones_table(records[-1], settings, loads),
+        "stages": words.stages_table(result, gas, loads),
+        "history": words.history_table(tests, at, loads),
+    }
+    spare = min(_ROOM - sum(len(table.rows) for table in tables.values() if table), 0)
+    plots = [replace(p, height=p.height + _ROW * spare) for p in gas_plots(result, gas, loads)]
     return {
         "answers": words.answers(result, gas, at, loads),
-        "figures": [page.picture(plot) for plot in gas_plots(result, gas, loads)],
-        "zones": words.zones_table(records[-1], settings, loads),
-        "history": words.history_table(tests, at, loads),
-        "stages": words.stages_table(result, gas, loads),
+        "figures": [page.picture(plot) for plot in plots],
         "small_print": words.small_print(result, gas, settings, loads),
+        **tables,
     }

@@ -227,6 +227,8 @@ def small_print(result: TestResult, gas: Gas, settings: LactateSettings, loads: 
     has_stages = any(map(has_vo2, samples))
     reasons = [lactate_finding(stage.reason, loads) for stage in gas.stages if stage.reason]
     lines = [*_about_shares(result, gas, has_stages, say), *dict.fromkeys(reasons)]
+    if bool(gas.vo2max) != bool(gas.vo2max_per_kg):
+        lines.append(say("Without body mass, VO₂max is given only as it was recorded."))
     if "stages" in gas.withheld:
         lines.append(say("Gas values that were not plausible are left out."))
     elif not has_stages:

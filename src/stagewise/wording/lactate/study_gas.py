@@ -41,7 +41,7 @@ def gas_methods(result: LactateResult, loads: Loads) -> list[str]:
         sentences.append(say("Gross efficiency is power as a share of energy use."))
     if "economy" in given:
         sentences.append(say("Running economy is VO₂ per kg and km of level running."))
-    if result.gas_intensity:
+    if result.gas_intensity is not None:
         sentences.append(
             say(
                 "Stages of under 3 minutes or with an RER above 1.0 were not used. Tests were "

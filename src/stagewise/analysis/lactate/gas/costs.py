@@ -86,7 +86,7 @@ def gas_stage(sample: Sample, test: StepTest, settings: LactateSettings) -> GasS
 def steady_loads(result: TestResult) -> list[float]:
     """The stages with a cost up to LT2. Beyond it VO2 keeps rising, whatever the RER."""
     stages, limit = result.gas.stages if result.gas else (), result.lt2.intensity
-    loads = sorted({stage.intensity for stage in stages if stage.intensity and stage.costs})
+    loads = sorted({s.intensity for s in stages if s.intensity is not None and s.costs})
     return [load for load in loads if limit is None or load <= limit]
 
 
@@ -113,7 +113,7 @@ def shared_load(results: Iterable[TestResult], among: Sequence[float] = ()) -> f
 def steady_costs(result: TestResult, intensity: float | None) -> dict[str, float]:
     """Interpolated between steady stages, and never beyond them."""
     loads = steady_loads(result)
-    if not (result.gas and intensity and loads and loads[0] <= intensity <= loads[-1]):
+    if intensity is None or not (result.gas and loads and loads[0] <= intensity <= loads[-1]):
         return {}
     return {
         cost: _between_stages(series, intensity)
