@@ -64,7 +64,7 @@ def serving(browser, folder):
 def look(page, name):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     if folder := os.environ.get("STAGEWISE_PICTURES"):
-        page.wait_for_timeout(3000 if page.locator("iframe").count() else 0)
+        page.wait_for_timeout(12_000 if page.locator("iframe").count() else 0)
         page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
 
 
@@ -136,11 +136,9 @@ def test_the_cycling_studys_held_test_is_settled_with_the_mouse(browser, tmp_pat
     with serving(browser, tmp_path) as page:
         look(page, "list")
         page.locator(".athletes").first.get_by_role("link", name="Athlete 7").click()
-        for load in ("175", "225"):
-            page.locator(f".spot[title^='{load}']").click()
         look(page, "held")
-        page.locator("#reason").select_option("Contaminated sample")
-        press(page, "Leave out")
+        page.locator("#suspects-reason").select_option("Contaminated sample")
+        press(page, "Leave out what is ringed")
         expect(page.locator("#lt2 .value")).to_contain_text(re.compile(r"\d+ W"))
         expect(page.locator(".notice")).to_have_count(0)
         look(page, "settled")

@@ -76,13 +76,15 @@ def _draw(
             inside = (low <= x) & (x <= high) & (y >= 0) & (y <= panel.y_limits[1])
             if inside.any() and not curve.unsupported:
                 panel.line(x[inside], y[inside], FAINT, 1)
-    draw_curve(panel, result, canvas.colour, 1.8, band=True)
+    draw_curve(
+        panel, result, canvas.colour, 1.8, band=True, for_athlete=record.result.status == "ok"
+    )
     ring_suspects(panel, result)
     draw_samples(panel, result)
     if pulses := [(p.intensity or 0, p.sample.heart_rate) for p in stages if p.sample.heart_rate]:
         at, rates = zip(*pulses, strict=True)
         strip = Panel(canvas, _LEFT, _TOP + 7, panel.width, 11, limits[0], padded(rates, 0.01))
-        strip.text(1, strip.top + 1.5, say("Heart rate (bpm)"), ACCENT, ha="left")
+        strip.text(_LEFT - 3, strip.top + 1.5, say("Heart rate (bpm)"), ACCENT, ha="left")
         strip.line(at, rates, ACCENT, 1.1)
         strip.dots(at, rates, ACCENT, 1.6, "s")
         if len(pulses) <= 20:

@@ -21,7 +21,7 @@ from stagewise.figures.colours import zone_colours
 from stagewise.messages import translatable
 from stagewise.spec.decisions import Decision
 from stagewise.wording.lactate import athlete as words
-from stagewise.wording.lactate.changes import marked_load
+from stagewise.wording.lactate.changes import by_hand_note, marked_load
 from stagewise.wording.lactate.findings import for_staff
 from stagewise.wording.lactate.methods import method_name
 from stagewise.wording.lactate.names import lactate_finding, test_name
@@ -59,13 +59,17 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
         for finding in (*result.findings, *record.findings)
         if finding.code != "outdated_decision"
     ]
+    name = athlete_name(chosen.lactate.recorded[chosen.subject], say)
+    ids = [] if chosen.subject in name else [chosen.subject]
+    samples = _samples(chosen, picture)
+    tests = [_other_test(chosen, at) for at in reversed(range(len(chosen.records)))]
     levels = {finding.level for finding in result.findings}
     no_zones = record.zoning.reason if result.status == "ok" else None
     return {
         "keys": chosen.keys,
         "seen": chosen.keys | {"samples": chosen.samples},
-        "athlete": athlete_name(chosen.lactate.recorded[chosen.subject], say),
-        "facts": [chosen.subject, *words.facts(replace(shown, status="ok"), settings, say)],
+        "athlete": name,
+        "facts": [*ids, *words.facts(replace(shown, status="ok"), settings, say)],
         "status": result.status,
         "excluded": test.excluded,
         "private_note": test.private_note,
@@ -80,7 +84,8 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
         "thresholds": [_threshold(result, marker, loads) for marker in ("lt1", "lt2")],
         "units": _units(chosen),
         "stages": stages_tables(shown, settings, loads)[0] if shown.points else None,
-        "samples": _samples(chosen, picture),
+        "samples": samples,
+        "suspects": [each["name"] for each in samples if each["suspect"]],
         "reasons": [say(reason) for reason in _REASONS],
         "load_heading": loads.heading,
         "zones": [
@@ -91,7 +96,8 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
         "no_zones": no_zones and lactate_finding(no_zones, loads),
         "methods": [_method(each, result, picture, loads) for each in ranked(shown) if picture],
         "comment": test.comment or "",
-        "tests": [_other_test(chosen, at) for at in reversed(range(len(chosen.records)))],
+        "tests": tests,
+        "by_hand_note": by_hand_note([["", *each["values"]] for each in tests], say),
         "decisions": [_decision(each, chosen) for each in reversed(test.decisions)],
     }
 
