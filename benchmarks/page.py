@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from stagewise.build import analyse
+from stagewise.build import analyse, build
 from stagewise.data.steptests.logged import samples_text
 from stagewise.mail.approve import approve
 from stagewise.output.decisions import add_entries
@@ -49,7 +49,9 @@ def write_squad(folder, athletes):
                 who = f"{athlete},athlete{athlete}@example.org,{visit}"
                 lines.append(f"{who},{watts},{lactate:.2f},{rate:.0f}")
     (folder / "simulated.csv").write_text("\n".join(lines))
-    (spec := folder / "stagewise.yaml").write_text(SPEC)
+    (spec := folder / "stagewise.yaml").write_text(SPEC + "reports: {}")
+    build(spec)  # As after a nightly build, whose evaluated tests the page reuses.
+    spec.write_text(SPEC)
     latest = [tests[-1] for tests in analyse(spec).study.lactate("lactate").recorded.values()]
     keys = {"did": "comment", "analysis": "lactate", "test": "4", "text": "Well done."}
     comments = [Decision(subject=t.subject, samples=samples_text(t, "W"), **keys) for t in latest]
@@ -84,7 +86,7 @@ def field(name, screen):
 
 
 def use(page, athletes):
-    page.ask("The first list, with reading and analysing", "")
+    page.ask("The first list, from the server's start", "")
     for subject in np.linspace(0, athletes - 1, REPEATS, dtype=int):
         keys = {"analysis": "lactate", "subject": subject, "test": 4}
         screen = page.ask("Opening a test", "test", keys)

@@ -144,13 +144,14 @@ def send_command(spec: Path, quiet: bool, **options: Any) -> None:
 
     The server's password comes from the environment variable STAGEWISE_MAIL_PASSWORD.
     """
+    from stagewise.build import analyse
     from stagewise.mail.send import send
 
     if options["dry_run"] and (options["again"] or options["delivered"]):
         raise click.UsageError(
             "--dry-run records nothing, so give it without --again or --delivered."
         )
-    outcome = send(spec, **options)
+    outcome = send(analyse(spec), **options)
     did = "Would send" if options["dry_run"] else "Drafted" if options["drafts"] else "Sent"
     counts = (
         f"{did}: {len(outcome.done)}. Sent before: {outcome.already}. "
@@ -209,15 +210,16 @@ def _drafted(data: Path) -> "Draft":
     draft = draft_spec(data, Path.cwd())
     can_ask = sys.stdin.isatty() and sys.stdout.isatty() and not os.path.lexists(_SPEC)
     answers: dict[str, str] = {}
-    while can_ask and (question := next((q for q in draft.questions if q.required), None)):
+    while can_ask and (question := next((q for q in draft.questions if q.is_open), None)):
         terminal.echo(question.question)
         for number, choice in enumerate(question.choices, 1):
             terminal.echo(f"  {number}. {choice}")
         if question.choices:
-            number = click.prompt("Number", type=click.IntRange(1, len(question.choices)))
+            guess = question.guess and question.choices.index(question.guess) + 1
+            number = click.prompt("Number", guess, type=click.IntRange(1, len(question.choices)))
             answer = question.choices[number - 1]
         else:
-            answer = click.prompt("Answer")
+            answer = click.prompt("Answer", question.guess)
         try:
             draft = draft_spec(data, Path.cwd(), answers | {question.key: answer})
             answers[question.key] = answer

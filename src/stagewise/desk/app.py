@@ -195,8 +195,10 @@ def mail() -> Answer:
 def send_mail() -> Answer:
     workspace, shown = session.workspace, set(request.form.getlist("mail"))
     as_drafts = request.form.get("did") == "drafts"
+    # What goes out rests on a whole analysis, as from the command.
+    workspace.load()
     outcome = send(
-        workspace.path,
+        workspace.analysed,
         drafts=workspace.path.parent / release.DRAFTS if as_drafts else None,
         say=g.say,
         only=lambda report, address: release.mail_key(report, address) in shown,

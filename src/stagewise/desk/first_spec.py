@@ -8,17 +8,33 @@ from pathlib import Path
 from typing import Any
 
 from stagewise.data.cells import as_text, is_blank
+from stagewise.data.draft.questions import Question
 from stagewise.data.draft.spec import Draft, draft_spec
 from stagewise.data.files.reading import read_sheets
 from stagewise.data.files.sheet import Sheet, column_letters
 from stagewise.data.files.sources import matching_files, shown_name
 from stagewise.desk.chosen import RefusedError
+from stagewise.messages import translatable
 from stagewise.output.starters import write_new
-from stagewise.problems import InputError
+from stagewise.problems import InputError, Problem, Problems
 from stagewise.wording.language import Language
 
 _ROWS, _COLUMNS, _SHEETS = 14, 26, 3
 _ANSWER, _GUESS = "answer:", "guess:"
+_TOPICS = {
+    "encoding": translatable("Which spelling is right?"),
+    "subject": translatable("What holds the athletes' ids?"),
+    "lactate": translatable("Which column holds the lactate?"),
+    "intensity": translatable("Which column holds the loads?"),
+    "loads": translatable("What are the first load and the step? Type two numbers."),
+    "unit": translatable("In which unit are the loads?"),
+    "distance": translatable("For how many metres are these the times?"),
+    "pace": translatable("Is a pace of 4.30 in minutes and seconds, or in decimal minutes?"),
+    "sport": translatable("Which sport is this?"),
+    "test": translatable("What tells an athlete's tests apart?"),
+    "date_order": translatable("Does the day or the month come first in the dates?"),
+    "stage_duration": translatable("How long is a stage? Type it as in 4:00."),
+}
 
 
 def spreadsheets(folder: Path) -> list[str]:
@@ -47,14 +63,25 @@ def draft_view(folder: Path, keys: Mapping[str, str], say: Language) -> dict[str
         first = matching_files(data, folder)[0]
         sheets = [s for s in read_sheets(first, shown_name(first, folder)) if not s.hidden]
         view["sheets"] = [_first_rows(sheet) for sheet in sheets[:_SHEETS]]
-        view["draft"], view["answered"] = _drafted(folder, data, keys)
+        draft, answers, view["problems"] = _drafted(folder, data, keys)
     except InputError as error:
-        view["problems"] = error.problems
-    return view
+        return view | {"problems": error.problems}
+    several = len({q.key.rpartition(".")[0] for q in draft.questions} - {""}) > 1
+    asked = {question.key: _asked(question, several, say) for question in draft.questions}
+    return view | {"draft": draft, "answered": answers, "asked": asked}
+
+
+def _asked(question: Question, several_analyses: bool, say: Language) -> str:
+    """`init` words its questions in English, and from the file. Other languages get the topic."""
+    analysis, _, topic = question.key.rpartition(".")
+    text = say(_TOPICS[topic]) if say.code != "en" and topic in _TOPICS else question.question
+    return f"{analysis}: {text}" if analysis and several_analyses else text
 
 
 def write_spec(path: Path, keys: Mapping[str, str], say: Language) -> None:
-    draft, _ = _drafted(path.parent, _source(path.parent, keys, say), keys)
+    draft, _, problems = _drafted(path.parent, _source(path.parent, keys, say), keys)
+    if problems:
+        raise InputError(*problems)
     if any(question.required for question in draft.questions):
         raise RefusedError(say("Answer the open questions first."))
     text = re.sub(r"(?m)^language: .*", f"language: {say.code}  # en, de or nb", draft.text)
@@ -67,7 +94,9 @@ def _source(folder: Path, keys: Mapping[str, str], say: Language) -> str:
     return data
 
 
-def _drafted(folder: Path, data: str, keys: Mapping[str, str]) -> tuple[Draft, dict[str, str]]:
+def _drafted(
+    folder: Path, data: str, keys: Mapping[str, str]
+) -> tuple[Draft, dict[str, str], list[Problem]]:
     """A guess that was left as it stood is no answer, since another answer may change it."""
     given = {
         name.removeprefix(_ANSWER): value
@@ -77,17 +106,19 @@ def _drafted(folder: Path, data: str, keys: Mapping[str, str]) -> tuple[Draft, d
         and value != keys.get(_GUESS + name.removeprefix(_ANSWER))
     }
     answers: dict[str, str] = {}
+    draft, problems = draft_spec(folder / data, folder), Problems()
     while True:
-        draft = draft_spec(folder / data, folder, answers)
         fitting = (
             question.key
             for question in draft.questions
-            if question.key in given.keys() - answers.keys()
+            if question.key in given
             and (not question.choices or given[question.key] in question.choices)
         )
         if (key := next(fitting, None)) is None:
-            return draft, answers
-        answers[key] = given[key]
+            return draft, answers, problems.found
+        more = answers | {key: given.pop(key)}
+        with problems.gathering():
+            draft, answers = draft_spec(folder / data, folder, more), more
 
 
 def _first_rows(sheet: Sheet) -> dict[str, Any]:

@@ -28,6 +28,7 @@ class Workspace:
         """Why there is no study."""
         self.log = Log()
         self._analysed: Analysed | None = None
+        self._last_good: Analysed | None = None
         self._watch = Watch(self.path, None)
         self._seen: str | None = None
         self._reports: dict[str, list[Report]] = {}
@@ -49,14 +50,14 @@ class Workspace:
         try:
             log = read_log(self.path) if self.path.exists() else Log()
             if self._watch.files() != self._seen or self._analysed is None or not self._revise(log):
-                self._load()
+                self.load()
         except InputError as error:
             self._analysed, self.problems = None, error.problems
 
     def settle(self) -> None:
         """Where the lab's day-to-day variation comes from these tests, each one bears on all."""
         if not self._is_exact:
-            self._load()
+            self.load()
 
     def reports(self, subject: str) -> list[Report]:
         if subject not in self._reports:
@@ -86,14 +87,14 @@ class Workspace:
             report.words, report.failure = known.words, known.failure
         return report
 
-    def _load(self) -> None:
+    def load(self) -> None:
         # Stamped before they are read, so that a file saved meanwhile is read again.
         self.spec, stamp = None, stamp_of(self.path)
         self._watch = Watch(self.path, None)
         self.spec = load_spec(self.path)
         self._watch = Watch(self.path, self.spec)
         self._seen = self._watch.files() if stamp == stamp_of(self.path) else None
-        self._analysed = analyse(self.path)
+        self._analysed = self._last_good = analyse(self.path, self._last_good)
         self.log = self._analysed.study.spec.log
         self.book = AddressBook(self._analysed.study)
         self._reports, self._has_all_reports, self._is_exact = {}, False, True

@@ -6,7 +6,7 @@ from email.message import EmailMessage
 from functools import partial
 from pathlib import Path
 
-from stagewise.build import Analysed, analyse
+from stagewise.build import Analysed
 from stagewise.documents.job import why_it_failed
 from stagewise.mail.addresses import AddressBook
 from stagewise.mail.message import compose
@@ -26,7 +26,7 @@ Due = list[tuple[Report, str]]
 
 
 def send(
-    spec: Path,
+    analysed: Analysed,
     *,
     dry_run: bool = False,
     drafts: Path | None = None,
@@ -38,7 +38,6 @@ def send(
 ) -> Outcome:
     """`only` can narrow what goes to the reports and addresses that a person was shown."""
     say = say or language()
-    analysed = analyse(spec)
     settings, reports = analysed.study.spec, athlete_reports(analysed)
     if not any(analysis.email for analysis in settings.lactate_analyses.values()):
         message = "No analysis names the athletes' addresses. Add `email` with their column."
