@@ -77,6 +77,10 @@ EVERY_KIND = f"""\
   alike: {{{TREND}, data: all, outcome: watts, group: arm, covariance: random_intercept}}
   one: {{{TREND}, data: all, outcome: watts, covariance: random_intercept}}
   small: {{{TREND}, data: few, outcome: [watts, oxygen], group: arm}}
+  dose: {{kind: trend, data: first, outcome: [watts, field], predictor: arm,
+    levels: {{A: 0, B: 1, C: 3}}}}
+  dosed: {{kind: trend, data: first, outcome: watts, predictor: arm, levels: {{A: 0, B: 1, C: 3}},
+    covariates: [age, sex]}}
   gain: {{{CHANGE}, data: all, outcome: [watts, oxygen], group: arm, covariates: age}}
   two: {{{CHANGE}, data: all, outcome: [watts, oxygen], group: sex}}
   plain: {{{CHANGE}, data: all, outcome: [watts, oxygen]}}
@@ -113,7 +117,7 @@ def test_r_agrees_with_every_kind_of_model(tmp_path):
     count, output = figures_that_agree(written(study(tmp_path, EVERY_KIND), tmp_path))
     assert count > 1500
     assert "could not run" not in output and "need the package logistf" in output
-    assert len(re.findall(r"^\w+: overview$", output, re.MULTILINE)) == 6
+    assert len(re.findall(r"^\w+: overview$", output, re.MULTILINE)) == 7
 
 
 @needs_r
@@ -126,10 +130,15 @@ def test_r_pools_imputed_thresholds_as_we_do(tmp_path):
         rows += stage_rows(f"{name}{index}", 2, later, 1 + index / 20, f",{index % 2}")
     top = """\
   gain: {kind: change, data: lactate, outcome: lt2, time: test, before: 1, after: 2, group: arm}
+  dose: {kind: trend, data: later, outcome: lt2, predictor: arm}
 reports: {paper: {kind: appendix}}
 """
-    count, output = figures_that_agree(written(lab(tmp_path, rows, "", top, ",arm"), tmp_path))
-    assert count > 40 and "imputed values are taken from the data folder" in output
+    spec = lab(tmp_path, rows, "", top, ",arm")
+    spec.write_text(
+        spec.read_text().replace("csv}", "csv}, later: {from: lactate, where: {test: 2}}")
+    )
+    count, output = figures_that_agree(written(spec, tmp_path))
+    assert count > 40 and output.count("imputed values are taken from the data folder") == 2
 
 
 @needs_r

@@ -79,8 +79,10 @@ def _redo(result: AnyResult) -> Redo:
     degrees = {key: literal(int(model[key].iloc[0])) for key in ("degree", "max_degree")}
     if kind == "trend":
         scores = {"scores": vector(tables["levels"]["score"].tolist())}
-        compared = ["levels", "anova", "components", *_CURVE]
-        return Redo(["polynomial", "independent"], compared, [], scores | degrees)
+        compared = ["totals"]
+        if "imputations" not in tables:
+            compared += ["levels", "anova", "components", *_CURVE]
+        return Redo(["over_time", "polynomial", "independent"], compared, [], scores | degrees)
     clustered, products = "n_subjects" in model, bool(tables["steps"]["degree"].isna().any())
     form = {"products": literal(products), "clustered": literal(clustered)}
     return Redo(["clusters"] * clustered + [kind], _CURVE, [], degrees | form)
@@ -98,6 +100,9 @@ class _Script:
         if not result.tables or result.rows is None:
             why = "stagewise could not run this analysis, so there is nothing to redo."
             return call("cannot_redo", [string(title), string(why)])
+        if "imputations" in result.tables and "subject" not in result.rows.frame:
+            why = "Its imputed values cannot be told apart without `subject`, so it is not redone."
+            return call("cannot_redo", [string(title), string(why)])
         redo = _redo(result)
         self.sources += redo.sources
         self.packages.update(redo.packages)
@@ -112,14 +117,14 @@ class _Script:
     def outcomes(self, title: str, stem: str, result: OutcomesResult) -> str:
         self.sources.append("overview")
         self.lines.append("results <- list()")
-        effects = {}
+        effects: dict[str, str] = {}
         for number, (outcome, part) in enumerate(result.parts.items(), 1):
             check = self.model(f"{title}, {outcome}", f"{stem}.{number}", part)
-            self.lines.append(
-                f"results[[{string(outcome)}]] <- {check}" if part.headline else check
-            )
-            effects |= {outcome: part.headline.effect} if part.headline else {}
-        if not effects:
+            if part.headline and check.startswith("check"):
+                effects[outcome] = part.headline.effect
+                check = f"results[[{string(outcome)}]] <- {check}"
+            self.lines.append(check)
+        if len(effects) < sum(bool(part.headline) for part in result.parts.values()) or not effects:
             return ""
         overview = result.tables["overview"].dropna(subset="estimate")
         refit = call("redo_overview", ["results", vector(effects.values())])
@@ -169,7 +174,11 @@ def _check(
 
 def _comparable(table: pd.DataFrame) -> pd.DataFrame:
     """Without the rows that give the same test or model in a further form."""
-    for column, form in [("form", "orthonormal"), ("weighting", "unweighted")]:
+    for column, form in [
+        ("form", "orthonormal"),
+        ("weighting", "unweighted"),
+        ("effect", "levels"),
+    ]:
         if column in table:
             table = table[table[column] != form]
     # R drops a predictor alone, and stagewise together with its square.

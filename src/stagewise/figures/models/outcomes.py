@@ -18,6 +18,7 @@ from stagewise.wording.language import Language
 from stagewise.wording.models.common import capitalised, label
 from stagewise.wording.models.outcomes import (
     ANY_OUTCOME,
+    MOST_IN_DETAIL,
     Line,
     effect_name,
     outcome_names,
@@ -103,7 +104,7 @@ def _stacks(result: OutcomesResult, say: Language) -> list[Plot]:
                     said_once(notes, say).replace(ANY_OUTCOME, "Y"),
                     partial(_stack, {name: plot for name, (plot, _) in headed.items()}),
                     each * len(some),
-                    main=key == next(iter(alike))[0],
+                    main=key == next(iter(alike))[0] and len(result.answered) <= MOST_IN_DETAIL,
                 )
             )
     return stacks

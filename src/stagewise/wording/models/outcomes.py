@@ -244,6 +244,7 @@ def _stacked_tables(general: Mapping[str, Prose], names: str, say: Language) -> 
                 header=[heading.replace(ANY_OUTCOME, say("Outcome")) for heading in first.header],
                 rows=rows,
                 note=note.replace(ANY_OUTCOME, "Y"),
+                main=first.main and len(general) <= MOST_IN_DETAIL,
                 spanners=frozenset(spanners),
             )
         )

@@ -73,6 +73,7 @@ compare <- function(title, r, ours) {
   tolerance <- c(attr(r, "tolerance"), EXACT)[1]
   r <- r[match(row_names(ours), row_names(r)), , drop = FALSE]
   redone <- if (is.null(r$redone)) rep(TRUE, nrow(r)) else !r$redone %in% FALSE
+  r[!redone, columns] <- NA
   verdict <- ifelse(redone, "ok", "not redone")
   for (column in columns) {
     given <- redone & !is.na(ours[[column]])

@@ -10,7 +10,7 @@ redo_overview <- function(results, effects) {
     main <- switch(effects[index],
       difference = r$pairs,
       icc = r$icc[r$icc$type == "ICC(2,1)", ],
-      slope = r$slope,
+      slope = r$totals,
       change = Find(NROW, list(averages[NROW(averages), ], r$average, r$paired[r$paired$n > 1, ]))
     )
     figure <- function(table, column) c(table[[column]], NA)[1]

@@ -33,7 +33,7 @@ redo_polynomial <- function(rows, degree, max_degree, products = FALSE, clustere
     weights <- cbind(weights, matrix(0, nrow(terms), length(coef(model)) - nrow(terms)))
     named <- function(nth) apply(terms > 0, 1, function(used) c(heading(rows, predictors[used]), "", "")[nth])
     table <- data.frame(form, power = as.character(apply(terms, 1, max)), tested(weights),
-                        redone = rowSums(terms) > 0 | !length(roles(rows, "c")))
+                        redone = rowSums(terms) > 0 | form == "raw" | !length(roles(rows, "c")))
     if (length(predictors) > 1) cbind(table, predictor = named(1), times = named(2)) else table
   })
   nested <- lapply(c(lapply(0:max_degree, powers), if (products) list(rbind(powers(max_degree), pairs))), fit)
