@@ -17,30 +17,39 @@ def report(folder, rows, keys="", top="", columns=""):
 
 
 def test_a_first_test_gives_two_pages_with_its_thresholds(tmp_path):
-    seen = report(tmp_path, stage_rows("Ann", 1, TEST_A, rest=",67"), "mass: kg", columns=",kg")
+    keys = "mass: kg\nlt1: baseline_1"
+    seen = report(tmp_path, stage_rows("Ann", 1, TEST_A, rest=",67"), keys, columns=",kg")
     assert len(seen.pages) == 2
     # fixed_4 is 267.99 W and fixed_2, which is baseline + 1 here, 218.25 W.
     assert "(LT1) 218 W 3.26 W/kg · 157 bpm" in seen.pages[0]
     assert "(LT2) 268 W 4.00 W/kg · 177 bpm" in seen.pages[0]
-    for zone in ["below 164", "164–218", "218–243", "243–268", "above 268"]:
-        assert zone in seen.pages[1]
+    assert "Highest stage 300 W" in seen.pages[0] and "Peak" not in seen.text
+    # Heart rate is 70 + 0.4 × load.
+    for zone in ["up to 164 up to 135", "165–218 136–157", "219–243 158–167", "269 or more 178"]:
+        assert zone in seen.pages[0]
+    assert "Heart rate (bpm) 136 158 168 178 177 Power (W) 165 219 244 269 268" in seen.text
+    assert "LT2 268 W" in " ".join(" ".join(seen.figure_text).split())
 
 
 @pytest.mark.parametrize(
-    ("scale", "verdict"),
-    [(1.05, "Within day-to-day variation"), (1.06, "Likely gain"), (0.89, "Clear drop")],
+    ("scale", "change"),
+    [
+        (1.05, "281 W +13 W (+4.9%) Within day-to-day variation"),
+        (1.08, "289 W +21 W (+7.8%) Likely gain"),
+        (0.89, "239 W −29 W (−10.8%) Clear drop"),
+    ],
 )
-def test_history_judges_the_change_and_names_its_yardstick(tmp_path, scale, verdict):
+def test_history_judges_the_change_and_names_its_yardstick(tmp_path, scale, change):
     seen = report(tmp_path, FIRST + stage_rows("Ann", 2, TEST_A, scale))
     assert len(seen.pages) == 3
-    percent = f"{100 * (scale - 1):+.1f}%".replace("-", "−")
-    assert f"({percent}) {verdict} Peak" in seen.pages[2]
-    assert "Heuberger" in seen.pages[2]
+    assert f"LT2 {change}" in seen.pages[2]
+    assert "3.8% for LT2 (Heuberger" in seen.pages[2]
+    assert "7.1% for LT1 (an upper bound" in seen.pages[2]
 
 
 def test_another_protocol_is_pointed_out(tmp_path):
     seen = report(tmp_path, FIRST + stage_rows("Ann", 2, TEST_A, 1.5))
-    assert "a clear gain. The tests followed different protocols" in seen.pages[0]
+    assert "a clear gain. The tests were not done alike" in seen.pages[0]
     assert "The test began at 100 W then and at 150 W now" in seen.pages[2]
 
 
@@ -58,10 +67,15 @@ def test_a_full_report_keeps_its_length_on_letter_paper(tmp_path, count, words, 
 
 def test_a_test_in_review_gives_no_thresholds_or_zones(tmp_path):
     seen = report(tmp_path, stage_rows("Ann", 1, HELD))
-    assert "awaits review" in seen.text
-    assert not any(
-        word in seen.text + " ".join(seen.figure_text) for word in ["LT1", "LT2", "Zone"]
-    )
+    assert "awaits review" in seen.text and not seen.figure_text
+    assert not any(word in seen.text for word in ["LT1", "LT2", "Zone", "16", "steps.csv"])
+
+
+def test_a_held_tests_samples_are_not_attached(tmp_path):
+    job = jobs(lab(tmp_path, FIRST + stage_rows("Ann", 2, HELD, 1.1)))["athletes/Ann.pdf"]
+    (samples,) = job.source().attachments
+    rows = csv.DictReader(io.StringIO(samples.content.decode()))
+    assert [float(row["lactate"]) for row in rows] == list(TEST_A.values())
 
 
 def test_the_tester_has_the_last_word(tmp_path):
@@ -69,7 +83,7 @@ def test_the_tester_has_the_last_word(tmp_path):
     keys = f"tester: [{{subject: Ann, {entry}}}]"
     made = jobs(lab(tmp_path, FIRST, keys))
     seen = look_at(made["athletes/Ann.pdf"])
-    for text in ["Ann Example", "(LT2) 260 W", "Set by the tester", "above 260", "Well done"]:
+    for text in ["Ann Example", "(LT2) 260 W", "Set by the tester", "261 or more", "Well done"]:
         assert text in seen.text
     assert "Sulked" not in seen.text + look_at(made["summary.pdf"]).text
     assert "Sulked" in look_at(made["review.pdf"]).text
@@ -97,7 +111,7 @@ def test_paces_are_written_as_minutes_and_seconds(tmp_path):
         tmp_path, rows, "unit: min/km\ntester: [{subject: Ann, lt1: '5:00', lt2: '4:20'}]"
     )
     # 75% of the speed at 5:00 /km is 6:40 /km; midway in speed to 4:20 lies 4:38.6.
-    for text in ["slower than 6:40", "6:40–5:00", "5:00–4:39", "faster than 4:20"]:
+    for text in ["6:40 or slower", "6:39–5:00", "4:59–4:39", "4:19 or faster"]:
         assert text in seen.text
 
 
@@ -133,7 +147,7 @@ def test_short_tests_give_sound_documents(tmp_path, stages):
 def test_names_print_as_typed(tmp_path, name):
     keys = f"order: ['{name}', now]\ntester: [{{subject: Ann, name: '{name}'}}]"
     seen = report(
-        tmp_path, stage_rows("Ann", name, TEST_A) + stage_rows("Ann", "now", TEST_A), keys
+        tmp_path, stage_rows("Ann", name, TEST_A) + stage_rows("Ann", "now", TEST_A, 1.1), keys
     )
     assert name in seen.pages[0]
     assert name in seen.figure_text
@@ -171,7 +185,9 @@ reports: {{athletes: {{kind: athlete}}}}
 """
     seen = {path: look_at(job) for path, job in jobs(write_files(tmp_path, spec=spec)).items()}
     assert len(seen) == 20
-    assert all(2 <= len(each.pages) <= 3 for each in seen.values())
+    assert all(len(each.pages) <= 3 for each in seen.values())
+    assert all("Your training zones" in seen[f"athletes/{n}.pdf"].pages[0] for n in range(8, 21))
+    assert "drop" not in seen["athletes/11.pdf"].text
     assert "awaits review" in seen["athletes/7.pdf"].pages[0]
     assert "There is none for meso2 and meso3" in seen["athletes/5.pdf"].pages[0]
 

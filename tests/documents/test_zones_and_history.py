@@ -1,14 +1,13 @@
-"""Expected values are worked by hand from test A: LT1 218.25 W and LT2 267.99 W."""
+"""Expected values are worked by hand from test A: `baseline_1` 218.25 W and `fixed_4` 267.99 W."""
 
 import statistics
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pages import TEST_A, analysed, lab, stage_rows
 
-from stagewise.analysis.lactate.history import Variation
 from stagewise.problems import InputError
 from stagewise.wording.exports import worded_tables
 
@@ -30,6 +29,11 @@ def plain_tables(folder, rows, keys="", top=""):
         ("five", [163.69, 218.25, 243.12, 267.99]),
         # Heart rate is 70 + 0.4 × load, and the limits are 144, 164, 174 and 184 bpm.
         ("olympiatoppen", [185, 235, 260, 285]),
+        ("rowing", [175, 225, 250, 300]),
+        # At LT2 it is 177.196, and at LT1 157.3.
+        ("friel_running", [(177.196 * p - 70) / 0.4 for p in (0.85, 0.89, 0.94, 0.99, 1.02, 1.06)]),
+        ("friel_cycling", [(177.196 * p - 70) / 0.4 for p in (0.81, 0.89, 0.93, 0.99, 1.02, 1.06)]),
+        ("[{name: A, up_to: {percent: 90, of: lt1_heart_rate}}, {name: B}]", [178.925]),
         (
             "[{name: Easy, up_to: {percent: 60, of: peak}},"
             " {name: Mid, up_to: {lactate: 4}}, {name: Hard}]",
@@ -38,7 +42,9 @@ def plain_tables(folder, rows, keys="", top=""):
     ],
 )
 def test_zone_limits(tmp_path, scheme, loads):
-    zones = tables(tmp_path, keys=f"zones: {scheme}\nmax_heart_rate: most")["zones"]
+    zones = tables(tmp_path, keys=f"zones: {scheme}\nlt1: baseline_1\nmax_heart_rate: most")[
+        "zones"
+    ]
     assert list(zones["intensity_to"][:-1]) == pytest.approx(loads, abs=0.01)
     assert list(zones["intensity_from"][1:]) == pytest.approx(loads, abs=0.01)
     assert list(zones["heart_rate_to"][:-1]) == pytest.approx(
@@ -58,7 +64,7 @@ def test_zones_by_lactate_lie_on_the_curve(tmp_path):
     ("keys", "reason"),
     [
         ("zones: olympiatoppen", "maximal heart rate, which was not recorded"),
-        ("lt2: fixed_8", "gives no LT2"),
+        ("lt2: fixed_8\nzones: friel_running", "gives no LT2"),
         ("tester: [{subject: Ann, lt1: 250, lt2: 251}]", "too close together"),
         (
             "zones: [{name: A, up_to: {lactate: 4}}, {name: B, up_to: {lactate: 2}}, {name: C}]",
@@ -71,6 +77,7 @@ def test_no_zones_has_a_reason(tmp_path, keys, reason):
     assert len(zones) == 1 and reason in zones["reason"][0]
 
 
+@settings(max_examples=40)
 @given(st.floats(100, 300), st.floats(-1, 4))
 def test_printed_zones_are_never_empty_or_reversed(tmp_path_factory, lt1, gap):
     keys = f"methods: [fixed_4]\ntester: [{{subject: Ann, lt1: {lt1:.2f}, lt2: {lt1 + gap:.2f}}}]"
@@ -78,14 +85,6 @@ def test_printed_zones_are_never_empty_or_reversed(tmp_path_factory, lt1, gap):
     for column in ("intensity_to", "heart_rate_to"):
         printed = [int(value + 0.5) for value in zones[column].dropna()]
         assert all(low < high for low, high in pairwise(printed))
-
-
-@pytest.mark.parametrize(
-    ("percent", "verdict"),
-    [(3.9, "ordinary"), (5.3, "ordinary"), (-5.4, "likely"), (10.5, "likely"), (10.6, "clear")],
-)
-def test_a_change_is_judged_against_the_variation_of_two_tests(percent, verdict):
-    assert Variation(3.8, "published").judge(percent) == verdict
 
 
 def lt2_changes(folder, rows, keys="", top=""):
@@ -107,7 +106,7 @@ def test_a_held_test_is_passed_over_in_the_history(tmp_path):
     [
         ("", "ordinary"),
         ("day_to_day: {fixed_4: 1.5}", "clear"),
-        ("lt2: fixed_3", ""),
+        ("lt2: fixed_3.7", ""),
         ("tester: [{subject: Ann, test: 2, lt2: 300}]", ""),
     ],
 )

@@ -64,7 +64,9 @@ def test_the_peak_is_the_last_stage_that_was_done():
     ("choice", "expected"), [("rest", 0.7), ("first_stage", 1.3), ("lowest", 1.1)]
 )
 def test_the_baseline(choice, expected):
-    result = run(step_test([0, *LOADS], [0.7, 1.3, *LACTATE[1:]]), baseline=choice)
+    result = run(
+        step_test([0, *LOADS], [0.7, 1.3, *LACTATE[1:]]), baseline=choice, lt1="baseline_1"
+    )
     assert (result.baseline, result.lt1.lactate) == approx((expected, expected + 1))
 
 
@@ -81,7 +83,7 @@ def test_the_standard_set_depends_on_the_input():
     assert not special & set(run(sport="running", unit="W").thresholds)
     runner = step_test(range(10, 15), LACTATE, recovery=[(3, 7)])
     assert special < set(run(runner, sport="running", unit="km/h").thresholds)
-    assert list(run(methods=["dmax", "fixed_4.0"]).thresholds) == ["dmax", "fixed_4", "baseline_1"]
+    assert list(run(methods=["dmax", "fixed_4.0"]).thresholds) == ["dmax", "fixed_4", "rise_0.5"]
 
 
 def test_three_stages_get_the_robust_curve():
@@ -114,7 +116,7 @@ def test_two_stages_answer_on_a_line():
 )
 def test_a_test_without_answers_keeps_its_rows(test, status, code):
     result = run(test)
-    assert (result.status, len(result.thresholds), result.peak) == (status, 18, None)
+    assert (result.status, len(result.thresholds), result.peak) == (status, 19, None)
     assert {t.reason.code for t in [*result.thresholds.values(), result.lt1]} == {code}
 
 
@@ -136,15 +138,63 @@ def test_a_baseline_of_two_gives_no_lt1():
     [
         ({}, {"lt1": "fixed_4"}),
         ({}, {"lt1": "fixed_5"}),
-        ({"lt1_by_hand": 280}, {}),
-        ({"lt2_by_hand": 200}, {}),
-        ({"lt1_by_hand": 240, "lt2_by_hand": 240}, {}),
+        ({"lt2_by_hand": 200}, {"lt1": "baseline_1"}),
     ],
 )
 def test_lt1_is_never_at_or_above_lt2(fields, keys):
     result = run(replace(A, **fields), **keys)
     assert (result.lt1.intensity, result.lt2.status) == (None, "ok")
     assert codes(result) == ["lt1_not_below_lt2"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "kept"),
+    [
+        ({"lt1_by_hand": 280}, [False, True]),
+        ({"lt2_by_hand": 150}, [True, False]),
+        ({"lt1_by_hand": 260, "lt2_by_hand": 200}, [False, False]),
+    ],
+)
+def test_thresholds_set_in_the_wrong_order_need_a_person(fields, kept):
+    result = run(replace(A, **fields))
+    assert [t.status == "ok" for t in (result.lt1, result.lt2)] == kept
+    assert [(f.code, f.level) for f in result.findings] == [("by_hand_out_of_order", "failed")]
+
+
+@pytest.mark.parametrize("curve", ["cubic", "line", "interpolated"])
+def test_the_rise_is_read_from_the_robust_curve_whatever_the_rest_and_the_curve(curve):
+    robust = run(curve="robust").curve
+    level = robust.lactate.min() + 0.5
+    rising = robust.lactate.argmin()
+    expected = np.interp(level, robust.lactate[rising:], robust.intensity[rising:])
+    for rest in (0.5, 2.4):
+        lt1 = run(step_test([0, *LOADS], [rest, *LACTATE]), curve=curve).lt1
+        assert (lt1.intensity, lt1.lactate) == approx((expected, level), rel=2e-4)
+    assert run(lt1="rise_1.0").lt1.lactate == approx(level + 0.5)
+
+
+def test_the_athletes_curve_passes_through_both_thresholds():
+    result = run(step_test([125, 175, 225, 250, 275], [1.5, 1.0, 1.9, 2.4, 6.0], accepted=""))
+    line = result.curve.for_athlete
+    at = np.interp([result.lt1.intensity, result.lt2.intensity], line.intensity, line.lactate)
+    assert at == approx([line.lactate.min() + 0.5, 4], abs=0.005)
+    on_cubic = np.interp(result.lt1.intensity, line.intensity, result.curve.lactate)
+    assert abs(on_cubic - at[0]) > 0.1
+
+
+@pytest.mark.parametrize(
+    ("lactate", "fields", "is_maximal"),
+    [
+        (6.2, {}, False),
+        (9, {}, True),
+        (6.2, {"max_heart_rate": 192}, True),
+        (9, {"max_heart_rate": 215}, False),
+        (6.2, {"stage_seconds": 240, "last_stage_seconds": 200}, True),
+    ],
+)
+def test_a_test_is_maximal_only_with_a_sign_of_it(lactate, fields, is_maximal):
+    test = step_test(LOADS, [*LACTATE[:-1], lactate], [110, 130, 150, 170, 190], **fields)
+    assert run(test).is_maximal == is_maximal
 
 
 def test_a_threshold_set_by_hand():

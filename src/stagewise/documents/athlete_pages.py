@@ -31,7 +31,7 @@ _NEW_PAGE = '<div style="break-before: page"></div>'
 # In mm: the first page's room for text, zones and curve, and the limits of the curve's height.
 _ROOM = {"A4": 177, "Letter": 159}
 _RUNNING_HEAD = 5
-_CURVE = 64, 104
+_CURVE = 62, 104
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ def _curve_height(context: Mapping[str, Any], hide: Sequence[str], room: float) 
     room -= sum(height(notice) + 7 for notice in context["notices"])
     room -= 4 * any(len(card.note) > 40 for card in context["cards"])
     if "meaning" not in hide:
-        room -= height(context["progress"], context["doubts"], *context["meaning"])
+        room -= 5 + height(context["progress"], context["doubts"], *context["meaning"])
     if context["comment"] and "comment" not in hide:
         room -= 6 + height(*context["comment"])
     if "zones" not in hide:

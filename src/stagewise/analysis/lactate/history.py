@@ -177,7 +177,9 @@ def _judged(
     # Both tests vary from day to day, and each has its own error of measurement.
     daily = math.sqrt(2) * change.variation.cv / 100
     lower, higher = (then, now) if direction > 0 else (now, then)
-    sd = math.hypot(daily, _error(lower, upwards=True), _error(higher, upwards=False))
+    error = math.hypot(_error(lower, upwards=True), _error(higher, upwards=False))
+    # A lab's own retests already hold the usual error of its meter and protocol.
+    sd = max(daily, error) if change.variation.credit == "lab" else math.hypot(daily, error)
     is_open = lower.high == math.inf or higher.low == -math.inf
     likely = allowance + LIKELY * sd
     clear = math.inf if is_open else allowance + CLEAR * sd

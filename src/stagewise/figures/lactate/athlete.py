@@ -96,6 +96,9 @@ def _heading(panel: Panel, left: float, y: float, text: str, colour: str) -> Non
 def draw_zones(panel: Panel, record: Record) -> None:
     """A zone whose borders are not both known in load is left blank."""
     inner = [border.intensity for border in record.zoning.borders]
+    if inner[0] is None and inner[1:] and inner[1] is not None:
+        # Nothing is lost by going easier than the second zone, so it reaches to the edge.
+        inner[0] = panel.x_limits[0]
     spans = list(pairwise([panel.x_limits[0], *inner, panel.x_limits[1]]))
     for index, (start, end) in enumerate(spans):
         if start is None or end is None or panel.x(end) <= panel.x(start):

@@ -51,7 +51,7 @@ def stages_tables(result: TestResult, settings: LactateSettings, loads: Loads) -
     if is_converted(result):
         load_columns = {loads.titled(say("Equal effort")): load_columns[loads.heading]}
     elif metres := set_distance(settings, loads):
-        times = [loads.time_for(metres, point.sample.intensity) for point in points]
+        times = [loads.time_for(metres, point.sample.intensity, as_timed=True) for point in points]
         load_columns[say("Time for {metres} m", metres=say.plain(metres))] = times
     elif second := loads.pace_beside(settings.sport):
         load_columns[second.heading] = [second.stage(point.sample.intensity) for point in points]

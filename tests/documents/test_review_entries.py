@@ -1,0 +1,54 @@
+"""The review's entries for the spec, pasted as a tester would paste them."""
+
+import pytest
+from pages import TEST_A, analysed, jobs, lab, look_at, stage_rows
+
+from stagewise.wording.lactate.decisions import decisions, lists_to_paste
+from stagewise.wording.language import language
+from stagewise.wording.loads import Loads
+
+ROWS = (
+    stage_rows("007", "2026-03-02", {**TEST_A, 200: 16})
+    + stage_rows("O'Neil: #2", "2026-03-02", {**TEST_A, 250: 31}, 1.1)
+    # A second sample at one load, at rest and in recovery, each beside a sound one.
+    + stage_rows("Cy", "2026-03-02", TEST_A, 1.2)
+    + "Cy,2026-03-02,240,17,\n"
+    + stage_rows("Di", "2026-03-02", TEST_A, 1.3)
+    + "Di,2026-03-02,rest,1.0,\nDi,2026-03-02,rest,9.9,\n"
+    + "Di,2026-03-02,recovery,7.1,\nDi,2026-03-02,recovery,68,\n"
+    + stage_rows("Ed", "2026-03-02", TEST_A, 1.4).replace(",150\n", ",510\n")
+    + stage_rows("Fay", "2026-03-02", TEST_A, 1.5)
+)
+PRESENT = "exclude: [{subject: Fay, intensity: 150, reason: 'sweat, probably'}]"
+
+
+def to_paste(folder, rows, keys=""):
+    result = analysed(lab(folder, rows, keys)).lactate(None)
+    return lists_to_paste(decisions(result, Loads("W", language())), result)
+
+
+@pytest.mark.parametrize("indent", ["", "    "])
+def test_the_lists_settle_every_test_and_leave_out_no_sound_sample(tmp_path, indent):
+    lists = to_paste(tmp_path, ROWS, PRESENT)
+    spec = lab(tmp_path, ROWS)
+    pasted = "".join("    " + lines.replace("\n", f"\n{indent}") + "\n" for lines in lists)
+    spec.write_text(spec.read_text() + pasted)
+    results = [record.result for record in analysed(spec).lactate(None).records]
+    assert {result.status for result in results} == {"ok"}
+    left_out = [s.lactate for result in results for s in result.test.samples if s.excluded]
+    assert sorted(left_out) == [1.0, 9.9, 16, 17, 31, 68]
+    assert [result.test.subject for result in results if result.test.accepted is not None] == ["Ed"]
+
+
+def test_a_wrong_unit_is_not_mended_by_leaving_samples_out(tmp_path):
+    in_mg = {load: 40 * value for load, value in TEST_A.items()}
+    assert not any("exclude" in each for each in to_paste(tmp_path, stage_rows("Ann", 1, in_mg)))
+
+
+def test_doubts_from_reading_are_shown_with_their_cell_and_reach_no_athlete(tmp_path):
+    rows = stage_rows("Ann", 1, {**TEST_A, 200: "1.6 or 2"}) + stage_rows("Bo", 1, TEST_A, 1.1)
+    made = jobs(lab(tmp_path, rows, "accept: [{subject: Zebedee}]"))
+    page = look_at(made["review.pdf"]).pages[0]
+    assert "1.6 or 2" in page and "D4" in page and "no subject 'Zebedee'" in page
+    assert "subject: Ann" not in page
+    assert "athletes/Ann.pdf" not in made and "athletes/Bo.pdf" in made
