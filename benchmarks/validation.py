@@ -21,6 +21,7 @@ ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
 
 from step_tests import cycling_tests, dublin_tests  # noqa: E402
+from validation_advice import chance_verdicts, first_thresholds, usable_zones  # noqa: E402
 from validation_simulated import fixed_levels, other_methods, other_noise  # noqa: E402
 
 from stagewise.analysis.lactate.evaluate import evaluate  # noqa: E402
@@ -147,6 +148,9 @@ def main():
         "agreement": agreement(options.folder, sets["Cycling"]),
         "held": held_tests(sets),
         "slips": slips(sets),
+        "lt1": first_thresholds(sets["Dublin"]),
+        "zones": usable_zones(sets["Dublin"]),
+        "verdicts": chance_verdicts(),
         "fixed": fixed_levels(),
         "methods": other_methods(),
         "noise": other_noise(),

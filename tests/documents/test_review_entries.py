@@ -13,8 +13,8 @@ ROWS = (
     # A second sample at one load, at rest and in recovery, each beside a sound one.
     + stage_rows("Cy", "2026-03-02", TEST_A, 1.2)
     + "Cy,2026-03-02,240,17,\n"
-    + stage_rows("Di", "2026-03-02", TEST_A, 1.3)
     + "Di,2026-03-02,rest,1.0,\nDi,2026-03-02,rest,9.9,\n"
+    + stage_rows("Di", "2026-03-02", TEST_A, 1.3)
     + "Di,2026-03-02,recovery,7.1,\nDi,2026-03-02,recovery,68,\n"
     + stage_rows("Ed", "2026-03-02", TEST_A, 1.4).replace(",150\n", ",510\n")
     + stage_rows("Fay", "2026-03-02", TEST_A, 1.5)

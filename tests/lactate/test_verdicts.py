@@ -1,9 +1,9 @@
 """What an athlete is told of a change, and of zones, where a test could mislead."""
 
-import math
 from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
+from statistics import NormalDist
 
 import numpy as np
 import pytest
@@ -189,7 +189,7 @@ def test_chance_alone_is_seldom_clear():
     known, clear = known_variation(settings, {}), []
     for family in FAMILIES:
         truth = true_curve(family, random, loads[0], loads[-1])(loads)
-        days = np.exp(0.023 * np.sqrt(2) * np.sin(np.linspace(0, 2 * math.pi, 12, endpoint=False)))
+        days = np.exp([NormalDist(0, 0.023).inv_cdf((n + 0.5) / 16) for n in range(16)])
         tests = [step_test(loads * day, with_noise(truth, random), accepted="") for day in days]
         for earlier, later in permutations([evaluate(test, settings) for test in tests], 2):
             found = compare(later, earlier, known, 1).changes
