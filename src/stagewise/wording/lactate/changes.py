@@ -52,14 +52,6 @@ _SOURCES = {
         "an upper bound, worked out from this sport's retests in the open data of Donne et al."
     ),
 }
-VARIATION_REFERENCES = {
-    "heuberger": "Heuberger, J. A. A. C., et al. (2018). Repeatability and predictive value of "
-    "lactate threshold concepts in endurance sports. PLOS ONE, 13(11), e0206846.",
-    "lactater": "Mattioni Maturana, F. (n.d.). lactater: Tools for analyzing lactate thresholds "
-    "[R package]. https://cran.r-project.org/package=lactater",
-    "dublin": "Donne, B., et al. (n.d.). Graded incremental test data (Version 2) [Data set]. "
-    "Zenodo. https://doi.org/10.5281/zenodo.10841412",
-}
 
 
 @dataclass(frozen=True)

@@ -22,11 +22,19 @@ class Decision:
     title: str
     findings: Sequence[tuple[str, str]]
     """Each finding's text and the cell that it points at."""
-    exclude: str = ""
-    """Entries for the spec's list, one on each line. Empty where no sample is to blame."""
-    accept: str = ""
+    exclusions: Sequence[str] = ()
+    """Entries for the spec's `exclude`. None where no sample is to blame."""
+    acceptances: Sequence[str] = ()
     is_routine: bool = True
     """Whether its entry may be pasted with the others. Not where it is unsure whose test it is."""
+
+    @property
+    def exclude(self) -> str:
+        return _listed("exclude", self.exclusions, " ")
+
+    @property
+    def accept(self) -> str:
+        return _listed("accept", self.acceptances, " ")
 
 
 def decisions(result: LactateResult, loads: Loads) -> list[Decision]:
@@ -55,24 +63,27 @@ def lists_to_paste(decided: Sequence[Decision], result: LactateResult) -> list[s
     """
     routine = [decision for decision in decided if decision.is_routine]
     new = {
-        "exclude": [line for decision in routine for line in decision.exclude.splitlines()],
-        "accept": [d.accept for d in routine if d.accept and not d.exclude],
+        "exclude": [entry for decision in routine for entry in decision.exclusions],
+        "accept": [entry for d in routine if not d.exclusions for entry in d.acceptances],
     }
     lists = []
-    for key, lines in new.items():
+    for key, added in new.items():
         present: Sequence[Exclusion | Acceptance] = getattr(result.settings, key)
         entries = [_entry(entry.model_dump(exclude_defaults=True)) for entry in present]
-        entries += [line.removeprefix("- ") for line in lines]
-        if lines:
-            lists.append(f"{key}: [" + ",\n".join(entries) + "]")
+        if added:
+            lists.append(_listed(key, [*entries, *added], "\n"))
     return lists
+
+
+def _listed(key: str, entries: Sequence[str], space: str) -> str:
+    return f"{key}: [{f',{space}'.join(entries)}]" if entries else ""
 
 
 def _decision(result: TestResult, findings: Sequence[Finding], loads: Loads) -> Decision:
     test = result.test
     whose = {"subject": test.subject} | ({"test": test.test} if test.test else {})
     exclusions = [
-        f"- {_entry({**whose, **which, 'reason': loads.say('say why')})}"
+        _entry({**whose, **which, "reason": loads.say("say why")})
         for which in _suspects(result, loads.unit)
     ]
     levels = {finding.level for finding in findings}
@@ -80,8 +91,8 @@ def _decision(result: TestResult, findings: Sequence[Finding], loads: Loads) -> 
     return Decision(
         title(test),
         _worded(findings, loads),
-        "\n".join(exclusions),
-        f"- {_entry(whose)}" if can_accept and test.accepted is None else "",
+        exclusions,
+        [_entry(whose)] if can_accept and test.accepted is None else [],
         is_routine=not test.is_held,
     )
 
