@@ -3,6 +3,7 @@
 import hashlib
 import json
 import platform
+from functools import cache
 from pathlib import Path
 
 from stagewise import __version__
@@ -43,13 +44,17 @@ def file_hash(path: Path) -> str | None:
 
 
 def versions() -> dict[str, str]:
+    return {"stagewise": __version__, **_installed()}
+
+
+@cache
+def _installed() -> dict[str, str]:
     from importlib.metadata import version
 
     # An install from git changes the code without changing the version number.
     package = Path(__file__).parent.parent
     modules = sorted([*package.rglob("*.py"), *package.rglob("*.R")])
     return {
-        "stagewise": __version__,
         "stagewise_code": digest(*map(file_hash, modules))[:16],
         "python": platform.python_version(),
         **{name: version(name) for name in _LIBRARIES},
