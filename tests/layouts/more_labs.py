@@ -3,7 +3,7 @@
 import datetime
 
 from lab_files import lines, save
-from other_labs import CURVES, KMH, PULSE, WATTS, Right, comma, steps
+from layouts.other_labs import CURVES, KMH, PULSE, WATTS, Right, comma, steps
 
 LABS = {}
 

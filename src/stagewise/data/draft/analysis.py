@@ -5,7 +5,13 @@ from typing import Any
 
 from stagewise.data.cells import split_unit
 from stagewise.data.draft.columns import Columns, given_sizes, groups_of, sizes
-from stagewise.data.draft.extras import duration_keys, rest_keys, role_keys, stage_keys, test_keys
+from stagewise.data.draft.extras import (
+    duration_keys,
+    per_test_keys,
+    rest_keys,
+    role_keys,
+    stage_keys,
+)
 from stagewise.data.draft.layouts import holds_curves
 from stagewise.data.draft.loads import draft_load, draft_unit
 from stagewise.data.draft.questions import Interview, Key, Keys
@@ -73,9 +79,10 @@ def draft_analysis(
         keys["recovery_time"] = Key(clocks[0].name, "in recovery, the time since the test ended")
     used = {key.value for key in keys.values() if isinstance(key.value, str)}
     labels = [table.columns[keys["test"].value]] if "test" in keys else []
-    per_test, derived = test_keys(columns, used, groups_of([ids, *labels], table.row_count))
+    tests = groups_of([ids, *labels], table.row_count)
+    per_test, derived = per_test_keys(columns, used, tests)
     keys |= rest_keys(columns, lactate.name) | stage_keys(columns, used, "mass" in per_test)
-    keys |= duration_keys(columns, used, interview) | per_test
+    keys |= duration_keys(columns, used, loads, tests, interview) | per_test
     if lactate.unit == "mg/dL" and not columns.is_wide:
         derived["lactate_mmol"] = {"ratio": [lactate.name, _MG_PER_MMOL]}
         keys["lactate"] = replace(readings, value="lactate_mmol")

@@ -1,13 +1,23 @@
 """Drafts the keys that an analysis can do without. One odd cell drops none: the build names it."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
+from itertools import pairwise
 from statistics import median
 from typing import Any
 
 from stagewise.data.cells import fold, split_unit
 from stagewise.data.draft.athletes import FULL_NAME
-from stagewise.data.draft.columns import Columns, given_sizes, is_steady, mostly_within, texts
+from stagewise.data.draft.columns import (
+    Columns,
+    given_sizes,
+    holds_times,
+    is_steady,
+    mostly_within,
+    sizes,
+    texts,
+)
 from stagewise.data.draft.questions import Interview, Key, Keys
 from stagewise.data.files.header import is_word
 from stagewise.data.files.unread_columns import is_resting
@@ -50,7 +60,7 @@ def stage_keys(columns: Columns, used: Collection[str], has_mass: bool) -> Keys:
     return keys | ({"measures": Key(further)} if further else {})
 
 
-def test_keys(
+def per_test_keys(
     columns: Columns, used: Collection[str], tests: list[list[int]]
 ) -> tuple[Keys, dict[str, Any]]:
     """The keys of what each test has one value of, and the columns to derive for them."""
@@ -90,16 +100,48 @@ def rest_keys(columns: Columns, lactate: str) -> Keys:
     return {}
 
 
-def duration_keys(columns: Columns, used: Collection[str], interview: Interview) -> Keys:
+def _is_a_length(column: Column, columns: Columns) -> bool:
+    """The same for most stages. Under "Time", 09:00 is the hour of the test."""
+    lengths = Counter(given_sizes(column))
+    if columns.meaning(column) == "clock":
+        if not holds_times(column) or any(
+            re.match(r"\d\d:\d\d$", t) and t[:2] > "05" for t in texts(column)
+        ):
+            return False
+    elif column.name == "stage_duration" or (columns.is_wide and column in columns.plain):
+        return True
+    return 2 * sum(count for _, count in lengths.most_common(2)) > lengths.total() + 1
+
+
+def _runs_from_zero(column: Column, loads: Column, tests: list[list[int]]) -> bool:
+    """A clock such as 4, 8, 12, 13, which shows the stages' length and an unfinished last one."""
+    times, steps = sizes(column), sizes(loads)
+    for rows in tests:
+        stages = [row for row in rows if steps[row]]
+        lengths = [b - a for a, b in pairwise([0, *(times[row] or 0 for row in stages)])]
+        if len({steps[row] for row in stages}) < len(stages) or len(set(lengths[:-1])) > 1:
+            return False
+        # A column of 1, 2, 3 may only count.
+        if lengths and not (0 < lengths[-1] <= lengths[0] and lengths[0] > 1):
+            return False
+    return True
+
+
+def duration_keys(
+    columns: Columns,
+    used: Collection[str],
+    loads: Column | None,
+    tests: list[list[int]],
+    interview: Interview,
+) -> Keys:
     keys: Keys = {}
     able = [*columns.of_tests("stage_duration"), *columns.of_stages("stage_duration", "clock")]
-    for column in (column for column in able if column.name not in used):
-        lengths = Counter(given_sizes(column))
-        if 2 * sum(count for _, count in lengths.most_common(2)) > lengths.total() + 1 or (
-            column.name == "stage_duration" or (columns.is_wide and column in columns.plain)
-        ):
+    for column in (column for column in able if column.name not in used and given_sizes(column)):
+        if _is_a_length(column, columns):
             keys["stage_duration"] = Key(column.name, "this is the length of one stage")
             break
+        if loads and not columns.is_wide and _runs_from_zero(column, loads, tests):
+            keys["stage_duration"] = Key(column.name, "this is the time at each stage's end")
     if (last := columns.first("last_stage_duration")) and given_sizes(last):
         keys["last_stage_duration"] = Key(last.name)
         if "stage_duration" not in keys:

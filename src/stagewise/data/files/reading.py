@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from stagewise.data import limits
+from stagewise.data.collector import without_collector
 from stagewise.data.files.concatenate import concatenate
 from stagewise.data.files.sheet import Sheet, check_cells
 from stagewise.data.files.sieve import sieved
@@ -16,6 +17,7 @@ from stagewise.problems import InputError, Place, Problem, Problems
 from stagewise.spec.data import DataSettings
 
 
+@without_collector()
 def read_table(settings: DataSettings, folder: Path, skip: Path | None = None) -> Table:
     """A file that cannot be read goes to `unreadable`, as long as another can."""
     tables: list[Table] = []
