@@ -1,4 +1,4 @@
-"""Samples that are not read hold what they touch, and what only looks like samples holds nothing."""
+"""Unread samples hold what they touch, and what only looks like samples holds nothing."""
 
 import json
 import re
@@ -34,7 +34,7 @@ UNREAD = {
     "a sample after a remark": [*FORM, [], ["New lancet"], [420, 11.2]],
     "a second test beside": beside(FORM, [["load", "lactate"], *other_rows()]),
     "recovery by the clock": [*FORM, [], ["Recovery"], ["min", "lactate"], [25, 7.4], [27, 6.1]],
-    "a labelled resting sample": [["Resting lactate", 0.7], *FORM],
+    "a labelled resting sample": [["Resting lactate", 1.0], *FORM],
     "a labelled recovery sample": [*FORM, [], ["Lactate post 3 min", 7.7]],
     "a sheet with no name on it": {"Test": FORM, "More": [["W", "BLa"], *other_rows()]},
     "a sheet with a mistyped heading": {"Test": FORM, "More": [["W", "Lacate"], *other_rows()]},

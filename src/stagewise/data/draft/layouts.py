@@ -7,10 +7,10 @@ from typing import Any, Literal
 from stagewise.data.cells import as_text, is_blank, is_missing, unit_named
 from stagewise.data.draft.labels import form_fields
 from stagewise.data.files.blocks import is_among_results, is_lactate_curve, number_in
+from stagewise.data.files.choosing import repeated_sheets
 from stagewise.data.files.forms import has_subject_column
 from stagewise.data.files.header import Header, find_header_row, is_reading, is_word, read_header
 from stagewise.data.files.sheet import Sheet
-from stagewise.data.files.tables import repeats
 from stagewise.data.meanings import families, meaning_of, stage_meaning
 from stagewise.data.vocabulary import sample_class
 from stagewise.measures import MEASURES
@@ -56,14 +56,16 @@ def file_layout(sheets: list[Sheet]) -> FileLayout:
     # Of a form and its working copy, the form has the labels.
     said = {id(t): len(form_fields(t.sheet, t.header, t.anchor, [])) for t in found[:20]}
     first = max(found[:20], key=lambda t: (_is_listed(t), said[id(t)], _has_loads(t)))
+    pairs = repeated_sheets([(table.sheet, table.header) for table in found])
+    copies = {at for at, other in pairs if found[other] is first}
     tables = [
         table
-        for table in found
+        for at, table in enumerate(found)
         if table is first
         or (
             (table.shape, _is_listed(table)) == (first.shape, _is_listed(first))
             and _has_loads(table) == _has_loads(first)
-            and not repeats((table.sheet, table.header), (first.sheet, first.header))
+            and at not in copies
         )
     ]
     others = [sheet for sheet in visible if all(sheet is not table.sheet for table in tables)]

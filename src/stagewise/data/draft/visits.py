@@ -17,7 +17,10 @@ ONE_EACH = "nothing: each athlete has one test"
 def draft_tests(
     columns: Columns, subject: Column, lactate: Column, loads: Column | None, interview: Interview
 ) -> Keys:
-    others = [c for c in columns.of_tests(None, "role", "detail") if c.name != subject.name]
+    others = [
+        c for c in columns.of_tests(None, "role", "detail", "clock") if c.name != subject.name
+    ]
+    others = [c for c in others if not holds_times(c)]
     dates = [c for c in others if all(map(looks_like_date, texts(c)[:5]))]
     clock = columns.first("date") or next(iter(dates), None) or columns.first("day")
     headed = [*columns.of_tests("test"), *filter(None, [clock])]

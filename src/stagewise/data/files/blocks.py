@@ -21,6 +21,13 @@ class Block:
     spots: tuple[Spot, ...]
     values: tuple[float, ...]
 
+    @property
+    def is_calculated(self) -> bool:
+        """Set levels such as 2, 3 and 4 mmol/L, or a curve in many small steps."""
+        rises = [later - earlier for earlier, later in pairwise(self.values)]
+        are_levels = all(value % 0.5 == 0 for value in self.values) and min(rises, default=0) > 0
+        return are_levels or (len(rises) > 20 and min(rises) > -0.11 and max(rises) < 1)
+
 
 def number_in(value: Value) -> float | None:
     try:
@@ -118,6 +125,8 @@ def lactate_blocks(sheet: Sheet) -> Iterator[Block]:
             ):
                 lines = [_line(sheet, (row, column), *way) for way in [(0, 1), (1, 0)]]
                 block = max(lines, key=lambda line: len(line.values))
+                if block.is_calculated:
+                    continue
                 if len(block.values) >= _FEWEST or (
                     block.values and (meaning == "rest" or recovery_is_near(sheet, block))
                 ):
@@ -143,7 +152,7 @@ def curves(sheet: Sheet) -> Iterator[Block]:
             if not is_missing(value) and not meaning_of(as_text(value)):
                 ways = [(1, 0), (0, 1)] if is_word(value) else []
                 for block in (_line(sheet, (row, column), *way) for way in ways):
-                    if is_lactate_curve(block.values):
+                    if is_lactate_curve(block.values) and not block.is_calculated:
                         yield block
 
 
@@ -162,3 +171,7 @@ class Known:
         return self._spelt(block.values) in self._text or (
             len(block.values) > _FEWEST + 1 and self._spelt(block.values[1:]) in self._text
         )
+
+
+def readings_on(sheets: Iterable[Sheet]) -> Known:
+    return Known(block.values for sheet in sheets for block in lactate_blocks(sheet))

@@ -3,12 +3,13 @@
 import re
 from pathlib import PurePosixPath
 
-from stagewise.data.cells import Absent, Fault, Value, as_text, is_blank
+from stagewise.data.cells import Absent, Fault, Severed, Value, as_text, is_blank
 from stagewise.data.files.forms import Form
-from stagewise.data.files.sheet import column_number
+from stagewise.data.files.header import Header
+from stagewise.data.files.sheet import Sheet, column_number
 from stagewise.data.table import Column
 from stagewise.problems import Place, suggest
-from stagewise.spec.data import FormField
+from stagewise.spec.data import DataSettings, FormField
 
 
 def read_field(name: str, field: FormField, form: Form, covers: list[Form], rows: int) -> Column:
@@ -26,6 +27,8 @@ def read_field(name: str, field: FormField, form: Form, covers: list[Form], rows
         value, place = sheet.at(*spot), sheet.place(*spot)
     else:
         value, place, unit = _by_label(field, [form, *covers])
+    # An empty field must not repeat that of the form above it.
+    value = Severed() if is_blank(value) else value
     return Column(name, [value] * rows, lambda _: place, unit=unit)
 
 
@@ -58,3 +61,16 @@ def _by_label(field: FormField, forms: list[Form]) -> tuple[Value, Place, str | 
     sheet = forms[0].sheet
     remedy = suggest(label, [text for text, _ in forms[0].labels])
     return Absent(f"The form has no label '{label}'. {remedy}"), Place(sheet.file, sheet.name), None
+
+
+def labels_of(settings: DataSettings) -> set[str]:
+    return {field.label or field.below or "" for field in settings.fields.values()} - {""}
+
+
+def without_table(sheet: Sheet, settings: DataSettings) -> Form:
+    return Form(sheet, Header(0, 0, {}, {}), None, labels_of(settings))
+
+
+def fields_alone(sheet: Sheet, settings: DataSettings) -> dict[str, Column]:
+    form = without_table(sheet, settings)
+    return {name: read_field(name, field, form, [], 1) for name, field in settings.fields.items()}

@@ -185,8 +185,9 @@ class Form:
                 and not is_among_results(self.sheet, row, column)
             ):
                 found[row, column] = lactate
-        if found:
-            yield Block((top, column), tuple(found), tuple(found.values()))
+        block = Block((top, column), tuple(found), tuple(found.values()))
+        if found and not block.is_calculated:
+            yield block
 
     def _readings(self, header: Header, columns: list[int]) -> int:
         rows = range(header.body, header.body + 6)

@@ -1,18 +1,22 @@
 """Reads a data set's files into one table."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
 from stagewise.data import limits
+from stagewise.data.cells import Absent, Fault, Value
 from stagewise.data.collector import without_collector
-from stagewise.data.files.concatenate import concatenate
 from stagewise.data.files.sheet import Sheet, check_cells
 from stagewise.data.files.sieve import sieved
 from stagewise.data.files.sources import WORKBOOKS, input_files, shown_name
 from stagewise.data.files.tables import file_tables
 from stagewise.data.files.text import read_text_file
 from stagewise.data.files.workbooks import read_workbook
-from stagewise.data.table import Table
+from stagewise.data.table import Column, Table, heading_key
 from stagewise.problems import InputError, Place, Problem, Problems
 from stagewise.spec.data import DataSettings
 
@@ -36,7 +40,7 @@ def read_table(settings: DataSettings, folder: Path, skip: Path | None = None) -
         problems.raise_any()
         message = "`ignore` leaves no file to read. Remove an entry, or correct `file`."
         raise InputError(Problem(settings.place("ignore"), message))
-    return replace(concatenate(tables, settings.place("file")), unreadable=tuple(problems.found))
+    return replace(_concatenate(tables, settings.place("file")), unreadable=tuple(problems.found))
 
 
 def read_sheets(path: Path, file: str, settings: DataSettings | None = None) -> list[Sheet]:
@@ -61,3 +65,55 @@ def read_sheets(path: Path, file: str, settings: DataSettings | None = None) -> 
         return read_workbook(content, file)
     settings = settings or DataSettings(file=file)
     return [read_text_file(sieved(content, settings), file, settings.encoding)]
+
+
+def _concatenate(tables: Sequence[Table], asked_at: Place) -> Table:
+    if len(tables) == 1:
+        return tables[0]
+    starts = [0, *accumulate(table.row_count for table in tables)]
+    parts: dict[str, dict[int, Column]] = {}
+    names: dict[str, str] = {}
+    for index, table in enumerate(tables):
+        for name, column in table.columns.items():
+            shared = names.setdefault(heading_key(name), name)
+            # Within one sheet, "age" and "Age" are two columns.
+            parts.setdefault(name if shared in table.columns else shared, {})[index] = column
+    check_cells(starts[-1] * len(parts), asked_at)
+
+    def place(found: dict[int, Column] | None, row: int) -> Place:
+        index = bisect_right(starts, row) - 1
+        if found is None:
+            return tables[index].row_place(row - starts[index])
+        if index in found:
+            return found[index].place(row - starts[index])
+        return tables[index].header or asked_at
+
+    columns = {}
+    for name, found in parts.items():
+        unit = next((column.unit for column in found.values() if column.unit), None)
+        above = next(iter(found.values())).above
+        values: list[Value] = []
+        for index, table in enumerate(tables):
+            fault = _why_unusable(name, found.get(index), unit)
+            values += [fault] * table.row_count if fault else found[index].values
+        columns[name] = Column(name, values, partial(place, found), unit=unit, above=above)
+    notes = tuple(note for table in tables for note in table.notes)
+    doubts = tuple(doubt for table in tables for doubt in table.doubts)
+    return Table(
+        columns,
+        starts[-1],
+        partial(place, None),
+        notes=notes,
+        header=tables[0].header,
+        doubts=doubts,
+    )
+
+
+def _why_unusable(name: str, column: Column | None, unit: str | None) -> Fault | None:
+    if column is None:
+        return Absent(f"There is no column '{name}' here. Add it, or correct its heading.")
+    if column.twins:
+        return Fault(f"Two columns are called '{name}'. Rename one of them.")
+    if column.unit not in (None, unit):
+        return Fault(f"'{name}' is in {column.unit} here and in {unit} elsewhere. Use one unit.")
+    return None

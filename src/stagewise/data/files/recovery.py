@@ -6,12 +6,13 @@ from functools import partial
 from itertools import pairwise
 
 from stagewise.data.cells import CellError, Value, as_text, is_blank, split_unit
-from stagewise.data.files.blocks import Block, recovery_is_near, run_to
+from stagewise.data.files.blocks import Block, lactate_in, recovery_is_near, run_to
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import Column, Table
 from stagewise.data.times import as_duration
 from stagewise.data.vocabulary import sample_class
+from stagewise.measures import MEASURES
 from stagewise.problems import Place
 
 # In minutes. A later first sample is more likely timed from the start of the test.
@@ -22,8 +23,15 @@ def with_recovery(table: Table, sheet: Sheet, block: Block) -> Table | None:
     """None unless the block is called recovery, and its times and its test are beyond doubt."""
     meanings = {name: meaning_of(name) for name in table.columns}
     kinds = list(meanings.values())
-    is_one_test = not {"subject", "name", "test", "date"} & set(kinds)
+    steady = {name for name, column in table.columns.items() if len(set(column.values)) == 1}
+    is_one_test = all(
+        n in steady for n in meanings if meanings[n] in ("subject", "name", "test", "date")
+    )
     if not (is_one_test and "intensity" in kinds and kinds.count("lactate") == 1):
+        return None
+    # Under a title such as "Post", a second test starts low.
+    readings = table.columns[list(meanings)[kinds.index("lactate")]].values
+    if 2 * block.values[0] < max(filter(None, map(lactate_in, readings)), default=0):
         return None
     if not (minutes := recovery_is_near(sheet, block) and _minutes(sheet, block)):
         return None
@@ -36,7 +44,9 @@ def with_recovery(table: Table, sheet: Sheet, block: Block) -> Table | None:
         meaning = meanings[column.name]
         source = pulse[0] if meaning == "heart_rate" and pulse else lactate
         added: Sequence[Value] = [None] * len(rows)
-        if meaning == "intensity":
+        if column.name in steady and meaning not in ("lactate", "intensity", "role", *MEASURES):
+            added = [column.values[0]] * len(rows)
+        elif meaning == "intensity":
             added = [f"recovery {60 * time:g} s" for time in minutes]
         elif meaning == "lactate" or source != lactate:
             added = [sheet.at(row, source) for row in rows]

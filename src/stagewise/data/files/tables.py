@@ -1,25 +1,33 @@
-"""Chooses the sheets of one file, makes a table of each, and accounts for what is left."""
+"""Makes a table of each of a file's chosen sheets, and accounts for the samples that are left."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from stagewise.data.cells import Absent, as_text, fold, is_blank, split_unit
-from stagewise.data.files.blocks import Known, curves, lactate_blocks
-from stagewise.data.files.fields import read_field
+from stagewise.data.cells import Absent, as_text, fold
+from stagewise.data.files.blocks import (
+    curves,
+    lactate_blocks,
+    readings_on,
+)
+from stagewise.data.files.choosing import (
+    Headed,
+    anchor_of,
+    choose_sheets,
+    count_readings,
+    header_of,
+    labelled,
+)
+from stagewise.data.files.fields import fields_alone, labels_of, read_field, without_table
 from stagewise.data.files.forms import Form, has_subject_column
 from stagewise.data.files.header import (
     Header,
-    find_header_row,
-    find_heading,
-    is_reading,
-    read_header,
 )
 from stagewise.data.files.recovery import with_recovery
 from stagewise.data.files.several import forms_on
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.files.sheet_table import plain_table, sheet_table, with_conventions
 from stagewise.data.files.unread import (
-    known_readings,
+    first_unread,
     rows_it_may_belong_to,
     unfinished_stage,
     unread_block,
@@ -28,29 +36,16 @@ from stagewise.data.files.unread import (
 from stagewise.data.identity import athlete_columns
 from stagewise.data.meanings import families, stage_meaning
 from stagewise.data.prepare.reshape import transpose
-from stagewise.data.table import Column, Table, heading_key
-from stagewise.problems import InputError, Place, Problem, suggest
-from stagewise.spec.data import DataSettings, fits
-
-Headed = tuple[Sheet, Header]
+from stagewise.data.table import Column, Table
+from stagewise.problems import InputError, Place, Problem
+from stagewise.spec.data import DataSettings
 
 
 def file_tables(sheets: list[Sheet], settings: DataSettings) -> list[Table]:
-    file = sheets[0].file
-    chosen = [s for s in _named_sheets(sheets, settings) if not settings.ignores(file, s.name)]
-    headed = [(sheet, header) for sheet in chosen if (header := _header(sheet, settings))]
-    if not headed:
-        what = f"heading '{settings.heading}'" if settings.heading else "table"
-        message = f"There is no {what} in this file. Correct the file, or move it out of the way."
-        raise InputError(Problem(Place(file), message))
-    size = {sheet.name: count_readings(sheet) for sheet in chosen} if len(chosen) > 1 else {}
-    if size and (not settings.sheet or any("*" in name for name in settings.sheet)):
-        headed = [entry for entry in headed if not _is_working_copy(entry, headed, settings)]
-        if not (settings.heading and (settings.fields or settings.sheet)):
-            headed = _main_sheets(headed, size, settings)
+    headed, left = choose_sheets(sheets, settings)
     used = {sheet.name for sheet, _ in headed}
-    covers = [sheet for sheet in sheets if sheet.name not in used and not sheet.hidden]
-    left = [sheet for sheet in chosen if sheet.name not in used]
+    # Another test's form must not lend its labels.
+    covers = [s for s in sheets if not (s.name in used or s.hidden or _holds_a_test(s, headed))]
     tables = [t for sheet, header in headed for t in _tables(sheet, header, covers, settings)]
     if not any(table.row_count for table in tables):
         message = "There are no rows under these headings. Add the data, or set `header_row`."
@@ -58,129 +53,19 @@ def file_tables(sheets: list[Sheet], settings: DataSettings) -> list[Table]:
     for sheet in left:
         tables = _accounting_for(sheet, tables, settings)
     hidden = [s for s in sheets if s.hidden and not settings.sheet and any(lactate_blocks(s))]
-    large = [
-        s for s in left if 2 * size[s.name] > max(size.values()) and not any(lactate_blocks(s))
-    ]
+    most = max(count_readings(sheet) for sheet, _ in headed) if left else 0
+    large = [s for s in left if 2 * count_readings(s) > most and not any(lactate_blocks(s))]
     notes = [
-        Problem(Place(file, sheet.name), "This sheet is not read. To read it, set `sheet`.")
+        Problem(Place(sheet.file, sheet.name), "This sheet is not read. To read it, set `sheet`.")
         for sheet in [*large, *hidden]
     ]
     tables[0] = replace(tables[0], notes=(*tables[0].notes, *notes))
     return [with_conventions(table, settings) for table in tables]
 
 
-def _named_sheets(sheets: list[Sheet], settings: DataSettings) -> list[Sheet]:
-    if not settings.sheet or sheets[0].name is None:
-        return [sheet for sheet in sheets if not sheet.hidden]
-    chosen: dict[str | None, Sheet] = {}
-    for name in settings.sheet:
-        found = {
-            sheet.name: sheet
-            for sheet in sheets
-            if fits(sheet.name or "", name) and not (sheet.hidden and "*" in name)
-        }
-        if not found:
-            remedy = suggest(name, [sheet.name or "" for sheet in sheets])
-            message = f"There is no sheet '{name}' ({settings.place('sheet')}). {remedy}"
-            raise InputError(Problem(Place(sheets[0].file), message))
-        chosen |= found
-    return list(chosen.values())
-
-
-def count_readings(sheet: Sheet) -> int:
-    return sum(is_reading(value) for cells in sheet.top_rows.values() for value in cells.values())
-
-
-def repeats(entry: Headed, other: Headed) -> bool:
-    """The same samples, laid out in another way. In the same way, they are a copied test."""
-    if list(entry[1].names.values()) == list(other[1].names.values()):
-        return False
-    known = Known(block.values for block in lactate_blocks(other[0]))
-    blocks = list(lactate_blocks(entry[0]))
-    return bool(blocks) and all(map(known.covers, blocks))
-
-
-def _is_working_copy(entry: Headed, headed: list[Headed], settings: DataSettings) -> bool:
-    """Whether another sheet has its samples and all that its labels say, and says more or first."""
-    at = next(index for index, other in enumerate(headed) if other is entry)
-    for index, other in enumerate(headed):
-        if index != at and repeats(entry, other):
-            own, theirs = (_labelled(sheet, settings) for sheet, _ in (entry, other))
-            if own < theirs or (own == theirs and (index < at or not repeats(other, entry))):
-                return True
-    return False
-
-
-def _labelled(sheet: Sheet, settings: DataSettings) -> set[tuple[str, str]]:
-    values = {name: c.values[0] for name, c in _fields_alone(sheet, settings).items()}
-    return {
-        (name, fold(as_text(value)))
-        for name, value in values.items()
-        if not (is_blank(value) or isinstance(value, Absent) or settings.fields[name].name_of)
-    }
-
-
-def _main_sheets(
-    headed: list[Headed], size: dict[str | None, int], settings: DataSettings
-) -> list[Headed]:
-    """Passes over cover sheets to the first real table, and those with the same headings."""
-    largest = max(size[sheet.name] for sheet, _ in headed)
-    least = largest if settings.fields else largest / 4
-    tables = [(sheet, header) for sheet, header in headed if size[sheet.name] >= least]
-    first = set(map(heading_key, tables[0][1].names.values()))
-    alike = [
-        (sheet, header)
-        for sheet, header in headed
-        if 2 * len(first & set(map(heading_key, header.names.values()))) > len(first)
-    ]
-    if len(alike) > 1 and not (settings.sheet or settings.fields):
-        names = [sheet.name for sheet, _ in alike]
-        message = (
-            f"The sheets '{names[0]}' and '{names[1]}' have the same kind of table. Add "
-            f'`sheet: {names[0]}` to the data set to read one, or `sheet: "*"` to read all.'
-        )
-        raise InputError(Problem(Place(alike[0][0].file), message))
-    return alike
-
-
-def _anchor(sheet: Sheet, settings: DataSettings) -> tuple[int, int] | None:
-    if not settings.heading:
-        return None
-    wanted = split_unit(heading_key(settings.heading))[0]
-    others = (
-        o for o, usual in settings.headings.items() if split_unit(heading_key(usual))[0] == wanted
-    )
-    return next(filter(None, (find_heading(sheet, h) for h in (settings.heading, *others))), None)
-
-
-def _header(sheet: Sheet, settings: DataSettings) -> Header | None:
-    if settings.header_row:
-        row: int | None = settings.header_row - 1
-    elif settings.heading:
-        row = spot[0] if (spot := _anchor(sheet, settings)) else None
-    else:
-        row = find_header_row(sheet)
-    if row is None or not (header := read_header(sheet, row)).names:
-        return None
-    usual = {heading_key(other): name for other, name in settings.headings.items()}
-    names = {
-        column: usual.get(key := heading_key(name)) or usual.get(split_unit(key)[0], name)
-        for column, name in header.names.items()
-    }
-    return replace(header, names=names)
-
-
-def _labels(settings: DataSettings) -> set[str]:
-    return {field.label or field.below or "" for field in settings.fields.values()} - {""}
-
-
-def _without_table(sheet: Sheet, settings: DataSettings) -> Form:
-    return Form(sheet, Header(0, 0, {}, {}), None, _labels(settings))
-
-
-def _fields_alone(sheet: Sheet, settings: DataSettings) -> dict[str, Column]:
-    form = _without_table(sheet, settings)
-    return {name: read_field(name, field, form, [], 1) for name, field in settings.fields.items()}
+def _holds_a_test(sheet: Sheet, headed: list[Headed]) -> bool:
+    blocks = [block for block in lactate_blocks(sheet) if len(block.values) > 3]
+    return bool(blocks) and not all(map(readings_on(s for s, _ in headed).covers, blocks))
 
 
 def _tables(
@@ -189,15 +74,15 @@ def _tables(
     if not settings.fields:
         yield plain_table(sheet, header, settings)
         return
-    above, parts = forms_on(sheet, header, _labels(settings))
-    others = [_without_table(cover, settings) for cover in [*above, *covers]]
+    above, parts = forms_on(sheet, header, labels_of(settings))
+    others = [without_table(cover, settings) for cover in [*above, *covers]]
     for part in parts:
-        own = header if part is sheet else _header(part, settings) or header
+        own = header if part is sheet else header_of(part, settings) or header
         yield _form_table(part, own, others, settings)
 
 
 def _form_table(sheet: Sheet, header: Header, covers: list[Form], settings: DataSettings) -> Table:
-    labels, anchor = _labels(settings), _anchor(sheet, settings)
+    labels, anchor = labels_of(settings), anchor_of(sheet, settings)
     form = Form(sheet, header, anchor[1] if anchor else None, labels)
     is_wide = "lactate" in map(stage_meaning, families(header.names.values()))
     is_plain = not labels and (is_wide or has_subject_column(sheet, header))
@@ -221,8 +106,7 @@ def _form_table(sheet: Sheet, header: Header, covers: list[Form], settings: Data
         for name, field in settings.fields.items()
     }
     table = replace(table, columns={**table.columns, **fields})
-    known = known_readings([table]) if unread else Known([])
-    doubts = [unread_block(sheet, block, table) for block in unread if not known.covers(block)]
+    doubts = [unread_block(sheet, b, table) for b in unread if first_unread(sheet, [b], [table])]
     return replace(table, doubts=(*table.doubts, *doubts, *unfinished_stage(form, table)))
 
 
@@ -230,13 +114,18 @@ def _accounting_for(sheet: Sheet, tables: list[Table], settings: DataSettings) -
     """With a doubt, if a sheet that is not read holds samples that the others do not."""
     if not (blocks := list(lactate_blocks(sheet)) or list(curves(sheet))):
         return tables
-    known = known_readings(tables)
-    if not (block := next((block for block in blocks if not known.covers(block)), None)):
+    if not (block := first_unread(sheet, blocks, tables)):
         return tables
     first = tables[0]
-    fields = _fields_alone(sheet, settings)
-    said = _labelled(sheet, settings)
+    fields = fields_alone(sheet, settings)
+    said = labelled(sheet, settings)
     same = [t for t in tables if t.row_count and said <= _said_by(t, settings)]
+    if (
+        settings.fields
+        and len(same) == len(blocks) == 1
+        and (longer := with_recovery(same[0], sheet, block))
+    ):
+        return [longer if table is same[0] else table for table in tables]
     here = Place(sheet.file, sheet.name)
     stand_in = Table(
         {n: Column(n, [None], lambda _: here, unit=c.unit) for n, c in first.columns.items()}

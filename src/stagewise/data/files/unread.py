@@ -14,7 +14,7 @@ from stagewise.data.identity import athlete_columns, rows_of_each_test
 from stagewise.data.meanings import families, meaning_of, stage_meaning
 from stagewise.data.table import Column, Table
 from stagewise.data.times import as_duration
-from stagewise.data.vocabulary import NO
+from stagewise.data.vocabulary import NO, sample_class
 from stagewise.problems import Place, Problem
 
 
@@ -25,7 +25,24 @@ def to_dismiss(place: Place, **more: str | int) -> str:
     return f"Otherwise add {{{', '.join(entry)}}} to the list `ignore` in the data set."
 
 
-def known_readings(tables: Iterable[Table]) -> Known:
+def first_unread(sheet: Sheet, blocks: list[Block], tables: Sequence[Table]) -> Block | None:
+    known = _readings_in(tables)
+    columns = [column for table in tables if table.row_count for column in table.columns.values()]
+    fields = {column.place(0) for column in columns}
+    words = {value for column in columns for value in column.values if isinstance(value, str)}
+    has_other_samples = any(sample_class(word) in ("rest", "recovery") for word in words)
+    has_other_samples |= any(0 in c.values for c in columns if meaning_of(c.name) == "intensity")
+
+    def is_read(block: Block) -> bool:
+        """A lone resting sample may equal a stage's by chance."""
+        if sheet.place(*block.spots[0]) in fields:
+            return True
+        return known.covers(block) and (len(block.values) > 1 or has_other_samples)
+
+    return next((block for block in blocks if not is_read(block)), None)
+
+
+def _readings_in(tables: Iterable[Table]) -> Known:
     def series(table: Table) -> Iterator[list[float]]:
         parse = cache(lactate_in)
         for column in table.columns.values():
