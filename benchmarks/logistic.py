@@ -3,11 +3,13 @@
     python benchmarks/logistic.py [--separated]
 
 With --separated, a rare level has no events, which forces the slower fit by Firth's method.
+If Rscript is on the path, R does the same work for comparison: glm, drop1 and confint.
 Times and memory include the worker processes. Needs Linux.
 """
 
 import argparse
 import resource
+import shutil
 import subprocess
 import sys
 import time
@@ -31,6 +33,11 @@ analyses:
 reports: %s
 """
 DOCUMENTS = "{summary: {kind: summary}, supplement: {kind: appendix}}"
+IN_R = """
+m <- glm(event ~ ., binomial, read.csv(commandArgs(TRUE), stringsAsFactors = TRUE))
+tests <- drop1(m, test = "LRT")
+limits <- suppressMessages(confint(m))
+"""
 
 
 def simulate(separated):
@@ -46,7 +53,10 @@ def simulate(separated):
 def build(folder, reports):
     spec = folder / "stagewise.yaml"
     spec.write_text(SPEC % reports, encoding="utf-8")
-    command = [sys.executable, "-m", "stagewise", "build", spec, "--force", "--jobs", "1"]
+    return timed([sys.executable, "-m", "stagewise", "build", spec, "--force", "--jobs", "1"])
+
+
+def timed(command):
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -65,6 +75,10 @@ def main():
         print("With a summary and an appendix:", build(folder, DOCUMENTS))
         for path in sorted((folder / "reports").rglob("*.pdf")):
             print(f"  {path.name}: {path.stat().st_size / 1000:.0f} kB")
+        if shutil.which("Rscript"):
+            script = folder / "model.R"
+            script.write_text(IN_R, encoding="utf-8")
+            print("R:", timed(["Rscript", script, folder / "rows.csv"]).partition(", largest")[0])
 
 
 if __name__ == "__main__":

@@ -29,8 +29,8 @@ def two_by_two(events, rows, other_events, other_rows, levels=("control", "expos
 def test_an_interval_and_its_p_come_from_one_method():
     # m <- glm(y ~ x, binomial); summary(m); exp(confint(m)); drop1(m, test = "LRT")
     result = fitted(two_by_two(1, 12, 6, 13))
-    profile = text_table(result, "coefficients")["x: exposed vs control"]
-    wald = text_table(result, "wald")["x: exposed vs control"]
+    profile = text_table(result, "coefficients")["X: exposed vs control"]
+    wald = text_table(result, "wald")["X: exposed vs control"]
     assert (profile["OR"], profile["95% CI"], profile["p"]) == ("9.43", "[1.25, 199]", ".028")
     assert (wald["OR"], wald["95% CI"], wald["p"]) == ("9.43", "[0.93, 95.89]", ".058")
     assert "were 9.43 times" in prose(result).headline
@@ -53,13 +53,13 @@ def test_a_tiny_coefficient_is_never_minus_zero():
     table.loc[1, ["estimate", "lr_p"]] = [-0.0004, 1.0]
     table.loc[0, "lr_p"] = 0.0496
     rows = text_table(result, "coefficients")
-    assert [rows["x: exposed vs control"][name] for name in ("B", "p")] == ["0.00", "> .999"]
+    assert [rows["X: exposed vs control"][name] for name in ("B", "p")] == ["0.00", "> .999"]
     assert rows["Intercept"]["p"] == ".0496"
 
 
 def test_a_small_unit_keeps_its_digits():
     result = fitted(SMALL | {"x": [4000 + 500 * x for x in SMALL["x"]]})
-    assert text_table(result, "coefficients")["x"]["OR"] not in ("1.00", "1.0")
+    assert text_table(result, "coefficients")["X"]["OR"] not in ("1.00", "1.0")
     assert "higher by 1000" in prose(result).headline
 
 

@@ -21,7 +21,7 @@ def infinite(result):
 def test_an_empty_cell_gives_firths_estimate_labelled():
     result = fitted([0] * 12 + [1] * 4, x=["control"] * 8 + ["exposed"] * 8)
     # In a two-by-two table, Firth's penalty adds a half to every cell: (4.5/4.5) / (0.5/8.5).
-    assert text_table(result, "coefficients")["x: exposed vs control"]["OR"] == "17.00"
+    assert text_table(result, "coefficients")["X: exposed vs control"]["OR"] == "17.00"
     assert "at some values of x" in findings(result)["quasi_separation"]
     told = prose(result)
     assert "Firth" in told.headline
@@ -127,7 +127,7 @@ def test_a_maximum_too_flat_to_find_gives_firths_estimate_labelled():
 def test_the_odds_ratio_of_a_tiny_predictor_is_given_per_step():
     result = fitted([0, 0, 1, 0, 1, 1], x=np.arange(1, 7) * 1e-6)
     # exp(cbind(coef(m), confint.default(m))) for m <- glm(y ~ I(1:6), binomial)
-    row = text_table(result, "wald")["x (OR per 0.000001)"]
+    row = text_table(result, "wald")["X (OR per 0.000001)"]
     assert (row["OR"], row["95% CI"]) == ("3.37", "[0.56, 20.14]")
 
 

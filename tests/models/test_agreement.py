@@ -78,11 +78,12 @@ def test_the_table_is_that_of_r(data, keys, method, expected):
 def test_methods_are_ranked_and_a_close_rival_is_named():
     noise = np.random.default_rng(0).normal(0, 1, len(RIDERS))
     result = compared(
-        RIDERS.assign(twin=RIDERS.mod_dmax + noise), methods=["dmax", "twin", "mod_dmax"]
+        RIDERS.assign(twin=RIDERS.mod_dmax + noise, poor=RIDERS.mlss + 40 * noise),
+        methods=["poor", "twin", "mod_dmax"],
     )
     table = result.tables["agreement"]
     assert table.prediction_error.is_monotonic_increasing and list(table["rank"]) == [1, 2, 3]
-    assert prose(result).headline.endswith(f"predicts better than {table.method[1]}.")
+    assert prose(result).headline.endswith(f"predicts better than these: {table.method[1]}.")
 
 
 def test_a_method_that_answers_few_tests_cannot_win():

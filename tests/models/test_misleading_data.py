@@ -174,6 +174,5 @@ def test_every_model_says_what_it_lost_to_unreached_thresholds():
     ):
         assert "This leaves out 2 tests whose threshold" in prose(result).headline
     assert (
-        "left out: 2"
-        in findings(analysed("describe", data, columns="retest"))["unreached_left_out"]
+        "range: 2" in findings(analysed("describe", data, columns="retest"))["unreached_left_out"]
     )

@@ -58,8 +58,16 @@ class Rows:
         return Rows(self.table, self.kept[~gone], dropped)
 
 
+def _blank(column: Column) -> list[bool]:
+    """No word for a missing value ends in a digit, which settles most cells at a glance."""
+    return [
+        not (isinstance(cell, str) and cell[-1:].isdigit()) and is_missing(cell)
+        for cell in column.values
+    ]
+
+
 def complete_rows(table: Table, columns: Sequence[Column]) -> Rows:
-    blank = pd.DataFrame({c.name: list(map(is_missing, c.values)) for c in columns}, dtype=bool)
+    blank = pd.DataFrame({c.name: _blank(c) for c in columns}, dtype=bool)
     if not table.row_count:
         raise CannotAnswerError("no_complete_rows", columns=tuple(blank.columns))
     every = Rows(table, np.arange(table.row_count), pd.DataFrame(columns=["source", "missing"]))
@@ -72,6 +80,7 @@ def unreached(columns: Sequence[Column], among: Iterable[int] | None = None) -> 
     lost = {
         (column.name, row)
         for column in columns
+        if Censored in set(map(type, column.values))
         for row, cell in enumerate(column.values)
         if isinstance(cell, Censored) and (wanted is None or row in wanted)
     }

@@ -13,6 +13,7 @@ from stagewise.wording.models.common import (
     Quantity,
     Scale,
     capitalised,
+    difference_in,
     label,
     noting_doubts,
     quantity,
@@ -102,7 +103,7 @@ def _has_repeats(result: Compared) -> bool:
 def _headline(result: Compared, say: Language) -> Iterator[str]:
     settings, found = result.settings, result.tables["agreement"]
     best, write = next(found[found["r"].notna()].itertuples()), scale(result, say)
-    criterion, method = quantity(settings, best.criterion), quantity(settings, best.method)
+    criterion, method = (difference_in(settings, c, say) for c in (best.criterion, best.method))
     names = {"method": method.name, "criterion": criterion.name}
     ranked = found[found["rank"].notna()]
     error = criterion.of(write(best.prediction_error))
@@ -140,7 +141,7 @@ def _headline(result: Compared, say: Language) -> Iterator[str]:
     rivals = ranked[1:][~(ranked["worse_p"][1:] < ALPHA)]
     if settings.criterion and len(rivals):
         yield say(
-            "These data do not show that it predicts better than {methods}.",
+            "The data do not show that it predicts better than these: {methods}.",
             methods=say.join((name_of(result, row) for row in rivals.itertuples()), most=3),
         )
 

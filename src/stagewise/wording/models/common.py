@@ -47,8 +47,7 @@ MESSAGES = {
         "anyone's. Fill in the id on every row."
     ),
     "unreached_left_out": translatable(
-        "Tests whose threshold lay outside the tested range have no value of {columns}, and were "
-        "left out: {n}."
+        "Tests with no value of {columns}, as the threshold lay outside the tested range: {n}."
     ),
     "column_used_twice": translatable(
         "The column {column} is named twice in this analysis. Give each column one role."
@@ -131,6 +130,14 @@ def quantity(settings: Model, column: str) -> Quantity:
     text = label(settings, column)
     found = _WITH_UNIT.fullmatch(text)
     return Quantity(*found.groups()) if found else Quantity(text)
+
+
+def difference_in(settings: Model, column: str, say: Language) -> Quantity:
+    """As `quantity`, for differences: those between percentages are in points."""
+    text = label(settings, column)
+    if text.endswith(" (%)"):
+        return Quantity(text.removesuffix(" (%)"), say("percentage points"))
+    return quantity(settings, column)
 
 
 def labelled(finding: Finding, settings: Model) -> Finding:

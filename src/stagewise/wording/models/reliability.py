@@ -10,6 +10,7 @@ from stagewise.spec.models import ReliabilitySettings
 from stagewise.wording.language import Language
 from stagewise.wording.models.common import (
     Scale,
+    difference_in,
     f_test,
     has_finding,
     in_order,
@@ -17,7 +18,6 @@ from stagewise.wording.models.common import (
     label,
     naming,
     noting_doubts,
-    quantity,
     scale_for,
     time_name,
 )
@@ -88,7 +88,7 @@ def trial_name(result: ReliabilityResult, trial: str) -> str:
 def describe(result: ReliabilityResult, say: Language) -> Prose:
     settings, summary = result.settings, result.tables["summary"].iloc[0]
     outcome, write = label(settings, settings.outcome), scale(result, say)
-    measure = quantity(settings, settings.outcome)
+    measure = difference_in(settings, settings.outcome, say)
     headline = say(
         "From one trial to the next, the typical error of {outcome} was {error}. A change in one "
         "person must exceed {change} to stand out from this variation with 95% confidence.",
@@ -125,7 +125,7 @@ def describe(result: ReliabilityResult, say: Language) -> Prose:
 
 
 def _error(summary: Any, result: ReliabilityResult, say: Language) -> str:
-    measure = quantity(result.settings, result.settings.outcome)
+    measure = difference_in(result.settings, result.settings.outcome, say)
     error = measure.of(scale_for(summary["typical_error"], say)(summary["typical_error"]))
     if math.isnan(summary["cv_percent"]):
         return error
@@ -137,7 +137,7 @@ def _with_and_without(result: ReliabilityResult, say: Language) -> str:
     return say(
         "The typical error of {outcome} is in doubt. It is {error} with everyone, but {without} "
         "without {subjects}, whose trials differ far more than anyone else's.",
-        outcome=quantity(result.settings, result.settings.outcome).name,
+        outcome=difference_in(result.settings, result.settings.outcome, say).name,
         error=_error(result.tables["summary"].iloc[0], result, say),
         without=_error(result.tables["without_outliers"].iloc[0], result, say),
         subjects=say.join(in_order(who)),
@@ -165,7 +165,7 @@ def _correlation_paragraph(result: ReliabilityResult, say: Language) -> str:
 def _agreement_paragraph(result: ReliabilityResult, say: Language) -> str:
     settings = result.settings
     write, shift = scale(result, say), result.tables["anova"].set_index("term").loc["trials"]
-    measure = quantity(settings, settings.outcome)
+    measure = difference_in(settings, settings.outcome, say)
     test = f_test(shift["statistic"], shift["df"], shift["error_df"], shift["p_value"], say)
     sentences = [
         say("The mean shifted between trials, {test}.", test=test)

@@ -8,8 +8,8 @@ from scipy.special import chdtrc, expit
 
 from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.analysis.models.logistic.inference import deviance_residuals
-from stagewise.analysis.models.logistic.likelihood import Likelihood, LogisticFit
-from stagewise.analysis.models.logistic.predictors import LogisticDesign, Predictor, aliased
+from stagewise.analysis.models.logistic.likelihood import LogisticFit
+from stagewise.analysis.models.logistic.predictors import LogisticDesign, Predictor
 from stagewise.analysis.models.rows import Rows
 from stagewise.analysis.result import Finding
 from stagewise.data.table import Column, Floats
@@ -49,20 +49,18 @@ def _bends(
     elif x.min() > 0:
         # Less a straight line, which the model has already, x·ln x keeps its digits far from 0.
         bend = x * np.log1p(x / x.mean() - 1) - x if x.min() > x.mean() / 2 else x * np.log(x)
-        yield {"check": "box_tidwell", **_added(design, fit, bend)}
+        yield {"check": "box_tidwell", **_added(fit, bend)}
     else:
         yield {"check": "box_tidwell", "status": "not_positive"}
         power = max(member.power for member in design.family(predictor)) + 1
-        yield {"check": "next_power", **_added(design, fit, (x - x.mean()) ** power)}
+        yield {"check": "next_power", **_added(fit, (x - x.mean()) ** power)}
 
 
-def _added(design: LogisticDesign, fit: LogisticFit, bend: Floats) -> dict[str, str | float]:
-    matrix = np.column_stack([design.matrix, bend])
-    if aliased(matrix):
+def _added(fit: LogisticFit, bend: Floats) -> dict[str, str | float]:
+    if (likelihood := fit.likelihood.with_column(bend)) is None:
         return {"status": "aliased"}
-    likelihood = Likelihood(matrix, design.events)
     # From the model without the bend, the answer is a few steps away.
-    start = likelihood.basis.T @ fit.best.log_odds
+    start = np.append(fit.best.position, 0)
     point, settled = likelihood.climb(start, np.eye(len(start)), steps=50)
     ratio = max(0.0, 2 * (point.log_likelihood - fit.best.log_likelihood))
     test: dict[str, str | float] = {"status": "ok"}
@@ -72,7 +70,7 @@ def _added(design: LogisticDesign, fit: LogisticFit, bend: Floats) -> dict[str, 
     if settled:
         subjects = fit.by_subject.subjects if fit.by_subject else None
         wider = LogisticFit(likelihood, point).allowing_for(subjects)
-        wald = wider.wald(wider.estimates[-1], np.eye(matrix.shape[1])[-1:]).iloc[0]
+        wald = wider.wald(wider.estimates[-1], np.eye(len(start))[-1:]).iloc[0]
         test |= {"estimate": wald.estimate, "std_error": wald.std_error}
         test = {"z": wald.statistic, "wald_p": wald.p_value, "p_value": wald.p_value} | test
     return test

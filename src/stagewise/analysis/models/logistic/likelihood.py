@@ -9,15 +9,17 @@ cannot cost digits. `to_terms` turns a position in that basis into the coefficie
 
 import warnings
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.linalg import cho_factor, cho_solve, solve_triangular
+from scipy.linalg import block_diag, cho_factor, cho_solve, solve_triangular
 
 from stagewise.analysis.models.clusters import SubjectErrors, subject_errors
 from stagewise.analysis.models.least_squares import t_tests
+from stagewise.analysis.models.overlap import NEW_SHARE
 from stagewise.analysis.models.rows import Indices
 from stagewise.data.table import Floats
 
@@ -46,6 +48,21 @@ class Likelihood:
         self.signs = 2 * events - 1
         self.firth = firth
         self._log_volume = float(np.log(np.abs(np.diag(triangle))).sum())
+
+    def with_column(self, column: Floats) -> "Likelihood | None":
+        """The plain likelihood of the design and one more column. None if that adds nothing."""
+        new, shares = column, np.zeros(len(self.to_terms))
+        # A second pass removes what rounding left of the other columns.
+        for _ in range(2):
+            part = self.basis.T @ new
+            new, shares = new - self.basis @ part, shares + part
+        if (length := np.linalg.norm(new)) <= NEW_SHARE * np.linalg.norm(column - column.mean()):
+            return None
+        wider = copy(self)
+        wider.basis = np.vstack([self.basis.T, new / length]).T
+        wider.to_terms = block_diag(self.to_terms, 1 / length)
+        wider.to_terms[:-1, -1] = -self.to_terms @ shares / length
+        return wider
 
     def at(self, position: Floats) -> Point:
         log_odds = self.basis @ position

@@ -111,7 +111,7 @@ def build_design(
     non_event = values[1 - values.index(event)]
     design = LogisticDesign((labels == event).astype(float), event, non_event, predictors)
     require_own_quantities({p.name: p.values for p in design.bases() if not p.levels})
-    if involved := aliased(design.matrix):
+    if involved := _aliased(design.matrix):
         names = tuple(p.name for p in predictors if set(design.columns(p)) & set(involved))
         raise CannotAnswerError("aliased_predictors", columns=names)
     return design
@@ -168,7 +168,7 @@ def _check_size(predictors: tuple[Predictor, ...], row_count: int) -> None:
         )
 
 
-def aliased(matrix: Floats) -> list[int]:
+def _aliased(matrix: Floats) -> list[int]:
     """The first column that earlier ones add up to, with those. Empty at full rank."""
     centred = matrix[:, 1:] - matrix[:, 1:].mean(axis=0)
     triangle = np.linalg.qr(centred / np.linalg.norm(centred, axis=0)).R

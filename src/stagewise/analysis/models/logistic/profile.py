@@ -14,6 +14,8 @@ from stagewise.data.table import Floats
 Z_95 = float(ndtri(0.975))
 # The penalty does not grow with the rows, so among many it is not worth a search for other peaks.
 _MOST_ROWS_SEARCHED = 2000
+# In standard errors. What a secant leaves is far smaller than its own step.
+_SECANT_STEP = 1e-6
 
 
 def likelihood_ratio(fit: LogisticFit, columns: list[int]) -> float:
@@ -62,13 +64,21 @@ def _limit(fit: LogisticFit, row: Floats, side: int) -> float:
         visited[distance] = point.position
         return math.sqrt(min(_drop(fit, point), 1e6)) - Z_95
 
+    def limit_at(distance: float) -> float:
+        return float(row @ fit.best.position + side * error * distance)
+
+    # Among many rows the root of χ² is all but straight, and two secants find the limit.
+    near, far = 0.0, Z_95
+    while not fit.likelihood.firth and abs(excess(far)) < 0.1 * abs(excess(near)):
+        near, far = far, far - excess(far) * (far - near) / (excess(far) - excess(near))
+        if abs(far - near) < _SECANT_STEP:
+            return limit_at(far)
     inside, outside = 0.0, Z_95
     while (gap := excess(outside)) < 0:
         if outside > 1e6:
             return side * math.inf
         inside, outside = outside, outside * min(1.5, 1.001 - gap)
-    distance = brentq(excess, inside, outside, xtol=1e-9)
-    return float(row @ fit.best.position + side * error * distance)
+    return limit_at(brentq(excess, inside, outside, xtol=1e-9))
 
 
 def _highest(fit: LogisticFit, starts: list[Floats], directions: Floats) -> Point:
