@@ -112,7 +112,11 @@ class _Script:
         if "imputations" in result.tables:
             self._read("imputed", f"{stem}.imputed.csv", _imputed(result, result.rows))
             refit = call("redo_imputed", ["rows", "imputed", function, *named(redo.arguments)])
-        return _check(title, refit, result.tables, redo.tables)
+        tables = dict(result.tables)
+        if "group" not in result.rows.frame:
+            # The rows leave out a group that everyone is in.
+            tables |= {key: own.assign(group="") for key, own in tables.items() if "group" in own}
+        return _check(title, refit, tables, redo.tables)
 
     def outcomes(self, title: str, stem: str, result: OutcomesResult) -> str:
         self.sources.append("overview")

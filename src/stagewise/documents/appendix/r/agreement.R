@@ -28,7 +28,8 @@ redo_agreement <- function(rows) {
     data.frame(
       method = heading(rows, pair[2]), criterion = heading(rows, pair[1]), n = length(x),
       bias = mean(difference), sd, limit_low = mean(difference) - 1.96 * sd,
-      limit_high = mean(difference) + 1.96 * sd, r = moment(x, y) / sqrt(moment(x, x) * moment(y, y)),
+      limit_high = mean(difference) + 1.96 * sd,
+      r = moment(x, y) / sqrt(moment(x, x) * moment(y, y)),
       ccc = 2 * moment(x, y) / (moment(x, x) + moment(y, y) + mean(difference)^2),
       prediction_error = sqrt(mean(errors^2))
     )

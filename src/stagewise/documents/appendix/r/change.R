@@ -12,10 +12,12 @@ redo_change <- function(rows) {
     with(own, data.frame(
       group = as.character(group[1]), n, mean_before = mean(before), sd_before = sd(before),
       mean_after = mean(after), sd_after = sd(after), sd_change = sd(change),
-      t_table(mean(change), sd(change) / sqrt(n), if (n > 1) n - 1 else NA),
+      suppressWarnings(t_table(mean(change), sd(change) / sqrt(n), n - 1)),
       d_z = mean(change) / sd(change)
     ))
   }))
+  usual <- lapply(Filter(is.numeric, people[roles(rows, "c")]), mean)
+  # One person is no group.
   people <- people[ave(people$change, people$group, FUN = length) > 1, ]
   people$group <- droplevels(people$group)
   groups <- levels(people$group)
@@ -24,17 +26,19 @@ redo_change <- function(rows) {
   welch <- function(weights) {
     changes <- split(people$change, people$group)[c(which.max(weights), which.min(weights))]
     test <- tryCatch(t.test(changes[[1]], changes[[2]]), error = function(constant) NULL)
-    t_table(mean(changes[[1]]) - mean(changes[[2]]), c(test$stderr, NA)[1], c(test$parameter, NA)[1])
+    gap <- mean(changes[[1]]) - mean(changes[[2]])
+    if (is.null(test)) t_table(gap, NA, NA) else t_table(gap, test$stderr, test$parameter)
   }
-  f_test <- function(model, terms, statistic = NULL, error_df = df.residual(model)) {
+  f_test <- function(model, terms) {
     which <- grep(terms, names(coef(model)))
     estimates <- coef(model)[which]
     spread <- vcov(model)[which, which, drop = FALSE]
-    if (is.null(statistic)) statistic <- drop(estimates %*% solve(spread, estimates)) / length(which)
-    f_table(estimates, spread, statistic, length(which), error_df)
+    statistic <- drop(estimates %*% solve(spread, estimates)) / length(which)
+    f_table(estimates, spread, statistic, length(which), df.residual(model))
   }
   means_of <- function(model) {
-    emmeans::emmeans(model, "group", data = people, cov.keep = character(), nesting = NULL)
+    emmeans::emmeans(model, "group", data = people, at = usual,
+                     cov.keep = character(), nesting = NULL)
   }
   by_group <- lm(change ~ group, people)
   plain <- means_of(by_group)
@@ -55,7 +59,8 @@ redo_change <- function(rows) {
       tables$covariates <- cbind(terms[c("column", "level")], coefficient_table(ancova, terms$name))
     }
   }
-  tables$tests <- stack_rows(names(Filter(length, tests)), function(test) cbind(test, tests[[test]]))
+  tests <- Filter(length, tests)
+  tables$tests <- stack_rows(names(tests), function(test) cbind(test, tests[[test]]))
   tables$differences <- stack_rows(names(methods), function(method) {
     pairs <- pairs_of(groups, methods[[method]])
     cbind(method, pairs[pairs$other == groups[1], !names(pairs) %in% c("other", "p_holm")])

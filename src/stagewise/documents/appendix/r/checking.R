@@ -5,7 +5,7 @@ differences <- character()
 compared <- 0
 
 need <- function(packages) {
-  lacking <- packages[!vapply(packages, requireNamespace, NA, quietly = TRUE)]
+  lacking <- packages[!suppressMessages(vapply(packages, requireNamespace, NA, quietly = TRUE))]
   if (length(lacking)) {
     stop("These packages are missing: ", toString(lacking), ". Install them with\n",
          "  install.packages(", deparse(unname(lacking)), ")", call. = FALSE)

@@ -7,7 +7,8 @@ redo_describe <- function(rows) {
     stack_rows(seq_along(groups), function(index) {
       x <- members[[index]][[role]]
       known <- x[!is.na(x)]
-      about <- data.frame(column = heading(rows, role), group = groups[index], missing = sum(is.na(x)))
+      about <- data.frame(column = heading(rows, role), group = groups[index],
+                          missing = sum(is.na(x)))
       if (is.factor(x)) {
         data.frame(about, level = levels(x), n = c(table(x)), mean = NA, sd = NA, median = NA,
                    q1 = NA, q3 = NA, percent = 100 * c(table(x)) / length(known), row.names = NULL)

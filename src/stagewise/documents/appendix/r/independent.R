@@ -19,7 +19,8 @@ redo_independent <- function(rows, scores, degree, max_degree) {
       added(fit("1"), by_level), added(fit("1"), line, by_level), added(line, by_level)
     )),
     components = data.frame(
-      degree = as.character(seq_along(statistic)), sum_sq = statistic * sigma(by_level)^2, statistic,
+      degree = as.character(seq_along(statistic)), statistic,
+      sum_sq = statistic * sigma(by_level)^2,
       p_value = pf(statistic, 1, df.residual(by_level), lower.tail = FALSE)
     ),
     levels = levels,

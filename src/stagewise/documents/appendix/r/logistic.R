@@ -3,13 +3,15 @@
 redo_logistic <- function(rows, method) {
   predictors <- roles(rows, "x")
   if (is.null(rows$counts)) rows$counts <- 1
-  terms <- rbind(data.frame(column = "", level = "", name = "(Intercept)"), terms_of(rows, predictors))
+  terms <- rbind(data.frame(column = "", level = "", name = "(Intercept)"),
+                 terms_of(rows, predictors))
   keys <- data.frame(predictor = terms$column, level = terms$level)
   formula <- reformulate(predictors, "outcome")
   if (method == "firth") {
-    cat("\nFirth's estimates are redone. Their profile intervals and tests need the package logistf.\n")
+    cat("\nFirth's estimates are redone. Their intervals and tests need the package logistf.\n")
     estimate <- firth_estimates(model.matrix(formula, rows), rows$outcome, rows$counts)
-    return(list(coefficients = within_tolerance(cbind(keys, estimate, odds_ratio = exp(estimate)), ITERATED)))
+    table <- cbind(keys, estimate, odds_ratio = exp(estimate))
+    return(list(coefficients = within_tolerance(table, ITERATED)))
   }
   model <- glm(formula, binomial, rows, weights = counts, control = glm.control(1e-13, 100))
   if (method == "cluster_robust") {

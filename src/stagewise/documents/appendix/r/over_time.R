@@ -47,7 +47,8 @@ pool <- function(tables) {
       increase <- (1 + 1 / m) * sum(diag(solve(within, cov(estimates)))) / k
       centre <- colMeans(estimates)
       statistic <- drop(centre %*% solve(within, centre)) / k / (1 + increase)
-      error_df <- reduced_df(mean(across("error_df")[row, ]), increase / (1 + increase), k * (m - 1))
+      share <- increase / (1 + increase)
+      error_df <- reduced_df(mean(across("error_df")[row, ]), share, k * (m - 1))
       f_table(centre, within, statistic, mean(across("df")[row, ]), error_df)
     })
   } else if ("std_error" %in% names(first)) {

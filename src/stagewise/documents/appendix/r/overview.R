@@ -5,7 +5,8 @@ redo_overview <- function(results, effects) {
     r <- results[[index]]
     outcome <- names(results)[index]
     tests <- r$tests[match(c("ancova_group", "change_welch", "change_anova"), r$tests$test), ]
-    groups <- rbind(r$mixed_tests[r$mixed_tests$term == "group:time", ], tests[!is.na(tests$test), ])
+    groups <- rbind(r$mixed_tests[r$mixed_tests$term == "group:time", ],
+                    tests[!is.na(tests$test), ])
     averages <- r$changes[r$changes$group == "", ]
     main <- switch(effects[index],
       difference = r$pairs,

@@ -9,13 +9,15 @@ redo_polynomial <- function(rows, degree, max_degree, products = FALSE, clustere
   # A term is a row of exponents. Two values have no square of their own.
   distinct <- apply(x, 2, function(values) length(unique(values)))
   powers <- function(highest) {
-    rbind(0 * each[1, ], stack_rows(seq_len(highest), function(p) p * each[distinct > p, , drop = FALSE]))
+    raised <- function(power) power * each[distinct > power, , drop = FALSE]
+    rbind(0 * each[1, ], stack_rows(seq_len(highest), raised))
   }
   pairs <- if (products) t(combn(length(predictors), 2, function(pair) colSums(each[pair, ])))
   fit <- function(terms) {
     rows$term <- apply(terms, 1, function(exponents) apply(t(x)^exponents, 2, prod))
     rows$term <- rows$term[, -1, drop = FALSE]
-    lm(reformulate(c("1", if (nrow(terms) > 1) "term", roles(rows, "c")), "outcome"), rows, tol = 1e-12)
+    formula <- reformulate(c("1", if (nrow(terms) > 1) "term", roles(rows, "c")), "outcome")
+    lm(formula, rows, tol = 1e-12)
   }
   terms <- rbind(powers(degree), pairs)
   model <- fit(terms)
@@ -26,28 +28,34 @@ redo_polynomial <- function(rows, degree, max_degree, products = FALSE, clustere
   }
   coefficients <- stack_rows(c("raw", "centred"), function(form) {
     shifts <- if (form == "raw") -centres else 0 * centres
-    weights <- outer(seq_len(nrow(terms)), seq_len(nrow(terms)), Vectorize(function(wanted, fitted) {
+    # The binomial theorem turns coefficients of standard scores into those of this form.
+    every <- seq_len(nrow(terms))
+    weights <- outer(every, every, Vectorize(function(wanted, fitted) {
       prod(choose(terms[fitted, ], terms[wanted, ]) *
              shifts^pmax(terms[fitted, ] - terms[wanted, ], 0) / sds^terms[fitted, ])
     }))
     weights <- cbind(weights, matrix(0, nrow(terms), length(coef(model)) - nrow(terms)))
-    named <- function(nth) apply(terms > 0, 1, function(used) c(heading(rows, predictors[used]), "", "")[nth])
+    named <- function(nth) {
+      apply(terms > 0, 1, function(used) c(heading(rows, predictors[used]), "", "")[nth])
+    }
     table <- data.frame(form, power = as.character(apply(terms, 1, max)), tested(weights),
                         redone = rowSums(terms) > 0 | form == "raw" | !length(roles(rows, "c")))
     if (length(predictors) > 1) cbind(table, predictor = named(1), times = named(2)) else table
   })
-  nested <- lapply(c(lapply(0:max_degree, powers), if (products) list(rbind(powers(max_degree), pairs))), fit)
+  blocks <- c(lapply(0:max_degree, powers), if (products) list(rbind(powers(max_degree), pairs)))
+  nested <- lapply(blocks, fit)
   statistics <- function(model) {
     data.frame(r_squared = summary(model)$r.squared, adj_r_squared = summary(model)$adj.r.squared,
                residual_sd = sigma(model))
   }
   with_test <- function(smaller, larger) {
-    if (clustered) statistics(larger) else cbind(statistics(larger), added(smaller, larger), aic = AIC(larger))
+    if (clustered) return(statistics(larger))
+    cbind(statistics(larger), added(smaller, larger), aic = AIC(larger))
   }
   tables <- list(
     model = cbind(n = nrow(rows), with_test(nested[[1]], model)),
     steps = cbind(degree = c(as.character(seq_len(max_degree)), if (products) ""),
-                  stack_rows(seq_along(nested)[-1], function(i) with_test(nested[[i - 1]], nested[[i]]))),
+                  do.call(rbind, Map(with_test, head(nested, -1), nested[-1]))),
     coefficients = coefficients
   )
   if (length(roles(rows, "c"))) {
@@ -56,7 +64,8 @@ redo_polynomial <- function(rows, degree, max_degree, products = FALSE, clustere
     tables$covariates <- cbind(named[c("column", "level")], tested(weights))
   } else if (length(predictors) == 1 && !clustered && nrow(rows) > 3) {
     test <- cor.test(rows$x1, rows$outcome)
-    tables$model <- cbind(tables$model, r = test$estimate, r_low = test$conf.int[1], r_high = test$conf.int[2])
+    tables$model <- cbind(tables$model, r = test$estimate,
+                          r_low = test$conf.int[1], r_high = test$conf.int[2])
   }
   tables
 }

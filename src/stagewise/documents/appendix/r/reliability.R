@@ -13,7 +13,10 @@ redo_reliability <- function(rows) {
   error_df <- (n - 1) * (k - 1)
   within <- (ms[2] + (n - 1) * ms[3]) / n
   limits <- function(df) c(1, 1 / qf(0.975, n - 1, df), qf(0.975, df, n - 1))
-  from_f <- function(error, df) (ms[1] / error * limits(df) - 1) / (ms[1] / error * limits(df) + k - 1)
+  from_f <- function(error, df) {
+    ratios <- ms[1] / error * limits(df)
+    (ratios - 1) / (ratios + k - 1)
+  }
   noise <- k * ms[2] + (k * n - k - n) * ms[3]
   absolute <- function(subjects) n * (subjects - ms[3]) / (noise + n * subjects)
   parts <- c(k * absolute(ms[1]) * ms[2], (n + (n * k - n - k) * absolute(ms[1])) * ms[3])

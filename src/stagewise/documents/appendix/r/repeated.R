@@ -44,7 +44,8 @@ redo_repeated <- function(rows, covariance) {
       mmrm::df_md(model, weights)[c("f_stat", "num_df", "denom_df")]
     }
     spread <- weights %*% as.matrix(vcov(model))[names(beta), names(beta)] %*% t(weights)
-    found <- f_table(unit * drop(weights %*% beta), unit^2 * spread, test[[1]], test[[2]], test[[3]])
+    estimates <- unit * drop(weights %*% beta)
+    found <- f_table(estimates, unit^2 * spread, test[[1]], test[[2]], test[[3]])
     # With robust errors, stagewise corrects an F test of several contrasts as no package does.
     cbind(found, redone = covariance != "robust" || nrow(weights) == 1)
   }
@@ -99,7 +100,8 @@ redo_repeated <- function(rows, covariance) {
   # mmrm's sandwich gives the only value of a cell no error, and stagewise the model's own.
   if (covariance == "robust" && any(counts == 1)) {
     tables <- lapply(tables, function(table) {
-      if ("estimate" %in% names(table)) table[vapply(table, is.character, NA) | names(table) == "estimate"]
+      kept <- vapply(table, is.character, NA) | names(table) == "estimate"
+      if ("estimate" %in% names(table)) table[kept]
     })
     tables <- Filter(Negate(is.null), tables)
   }
