@@ -14,14 +14,6 @@ from stagewise.problems import Place
 from stagewise.spec.lactate import LactateSettings
 
 GASES = tuple(key for key, measure in MEASURES.items() if measure.is_gas)
-CODES = (
-    "gas_out_of_range",
-    "gas_rer",
-    "gas_unfit_for_load",
-    "gas_off_line",
-    "vo2max_out_of_range",
-    "vo2max_off_stages",
-)
 # These ranges are wider than what athletes show, so that they catch faults alone.
 RER = 0.65, 1.3
 EFFICIENCY, ECONOMY = (6, 33), (100, 400)
