@@ -48,17 +48,22 @@ def cell(loads, lactate):
     return float(answer.intensity[0])
 
 
-def analysed(stages):
+def tests_of(stages):
+    """Each test's rider, visit and threshold."""
     ids, visits, loads, lactate = (stages[name].to_numpy() for name in stages)
     starts = np.flatnonzero(np.diff(loads, prepend=np.inf) < 0)
     cells = list(map(cell, np.split(loads, starts[1:]), np.split(lactate, starts[1:])))
-    values = {"id": ids[starts].tolist(), "visit": visits[starts].tolist(), "watts": cells}
+    return ids[starts].tolist(), visits[starts].tolist(), cells
+
+
+def analysed(stages):
+    values = dict(zip(["id", "visit", "watts"], tests_of(stages), strict=True))
 
     def place(row):
         return Place("simulated.csv", line=row + 2)
 
     columns = {name: Column(name, column, place) for name, column in values.items()}
-    return change.analyse(Table(columns, len(cells), place), CHANGE).tables
+    return change.analyse(Table(columns, len(values["id"]), place), CHANGE).tables
 
 
 def outcomes(count, family, protocol, gain, gain_sd):

@@ -99,7 +99,7 @@ def test_a_subject_without_a_covariate_is_named_and_one_row_of_it_is_enough(kind
     expected = run(kind, RIDERS[RIDERS.rider != "R03"], covariates="age")
     pd.testing.assert_frame_equal(result.tables["pairs"], expected.tables["pairs"])
     told = [*prose(result).paragraphs, *findings(result).values()]
-    assert "Left out, with a covariate missing: R03." in " ".join(told)
+    assert "left out for a missing covariate: R03." in " ".join(told)
 
 
 def test_a_covariate_that_group_and_level_fix_together_is_refused_by_name():

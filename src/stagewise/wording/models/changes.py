@@ -7,6 +7,7 @@ from typing import Any
 
 from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.spec.models import ChangeSettings, TrendSettings
+from stagewise.wording.language import Language
 from stagewise.wording.models.common import Quantity, Scale, quantity, time_name
 
 Grouped = ChangeSettings | TrendSettings
@@ -19,9 +20,17 @@ def named_group(settings: Grouped, group: str) -> str:
     return time_name(settings, settings.group or "", group)
 
 
+def changing(settings: Grouped, say: Language) -> Quantity:
+    """The outcome, with the unit of a change in it."""
+    outcome = quantity(settings, settings.outcome)
+    if outcome.name.endswith(" (%)"):
+        return Quantity(outcome.name.removesuffix(" (%)"), say("percentage points"))
+    return outcome
+
+
 def outcome_in(settings: Grouped, groups: Iterable[str], write: Scale) -> Quantity:
     """The outcome, for a sentence that is true of only some of the groups."""
-    outcome = quantity(settings, settings.outcome)
+    outcome = changing(settings, write.say)
     names = write.say.join(named_group(settings, group) for group in groups)
     return replace(outcome, name=f"{outcome.name} ({names})")
 
@@ -31,7 +40,8 @@ def mean_change(row: Any, percent: float, outcome: Quantity, write: Scale, **spa
     say, clear = write.say, row.p_value < ALPHA
     sign = -1 if clear and row.estimate < 0 else 1
     change = outcome.of(say.number(sign * row.estimate, write.decimals, signed=not clear))
-    if not math.isnan(percent):
+    # Beside percentage points, a percentage of the start would be taken for the same thing.
+    if not math.isnan(percent) and outcome.unit != say("percentage points"):
         change += f" ({say.percent(sign * percent, 1, signed=not clear)})"
     values = span | {
         "outcome": outcome.name,
@@ -59,7 +69,7 @@ def mean_change(row: Any, percent: float, outcome: Quantity, write: Scale, **spa
 
 def in_groups(rows: Iterable[Any], settings: Grouped, write: Scale, *, intervals: bool) -> str:
     """A list of each group's estimate."""
-    say, outcome = write.say, quantity(settings, settings.outcome)
+    say, outcome = write.say, changing(settings, write.say)
 
     def value(row: Any) -> str:
         change = outcome.of(write.signed(row.estimate))
@@ -75,7 +85,7 @@ def group_changes(rows: Iterable[Any], settings: Grouped, write: Scale, **span: 
     say = write.say
     return say(
         "From {before} to {after}, the mean change in {outcome} was {changes}.",
-        outcome=quantity(settings, settings.outcome).name,
+        outcome=changing(settings, say).name,
         changes=in_groups(rows, settings, write, intervals=False),
         **span,
     )

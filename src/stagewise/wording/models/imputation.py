@@ -7,8 +7,8 @@ from stagewise.analysis.models.imputation.chains import IMPUTATIONS
 from stagewise.analysis.result import Result
 from stagewise.messages import translatable
 from stagewise.wording.language import Language
-from stagewise.wording.models.changes import MOST_GROUPS_LISTED, Grouped, in_groups
-from stagewise.wording.models.common import Scale, quantity
+from stagewise.wording.models.changes import MOST_GROUPS_LISTED, Grouped, changing, in_groups
+from stagewise.wording.models.common import Scale
 
 MESSAGES = {
     "too_many_unreached": translatable(
@@ -34,8 +34,8 @@ def references(result: Result[Grouped]) -> list[str]:
 
 def how_many(result: Result[Grouped], say: Language) -> str:
     return say.plural(
-        "This includes {n} threshold outside the tested range, imputed from its test's curve.",
-        "This includes {n} thresholds outside the tested range, imputed from their tests' curves.",
+        "{n} threshold lay outside the tested range and was imputed from its test's curve.",
+        "{n} thresholds lay outside the tested range and were imputed from their tests' curves.",
         count(result),
     )
 
@@ -68,7 +68,7 @@ def beside_headline(result: Result[Grouped], write: Scale, *, by_group: bool) ->
 def estimate(row: Any, result: Result[Grouped], write: Scale) -> str:
     return write.say(
         "{value}, 95% CI {interval}, {p}",
-        value=quantity(result.settings, result.settings.outcome).of(write.signed(row.estimate)),
+        value=changing(result.settings, write.say).of(write.signed(row.estimate)),
         interval=write.interval(row.conf_low, row.conf_high),
         p=write.say.p_is(row.p_value),
     )

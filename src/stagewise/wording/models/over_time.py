@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from stagewise.analysis.result import Result
-from stagewise.wording.language import Language
+from stagewise.wording.language import NBSP, Language
 from stagewise.wording.models.changes import Grouped, named_group
 from stagewise.wording.models.common import Scale, degrees, interval, label, term_name
 from stagewise.wording.prose import TextTable
@@ -32,7 +32,7 @@ def adjustment_note(result: Result[Grouped], say: Language) -> str:
 
 def adjustment_sentence(result: Result[Grouped], say: Language) -> Iterator[str]:
     if names := covariate_names(result):
-        yield say("This is adjusted for {covariates}.", covariates=say.join(names))
+        yield say("The model is adjusted for {covariates}.", covariates=say.join(names))
 
 
 def adjustment_method(result: Result[Grouped], say: Language) -> Iterator[str]:
@@ -95,6 +95,19 @@ def coefficient_cells(row: Any, say: Language) -> list[str]:
 
 def coefficient_header(say: Language) -> list[str]:
     return [say("Term"), "B", "SE", say("95% CI"), "t", "df", "p"]
+
+
+def covariates_note(result: Result[Grouped], say: Language) -> str:
+    """For a table that a paper shows, as it may not show the coefficients'."""
+    if "covariates" not in result.tables:
+        return ""
+    terms = (
+        f"{term_name(row.column, row, result.settings, say)}, B{NBSP}={NBSP}"
+        f"{say.estimate(row.estimate)} {interval(row.conf_low, row.conf_high, say)}, "
+        + say.p_is(row.p_value)
+        for row in result.tables["covariates"].itertuples()
+    )
+    return say("Covariates, with 95% intervals: {terms}.", terms="; ".join(terms))
 
 
 def covariate_rows(result: Result[Grouped], say: Language) -> list[list[str]]:

@@ -71,6 +71,7 @@ def course_plot(result: Trend, say: Language) -> Plot:
             "Estimates from the mixed model, with 95% confidence intervals. Left: the means, whose "
             "intervals include the differences between subjects. Right: the changes within them."
         )
+    note = f"{note} {imputation.table_note(result, say)}".strip()
     title = say("The course of {outcome}", outcome=outcome)
     return Plot("course", title, note, draw, 70, main=True)
 

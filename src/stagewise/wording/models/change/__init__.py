@@ -17,12 +17,13 @@ from stagewise.wording.models.change.tables import (
 )
 from stagewise.wording.models.changes import (
     MOST_GROUPS_LISTED,
+    changing,
     in_groups,
     mean_change,
     named_group,
     outcome_in,
 )
-from stagewise.wording.models.common import has_finding, noting_doubts, quantity
+from stagewise.wording.models.common import has_finding, noting_doubts
 from stagewise.wording.prose import Prose
 
 __all__ = ["MESSAGES", "describe"]
@@ -74,18 +75,26 @@ def describe(result: ChangeResult, say: Language) -> Prose:
 
 
 def _each_group(result: ChangeResult, say: Language) -> str:
+    """Each group may be too small to show a change that they show together."""
+    write, settings = scale(result, say), result.settings
+    average = next(result.tables["totals"].itertuples())
+    sentences = [
+        mean_change(average, math.nan, changing(settings, say), write, **span(result)),
+        say("The average counts each group equally."),
+    ]
     groups = list(result.tables["paired"].dropna(subset="sd_change").itertuples())
-    if len(groups) > MOST_GROUPS_LISTED:
-        return ""
-    return say(
-        "The groups' changes, with their 95% intervals, were {changes}.",
-        changes=in_groups(groups, result.settings, scale(result, say), intervals=True),
-    )
+    if len(groups) <= MOST_GROUPS_LISTED:
+        changes = in_groups(groups, settings, write, intervals=True)
+        sentences.insert(
+            0,
+            say("The groups' changes, with their 95% intervals, were {changes}.", changes=changes),
+        )
+    return " ".join(sentences)
 
 
 def _within(row: Any, result: ChangeResult, say: Language) -> str:
     """Where no groups are compared. The sentence names its group if there are others."""
-    write, outcome = scale(result, say), quantity(result.settings, result.settings.outcome)
+    write, outcome = scale(result, say), changing(result.settings, say)
     if result.tables["changes"]["group"].nunique() > 1:
         outcome = outcome_in(result.settings, [row.group], write)
     if math.isnan(row.p_value):

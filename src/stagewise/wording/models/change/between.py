@@ -6,8 +6,13 @@ from stagewise.analysis.models.change.between import main_test
 from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.wording.language import Language
 from stagewise.wording.models.change.tables import ChangeResult, adjusted_for, names, scale, span
-from stagewise.wording.models.changes import MOST_GROUPS_LISTED, group_changes, named_group
-from stagewise.wording.models.common import f_test, quantity
+from stagewise.wording.models.changes import (
+    MOST_GROUPS_LISTED,
+    changing,
+    group_changes,
+    named_group,
+)
+from stagewise.wording.models.common import f_test
 
 
 def verdict(result: ChangeResult, say: Language) -> str:
@@ -22,9 +27,7 @@ def verdict(result: ChangeResult, say: Language) -> str:
             "{group} minus {reference} was {difference}, 95% CI {interval}, {p}",
             group=named_group(result.settings, first.group),
             reference=named_group(result.settings, first.other),
-            difference=quantity(result.settings, result.settings.outcome).of(
-                write.signed(first.estimate)
-            ),
+            difference=changing(result.settings, say).of(write.signed(first.estimate)),
             interval=write.interval(first.conf_low, first.conf_high),
             p=say.p_is(first.p_value),
         )

@@ -13,9 +13,11 @@ MESSAGES = imputation.MESSAGES | {
         "{most} groups of several subjects."
     ),
     "no_pair": translatable(
-        "Left out, with a value missing at '{before}' or '{after}': {subjects}."
+        "Ids of the subjects left out for a missing value at '{before}' or '{after}': {subjects}."
     ),
-    "no_covariate": translatable("Left out, with a covariate missing: {subjects}."),
+    "no_covariate": translatable(
+        "Ids of the subjects left out for a missing covariate: {subjects}."
+    ),
     "covariates_without_groups": translatable(
         "Covariates adjust the comparison of groups. None are compared here, so `covariates` "
         "changes nothing."

@@ -8,13 +8,14 @@ from stagewise.wording.language import Language
 from stagewise.wording.models import imputation
 from stagewise.wording.models.changes import (
     MOST_GROUPS_LISTED,
+    changing,
     group_changes,
     in_groups,
     mean_change,
     named_group,
     outcome_in,
 )
-from stagewise.wording.models.common import has_finding, in_order, label, noting_doubts, quantity
+from stagewise.wording.models.common import has_finding, in_order, label, noting_doubts
 from stagewise.wording.models.over_time import adjustment_sentence
 from stagewise.wording.models.regression import degree_name, f_of
 from stagewise.wording.models.trend import levels, model
@@ -96,7 +97,7 @@ def _led_by_groups(result: Trend) -> bool:
 def _average(result: Trend, say: Language) -> Iterator[str]:
     value, tests = outcome_scale(result, say), result.tables["mixed_tests"].set_index("term")
     overall, groups = last_changes(result)
-    outcome = quantity(result.settings, result.settings.outcome)
+    outcome = changing(result.settings, say)
     if 0 < len(groups) < result.tables["levels"].group.nunique():
         outcome = outcome_in(result.settings, [row.group for row in groups], value)
     yield mean_change(
@@ -117,12 +118,14 @@ def _who(result: Trend, say: Language) -> Iterator[str]:
     yield from model.why_robust(result, say)
     if len(empty := subjects.subject[subjects.n == 0]):
         yield say(
-            "These subjects have no value at all: {subjects}.", subjects=say.join(in_order(empty))
+            "Ids of the subjects with no value at all: {subjects}.",
+            subjects=say.join(in_order(empty)),
         )
     lacking = subjects.subject[(subjects.n > 0) & subjects.group.notna() & ~subjects.in_mixed_model]
     if len(lacking):
         yield say(
-            "Left out, with a covariate missing: {subjects}.", subjects=say.join(in_order(lacking))
+            "Ids of the subjects left out for a missing covariate: {subjects}.",
+            subjects=say.join(in_order(lacking)),
         )
 
 

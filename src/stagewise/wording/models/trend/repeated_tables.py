@@ -28,7 +28,9 @@ def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
         *notes, say("The p values are not adjusted for multiple comparisons.")
     )
     yield writer.means()
-    yield writer.mixed_tests().with_notes(say("Type III tests."), *notes)
+    yield writer.mixed_tests().with_notes(
+        say("Type III tests."), *notes, over_time.covariates_note(result, say)
+    )
     if 0 < len(tables.get("pairs", ())) <= over_time.MOST_PAIRS:
         span = levels.span_to(result, levels.last_changes(result)[0].score, say)
         yield over_time.pairs_table(result, writer.value, span, notes, main=False)

@@ -102,7 +102,7 @@ def _require_distinct_terms(layout: Layout) -> None:
     """A covariate may differ from group and level, and still be fixed by the two together."""
     if layout.covariates:
         design = layout.design[layout.present]
-        new = np.abs(np.linalg.qr(design, mode="r").diagonal())
+        new = np.abs(np.diag(np.linalg.qr(design, mode="r")))
         for index in np.flatnonzero(new <= NEW_SHARE * np.linalg.norm(design, axis=0)[: len(new)]):
             raise CannotAnswerError("redundant_term", term=layout.recipe.names[index])
 
