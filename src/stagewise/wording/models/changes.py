@@ -7,8 +7,7 @@ from typing import Any
 
 from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.spec.models import ChangeSettings, TrendSettings
-from stagewise.wording.language import Language
-from stagewise.wording.models.common import Quantity, Scale, quantity, time_name
+from stagewise.wording.models.common import Quantity, Scale, difference_in, time_name
 
 Grouped = ChangeSettings | TrendSettings
 
@@ -20,17 +19,9 @@ def named_group(settings: Grouped, group: str) -> str:
     return time_name(settings, settings.group or "", group)
 
 
-def changing(settings: Grouped, say: Language) -> Quantity:
-    """The outcome, with the unit of a change in it."""
-    outcome = quantity(settings, settings.outcome)
-    if outcome.name.endswith(" (%)"):
-        return Quantity(outcome.name.removesuffix(" (%)"), say("percentage points"))
-    return outcome
-
-
 def outcome_in(settings: Grouped, groups: Iterable[str], write: Scale) -> Quantity:
     """The outcome, for a sentence that is true of only some of the groups."""
-    outcome = changing(settings, write.say)
+    outcome = difference_in(settings, settings.outcome, write.say)
     names = write.say.join(named_group(settings, group) for group in groups)
     return replace(outcome, name=f"{outcome.name} ({names})")
 
@@ -69,7 +60,7 @@ def mean_change(row: Any, percent: float, outcome: Quantity, write: Scale, **spa
 
 def in_groups(rows: Iterable[Any], settings: Grouped, write: Scale, *, intervals: bool) -> str:
     """A list of each group's estimate."""
-    say, outcome = write.say, changing(settings, write.say)
+    say, outcome = write.say, difference_in(settings, settings.outcome, write.say)
 
     def value(row: Any) -> str:
         change = outcome.of(write.signed(row.estimate))
@@ -85,7 +76,7 @@ def group_changes(rows: Iterable[Any], settings: Grouped, write: Scale, **span: 
     say = write.say
     return say(
         "From {before} to {after}, the mean change in {outcome} was {changes}.",
-        outcome=changing(settings, say).name,
+        outcome=difference_in(settings, settings.outcome, say).name,
         changes=in_groups(rows, settings, write, intervals=False),
         **span,
     )

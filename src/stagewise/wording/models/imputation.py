@@ -7,8 +7,8 @@ from stagewise.analysis.models.imputation.chains import IMPUTATIONS
 from stagewise.analysis.result import Result
 from stagewise.messages import translatable
 from stagewise.wording.language import Language
-from stagewise.wording.models.changes import MOST_GROUPS_LISTED, Grouped, changing, in_groups
-from stagewise.wording.models.common import Scale
+from stagewise.wording.models.changes import MOST_GROUPS_LISTED, Grouped, in_groups
+from stagewise.wording.models.common import Scale, difference_in
 
 MESSAGES = {
     "too_many_unreached": translatable(
@@ -68,7 +68,9 @@ def beside_headline(result: Result[Grouped], write: Scale, *, by_group: bool) ->
 def estimate(row: Any, result: Result[Grouped], write: Scale) -> str:
     return write.say(
         "{value}, 95% CI {interval}, {p}",
-        value=changing(result.settings, write.say).of(write.signed(row.estimate)),
+        value=difference_in(result.settings, result.settings.outcome, write.say).of(
+            write.signed(row.estimate)
+        ),
         interval=write.interval(row.conf_low, row.conf_high),
         p=write.say.p_is(row.p_value),
     )

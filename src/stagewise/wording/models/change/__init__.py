@@ -17,13 +17,12 @@ from stagewise.wording.models.change.tables import (
 )
 from stagewise.wording.models.changes import (
     MOST_GROUPS_LISTED,
-    changing,
     in_groups,
     mean_change,
     named_group,
     outcome_in,
 )
-from stagewise.wording.models.common import has_finding, noting_doubts
+from stagewise.wording.models.common import difference_in, has_finding, noting_doubts
 from stagewise.wording.prose import Prose
 
 __all__ = ["MESSAGES", "describe"]
@@ -79,7 +78,9 @@ def _each_group(result: ChangeResult, say: Language) -> str:
     write, settings = scale(result, say), result.settings
     average = next(result.tables["totals"].itertuples())
     sentences = [
-        mean_change(average, math.nan, changing(settings, say), write, **span(result)),
+        mean_change(
+            average, math.nan, difference_in(settings, settings.outcome, say), write, **span(result)
+        ),
         say("The average counts each group equally."),
     ]
     groups = list(result.tables["paired"].dropna(subset="sd_change").itertuples())
@@ -94,7 +95,10 @@ def _each_group(result: ChangeResult, say: Language) -> str:
 
 def _within(row: Any, result: ChangeResult, say: Language) -> str:
     """Where no groups are compared. The sentence names its group if there are others."""
-    write, outcome = scale(result, say), changing(result.settings, say)
+    write, outcome = (
+        scale(result, say),
+        difference_in(result.settings, result.settings.outcome, say),
+    )
     if result.tables["changes"]["group"].nunique() > 1:
         outcome = outcome_in(result.settings, [row.group], write)
     if math.isnan(row.p_value):

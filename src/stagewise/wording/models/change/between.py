@@ -8,11 +8,10 @@ from stagewise.wording.language import Language
 from stagewise.wording.models.change.tables import ChangeResult, adjusted_for, names, scale, span
 from stagewise.wording.models.changes import (
     MOST_GROUPS_LISTED,
-    changing,
     group_changes,
     named_group,
 )
-from stagewise.wording.models.common import f_test
+from stagewise.wording.models.common import difference_in, f_test
 
 
 def verdict(result: ChangeResult, say: Language) -> str:
@@ -27,7 +26,9 @@ def verdict(result: ChangeResult, say: Language) -> str:
             "{group} minus {reference} was {difference}, 95% CI {interval}, {p}",
             group=named_group(result.settings, first.group),
             reference=named_group(result.settings, first.other),
-            difference=changing(result.settings, say).of(write.signed(first.estimate)),
+            difference=difference_in(result.settings, result.settings.outcome, say).of(
+                write.signed(first.estimate)
+            ),
             interval=write.interval(first.conf_low, first.conf_high),
             p=say.p_is(first.p_value),
         )

@@ -8,14 +8,19 @@ from stagewise.wording.language import Language
 from stagewise.wording.models import imputation
 from stagewise.wording.models.changes import (
     MOST_GROUPS_LISTED,
-    changing,
     group_changes,
     in_groups,
     mean_change,
     named_group,
     outcome_in,
 )
-from stagewise.wording.models.common import has_finding, in_order, label, noting_doubts
+from stagewise.wording.models.common import (
+    difference_in,
+    has_finding,
+    in_order,
+    label,
+    noting_doubts,
+)
 from stagewise.wording.models.over_time import adjustment_sentence
 from stagewise.wording.models.regression import degree_name, f_of
 from stagewise.wording.models.trend import levels, model
@@ -97,7 +102,7 @@ def _led_by_groups(result: Trend) -> bool:
 def _average(result: Trend, say: Language) -> Iterator[str]:
     value, tests = outcome_scale(result, say), result.tables["mixed_tests"].set_index("term")
     overall, groups = last_changes(result)
-    outcome = changing(result.settings, say)
+    outcome = difference_in(result.settings, result.settings.outcome, say)
     if 0 < len(groups) < result.tables["levels"].group.nunique():
         outcome = outcome_in(result.settings, [row.group for row in groups], value)
     yield mean_change(
