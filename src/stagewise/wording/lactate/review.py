@@ -103,6 +103,10 @@ def exclusions(test: StepTest, loads: Loads) -> list[str]:
                 name = say("Rest") if sample.role == "rest" else say("After the test")
             by_reason.setdefault(sample.excluded, []).append(name)
     return [
-        say("Excluded at {stages}: {reason}", stages=say.join(stages), reason=reason)
+        say(
+            "Excluded at {stages}: {reason}",
+            stages=say.join(stages),
+            reason=reason.rstrip(".") + ".",
+        )
         for reason, stages in by_reason.items()
     ]
