@@ -1,6 +1,6 @@
 """One step test, from its samples to its thresholds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
@@ -148,7 +148,7 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
         peak_heart_rate=readings.highest_heart_rate,
         peak_lactate=peak_lactate,
         is_maximal=_is_maximal(test, peak_lactate, readings.highest_heart_rate),
-        zone_levels={level: _load_at(stages, level) for level in zone_levels},
+        zone_levels={level: _load_at(stages, level, thresholds) for level in zone_levels},
         findings=tuple(withheld),
     )
     # One or two stages have no curve, and none of what follows from it.
@@ -173,7 +173,9 @@ def _lactate_at(stages: Stages, load: float) -> float | None:
         return None
 
 
-def _load_at(stages: Stages, level: float) -> float | None:
+def _load_at(stages: Stages, level: float, known: Mapping[str, Threshold]) -> float | None:
+    if solved := known.get(f"fixed_{level:g}"):
+        return solved.intensity
     try:
         load = float(levels.fixed(stages, level).intensity[0])
         stages.need_support(stages.curve, load)

@@ -116,6 +116,8 @@ class Stages:
             if CURVES[self.settings.curve].least_stages < CURVES["robust"].least_stages:
                 raise
             return self.fit("robust")
+        if self.rows == 1:
+            return curve
         # The chosen curve may be the wrong shape, so only every third draw is fitted with it.
         values = np.vstack([curve.values[0], self.true_curves])
         values[2::3] = curve.values[2::3]

@@ -14,6 +14,7 @@ docs/validation.md reports on the other half.
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -64,15 +65,22 @@ def sample_sd(lactate: Floats, error: SampleError) -> Floats:
 
 def _rises(t: Floats) -> Floats:
     """From 0 at the first stage to 1 at the last, a row for each shape."""
-    rise = np.log1p(np.exp(RATE[:, None] * (np.append(t, [0, 1]) - KNEE[:, None])))
-    scaled: Floats = (rise[:, :-2] - rise[:, -2:-1]) / (rise[:, -1:] - rise[:, -2:-1])
-    return scaled
+    return _basis(np.asarray(t, float).tobytes())[0]
 
 
 def _terms(t: Floats) -> Floats:
     """Level, tilt and bumps, a row for each."""
+    return _basis(np.asarray(t, float).tobytes())[1]
+
+
+# A test asks for the same loads several times, and a lab's tests share few protocols.
+@lru_cache(maxsize=128)
+def _basis(loads: bytes) -> tuple[Floats, Floats]:
+    t = np.frombuffer(loads)
+    rise = np.log1p(np.exp(RATE[:, None] * (np.append(t, [0, 1]) - KNEE[:, None])))
+    rises = (rise[:, :-2] - rise[:, -2:-1]) / (rise[:, -1:] - rise[:, -2:-1])
     bumps = np.exp(-0.5 * ((t - BUMPS[:, None]) / BUMP_WIDTH) ** 2)
-    return np.concatenate([np.ones((1, len(t))), t[None], bumps])
+    return rises, np.concatenate([np.ones((1, len(t))), t[None], bumps])
 
 
 @dataclass(frozen=True)

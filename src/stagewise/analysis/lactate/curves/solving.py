@@ -19,6 +19,8 @@ Indices = NDArray[np.intp]
 # Far below any analyser's resolution, and far above the rounding error of a fit.
 TINY = 1e-9
 _ZOOM = np.linspace(0, 1, 129)
+# A crossing is interpolated at the end, so it needs fewer trials than a minimum.
+_COARSE_ZOOM = _ZOOM[::8]
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Curve:
         loads, first = self.grid, cell[0]
         if np.isfinite(found[0]):
             for _ in range(2):
-                loads = loads[first] + (loads[first + 1] - loads[first]) * _ZOOM
+                loads = loads[first] + (loads[first + 1] - loads[first]) * _COARSE_ZOOM
                 excess = self.at(loads) - level[0]
                 first = _rising_cell(excess < -TINY)
             below, above = excess[first : first + 2]
