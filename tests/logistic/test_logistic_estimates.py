@@ -50,8 +50,8 @@ def test_a_true_or_false_predictor_names_its_reference():
 def test_a_tiny_coefficient_is_never_minus_zero():
     result = fitted(two_by_two(51, 101, 50, 99))
     table = result.tables["coefficients"]
-    table.loc[1, ["estimate", "lr_p"]] = [-0.0004, 1.0]
-    table.loc[0, "lr_p"] = 0.0496
+    table.loc[1, ["estimate", "p_value"]] = [-0.0004, 1.0]
+    table.loc[0, "p_value"] = 0.0496
     rows = text_table(result, "coefficients")
     assert [rows["X: exposed vs control"][name] for name in ("B", "p")] == ["0.00", "> .999"]
     assert rows["Intercept"]["p"] == ".0496"

@@ -1,6 +1,5 @@
 """What `trend` and `polynomial` check before and after fitting independent rows."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -15,7 +14,6 @@ from stagewise.data.table import Column, Floats
 _OUTLIER_ALPHA = 0.01
 # A row that holds this share of all the scatter decides every test, so a person must see it.
 _GROSS_ALPHA, _GROSS_SHARE = 1e-4, 0.5
-_OVERFIT_GAP = 0.1
 
 
 def require_variation(column: Column, values: Floats) -> None:
@@ -51,10 +49,3 @@ def fit_findings(
         yield Finding("dominates_curve", details, "review")
     elif p < _OUTLIER_ALPHA:
         yield Finding("far_from_curve", details)
-
-
-def overfitting(summary: pd.Series) -> Iterator[Finding]:
-    if math.isnan(summary.cv_gap):
-        yield Finding("rests_on_one_row")
-    elif summary.degree and summary.cv_gap > _OVERFIT_GAP:
-        yield Finding("overfitted")

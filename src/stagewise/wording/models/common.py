@@ -95,6 +95,10 @@ MESSAGES = {
         "The term {term} adds nothing to the terms before it: it is constant, a copy of one, or a "
         "sum of several. Leave it out."
     ),
+    "values_too_close": translatable(
+        "The predictor's values lie too close together, beside a few distant ones, to fit degree "
+        "{degree}. Check the distant values, or ask for a lower degree."
+    ),
     "unplaced_rows": translatable(
         "Rows with a value but no subject or no time were left out: {n}. The first is at {source}."
     ),

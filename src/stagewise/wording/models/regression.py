@@ -16,10 +16,6 @@ MESSAGES = common.MESSAGES | {
         "A polynomial of degree {degree} needs more different values of {column} than the "
         "{levels} in the data. Ask for a degree of {most} at most."
     ),
-    "values_too_close": translatable(
-        "The predictor's values lie too close together, beside a few distant ones, to fit degree "
-        "{degree}. Check the distant values, or ask for a lower degree."
-    ),
     "perfect_curve": translatable(
         "The curve passes through every point, so there is no error to test it against. Check "
         "that the outcome was measured, and not calculated from the predictors."

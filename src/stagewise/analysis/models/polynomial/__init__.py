@@ -26,6 +26,7 @@ from stagewise.spec.models import PolynomialSettings
 
 MOST_PREDICTORS = 10
 _DEFAULT_MAX_DEGREE = 4
+_OVERFIT_GAP = 0.1
 
 
 def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSettings]:
@@ -79,7 +80,7 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
         *(fitted.findings() if isinstance(fitted, Surface) else ()),
         *wild_values([c for c in every[1:] if c.is_numeric()], rows.kept, settings),
         *checks.fit_findings(model, observations, settings.checked),
-        *checks.overfitting(tables["model"].iloc[0]),
+        *_overfitting(tables["model"].iloc[0]),
         *_about_readings(filled, settings),
         *unreached(every),
     )
@@ -106,6 +107,13 @@ def _fit(
         count, terms = int(adjustment.subjects.max()) + 1, len(fitted.model.terms)
         raise CannotAnswerError("too_few_subjects_for_terms", n=count, terms=terms)
     return fitted
+
+
+def _overfitting(summary: pd.Series) -> Iterator[Finding]:
+    if np.isnan(summary.cv_gap):
+        yield Finding("rests_on_one_row")
+    elif summary.degree and summary.cv_gap > _OVERFIT_GAP:
+        yield Finding("overfitted")
 
 
 def _about_readings(

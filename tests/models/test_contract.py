@@ -1,0 +1,160 @@
+"""What every kind of analysis must do. A new kind needs only an example to be held to it."""
+
+import ast
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+
+import pytest
+from appendices import drafted
+from catalogues import PACKAGE, texts_passed_to
+from glossary import unexplained
+from model_runs import say
+from pages import analysed
+from support import ROOT
+
+from stagewise.analysis.lactate.methods.registry import METHODS, family_and_level
+from stagewise.analysis.study import run_model
+from stagewise.data.files.reading import read_table
+from stagewise.documents.sections import make_section
+from stagewise.spec.load import load_spec
+from stagewise.spec.schema import json_schema
+from stagewise.wording.exports import worded_tables
+from stagewise.wording.models import common
+
+KINDS = sorted(
+    json_schema()["properties"]["analyses"]["additionalProperties"]["discriminator"]["mapping"]
+)
+MODELS = [kind for kind in KINDS if kind != "lactate"]
+SPECS = [
+    path
+    for path in sorted(ROOT.glob("examples/*/stagewise.yaml"))
+    if any(path.parent.glob("*.csv"))
+]
+study_of = cache(analysed)
+
+
+def examples(kind):
+    found = [
+        (path, name)
+        for path in SPECS
+        for name, settings in load_spec(path).analyses.items()
+        if settings.kind == kind
+    ]
+    assert found, f"Give `kind: {kind}` an example in examples/."
+    return found
+
+
+def modules_of(kind):
+    """The kind's own modules, and the shared ones of the models that they import."""
+    package = PACKAGE / "analysis" / ("lactate" if kind == "lactate" else f"models/{kind}")
+    found = list(package.rglob("*.py")) or [package.with_suffix(".py")]
+    for path in found:
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and ".analysis.models" in node.module:
+                base = PACKAGE.parent / node.module.replace(".", "/")
+                named = [base, *(base / alias.name for alias in node.names)]
+                files = {each.with_suffix(".py") for each in named} - set(found)
+                found += sorted(file for file in files if file.exists())
+    return found
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_its_findings_have_messages(kind):
+    if kind == "lactate":
+        messages = import_module("stagewise.wording.lactate.names").MESSAGES
+    else:
+        messages = common.MESSAGES | import_module(f"stagewise.wording.models.{kind}").MESSAGES
+    raised = {
+        code
+        for path in modules_of(kind)
+        for code in texts_passed_to(path, {"Finding", "CannotAnswerError"})
+    }
+    assert raised and raised - set(messages) == set()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_its_columns_are_in_the_glossary(kind):
+    missing = set()
+    for path, name in examples(kind):
+        study = study_of(path)
+        tables = worded_tables(study.results[name])
+        if kind == "lactate":
+            # `tests` carries the lab's own columns along, and has one for each method.
+            given = read_table(study.spec.data[study.spec.analyses[name].data], path.parent)
+            tests = tables.pop("tests")
+            methods = {c for c in tests if c in METHODS or family_and_level(c)}
+            missing |= unexplained({"tests": tests}, {*given.columns, *methods})
+        assert len(tables) > 1
+        missing |= unexplained(tables)
+    assert sorted(missing) == []
+
+
+def renamed(value, names):
+    if isinstance(value, dict):
+        return {renamed(key, names): renamed(item, names) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [renamed(item, names) for item in value]
+    return names.get(value, value) if isinstance(value, str) else value
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_its_documents_use_labels(kind):
+    for path, name in examples(kind):
+        table, settings = study_of(path).inputs[name], study_of(path).spec.analyses[name]
+        raw = {column: f"rawname{number}x" for number, column in enumerate(settings.columns())}
+        keys = settings.model_dump(by_alias=True, exclude_defaults=True, exclude={"title"})
+        keys = {key: renamed(value, raw) for key, value in keys.items()}
+        keys["labels"] = {new: f"Label {number}" for number, new in enumerate(raw.values())}
+        columns = {new: replace(table.find(old), name=new) for old, new in raw.items()}
+        result = run_model(replace(table, columns=columns), type(settings)(**keys), None)
+        section = make_section(name, result, say)
+        shown = [repr(section.prose), *section.findings]
+        for plot in section.plots:
+            shown += [plot.title, plot.note, plot.render(say, "#14587a", "svg").decode()]
+        assert not section.failed and "Label" in " ".join(shown)
+        assert not re.findall(r".{0,40}rawname\d+x", " ".join(shown), re.IGNORECASE)
+
+
+@cache
+def appendix_text(path):
+    reports = load_spec(path).chosen_reports()
+    names = [name for name, report in reports.items() if report.kind == "appendix"]
+    assert names, f"Give {path} an appendix."
+    return drafted(path, names[0]).text
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_id_survives_into_the_appendix(kind):
+    checked = 0
+    for path, name in examples(kind):
+        study, settings = study_of(path), study_of(path).spec.analyses[name]
+        if kind == "lactate":
+            ids = set(study.results[name].athletes)
+        else:
+            table = study.inputs[name]
+            column = table.find(settings.subject or table.subject or next(iter(table.columns)))
+            ids = set(filter(None, column.ids()))
+        ids = {each for each in ids if re.fullmatch(r"\D+\d+", each)}
+        checked += len(ids)
+        assert (
+            ids & set(re.findall(r"(?<!Table.)(?<!Figure.)(?<![\w-])\w+", appendix_text(path)))
+            == set()
+        )
+    assert checked, "Give the example's subjects ids such as R01."
+
+
+def test_wording_and_figures_do_without_statsmodels():
+    program = """
+import sys
+from types import SimpleNamespace
+import stagewise.build, stagewise.documents.sections
+from stagewise.kinds import model_kind
+for kind in sys.argv[1:]:
+    model_kind(SimpleNamespace(kind=kind))
+sys.exit("statsmodels" in sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", program, *MODELS], check=True)
