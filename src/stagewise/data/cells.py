@@ -56,6 +56,7 @@ _NUMBER = re.compile(r"([+-]?(?:\d[\d.,' ]*?)?[.,]?\d+[.,]?(?:[eE][+-]?\d+)?) ?(
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad\0"))
+_CODE = re.compile(r"[A-Za-z]*[0-9]+")
 _LONGEST_NUMBER = 80
 
 
@@ -121,6 +122,8 @@ def as_text(value: Value) -> str:
 
 
 def as_label(value: Value) -> str | None:
+    if type(value) is str and _CODE.fullmatch(value):
+        return value
     if fault := fault_of(value):
         raise CellError(fault)
     return None if is_missing(value) else as_text(value)

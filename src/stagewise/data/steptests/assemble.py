@@ -2,8 +2,10 @@
 
 import datetime
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache, lru_cache, partial
+from typing import Any
 
 from stagewise.data import limits
 from stagewise.data.cells import (
@@ -27,6 +29,7 @@ from stagewise.data.table import Column, Parsed, Table
 from stagewise.data.times import as_duration
 from stagewise.problems import Place, Problem
 
+_TEXTS = ("name", "comment", "private_note", "email")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?")
 
 
@@ -93,18 +96,11 @@ class OneTest:
         stages = series.stages_done(recorded, reader.columns.wide, settings)
         self._check(stages)
         stage_seconds, last_seconds = self._durations(stages)
-        columns = self._constant_columns()
-        place = per_test["subject"].place(self.rows[0])
-        columns[per_test["subject"].name] = columns[settings.subject] = (subject, place)
-        if settings.test:
-            labelled = (label, per_test["test"].place(self.rows[0]))
-            columns[per_test["test"].name] = columns[settings.test] = labelled
+        columns = self._constant_columns(subject, label)
+        place = columns[settings.subject][1]
         mass = self.value("mass", _as_mass, holds=False)
         samples = series.in_order([*recorded, *self._beside_stages()], stages)
-        born = self._text("birth_date")
-        vo2max = self.value("vo2max", as_gas, holds=False)
-        whole, per_kg = whole_and_per_kg(vo2max, reader.gas_units.get("vo2max"), mass)
-        return StepTest(
+        test = StepTest(
             subject,
             label,
             self._with_gas_converted(samples, mass),
@@ -112,29 +108,39 @@ class OneTest:
             files=tuple(dict.fromkeys([place.file] + [s.place.file for s in samples])),
             date=self.value("date", reader.date) or _date_in(label),
             mass=mass,
-            max_heart_rate=self.value("max_heart_rate", _as_heart_rate),
             stage_seconds=stage_seconds,
             last_stage_seconds=last_seconds,
-            name=self._text("name"),
-            comment=self._text("comment"),
-            private_note=self._text("private_note"),
-            lt1_by_hand=self.value("lt1_by_hand", reader.load),
-            lt2_by_hand=self.value("lt2_by_hand", reader.load),
             columns=columns,
-            vo2max=whole,
-            vo2max_per_kg=per_kg,
-            vo2max_place=None if vo2max is None else columns[per_test["vo2max"].name][1],
             incline=incline,
-            details={
-                per_test[DETAIL + name].name: printed
-                for name in settings.details
-                if (printed := self.value(DETAIL + name, as_printed, holds=False)) is not None
-            },
-            email=self._text("email"),
-            birth_date=born and day_key(born, settings.date_order),
-            # Last, since every line above can add one.
-            doubts=reader.take_doubts(),
+            **self._further_fields(mass, columns),
         )
+        doubts = reader.take_doubts()
+        return replace(test, doubts=doubts) if doubts else test
+
+    def _further_fields(
+        self, mass: float | None, columns: Mapping[str, tuple[Value, Place]]
+    ) -> dict[str, Any]:
+        """Those whose column the spec names."""
+        reader, settings = self.reader, self.settings
+        fields: dict[str, Any] = {}
+        for key, column in self.per_test.items():
+            if key in _TEXTS:
+                fields[key] = self._text(column)
+            elif key in ("lt1_by_hand", "lt2_by_hand"):
+                fields[key] = self._single(column, reader.load)
+            elif key == "max_heart_rate":
+                fields[key] = self._single(column, partial(as_number, unit="bpm"))
+            elif key == "birth_date" and (born := self._text(column)):
+                fields[key] = day_key(born, settings.date_order)
+            elif key == "vo2max" and (top := self._single(column, as_gas, holds=False)):
+                fields[key], fields["vo2max_per_kg"] = whole_and_per_kg(
+                    top, reader.gas_units[key], mass
+                )
+                fields["vo2max_place"] = columns[column.name][1]
+            elif key.startswith(DETAIL):
+                if (printed := self._single(column, as_printed, holds=False)) is not None:
+                    fields.setdefault("details", {})[column.name] = printed
+        return fields
 
     def _recorded(self) -> list[Recorded]:
         found = self.reader.samples(self.rows)
@@ -202,10 +208,10 @@ class OneTest:
     def _is_split(self, stages: list[Recorded]) -> bool:
         """Reports a test that stands twice: in two rows of a wide table, or on two sheets."""
         wide = self.reader.columns.wide
-        rows = self.rows if wide else sorted([stage.row for stage in stages])
         sheets = {(stage.sample.place.file, stage.sample.place.sheet) for stage in stages}
-        if len(rows if wide else sheets) < 2:
+        if len(self.rows if wide else sheets) < 2:
             return False
+        rows = self.rows if wide else sorted(stage.row for stage in stages)
         places: dict[object, Place] = {}
         for row in rows:
             place = self.table.row_place(row)
@@ -237,7 +243,7 @@ class OneTest:
 
     def _beside_stages(self) -> list[Recorded]:
         """The samples in the `rest` and `recovery` columns."""
-        found = []
+        found: list[Recorded] = []
         for minutes, column in [(None, self.per_test.get("rest")), *self.reader.columns.recovery]:
             if not column:
                 continue
@@ -287,31 +293,39 @@ class OneTest:
             )
         return full, last
 
-    def _text(self, key: str) -> str | None:
+    def _text(self, column: Column) -> str | None:
         """Remarks on several rows are kept, a line each."""
-        if (column := self.per_test.get(key)) is None:
-            return None
         reader, rows = self.reader, self._distinct(column)
         labels = dict.fromkeys(reader.cell(column, row, reader.label, False) for row in rows)
         if len(rows) == 1 and any(labels) and isinstance(text := column.values[rows[0]], str):
             return text.strip()
         return "\n".join(filter(None, labels)) or None
 
-    def _constant_columns(self) -> dict[str, tuple[Value, Place]]:
-        constant = {}
-        for name, column in self.table.columns.items():
-            values, label = column.values, self.reader.label_key
-            first, value = self.rows[0], None
-            for row in self.rows:
-                if values[row] == value or (key := label(values[row])) is None:
-                    continue
-                if value is None:
-                    first, value, wanted = row, values[row], key
-                elif key != wanted:
-                    value = _varies(name)
-                    break
-            constant[name] = (value, column.place(first))
+    def _constant_columns(self, subject: str, label: str) -> dict[str, tuple[Value, Place]]:
+        own = {self.per_test["subject"].name: subject}
+        if self.settings.test:
+            own[self.per_test["test"].name] = label
+        constant = {
+            name: (own[name], column.place(self.rows[0])) if name in own else self._constant(column)
+            for name, column in self.table.columns.items()
+        }
+        # The spec may spell these two headings in its own way.
+        constant[self.settings.subject] = constant[self.per_test["subject"].name]
+        if self.settings.test:
+            constant[self.settings.test] = constant[self.per_test["test"].name]
         return constant
+
+    def _constant(self, column: Column) -> tuple[Value, Place]:
+        values, label_key = column.values, self.reader.label_key
+        first, value, wanted = self.rows[0], None, None
+        for row in self.rows:
+            if values[row] == value or (key := label_key(values[row])) is None:
+                continue
+            if wanted is None:
+                first, value, wanted = row, values[row], key
+            elif key != wanted:
+                return _varies(column.name), column.place(first)
+        return value, column.place(first)
 
 
 @cache
@@ -320,10 +334,6 @@ def _varies(name: str) -> Fault:
         f"'{name}' has several values within this test. Only a column with one value for each "
         "test can be used here."
     )
-
-
-def _as_heart_rate(value: Value) -> float | None:
-    return as_number(value, "bpm")
 
 
 def _as_mass(value: Value) -> float | None:

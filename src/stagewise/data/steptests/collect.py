@@ -39,6 +39,9 @@ def _without_collector() -> Iterator[None]:
     try:
         yield
     finally:
+        # Moves the new objects among the old ones without walking them.
+        gc.freeze()
+        gc.unfreeze()
         if was_on:
             gc.enable()
 

@@ -107,6 +107,8 @@ def rows_by_test(table: Table, reader: SampleReader) -> tuple[dict[Key, list[int
 
 
 def _with_usual_labels(found: dict[Key, list[int]], reader: SampleReader) -> dict[Key, list[int]]:
+    if not reader.settings.test:
+        return found
     counts: Counter[str] = Counter()
     for (_, test), rows in found.items():
         counts[test] += len(rows)

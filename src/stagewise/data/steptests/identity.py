@@ -134,6 +134,8 @@ def _clashes(own: list[_Said], kind: str, births: Mapping[Key, Words]) -> list[t
 
 def _look(subject: str) -> str:
     """The id without case, accents, spaces and punctuation. 1.1 still differs from 11."""
+    if subject.isascii() and subject.isalnum():
+        return subject.lower()
     letters = unicodedata.normalize("NFKD", label_key(subject).casefold())
     return re.sub(r"(?<!\d)[\W_]+|[\W_]+(?!\d)", "", letters) or subject
 

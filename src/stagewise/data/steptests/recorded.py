@@ -19,7 +19,7 @@ Key = tuple[str, str]
 _DONE_IF_GIVEN = frozenset(key for key, measure in MEASURES.items() if not measure.is_preset)
 
 
-# Not frozen, which would make each of a large file's samples four times as slow to create.
+# Nothing changes a sample or a test, but frozen ones would be four times as slow to create.
 @dataclass(slots=True)
 class Sample:
     role: Role
@@ -52,7 +52,7 @@ class Sample:
         return self.lactate is not None or not _DONE_IF_GIVEN.isdisjoint(self.measures)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class StepTest:
     subject: str
     test: str
