@@ -22,7 +22,7 @@ from stagewise.data.dates import as_date, day_key, time_of_day
 from stagewise.data.doubts import Cause, Doubt
 from stagewise.data.steptests import protocols, series
 from stagewise.data.steptests.columns import DETAIL, as_stated_load
-from stagewise.data.steptests.gas import GASES, as_gas, converted, gas_unit, whole_and_per_kg
+from stagewise.data.steptests.gas import as_gas, converted, gas_unit, whole_and_per_kg
 from stagewise.data.steptests.recorded import Sample, StepTest
 from stagewise.data.steptests.samples import Recorded, SampleReader, as_printed
 from stagewise.data.table import Column, Parsed, Table
@@ -89,7 +89,7 @@ class OneTest:
         self.reader.doubts.append(Doubt(cause, Problem(place, message)))
 
     def read(self, subject: str, label: str) -> StepTest:
-        reader, settings, per_test = self.reader, self.settings, self.per_test
+        reader, settings = self.reader, self.settings
         recorded, incline = self._with_loads(self._recorded())
         if "{intensity}" not in settings.lactate:
             recorded = series.without_afterthoughts(recorded, reader.doubts)
@@ -99,7 +99,9 @@ class OneTest:
         columns = self._constant_columns(subject, label)
         place = columns[settings.subject][1]
         mass = self.value("mass", _as_mass, holds=False)
-        samples = series.in_order([*recorded, *self._beside_stages()], stages)
+        if settings.rest or settings.recovery:
+            recorded += self._beside_stages()
+        samples = series.in_order(recorded, stages)
         test = StepTest(
             subject,
             label,
@@ -122,7 +124,8 @@ class OneTest:
     ) -> dict[str, Any]:
         """Those whose column the spec names."""
         reader, settings = self.reader, self.settings
-        fields: dict[str, Any] = {}
+        details: dict[str, float | str] = {}
+        fields: dict[str, Any] = {"details": details}
         for key, column in self.per_test.items():
             if key in _TEXTS:
                 fields[key] = self._text(column)
@@ -138,8 +141,8 @@ class OneTest:
                 )
                 fields["vo2max_place"] = columns[column.name][1]
             elif key.startswith(DETAIL):
-                if (printed := self._single(column, as_printed, holds=False)) is not None:
-                    fields.setdefault("details", {})[column.name] = printed
+                printed = self._single(column, as_printed, holds=False)
+                details |= {} if printed is None else {column.name: printed}
         return fields
 
     def _recorded(self) -> list[Recorded]:
@@ -230,8 +233,8 @@ class OneTest:
     def _with_gas_converted(
         self, samples: tuple[Sample, ...], mass: float | None
     ) -> tuple[Sample, ...]:
-        for key in GASES:
-            if getattr(self.settings, key) and (own := [s for s in samples if key in s.measures]):
+        for key in self.reader.gases:
+            if own := [s for s in samples if key in s.measures]:
                 # At rest, 350 mL/min and 5 mL/kg/min say little about the unit.
                 values = [s.measures[key] for s in [s for s in own if s.role == "stage"] or own]
                 unit = gas_unit(values, self.reader.gas_units[key]) or self.settings.vo2_unit

@@ -106,6 +106,7 @@ class SampleReader:
         """Each holds the test that is being read."""
         self.doubts: list[Doubt] = []
         self.gas_units = stated_gas_units(columns, settings)
+        self.gases = [key for key in GASES if getattr(settings, key)]
         self.load = partial(as_load, unit=settings.unit, pace=pace)
         self.date = remembered(partial(as_date, order=settings.date_order))
         self.label = remembered(as_label)

@@ -37,11 +37,10 @@ _load, _row = attrgetter("load"), attrgetter("row")
 
 def without_afterthoughts(recorded: list[Recorded], doubts: list[Doubt]) -> list[Recorded]:
     """Sorts out the rows around a test's rising stages: a cool-down, a late stage or a result."""
-    stages = [r for r in recorded if r.sample.role == "stage"]
-    loads = list(map(_load, stages))
+    loads = [r.load for r in recorded if r.sample.role == "stage"]
     if loads == sorted(loads):
         return recorded
-    stages = [r for r in stages if r.sample.has_values]
+    stages = [r for r in recorded if r.sample.role == "stage" and r.sample.has_values]
     falls = [at for at, (a, b) in enumerate(pairwise(stages), 1) if b.load < a.load]
     start, end = max(pairwise([0, *falls, len(stages)]), key=lambda run: run[1] - run[0])
     before, rising, after = stages[:start], stages[start:end], stages[end:]
