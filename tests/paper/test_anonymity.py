@@ -74,8 +74,10 @@ def test_models_of_dates_give_the_same_numbers_under_other_labels(tmp_path, time
 
 def test_whatever_went_wrong_stays_in_the_lab(tmp_path):
     rows = squad(rest=lambda index: f",Team {NAMES[index % 2]},on warfarin")
-    rows += stage_rows("Gro Vik", 1, {**TEST_A, 200: 16}, rest=",Team Ann Berg,")
-    rows += stage_rows("Gro Vik", "after covid", TEST_A, rest=",Team Ann Berg,")
+    rows += stage_rows("Gro Vik", 1, {**TEST_A, 200: 16}, 1.9, rest=",Team Ann Berg,")
+    rows += stage_rows(
+        "Gro Vik", "after covid", {**TEST_A, 200: "clotted"}, 2, rest=",Team Ann Berg,"
+    )
     keys = """\
 comment: remark
 group: team
@@ -85,6 +87,9 @@ accept: [{subject: Ann Berg, test: 1, reason: pregnant}]
 """
     top = f"""\
   odds: {{kind: logistic, data: lactate, outcome: remark, event: on warfarin, predictors: lt2}}
+  who: {{kind: describe, data: lactate, columns: [lt2, team], group: team}}
+  same: {{kind: agreement, data: lactate, criterion: lt2, methods: [lt1, mod_dmax]}}
+  course: {{kind: trend, data: lactate, outcome: lt2, predictor: test}}
   line: {{kind: polynomial, data: lactate, outcome: lt2, predictors: lt1, independent: true}}
   gain: {{kind: change, data: lactate, outcome: lt2, time: test, before: 1, after: 3, group: team}}
 {PAPER}"""
@@ -94,9 +99,18 @@ accept: [{subject: Ann Berg, test: 1, reason: pregnant}]
 
 
 def test_a_label_of_one_athlete_is_not_printed(tmp_path):
-    rows = squad(["pre"], rest=lambda _: ",2026-01-13")
-    rows += stage_rows("Ann Berg", "post covid", TEST_A, 1.2, ",2026-02-13")
-    assert "covid" not in drafted(lab(tmp_path, rows, "order_by: day", PAPER, ",day")).text
+    rows = squad(["pre", "post"]) + stage_rows("Ann Berg", "post covid", TEST_A, 1.6)
+    days = {"pre": "2026-01-13", "post": "2026-02-13", "post covid": "2026-03-13"}
+    rows = "".join(f"{row},{days[row.split(',')[1]]}\n" for row in rows.splitlines())
+    top = "  course: {kind: trend, data: lactate, outcome: lt2, predictor: test}\n" + PAPER
+    made = drafted(lab(tmp_path, rows, "order_by: day", top, ",day"))
+    assert "covid" not in made.text and made.parts[1].tables
+
+
+def test_table_1_does_not_give_the_day_of_its_baseline(tmp_path):
+    top = "  who: {kind: describe, data: lactate, columns: lt2}\n" + PAPER
+    made = drafted(lab(tmp_path, squad(["2026-03-25", "2026-05-14"]), top=top))
+    assert not found(DATES, made.text) and "Visit 1" in made.tables[-1].note
 
 
 def test_a_model_of_a_plain_file_names_no_row(tmp_path):

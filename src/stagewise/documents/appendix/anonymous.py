@@ -62,12 +62,8 @@ class Anonymiser:
 
     def _coded(self, result: AnyResult) -> AnyResult:
         """Why a model failed is for staff: the reason may quote any cell."""
-        settings = result.settings
-        if "checked" in dict(settings):
-            checked = tuple(filter(None, map(self.codes.get, settings.checked)))
-            settings = settings.model_copy(update={"checked": checked})
         if not result.tables:
-            return Result(settings, {}, origin=result.origin)
+            return Result(result.settings, {}, origin=result.origin)
         findings = tuple(
             Finding(f.code, {key: self._detail(key, v) for key, v in f.details.items()}, f.level)
             for f in result.findings
@@ -75,7 +71,7 @@ class Anonymiser:
         )
         tables = {name: self._coded_table(table) for name, table in result.tables.items()}
         rows = result.rows and replace(result.rows, frame=self._coded_table(result.rows.frame))
-        return Result(settings, tables, findings, result.origin, rows, result.headline)
+        return Result(result.settings, tables, findings, result.origin, rows, result.headline)
 
     def _detail(self, key: str, value: Detail) -> Detail:
         if key in ("source", "sources"):
@@ -100,7 +96,10 @@ class Anonymiser:
     def _relabelled(self, result: AnyResult, table: Table) -> AnyResult:
         columns, settings = dict(table.columns), result.settings
         for role, column in _labelled_columns(table, result) if result.tables else ():
-            if aliases := self.personal.aliases(role, column.name, column.levels(), self.say):
+            aliases = self.personal.aliases(role, column.name, column.levels(), self.say)
+            if role == "time" and _has_a_stray_time(result, column):
+                aliases = numbered(role, column.levels(), self.say)
+            if aliases:
                 values = [label and aliases[label] for label in column.labels()]
                 order = tuple(aliases.values())
                 columns[column.name] = replace(column, values=values, order=order)
@@ -224,6 +223,14 @@ def _labelled_columns(table: Table, result: AnyResult) -> Iterator[tuple[str, Co
         column = table.column(name, _NOWHERE)
         if (name in roles or not column.is_numeric()) and column is not subject:
             yield roles.get(name, ""), column
+
+
+def _has_a_stray_time(result: AnyResult, time: Column) -> bool:
+    """Whether a trend has a level that the spec does not name and one subject has alone."""
+    settings, origin = result.settings, result.origin
+    if settings.kind != "trend" or settings.levels or (origin and origin.order):
+        return False
+    return not time.is_numeric() and 1 in Counter(filter(None, time.labels())).values()
 
 
 def _scores(result: AnyResult) -> dict[str, float]:

@@ -25,7 +25,7 @@ from stagewise.wording.models.outcomes import ANY_OUTCOME, MOST_IN_DETAIL, unnam
 from stagewise.wording.prose import TextTable, sentences
 
 # Beside the summary's tables and figures, what a reviewer asks for and what only the lab does.
-_FOR_REVIEWERS = {"pairs", "mixed_tests", "means", "mixed_means", "residuals"}
+_FOR_REVIEWERS = {"pairs", "means", "effect_sizes", "trials", "fit", "residuals"}
 _FOR_THE_LAB = {"squad"}
 _SHORTEST_NOTE_CITED = 60
 
