@@ -14,6 +14,7 @@ from stagewise.analysis.lactate.results import TestResult
 from stagewise.documents.gas import gas_page
 from stagewise.documents.page import Look, Page
 from stagewise.documents.pdf import Attachment, Source
+from stagewise.documents.ruled import ruled
 from stagewise.figures.colours import zone_colours
 from stagewise.figures.lactate.athlete import curve_plot
 from stagewise.figures.lactate.history import history_plots
@@ -29,7 +30,7 @@ from stagewise.wording.loads import Loads
 
 _NEW_PAGE = '<div style="break-before: page"></div>'
 # In mm: the first page's room for text, zones and curve, and the limits of the curve's height.
-_ROOM = {"A4": 177, "Letter": 159}
+_ROOM = {"A4": 179, "Letter": 161}
 _RUNNING_HEAD = 5
 _CURVE = 62, 104
 
@@ -133,7 +134,9 @@ def _context(
     over_time = history_plots(usable, chapter.count, loads) if has_history else []
     if not room:
         over_time = [replace(plot, height=0.8 * plot.height) for plot in over_time]
+    history = context["history"]
     return context | {
+        "ruled": {"stages": stages and ruled(stages), "tests": history and ruled(history.tests)},
         "curve": has_samples and page.picture(curve),
         "history_figures": [page.picture(plot) for plot in over_time],
     }

@@ -62,12 +62,12 @@ def _draw(record: Record, loads: Loads, show_zones: bool, canvas: Canvas) -> Non
     if resting:
         whole = replace(whole, left=left + _REST_ROOM, width=whole.width - _REST_ROOM)
     for_pulses = 0.15 * height
-    panel = replace(whole, height=whole.height - (for_pulses + 12 if pulses else 7))
+    panel = replace(whole, height=whole.height - (for_pulses + 8 if pulses else 0))
     if zoned:
         draw_zones(whole, record)
     grid = replace(panel, left=left, width=width - left)
-    grid.y_axis(grid.number_ticks(y_limits, int(panel.height / 6)))
-    _heading(whole, left, panel.top + 3, say("Lactate (mmol/L)"), canvas.colour)
+    grid.y_axis(grid.number_ticks(y_limits, max(5, int(panel.height / 7))))
+    _heading(whole, left, panel.top - 3, say("Lactate (mmol/L)"), canvas.colour)
     ticks = [(p.intensity or 0, loads.stage(p.intensity)) for p in stages]
     panel.x_axis(ticks, loads.heading, drop=ZONE_STRIP if zoned else 0)
     if resting:
