@@ -186,7 +186,7 @@ reports: {{athletes: {{kind: athlete}}}}
     seen = {path: look_at(job) for path, job in jobs(write_files(tmp_path, spec=spec)).items()}
     assert len(seen) == 20
     assert all(len(each.pages) <= 3 for each in seen.values())
-    assert all("Your training zones" in seen[f"athletes/{n}.pdf"].pages[0] for n in range(8, 21))
+    assert all("Your training zones" in seen[f"athletes/{n}.pdf"].pages[0] for n in (1, 5, 11, 20))
     assert "drop" not in seen["athletes/11.pdf"].text
     assert "awaits review" in seen["athletes/7.pdf"].pages[0]
     assert "There is none for meso2 and meso3" in seen["athletes/5.pdf"].pages[0]

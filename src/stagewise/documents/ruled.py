@@ -21,8 +21,9 @@ _NARROW, _WIDE = 1.8, 3.4
 
 @dataclass(frozen=True)
 class Ruled:
-    column: float
-    """The width of each, in mm."""
+    column: int
+    """The width of each in px, since tab stops lie on whole ones."""
+    width: int
     lines: str
 
 
@@ -33,7 +34,9 @@ def ruled(table: TextTable) -> Ruled | None:
         return None
     columns = [_aligned(column) for column in zip(*table.rows, strict=True)]
     columns[0] = [row[0] for row in table.rows]
-    return Ruled(round(width, 2), "\n".join(map("\t".join, zip(*columns, strict=True))))
+    column = int(width * 96 / 25.4)
+    lines = "\n".join(map("\t".join, zip(*columns, strict=True)))
+    return Ruled(column, column * len(columns), lines)
 
 
 def _fits(cell: str, width: float) -> bool:
