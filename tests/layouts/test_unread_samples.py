@@ -32,6 +32,13 @@ def beside(rows, others, top=2):
 
 UNREAD = {
     "a sample after a remark": [*FORM, [], ["New lancet"], [420, 11.2]],
+    "a named stage after a gap": [
+        ["Name", "Ann"],
+        ["n", *HEAD[1:]],
+        *long_rows(1),
+        [],
+        ["Sprint", 420, 11.2],
+    ],
     "a second test beside": beside(FORM, [["load", "lactate"], *other_rows()]),
     "recovery by the clock": [*FORM, [], ["Recovery"], ["min", "lactate"], [25, 7.4], [27, 6.1]],
     "a labelled resting sample": [["Resting lactate", 1.0], *FORM],
@@ -55,6 +62,15 @@ SOUND = {
     "results under": [*FORM, [], ["Threshold", "lactate"], ["LT1", 1.5], ["LT2", 4], ["Max", 6.2]],
     "results across": [*FORM, [], [None, "LT1", "LT2", "Max"], ["Lactate", 1.5, 4.0, 6.3]],
     "fixed levels": [*FORM, [], ["Lactate", "Power"], [2, 215], [3, 247], [4, 268]],
+    "methods under": [
+        *FORM,
+        [],
+        ["Method", "lactate"],
+        ["Log-log", 1.3],
+        ["Baseline+1", 1.9],
+        ["Keul", 3.1],
+    ],
+    "a list of athletes": {"Test": FORM, "All": [["ID", "La"], [1, 3.1], [2, 3.4], [3, 2.9]]},
     "zones under": [*FORM, [], ["Zone", "lactate"], [1, 1.2], [2, 2.1], [3, 3.4]],
     "zones beside": beside(FORM, [["Zone", "Lactate"], [1, 1.2], [2, 2.1], [3, 3.4]]),
     "facts under": [*FORM, [], ["Humidity", 28], ["Temperature", 19.5], ["Peak lactate", 6.2]],

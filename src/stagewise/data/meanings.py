@@ -65,6 +65,7 @@ _MEANINGS = {
     "first_name": _FIRST,
     "last_name": _LAST,
     "test": "test ?(id|no|nr|number|name|code)?|time ?point|visit|session|trial|occasion|week"
+    "|condition|treatment|bedingung"
     "|(redcap )?event( name)?|zeitpunkt|messzeitpunkt|termin|woche|tidspunkt|uke|uge|tillfälle"
     "|vecka|meting|séance|visite|semaine|prueba|sesión|visita|semana|prova|sessione|settimana",
     "birth_date": "dob|d o b|born|birth ?(date|day)|date of birth|geb|geboren|geburts(datum|tag)"
@@ -96,6 +97,8 @@ _MEANINGS = {
     "detail": "age|alter|alder|ålder|leeftijd|edad|età|tester|operator|testleiter|testleder"
     "|untersucher|ergometer|ergómetro|ergomètre|(sampling |sample )?site|entnahmeort|stikksted"
     "|analy[sz]er|lactate meter|messgerät|place|location|venue|ort|sted",
+    "unused": "sex|gender|geschlecht|kjønn|køn|kön|geslacht|sexe|sexo|sesso|club|verein|klubb?"
+    "|height|grösse|høyde|højde|lengte|taille|altura|altezza|coach|trainer|trener|phone|address",
     "distance": "dist|distance|distanz|strecke|distanse|distans|afstand|distancia|distanza",
     "last_stage_done": f"{_FINAL} {_STAGE} (complete|completed|finished|beendet|fullført)",
     "clock": "t|time|clock|min|minutes?|minuten|elapsed( time)?|zeit|tid|tijd|temps|tiempo",

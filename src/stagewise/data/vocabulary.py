@@ -101,7 +101,7 @@ WARM_UP = re.compile(
 # A row of a form that gives a result and no sample.
 RESULT_NAME = re.compile(
     THRESHOLD_NAME.pattern + r"|(max|maks|peak)\.?( (values?|load|power|speed|lactate|\(.*))?"
-    r"|(zone?|zona|sone|bereich|ga|rekom|fatmax)(\W.*|\d.*)?"
+    r"|(zone?|zona|sone|bereich|ga|rekom|fatmax|methode?|metode)(\W.*|\d.*)?"
     r"|(maximal|maximum|aerob|anaerob).*|\d([.,]\d)? ?mm(ol.*)?"
 )
 

@@ -87,7 +87,7 @@ class DataSettings(Settings):
     heading: Label | None = None
     """One of the table's headings, to find the table by where its row varies."""
     headings: dict[Label, Label] = Field(default_factory=dict)
-    """Other headings for a column in some files or sheets, as in `{La: Lactate}`."""
+    """Other headings and labels that some files or sheets have, as in `{La: Lactate}`."""
     fields: dict[Label, Annotated[FormField, _short_for("label", FormField, Label)]] = Field(
         default_factory=dict
     )

@@ -31,17 +31,20 @@ class Condition(Settings):
 
 
 class Split(Settings):
-    """Parts tests by their column of loads. A test that fills none of them is always kept."""
+    """Parts tests by their loads. A test that has none is always kept."""
 
-    by: tuple[Label, ...] = Field(min_length=2)
+    by: OneOrMore[Label]
     """The columns of loads. A test belongs to the first that it fills."""
+    at: float | None = None
+    """For one column with both watts and speeds: a load between the two."""
     keep: Label
-    """The one whose tests to keep."""
+    """The column whose tests to keep or, with `at`, `above` or `below`."""
 
     @model_validator(mode="after")
-    def _is_listed(self) -> Self:
-        if self.keep not in self.by:
-            raise ValueError(f"`keep` must be one of the columns in `by`: {', '.join(self.by)}.")
+    def _is_a_part(self) -> Self:
+        parts = self.by if self.at is None else ("above", "below")
+        if self.keep not in parts:
+            raise ValueError(f"`keep` must be one of: {', '.join(parts)}.")
         return self
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from stagewise.data.cells import split_unit
+from stagewise.data.cells import split_unit, unit_named
 from stagewise.data.draft.columns import Columns, given_sizes, groups_of, sizes
 from stagewise.data.draft.extras import (
     duration_keys,
@@ -49,14 +49,19 @@ def _merit(column: Column) -> tuple[bool, ...]:
 
 def _draft_lactate(columns: Columns, interview: Interview) -> tuple[Key, Column]:
     best, *others = lactate_columns(columns)
-    is_named = names_lactate(best.name) or best.unit or columns.meaning(best) == "reading"
+    is_named = (
+        names_lactate(best.name) or unit_named(best.name) or columns.meaning(best) == "reading"
+    )
+    is_likely = is_named or columns.is_wide or holds_curves(list(best.values))
     rivals = [c for c in others if _merit(c) == _merit(best) and sizes(c) != sizes(best)]
     check = "" if is_named and not others else "this holds the lactate readings"
     able = {
         c.name: c for c in [best, *others, *columns.of_stages(None)] if c is best or given_sizes(c)
     }
     question = "Which column holds the lactate readings?"
-    key = interview.choose("lactate", question, list(able), None if rivals else best.name, check)
+    key = interview.choose(
+        "lactate", question, list(able), best.name if is_likely and not rivals else None, check
+    )
     return key, able[key.value]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from stagewise.data.cells import fold
 from stagewise.data.dates import as_month, looks_like_date
-from stagewise.data.draft.columns import Columns, filled_down, sizes, texts
+from stagewise.data.draft.columns import Columns, filled_down, given_sizes, sizes, texts
 from stagewise.data.draft.questions import Interview, Key
 from stagewise.data.files.fields import name_in
 from stagewise.data.files.header import is_word
@@ -18,6 +18,9 @@ from stagewise.spec.data import FormField
 
 FULL_NAME = "full_name"
 Fields = dict[str, dict[str, str]]
+_NAMING = ("subject", "name", "last_name", "first_name")
+# In body mass, between one athlete's tests.
+_MOST_GAIN = 1.12
 _SPLITS = (("last_word", "before_last_word"), ("first_word", "after_first_word"))
 
 
@@ -118,7 +121,11 @@ def draft_subject(columns: Columns, origins: Origins, interview: Interview) -> t
     elif unknown and unknown[0].name == next(iter(columns.table.columns)):
         rivals = [c for c in unknown[1:] if is_word(texts(c)[0]) and len(texts(c)) > 1]
         guess, check = None if rivals else unknown[0].name, "this column holds the athletes' ids"
-    elif origins.is_clear() and all(len(texts(column)) == 1 for column in unknown):
+    elif (
+        origins.is_clear()
+        and all(len(texts(column)) == 1 for column in unknown)
+        and _may_be_one(columns, origins)
+    ):
         guess = next(iter(from_names))
         check = f"the athlete's id is {guess}"
     choices = [*(c.name for c in [*headed, *unknown]), *from_names, *(c.name for c in able)]
@@ -133,7 +140,17 @@ def draft_subject(columns: Columns, origins: Origins, interview: Interview) -> t
     return key, {}
 
 
-_NAMING = ("subject", "name", "last_name", "first_name")
+def _may_be_one(columns: Columns, origins: Origins) -> bool:
+    """Whether nothing in a lone sheet without ids points to several athletes."""
+    table = columns.table
+    if len(origins.places) > 1:
+        return True
+    if any(meaning_of(name) in _NAMING and not texts(c) for name, c in table.columns.items()):
+        return False
+    masses = [mass for column in columns.of_tests("mass") for mass in given_sizes(column)]
+    personal = columns.of_tests("birth_date", "email", "group")
+    is_one_body = not masses or max(masses) < _MOST_GAIN * min(masses)
+    return is_one_body and all(len(texts(column)) == 1 for column in personal)
 
 
 def _rank(column: Column, columns: Columns) -> float:

@@ -34,7 +34,16 @@ def form_fields(sheet: Sheet, header: Header, anchor: int, covers: list[Sheet]) 
             is_heading = not typed and _is_row_of_headings(form.sheet, row)
             if is_heading and _lists_several(form.sheet, row, column):
                 continue
-            for below in (True,) if is_heading else (False, True):
+            # In "Tester | Name | Ann", the name is not the athlete's.
+            if not is_heading and meaning_of(as_text(form.sheet.at(row, column - 1))) == "detail":
+                continue
+            # A word with a value beside it is the next label, and this one is not filled in.
+            is_next_label = (
+                not is_blank(form.sheet.at(row + 1, column + 1))
+                and is_word(form.sheet.at(row + 1, column))
+                and is_blank(form.sheet.at(row, column + 1))
+            )
+            for below in [True] if is_heading else [False] if is_next_label else [False, True]:
                 values = [as_text(value) for value, _, _ in form.values_labelled(label, below)]
                 if any(value and not _is_label(value) for value in values):
                     name = label if meaning == "detail" else str(meaning)
@@ -44,9 +53,9 @@ def form_fields(sheet: Sheet, header: Header, anchor: int, covers: list[Sheet]) 
 
 
 def _is_label(text: str) -> bool:
-    """The id P7 has the letters of a heading, and the sport Running those of none."""
+    """The id ID7 has the letters of a label."""
     label = split_label(text)[0]
-    return meaning_of(label) in IN_A_FORM and not re.search(r"\d$", fold(label))
+    return meaning_of(label) in (*IN_A_FORM, "unused") and not re.search(r"\d$", fold(label))
 
 
 def _is_row_of_headings(sheet: Sheet, row: int) -> bool:
@@ -59,7 +68,7 @@ def _is_row_of_headings(sheet: Sheet, row: int) -> bool:
     if any(_is_label(as_text(value)) for value in under.values()):
         return False
     is_typed = any(labels[c] in _NOT_WORDS and not is_word(value) for c, value in under.items())
-    return is_typed or any(column + 1 in under for column in under)
+    return is_typed or any(column + 1 in labels for column in under)
 
 
 def _lists_several(sheet: Sheet, row: int, column: int) -> bool:

@@ -6,7 +6,12 @@ from typing import Any, Literal
 
 from stagewise.data.cells import as_text, is_blank, is_missing, unit_named
 from stagewise.data.draft.labels import form_fields
-from stagewise.data.files.blocks import is_among_results, is_lactate_curve, number_in
+from stagewise.data.files.blocks import (
+    is_among_results,
+    is_lactate_curve,
+    lactate_blocks,
+    number_in,
+)
 from stagewise.data.files.choosing import repeated_sheets
 from stagewise.data.files.forms import has_subject_column
 from stagewise.data.files.header import Header, find_header_row, is_reading, is_word, read_header
@@ -53,6 +58,7 @@ def file_layout(sheets: list[Sheet]) -> FileLayout:
             "that `stagewise init` writes without a file."
         )
         raise InputError(Problem(Place(sheets[0].file), message))
+    found = [t for t in found if t.shape != "long" or any(lactate_blocks(t.sheet))] or found
     # Of a form and its working copy, the form has the labels.
     said = {id(t): len(form_fields(t.sheet, t.header, t.anchor, [])) for t in found[:20]}
     first = max(found[:20], key=lambda t: (_is_listed(t), said[id(t)], _has_loads(t)))

@@ -219,7 +219,9 @@ def _unit_by_size(heading: str, loads: Column, sport: str | None) -> str | None:
         return None
     if kind == "speed":
         return "m/s" if top < 6.6 else "km/h" if 12 < top < 70 else None
-    return "W" if top > 100 else "km/h" if 12 < top < FASTEST_RUN else None
+    # Minutes such as 4, 8 and 12 rise faster than a treadmill's speed does.
+    is_run = 12 < top < FASTEST_RUN and top - numbers[0] <= 2.5 * (len(set(numbers)) - 1)
+    return "W" if top > 100 else "km/h" if is_run else None
 
 
 def _pace_keys(columns: Columns, loads: Column, unit: str, interview: Interview) -> Keys:

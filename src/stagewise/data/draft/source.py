@@ -11,10 +11,10 @@ from stagewise.data.draft.loads import kind_of_load
 from stagewise.data.draft.questions import Interview, Key, Keys, plain
 from stagewise.data.files.blocks import lactate_blocks
 from stagewise.data.files.choosing import count_readings
-from stagewise.data.files.header import find_header_row, find_heading, read_header
+from stagewise.data.files.header import find_header_row, find_heading, is_reading, read_header
 from stagewise.data.files.reading import read_sheets
 from stagewise.data.files.sheet import Sheet
-from stagewise.data.files.sources import TEXT_FILES, matching_files, shown_name
+from stagewise.data.files.sources import matching_files, shown_name
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import heading_key
 from stagewise.problems import InputError, Place, Problem, Problems
@@ -40,34 +40,41 @@ def draft_source(data: Path, folder: Path, interview: Interview) -> Source:
     tried = files[:: 1 + len(files) // _FILES_TRIED]
     keys = {"file": Key(pattern)} | encoding_keys(tried, interview)
     settings = DataSettings.model_validate(plain(keys))
-    layouts, ignored = [], []
+    layouts: list[FileLayout] = []
+    spare: list[Sheet] = []
     problems = Problems()
     for path in tried:
         with problems.gathering():
             sheets = read_sheets(path, shown_name(path, folder), settings)
-            if len(files) > 1 and path.suffix in TEXT_FILES and not count_readings(sheets[0]):
-                ignored.append({"file": sheets[0].file})
-            else:
-                layouts.append(file_layout(sheets))
+            spare += sheets
+            layouts.append(file_layout(sheets))
+            del spare[-len(sheets) :]
     if not layouts:
         problems.raise_any()
-        raise InputError(Problem(Place(pattern), "None of these files holds a number."))
     layouts.sort(key=lambda layout: not layout.fields)
     first = layouts[0]
-    keys |= _finding_keys(first) | _other_headings(layouts)
-    if "sheet" in keys or (first.is_form and first.others):
-        ignored += [{"sheet": s.name or ""} for s in first.others if _misleads(s, keys)]
+    roster = _roster(first, [*first.others * (len(files) == 1), *spare])
+    listed = roster[0]["file"].value if roster else None
+    notes = (s.file for s in spare if s.name is None and not count_readings(s))
+    ignored = [
+        {"file": file}
+        for file in dict.fromkeys([*notes, *(s.file for s in spare if s.file == listed)])
+    ]
+    keys |= _finding_keys(first)
+    fields, labels = _all_fields(layouts)
+    if others := _other_headings(layouts) | labels:
+        keys["headings"] = Key(others, "these mean the same")
+    ignored += [{"sheet": s.name or ""} for s in first.others if _misleads(s, first, keys)]
     if ignored:
         keys["ignore"] = Key(ignored, "these hold no further tests")
-    fields: dict[str, Any] = {}
-    for layout in layouts:
-        fields |= {name: at for name, at in layout.fields.items() if name not in fields}
     if fields or first.is_form:
         keys["fields"] = Key(fields or {"origin": {"name_of": "file"}})
     table = first.tables[0]
     above = (cells for row, cells in table.sheet.top_rows.items() if row < table.header.row)
     titles = [value for cells in above for value in cells.values() if isinstance(value, str)]
-    return Source(keys, first, titles, _roster(first, keys) if len(files) == 1 else None)
+    if roster and "encoding" in keys:
+        roster[0]["encoding"] = keys["encoding"]
+    return Source(keys, first, titles, roster)
 
 
 def _files(data: Path, folder: Path) -> tuple[str, list[Path]]:
@@ -111,7 +118,21 @@ def _finding_keys(layout: FileLayout) -> Keys:
     return keys
 
 
-def _other_headings(layouts: list[FileLayout]) -> Keys:
+def _all_fields(layouts: list[FileLayout]) -> tuple[dict[str, Any], dict[str, str]]:
+    """The fields of all forms, and the other labels that some have for them."""
+    has_both = any({"subject", "name"} <= layout.fields.keys() for layout in layouts)
+    fields: dict[str, Any] = {}
+    others = {}
+    for name, at in (entry for layout in layouts for entry in layout.fields.items()):
+        if name in ("subject", "name") and not has_both:
+            name = next((known for known in ("subject", "name") if known in fields), name)
+        usual = fields.setdefault(name, at)
+        if isinstance(at, str) and isinstance(usual, str) and heading_key(at) != heading_key(usual):
+            others[at] = usual
+    return fields, others
+
+
+def _other_headings(layouts: list[FileLayout]) -> dict[str, str]:
     """Where later files or sheets call a column by another name."""
     usual: dict[tuple[str, str | None], str] = {}
     others = {}
@@ -121,7 +142,7 @@ def _other_headings(layouts: list[FileLayout]) -> Keys:
         for name, kind in alone.items():
             if heading_key(first := usual.setdefault(kind, name)) != heading_key(name):
                 others[name] = first
-    return {"headings": Key(others, "these are the same columns")} if others else {}
+    return others
 
 
 def _kind(table: Found, column: int) -> tuple[str, str | None] | None:
@@ -134,26 +155,28 @@ def _kind(table: Found, column: int) -> tuple[str, str | None] | None:
     return (str(meaning), "mg/dL" if unit == "mg/dL" else None) if is_same else None
 
 
-def _misleads(sheet: Sheet, keys: Keys) -> bool:
-    """Whether a sheet has the table's heading, but no samples under it."""
-    if "heading" not in keys or not find_heading(sheet, keys["heading"].value):
+def _misleads(sheet: Sheet, layout: FileLayout, keys: Keys) -> bool:
+    """Whether a sheet has the table's heading over results. An empty form may yet be filled in."""
+    if "heading" not in keys or not (spot := find_heading(sheet, keys["heading"].value)):
         return False
-    return not any(lactate_blocks(sheet))
+    is_alike = read_header(sheet, spot[0]).names == layout.tables[0].header.names
+    is_filled = all(is_reading(sheet.at(spot[0] + down, spot[1])) for down in (1, 2, 3))
+    return (is_filled or not is_alike) and not any(lactate_blocks(sheet))
 
 
-def _roster(layout: FileLayout, keys: Keys) -> tuple[Keys, dict[str, str]] | None:
+def _roster(layout: FileLayout, sheets: list[Sheet]) -> tuple[Keys, dict[str, str]] | None:
     here = {meaning_of(name): name for name in layout.tables[0].header.names.values()}
-    for sheet in layout.others if "subject" in here else ():
+    for sheet in sheets if "subject" in here else ():
         if (row := find_header_row(sheet)) is None or any(lactate_blocks(sheet)):
             continue
         header = read_header(sheet, row)
         there = {meaning_of(name): column for column, name in header.names.items()}
         if "subject" in there and (there.keys() - here.keys()) & _ABOUT_ATHLETES:
-            ids = [
-                as_text(sheet.at(at, there["subject"]))
-                for at in range(header.body, len(sheet.rows))
-            ]
-            if len(set(filter(None, ids))) == sum(map(bool, ids)) > 0:
-                on = {here["subject"]: header.names[there["subject"]]}
-                return {"file": keys["file"], "sheet": Key(sheet.name)}, on
+            rows = range(header.body, len(sheet.rows))
+            ids = [text for row in rows if (text := as_text(sheet.at(row, there["subject"])))]
+            if len(set(ids)) == len(ids) > 0:
+                keys = {"file": Key(sheet.file)} | (
+                    {"sheet": Key(sheet.name)} if sheet.name else {}
+                )
+                return keys, {here["subject"]: header.names[there["subject"]]}
     return None

@@ -41,7 +41,7 @@ class _Tables:
 
     def __call__(self, keys: Keys) -> Table:
         settings = DataSettings.model_validate(plain(keys))
-        if (reading := repr([settings.sheet, settings.fields])) not in self._read:
+        if (reading := repr([settings.file, settings.sheet, settings.fields])) not in self._read:
             self._read[reading] = read_table(settings, self._folder)
         roster = self._source.roster
         return prepare(self._read[reading], settings, lambda _: self(roster[0] if roster else {}))

@@ -6,7 +6,7 @@ from statistics import median
 from typing import get_args
 
 from stagewise.data.cells import fold, is_blank, unit_named
-from stagewise.data.draft.columns import Columns, given_sizes, sizes, texts
+from stagewise.data.draft.columns import Columns, given_sizes, holds_times, sizes, texts
 from stagewise.data.draft.loads import FASTEST_RUN, kind_of_load, load_columns
 from stagewise.data.draft.questions import Interview, Key, Keys
 from stagewise.data.identity import rows_of_each_test
@@ -21,6 +21,7 @@ _STROKES = "strokes?|spm|sr|schlag(zahl|frequenz)|takt|takfrekvens"
 _MOST_ROWING_STROKES = 45
 # In km/h.
 _FASTEST_SWIM = 8
+_BETWEEN_SPEEDS_AND_WATTS = 30
 
 
 def sport_column(columns: Columns) -> Column | None:
@@ -117,7 +118,7 @@ def by_sport(columns: Columns) -> dict[str, Keys]:
 
 
 def by_load_column(columns: Columns, lactate: Column, sport: str | None) -> Iterator[Key]:
-    """A `split` for each column of loads, where some tests fill one and some another."""
+    """A `split` for each part, where tests differ in their column of loads or in its unit."""
     if columns.is_wide:
         return
     sampled = sizes(lactate)
@@ -133,6 +134,18 @@ def by_load_column(columns: Columns, lactate: Column, sport: str | None) -> Iter
             left = [rows for rows in own if len(rows) > 2]
     if len(by) > 1:
         yield from (Key({"by": list(by.values()), "keep": name}) for name in by.values())
+    elif (
+        by
+        and kind_of_load((only := columns.table.columns[by.popitem()[1]]).name, only.unit) == "load"
+    ):
+        loads = sizes(only)
+        tests = (
+            [x for row in rows if (x := loads[row])] for rows in rows_of_each_test(columns.table)
+        )
+        tops = [max(test) for test in tests if len(test) > 3]
+        if tops and not holds_times(only) and min(tops) < FASTEST_RUN and max(tops) > 100:
+            for side in ("above", "below"):
+                yield Key({"by": only.name, "at": _BETWEEN_SPEEDS_AND_WATTS, "keep": side})
 
 
 def slug(text: str) -> str:

@@ -106,6 +106,18 @@ def recovery_is_near(sheet: Sheet, block: Block) -> bool:
     return any(map(speaks_of_recovery, [sheet.name, *near]))
 
 
+def lists_results(sheet: Sheet, block: Block) -> bool:
+    """Whether each value has a row of its own name, as in a list of methods or of athletes."""
+    top, column = block.heading
+    start = run_to(sheet, top, column)[0]
+    names = [sheet.at(row, start) for row, _ in block.spots]
+    is_named = meaning_of(as_text(sheet.at(top, start))) in ("subject", "name") or 2 * sum(
+        is_word(name) and not sample_class(as_text(name)) for name in names
+    ) > len(names)
+    are_own = len(set(names)) == len(names) and not any(map(is_blank, names))
+    return start < column and is_named and are_own and not is_lactate_curve(block.values)
+
+
 def _heads_results(sheet: Sheet, row: int, column: int) -> bool:
     corner = run_to(sheet, row, column)[0]
     return names_result(sheet.at(row, corner)) or names_result(sheet.at(row - 1, corner))
@@ -125,11 +137,10 @@ def lactate_blocks(sheet: Sheet) -> Iterator[Block]:
             ):
                 lines = [_line(sheet, (row, column), *way) for way in [(0, 1), (1, 0)]]
                 block = max(lines, key=lambda line: len(line.values))
-                if block.is_calculated:
+                if not block.values or block.is_calculated:
                     continue
-                if len(block.values) >= _FEWEST or (
-                    block.values and (meaning == "rest" or recovery_is_near(sheet, block))
-                ):
+                is_series = len(block.values) >= _FEWEST and not lists_results(sheet, block)
+                if is_series or meaning == "rest" or recovery_is_near(sheet, block):
                     yield block
         if len(texts) >= _FEWEST:
             yield from _rows_under_stages(sheet, row, texts)

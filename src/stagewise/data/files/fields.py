@@ -68,7 +68,7 @@ def labels_of(settings: DataSettings) -> set[str]:
 
 
 def without_table(sheet: Sheet, settings: DataSettings) -> Form:
-    return Form(sheet, Header(0, 0, {}, {}), None, labels_of(settings))
+    return Form(sheet, Header(0, 0, {}, {}), None, labels_of(settings), settings.headings)
 
 
 def fields_alone(sheet: Sheet, settings: DataSettings) -> dict[str, Column]:

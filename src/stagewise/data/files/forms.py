@@ -1,10 +1,10 @@
 """A form: one test on a sheet, with labelled values around its stage table."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
-from math import isclose
+from math import inf, isclose
 
 from stagewise.data.cells import (
     Value,
@@ -38,9 +38,21 @@ _STAGE_NAME = re.compile(r"S ?\d+|[IVX]+\.?")
 class Form:
     """The stage table ends where words follow an empty row. Other cells are labels and values."""
 
-    def __init__(self, sheet: Sheet, header: Header, anchor: int | None, labels: set[str]) -> None:
+    def __init__(
+        self,
+        sheet: Sheet,
+        header: Header,
+        anchor: int | None,
+        labels: Collection[str],
+        others: Mapping[str, str] | None = None,
+    ) -> None:
+        """`others` has the usual label for each other one that may stand in its place."""
         self.sheet = sheet
+        self._usual = {
+            heading_key(other): heading_key(name) for other, name in (others or {}).items()
+        }
         self._labels = {heading_key(label) for label in labels}
+        self._labels |= {other for other, name in self._usual.items() if name in self._labels}
         self._merged_to = dict(sheet.merged)
         columns = self._table_columns(header, anchor)
         self.header = replace(header, names={column: header.names[column] for column in columns})
@@ -167,6 +179,11 @@ class Form:
         if not columns:
             return
         column, top = columns[0], self.rows[-1]
+        last = {
+            c: max(number_in(self.sheet.at(row, c)) or 0 for row in self.rows) or inf
+            for c, name in self.header.names.items()
+            if meaning_of(name) == "intensity"
+        }
         found: dict[Spot, float] = {}
         for row in (row for row in self.sheet.top_rows if row > self.rows[-1]):
             cells = {c: value for c, value in self.sheet.filled(row).items() if c in self._columns}
@@ -176,7 +193,9 @@ class Form:
             first, lactate = next(iter(cells.values())), lactate_in(cells.get(column))
             heads = self.sheet.filled(top) if top > self.rows[-1] else {}
             named = meaning_of(as_text(heads.get(column)))
-            is_sample = not is_word(first) or _names_sample(as_text(first))
+            # No threshold lies above the last stage.
+            goes_higher = any((number_in(cells.get(c)) or 0) > load for c, load in last.items())
+            is_sample = not is_word(first) or _names_sample(as_text(first)) or goes_higher
             is_result = any(map(names_result, heads.values())) or named not in (None, "lactate")
             if (
                 lactate
@@ -227,7 +246,12 @@ class Form:
         for text, (row, column) in self.labels:
             before, after = split_label(text)
             name, unit = split_unit(heading_key(before))
-            if wanted not in (name, heading_key(before), heading_key(text)):
+            if wanted not in (
+                name,
+                heading_key(before),
+                heading_key(text),
+                self._usual.get(heading_key(before)),
+            ):
                 continue
             if after and wanted != heading_key(text):
                 yield after, self.sheet.place(row, column), unit

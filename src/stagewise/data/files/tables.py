@@ -83,7 +83,7 @@ def _tables(
 
 def _form_table(sheet: Sheet, header: Header, covers: list[Form], settings: DataSettings) -> Table:
     labels, anchor = labels_of(settings), anchor_of(sheet, settings)
-    form = Form(sheet, header, anchor[1] if anchor else None, labels)
+    form = Form(sheet, header, anchor[1] if anchor else None, labels, settings.headings)
     is_wide = "lactate" in map(stage_meaning, families(header.names.values()))
     is_plain = not labels and (is_wide or has_subject_column(sheet, header))
     if is_plain:

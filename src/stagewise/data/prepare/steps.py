@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from stagewise.data.cells import Absent, Severed, is_blank, repeats_above
 from stagewise.data.doubts import Doubt
+from stagewise.data.files.blocks import number_in
 from stagewise.data.files.header import is_reading
 from stagewise.data.identity import athlete_columns, rows_of_each_test
 from stagewise.data.meanings import meaning_of
@@ -71,19 +72,27 @@ def _fill_down(table: Table, column: Column) -> Table:
 
 def _split(table: Table, step: Split) -> Table:
     columns = {name: table.column(name, step.place("by")) for name in step.by}
+
+    def part_of(row: int) -> str | None:
+        name = next((name for name, c in columns.items() if is_reading(c.values[row])), None)
+        if step.at is None or name is None:
+            return name
+        load = number_in(columns[name].values[row])
+        return ("above" if load > step.at else "below") if load else None
+
     rows: list[int] = []
     for test in rows_of_each_test(table):
         # One athlete's tests in two sports may follow each other without a date between them.
-        owners = [
-            next((name for name, c in columns.items() if is_reading(c.values[row])), None)
-            for row in test
-        ]
+        owners = list(map(part_of, test))
+        # A first stage at 25 W is no speed.
+        if step.at is not None and "above" in owners and owners.count("below") < 3:
+            owners = ["above"] * len(owners)
         owner = next(filter(None, owners), None)
         for row, own in zip(test, owners, strict=True):
             owner = own or owner
             rows += [row] if owner in (step.keep, None) else []
     if not rows:
-        message = f"No test has its loads under '{step.keep}'. Correct `keep`."
+        message = f"No test belongs to '{step.keep}'. Correct `keep`."
         raise InputError(Problem(step.place("keep"), message))
     return _with_rows(table, rows)
 

@@ -1,0 +1,194 @@
+"""What `init` settles by itself, and what it asks."""
+
+import pytest
+from lab_files import lines, save
+from layouts.drafts import initialised, loads, readings
+from layouts.other_labs import CURVES, KMH, WATTS, steps
+
+from stagewise import InputError
+from stagewise.data.draft.spec import draft_spec
+
+HEAD = ["Watt", "Lactate", "HR"]
+
+
+def rows(curve, *before, loads=WATTS):
+    return [[*before, *step] for step in steps(loads, curve)]
+
+
+def form(curve, name="Ann", head=HEAD, loads=WATTS):
+    return [["Name", name], ["Date", "2026-03-25"], [], head, *rows(curve, loads=loads)]
+
+
+def one_athlete(heading, loads):
+    return [["id", heading, "Lactate", "HR"], *rows(0, "A", loads=loads)]
+
+
+UNSETTLED = {
+    "two columns of words": (
+        "subject",
+        [["Kürzel", "Wetter", *HEAD], *rows(0, "AB", "nass"), *rows(1, "CD", "kalt")],
+    ),
+    "two body masses": (
+        "subject",
+        [["Date", "Mass", *HEAD], *rows(0, "2026-03-25", 61), *rows(1, "2026-04-14", 80)],
+    ),
+    "levels": ("intensity", one_athlete("Level", [8, 10, 12, 14, 16, 18])),
+    "stage numbers": ("loads", one_athlete("Stage", [1, 2, 3, 4, 5, 6])),
+    "km/h or mph": ("unit", one_athlete("Speed", [6, 7, 8, 9, 10, 11])),
+    "watts per kg": ("unit", one_athlete("Load", [1.5, 2, 2.5, 3, 3.5, 4])),
+    "minutes": ("unit", [["id", *(f"La_{4 * n}" for n in range(1, 7))], ["A", *CURVES[0]]]),
+    "too fast to run": ("sport", one_athlete("Speed (km/h)", [20, 24, 28, 32, 36, 40])),
+    "times for no distance": (
+        "distance",
+        one_athlete("Time", [f"2:{50 - 5 * n}" for n in range(6)]),
+    ),
+    "another salt": (
+        "lactate",
+        [["id", "Watt", "Kalium (mmol/L)"], *(["A", w, 4 + w / 500] for w in WATTS)],
+    ),
+    "day or month": ("date_order", [["id", "Date", *HEAD], *rows(0, "A", "03/04/2026")]),
+}
+
+
+@pytest.mark.parametrize("case", UNSETTLED)
+def test_what_the_file_does_not_settle_is_asked_or_left_to_fill_in(tmp_path, case):
+    key, content = UNSETTLED[case]
+    path = save(tmp_path / "t.csv", content)
+    asked = [
+        q.key.removeprefix("lactate.") for q in draft_spec(path, tmp_path).questions if q.required
+    ]
+    assert key in asked
+    with pytest.raises(InputError, match=f"Fill in `{key}`"):
+        initialised(path)
+
+
+def test_an_answer_overrules_a_guess_and_stays_among_the_questions(tmp_path):
+    path = save(tmp_path / "t.csv", one_athlete("Watt", WATTS))
+    (asked,) = [q for q in draft_spec(path, tmp_path).questions if q.is_open]
+    assert (asked.key, asked.guess, asked.required) == ("lactate.sport", "cycling", False)
+    draft = draft_spec(path, tmp_path, {asked.key: "rowing"})
+    assert "    sport: rowing\n" in draft.text
+    assert [(q.guess, q.is_open) for q in draft.questions if q.key == asked.key] == [
+        ("rowing", False)
+    ]
+    with pytest.raises(InputError, match="Did you mean 'rowing'"):
+        draft_spec(path, tmp_path, {asked.key: "rowin"})
+
+
+def test_a_code_page_is_drafted_with_a_name_to_check(tmp_path):
+    content = lines([["Name", *HEAD], *rows(0, "Åse Müller")])
+    path = save(tmp_path / "t.csv", content.encode("cp1252"))
+    assert "encoding: Windows-1252  # GUESS: 'Åse Müller'" in draft_spec(path, tmp_path).text
+    assert "encoding" not in draft_spec(save(path, content), tmp_path).text
+    out = initialised(save(path, content.encode("mac-roman")), encoding="mac-roman")
+    assert out.tests[0][1].subject == "Åse Müller"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a": form(0), "b": form(1, "Bo", ["km/h", *HEAD[1:]], KMH)},
+        {"a": form(0, head=["Load", *HEAD[1:]]), "b": form(1, "Bo", ["Load", *HEAD[1:]], KMH)},
+        {
+            "bike/a": form(0),
+            "run/b": [["Athlete", "Bo"], *form(1, "", ["Speed", "La", "HR"], KMH)[1:]],
+        },
+    ],
+)
+def test_a_folder_gets_an_analysis_for_each_sport(tmp_path, files):
+    for name, content in files.items():
+        save(tmp_path / "lab" / f"{name}.xlsx", content)
+    out = initialised(tmp_path / "lab")
+    assert out.status == 0
+    assert {(a.sport, a.unit): (t.subject, loads(t)) for a, t in out.tests} == {
+        ("cycling", "W"): ("Ann", WATTS),
+        ("running", "km/h"): ("Bo", KMH),
+    }
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        [["Name", "Sex", "Club"], ["Ann", "f", "Harbour AC"]],
+        [["Tester", "Name", "Dr Nobody"], ["Athlete", "Ann"]],
+        [["Name", None], ["Testing lab", "Oslo"]],
+    ],
+)
+def test_no_other_word_of_a_form_becomes_the_athlete(tmp_path, top):
+    ((_, test),) = initialised(save(tmp_path / "Ann.xlsx", [*top, [], HEAD, *rows(0)])).tests
+    assert (test.subject, test.name) == ("Ann", None)
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        {
+            "Data": form(0),
+            "Results": [
+                ["Method", *HEAD],
+                *(["Keul", 171, 1.3], ["Dmax", 222, 2.6], ["Log-log", 230, 3.1]),
+            ],
+        },
+        {
+            "Data": [["ID", *HEAD], *rows(0, "A")],
+            "All": [["ID", *HEAD], *([n, 230, la, 160] for n, la in enumerate([3.1, 3.4, 2.9]))],
+        },
+    ],
+)
+def test_a_sheet_of_results_is_no_test(tmp_path, sheets):
+    out = initialised(save(tmp_path / "t.xlsx", sheets))
+    assert (out.status, [readings(test) for _, test in out.tests]) == (0, [CURVES[0]])
+
+
+def test_an_empty_form_is_read_once_it_is_filled_in(tmp_path):
+    path = save(tmp_path / "t.xlsx", {"1": form(0), "2": form(1, None)[:4]})
+    assert "ignore" not in draft_spec(path, tmp_path).text
+
+
+OXYGEN = [0.4 + watts * 0.011 for watts in WATTS]
+ABOUT = [["Name", "Ann"], ["Born", "1999-05-14"], ["E-mail", "ann@example.org"], ["VO2max", 4.1]]
+ABOUT += [["Weight", 70], ["Ergometer", "Lode"]]
+LABELS, VALUES = zip(*ABOUT, strict=True)
+GAS = {
+    "Watt": WATTS,
+    "Lactate": CURVES[0],
+    "VO2 (L/min)": OXYGEN,
+    "VCO2 (L/min)": [0.9 * value for value in OXYGEN],
+    "VE": [40, 50, 60, 72, 88, 110],
+    "Cadence": [90] * 6,
+}
+STAGES = list(zip(*GAS.values(), strict=True))
+WIDE = {
+    f"{name.split()[0]}_{watts}": value
+    for name, values in list(GAS.items())[1:]
+    for watts, value in zip(WATTS, values, strict=True)
+}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        [[*LABELS, *GAS], *([*VALUES, *stage] for stage in STAGES)],
+        [[*LABELS, *WIDE], [*VALUES, *WIDE.values()]],
+        [*ABOUT, [], list(GAS), *STAGES],
+        [*ABOUT, [], *([name, *values] for name, values in GAS.items())],
+    ],
+    ids=["long", "wide", "form", "across"],
+)
+def test_gas_and_details_are_drafted_in_each_layout(tmp_path, content):
+    out = initialised(save(tmp_path / "t.xlsx", content))
+    ((_, test),) = out.tests
+    assert (out.status, test.email, test.birth_date) == (0, "ann@example.org", "1999-05-14")
+    assert (test.vo2max, test.details) == (4100, {"Ergometer": "Lode"})
+    assert test.samples[0].measures == pytest.approx(
+        {"vo2": 1610, "vo2_per_kg": 23, "vco2": 1449, "ventilation": 40, "cadence": 90}
+    )
+
+
+@pytest.mark.parametrize(("last", "seconds"), [(24, None), (21, 60)])
+def test_a_running_clock_shows_an_unfinished_stage(tmp_path, last, seconds):
+    table = [
+        [minute, *row] for minute, row in zip([4, 8, 12, 16, 20, last], rows(0, "A"), strict=True)
+    ]
+    ((_, test),) = initialised(save(tmp_path / "t.csv", [["Minute", "id", *HEAD], *table])).tests
+    assert (test.stage_seconds, test.last_stage_seconds) == (240, seconds)
