@@ -31,6 +31,8 @@ def review_plot(result: TestResult, chosen: tuple[str, str], loads: Loads) -> Pl
         "residuals of the line, quadratic and cubic. Right: each method with its 95% interval. An "
         "arrow marks an open end, and a ring a suspect sample."
     )
+    if chosen[0].startswith("rise_"):
+        note += " " + say("LT1 lies on the robust curve, which is dashed too.")
     count = len(ranked(result))
     height = max(80, count * row_height(count) + 10)
     draw = partial(_draw, result, chosen, loads)

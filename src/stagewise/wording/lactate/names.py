@@ -61,7 +61,7 @@ _ZONES = {
         "at an effort at which you can talk freely."
     ),
     "some_zones_need_lt2": translatable(
-        "This test gives no LT2, so the limits that build on it are left out."
+        "This test gives no LT2, so it does not show where the harder zones begin and end."
     ),
     "some_zones_need_level": translatable(
         "The curve does not cross {lactate} mmol/L within the test, so that limit is left out."

@@ -21,7 +21,7 @@ def find_anchors(
     if test.lt1_by_hand is not None:
         lt1 = _by_hand(stages, test.lt1_by_hand, describe)
     elif lt1.status == "ok" and (baseline := _baseline(stages, lt1)) >= HIGHEST_BASELINE - TINY:
-        lt1 = _refused(lt1.method, Finding("no_baseline", {"lactate": baseline}))
+        lt1 = _refused(lt1.method, Finding("no_baseline", {"lactate": round(baseline, 2)}))
     if test.lt2_by_hand is not None:
         lt2 = _by_hand(stages, test.lt2_by_hand, describe)
     if lt1.intensity and lt2.intensity and lt1.intensity >= lt2.intensity - TINY:
@@ -37,7 +37,7 @@ def find_anchors(
 def _baseline(stages: Stages, lt1: Threshold) -> float:
     """The level that the method takes for easy work, or 0 where it takes none."""
     if lt1.method.startswith("rise_"):
-        return round(float(stages.fit("robust").values[0].min()), 1)
+        return float(stages.fit("robust").values[0].min())
     return float(stages.baseline[0]) if lt1.method.startswith("baseline_") else 0
 
 
