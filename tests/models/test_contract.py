@@ -73,7 +73,11 @@ def test_its_findings_have_messages(kind):
         for path in modules_of(kind)
         for code in texts_passed_to(path, {"Finding", "CannotAnswerError"})
     }
-    assert raised and raised - set(messages) == set()
+    # Zones that are only partly missing are worded under a prefix.
+    assert (
+        raised
+        and raised - {code.removeprefix("some_") for code in messages} - set(messages) == set()
+    )
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -30,6 +30,8 @@ FEWEST_SUBJECTS = 4
 _MOST_COLUMNS = 100
 _MOST_ROWS = 20_000
 _MANY_PEOPLE = 8
+_ALIKE_ALPHA = 0.005
+_FEWEST_REPEATS = 6
 _MOSTLY_NAMED = 0.6
 _TIME_WORDS = (
     "time|timepoint|day|week|month|year|season|visit|session|trial|test|stage|occasion|period|round"
@@ -123,6 +125,13 @@ class _Seen:
                 return self.column.numbers()[self.rows]
         return None
 
+    @property
+    def scores(self) -> Floats:
+        """The numbers, or 0 and 1 for two labels. Else nothing but NaN."""
+        if self.numbers is not None:
+            return self.numbers
+        return np.where((self.codes >= 0) & (len(self.sizes) == 2), self.codes, np.nan)
+
     @cached_property
     def is_time(self) -> bool:
         return (
@@ -146,13 +155,18 @@ def _strength(ids: _Seen, columns: Sequence[_Seen], used: Sequence[str]) -> int:
     if ids.is_time or rows < 0.8 * len(ids.rows) or count < 3:
         return 0
     others = [column for column in columns if column is not ids]
-    outcome_p = _alike(ids, columns[0])[1]
-    for occasion in _crossed_with(ids, others):
-        more_people = count >= len(occasion.sizes) or occasion.name in used
+    for occasion, by_chance in _crossed_with(ids, others):
+        # The more columns are tried, the more surely one of them fits by luck.
+        unlikely = by_chance > 4 + 2 * math.log(len(others))
+        is_planned = occasion.is_time or occasion.name in used
+        in_words = is_text and count > 4 and (is_planned or count >= len(occasion.sizes))
         if (
             (occasion.is_time and count > 3)
-            or (is_text and count > 4 and more_people)
-            or (outcome_p < 0.01 and (count > 3 or occasion.is_time or occasion.name in used))
+            or (unlikely and in_words)
+            or (
+                (is_planned or (unlikely and count > 3))
+                and _alike(ids, _less_means(columns[0].scores, occasion))[1] < _ALIKE_ALPHA
+            )
         ):
             return 2 + is_text
     if count < _MANY_PEOPLE or count**2 < rows:
@@ -162,12 +176,13 @@ def _strength(ids: _Seen, columns: Sequence[_Seen], used: Sequence[str]) -> int:
     # A measurement in whole numbers, such as age, also repeats, but not in runs of rows.
     runs = 1 + np.count_nonzero(np.diff(ids.codes))
     in_runs = runs < 1.2 * count and ids.sizes[ids.sizes > 1].sum() >= 0.8 * rows
-    tests = (_alike(ids, c) for c in others if c.name in used or 2 * len(c.sizes) > count)
-    return int((is_text or in_runs) and any(icc > 0.6 and p < 1e-4 for icc, p in tests))
+    measured = (c for c in others if c.name in used or 2 * len(c.sizes) > count)
+    tests = (_alike(ids, _less_trend(column.scores, ids)) for column in measured)
+    return int((is_text or in_runs) and any(icc > 0.6 and p < 1e-5 for icc, p in tests))
 
 
-def _crossed_with(ids: _Seen, others: Sequence[_Seen]) -> Iterator[_Seen]:
-    """The columns whose values hardly ever come twice under one id, as chance would have them."""
+def _crossed_with(ids: _Seen, others: Sequence[_Seen]) -> Iterator[tuple[_Seen, float]]:
+    """The columns whose values hardly ever come twice under one id, and how often chance would."""
     pairs = float(ids.sizes @ (ids.sizes - 1)) / 2
     for other in others:
         levels, both = len(other.sizes), (ids.codes >= 0) & (other.codes >= 0)
@@ -175,37 +190,39 @@ def _crossed_with(ids: _Seen, others: Sequence[_Seen]) -> Iterator[_Seen]:
             continue
         by_chance = pairs * (other.sizes @ (other.sizes - 1)) / (both.sum() * (both.sum() - 1))
         twice = both.sum() - len(np.unique(ids.codes[both] * levels + other.codes[both]))
-        # The more columns are tried, the more surely one of them fits by luck.
-        enough = 2 if other.is_time else 4 + 2 * math.log(len(others))
-        if by_chance >= enough and twice <= min(0.05 * by_chance, 0.05 * both.sum()):
-            yield other
+        # A full grid speaks for itself. A sparse one must be very unlikely to arise by luck.
+        enough = 2 + 12 * max(0, 1 - both.sum() / (len(ids.sizes) * levels))
+        if by_chance >= enough and twice <= 0.05 * min(by_chance, both.sum()):
+            yield other, by_chance
 
 
-def _alike(ids: _Seen, measured: _Seen) -> tuple[float, float]:
-    """The intraclass correlation of a column within ids, and its p, by one-way ANOVA."""
-    values = measured.numbers
-    if values is None and len(measured.sizes) == 2:
-        values = np.where(measured.codes < 0, np.nan, measured.codes)
-    if values is None:
-        return 0.0, 1.0
+def _less_means(values: Floats, occasion: _Seen) -> Floats:
+    return np.asarray(values - pd.Series(values).groupby(occasion.codes).transform("mean"))
+
+
+def _less_trend(values: Floats, ids: _Seen) -> Floats:
+    """What follows smoothly from a number, as heart rate does from age, says nothing of ids."""
+    x = ids.numbers
+    if x is None or len(np.unique(x[known := ~np.isnan(x + values)])) < _MANY_PEOPLE:
+        return values
+    rest = values - np.polynomial.Chebyshev.fit(x[known], values[known], 3)(x)
+    # A copy of the ids in another unit leaves nothing but rounding.
+    return np.asarray(rest * (np.nanvar(rest) > 0.02 * np.nanvar(values)))
+
+
+def _alike(ids: _Seen, values: Floats) -> tuple[float, float]:
+    """The intraclass correlation of values within ids, and its p, by one-way ANOVA."""
     known = (ids.codes >= 0) & ~np.isnan(values)
     groups, values = pd.factorize(ids.codes[known])[0], values[known]
     sizes = np.bincount(groups)
-    if not 2 < len(sizes) < len(values):
+    # A few repeats can agree exactly by luck, above all in an outcome of two values.
+    if not 2 < len(sizes) <= len(values) - _FEWEST_REPEATS:
         return 0.0, 1.0
-    values = values - values.mean()
-    total, trend_df = values @ values, 0
-    if ids.numbers is not None:
-        # What follows smoothly from a number, as heart rate does from age, says nothing of ids.
-        trend_df = min(3, len(sizes) - 2)
-        x = ids.numbers[known]
-        values = values - np.polynomial.Chebyshev.fit(x, values, trend_df)(x)
     means = np.bincount(groups, values) / sizes
-    df, error_df = len(sizes) - 1 - trend_df, len(values) - len(sizes)
-    between = sizes @ means**2 / df
+    df, error_df = len(sizes) - 1, len(values) - len(sizes)
+    between = sizes @ (means - values.mean()) ** 2 / df
     within = np.sum((values - means[groups]) ** 2) / error_df
-    # Rounding, or a copy of the ids in another unit, leaves next to nothing to compare.
-    if between * df <= 0.02 * total:
+    if np.ptp(means) <= 1e-9 * np.abs(values).max():
         return 0.0, 1.0
     icc = (between - within) / (between + (sizes.mean() - 1) * within)
     return float(icc), float(special.fdtrc(df, error_df, between / max(within, 1e-12 * between)))
