@@ -89,7 +89,8 @@ accept: [{subject: Ann Berg, test: 1, reason: pregnant}]
   odds: {{kind: logistic, data: lactate, outcome: remark, event: on warfarin, predictors: lt2}}
   who: {{kind: describe, data: lactate, columns: [lt2, team], group: team}}
   same: {{kind: agreement, data: lactate, criterion: lt2, methods: [lt1, mod_dmax]}}
-  course: {{kind: trend, data: lactate, outcome: lt2, predictor: test}}
+  course: {{kind: trend, data: lactate, outcome: lt2, predictor: test,
+    levels: {{1: 0, 2: 4, 3: 8}}}}
   line: {{kind: polynomial, data: lactate, outcome: lt2, predictors: lt1, independent: true}}
   gain: {{kind: change, data: lactate, outcome: lt2, time: test, before: 1, after: 3, group: team}}
 {PAPER}"""

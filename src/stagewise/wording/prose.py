@@ -84,8 +84,10 @@ class Prose:
 
 
 def sentences(text: str) -> list[str]:
-    """A full stop ends a sentence where a capital follows, so "et al. (2017)" stays whole."""
-    return [piece for piece in re.split(r"(?<=[.?]) (?=[A-ZÄÖÜÆØÅ])|\n", text) if piece]
+    """A full stop ends a sentence where a capital or a digit follows, but not in "et al. 2018"."""
+    return [
+        piece for piece in re.split(r"(?<=[.?])(?<!\bal\.) (?=[A-ZÄÖÜÆØÅ\d])|\n", text) if piece
+    ]
 
 
 def citation(reference: str) -> str:

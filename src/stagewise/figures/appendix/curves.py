@@ -73,13 +73,16 @@ def _sheet(
 ) -> None:
     width, height = canvas.size
     share = (width - 5) / _COLUMNS
+    x_ticks = load_ticks(x_limits, loads, 6)
+    # A small panel has room for two labels, if they lie far apart.
+    x_ticks = [*x_ticks[:1], *x_ticks[1:][-1:]]
     for index, (name, test) in enumerate(named):
         row, column = divmod(index, _COLUMNS)
         bottom = height - (row + 1) * _CELL_MM + 5.5
         panel = Panel(canvas, 5 + column * share, bottom, share - 3, 17, x_limits, y_limits)
         ticks = panel.number_ticks(y_limits, 4)
         panel.y_axis([(at, "" if column else label) for at, label in ticks], size=7)
-        panel.x_axis(load_ticks(x_limits, loads, 3), size=7)
+        panel.x_axis(x_ticks, size=7)
         panel.text(panel.left, panel.top + 1.5, shorten(name, share - 2, 7), INK, ha="left", size=7)
         draw_curve(panel, test, canvas.colour, 1)
         draw_samples(panel, test, 1.2)
