@@ -100,6 +100,7 @@ def draw_zones(panel: Panel, record: Record) -> None:
         # Nothing is lost by going easier than the second zone, so it reaches to the edge.
         inner[0] = panel.x_limits[0]
     spans = list(pairwise([panel.x_limits[0], *inner, panel.x_limits[1]]))
+    is_named = False
     for index, (start, end) in enumerate(spans):
         if start is None or end is None or panel.x(end) <= panel.x(start):
             continue
@@ -110,10 +111,11 @@ def draw_zones(panel: Panel, record: Record) -> None:
         )
         panel.box(left, panel.bottom - ZONE_STRIP, right, panel.bottom, fill)
         if right - left > 2.5:
-            name = panel.canvas.say("Zone {n}", n=index + 1) if right - left > 13 else index + 1
-            panel.text(
-                (left + right) / 2, panel.bottom - ZONE_STRIP / 2, str(name), ink, weight=600
-            )
+            # The first that has room for the word says what the numbers are.
+            name = str(index + 1)
+            if not is_named and right - left > 13:
+                name, is_named = panel.canvas.say("Zone {n}", n=name), True
+            panel.text((left + right) / 2, panel.bottom - ZONE_STRIP / 2, name, ink, weight=600)
 
 
 def _threshold_lines(panel: Panel, result: TestResult, loads: Loads) -> None:
