@@ -93,6 +93,7 @@ def test_from_a_folder_with_a_workbook_to_an_approved_pdf(browser, tmp_path):
         look(page, "draft")
         page.locator(".question select:has(option[value=rowing])").select_option("rowing")
         expect(page.locator("pre")).to_contain_text("sport: rowing")
+        page.get_by_label("Your lab's name").fill('The "Example" Lab: #1')
         press(page, "Use these settings")
         follow(page, "Ann Example")
         expect(page.locator(".facts")).to_contain_text("Rowing")
@@ -111,7 +112,10 @@ def test_from_a_folder_with_a_workbook_to_an_approved_pdf(browser, tmp_path):
         follow(page, "Read the report")
         shown = page.request.get(page.locator("iframe").evaluate("frame => frame.src")).body()
         text = " ".join(PdfReader(io.BytesIO(shown)).pages[0].extract_text().split())
-        assert all(part in text for part in ("Ann Example", "251", "Strong <b>finish</b>"))
+        assert all(
+            part in text
+            for part in ('"Example" Lab: #1', "Ann Example", "251", "Strong <b>finish</b>")
+        )
         look(page, "report")
         press(page, "Approve this report")
         expect(page.get_by_role("status")).to_have_text("Approved")

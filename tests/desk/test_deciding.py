@@ -247,3 +247,10 @@ def test_a_copy_is_settled_by_leaving_it_out_and_held_again_by_an_undo(tab):
     assert (stagewise.check(tab.spec).status, agrees_with_a_build(tab)) == (0, True)
     tab.open_test("C3").press("undo", entry=1)
     assert (stagewise.check(tab.spec).status, agrees_with_a_build(tab)) == (1, True)
+
+
+def test_renaming_the_spec_alone_does_not_lose_its_decisions_silently(settled):
+    renamed = settled.spec.rename(settled.spec.with_name("club.yaml"))
+    assert "rename this file to club.decisions.yaml" in run("check", renamed).output
+    decisions_path(settled.spec).rename(decisions_path(renamed))
+    assert run("check", renamed).exit_code == 0

@@ -182,3 +182,11 @@ def test_unsafe_mail_settings_are_refused(tmp_path, mail, message):
     checked = run("check", write_club(tmp_path, more=f"mail: {mail}\n"))
     assert (checked.exit_code, message in checked.output) == (2, True)
     assert "s3cret" not in checked.output
+
+
+def test_an_athlete_with_no_report_for_a_doubt_is_named(spec):
+    run("approve", spec, "--all")
+    write_test(spec, "A1", "2026-09-25", LATER, name="Zoe Somebody")
+    for command in (["approve", "--subject", "A1"], ["send", "--dry-run"]):
+        ran = run(*command, spec)
+        assert (ran.exit_code, "A1: This athlete's tests await review" in ran.output) == (1, True)

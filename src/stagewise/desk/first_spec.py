@@ -1,5 +1,6 @@
 """The page in a folder without a spec: choose the data, settle the guesses, write the spec."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -68,7 +69,12 @@ def draft_view(folder: Path, keys: Mapping[str, str], say: Language) -> dict[str
         return view | {"problems": error.problems}
     several = len({q.key.rpartition(".")[0] for q in draft.questions} - {""}) > 1
     asked = {question.key: _asked(question, several, say) for question in draft.questions}
-    return view | {"draft": draft, "answered": answers, "asked": asked}
+    return view | {
+        "draft": draft,
+        "answered": answers,
+        "own_lab": keys.get("lab", ""),
+        "asked": asked,
+    }
 
 
 def _asked(question: Question, several_analyses: bool, say: Language) -> str:
@@ -85,6 +91,8 @@ def write_spec(path: Path, keys: Mapping[str, str], say: Language) -> None:
     if any(question.required for question in draft.questions):
         raise RefusedError(say("Answer the open questions first."))
     text = re.sub(r"(?m)^language: .*", f"language: {say.code}  # en, de or nb", draft.text)
+    if lab := " ".join(keys.get("lab", "").split()):
+        text += f"\nlab:\n  name: {json.dumps(lab, ensure_ascii=not lab.isprintable())}\n"
     write_new(path.parent, {path.name: text.encode(errors="replace")})
 
 

@@ -33,7 +33,7 @@ class Workspace:
         self._seen: str | None = None
         self._reports: dict[str, list[Report]] = {}
         self._has_all_reports = False
-        self._known: dict[tuple[object, ...], Report] = {}
+        self._known: dict[str, Report] = {}
         self._is_exact = True
 
     @property
@@ -70,7 +70,7 @@ class Workspace:
             for report in athlete_reports(self.analysed):
                 self._reports.setdefault(report.subject, []).append(self._kept(report))
             self._has_all_reports = True
-            self._known = {self._key(r): r for own in self._reports.values() for r in own}
+            self._known = {r.recipe: r for own in self._reports.values() for r in own}
         return [report for subject in self.subjects() for report in self.reports(subject)]
 
     def subjects(self) -> list[str]:
@@ -78,12 +78,9 @@ class Workspace:
         names = study.spec.lactate_analyses
         return list(dict.fromkeys(s for name in names for s in study.lactate(name).athletes))
 
-    def _key(self, report: Report) -> tuple[object, ...]:
-        return report.path, report.job.content, self.analysed.assets.digest
-
     def _kept(self, report: Report) -> Report:
         """Reading a report's words takes a moment, so it is done once for each content."""
-        if (known := self._known.get(self._key(report))) and "words" in vars(known):
+        if (known := self._known.get(report.recipe)) and "words" in vars(known):
             report.words, report.failure = known.words, known.failure
         return report
 

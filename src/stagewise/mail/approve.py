@@ -6,7 +6,15 @@ from pathlib import Path
 from stagewise.build import analyse
 from stagewise.mail.addresses import AddressBook
 from stagewise.mail.outcome import Outcome, reports_of
-from stagewise.mail.reports import CANNOT_BE_APPROVED, MEANINGS, Register, Report, athlete_reports
+from stagewise.mail.reports import (
+    CANNOT_BE_APPROVED,
+    MEANINGS,
+    NO_REPORT,
+    Register,
+    Report,
+    athlete_reports,
+    held_without_report,
+)
 from stagewise.output.decisions import add_entries
 from stagewise.problems import InputError, Problem, suggest
 from stagewise.spec.decisions import Confirmation, Entry, Log
@@ -21,15 +29,18 @@ def approve(spec: Path, subjects: Sequence[str] | None, address: str | None = No
     """Of these athletes' reports, or of all. `address` confirms which is the athlete's own."""
     analysed = analyse(spec)
     reports = athlete_reports(analysed)
-    if not reports:
+    held = held_without_report(analysed, reports)
+    if not (reports or held):
         message = "This spec makes no athlete's report. Add one to `reports`, with `kind: athlete`."
         raise InputError(Problem(analysed.study.spec.place("reports"), message))
     if subjects is not None:
-        reports = reports_of(subjects, reports)
+        held = [subject for subject in held if subject in subjects]
+        reports = reports_of((subject for subject in subjects if subject not in held), reports)
     entries: list[Entry] = []
     if address:
         entries.append(_confirmation(address, reports, AddressBook(analysed.study)))
     outcome, register = Outcome(), Register(analysed.study.spec.log)
+    outcome.attention += [(subject, NO_REPORT) for subject in held]
     for report in reports:
         state = register.standing(report).state
         if state in CANNOT_BE_APPROVED:

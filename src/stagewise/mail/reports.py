@@ -12,6 +12,7 @@ from stagewise.documents.plan import plan_documents
 from stagewise.mail.addresses import AddressBook, Recipient
 from stagewise.mail.words import words_hash
 from stagewise.messages import translatable
+from stagewise.output.update import recipe
 from stagewise.spec.decisions import Approval, Confirmation, Log, Mailing
 from stagewise.spec.reports import AthleteReport
 
@@ -28,15 +29,18 @@ MEANINGS: dict[State, str] = {
     ),
     "sent": translatable("This report has gone out."),
 }
+NO_REPORT = translatable("This athlete's tests await review, so there is no report.")
 CANNOT_BE_APPROVED: tuple[State, ...] = ("held", "kept", "empty")
 _Kind = TypeVar("_Kind", Approval, Confirmation, Mailing)
 
 
 class Report:
-    def __init__(self, job: AthleteJob, is_kept: bool, unreadable: frozenset[str]) -> None:
+    def __init__(self, job: AthleteJob, analysed: Analysed, unreadable: frozenset[str]) -> None:
         assert job.subject is not None
         self.job, self.path, self.subject = job, job.path, job.subject
-        self.is_kept, self.unreadable = is_kept, unreadable
+        self.recipe = recipe(job, analysed.run, analysed.assets.digest)[:24]
+        self.unreadable = unreadable
+        self.is_kept = bool(unreadable) and analysed.built(job) == "kept"
         self.failure = ""
         """Why `words` is empty."""
 
@@ -50,7 +54,11 @@ class Report:
 
     def approval(self) -> Approval:
         return Approval(
-            subject=self.subject, report=self.path, words=self.words, files=self.job.files
+            subject=self.subject,
+            report=self.path,
+            words=self.words,
+            recipe=self.recipe,
+            files=self.job.files,
         )
 
     def mailing(self, did: str, address: str = "") -> Mailing:
@@ -72,10 +80,22 @@ def athlete_reports(analysed: Analysed, subject: str | None = None) -> list[Repo
         study = replace(study, results={**study.results, **only})
     unreadable = frozenset(file.file for file in analysed.run.unreadable)
     return [
-        Report(job, bool(unreadable) and analysed.built(job) == "kept", unreadable)
+        Report(job, analysed, unreadable)
         for job in plan_documents(study, analysed.assets)
         if isinstance(job, AthleteJob)
     ]
+
+
+def held_without_report(analysed: Analysed, reports: Iterable[Report]) -> list[str]:
+    """The athletes whose every test is in doubt."""
+    study, reported = analysed.study, {report.subject for report in reports}
+    held = (
+        subject
+        for name in study.spec.lactate_analyses
+        for subject, tests in study.lactate(name).recorded.items()
+        if subject not in reported and any(test.is_held for test in tests)
+    )
+    return list(dict.fromkeys(held))
 
 
 @dataclass(frozen=True)
@@ -101,12 +121,20 @@ class Register:
         confirmed = self._confirmations.get(report.subject, ())
         return book.recipient(report.subject, report.job.tests, confirmed)
 
+    def is_expected(self, subject: str) -> bool:
+        """Whether the athlete's last approval has had no mail."""
+        words = [approval.words for approval in self._approvals.get(subject, ())][-1:]
+        gone = {mailing.words for mailing in self._mailings.get(subject, ()) if _has_gone(mailing)}
+        return not gone.issuperset(words)
+
     def confirmation(self, report: Report) -> Confirmation | None:
         return next(reversed(self._confirmations.get(report.subject, ())), None)
 
     def standing(self, report: Report) -> Standing:
         approvals = [a for a in self._approvals.get(report.subject, ()) if a.report == report.path]
         approval = approvals[-1] if approvals else None
+        if approval and approval.recipe == report.recipe:
+            report.words = approval.words
         was_due = approval is not None and not _has_gone(self._mailing(report, approval.words))
         has_mail = report.subject in self._mailings
         mailing = self._mailing(report, report.words) if has_mail else None

@@ -11,7 +11,14 @@ from stagewise.documents.job import why_it_failed
 from stagewise.mail.addresses import AddressBook
 from stagewise.mail.message import compose
 from stagewise.mail.outcome import Outcome, reports_of
-from stagewise.mail.reports import MEANINGS, Register, Report, athlete_reports
+from stagewise.mail.reports import (
+    MEANINGS,
+    NO_REPORT,
+    Register,
+    Report,
+    athlete_reports,
+    held_without_report,
+)
 from stagewise.mail.server import NotSentError, Server, ServerError, UncertainError
 from stagewise.output.atomic import write_atomically
 from stagewise.output.decisions import add_entries, locked
@@ -81,6 +88,8 @@ def plan(analysed: Analysed, reports: list[Report], log: Log, say: Language) -> 
                 outcome.remedies[_SETTLE] = None
         else:
             outcome.unapproved += standing.state != "empty"
+    for subject in filter(register.is_expected, held_without_report(analysed, reports)):
+        outcome.attention.append((subject, say(NO_REPORT)))
     return outcome
 
 

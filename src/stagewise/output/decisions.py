@@ -2,8 +2,9 @@
 
 import datetime
 import getpass
+import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -29,15 +30,31 @@ def add_entries(spec: Path, choose: Callable[[Log], Iterable[Entry]], by: str = 
         for n, entry in enumerate(entries, first):
             text += as_line(entry.model_copy(update={"n": n, "when": when, "by": by or user()}))
         try:
-            write_atomically(path.resolve(), text.encode(), part_name=f".{path.name}.part")
+            _replace(path.resolve(), text.encode())
         except OSError as error:
             raise _cannot_write(path, error) from None
         return parse_log(text, path.name)
 
 
+def _replace(path: Path, content: bytes) -> None:
+    mode = path.stat().st_mode if path.exists() else None
+    write_atomically(path, content, part_name=f".{path.name}.part")
+    # Not every drive allows these. Without the second, a power cut could undo the record of a mail.
+    with suppress(OSError):
+        if mode:
+            path.chmod(mode)
+    with suppress(OSError):
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
 @contextmanager
 def locked(spec: Path, purpose: str, seconds: float, busy: str) -> Iterator[None]:
-    lock = FileLock(spec.with_name(f".{spec.stem}.{purpose}.lock"), timeout=seconds)
+    # Staff under several accounts may share the folder.
+    lock = FileLock(spec.with_name(f".{spec.stem}.{purpose}.lock"), timeout=seconds, mode=0o666)
     try:
         lock.acquire()
     except Timeout:

@@ -25,6 +25,7 @@ version: {VERSION}
 entries:
 """
 MAX_BYTES = 100_000_000
+_ENDING = ".decisions.yaml"
 _REMEDY = "Correct it, or put back a copy of the file from before it was changed."
 
 
@@ -62,6 +63,8 @@ class Approval(Entry):
     report: str
     words: str
     """A hash of the words and numbers that the athlete reads."""
+    recipe: str = ""
+    """A hash of all that the report was made from. While it stays, so do the words."""
     files: tuple[str, ...] = ()
     """The data files that the report drew on."""
 
@@ -127,12 +130,25 @@ def _adrift(decision: Decision) -> Decision:
 
 
 def decisions_path(spec: Path) -> Path:
-    return spec.with_name(f"{spec.stem}.decisions.yaml")
+    return spec.with_name(spec.stem + _ENDING)
 
 
 def read_log(spec: Path) -> Log:
     path = decisions_path(spec)
+    if not path.exists():
+        _check_not_renamed(spec)
     return parse_log(read_text(path), path.name)
+
+
+def _check_not_renamed(spec: Path) -> None:
+    """A spec that was renamed alone would lose every decision, and nothing would show it."""
+    for other in sorted(spec.parent.glob(f"[!.]*{_ENDING}")):
+        if not any(decisions_path(each) == other for each in spec.parent.glob("*.y*ml")):
+            message = (
+                f"These decisions have lost their spec. If that is now {spec.name}, rename this "
+                f"file to {decisions_path(spec).name}. If not, move it to another folder."
+            )
+            raise InputError(Problem(Place(other.name), message))
 
 
 def read_text(path: Path) -> str:

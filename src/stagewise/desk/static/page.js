@@ -36,7 +36,8 @@ function show(page, url, sentForm) {
   const isSameScreen = url === location.href;
   const edited = fields.filter((field) => isSameScreen && field.form !== sentForm && isEdited(field));
   const { id, selectionStart, selectionEnd } = document.activeElement;
-  const typed = document.activeElement.type === "search" && document.activeElement;
+  // Keys may have been pressed since the request left.
+  const typed = document.activeElement.matches("[type=search], [data-waits]") && document.activeElement;
   const [oldPdf, freshPdf] = [old, fresh].map((each) => each.querySelector("iframe"));
   if (oldPdf && oldPdf.getAttribute("src") === freshPdf?.getAttribute("src")) {
     old.querySelector("aside").replaceWith(fresh.querySelector("aside"));
@@ -101,7 +102,9 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("change", ({ target }) => {
-  if (target.form?.hasAttribute("data-on-change")) target.form.requestSubmit();
+  if (target.form?.hasAttribute("data-on-change") && !target.hasAttribute("data-waits")) {
+    target.form.requestSubmit();
+  }
 });
 
 let typing;
