@@ -140,10 +140,20 @@ def test_a_decision_about_other_samples_holds_its_test_until_it_is_kept(settled)
     assert agrees_with_a_build(settled)
 
 
+@pytest.mark.parametrize(("did", "method"), [("keep", "by_hand"), ("discard", "fixed_4")])
+def test_a_threshold_that_was_moved_twice_is_asked_about_once(tab, did, method):
+    for value in ("240", "251"):
+        tab.open_test("A1").press("lt2", value=value)
+    write_test(tab.spec, "A1", lactate=[*LACTATE["A1"][:-1], 8.8])
+    assert tab.open_test("A1").text.count("no longer fits") == 1
+    tab.press(did, entry=2)
+    assert (result(tab.spec).status, result(tab.spec).lt2.method) == ("ok", method)
+
+
 def test_a_corrected_sample_is_not_left_out(settled):
     write_test(settled.spec, "A1", lactate=[1.0, 1.1, *CONTAMINATED[2:]])
     assert "Keep it" not in settled.open_test("A1").text
-    settled.press("undo", entry=1)
+    settled.press("discard", entry=1)
     assert not any(sample.excluded for sample in result(settled.spec).test.samples)
 
 

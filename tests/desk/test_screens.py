@@ -128,3 +128,10 @@ def test_serve_names_a_mistyped_spec_and_a_port_in_use(tab):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         ran = run("serve", tab.spec, "--port", taken.getsockname()[1], "--no-browser")
     assert (ran.exit_code, "Choose another with --port" in ran.output) == (2, True)
+
+
+def test_a_draft_that_cannot_be_used_is_not_kept(tmp_path, new_tab):
+    (tmp_path / "twice.csv").write_text("id,watts,lactate\nA1,100,one\nA1,150,1.2\nA1,200,3.1\n")
+    fresh = new_tab(tmp_path / "stagewise.yaml").open("draft", data="twice.csv")
+    assert "cell C2" in fresh.press("")
+    assert not fresh.spec.exists()

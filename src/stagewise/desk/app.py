@@ -111,7 +111,14 @@ def draft() -> Answer:
 
 @page.post("/draft")
 def write_spec() -> Answer:
-    first_spec.write_spec(session.workspace.path, request.form, g.say)
+    workspace = session.workspace
+    first_spec.write_spec(workspace.path, request.form, g.say)
+    try:
+        workspace.load()
+    except InputError:
+        # The page never changes a spec, so one that cannot be used would be a dead end.
+        workspace.path.unlink()
+        raise
     return _to(".home")
 
 

@@ -9,6 +9,7 @@ from stagewise.analysis.lactate.readings import Readings
 from stagewise.data.cells import CellError, as_number
 from stagewise.data.steptests.logged import (
     changes,
+    matter,
     open_doubts,
     sample_names,
     typed_load,
@@ -48,12 +49,20 @@ def entries_for(form: Form, chosen: ChosenTest) -> list[Entry]:
             return [_threshold(form, did, chosen)]
         case "undo":
             return [Undo(entry=_named(form, chosen).n)]
+        case "discard":
+            return _discarded(_named(form, chosen), chosen)
         case "keep":
             old = _named(form, chosen)
             if not (new := renewed(old, chosen)):
                 raise RefusedError(say("This test has changed meanwhile. Look at it again."))
-            return [Undo(entry=old.n), new]
+            return [*_discarded(old, chosen), new]
     raise RefusedError(say("The page does not know this request."))
+
+
+def _discarded(decision: Decision, chosen: ChosenTest) -> list[Entry]:
+    """With those that it took the place of, which would come back just as outdated."""
+    alike = [each for each in chosen.test.decisions if matter(each) == matter(decision)]
+    return [Undo(entry=each.n) for each in alike if each.n <= decision.n]
 
 
 def renewed(decision: Decision, chosen: ChosenTest) -> Decision | None:

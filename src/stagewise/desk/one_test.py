@@ -8,6 +8,7 @@ from stagewise.analysis.lactate.results import BY_HAND, TestResult, Threshold
 from stagewise.data.cells import CellError
 from stagewise.data.steptests.logged import (
     changed_samples,
+    last_words,
     sample_names,
     typed_load,
     why_outdated,
@@ -218,7 +219,7 @@ def _other_test(chosen: ChosenTest, at: int) -> dict[str, Any]:
 def _decision(decision: Decision, chosen: ChosenTest) -> dict[str, Any]:
     say, loads, test = chosen.say, chosen.loads, chosen.test
     outdated = ""
-    if why_outdated(decision, test, loads.unit):
+    if decision in last_words(test.decisions) and why_outdated(decision, test, loads.unit):
         gone, new = (
             say.join(_sample_label(name, loads, pulse=True) for name in names) or "–"
             for names in changed_samples(decision, test, loads.unit)

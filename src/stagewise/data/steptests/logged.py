@@ -106,7 +106,7 @@ def decided(test: StepTest, decisions: Sequence[Decision], unit: str) -> StepTes
     """Starts again from the test as the data and the spec give it, so it can be called anew."""
     test = plain = test.undecided or test
     outdated = []
-    for decision in decisions:
+    for decision in last_words(decisions):
         if cause := why_outdated(decision, plain, unit):
             message = (
                 f"{cause} It is not applied. Run `stagewise serve`, and keep or undo it on this "
@@ -118,6 +118,15 @@ def decided(test: StepTest, decisions: Sequence[Decision], unit: str) -> StepTes
     return replace(
         test, doubts=(*plain.doubts, *outdated), undecided=plain, decisions=tuple(decisions)
     )
+
+
+def matter(decision: Decision) -> str:
+    """What it is about. A later decision on the same matter takes its place."""
+    return decision.sample or decision.did
+
+
+def last_words(decisions: Iterable[Decision]) -> list[Decision]:
+    return list({matter(decision): decision for decision in decisions}.values())
 
 
 def why_outdated(decision: Decision, test: StepTest, unit: str) -> str | None:
