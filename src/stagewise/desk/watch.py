@@ -10,8 +10,8 @@ from stagewise.problems import InputError
 from stagewise.spec.study import Spec
 
 # Looking through thousands of files must not slow each click, so a look stands for a while.
-_REST_PER_SECOND_SPENT = 20
-_LONGEST_REST = 3.0
+_MANY_FILES = 200
+_REST_SECONDS = 3
 
 
 class Watch:
@@ -22,11 +22,11 @@ class Watch:
 
     def files(self) -> str:
         """Changes with the spec, its data and the lab's assets."""
-        if (started := time.monotonic()) >= self._stands_until:
-            self._last = digest([(str(path), stamp_of(path)) for path in self._paths()])
-            spent = time.monotonic() - started
-            rest = min(_REST_PER_SECOND_SPENT * spent, _LONGEST_REST) if spent > 0.02 else 0
-            self._stands_until = started + rest
+        if time.monotonic() >= self._stands_until:
+            paths = self._paths()
+            self._last = digest([(str(path), stamp_of(path)) for path in paths])
+            if len(paths) > _MANY_FILES:
+                self._stands_until = time.monotonic() + _REST_SECONDS
         return self._last
 
     def _paths(self) -> list[Path]:
