@@ -116,3 +116,12 @@ def test_day_to_day_variation_comes_from_the_methods_own_outcome(tmp_path):
     assert study.lactate(None).lab_cvs == {"fixed_4": summary["cv_percent"]["lt2"]}
     with pytest.raises(InputError, match="'fixed_4' is none of that analysis's outcomes"):
         stagewise.check(spec("[lt1, peak]"))
+
+
+def test_two_groups_are_compared_once_for_each_outcome(tmp_path):
+    write_files(tmp_path, d=rows(arm=list("AB") * 8))
+    analysis = CHANGE | {"outcome": list(CHANGES), "group": "arm"}
+    tables = exported(tmp_path, {"d": {"file": "d.csv"}}, gain=analysis)["gain"]
+    overview, columns = tables["overview"], ["outcome", "estimate", "conf_low", "p_value"]
+    assert overview[columns].equals(tables["pairs"][columns])
+    assert set(overview["effect"]) == {"difference"} and overview["groups_p_value"].isna().all()

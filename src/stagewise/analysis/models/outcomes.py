@@ -1,5 +1,6 @@
 """One model for each of several outcomes, and their overview with Holm's adjustment."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -73,6 +74,8 @@ def _overview(parts: Mapping[str, Result[OutcomeSettings]]) -> pd.DataFrame:
         ],
         columns=_OVERVIEW,
     )
+    # Between two groups the estimate is itself their comparison, and gets no second test.
+    table.loc[table["effect"] == "difference", "groups_p_value"] = math.nan
     for prefix in ("", "groups_"):
         if len(p := table[f"{prefix}p_value"].dropna()):
             table.loc[p.index, f"{prefix}p_holm"] = multipletests(p, method="holm")[1]

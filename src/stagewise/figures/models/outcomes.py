@@ -94,7 +94,7 @@ def _stacks(result: OutcomesResult, say: Language) -> list[Plot]:
         each = (_LOWEST_MM if key in _SCALABLE else tallest) + _HEADING_MM
         count = math.ceil(len(drawn) / max(1, _STACK_MM // each))
         for some in np.array_split(np.array(list(drawn), dtype=object), count):
-            names = say.join(short_name(result, outcome) for outcome in some)
+            names = say.join(short_name(result, outcome, say) for outcome in some)
             headed = {label(result.settings, outcome): drawn[outcome] for outcome in some}
             notes = {name: note for name, (_, note) in headed.items()}
             stacks.append(

@@ -11,7 +11,14 @@ from stagewise.analysis.result import Result
 from stagewise.kinds import model_kind
 from stagewise.messages import translatable
 from stagewise.wording.language import MISSING, Language
-from stagewise.wording.models.common import capitalised, label, quantity, scale_for, time_name
+from stagewise.wording.models.common import (
+    capitalised,
+    difference_in,
+    label,
+    noting_doubts,
+    scale_for,
+    time_name,
+)
 from stagewise.wording.models.over_time import HOLM
 from stagewise.wording.prose import Prose, TextTable, sentences
 
@@ -80,11 +87,11 @@ def outcome_names(result: OutcomesResult, say: Language) -> str:
     outcomes = result.settings.outcomes
     if len(outcomes) > 4:
         return say("{n} outcomes", n=len(outcomes))
-    return say.join(short_name(result, outcome) for outcome in outcomes)
+    return say.join(short_name(result, outcome, say) for outcome in outcomes)
 
 
-def short_name(result: OutcomesResult, outcome: str) -> str:
-    return quantity(result.settings, outcome).name.removesuffix(" (%)")
+def short_name(result: OutcomesResult, outcome: str, say: Language) -> str:
+    return difference_in(result.settings, outcome, say).name
 
 
 def unnamed(result: Result[OutcomeSettings]) -> Result[OutcomeSettings]:
@@ -136,14 +143,11 @@ def _each_by_itself(headlines: Sequence[str], say: Language) -> list[str]:
 
 def _headline(result: OutcomesResult, lines: Sequence[Line], say: Language) -> Iterator[str]:
     def names(chosen: Sequence[Line]) -> str:
-        return say.join([short_name(result, line.row.outcome) for line in chosen], 6)
+        return say.join([short_name(result, line.row.outcome, say) for line in chosen], 6)
 
     def with_estimate(line: Line) -> str:
-        outcome = quantity(result.settings, line.row.outcome)
-        name, estimate = short_name(result, line.row.outcome), outcome.of(line.estimate)
-        if name != outcome.name:
-            estimate = say("{number} percentage points", number=line.estimate)
-        return f"{name} ({estimate} {line.interval}, {say.p_is(line.row.p_holm)})"
+        outcome, p = difference_in(result.settings, line.row.outcome, say), line.row.p_holm
+        return f"{outcome.name} ({outcome.of(line.estimate)} {line.interval}, {say.p_is(p)})"
 
     estimated = [line for line in lines if line.estimate != MISSING]
     tested = [line for line in estimated if line.row.p_holm >= 0 and line.row.effect != "icc"]
@@ -174,6 +178,12 @@ def _headline(result: OutcomesResult, lines: Sequence[Line], say: Language) -> I
         yield say("Some values of {outcomes} were imputed.", outcomes=names(imputed))
     if failed := [line for line in lines if line.estimate == MISSING]:
         yield say("There is no estimate for {outcomes}.", outcomes=names(failed))
+    doubts = {
+        short_name(result, outcome, say): noting_doubts("", part, say).strip()
+        for outcome, part in result.answered.items()
+    }
+    if any(doubts.values()):
+        yield said_once(doubts, say)
 
 
 def _overview(result: OutcomesResult, lines: Sequence[Line], say: Language) -> TextTable:
