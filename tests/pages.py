@@ -11,7 +11,7 @@ from support import write_files
 
 from stagewise.analysis.study import analyse_study
 from stagewise.data.files.reading import read_table
-from stagewise.documents import pdf
+from stagewise.documents import pdf, pieces
 from stagewise.documents.assets import load_assets
 from stagewise.documents.plan import plan_documents
 from stagewise.figures import drawing
@@ -81,9 +81,12 @@ def look_at(job):
     with (
         mock.patch.object(pdf, "lay_out", keep_pages),
         mock.patch.object(drawing, "render", check_figure),
+        mock.patch.object(pieces, "_joined", lambda front, _: pdf.write_pdf(front)),
     ):
         job.render()
-    return Seen([_checked_text(page._page_box) for page in laid_out[0].pages], labels)
+    # A document's front is laid out after its further pieces.
+    pages = [page for document in [laid_out[-1], *laid_out[:-1]] for page in document.pages]
+    return Seen([_checked_text(page._page_box) for page in pages], labels)
 
 
 def _extent(label):

@@ -30,7 +30,7 @@ def test_a_template_replaces_one_block_and_css_restyles(tmp_path):
     files = block("<p>Hei {{ athlete }}</p>") | {"custom.css": ".cards { display: none }"}
     text = look_at(report(tmp_path, files)).text
     assert "Hei Ann" in text and "Your training zones" in text
-    assert "Your training zones" not in text and "First threshold" not in text
+    assert "What this means" not in text and "First threshold" not in text
 
 
 def test_sections_can_be_hidden(tmp_path):
@@ -100,9 +100,9 @@ def test_a_mistake_in_a_template_is_named(tmp_path, files, message):
 def test_another_language_needs_only_a_catalogue(tmp_path):
     with pytest.raises(InputError, match=r"line 12: .*sv\.po"):
         report(tmp_path, {}, "lab: {templates: own}\nlanguage: sv")
-    catalogue = {"sv.po": 'msgid "Your training zones"\nmsgstr "Dina träningszoner"\n'}
+    catalogue = {"sv.po": 'msgid "What this means"\nmsgstr "Vad det här betyder"\n'}
     text = look_at(report(tmp_path, catalogue, "lab: {templates: own}\nlanguage: sv")).text
-    assert "Dina träningszoner" in text and "6,2" in text
+    assert "Vad det här betyder" in text and "6,2" in text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

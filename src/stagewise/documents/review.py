@@ -1,17 +1,19 @@
 """The review, for staff: what needs a decision first, then the tests in detail."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.lactate.methods.registry import canonical
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.analysis.result import Finding
+from stagewise.content import content_hash
 from stagewise.documents.commission import Commission
-from stagewise.documents.job import Job
+from stagewise.documents.job import Job, TwoSteps
 from stagewise.documents.page import Look, Page
 from stagewise.documents.pdf import Source
+from stagewise.documents.pieces import Pieced
 from stagewise.figures.lactate.review import review_plot, row_height
 from stagewise.spec.reports import ReviewReport
 from stagewise.wording.lactate import review as words
@@ -24,29 +26,23 @@ from stagewise.wording.loads import Loads
 from stagewise.wording.prose import TextTable
 
 _MOST_LISTED = 200
+# Three pages. A corrected sample costs one piece, and each piece embeds the fonts again.
+_TESTS_IN_A_PIECE = 6
+_TESTS_IN_THE_FRONT = 2
 
 
 def review_jobs(report: ReviewReport, commission: Commission) -> list[Job]:
-    study = commission.study
-    analysis = report.analysis or next(iter(study.spec.lactate_analyses))
-    prepare = partial(
-        prepare_review, commission.look, study.lactate(analysis), analysis, report.max_tests,
-        commission.unreadable, commission.codes,
-    )  # fmt: skip
-    return [commission.one_document(prepare)]
+    path = f"{commission.name}.pdf"
+    return [Job(path, TwoSteps(partial(_prepare, path, report, commission)))]
 
 
-def prepare_review(
-    look: Look,
-    result: LactateResult,
-    name: str,
-    max_tests: int,
-    unreadable: Sequence[str],
-    codes: Mapping[str, str],
-) -> Callable[[], Source]:
+def _prepare(path: str, report: ReviewReport, commission: Commission) -> Pieced:
+    look, study = commission.look, commission.study
+    name = report.analysis or next(iter(study.spec.lactate_analyses))
+    result = study.lactate(name)
     loads = Loads(result.settings.unit, look.say)
     waiting = decisions(result, loads)
-    shown, showable = _in_detail(result, max_tests)
+    shown, showable = _in_detail(result, report.max_tests)
     methods = (canonical(result.settings.lt1), canonical(result.settings.lt2))
     doubts = [finding for record in result.records for finding in record.findings]
     codes_of_doubts = {finding.code for finding in doubts}
@@ -54,7 +50,7 @@ def prepare_review(
     overview = {
         "analysis": name,
         "who": who_was_tested(result, loads, dated=True),
-        "unreadable": unreadable,
+        "unreadable": commission.unreadable,
         "decisions": waiting[:_MOST_LISTED],
         "further_decisions": max(len(waiting) - _MOST_LISTED, 0),
         "to_paste": lists_to_paste(waiting[:_MOST_LISTED], result),
@@ -66,21 +62,41 @@ def prepare_review(
             look.say("Notes"), _worded(notes, loads) + _private(result, loads), loads
         ),
         "tests_not_shown": showable - len(shown),
-        "codes": sorted((code, subject) for subject, code in codes.items()),
+        "codes": sorted((code, subject) for subject, code in commission.codes.items()),
     }
-    return partial(_source, look, overview, shown, methods, loads)
+    # A lab's own templates may lay the pages out in any way, so such a review is made whole.
+    restyled = any(file.endswith((".html", ".css")) for file in look.assets.own)
+    first, *later = _batches(shown, whole=restyled or len(shown) <= 3 * _TESTS_IN_A_PIECE)
+    source = partial(_source, look, methods, loads)
+    pieces = {}
+    for batch in later:
+        staff_text = [(each.test.private_note, words.remarks(each, loads)) for each in batch]
+        key = content_hash(look.lab, look.language, loads.unit, methods, batch, staff_text)
+        pieces[key] = partial(source, "review-continued.html", {}, batch)
+    return Pieced(path, partial(source, "review.html", overview, first), pieces)
+
+
+def _batches(shown: Sequence[TestResult], *, whole: bool) -> list[list[TestResult]]:
+    """Held tests come first. They leave gaps, so that settling one moves no other test."""
+    batches: dict[int, list[TestResult]] = defaultdict(list, {0: []})
+    for place, each in enumerate(shown):
+        number = 0 if whole else max(0, 1 + (place - _TESTS_IN_THE_FRONT) // _TESTS_IN_A_PIECE)
+        batches[0 if each.status == "review" else number].append(each)
+    batches[0].sort(key=lambda each: each.status != "review")
+    return list(batches.values())
 
 
 def _source(
     look: Look,
-    overview: Mapping[str, object],
-    shown: Sequence[TestResult],
     methods: tuple[str, str],
     loads: Loads,
+    template: str,
+    overview: Mapping[str, object],
+    shown: Sequence[TestResult],
 ) -> Source:
     page = Page(look)
     tests = [_detail(page, each, methods, loads) for each in shown]
-    return page.fill("review.html", {**overview, "tests": tests})
+    return page.fill(template, {**overview, "tests": tests})
 
 
 def _detail(
@@ -104,7 +120,7 @@ def _detail(
 
 
 def _in_detail(result: LactateResult, most: int) -> tuple[list[TestResult], int]:
-    """Held tests first, then by athlete. Where not all fit, each athlete's latest are kept."""
+    """By athlete. Where not all fit, held tests and then each athlete's latest are kept."""
     candidates = [
         (each.status != "review", len(records) - index, each)
         for records in result.athletes.values()
@@ -112,9 +128,7 @@ def _in_detail(result: LactateResult, most: int) -> tuple[list[TestResult], int]
         if each.status in ("ok", "review") and not each.test.is_held
     ]
     kept = sorted(range(len(candidates)), key=lambda n: candidates[n][:2])[:most]
-    return [candidates[n][2] for n in sorted(kept, key=lambda n: (candidates[n][0], n))], len(
-        candidates
-    )
+    return [candidates[n][2] for n in sorted(kept)], len(candidates)
 
 
 def _worded(findings: Sequence[Finding], loads: Loads) -> list[tuple[str, str]]:

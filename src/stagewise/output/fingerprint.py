@@ -16,6 +16,7 @@ _LIBRARIES = (
     "matplotlib",
     "numpy",
     "pandas",
+    "pikepdf",
     "pillow",
     "python-calamine",
     "python-docx",
