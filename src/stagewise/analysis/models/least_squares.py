@@ -115,10 +115,11 @@ def fit(
     # which squares the cost of predictors that overlap.
     root = linalg.solve_triangular(triangle, np.eye(count))
     basis = design @ root
-    first = OLS(outcome, basis, hasconst=True).fit(method="qr")
-    # Fitting what is left over wins back the digits that a large mean or large residuals cost.
-    rest = OLS(outcome - design @ (root @ first.params), basis, hasconst=True).fit(method="qr")
-    effects, residuals = first.params + rest.params, rest.resid
+    effects = OLS(outcome, basis, hasconst=True).fit().params
+    # Projecting what is left over wins back the digits that a large mean or large residuals cost.
+    residuals = outcome - design @ (root @ effects)
+    rest = basis.T @ residuals
+    effects, residuals = effects + rest, residuals - basis @ rest
     if np.linalg.norm(residuals) <= ROUNDING * np.linalg.norm(outcome):
         residuals = np.zeros(rows)
     leverage = np.sum(basis**2, axis=1)

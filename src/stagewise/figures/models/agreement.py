@@ -108,7 +108,9 @@ def _panel(
         canvas, left + margin, bottom + 12, width - margin - room - 2, height - 19, across, up
     )
     panel.y_axis(marks)
-    panel.x_axis(ticks(across, int(panel.width / 10), canvas.say), shorten(x_title, width - 4, 8))
+    panel.x_axis(
+        ticks(across, max(4, int(panel.width / 10)), canvas.say), shorten(x_title, width - 4, 8)
+    )
     name = shorten(capitalised(heading), width - 3, 8)
     panel.text(left + 0.5, panel.top + 3.5, name, INK, ha="left", weight=600)
     return panel

@@ -55,7 +55,9 @@ def analyse(table: Table, settings: ReliabilitySettings) -> Result[ReliabilitySe
     outcome = table.column(settings.outcome, settings.place("outcome"))
     at_trials = [row for row, when in enumerate(time.labels()) if when in trials]
     gross = _gross_outliers(values, settings)
-    findings = [*followed.findings, *_doubts(tables), *unreached([outcome], at_trials)]
+    findings = [*followed.findings, *unreached([outcome], at_trials)]
+    # A gross outlier would set off every other doubt, and hide among them.
+    findings += [] if gross else _doubts(tables)
     if gross:
         rest = np.delete(values, list(gross), axis=0)
         tables["without_outliers"] = _without(rest)

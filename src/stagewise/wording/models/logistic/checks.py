@@ -51,7 +51,7 @@ def _predictor_tests(result: LogisticResult, say: Language) -> TextTable:
         ]
         note = say("Each test compares the whole model with one that lacks this, on the same rows.")
     # Only a predictor of several terms has a test that the coefficients do not show.
-    needed = len(tests) > 2 and result.tables["predictor_tests"]["df"].max() > 1
+    needed = len(tests) > 2 and int(result.tables["predictor_tests"]["df"].max()) > 1
     return TextTable("predictor_tests", title, [say("Predictor"), *header], rows, note, main=needed)
 
 

@@ -69,7 +69,7 @@ MESSAGES = {
         "for the whole model."
     ),
     "few_events": translatable(
-        "Few events: rows with the rarer outcome, '{value}', number {per_term} for each term "
+        "Few events: cases with the rarer outcome, '{value}', number {per_term} for each term "
         "beside the intercept, where {least} are commonly advised. Odds ratios may be exaggerated."
     ),
     "bent_logit": translatable(

@@ -28,7 +28,8 @@ def estimate_tables(result: LogisticResult, say: Language) -> Iterator[TextTable
     # Wald's approximation fails where the likelihood has no maximum.
     if not is_firth(result) and not is_robust(result):
         yield _coefficients(result, say, "wald")
-    yield _fit(result, say)
+    if not is_robust(result):
+        yield _fit(result, say)
     yield _marginal_effects(result, say)
     if len(result.tables["predictions"]):
         yield _predictions(result, say)
