@@ -20,6 +20,7 @@ from stagewise.data.cells import (
     is_missing,
     looks_numeric,
     natural_key,
+    remembered,
     split_unit,
 )
 from stagewise.data.cells import Parsed as Parsed
@@ -69,7 +70,7 @@ class Column:
 
     def ids(self) -> list[str | None]:
         """Each value as it is written, or None where it is missing. "a 1" is not "A 1"."""
-        return self.read(as_label)
+        return self.read(remembered(as_label))
 
     def labels(self) -> list[str | None]:
         """As `ids`, but "Pre" and "pre" are one label. 7.0 is "7"; "007" stays "007"."""

@@ -1,12 +1,11 @@
 """Reduces a table in any layout to step tests."""
 
-import gc
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from functools import partial
 from itertools import chain, pairwise
 
+from stagewise.data.collector import without_collector
 from stagewise.data.dates import date_order
 from stagewise.data.doubts import Doubt
 from stagewise.data.files.unread_columns import unread_columns
@@ -31,22 +30,7 @@ from stagewise.spec.units import PACE_METRES
 _PROBLEMS_SHOWN = 50
 
 
-@contextmanager
-def _without_collector() -> Iterator[None]:
-    """Reading makes a few objects for each cell and frees none, so collecting only costs time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        # Moves the new objects among the old ones without walking them.
-        gc.freeze()
-        gc.unfreeze()
-        if was_on:
-            gc.enable()
-
-
-@_without_collector()
+@without_collector()
 def read_step_tests(table: Table, settings: Layout) -> StepTests:
     """A problem holds the tests that it touches. It is raised only if no test can be read."""
     in_spec = Problems()
