@@ -112,6 +112,23 @@ def test_near_namesakes_on_one_day_are_two_athletes(csv):
     assert not held(found) and "looks like" in found.notes[0].message
 
 
+@pytest.mark.parametrize("row", [1, 3, 5])
+@pytest.mark.parametrize(("column", "slip"), [(0, "Ann Berg (new strap)"), (1, 2)])
+def test_a_slip_in_one_rows_id_or_date_holds_its_test(csv, row, column, slip):
+    rows = two_ids("Ann Berg", "Bo Lind", day=1)
+    rows[row][column] = slip
+    assert set(held(csv(rows, DATED))) == {("Ann Berg", "1"), (rows[row][0], str(rows[row][1]))}
+
+
+def test_dates_that_were_dragged_down_a_column_are_held(csv):
+    rows = [[row[0], f"2026-03-2{n}", *row[2:]] for n, row in enumerate(long_rows("A", 0, ""))]
+    assert list(held(csv([HEAD, *rows], DATED)).values()) == ["split_test"] * 5
+
+
+def test_an_athlete_who_stopped_after_two_stages_is_no_slip(csv):
+    assert not held(csv([*two_ids("A", "B", day=1)[:-3], *long_rows("C", 1, "")], DATED))
+
+
 def test_na_among_numbered_ids_is_a_missing_id(csv):
     rows = [HEAD, *long_rows("P1", 1, ""), *long_rows("NA", 1, ""), *long_rows("P2", 1, "")]
     assert held(csv(rows, DATED)) == {("NA", "1"): "missing_id"}

@@ -56,6 +56,7 @@ _NUMBER = re.compile(r"([+-]?(?:\d[\d.,' ]*?)?[.,]?\d+[.,]?(?:[eE][+-]?\d+)?) ?(
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad\0"))
+_FULL_WIDTH = str.maketrans("．，", ".,")
 _CODE = re.compile(r"[A-Za-z]*[0-9]+")
 _LONGEST_NUMBER = 80
 
@@ -135,7 +136,14 @@ def unit_named(text: str) -> str | None:
 
 def split_number(text: str) -> tuple[str, str | None] | None:
     """The digits and unit of text such as "2,5 mmol/l", or None if it is no number."""
-    text = tidy(text).replace("−", "-").replace("–", "-").replace("’", "'").removeprefix("'")
+    text = (
+        tidy(text)
+        .translate(_FULL_WIDTH)
+        .replace("−", "-")
+        .replace("–", "-")
+        .replace("’", "'")
+        .removeprefix("'")
+    )
     if len(text) > _LONGEST_NUMBER or not (match := _NUMBER.fullmatch(text)):
         return None
     digits, suffix = match.groups()

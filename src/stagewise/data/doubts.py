@@ -14,6 +14,7 @@ Cause = Literal[
     "two_people",
     "similar_id",
     "missing_id",
+    "split_test",
     "other_sport",
     "copied_test",
     "row_of_means",
@@ -26,6 +27,7 @@ Cause = Literal[
 # Here the data may be right as they stand. Elsewhere `accept` would leave a number or name unknown.
 _ACCEPTABLE: tuple[Cause, ...] = (
     "unread_samples",
+    "split_test",
     "other_sport",
     "copied_test",
     "row_of_means",

@@ -15,7 +15,7 @@ from stagewise.data.steptests.dating import doubtful_dates
 from stagewise.data.steptests.decisions import decide
 from stagewise.data.steptests.grouping import Stray, rows_by_test, touched_by
 from stagewise.data.steptests.holding import covered_tests, with_doubts, without_doubtful_values
-from stagewise.data.steptests.identity import missing_ids, similar_ids, two_people
+from stagewise.data.steptests.identity import missing_ids, similar_ids, split_tests, two_people
 from stagewise.data.steptests.ordering import as_rank, in_time_order, rank_by_label
 from stagewise.data.steptests.recorded import Key, StepTest, StepTests
 from stagewise.data.steptests.repeats import copies, summaries
@@ -122,6 +122,7 @@ class _Reading:
             other_sports(table, rows, settings, self.notes),
             two_people(tests, rows, columns.personal, settings),
             similar_ids(athletes, self.ranks, settings, self.notes),
+            split_tests([] if columns.wide else athletes, rows),
             missing_ids(tests, settings, self.notes),
             copies(athletes),
             *(doubtful_dates(column, rows, settings.date_order) for column in columns.dated),

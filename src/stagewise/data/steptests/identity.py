@@ -17,6 +17,7 @@ from stagewise.spec.layout import Layout
 
 Words = tuple[str, ...]
 _SHORTEST_SINGLE_NAME, _LONGEST_NAME = 8, 80
+_LEAST_SAMPLES = 3
 _UMLAUTS = str.maketrans({"ä": "ae", "æ": "ae", "ö": "oe", "ø": "oe", "ü": "ue", "å": "aa"})
 
 
@@ -179,7 +180,11 @@ def similar_ids(
 
     def strangeness(subject: str) -> tuple[bool, int, float]:
         own = athletes[subject]
-        return all(len(test.samples) < 3 for test in own), -len(own), times.get(own[0].key, 0)
+        return (
+            all(len(test.samples) < _LEAST_SAMPLES for test in own),
+            -len(own),
+            times.get(own[0].key, 0),
+        )
 
     first_with: dict[str, str] = {}
     for subject in sorted(athletes, key=strangeness):
@@ -204,6 +209,28 @@ def similar_ids(
         keys = tuple(test.key for test in own)
         for test in [*own, *(test for test in others if test.test in labels)]:
             yield test.key, Doubt("similar_id", problem, unless_left_out=keys)
+
+
+def split_tests(
+    tests: Sequence[StepTest], rows: Mapping[Key, list[int]]
+) -> Iterator[tuple[Key, Doubt]]:
+    """In a long table, one or two rows that a slip in their id or label has cut from their test."""
+    parts = [test for test in tests if 0 < len(test.samples) < _LEAST_SAMPLES]
+    test_at = {row: test for test in tests for row in rows[test.key]} if parts else {}
+    for part in parts:
+        own = rows[part.key]
+        for other in filter(None, map(test_at.get, [own[0] - 1, own[-1] + 1])):
+            loads = {sample.intensity or sample.role for sample in other.samples}
+            is_akin = other.subject == part.subject or other.test == part.test
+            on_one_sheet = (other.files, other.place.sheet) == (part.files, part.place.sheet)
+            fills_a_gap = loads and all((s.intensity or s.role) not in loads for s in part.samples)
+            if is_akin and on_one_sheet and fills_a_gap:
+                message = (
+                    f"This is read as a test of its own, and may be part of the one at "
+                    f"{other.place}. Correct its id or its test or date, or `accept` both."
+                )
+                doubt = Doubt("split_test", Problem(part.place, message), (), (part.key,))
+                yield from ((test.key, doubt) for test in (part, other))
 
 
 def missing_ids(

@@ -59,8 +59,8 @@ def without_afterthoughts(recorded: list[Recorded], doubts: list[Doubt]) -> list
         if id(found) not in cooling and not _is_stage(found, kept, measured):
             message = (
                 "This row stands outside the test's rising loads, and is none of their steps. If "
-                "it is a result, put a label such as LT2 before it, or `exclude` its load. If it "
-                "is a stage, `accept` the test."
+                "it is a result, remove it or `exclude` its load. If it is a stage, "
+                "`accept` the test."
             )
             problem = Problem(found.sample.intensity_place, message)
             doubts.append(Doubt("doubtful_stage", problem, unless_left_out=(found.sample.place,)))

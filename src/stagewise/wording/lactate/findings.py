@@ -111,6 +111,7 @@ _DOUBTS = {
     "two_people": translatable("This id may stand for two people."),
     "similar_id": translatable("This id may be another spelling of an athlete's id."),
     "missing_id": translatable("This test's id may be missing."),
+    "split_test": translatable("Some of this test's rows may stand under another id or date."),
     "other_sport": translatable("This test may belong to another sport."),
     "copied_test": translatable("This test seems to be a copy of another."),
     "row_of_means": translatable("This seems to be a summary of other tests, and no athlete."),
