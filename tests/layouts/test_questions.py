@@ -2,7 +2,7 @@
 
 import pytest
 from lab_files import lines, save
-from layouts.drafts import initialised, loads, readings
+from layouts.drafts import checked, initialised, loads, readings
 from layouts.other_labs import CURVES, KMH, WATTS, steps
 
 from stagewise import InputError
@@ -192,3 +192,12 @@ def test_a_running_clock_shows_an_unfinished_stage(tmp_path, last, seconds):
     ]
     ((_, test),) = initialised(save(tmp_path / "t.csv", [["Minute", "id", *HEAD], *table])).tests
     assert (test.stage_seconds, test.last_stage_seconds) == (240, seconds)
+
+
+def test_a_sport_that_is_added_later_is_not_lost(tmp_path):
+    table = [["id", "sport", *HEAD], *rows(0, "A", "bike"), *rows(1, "B", "rowing")]
+    text = draft_spec(save(tmp_path / "t.csv", table), tmp_path).text
+    assert checked(tmp_path, text).status == 0
+    save(tmp_path / "t.csv", [*table, *rows(2, "C", "rowng")])
+    out = checked(tmp_path, text)
+    assert (out.status, out.held(), out.raised[0].place) == (1, [], "t.csv, line 14, cell B14")

@@ -206,7 +206,7 @@ def test_a_key_that_nearly_joins_is_named(tmp_path):
     save(tmp_path / "t.csv", [HEAD, *long_rows("A"), *other_rows("P-07")])
     text = spec_text("t.csv", LONG, "join: {data: e, on: id}")
     out = checked(tmp_path, text.replace("data:\n", "data:\n  e: {file: e.csv}\n"))
-    assert (out.status, out.held()) == (1, [])
+    assert (out.status, out.held()) == (1, [("P-07", "")])
     assert "looks like the key at e.csv, line 3" in out.raised[0].message
 
 

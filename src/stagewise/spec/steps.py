@@ -13,7 +13,7 @@ class Condition(Settings):
     one_of: OneOrMore[Label] = Field((), alias="is")
     """The values to keep."""
     none_of: OneOrMore[Label] = Field((), alias="not")
-    """The values to leave out."""
+    """The values to leave out. Beside `is`, a value that neither lists gives status 1."""
     at_least: float | None = None
     """The lowest number to keep."""
     at_most: float | None = None

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from statistics import median
 from typing import get_args
 
-from stagewise.data.cells import fold, is_blank, unit_named
-from stagewise.data.draft.columns import Columns, given_sizes, holds_times, sizes, texts
+from stagewise.data.cells import as_text, fold, is_blank, unit_named
+from stagewise.data.draft.columns import Columns, given_sizes, holds_times, is_given, sizes, texts
 from stagewise.data.draft.loads import FASTEST_RUN, kind_of_load, load_columns
 from stagewise.data.draft.questions import Interview, Key, Keys
 from stagewise.data.identity import rows_of_each_test
@@ -95,8 +95,8 @@ def by_sport(columns: Columns) -> dict[str, Keys]:
     used = [c for c, n in [(sport, named), (unit, units)] if c and len(n) > 1]
     rows = dict.fromkeys(zip(*(column.values for column in used), strict=True))
     parts: dict[str, dict[str, list[list[str]]]] = {}
-    for row in (row for row in rows if not any(map(is_blank, row))):
-        labels = [str(label) for label in row]
+    for row in (row for row in rows if all(map(is_given, row))):
+        labels = list(map(as_text, row))
         kinds = [
             (sport_named(label) or "other") if column is sport else unit_named(label) or fold(label)
             for column, label in zip(used, labels, strict=True)
@@ -111,8 +111,16 @@ def by_sport(columns: Columns) -> dict[str, Keys]:
             }
     gaps = [column.name for column in used if any(map(is_blank, column.values))]
     filling = {"fill_down": Key(gaps, "empty cells repeat the one above")} if gaps else {}
+
+    def condition(name: str, kept: list[str]) -> dict[str, list[str]]:
+        labels = {label_key(text): text for text in texts(columns.table.columns[name])}
+        return {
+            "is": kept,
+            "not": [labels[key] for key in sorted(labels.keys() - map(label_key, kept))],
+        }
+
     return {
-        name: filling | {"where": Key({c: v if v[1:] else v[0] for c, v in where.items()})}
+        name: filling | {"where": Key({c: condition(c, kept) for c, kept in where.items()})}
         for name, where in selections.items()
     }
 

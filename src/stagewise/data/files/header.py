@@ -4,6 +4,7 @@ import datetime
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from stagewise.data.cells import (
     Value,
@@ -35,12 +36,14 @@ class Header:
     """The row over the headings, where it may hold their first halves."""
 
 
+@lru_cache(maxsize=4096, typed=True)
 def is_reading(value: Value) -> bool:
     if isinstance(value, str) and (value.lstrip().startswith("<") or fold(value) in LOW_READINGS):
         return True
     return looks_numeric(value) or looks_like_time(value)
 
 
+@lru_cache(maxsize=4096, typed=True)
 def is_word(value: Value) -> bool:
     return isinstance(value, str) and not (
         is_reading(value) or is_missing(value) or fault_of(value) or looks_like_date(value)

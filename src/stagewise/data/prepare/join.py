@@ -86,7 +86,7 @@ def _near_misses(
                 f"'{' '.join(key)}' has no match to join, but looks like the key at "
                 f"{there.place(other)}. Write both alike, or leave one out with `where`."
             )
-            yield Doubt("unused_value", Problem(here.place(row), message), (table.row_place(row),))
+            yield Doubt("similar_id", Problem(here.place(row), message), (table.row_place(row),))
 
 
 def _keys(columns: list[Column]) -> list[Key | None]:

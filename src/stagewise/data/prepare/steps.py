@@ -110,11 +110,13 @@ def _keep(table: Table, conditions: Mapping[str, Condition], settings: DataSetti
     kept = np.ones(table.row_count, dtype=bool)
     notes = list(table.notes)
     unmarked: dict[int, Column] = {}
+    unlisted: list[Doubt] = []
     for name, condition in conditions.items():
         column = table.columns[columns[name].name]
         with problems.gathering():
             passes = _passes(column, condition, settings.place("where", name))
             kept &= passes
+            unlisted += _unlisted(column, condition, settings.place("where", name))
             failed = np.flatnonzero(~passes).tolist()
             if blank := [row for row in failed if is_blank(column.values[row])]:
                 message = (
@@ -127,9 +129,24 @@ def _keep(table: Table, conditions: Mapping[str, Condition], settings: DataSetti
     if not kept.any():
         message = "No row meets all the conditions of `where`. Loosen or remove one."
         raise InputError(Problem(settings.place("where"), message))
-    doubts = (*table.doubts, *_samples_lost(table, unmarked, kept))
+    doubts = (*table.doubts, *unlisted, *_samples_lost(table, unmarked, kept))
     table = replace(table, notes=tuple(notes), doubts=doubts)
     return _with_rows(table, np.flatnonzero(kept).tolist())
+
+
+def _unlisted(column: Column, condition: Condition, asked_at: Place) -> Iterator[Doubt]:
+    """`is` and `not` together list every value, so that a new or mistyped one is not lost."""
+    if not (condition.one_of and condition.none_of):
+        return
+    listed = {column.level(label, asked_at) for label in condition.one_of + condition.none_of}
+    rows = {label: row for row, label in reversed(list(enumerate(column.labels())))}
+    for label, row in rows.items():
+        if label not in listed:
+            message = (
+                f"`where` neither keeps nor leaves out rows whose '{column.name}' is "
+                f"'{label or ''}'. Correct the cell, or add the value to `is` or `not`."
+            )
+            yield Doubt("unread_samples", Problem(column.place(row), message), (column.place(row),))
 
 
 def _samples_lost(
