@@ -124,9 +124,10 @@ def find_zones(result: TestResult, settings: LactateSettings) -> Zoning:
     if len(gaps) == len(borders):
         return Zoning(reason=gaps[0])
 
+    gap = replace(gaps[0], code=f"some_{gaps[0].code}") if gaps else None
     if lacks_recovery_limit(settings):
         borders[0] = Border()
-        gaps.append(Finding("zones_of_incline"))
+        gap = gap or Finding("some_zones_of_incline")
 
     loads_rise, heart_rates_rise = _loads_rise(borders, settings.unit), _heart_rates_rise(borders)
     if not (heart_rates_rise if by_heart_rate else loads_rise):
@@ -136,7 +137,6 @@ def find_zones(result: TestResult, settings: LactateSettings) -> Zoning:
         borders = [replace(border, intensity=None) for border in borders]
     if not heart_rates_rise:
         borders = [border.without("heart_rate") for border in borders]
-    gap = replace(gaps[0], code=f"some_{gaps[0].code}") if gaps else None
     return Zoning(tuple(borders), gap=gap, heart_rate_fails=not heart_rates_rise)
 
 
