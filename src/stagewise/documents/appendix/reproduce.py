@@ -6,6 +6,7 @@ The script is the R files beside this module that the study needs, then a few ca
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
+from typing import assert_never
 
 import pandas as pd
 
@@ -15,6 +16,7 @@ from stagewise.analysis.study import AnyResult
 from stagewise.documents.appendix import r_text
 from stagewise.documents.appendix.r_text import call, literal, named, string, vector
 from stagewise.documents.csv_file import csv
+from stagewise.spec.models import ModelSettings
 
 _HEAD = """\
 # Redoes the appendix's models in R, from the coded rows in the folder `data`:
@@ -51,7 +53,8 @@ class Redo:
 
 
 def _redo(result: AnyResult) -> Redo:
-    tables, kind = result.tables, result.settings.kind
+    settings: ModelSettings = result.settings
+    tables, kind = result.tables, settings.kind
     if kind == "describe":
         return Redo([kind], ["characteristics"])
     if kind == "agreement":
@@ -66,6 +69,8 @@ def _redo(result: AnyResult) -> Redo:
         sources = ["clusters"] * (method == "cluster_robust") + [kind]
         compared = ["coefficients", "predictor_tests", "fit"]
         return Redo(sources, compared, ["MASS"], {"method": string(method)})
+    if kind != "trend" and kind != "polynomial":
+        assert_never(kind)
     if "mixed_model" in tables:
         covariance = tables["mixed_model"]["covariance"].iloc[0]
         return Redo(
