@@ -64,7 +64,9 @@ def in_groups(rows: Iterable[Any], settings: Grouped, write: Scale, *, intervals
 
     def value(row: Any) -> str:
         change = outcome.of(write.signed(row.estimate))
-        return f"{change} {write.interval(row.conf_low, row.conf_high)}" if intervals else change
+        if intervals and not math.isnan(row.conf_low):
+            return f"{change} {write.interval(row.conf_low, row.conf_high)}"
+        return change
 
     return say.join(
         say("{value} in {group}", value=value(row), group=named_group(settings, row.group))

@@ -26,7 +26,7 @@ def paired_change(before: Floats, after: Floats) -> dict[str, float]:
     spreads = np.array([variances(values, size) for values in (before, after, changes)])
     sd_before, sd_after, sd = np.sqrt(spreads.mean(axis=1)).tolist()
     means = changes.mean(axis=1, keepdims=True)
-    test = pooled_t_tests(means, spreads[2, :, None] / n, [[n - 1]]).iloc[0].to_dict()
+    (test,) = pooled_t_tests(means, spreads[2, :, None] / n, [[n - 1]]).to_dict("records")
     mean, t, df = test["estimate"], test["statistic"], test["df"]
     d_z, d_per_t = _ratio(mean, sd), _ratio(test["std_error"], sd)
     return {

@@ -38,15 +38,14 @@ class JointTest:
 
 def pooled_t_tests(estimates: ArrayLike, variances: ArrayLike, dfs: ArrayLike) -> pd.DataFrame:
     """Each argument has a row for each data set and a column for each contrast."""
-    count = len(np.asarray(estimates))
-    estimate, variance, df = (
-        np.mean(np.asarray(part, dtype=float), axis=0) for part in (estimates, variances, dfs)
-    )
-    if count > 1:
-        between = (1 + 1 / count) * np.var(np.asarray(estimates), axis=0, ddof=1)
-        variance = variance + between
-        df = _reduced_df(df, between / np.where(variance > 0, variance, np.nan), count - 1)
-    return t_tests(estimate, np.sqrt(variance), df)
+    each, within, complete = map(np.asarray, (estimates, variances, dfs))
+    if len(each) == 1:
+        return t_tests(each[0], np.sqrt(within[0]), complete[0])
+    between = (1 + 1 / len(each)) * each.var(axis=0, ddof=1)
+    variance = within.mean(axis=0) + between
+    share = between / np.where(variance > 0, variance, np.nan)
+    df = _reduced_df(complete.mean(axis=0), share, len(each) - 1)
+    return t_tests(each.mean(axis=0), np.sqrt(variance), df)
 
 
 def pooled_f_test(tests: Sequence[JointTest]) -> dict[str, float]:

@@ -19,7 +19,7 @@ MESSAGES = imputation.MESSAGES | {
         "Ids of the subjects left out for a missing covariate: {subjects}."
     ),
     "covariates_without_groups": translatable(
-        "Covariates adjust the comparison of groups. None are compared here, so `covariates` "
+        "Covariates adjust the comparison of groups. No groups are compared here, so `covariates` "
         "changes nothing."
     ),
     "no_adjustment": translatable(

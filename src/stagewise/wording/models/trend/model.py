@@ -78,7 +78,7 @@ def why_robust(result: Trend, say: Language) -> Iterator[str]:
     if model.n_complete < model.n_needed:
         yield say(
             "An unstructured covariance would need {needed} subjects with a value at every level, "
-            "and there are {n}, so cluster-robust (CR2) standard errors take its place.",
+            "and these data have {n}, so cluster-robust (CR2) standard errors take its place.",
             needed=int(model.n_needed),
             n=int(model.n_complete),
         )

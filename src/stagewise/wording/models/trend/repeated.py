@@ -41,6 +41,10 @@ def describe(result: Trend, say: Language) -> Prose:
     )
 
 
+def _has_middle(result: Trend) -> bool:
+    return bool(result.tables["levels"].score.nunique() > 2)
+
+
 def _headline(result: Trend, say: Language) -> Iterator[str]:
     if _led_by_groups(result):
         value, (overall, groups) = outcome_scale(result, say), last_changes(result)
@@ -108,7 +112,7 @@ def _average(result: Trend, say: Language) -> Iterator[str]:
     yield mean_change(
         overall, overall.percent, outcome, value, **span_to(result, overall.score, say)
     )
-    if overall.p_value >= ALPHA and tests.p_value["time"] < ALPHA and tests.df["time"] > 1:
+    if overall.p_value >= ALPHA and tests.p_value["time"] < ALPHA and _has_middle(result):
         yield say("It did vary along the way, {p}.", p=say.p_is(tests.p_value["time"]))
 
 
@@ -154,9 +158,9 @@ def _course(result: Trend, say: Language) -> Iterator[str]:
             difference=imputation.estimate(pair, result, value),
         )
     time = result.tables["mixed_tests"].set_index("term").loc["time"]
-    if time.df > 1 and time.p_value < ALPHA:
+    if _has_middle(result) and time.p_value < ALPHA:
         yield say("Over all levels, the means differed, {test}.", test=f_of(time, say))
-    elif time.df > 1:
+    elif _has_middle(result) and time.p_value >= ALPHA:
         yield say(
             "Over all levels, there was no evidence that the means differed, {test}.",
             test=f_of(time, say),
@@ -166,7 +170,7 @@ def _course(result: Trend, say: Language) -> Iterator[str]:
 
 
 def _shape(result: Trend, say: Language) -> Iterator[str]:
-    if "mixed_components" not in result.tables or result.tables["levels"].score.nunique() < 3:
+    if "mixed_components" not in result.tables or not _has_middle(result):
         return
     components = result.tables["mixed_components"]
 

@@ -28,7 +28,9 @@ from stagewise.data.table import Floats
 Covariance = Literal["unstructured", "random_intercept", "robust"]
 
 # Past this, an unstructured covariance has over 200 parameters.
-MOST_UNSTRUCTURED_LEVELS = 20
+_MOST_LEVELS = 20
+# Levels times coefficients. Its square is the size of the largest array.
+_MOST_SIZE = 3000
 
 
 @dataclass(frozen=True)
@@ -84,8 +86,8 @@ def fit_mixed(layout: Layout, asked: Covariance) -> MixedModel:
     samples = np.nan_to_num(layout.completed)
     start = _first_guess(visits, samples[0])
     complete, levels = layout.present.all(axis=1).sum(), layout.present.shape[1]
-    enough = complete >= subjects_needed(layout) and levels <= MOST_UNSTRUCTURED_LEVELS
-    if asked == "unstructured" and enough:
+    feasible = levels <= _MOST_LEVELS and layout.design[0].size <= _MOST_SIZE
+    if asked == "unstructured" and feasible and complete >= subjects_needed(layout):
         fits = list(_unstructured_fits(visits, samples, start))
         if len(fits) == len(samples):
             return MixedModel(layout, asked, list(map(KenwardRoger, fits)))

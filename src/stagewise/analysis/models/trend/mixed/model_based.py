@@ -71,6 +71,13 @@ class KenwardRoger(Satterthwaite):
         c1, c2, c3 = np.array([g, k - g, k + 2 - g]) / (3 * k + 2 * (1 - g))
         rho = (1 - a2 / k) ** 2 * (1 + c1 * b) / (k * (1 - c2 * b) ** 2 * (1 - c3 * b))
         error_df = float(4 + (k + 2) / (k * rho - 1))
-        scale = error_df * (1 - a2 / k) / (error_df - 2)
+        if error_df > 4 and a2 < k:
+            scale = error_df * (1 - a2 / k) / (error_df - 2)
+        else:
+            # No F has these moments, and mmrm may then give a negative one. This is Hotelling's
+            # test, for as many complete subjects as would leave the covariance this uncertain.
+            complete_df = k * (k + 1) / a2
+            error_df = float(max(complete_df - k + 1, 1))
+            scale = error_df / max(complete_df, k)
         covariance = weights @ self.covariance @ weights.T / scale
         return JointTest(weights @ fit.estimates, covariance, k, error_df)

@@ -23,7 +23,7 @@ from stagewise.data.table import Floats
 
 _MOST_STEPS = 60
 # What a further step would take off the criterion.
-_SETTLED = 1e-11
+_SETTLED = 1e-8
 _NEARLY_SETTLED = 1e-4
 
 
@@ -144,7 +144,10 @@ def fit_reml(visits: Visits, values: Floats, basis: Floats, start: Floats) -> Re
             curved = _is_positive(hessian)
             step = np.asarray(np.linalg.solve(hessian if curved else expected, -gradient), float)
             gain = float(-gradient @ step)
-            if gain < _SETTLED or (better := _downhill(fit, step)) is None:
+            # This close, a whole step is safe and doubles the correct digits.
+            if curved and gain < _SETTLED:
+                return fit.moved(step)
+            if (better := _downhill(fit, step)) is None:
                 return fit if curved and gain < _NEARLY_SETTLED else None
             fit = better
     return None

@@ -39,7 +39,9 @@ class Sandwich:
         df = np.full(len(weights), np.nan)
         for index in np.flatnonzero(own.sum(axis=0) > _NOTHING * expected):
             shared = np.vecmat(stretched[:, :, index], self._design)
-            between = np.sum((shared.T @ shared) ** 2) - np.sum(np.sum(shared**2, axis=1) ** 2)
+            # Both products have the same sum of squares, so the smaller one is taken.
+            product = shared.T @ shared if len(shared) > len(shared.T) else shared @ shared.T
+            between = np.sum(product**2) - np.sum(np.sum(shared**2, axis=1) ** 2)
             df[index] = own[:, index].sum() ** 2 / (np.sum(own[:, index] ** 2) + between)
         seen = np.sum(np.vecmat(self._residuals, stretched) ** 2, axis=0)
         # The only value of a cell leaves no residual, so the fit's own variance stands in for it.
