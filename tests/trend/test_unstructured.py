@@ -73,7 +73,8 @@ def test_too_few_subjects_get_robust_errors_as_in_mmrm_and_the_documents_say_so(
     assert_row(tables["mixed_means"].iloc[3], mean, rel=1e-5)
     assert list(tables["pairs"].p_holm) == pytest.approx([0.5844, 0.5844, 0.4197], abs=5e-5)
     assert (
-        "would need 11 subjects with a value at every level, and these data have 6" in told.paragraphs[0]
+        "would need 11 subjects with a value at every level, and these data have 6"
+        in told.paragraphs[0]
     )
     assert "cluster-robust (CR2)" in told.methods
     assert "Kenward" not in told.methods + " ".join(table.note for table in told.tables)
