@@ -65,7 +65,7 @@ def test_repeated_rows_are_not_counted_as_people():
 
 
 def test_codes_are_counted():
-    data = RUNNERS.assign(sex=1 + (RUNNERS.sex == "male"), site=[1, 2, 3] * 10)
+    data = RUNNERS.assign(sex=1 + (RUNNERS.sex == "male"), site=[1, 2, 3] * 9 + [None, "4+", 3])
     result = described(data, columns=["sex", "site"], categorical="site")
     assert row(result, "site", level="3").n == 10
     assert row(result, "sex", level="2").n == (RUNNERS.sex == "male").sum()

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from model_runs import analysed, assert_row, check_presentable, findings, prose, refusal, text_table
+from pages import TEST_A, lab, stage_rows
+from pages import analysed as studied
 from support import ROOT
 
 from stagewise.data.censored import censored
@@ -150,6 +152,19 @@ def test_a_gross_outlier_is_named_with_the_result_without_it(slips):
     assert f"without {RETEST.rider.iloc[0]}" in prose(result).headline
     check_presentable(result)
     assert "gross_outlier" not in findings(retested(data, checked=slips))
+
+
+def test_an_outlier_keeps_the_analysis_from_judging_athletes(tmp_path):
+    RETEST.assign(retest=[2510, *RETEST.retest[1:]]).to_csv(tmp_path / "retest.csv", index=False)
+    rows = stage_rows("A", 1, TEST_A) + stage_rows("A", 2, TEST_A, 1.1)
+    spec = lab(tmp_path, rows, "sport: cycling\nunit: W\nlt2: fixed_4\nday_to_day: {fixed_4: own}")
+    stack = "stack: {columns: [test, retest], headings_to: t, values_to: w}"
+    text = spec.read_text().replace("data: {", f"data: {{retest: {{file: retest.csv, {stack}}}, ")
+    own = "kind: reliability, data: retest, outcome: w, subject: rider, time: t"
+    for checked, source in [("[]", "published"), ("[2510]", "lab")]:
+        spec.write_text(f"{text}  own: {{{own}, trials: [test, retest], checked: {checked}}}\n")
+        changes = studied(spec).results["lactate"].tables["changes"]
+        assert set(changes.cv_source[changes.marker == "lt2"].dropna()) == {source}
 
 
 def test_coarse_steps_and_errors_that_grow_are_no_outliers():

@@ -15,7 +15,6 @@ from stagewise.analysis.models.rows import (
     groups_of,
     means_column,
     subject_column,
-    typed_cells,
     unreached,
 )
 from stagewise.analysis.result import CannotAnswerError, Detail, Finding, Result, UsedRows
@@ -26,6 +25,7 @@ from stagewise.problems import InputError
 from stagewise.spec.models import DescribeSettings
 
 MOST_LEVELS = 30
+_CODES = ({"0", "1"}, {"1", "2"})
 _COLUMNS = "column level group n missing mean sd median q1 q3 percent"
 
 
@@ -51,14 +51,16 @@ def analyse(table: Table, settings: DescribeSettings) -> Result[DescribeSettings
     used = pd.DataFrame(index=values.index)
     headings: dict[str, str] = {}
     for column in columns:
-        levels = _levels(column, values[column.name], settings)
-        if _are_names(levels, values[column.name].count()):
+        cells = values[column.name]
+        seen = set() if _is_measured(column, settings) else set(cells.dropna())
+        levels = [level for level in column.levels() if level in seen]
+        if _are_names(levels, cells.count()):
             named: dict[str, Detail] = {"column": column.name, "n": len(levels)}
             findings.append(Finding("not_described", named, "review", settings.place("columns")))
             continue
         role = f"x{len(headings) + 1}"
-        headings[role], cells = column.name, values[column.name]
-        used[role] = _as_categories(column, cells, levels) if levels else cells
+        headings[role] = column.name
+        used[role] = pd.Categorical(cells, levels) if levels else cells
     members = {None: used}
     if group:
         used["group"] = _groups(group, people, used.index)
@@ -87,7 +89,9 @@ def _one_row_each(
     table: Table, columns: Sequence[Column], people: "pd.Series[Any]", settings: DescribeSettings
 ) -> tuple[pd.DataFrame, dict[str, str | None], list[Finding]]:
     """What never differs within a subject may stand on any of their rows. The rest is baseline."""
-    cells = pd.DataFrame({c.name: typed_cells(c) for c in columns}).loc[people.index]
+    measured = [column for column in columns if _is_measured(column, settings)]
+    read = {c.name: c.labels() for c in columns} | {c.name: c.numbers() for c in measured}
+    cells = pd.DataFrame(read).loc[people.index]
     by_person = cells.groupby(people, sort=False)
     values, chosen = by_person.first(), people.drop_duplicates()
     varying = tuple(cells.columns[(by_person.nunique() > 1).any()])
@@ -104,8 +108,8 @@ def _one_row_each(
         raise CannotAnswerError("baseline_unknown", columns=varying)
     for name in varying:
         values[name] = cells[name][chosen.index].set_axis(chosen)
-    numeric, rows = [c for c in columns if c.is_numeric()], chosen.index.to_numpy()
-    return values, baseline, [*wild_values(numeric, rows, settings), *unreached(columns, rows)]
+    rows = chosen.index.to_numpy()
+    return values, baseline, [*wild_values(measured, rows, settings), *unreached(columns, rows)]
 
 
 def _baseline(table: Table, people: "pd.Series[Any]") -> tuple[Column, str] | None:
@@ -130,27 +134,15 @@ def _baseline(table: Table, people: "pd.Series[Any]") -> tuple[Column, str] | No
     return None
 
 
-def _levels(column: Column, cells: "pd.Series[Any]", settings: DescribeSettings) -> list[str]:
-    """None for a measurement. A column of only 0 and 1, or 1 and 2, holds codes."""
-    seen = set(cells.dropna())
-    if not column.is_numeric():
-        return [level for level in column.levels() if level in seen]
+def _is_measured(column: Column, settings: DescribeSettings) -> bool:
+    """A column of only 0 and 1, or 1 and 2, holds codes."""
     asked = any(means_column(name, column.name) for name in settings.categorical)
-    if asked or seen in ({0, 1}, {1, 2}):
-        number = dict(zip(column.labels(), column.numbers(), strict=True))
-        return [level for level in column.levels() if number[level] in seen]
-    return []
+    return not asked and column.is_numeric() and set(column.levels()) not in _CODES
 
 
 def _are_names(levels: Sequence[str], count: int) -> bool:
     """Names, ids and dates would fill the table, and give away who took part."""
     return len(levels) > MOST_LEVELS or len(levels) > max(3, 0.8 * count)
-
-
-def _as_categories(column: Column, cells: "pd.Series[Any]", levels: Sequence[str]) -> Any:
-    if column.is_numeric():
-        cells = cells.map(dict(zip(column.numbers(), column.labels(), strict=True)))
-    return pd.Categorical(cells, levels)
 
 
 def _groups(group: Column, people: "pd.Series[Any]", order: "pd.Index[Any]") -> Any:

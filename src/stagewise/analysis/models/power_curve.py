@@ -96,9 +96,11 @@ class PowerCurve:
         """The model with a mean for each level, beside the covariates."""
         if len(scores) > _MOST_LEVELS:
             return None
-        recipe = self.adjustment.recipe(Categorical(self.name, tuple(scores.astype(str))))
+        names = np.arange(len(scores)).astype(str)
+        recipe = self.adjustment.recipe(Categorical(self.name, tuple(names)))
+        levels = {self.name: names[np.searchsorted(scores, self.x)]}
         try:
-            return self.adjustment.fit(recipe, {self.name: self.x.astype(str)}, self.model.outcome)
+            return self.adjustment.fit(recipe, levels, self.model.outcome)
         except CannotAnswerError:
             return None
 
