@@ -52,3 +52,15 @@ def test_doubts_from_reading_are_shown_with_their_cell_and_reach_no_athlete(tmp_
     assert "1.6 or 2" in page and "D4" in page and "no subject 'Zebedee'" in page
     assert "subject: Ann" not in page
     assert "athletes/Ann.pdf" not in made and "athletes/Bo.pdf" in made
+
+
+def test_a_row_that_may_be_a_result_gets_its_own_entry_but_is_not_pasted_unseen(tmp_path):
+    rows = stage_rows("Ann", 1, TEST_A) + "Ann,1,268,4.0,177\n" + stage_rows("Bo", 1, TEST_A, 1.1)
+    result = analysed(lab(tmp_path, rows)).lactate(None)
+    (decision,) = decisions(result, Loads("W", language()))
+    assert not lists_to_paste([decision], result)
+    settled = (
+        analysed(lab(tmp_path, rows, decision.exclude)).lactate(None).athletes["Ann"][0].result
+    )
+    assert settled.status == "ok"
+    assert [sample.intensity for sample in settled.test.samples if sample.excluded] == [268]

@@ -102,11 +102,15 @@ def _suspects(result: TestResult, unit: str) -> list[Mapping[str, object]]:
 
     Where most samples are suspect, the fault is a unit or a column, and leaving out mends nothing.
     """
-    read = [p for p in result.points if p.sample.lactate is not None]
-    suspects = [point.sample for point in read if point.suspect]
-    if len(suspects) > max(2, len(read) / 2):
+    test = result.test
+    marked = [(point.sample, point.suspect) for point in result.points]
+    if test.is_held and test.undecided:
+        doubted = [place for doubt in test.doubts for place in doubt.unless_left_out]
+        marked = [(sample, sample.place in doubted) for sample in test.undecided.samples]
+    suspects = [sample for sample, is_suspect in marked if is_suspect]
+    if len(suspects) > max(2, sum(sample.lactate is not None for sample, _ in marked) / 2):
         return []
-    sound = {as_typed(p.sample, unit) for p in result.points if not p.suspect}
+    sound = {as_typed(sample, unit) for sample, is_suspect in marked if not is_suspect}
     readings = dict.fromkeys((as_typed(sample, unit), sample.lactate) for sample in suspects)
     whole = list(dict.fromkeys(load for load, _ in readings if load not in sound))
     return [
