@@ -13,5 +13,8 @@ def without_collector() -> Iterator[None]:
     try:
         yield
     finally:
+        # Moves the new objects among the old ones without walking them.
+        gc.freeze()
+        gc.unfreeze()
         if was_on:
             gc.enable()

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from pydantic import ValidationError
+
 from stagewise.data.draft.questions import Keys, plain
 from stagewise.data.draft.text import remark_on, value_of
 from stagewise.data.steptests.collect import read_step_tests
@@ -32,6 +34,9 @@ def _tried(table: Table, keys: Keys) -> tuple[str, list[Problem]]:
     try:
         settings = Layout.model_validate({"kind": "lactate", "data": "", **plain(keys)})
         found = read_step_tests(table, settings)
+    except ValidationError as error:
+        # Answers may contradict each other.
+        return "", [Problem(None, e["msg"].removeprefix("Value error, ")) for e in error.errors()]
     except InputError as error:
         return "", list(error.problems)
     tests = [test for test in found.tests if test.samples or test.doubts]

@@ -87,7 +87,7 @@ def _like_watts(column: Column) -> bool:
     """Even steps of a size that neither stage numbers, seconds nor heart rates have."""
     numbers = given_sizes(column)
     steps = [b - a for a, b in pairwise(numbers) if b > a]
-    usual = median(steps)
+    usual = median(steps or [0])
     is_even = 3 * steps.count(usual) > 2 * len(steps) and not holds_times(column)
     return is_even and usual % 5 == 0 and 10 <= usual <= 50 and 100 < max(numbers) < 700
 
@@ -119,9 +119,10 @@ def draft_load(
     rising = [c.name for c in numeric.values() if not columns.meaning(c) and _rises(c, lactate)]
     rising = [name for name in rising if max(given_sizes(numeric[name])) > 1]
     rising = [name for name in rising if not is_numbering(given_sizes(numeric[name]))]
+    guess = guess if guess in numeric else None
     if guess is None and not rising:
         guess, check = NO_COLUMN, ""
-    choices = [*(column.name for column in headed), *rising, *numeric, NO_COLUMN]
+    choices = [*(c.name for c in headed if c.name in numeric), *rising, *numeric, NO_COLUMN]
     key = interview.choose("intensity", "Which column holds the loads?", choices, guess, check)
     if key.value != NO_COLUMN:
         return {"intensity": key}, numeric[key.value]
