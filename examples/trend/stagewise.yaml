@@ -8,7 +8,8 @@ data:
     file: simulated-doses.csv
 
 analyses:
-  # The same riders at four unequally spaced visits. Three visits were missed.
+  # The same riders at four unequally spaced visits. Three visits were missed. The covariance
+  # within riders is unstructured, and every pair of programmes is compared.
   progress:
     kind: trend
     data: training

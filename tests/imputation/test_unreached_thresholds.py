@@ -155,7 +155,7 @@ def test_the_pooling_is_rubins_with_barnard_and_rubins_df():
 def test_headline_and_methods_give_the_count_and_the_result_without(model, keys):
     result = run(model, study(), **keys)
     told = prose(result)
-    assert "3 thresholds lay outside the tested range" in told.headline
+    assert "thresholds, 3 lay outside the tested range" in told.headline
     assert "3 values lay outside the tested range" in told.methods
     plain = run(model, study(make=lambda _: None), **keys).tables["totals"]
     pd.testing.assert_frame_equal(result.tables["without_imputed"], plain)
@@ -204,7 +204,7 @@ def test_a_trend_of_independent_rows_imputes_too():
     assert result.tables["levels"]["mean"][1] == pytest.approx(
         whole.tables["levels"]["mean"][1], abs=1
     )
-    assert "3 thresholds lay outside" in prose(result).headline
+    assert "thresholds, 3 lay outside" in prose(result).headline
     check_presentable(result)
 
 

@@ -60,17 +60,18 @@ def _draws(test: StepTest, method: str, settings: LactateSettings, per: float) -
         stages.need(3)
         solve(method, stages)
     except OutOfRangeError as beyond:
-        loads, far = _continued(stages, beyond)
-        return Draws(loads / per, far)
+        return _continued(stages, beyond, per)
     except CannotAnswerError:
         pass
     return None
 
 
-def _continued(stages: Stages, beyond: OutOfRangeError) -> tuple[Floats, bool]:
+def _continued(stages: Stages, beyond: OutOfRangeError, per: float) -> Draws | None:
     """Where each draw of the robust curve has the threshold, if the test goes on at one end."""
     first, last = stages.loads[[0, -1]]
     below = beyond.find(stages.curve)[0] < first
+    if below and first <= 0:
+        return None
     # Loads stay above 0, so that a study may take their logarithm.
     end, reach = (first, -0.9 * first) if below else (last, last - first)
     grid = np.sort(np.concatenate([stages.grid, end + reach * _ONWARD]))
@@ -96,7 +97,7 @@ def _continued(stages: Stages, beyond: OutOfRangeError) -> tuple[Floats, bool]:
         nearest = 0 if below else min(np.quantile(outward, 0.02), FAR)
         ranks = outward.argsort(kind="stable").argsort() / len(outward)
         outward = nearest + ranks * (1 if below else 2)
-    return end + reach * outward, far
+    return Draws((end + reach * outward) / per, far)
 
 
 @dataclass(frozen=True)

@@ -34,8 +34,8 @@ def references(result: Result[Grouped]) -> list[str]:
 
 def how_many(result: Result[Grouped], say: Language) -> str:
     return say.plural(
-        "{n} threshold lay outside the tested range and was imputed from its test's curve.",
-        "{n} thresholds lay outside the tested range and were imputed from their tests' curves.",
+        "Of the thresholds, {n} lay outside the tested range and was imputed from its curve.",
+        "Of the thresholds, {n} lay outside the tested range and were imputed from their curves.",
         count(result),
     )
 

@@ -53,16 +53,8 @@ def analyse(table: Table, settings: ChangeSettings) -> Result[ChangeSettings]:
     rows = outcome.rows(subject, followed.subjects, time, times)
     changes = changes_table(followed, outcome, rows, grouped=group is not None)
     people = changes[["subject"]].assign(group=changes["group"] if group else "")
-    paired = Paired(outcome, times, people, rows, None).only(changes["status"].isin(_ANALYSED))
-    findings = list(followed.findings)
-    if settings.covariates and group and paired.people["group"].nunique() > 1:
-        covariates = baseline_covariates(paired, settings, group)
-        adjustable = np.isin(paired.rows[:, 0], covariates.rows.kept)
-        changes.loc[paired.people.index[~adjustable], "status"] = "no_covariate"
-        paired = replace(paired.only(adjustable), covariates=covariates)
-        findings += [each for each in covariates.findings if each.code != "covariate_gaps"]
-    elif settings.covariates:
-        findings.append(Finding("covariates_without_groups"))
+    paired, remarks = _analysable(changes, Paired(outcome, times, people, rows), settings, group)
+    findings = [*followed.findings, *remarks]
     span = {"before": times[0], "after": times[1]}
     if len(paired.rows) < 2:
         raise CannotAnswerError("too_few_pairs", n=len(paired.rows), **span)
@@ -89,6 +81,22 @@ def analyse(table: Table, settings: ChangeSettings) -> Result[ChangeSettings]:
     roles = {"time": (time, times), "group": (group, names)}
     used = used_rows(outcome, paired.rows.ravel(), roles, subject, adjusting)
     return Result(settings, tables, (*findings, *remarks), rows=used, headline=headline)
+
+
+def _analysable(
+    changes: pd.DataFrame, everyone: Paired, settings: ChangeSettings, group: Column | None
+) -> tuple[Paired, list[Finding]]:
+    """Those who lack a covariate get that status in `changes`."""
+    paired = everyone.only(changes["status"].isin(_ANALYSED))
+    if not settings.covariates:
+        return paired, []
+    if not group or paired.people["group"].nunique() < 2:
+        return paired, [Finding("covariates_without_groups")]
+    covariates = baseline_covariates(paired, settings, group)
+    adjustable = np.isin(paired.rows[:, 0], covariates.rows.kept)
+    changes.loc[paired.people.index[~adjustable], "status"] = "no_covariate"
+    findings = [each for each in covariates.findings if each.code != "covariate_gaps"]
+    return replace(paired.only(adjustable), covariates=covariates), findings
 
 
 def _group_names(paired: Paired, group: Column, settings: ChangeSettings) -> list[str]:

@@ -24,7 +24,7 @@ class Paired:
     """`subject` and `group`, which is "" without groups."""
     rows: Indices
     """For each subject, the table's rows before and after."""
-    covariates: Covariates | None
+    covariates: Covariates | None = None
 
     def only(self, wanted: np.ndarray) -> "Paired":
         return replace(self, people=self.people[wanted], rows=self.rows[wanted])

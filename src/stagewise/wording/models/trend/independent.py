@@ -1,4 +1,4 @@
-"""A trend across independent rows, in words and tables."""
+"""A trend across independent rows, in words."""
 
 from collections.abc import Iterator
 
@@ -7,8 +7,6 @@ from stagewise.wording.language import NBSP, Language
 from stagewise.wording.models import imputation, over_time, power_curve
 from stagewise.wording.models.common import (
     Quantity,
-    capitalised,
-    degrees,
     label,
     naming,
     noting_doubts,
@@ -16,15 +14,14 @@ from stagewise.wording.models.common import (
     rows_used,
 )
 from stagewise.wording.models.regression import (
-    degree_name,
-    f_cells,
     f_of,
     outcome_scale,
     three_digits_of,
 )
 from stagewise.wording.models.trend import levels
-from stagewise.wording.models.trend.levels import MOST_IN_SUMMARY, Trend
-from stagewise.wording.prose import Prose, TextTable
+from stagewise.wording.models.trend.independent_tables import has_curve, outcome_label, text_tables
+from stagewise.wording.models.trend.levels import Trend
+from stagewise.wording.prose import Prose
 
 # A longer table of levels is of more use as its CSV file.
 _MOST_ROWS = 100
@@ -42,24 +39,15 @@ def describe(result: Trend, say: Language) -> Prose:
         if departure := list(_deviation(result, say)):
             curve += [*departure, _advice(result, say)]
         paragraphs.append(" ".join(curve))
-    shown = [table for table in _text_tables(result, say) if len(table.rows) <= _MOST_ROWS]
+    shown = [table for table in text_tables(result, say) if len(table.rows) <= _MOST_ROWS]
     return Prose(
         levels.title(result, say),
         noting_doubts(" ".join(_headline(result, say)), result, say),
         paragraphs,
-        naming(_outcome(result), shown, say),
+        naming(outcome_label(result), shown, say),
         " ".join(_methods(result, say)),
-        [power_curve.COHEN] if _has_curve(result) else imputation.references(result),
+        [power_curve.COHEN] if has_curve(result) else imputation.references(result),
     )
-
-
-def _outcome(result: Trend) -> str:
-    return label(result.settings, result.settings.outcome)
-
-
-def _has_curve(result: Trend) -> bool:
-    """A curve is chosen on measured values alone, so it is not shown beside imputed ones."""
-    return "linearity" in result.tables and not imputation.count(result)
 
 
 def _headline(result: Trend, say: Language) -> Iterator[str]:
@@ -186,134 +174,5 @@ def _methods(result: Trend, say: Language) -> Iterator[str]:
             "orthogonal polynomial components for the real spacing, weighted by cell size and "
             "unweighted. These and lack of fit were tested against the error within levels."
         )
-    if _has_curve(result):
+    if has_curve(result):
         yield power_curve.choice_method(result.tables, say)
-
-
-def _text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
-    settings, tables = result.settings, result.tables
-    names, value = levels.level_names(result, say), outcome_scale(tables["model"].iloc[0], say)
-    outcome, predictor = label(settings, settings.outcome), label(settings, settings.predictor)
-    notes = [over_time.adjustment_note(result, say), imputation.table_note(result, say)]
-    yield TextTable(
-        "means",
-        say("Means of {outcome} at each level", outcome=outcome),
-        [capitalised(predictor), "n", "M", "SD", say("95% CI")],
-        [
-            [
-                names[r.score],
-                str(r.n),
-                value(r.mean),
-                value(r.sd),
-                value.interval(r.conf_low, r.conf_high),
-            ]
-            for r in tables["levels"].itertuples()
-        ],
-        main=len(names) <= MOST_IN_SUMMARY,
-    ).with_notes(say("The intervals use the ANOVA's error within levels."), *notes)
-    anova = _anova(result, say)
-    yield anova.with_notes(anova.note, *notes)
-    if rows := over_time.covariate_rows(result, say):
-        yield TextTable("covariates", say("Covariates"), over_time.coefficient_header(say), rows)
-    if "linearity" not in tables:
-        return
-    if _has_curve(result):
-        yield _linearity(result, say)
-    components = _components(result, say)
-    yield components.with_notes(components.note, *notes)
-    weights = dict(list(tables["weights"].groupby("weighting")))
-    title = say("Weights of the components of {outcome}", outcome=outcome)
-    yield levels.weights_table(weights["weighted"], names, "weights", title, say)
-    if tables["levels"].n.nunique() > 1:
-        title = say("Weights of the unweighted components")
-        yield levels.weights_table(weights["unweighted"], names, "unweighted_weights", title, say)
-    if not _has_curve(result):
-        return
-    yield from power_curve.curve_tables(tables, predictor, say)
-    yield TextTable(
-        "predictions",
-        say("The fitted curve at each level"),
-        [capitalised(predictor), *power_curve.prediction_header(say)],
-        [
-            [names[row.x], *power_curve.prediction_cells(row, value)]
-            for row in tables["predictions"].itertuples()
-        ],
-    )
-
-
-def _anova(result: Trend, say: Language) -> TextTable:
-    anova = result.tables["anova"]
-    sources = {
-        "between": say("Between levels"),
-        "linear": say("Linear trend"),
-        "deviation": say("Deviation from linearity"),
-    }
-    rows = [
-        [
-            sources[row.term],
-            say.estimate(row.sum_sq),
-            degrees(row.df, say),
-            say.estimate(row.mean_sq),
-            say.number(row.statistic, 2),
-            say.p(row.p_value),
-            say.bounded(row.eta_squared, 3),
-            say.bounded(row.omega_squared, 3),
-        ]
-        for row in anova.itertuples()
-    ]
-    error = anova.iloc[0]
-    within = [say.estimate(error.error_sum_sq), degrees(error.error_df, say)]
-    rows.append([say("Within levels"), *within, say.estimate(error.error_mean_sq), *[""] * 4])
-    header = [say("Source"), "SS", "df", "MS", "F", "p", "η²", "ω²"]
-    title = say("Analysis of variance of {outcome}", outcome=_outcome(result))
-    if imputation.count(result):
-        rows = [[sources[row.term], *f_cells(row, say)] for row in anova.itertuples()]
-        return TextTable("anova", title, [say("Source"), "df", "F", "p"], rows, main=True)
-    note = say("The linear trend and the deviation add up to the differences between levels.")
-    return TextTable(
-        "anova",
-        title,
-        header,
-        rows,
-        note if len(anova) > 1 else "",
-        main=True,
-    )
-
-
-def _linearity(result: Trend, say: Language) -> TextTable:
-    row = result.tables["linearity"].iloc[0]
-    dummy = [say.bounded(row.r_squared_dummy, 3), say.bounded(row.r_squared_change, 3)]
-    return TextTable(
-        "linearity",
-        say("The regression test of linearity"),
-        [say("Predictor entered as"), "R²", "ΔR²", "df", "F", "p"],
-        [
-            [say("A straight line"), say.bounded(row.r_squared_continuous, 3), *[""] * 4],
-            [say("Categories (dummy coding)"), *dummy, *f_cells(row, say)],
-        ],
-        say("This is the same F test as the ANOVA's deviation from linearity."),
-    )
-
-
-def _components(result: Trend, say: Language) -> TextTable:
-    components = result.tables["components"]
-    weightings = {"weighted": say("weighted"), "unweighted": say("unweighted")}
-    if balanced := result.tables["levels"].n.nunique() == 1:
-        components = components[components.weighting == "weighted"]
-    return TextTable(
-        "components",
-        say("Polynomial components of {outcome}", outcome=_outcome(result)),
-        [say("Component"), say("Contrast"), "SE", "SS", "df", "F", "p"],
-        [
-            [
-                degree_name(row.degree, say)
-                + ("" if balanced else f" ({weightings[row.weighting]})"),
-                *(say.estimate(value) for value in (row.estimate, row.std_error, row.sum_sq)),
-                *f_cells(row, say),
-            ]
-            for row in components.itertuples()
-        ],
-        say("The levels are of equal size, so weighted and unweighted components are the same.")
-        if balanced
-        else say("Weighted components count each row equally, and unweighted ones each level."),
-    )

@@ -2,7 +2,8 @@
 
 Each subject's residuals give the errors: the CR2 sandwich with the degrees of freedom of Bell and
 McCaffrey (2002), which R's mmrm calls "Empirical-Bias-Reduced". statsmodels has only CR1, with
-df that are too many.
+df that are too many. The regressions' clusters.py keeps a matrix of coefficients for each subject,
+which is too large where every group and level has one, so this works on each subject's few visits.
 """
 
 import math
