@@ -273,8 +273,7 @@ def test_a_lactate_analysis_brings_its_subjects_and_order(tmp_path):
     )
     # As independent rows, this linear trend has p = .179.
     assert tables["progress"]["components"].p_value[0] == pytest.approx(0.00227835387)
-    assert list(tables["curve"]) == ["findings"]
-    assert "more than one row" in tables["curve"]["findings"].message[0]
+    assert tables["curve"]["model"].n_subjects[0] == 20
 
 
 def test_subjects_are_listed_in_their_own_order_and_not_in_that_of_the_rows():
