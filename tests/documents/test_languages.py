@@ -34,7 +34,7 @@ def test_the_example_keeps_its_layout_in_each_language(tmp_path, code, date, axi
         spec.write(f"language: {code}\n")
     made = jobs(tmp_path / "stagewise.yaml")
     seen = look_at(made["athletes/A1.pdf"])
-    assert len(seen.pages) == 3
+    assert len(seen.pages) == 4
     assert date in seen.pages[0] and axis in seen.figure_text
     assert re.search(r"\d,\d\d W/kg", seen.pages[0]) and not re.search(r"\d\.\d", seen.pages[0])
     for path in ("summary.pdf", "review.pdf", "supplement.pdf"):
