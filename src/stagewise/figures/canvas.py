@@ -99,7 +99,7 @@ class Plot:
     height: float = 70
     width: float = PAGE_WIDTH_MM
     main: bool = False
-    """The summary shows the main figures; the appendix shows all."""
+    """The summary shows the main figures, and the appendix a few more by default."""
 
     def render(self, say: Language, colour: str, kind: FileKind, dpi: int = 300) -> bytes:
         from stagewise.figures import drawing

@@ -175,10 +175,13 @@ def conclude(
 
 
 def revised(result: LactateResult, tests: Sequence[StepTest]) -> LactateResult:
-    """With one athlete's tests evaluated anew. Records and findings follow; the tables do not."""
+    """With one athlete's changed tests evaluated anew. The tables do not follow."""
     subject, settings = tests[0].subject, result.settings
     outdated = _findings(result.athletes[subject])
-    records = athlete_records(_results(tests, settings, evaluate_each), settings, result.lab_cvs)
+    before = zip(result.recorded[subject], result.athletes[subject], strict=True)
+    untouched = {id(test): record.result for test, record in before}
+    results = [untouched.get(id(t)) or _results([t], settings, evaluate_each)[0] for t in tests]
+    records = athlete_records(results, settings, result.lab_cvs)
     findings = [f for f in result.findings if f.subject != subject or f not in outdated]
     return replace(
         result,
