@@ -11,7 +11,7 @@ from stagewise.data.draft.loads import FASTEST_RUN, kind_of_load, load_columns
 from stagewise.data.draft.questions import Interview, Key, Keys
 from stagewise.data.identity import rows_of_each_test
 from stagewise.data.meanings import says, sport_named
-from stagewise.data.table import Column, label_key
+from stagewise.data.table import Column, Table, label_key
 from stagewise.spec.layout import SPORTS_BY_UNIT
 from stagewise.spec.units import KMH_PER_INTENSITY, PACE_METRES, Sport
 
@@ -142,18 +142,18 @@ def by_load_column(columns: Columns, lactate: Column, sport: str | None) -> Iter
             left = [rows for rows in own if len(rows) > 2]
     if len(by) > 1:
         yield from (Key({"by": list(by.values()), "keep": name}) for name in by.values())
-    elif (
-        by
-        and kind_of_load((only := columns.table.columns[by.popitem()[1]]).name, only.unit) == "load"
-    ):
-        loads = sizes(only)
-        tests = (
-            [x for row in rows if (x := loads[row])] for rows in rows_of_each_test(columns.table)
-        )
-        tops = [max(test) for test in tests if len(test) > 3]
-        if tops and not holds_times(only) and min(tops) < FASTEST_RUN and max(tops) > 100:
-            for side in ("above", "below"):
-                yield Key({"by": only.name, "at": _BETWEEN_SPEEDS_AND_WATTS, "keep": side})
+    elif by and _mixes_units(columns.table, only := columns.table.columns[by.popitem()[1]]):
+        for side in ("above", "below"):
+            yield Key({"by": only.name, "at": _BETWEEN_SPEEDS_AND_WATTS, "keep": side})
+
+
+def _mixes_units(table: Table, column: Column) -> bool:
+    """Whether a column that is only called "Load" has speeds in some tests and watts in others."""
+    loads = sizes(column)
+    tests = ([x for row in rows if (x := loads[row])] for rows in rows_of_each_test(table))
+    tops = [max(test) for test in tests if len(test) > 3]
+    is_open = kind_of_load(column.name, column.unit) == "load" and not holds_times(column)
+    return is_open and bool(tops) and min(tops) < FASTEST_RUN and max(tops) > 100
 
 
 def slug(text: str) -> str:

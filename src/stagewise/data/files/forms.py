@@ -185,10 +185,10 @@ class Form:
             if meaning_of(name) == "intensity"
         }
         found: dict[Spot, float] = {}
-        for row in (row for row in self.sheet.top_rows if row > self.rows[-1]):
+        for row in range(self.rows[-1] + 1, len(self.sheet.rows)):
             cells = {c: value for c, value in self.sheet.filled(row).items() if c in self._columns}
             if not any(map(is_reading, cells.values())):
-                top = top if found else row
+                top = row if self.sheet.filled(row) and not found else top
                 continue
             first, lactate = next(iter(cells.values())), lactate_in(cells.get(column))
             heads = self.sheet.filled(top) if top > self.rows[-1] else {}
