@@ -9,8 +9,8 @@ from stagewise.data.cells import as_text, fold, is_blank, unit_named
 from stagewise.data.draft.columns import Columns, given_sizes, holds_times, is_given, sizes, texts
 from stagewise.data.draft.loads import FASTEST_RUN, kind_of_load, load_columns
 from stagewise.data.draft.questions import Interview, Key, Keys
-from stagewise.data.identity import rows_of_each_test
 from stagewise.data.meanings import says, sport_named
+from stagewise.data.row_runs import rows_of_each_test
 from stagewise.data.table import Column, Table, label_key
 from stagewise.spec.layout import SPORTS_BY_UNIT
 from stagewise.spec.units import KMH_PER_INTENSITY, PACE_METRES, Sport

@@ -33,9 +33,9 @@ from stagewise.data.files.unread import (
     unread_block,
     unread_sheet,
 )
-from stagewise.data.identity import athlete_columns
 from stagewise.data.meanings import families, stage_meaning
 from stagewise.data.prepare.reshape import transpose
+from stagewise.data.row_runs import athlete_columns
 from stagewise.data.table import Column, Table
 from stagewise.problems import InputError, Place, Problem
 from stagewise.spec.data import DataSettings

@@ -10,8 +10,8 @@ from stagewise.data.doubts import Doubt
 from stagewise.data.files.blocks import Block, Known, lactate_in
 from stagewise.data.files.forms import Form, split_label
 from stagewise.data.files.sheet import Sheet
-from stagewise.data.identity import athlete_columns, rows_of_each_test
 from stagewise.data.meanings import families, meaning_of, stage_meaning
+from stagewise.data.row_runs import athlete_columns, rows_of_each_test
 from stagewise.data.table import Column, Table
 from stagewise.data.times import as_duration
 from stagewise.data.vocabulary import NO, sample_class

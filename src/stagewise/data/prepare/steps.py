@@ -12,11 +12,11 @@ from stagewise.data.cells import Absent, Severed, is_blank, repeats_above
 from stagewise.data.doubts import Doubt
 from stagewise.data.files.blocks import number_in
 from stagewise.data.files.header import is_reading
-from stagewise.data.identity import athlete_columns, rows_of_each_test
 from stagewise.data.meanings import meaning_of
 from stagewise.data.prepare.derive import derive
 from stagewise.data.prepare.join import join
 from stagewise.data.prepare.reshape import stack, transpose
+from stagewise.data.row_runs import athlete_columns, rows_of_each_test
 from stagewise.data.table import Column, Table
 from stagewise.problems import InputError, Place, Problem, Problems
 from stagewise.spec.data import DataSettings
