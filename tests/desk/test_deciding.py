@@ -264,3 +264,30 @@ def test_renaming_the_spec_alone_does_not_lose_its_decisions_silently(settled):
     assert "rename this file to club.decisions.yaml" in run("check", renamed).output
     decisions_path(settled.spec).rename(decisions_path(renamed))
     assert run("check", renamed).exit_code == 0
+
+
+def test_a_result_row_under_the_stages_is_ringed_and_can_be_left_out(tab):
+    with write_test(tab.spec, "A1").open("a", encoding="utf-8") as file:
+        file.write("A1,Ann Example,ann@example.org,2026-03-25,254,4.0,162\n")
+    assert "Leave out what is ringed" in tab.open_test("A1").text
+    assert not tab.press("leave_out", reason="A result")
+    assert "Left out 254 W" in tab.text
+    assert (stagewise.check(tab.spec).status, agrees_with_a_build(tab)) == (0, True)
+    tab.press("undo", entry=1)
+    assert (stagewise.check(tab.spec).status, agrees_with_a_build(tab)) == (1, True)
+
+
+def test_a_report_follows_the_labs_own_variation_when_another_athletes_test_moves_it(tab):
+    write_test(tab.spec, "A1", "2026-09-25", LATER)
+    write_test(tab.spec, "B2", "2026-09-25", [y * 1.1 for y in LACTATE["B2"]])
+    write_test(tab.spec, "C3")
+    write_test(tab.spec, "C3", "2026-09-25", [y * 0.8 for y in LACTATE["C3"]])
+    retest = (
+        "    day_to_day: {fixed_4: retest}\n  retest: {kind: reliability, data: lactate, "
+        "outcome: lt2, subject: id, time: date, trials: [2026-03-25, 2026-09-25]}\n"
+    )
+    tab.spec.write_text(tab.spec.read_text("utf-8") + retest, "utf-8")
+    tab.open_report("A1").press("approve")
+    tab.open_test("B2").press("lt2", value="225")
+    assert "changed since it was approved" in tab.open_report("A1").text
+    assert agrees_with_a_build(tab)

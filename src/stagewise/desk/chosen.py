@@ -54,9 +54,12 @@ class ChosenTest:
     def shown(self) -> TestResult:
         """Whose samples and curve the page draws."""
         result = self.record.result
-        if result.test.is_held:
-            return evaluate(replace(self.test, doubts=(), excluded=None), self.lactate.settings)
-        return result
+        if not result.test.is_held:
+            return result
+        doubted = {place for doubt in result.test.doubts for place in doubt.unless_left_out}
+        result = evaluate(replace(self.test, doubts=(), excluded=None), self.lactate.settings)
+        points = (replace(point, suspect=point.sample.place in doubted) for point in result.points)
+        return replace(result, points=tuple(points))
 
     @property
     def samples(self) -> str:

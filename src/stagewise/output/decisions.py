@@ -29,11 +29,13 @@ def add_entries(spec: Path, choose: Callable[[Log], Iterable[Entry]], by: str = 
         first = max((entry.n for entry in log.entries), default=0) + 1
         for n, entry in enumerate(entries, first):
             text += as_line(entry.model_copy(update={"n": n, "when": when, "by": by or user()}))
+        # Read back first, so that no entry is written which would stop every command.
+        log = parse_log(text, path.name)
         try:
             _replace(path.resolve(), text.encode())
         except OSError as error:
             raise _cannot_write(path, error) from None
-        return parse_log(text, path.name)
+        return log
 
 
 def _replace(path: Path, content: bytes) -> None:

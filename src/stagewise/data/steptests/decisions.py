@@ -9,8 +9,7 @@ from typing import Any
 from stagewise.data.cells import CellError, Value, tidy
 from stagewise.data.doubts import Doubt
 from stagewise.data.steptests.grouping import stated_label
-from stagewise.data.steptests.logged import as_typed as as_typed
-from stagewise.data.steptests.logged import with_decisions
+from stagewise.data.steptests.logged import as_typed, with_decisions
 from stagewise.data.steptests.recorded import Sample, StepTest
 from stagewise.data.steptests.samples import as_load
 from stagewise.data.table import label_key
