@@ -64,7 +64,7 @@ def serving(browser, folder):
 def look(page, name):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     if folder := os.environ.get("STAGEWISE_PICTURES"):
-        page.wait_for_timeout(12_000 if page.locator("iframe").count() else 0)
+        page.wait_for_timeout(4000 if page.locator("iframe").count() else 0)
         page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
 
 
@@ -158,7 +158,7 @@ def test_dragging_undoing_searching_and_building_in_german_on_a_tablet(browser, 
         expect(page.locator("h2").first).to_have_text("Zu entscheiden 1")
         look(page, "tablet-list")
         page.get_by_role("searchbox").press_sequentially("cleo")
-        expect(page.locator("tbody tr")).to_have_count(1)
+        expect(page.locator(".athletes a.strong")).to_have_text(["Cleo Müller-Test"])
         follow(page, "Cleo")
         look(page, "tablet-held")
         press(page, "Ausschließen")
