@@ -23,6 +23,7 @@ analyses:
     kind: change
     data: tests
     outcome: fixed_4
+    subject: rider
     time: test
     before: pre
     after: post
