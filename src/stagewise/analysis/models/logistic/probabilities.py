@@ -78,17 +78,18 @@ def _averages(
     columns = design.columns(*family)
     own = fit.estimates[columns]
     rest = fit.best.log_odds - design.matrix[:, columns] @ own
+    lowest, highest = rest.min(), rest.max()
     at = {member.name: member.typed(values**member.power) for member in family}
     for coded in Recipe.of(*(member.factor for member in family), intercept=False).matrix(at):
-        log_odds = rest + coded @ own
+        shift = coded @ own
         # Past ±30 the logit moves one for one with the rows' log-odds, which would underflow.
-        beyond = max(log_odds.min() - 30, 0) + min(log_odds.max() + 30, 0)
-        odds = np.exp(np.minimum(log_odds - beyond, 300))
-        event, non_event = odds / (1 + odds), 1 / (1 + odds)
-        weights = event * non_event / (event.sum() * non_event.mean())
-        gradient = weights @ design.matrix
-        gradient[columns] = weights.sum() * coded
-        yield math.log(event.mean() / non_event.mean()) + beyond, gradient
+        beyond = max(lowest + shift - 30, 0) + min(highest + shift + 30, 0)
+        odds = np.exp(np.minimum(rest + (shift - beyond), 300))
+        non_event = 1 / (1 + odds)
+        event = odds * non_event
+        gradient = (event * non_event) @ design.matrix / (event.sum() * non_event.mean())
+        gradient[columns] = gradient[0] * coded
+        yield math.log(event.sum() / non_event.sum()) + beyond, gradient
 
 
 def curves(design: LogisticDesign, fit: LogisticFit, unbounded: Collection[str]) -> pd.DataFrame:
