@@ -1,6 +1,7 @@
 """Which rows a model uses, in which order its levels stand, and subjects laid out by time."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stagewise.analysis.result import CannotAnswerError, Finding
-from stagewise.data.cells import is_missing, natural_key, split_unit
+from stagewise.data.cells import is_missing, natural_key, remembered, split_unit
 from stagewise.data.censored import Censored
 from stagewise.data.table import Column, Floats, Table, heading_key
 from stagewise.problems import InputError, Place, Problem
@@ -58,12 +59,12 @@ class Rows:
         return Rows(self.table, self.kept[~gone], dropped)
 
 
-def _blank(column: Column) -> list[bool]:
-    """No word for a missing value ends in a digit, which settles most cells at a glance."""
-    return [
-        not (isinstance(cell, str) and cell[-1:].isdigit()) and is_missing(cell)
-        for cell in column.values
-    ]
+def _blank(column: Column) -> NDArray[np.bool_]:
+    # The model needs the numbers anyway. Their faults are reported where it asks for them.
+    with suppress(InputError):
+        if column.is_numeric():
+            return np.isnan(column.numbers())
+    return np.array(list(map(remembered(is_missing), column.values)), dtype=bool)
 
 
 def complete_rows(table: Table, columns: Sequence[Column]) -> Rows:

@@ -14,7 +14,9 @@ def _test(fit: LogisticFit, columns: list[int]) -> dict[str, float]:
     """The test that the documents quote, after the likelihood ratio, which needs independence."""
     if fit.by_subject:
         return {"lr_chisq": np.nan, "lr_p": np.nan} | fit.robust_test(columns)
-    ratio = likelihood_ratio(fit, columns)
+    if (key := tuple(columns)) not in fit.ratios:
+        fit.ratios[key] = likelihood_ratio(fit, columns)
+    ratio = fit.ratios[key]
     p = float(chdtrc(len(columns), ratio))
     quoted = {"df": len(columns), "error_df": np.nan, "statistic": ratio, "p_value": p}
     return {"lr_chisq": ratio, "lr_p": p} | quoted

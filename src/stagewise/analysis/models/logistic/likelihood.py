@@ -10,7 +10,7 @@ cannot cost digits. `to_terms` turns a position in that basis into the coefficie
 import warnings
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,8 @@ from stagewise.analysis.models.rows import Indices
 from stagewise.data.table import Floats
 
 _SETTLED = 1e-8
+# A block of this many rows stays in the processor's cache, which speeds up a large fit.
+_ROWS_IN_CACHE = 8192
 
 
 @dataclass(frozen=True)
@@ -71,9 +73,12 @@ class Likelihood:
         small = np.exp(-np.abs(margins))
         larger = 1 / (1 + small)
         log_likelihood = float((np.minimum(margins, 0) - np.log1p(small)).sum())
-        residuals = self.signs * np.where(margins > 0, small * larger, larger)
+        residuals = self.signs * larger * np.maximum(small, margins <= 0)
         weights = small * larger**2
-        information = (self.basis.T * weights) @ self.basis
+        information = np.zeros((len(position), len(position)))
+        for start in range(0, len(weights), _ROWS_IN_CACHE):
+            rows = slice(start, start + _ROWS_IN_CACHE)
+            information += (self.basis[rows].T * weights[rows]) @ self.basis[rows]
         objective = log_likelihood
         if self.firth:
             # Firth (1993): half the log determinant of the information.
@@ -161,6 +166,8 @@ class LogisticFit:
     best: Point
     by_subject: SubjectErrors | None = None
     """Where subjects have several rows, the likelihood only finds the estimates."""
+    ratios: dict[tuple[int, ...], float] = field(default_factory=dict)
+    """The likelihood ratios found so far, by the columns tested. Each costs a fit."""
 
     @property
     def estimates(self) -> Floats:
