@@ -15,6 +15,7 @@ from stagewise.analysis.models.rows import (
     groups_of,
     means_column,
     subject_column,
+    typed_cells,
     unreached,
 )
 from stagewise.analysis.result import CannotAnswerError, Detail, Finding, Result, UsedRows
@@ -25,7 +26,9 @@ from stagewise.problems import InputError
 from stagewise.spec.models import DescribeSettings
 
 MOST_LEVELS = 30
-_CODES = ({"0", "1"}, {"1", "2"})
+# A column of times may spell each in a few ways. One with more values needs no closer look.
+_SPELLINGS = 5
+_CODES = ({0, 1}, {1, 2})
 _COLUMNS = "column level group n missing mean sd median q1 q3 percent"
 
 
@@ -53,7 +56,7 @@ def analyse(table: Table, settings: DescribeSettings) -> Result[DescribeSettings
     for column in columns:
         cells = values[column.name]
         seen = set() if _is_measured(column, settings) else set(cells.dropna())
-        levels = [level for level in column.levels() if level in seen]
+        levels = [level for level in column.levels() if level in seen] if seen else []
         if _are_names(levels, cells.count()):
             named: dict[str, Detail] = {"column": column.name, "n": len(levels)}
             findings.append(Finding("not_described", named, "review", settings.place("columns")))
@@ -116,6 +119,8 @@ def _baseline(table: Table, people: "pd.Series[Any]") -> tuple[Column, str] | No
     """The column that tells each subject's rows apart, and its first level."""
     most = people.value_counts().max()
     for column in table.columns.values():
+        if len(set(column.values)) > _SPELLINGS * (most + 1):
+            continue
         # The spec may not use this column, so a broken cell in it is nobody's concern.
         with suppress(InputError):
             labels = pd.Series(column.labels())[people.index]
@@ -137,7 +142,7 @@ def _baseline(table: Table, people: "pd.Series[Any]") -> tuple[Column, str] | No
 def _is_measured(column: Column, settings: DescribeSettings) -> bool:
     """A column of only 0 and 1, or 1 and 2, holds codes."""
     asked = any(means_column(name, column.name) for name in settings.categorical)
-    return not asked and column.is_numeric() and set(column.levels()) not in _CODES
+    return not asked and column.is_numeric() and set(typed_cells(column).dropna()) not in _CODES
 
 
 def _are_names(levels: Sequence[str], count: int) -> bool:

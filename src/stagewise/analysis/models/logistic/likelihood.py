@@ -29,7 +29,7 @@ _ROWS_IN_CACHE = 8192
 
 
 @dataclass(frozen=True)
-class Point:
+class LikelihoodPoint:
     position: Floats
     log_likelihood: float
     objective: float
@@ -66,7 +66,7 @@ class Likelihood:
         wider.to_terms[:-1, -1] = -self.to_terms @ shares / length
         return wider
 
-    def at(self, position: Floats) -> Point:
+    def at(self, position: Floats) -> LikelihoodPoint:
         log_odds = self.basis @ position
         margins = self.signs * log_odds
         # Written with exp(−|η|), so that probabilities near 0 and 1 keep their digits.
@@ -84,9 +84,11 @@ class Likelihood:
             # Firth (1993): half the log determinant of the information.
             sign, log_determinant = np.linalg.slogdet(information)
             objective += log_determinant / 2 + self._log_volume if sign > 0 else -np.inf
-        return Point(position, log_likelihood, objective, log_odds, residuals, weights, information)
+        return LikelihoodPoint(
+            position, log_likelihood, objective, log_odds, residuals, weights, information
+        )
 
-    def maximum(self, steps: int = 200) -> tuple[Point, bool]:
+    def maximum(self, steps: int = 200) -> tuple[LikelihoodPoint, bool]:
         """The best fit, and whether it settled. Without a penalty, separated data never do."""
         size = len(self.to_terms)
         if self.firth:
@@ -109,7 +111,9 @@ class Likelihood:
                 return np.asarray(found.params * scale)
         return np.zeros(len(self.to_terms))
 
-    def climb(self, start: Floats, directions: Floats, steps: int = 200) -> tuple[Point, bool]:
+    def climb(
+        self, start: Floats, directions: Floats, steps: int = 200
+    ) -> tuple[LikelihoodPoint, bool]:
         """Newton's method along `directions`, halving any step that would lead downhill."""
         point = self.at(start)
         for count in range(steps):
@@ -130,13 +134,13 @@ class Likelihood:
             point = better
         return point, False
 
-    def whitened(self, point: Point) -> Floats:
+    def whitened(self, point: LikelihoodPoint) -> Floats:
         """Z with ZZ′ the hat matrix, so a row's squared length is its leverage."""
         root = np.linalg.inv(np.linalg.cholesky(point.information))
         whitened: Floats = ((root @ self.basis.T) * np.sqrt(point.weights)).T
         return whitened
 
-    def _step(self, point: Point, directions: Floats, *, exact: bool) -> Floats:
+    def _step(self, point: LikelihoodPoint, directions: Floats, *, exact: bool) -> Floats:
         residuals, curvature = point.residuals, point.information
         if self.firth:
             whitened = self.whitened(point)
@@ -163,7 +167,7 @@ class Likelihood:
 @dataclass(frozen=True)
 class LogisticFit:
     likelihood: Likelihood
-    best: Point
+    best: LikelihoodPoint
     by_subject: SubjectErrors | None = None
     """Where subjects have several rows, the likelihood only finds the estimates."""
     ratios: dict[tuple[int, ...], float] = field(default_factory=dict)

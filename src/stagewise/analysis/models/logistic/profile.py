@@ -8,7 +8,7 @@ from scipy.linalg import null_space
 from scipy.optimize import brentq
 from scipy.special import ndtri
 
-from stagewise.analysis.models.logistic.likelihood import LogisticFit, Point
+from stagewise.analysis.models.logistic.likelihood import LikelihoodPoint, LogisticFit
 from stagewise.data.table import Floats
 
 Z_95 = float(ndtri(0.975))
@@ -81,7 +81,7 @@ def _limit(fit: LogisticFit, row: Floats, side: int) -> float:
     return limit_at(brentq(excess, inside, outside, xtol=1e-9))
 
 
-def _highest(fit: LogisticFit, starts: list[Floats], directions: Floats) -> Point:
+def _highest(fit: LogisticFit, starts: list[Floats], directions: Floats) -> LikelihoodPoint:
     """The plain likelihood has one peak. Firth's can have several, so every start is tried."""
     search = fit.likelihood.firth and len(fit.likelihood.signs) <= _MOST_ROWS_SEARCHED
     peaks = []
@@ -93,5 +93,5 @@ def _highest(fit: LogisticFit, starts: list[Floats], directions: Floats) -> Poin
     return max(peaks, key=lambda peak: peak.objective)
 
 
-def _drop(fit: LogisticFit, point: Point) -> float:
+def _drop(fit: LogisticFit, point: LikelihoodPoint) -> float:
     return max(0.0, 2 * (fit.best.objective - point.objective))
