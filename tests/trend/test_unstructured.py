@@ -141,3 +141,15 @@ def test_sparse_small_studies_get_an_answer_or_a_reason(seed):
     else:
         assert 0 < result.tables["totals"].p_value[0] <= 1
         assert "–" not in prose(result).headline.split()
+
+
+def test_an_f_test_stays_defined_where_kenward_and_rogers_moments_fit_no_f():
+    values = simulated(27, 12, 4)
+    values[[0, 1, 2, 3], [1, 2, 3, 3]] = np.nan
+    tables = trend(long(values)).tables
+    test = tables["mixed_tests"].iloc[0]
+    assert tables["mixed_model"].covariance[0] == "unstructured"
+    # Hotelling's test of the eight complete subjects alone would have five error df.
+    assert 1 <= test.error_df < 5
+    assert test.statistic > 0
+    assert 0.05 < test.p_value < 1
