@@ -7,7 +7,7 @@ import numpy as np
 
 from stagewise.analysis.lactate.assays import Assay, last_step, stage_means, with_role
 from stagewise.analysis.lactate.curves import draws
-from stagewise.analysis.lactate.curves.robust import Model, fit_model, sample_sd
+from stagewise.analysis.lactate.curves.robust import RobustModel, fit_model, sample_sd
 from stagewise.analysis.lactate.curves.shapes import CURVES
 from stagewise.analysis.lactate.curves.solving import Curve
 from stagewise.analysis.result import CannotAnswerError
@@ -54,7 +54,7 @@ class Stages:
         return scaled
 
     @cached_property
-    def model(self) -> Model:
+    def model(self) -> RobustModel:
         at_most = [i for i, assay in enumerate(self.fitted) if assay.at_most]
         return fit_model(self.scaled(self.x), self.measured, at_most, self.settings.sample_error)
 

@@ -84,7 +84,7 @@ def _basis(loads: bytes) -> tuple[Floats, Floats]:
 
 
 @dataclass(frozen=True)
-class Model:
+class RobustModel:
     """Arrays run over scale (a pair of noise and departure size), then shape (knee and rate)."""
 
     t: Floats
@@ -127,7 +127,7 @@ class Model:
         return curves
 
 
-def fit_model(t: Floats, y: Floats, at_most: list[int], error: SampleError) -> Model:
+def fit_model(t: Floats, y: Floats, at_most: list[int], error: SampleError) -> RobustModel:
     """`at_most` lists the samples that are only upper limits."""
     model = _condition(t, y, y, error)
     # Two rounds of expectation-maximisation. More would only drift on along a flat likelihood.
@@ -146,7 +146,7 @@ def _mean_below(limit: float, mean: float, sd: float) -> float:
     return mean - sd * math.sqrt(2 / math.pi) * math.exp(-z * z / 2) / math.erfc(-z / math.sqrt(2))
 
 
-def _condition(t: Floats, y: Floats, readings: Floats, error: SampleError) -> Model:
+def _condition(t: Floats, y: Floats, readings: Floats, error: SampleError) -> RobustModel:
     terms, rises, sd = _terms(t), _rises(t), sample_sd(readings, error)
     y = y - LEVEL[0] - TILT[0] * t
     term_sd = np.empty((len(SIZE), len(terms)))
@@ -171,7 +171,7 @@ def _condition(t: Floats, y: Floats, readings: Floats, error: SampleError) -> Mo
     left = probability.sum(axis=1)[:, None] * y - heights @ rises
     mean_terms = np.einsum("skn,sn->k", gain, left)
     mean_terms[:2] += LEVEL[0], TILT[0]
-    return Model(
+    return RobustModel(
         t=t,
         y=y,
         sd=sd,
