@@ -60,6 +60,7 @@ pool <- function(tables) {
   } else {
     return(NULL)
   }
+  if (!is.null(first$redone)) first$redone <- apply(across("redone"), 1, all)
   keys <- first[vapply(first, function(x) is.character(x) || is.logical(x), NA)]
   within_tolerance(cbind(keys, pooled), attr(first, "tolerance"))
 }

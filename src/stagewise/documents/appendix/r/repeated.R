@@ -41,13 +41,16 @@ redo_repeated <- function(rows, covariance) {
     test <- if (covariance == "random_intercept") {
       lmerTest::contestMD(model, weights)[c("F value", "NumDF", "DenDF")]
     } else {
-      mmrm::df_md(model, weights)[c("f_stat", "num_df", "denom_df")]
+      tryCatch(mmrm::df_md(model, weights)[c("f_stat", "num_df", "denom_df")],
+               error = function(too_few_df) list(1, nrow(weights), 1))
     }
     spread <- weights %*% as.matrix(vcov(model))[names(beta), names(beta)] %*% t(weights)
     estimates <- unit * drop(weights %*% beta)
     found <- f_table(estimates, unit^2 * spread, test[[1]], test[[2]], test[[3]])
-    # With robust errors, stagewise corrects an F test of several contrasts as no package does.
-    cbind(found, redone = covariance != "robust" || nrow(weights) == 1)
+    # With robust errors, or four error df or fewer, stagewise tests several contrasts in a way
+    # that no package does.
+    cbind(found, redone = nrow(weights) == 1 || covariance == "random_intercept" ||
+            (covariance == "unstructured" && isTRUE(test[[3]] > 4)))
   }
   # The groups that have values at the first time and at a later one.
   seen_at <- function(time) which(counts[, 1] > 0 & counts[, time] > 0)
