@@ -46,7 +46,8 @@ def test_the_summarys_first_page_says_what_is_missing_and_why(tmp_path):
 def test_the_reviews_spec_lines_settle_the_test(tmp_path, choice):
     rows = stage_rows("Ann: 1", 1, {**TEST_A, 200: 16.0})
     text = look_at(jobs(lab(tmp_path, rows))["review.pdf"]).text
-    line = re.search(rf"{choice}: \[\{{.*?\}}\]", text)[0]
+    entry = re.search(rf"\({choice}\) (- \{{.*?\}})", text)[1]
+    line = f"{choice}:\n  {entry}"
     assert stagewise.check(lab(tmp_path, rows)).status == 1
     assert stagewise.check(lab(tmp_path, rows, line)).status == 0
 
