@@ -5,7 +5,7 @@ import datetime
 import hashlib
 import json
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from stagewise.problems import Place
@@ -14,16 +14,22 @@ STAFF_ONLY = {"staff_only": True}
 """A dataclass field's `metadata`, where no athlete's report can show the field."""
 
 
-def content_hash(*values: object) -> str:
-    """Places are left out: a row added for someone else moves every cell below it."""
-    return hashlib.sha256(json.dumps(values, default=_plain).encode()).hexdigest()
+def content_hash(*values: object, known: Mapping[int, str] | None = None) -> str:
+    """Places are left out: a row added for someone else moves every cell below it.
+
+    `known` has the hashes of parts that recur, by their `id`.
+    """
+    text = json.dumps(values, default=partial(_plain, known or {}), check_circular=False)
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _plain(value: Any) -> object:
+def _plain(known: Mapping[int, str], value: Any) -> object:
+    if id(value) in known:
+        return known[id(value)]
     if isinstance(value, Place):
         return None
-    if dataclasses.is_dataclass(value):
-        return [getattr(value, name) for name in _shown_fields(value.__class__)]
+    if names := _shown_fields(value.__class__):
+        return [getattr(value, name) for name in names]
     if hasattr(value, "model_dump"):
         return value.model_dump()
     if isinstance(value, Mapping):
@@ -37,4 +43,5 @@ def _plain(value: Any) -> object:
 
 @cache
 def _shown_fields(kind: Any) -> list[str]:
-    return [field.name for field in dataclasses.fields(kind) if field.metadata != STAFF_ONLY]
+    fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+    return [field.name for field in fields if field.metadata != STAFF_ONLY]

@@ -1,8 +1,13 @@
-"""Pauses the garbage collector."""
+"""Keeps the garbage collector from walking objects that are all still in use."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+
+def collect_rarely() -> None:
+    """For a process of our own. Imports, results and layout make many objects that last."""
+    gc.set_threshold(100_000, 3, 3)
 
 
 @contextmanager

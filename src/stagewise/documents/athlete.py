@@ -51,7 +51,9 @@ def athlete_jobs(report: AthleteReport, commission: Commission) -> Iterator[Athl
                 athletes[subject].append(Chapter(analysis, settings, records, at, count))
 
     for subject, chapters in athletes.items():
-        digests = {id(r): content_hash(r) for chapter in chapters for r in chapter.records}
+        own = [record for chapter in chapters for record in chapter.records]
+        results = {id(record.result): content_hash(record.result) for record in own}
+        digests = {id(record): content_hash(record, known=results) for record in own}
         for path, shown in _reports(subject, chapters, report, len(analyses) > 1):
             path = f"{commission.name}/{path}.pdf"
             source = partial(athlete_source, look, report.hide, shown)

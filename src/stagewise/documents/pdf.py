@@ -58,14 +58,10 @@ class Source:
 
 
 def warm_up() -> None:
-    """Imports the libraries, and spares the garbage collector from walking them again.
-
-    Layout makes many objects that live to its end, so collections are also made rarer.
-    """
+    """Imports the libraries, and spares the garbage collector from walking them again."""
     with contextlib.suppress(DocumentError):
         _weasyprint()
     gc.freeze()
-    gc.set_threshold(50_000, 3, 3)
 
 
 def lay_out(source: Source) -> Any:

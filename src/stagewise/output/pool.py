@@ -4,7 +4,6 @@
 caller's script again unless that has a `__main__` guard.
 """
 
-import math
 import os
 import pickle
 import subprocess
@@ -24,8 +23,8 @@ Rendered = Mapping[str, bytes] | str
 ONE_BLAS_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
-# Starting a worker costs about as much as this many athletes' reports.
-_REPORTS_WORTH_A_WORKER = 4
+# Starting a worker costs about as much as this many athletes' reports, or study-wide documents.
+_REPORTS_WORTH_A_WORKER, _DOCUMENTS_WORTH_A_WORKER = 8, 2
 
 
 def render_all(
@@ -34,8 +33,11 @@ def render_all(
     """Each job's outcome as it arrives. `workers` defaults to the number of cores."""
     if not jobs:
         return
-    worth = sum(1 if job.subject is None else 1 / _REPORTS_WORTH_A_WORKER for job in jobs)
-    count = workers or min(cores(), math.ceil(worth))
+    worth = sum(
+        1 / (_DOCUMENTS_WORTH_A_WORKER if job.subject is None else _REPORTS_WORTH_A_WORKER)
+        for job in jobs
+    )
+    count = workers or min(cores(), max(1, round(worth)))
     everyone = [_Worker() for _ in range(min(count, len(jobs)))]
     idle: SimpleQueue[_Worker] = SimpleQueue()
     for worker in everyone:

@@ -13,6 +13,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import BinaryIO
 
+from stagewise.data.collector import collect_rarely
 from stagewise.documents.job import why_it_failed
 
 # A long document leaves over 100 MB of garbage. After a short one, collecting does not pay.
@@ -28,6 +29,7 @@ def serve(scratch: str) -> None:
     waiting: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, waiting, scratch), daemon=True).start()
 
+    collect_rarely()
     from stagewise.documents.pdf import warm_up
 
     warm_up()
