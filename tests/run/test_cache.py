@@ -1,6 +1,7 @@
 """What is reused gives the bytes of a fresh build, and nothing depends on having it."""
 
 import zipfile
+import zlib
 
 import pytest
 from pypdf import PdfReader
@@ -64,7 +65,7 @@ def test_a_reused_finding_names_the_cell_where_it_stands_now(spec, evaluated):
     )
 
 
-@pytest.mark.parametrize("damage", ["cut", "flipped", "not json", "another class"])
+@pytest.mark.parametrize("damage", ["cut", "flipped", "not packed", "not json", "another class"])
 def test_a_damaged_cache_costs_only_time(spec, damage):
     stagewise.build(spec)
     cache = spec.parent / "reports/.stagewise/tests.cache"
@@ -76,7 +77,8 @@ def test_a_damaged_cache_costs_only_time(spec, damage):
             keys = archive.namelist()
         with zipfile.ZipFile(cache, "w") as archive:
             for key in keys:
-                archive.writestr(key, "?" if damage == "not json" else '{"class": "sys exit"}')
+                text = b'{"class": "sys exit"}' if damage == "another class" else b"?"
+                archive.writestr(key, text if damage == "not packed" else zlib.compress(text))
     edit(spec.parent / "tests/Bob-1.csv", "3.8", "3.9")
     assert stagewise.build(spec).status == 0
     stagewise.build(spec, out=spec.parent / "fresh")

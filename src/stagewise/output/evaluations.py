@@ -1,5 +1,6 @@
 """Evaluates only the tests that are new or changed, and many of them on all cores."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -39,7 +40,7 @@ class Evaluations:
 
         def result(key: str | None, test: StepTest) -> TestResult:
             if key and (content := self.cache.get(key)):
-                with suppress(ValueError, LookupError, TypeError, RecursionError):
+                with suppress(ValueError, LookupError, TypeError, RecursionError, zlib.error):
                     return restored(content, test)
             return evaluate(test, settings, levels)
 

@@ -1,4 +1,4 @@
-"""A test's result as JSON and back.
+"""A test's result as compressed JSON, and back.
 
 The test itself, its samples and their places are stored as references. A stored result therefore
 still names the right cells after the rows have moved, and holds no name or comment.
@@ -8,6 +8,7 @@ import base64
 import dataclasses
 import json
 import sys
+import zlib
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -17,6 +18,9 @@ import numpy as np
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.data.steptests.recorded import StepTest
 from stagewise.problems import Place
+
+# Fifty times a usual result. A damaged cache could otherwise unpack to any size.
+_MOST_BYTES = 1_000_000
 
 
 def stored(result: TestResult, test: StepTest) -> bytes:
@@ -43,7 +47,7 @@ def stored(result: TestResult, test: StepTest) -> bytes:
             return {"changed": plain(changed)}
         return {"class": f"{kind.__module__} {kind.__name__}", "fields": plain((*fields.values(),))}
 
-    return json.dumps(plain(result), separators=(",", ":")).encode()
+    return zlib.compress(json.dumps(plain(result), separators=(",", ":")).encode(), 1)
 
 
 def restored(content: bytes, test: StepTest) -> TestResult:
@@ -60,7 +64,9 @@ def restored(content: bytes, test: StepTest) -> TestResult:
             return np.frombuffer(base64.b64decode(node["floats"]), "<f8")
         return dataclasses.replace(test, **node["changed"])
 
-    result: TestResult = json.loads(content, object_hook=rebuilt)
+    result: TestResult = json.loads(
+        zlib.decompressobj().decompress(content, _MOST_BYTES), object_hook=rebuilt
+    )
     return result
 
 
@@ -72,7 +78,10 @@ def parts_of(test: StepTest) -> list[object]:
 
 
 def _tuples(values: list[Any]) -> tuple[Any, ...]:
-    return tuple([_tuples(value) if type(value) is list else value for value in values])
+    """Every test has the same few words, such as its methods' names, so they are kept once."""
+    return tuple(
+        [_tuples(v) if type(v) is list else sys.intern(v) if type(v) is str else v for v in values]
+    )
 
 
 @cache

@@ -1,7 +1,8 @@
 """A lactate analysis's tidy tables. A `reason` is a Finding until the export words it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import zip_longest
+from itertools import repeat, zip_longest
+from math import nan
 from typing import Any
 
 import pandas as pd
@@ -18,12 +19,14 @@ Row = dict[str, Any]
 
 def record_tables(records: Sequence[Record], settings: LactateSettings) -> dict[str, pd.DataFrame]:
     def table(rows_of: Callable[[Record], Iterable[Row]], columns: str) -> pd.DataFrame:
+        names = list(dict.fromkeys(columns.split()))
+        # A dict for each row would take several times the memory of the table.
         rows = [
-            {"subject": record.result.test.subject, "test": record.result.test.test, **row}
+            (record.result.test.subject, record.result.test.test, *map(row.get, names, repeat(nan)))
             for record in records
             for row in rows_of(record)
         ]
-        return pd.DataFrame(rows, columns=["subject", "test", *dict.fromkeys(columns.split())])
+        return pd.DataFrame(rows, columns=["subject", "test", *names])
 
     unit = settings.unit
     spans = " ".join(f"{key}_from {key}_to" for key in ("intensity", *measures_in("zones")))

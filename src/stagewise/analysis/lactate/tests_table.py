@@ -111,8 +111,11 @@ def exported_tests(
 
 
 def _input_column(name: str, own_name: str, results: Sequence[TestResult]) -> Column:
-    cells = [result.test.columns.get(name, (None, result.test.place)) for result in results]
-    return Column(own_name, [value for value, _ in cells], lambda row: cells[row][1])
+    def cell(row: int) -> tuple[Value, Place]:
+        test = results[row].test
+        return test.columns.get(name, (None, test.place))
+
+    return Column(own_name, [cell(row)[0] for row in range(len(results))], lambda row: cell(row)[1])
 
 
 def _typed(column: Column) -> Floats | list[str | None]:

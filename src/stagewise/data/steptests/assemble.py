@@ -4,20 +4,20 @@ import datetime
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from typing import Any
 
 from stagewise.data import limits
 from stagewise.data.cells import (
     Absent,
     CellError,
-    Fault,
     Value,
     as_number,
     as_text,
     is_missing,
     looks_numeric,
 )
+from stagewise.data.constant_columns import ConstantColumns
 from stagewise.data.dates import as_date, day_key, time_of_day
 from stagewise.data.doubts import Cause, Doubt
 from stagewise.data.steptests import protocols, series
@@ -304,39 +304,17 @@ class OneTest:
             return text.strip()
         return "\n".join(filter(None, labels)) or None
 
-    def _constant_columns(self, subject: str, label: str) -> dict[str, tuple[Value, Place]]:
-        own = {self.per_test["subject"].name: subject}
-        if self.settings.test:
-            own[self.per_test["test"].name] = label
-        constant = {
-            name: (own[name], column.place(self.rows[0])) if name in own else self._constant(column)
-            for name, column in self.table.columns.items()
-        }
+    def _constant_columns(self, subject: str, label: str) -> ConstantColumns:
+        given: dict[str, tuple[Value, Place]] = {}
         # The spec may spell these two headings in its own way.
-        constant[self.settings.subject] = constant[self.per_test["subject"].name]
-        if self.settings.test:
-            constant[self.settings.test] = constant[self.per_test["test"].name]
-        return constant
-
-    def _constant(self, column: Column) -> tuple[Value, Place]:
-        values, label_key = column.values, self.reader.label_key
-        first, value, wanted = self.rows[0], None, None
-        for row in self.rows:
-            if values[row] == value or (key := label_key(values[row])) is None:
-                continue
-            if wanted is None:
-                first, value, wanted = row, values[row], key
-            elif key != wanted:
-                return _varies(column.name), column.place(first)
-        return value, column.place(first)
-
-
-@cache
-def _varies(name: str) -> Fault:
-    return Fault(
-        f"'{name}' has several values within this test. Only a column with one value for each "
-        "test can be used here."
-    )
+        for key, spelt, value in [
+            ("subject", self.settings.subject, subject),
+            ("test", self.settings.test, label),
+        ]:
+            if spelt:
+                column = self.per_test[key]
+                given[column.name] = given[spelt] = value, column.place(self.rows[0])
+        return ConstantColumns(self.table.columns, self.rows, self.reader.label_key, given)
 
 
 def _as_mass(value: Value) -> float | None:
