@@ -13,6 +13,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.ft2font import LoadFlags
 from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
 from matplotlib.text import Text
@@ -23,11 +24,11 @@ from stagewise.figures.canvas import FONT, FONT_FILES, FileKind, Label, Mark, Sh
 from stagewise.figures.svg import slim
 
 _MM_PER_INCH = 25.4
+_LEFT_OF_ANCHOR = {"left": 0, "center": 0.5, "right": 1}
 # Whatever a user's own matplotlibrc says.
 _STYLE: dict[Any, Any] = {
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
-    "figure.frameon": True,
     "path.simplify": True,
     "path.simplify_threshold": 1 / 9,
     "path.sketch": None,
@@ -54,7 +55,7 @@ def render(marks: Sequence[Mark], size: tuple[float, float], kind: FileKind, dpi
         # An SVG's letters are drawn later, by Pango, which falls back on other fonts.
         warnings.filterwarnings("ignore" if kind == "svg" else "error", r"Glyph \d+")
         inches = size[0] / _MM_PER_INCH, size[1] / _MM_PER_INCH
-        figure = Figure(inches)
+        figure = Figure(inches, frameon=kind != "svg")
         figure.add_artist(_Marks(marks, is_svg=kind == "svg"))
         file = io.BytesIO()
         figure.savefig(file, format=kind, dpi=dpi, metadata=_NO_CLOCK[kind], facecolor="white")
@@ -84,8 +85,13 @@ class _Marks(Artist):
         text.set_position((label.x, label.y))
         text.set_horizontalalignment(label.ha)
         if self._is_svg and "\n" not in label.text:
-            # An SVG's reader aligns a single line, so matplotlib need not measure it.
-            x, y = mm.transform((label.x, label.y))
+            # WeasyPrint makes a group of each label that it aligns, which doubles the label's cost.
+            advances = [_advance(letter, label.weight, label.style) for letter in label.text]
+            if all(advances):
+                width = sum(advances) * label.size * _MM_PER_INCH / 72
+                text.set_x(label.x - width * _LEFT_OF_ANCHOR[label.ha])
+                text.set_horizontalalignment("left")
+            x, y = mm.transform(text.get_position())
             pen = renderer.new_gc()
             pen.set_foreground(label.colour)
             down = renderer.get_canvas_width_height()[1] - y
@@ -129,6 +135,16 @@ def text_size(text: str, size: float, weight: int, style: str = "normal") -> tup
         warnings.filterwarnings("ignore", r"Glyph \d+")
         points = text_to_path.get_text_width_height_descent(text, _font(size, weight, style), False)
     return tuple(float(length) * _MM_PER_INCH / 72 for length in points)
+
+
+@cache
+def _advance(letter: str, weight: int, style: str) -> float:
+    """In ems, as WeasyPrint sets an SVG's letters: one by one. 0 where the font lacks it."""
+    font = font_manager.get_font(font_manager.findfont(_font(100, weight, style)))
+    font.set_size(100, 72)
+    if not font.get_char_index(ord(letter)):
+        return 0
+    return font.load_char(ord(letter), LoadFlags.NO_HINTING).linearHoriAdvance / 65536 / 100
 
 
 @cache
