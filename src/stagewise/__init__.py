@@ -1,6 +1,6 @@
 """Lactate thresholds, study statistics and PDF reports from a lab's own spreadsheets."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Not lazily: a later first import of the module `build` would replace the function of that name.
 from stagewise.build import build, check
