@@ -207,11 +207,3 @@ reports: {{athletes: {{kind: athlete}}}}
         stages = [row["athlete"] for row in csv.DictReader(file) if row["sport"] == sport]
     for athlete in sorted(sorted(set(stages)), key=stages.count)[-2:]:
         assert len(look_at(made[f"athletes/{athlete}.pdf"]).pages) == 3
-
-
-@pytest.mark.parametrize(("label", "is_ruled"), [("spring", True), ("W" * 14, False)])
-def test_a_name_too_wide_for_its_tab_stop_gets_a_real_table(tmp_path, label, is_ruled):
-    rows = stage_rows("Ann", label, TEST_A) + stage_rows("Ann", "now", TEST_A, 1.1)
-    html = jobs(lab(tmp_path, rows, f"order: [{label}, now]"))["athletes/Ann.pdf"].source().html
-    assert (f"{label}&#9;190&#9;146&#9;268" in html) == is_ruled
-    assert (f">{label}</td><td>190</td>" in html) != is_ruled

@@ -14,7 +14,6 @@ from stagewise.analysis.lactate.results import TestResult
 from stagewise.documents.gas import gas_page
 from stagewise.documents.page import Look, Page
 from stagewise.documents.pdf import Attachment, Source
-from stagewise.documents.ruled import ruled
 from stagewise.figures.colours import zone_colours
 from stagewise.figures.lactate.athlete import curve_plot
 from stagewise.figures.lactate.history import history_plots
@@ -134,9 +133,7 @@ def _context(
     over_time = history_plots(usable, chapter.count, loads) if has_history else []
     if not room:
         over_time = [replace(plot, height=0.8 * plot.height) for plot in over_time]
-    history = context["history"]
     return context | {
-        "ruled": {"stages": stages and ruled(stages), "tests": history and ruled(history.tests)},
         "curve": has_samples and page.picture(curve),
         "history_figures": [page.picture(plot) for plot in over_time],
     }
