@@ -8,10 +8,13 @@ import pytest
 from lab_files import LACTATES, LOADS, LONG, STAGES, data_set, long_rows, save, spec_from, spec_text
 from layouts.drafts import checked, loads, readings, samples
 
+import stagewise
+
 HEAD = ["id", "load", "lactate"]
 FORM = [["Name", "Ann"], [], ["load", "lactate"], *long_rows()]
 FIELDS = "heading: lactate, fields: {id: Name}"
 WIDE = 'subject: id, lactate: "lac.{intensity}"'
+TABLE = [HEAD, *long_rows("Ann")]
 OTHER = [1.2, 1.3, 1.9, 3.6, 7.1]
 
 
@@ -217,3 +220,18 @@ def test_picking_rows_of_a_large_file_keeps_their_cells(tmp_path, steps):
     table = table_of(path, "where: {gene: [g500, G50]}" + steps)
     column = table.columns["G500" if steps else "P2"]
     assert (column.numbers()[1], column.place(1).cell, table.row_count) == (500.5, "C502", 2)
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        {"Data": TABLE, "Notes": [["Calibration", "Lactate"], [1, 12], [2, 12.1], [3, 11.9]]},
+        {"Data": TABLE, "QC": [["Run", "Lactate"], [1, 2.1], [2, 12.1], [3, 1.9]]},
+        {"Test": FORM, "Norms": [["Zone", "From"], [1, 0.8], [2, 1.5], [3, 2.5], [4, 4.2]]},
+        {"Test": [*FORM, [], ["Training zones"], [], [150, 1.2], [200, 2], [245, 4]]},
+    ],
+)
+def test_calibrations_and_zones_are_no_samples(tmp_path, sheets):
+    save(tmp_path / "t.xlsx", sheets)
+    spec = spec_text("t.xlsx", LONG, FIELDS if "Test" in sheets else "")
+    assert stagewise.check(save(tmp_path / "s.yaml", spec)).status == 0

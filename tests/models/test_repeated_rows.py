@@ -144,3 +144,12 @@ def test_odds_allow_for_subjects_and_the_sentence_quotes_the_table():
 def test_separated_subjects_get_a_reason_and_no_interval():
     data = WEEKS.assign(y=(WEEKS.x > 0.3).astype(int))
     assert "only one outcome occurs" in refusal("logistic", data, **ODDS, subject="Code")
+
+
+def test_ids_with_a_visit_after_them_are_the_same_people():
+    rows = WEEKS[["x", "z"]].assign(
+        sample=WEEKS.Code + "_" + WEEKS.groupby("Code").cumcount().astype(str)
+    )
+    assert "a column of their own" in refusal("polynomial", rows, **LINE)
+    by_site = rows.assign(sample=[f"{'AB'[n % 2]}_{n}" for n in range(len(rows))])
+    assert analysed("polynomial", by_site, **LINE).tables

@@ -191,3 +191,8 @@ def test_a_row_of_deviations_goes_with_the_means_above_it(csv):
 def test_no_athlete_of_many_squads_is_taken_for_a_mean_or_a_copy(csv):
     for seed in range(60):
         assert not held(csv([WIDE_HEAD, *squad(seed, 3 + seed)], f"{WIDE}, group: group"))
+
+
+def test_names_under_the_heading_athlete_count_and_further_codes_do_not(csv):
+    assert set(held(csv(twice("Ann Berg", "Bo Lind", "Athlete"), DATED)).values()) == {"two_people"}
+    assert "two_people" not in held(csv(twice("T1", "T2", "Code"), DATED)).values()

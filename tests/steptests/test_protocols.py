@@ -232,3 +232,23 @@ def test_paces_from_the_protocol_in_a_wide_table(tmp_path):
 def test_loads_are_no_stage_numbers(one):
     with pytest.raises(InputError, match="'100' is no stage number"):
         one(f"{STEPS}, intensity: load")
+
+
+@pytest.mark.parametrize(
+    ("column", "expected"),
+    [
+        ({"stage": [1, 2, 4, 5, 6]}, [120, 150, 210, 240, 270]),
+        ({"sample": [0, 1, 2, 3, 4]}, [120, 150, 180, 210]),
+        ({"sample": [311, 312, 313, 314, 315]}, [120, 150, 180, 210, 240]),
+    ],
+)
+def test_stated_loads_go_by_stage_numbers_that_the_spec_does_not_name(one, column, expected):
+    test = one("subject: id, lactate: lactate, loads: {start: 120, step: 30}", load=None, **column)
+    assert [s.intensity for s in test.samples if s.role == "stage"] == expected
+
+
+@pytest.mark.parametrize(
+    ("load", "lactate", "is_held"), [(262, 4.0, True), (300, 4.0, False), (262, 4.3, False)]
+)
+def test_a_last_row_at_4_mmol_after_an_odd_step_may_be_a_result(one, load, lactate, is_held):
+    assert one(LONG, load=[*LOADS[:4], load], lactate=[*LACTATES[:4], lactate]).is_held == is_held

@@ -72,7 +72,7 @@ _MEANINGS = {
     "|født|fødselsdato|född|födelsedatum|geboortedatum|(date de )?naissance"
     "|(fecha de )?nacimiento|(data di )?nascita",
     "date": f"(({_VISIT}) ?)?({_DATE})|({_DATE}) ((of|du|de|de la|del|della) )?({_VISIT}|time)"
-    "|datetime|timestamp|testtag|testdag",
+    "|datetime|timestamp|testtag|testdag|tested( on)?|getestet am",
     "day": "day|tag|dag|jour|día|giorno",
     "email": "e ?mail( ?ad+res+e?)?|mail|e ?post|courriel|correo( electrónico)?",
     "sport": "|".join(SPORT_HEADINGS),

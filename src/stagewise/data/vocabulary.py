@@ -104,6 +104,11 @@ RESULT_NAME = re.compile(
     r"|(zone?|zona|sone|bereich|ga|rekom|fatmax|methode?|metode)(\W.*|\d.*)?"
     r"|(maximal|maximum|aerob|anaerob).*|\d([.,]\d)? ?mm(ol.*)?"
 )
+ZONES_TITLE = re.compile(r".*(zone[ns]?|zonas|zoner|soner|bereiche)\W*")
+CALIBRATION = re.compile(
+    r"[ck]alib|[ée]talonn|taratura|\bqc\b|quality control|qualitätskontroll|kvalitetskontroll"
+    r"|(la[ck]tate?|control|kontroll) ?(standard|solution|lösung)"
+)
 
 UNIT_HEADINGS = _words("unit|units|einheit|enhet|enhed|eenheid|unité|unidad|unità")
 SPORT_HEADINGS = _words(

@@ -9,7 +9,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
@@ -39,6 +39,7 @@ _TIME_WORDS = (
 )
 _TIME_LABEL = re.compile(r"pre|post|before|after|baseline|retest|vorher|nachher|før|etter", re.I)
 _CODE = re.compile(r"\D{1,12}\d+")
+_WITH_VISIT = re.compile(rf"(.*[^\W\d].*)[-_](?:[tv]?\d|{_TIME_LABEL.pattern})", re.I)
 
 
 def require_independent(rows: Rows, settings: Model, used: Sequence[Column]) -> None:
@@ -50,11 +51,13 @@ def require_independent(rows: Rows, settings: Model, used: Sequence[Column]) -> 
     names = [column.name for column in used]
     suspects = [
         (strength, column)
-        for column in seen.values()
-        if column.name not in names and (strength := _strength(column, list(seen.values()), names))
+        for column in (_without_visit(each) for each in seen.values() if each.name not in names)
+        if (strength := _strength(column, list(seen.values()), names))
     ]
     if suspects:
         _, ids = max(suspects, key=lambda suspect: (suspect[0], len(suspect[1].sizes)))
+        if ids is not seen[ids.name]:
+            raise CannotAnswerError("ids_hold_visits", column=ids.name)
         raise CannotAnswerError("rows_look_repeated", column=ids.name)
 
 
@@ -142,6 +145,19 @@ class _Seen:
         )
 
 
+def _without_visit(ids: _Seen) -> _Seen:
+    """Rows named R07_1, R07_2 and so on all differ, and are yet one person's."""
+    stems = {}
+    for label in ids.labels if len(ids.labels) == len(ids.rows) else ():
+        if not (match := _WITH_VISIT.fullmatch(label)):
+            return ids
+        stems[label] = match[1]
+    if len(set(stems.values())) < _MANY_PEOPLE:
+        return ids
+    values = [stems.get(as_text(value)) for value in ids.column.values]
+    return _Seen(replace(ids.column, values=values), ids.rows)
+
+
 def _strength(ids: _Seen, columns: Sequence[_Seen], used: Sequence[str]) -> int:
     """How surely this is a column of repeated ids: 0 for not at all."""
     count, rows = len(ids.sizes), int(ids.sizes.sum())
@@ -154,7 +170,7 @@ def _strength(ids: _Seen, columns: Sequence[_Seen], used: Sequence[str]) -> int:
         return 0
     if ids.is_time or rows < 0.8 * len(ids.rows) or count < 3:
         return 0
-    others = [column for column in columns if column is not ids]
+    others = [column for column in columns if column.name != ids.name]
     for occasion, by_chance in _crossed_with(ids, others):
         # The more columns are tried, the more surely one of them fits by luck.
         unlikely = by_chance > 4 + 2 * math.log(len(others))

@@ -9,7 +9,7 @@ from stagewise.data.cells import CellError, Value, as_quantity, as_text, fold, i
 from stagewise.data.files.header import is_reading, is_word
 from stagewise.data.files.sheet import Sheet, Spot
 from stagewise.data.meanings import families, meaning_of, stage_meaning
-from stagewise.data.vocabulary import RESULT_NAME, sample_class
+from stagewise.data.vocabulary import CALIBRATION, RESULT_NAME, ZONES_TITLE, sample_class
 
 _LACTATES = 0.2, 30
 _FEWEST = 3
@@ -123,6 +123,17 @@ def _heads_results(sheet: Sheet, row: int, column: int) -> bool:
     return names_result(sheet.at(row, corner)) or names_result(sheet.at(row - 1, corner))
 
 
+def _is_calibration(sheet: Sheet, block: Block) -> bool:
+    words = map(as_text, [sheet.name, *sheet.filled(block.heading[0]).values()])
+    return bool(CALIBRATION.search(fold(" ".join(words)))) and not is_lactate_curve(block.values)
+
+
+def is_under_zones_title(sheet: Sheet, row: int) -> bool:
+    above = (list(sheet.filled(up).values()) for up in range(row - 1, max(-1, row - 4), -1))
+    cells = next(filter(None, above), [])
+    return len(cells) == 1 and bool(ZONES_TITLE.fullmatch(fold(as_text(cells[0]))))
+
+
 def lactate_blocks(sheet: Sheet) -> Iterator[Block]:
     """The series of samples that a heading or a label calls lactate."""
     for row, cells in sheet.top_rows.items():
@@ -137,7 +148,7 @@ def lactate_blocks(sheet: Sheet) -> Iterator[Block]:
             ):
                 lines = [_line(sheet, (row, column), *way) for way in [(0, 1), (1, 0)]]
                 block = max(lines, key=lambda line: len(line.values))
-                if not block.values or block.is_calculated:
+                if not block.values or block.is_calculated or _is_calibration(sheet, block):
                     continue
                 is_series = len(block.values) >= _FEWEST and not lists_results(sheet, block)
                 if is_series or meaning == "rest" or recovery_is_near(sheet, block):
@@ -161,7 +172,8 @@ def curves(sheet: Sheet) -> Iterator[Block]:
     for row, cells in sheet.top_rows.items():
         for column, value in cells.items():
             if not is_missing(value) and not meaning_of(as_text(value)):
-                ways = [(1, 0), (0, 1)] if is_word(value) else []
+                is_label = is_word(value) and not _heads_results(sheet, row, column)
+                ways = [(1, 0), (0, 1)] if is_label else []
                 for block in (_line(sheet, (row, column), *way) for way in ways):
                     if is_lactate_curve(block.values) and not block.is_calculated:
                         yield block

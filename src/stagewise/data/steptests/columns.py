@@ -11,11 +11,12 @@ from stagewise.data.cells import (
     as_number,
     as_text,
     fold,
+    is_missing,
     looks_numeric,
     natural_key,
     split_number,
 )
-from stagewise.data.meanings import is_load, meaning_of
+from stagewise.data.meanings import is_load, meaning_of, says
 from stagewise.data.steptests.patterns import FIELD, Slot, recovery_columns, wide_slots
 from stagewise.data.steptests.tidying import tidied
 from stagewise.data.table import Column, Table
@@ -41,6 +42,8 @@ _CHANGE_THRESHOLDS = (
     *("loads:start", "loads:step"),
 )
 _PERSONAL = ("name", "first_name", "last_name", "birth_date")
+_SAMPLE_WORDS = "sample|probe|prøve|prov|monster|échantillon|muestra|campione"
+_MOST_STAGES = 20
 
 
 @dataclass
@@ -106,6 +109,8 @@ def find_columns(table: Table, settings: Layout, problems: Problems) -> StepColu
         found.slots = wide_slots(table, per_sample, settings, problems)
     else:
         found.slots = [_named(table, per_sample, settings, problems)]
+        if settings.loads and not settings.intensity and (numbers := _stage_numbers(table, found)):
+            found.slots[0]["intensity"] = numbers
         if not settings.role and (classes := _column_of_classes(table, found)):
             found.slots[0]["role"] = classes
             message = (
@@ -141,8 +146,33 @@ def find_columns(table: Table, settings: Layout, problems: Problems) -> StepColu
 def _personal(table: Table, found: StepColumns) -> list[tuple[str, Column]]:
     named = {key: found.per_test[key] for key in _PERSONAL if key in found.per_test}
     read = found.names
-    others = [(meaning_of(c.name) or "", c) for c in table.columns.values() if c.name not in read]
+    others = [(_personal_kind(c), c) for c in table.columns.values() if c.name not in read]
     return [*named.items(), *((k, c) for k, c in others if k in _PERSONAL and k not in named)]
+
+
+def _personal_kind(column: Column) -> str:
+    """Beside a column of ids, one headed "Athlete" may hold the names."""
+    meaning = meaning_of(column.name) or ""
+    if meaning == "subject" and not re.search(r"\d", "".join(map(as_text, set(column.values)))):
+        return "name"
+    return meaning
+
+
+def _stage_numbers(table: Table, found: StepColumns) -> Column | None:
+    """Counting the rows instead would shift the loads after a resting or a missing sample."""
+    keys = [found.per_test[key].values for key in ("subject", "test") if key in found.per_test]
+    tests = len(set(zip(*keys, strict=True)))
+    for column in table.columns.values():
+        is_headed = meaning_of(column.name) == "role" or says(column.name, _SAMPLE_WORDS)
+        if is_headed and column.name not in found.names:
+            texts = [as_text(value) for value in column.values if not is_missing(value)]
+            are_numbers = all(text.isdigit() or sample_class(text) for text in texts)
+            # A number that runs on from test to test, or through a sensor's log, is no stage's.
+            starts = texts.count("1")
+            is_few = len(texts) <= _MOST_STAGES * tests
+            if are_numbers and is_few and tests < 2 * starts <= 2 * tests:
+                return column
+    return None
 
 
 def as_stated_load(value: Value, settings: Layout) -> float | None:

@@ -39,6 +39,9 @@ def without_afterthoughts(recorded: list[Recorded], doubts: list[Doubt]) -> list
     """Sorts out the rows around a test's rising stages: a cool-down, a late stage or a result."""
     loads = [r.load for r in recorded if r.sample.role == "stage"]
     if loads == sorted(loads):
+        top = [r for r in recorded[-12:] if r.sample.role == "stage" and r.sample.has_values][-4:]
+        if len(top) == 4 and _is_extrapolated(top):
+            doubts.append(_may_be_result(top[-1]))
         return recorded
     stages = [r for r in recorded if r.sample.role == "stage" and r.sample.has_values]
     falls = [at for at, (a, b) in enumerate(pairwise(stages), 1) if b.load < a.load]
@@ -57,19 +60,30 @@ def without_afterthoughts(recorded: list[Recorded], doubts: list[Doubt]) -> list
     kept = [found for found in stages if id(found) not in cooling]
     for found in before + after:
         if id(found) not in cooling and not _is_stage(found, kept, measured):
-            message = (
-                "This row stands outside the test's rising loads, and is none of their steps. If "
-                "it is a result, remove it or `exclude` its load. If it is a stage, "
-                "`accept` the test."
-            )
-            problem = Problem(found.sample.intensity_place, message)
-            doubts.append(Doubt("doubtful_stage", problem, unless_left_out=(found.sample.place,)))
+            doubts.append(_may_be_result(found))
     return [
         r.changed(role="recovery", intensity=None, intensity_place=None, cool_down=r.load)
         if id(r) in cooling
         else r
         for r in recorded
     ]
+
+
+def _is_extrapolated(top: list[Recorded]) -> bool:
+    """A last row at just the level of LT2, and out of step with the even loads before it."""
+    if top[-1].sample.lactate != _THRESHOLD_LEVELS[-1] or top[-1].row == top[-2].row:
+        return False
+    first, second, last = (round(b.load - a.load, 6) for a, b in pairwise(top))
+    return first == second and last not in (0, second, second / 2)
+
+
+def _may_be_result(found: Recorded) -> Doubt:
+    message = (
+        "This row's load is none of the test's steps. If it is a result, remove it or `exclude` "
+        "its load. If it is a stage, `accept` the test."
+    )
+    problem = Problem(found.sample.intensity_place, message)
+    return Doubt("doubtful_stage", problem, unless_left_out=(found.sample.place,))
 
 
 def _starts_again(after: list[Recorded], rising: list[Recorded]) -> bool:

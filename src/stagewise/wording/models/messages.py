@@ -23,6 +23,11 @@ MESSAGES = {
         "The value {value} of {column} lies far beyond all others, and weighs heavily in this "
         "result. Correct it or, if it is right, add `checked: [{typed}]`."
     ),
+    "ids_hold_visits": translatable(
+        "The values of the column {column} look like a person's id with a visit after it. Give the "
+        "ids a column of their own and name it as `subject` or, if each row is a separate case, "
+        "add `independent: true`."
+    ),
     "rows_look_repeated": translatable(
         "The rows look like repeated measurements: values of the column {column} recur as people's "
         "ids would. Taken as independent, they would overstate the evidence. Add "
