@@ -1,5 +1,6 @@
 """Keeps the garbage collector from walking objects that are all still in use."""
 
+import atexit
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,8 @@ from contextlib import contextmanager
 def collect_rarely() -> None:
     """For a process of our own. Imports, results and layout make many objects that last."""
     gc.set_threshold(100_000, 3, 3)
+    # Or Python would walk them all once more on its way out.
+    atexit.register(gc.freeze)
 
 
 @contextmanager
