@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import chain
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.lactate.methods.registry import canonical
@@ -66,7 +67,9 @@ def _prepare(path: str, report: ReviewReport, commission: Commission) -> Pieced:
     }
     # A lab's own templates may lay the pages out in any way, so such a review is made whole.
     restyled = any(file.endswith((".html", ".css")) for file in look.assets.own)
-    first, *later = _batches(shown, whole=restyled or len(shown) <= 3 * _TESTS_IN_A_PIECE)
+    first, *later = _batches(shown)
+    if restyled or len(shown) <= 3 * _TESTS_IN_A_PIECE:
+        first, later = list(chain(first, *later)), []
     source = partial(_source, look, methods, loads)
     pieces = {}
     for batch in later:
@@ -76,14 +79,17 @@ def _prepare(path: str, report: ReviewReport, commission: Commission) -> Pieced:
     return Pieced(path, partial(source, "review.html", overview, first), pieces)
 
 
-def _batches(shown: Sequence[TestResult], *, whole: bool) -> list[list[TestResult]]:
+def _batches(shown: Sequence[TestResult]) -> list[list[TestResult]]:
     """Held tests come first. They leave gaps, so that settling one moves no other test."""
-    batches: dict[int, list[TestResult]] = defaultdict(list, {0: []})
-    for place, each in enumerate(shown):
-        number = 0 if whole else max(0, 1 + (place - _TESTS_IN_THE_FRONT) // _TESTS_IN_A_PIECE)
-        batches[0 if each.status == "review" else number].append(each)
-    batches[0].sort(key=lambda each: each.status != "review")
-    return list(batches.values())
+
+    def cut(tests: Sequence[TestResult]) -> list[Sequence[TestResult]]:
+        starts = range(_TESTS_IN_THE_FRONT, len(tests), _TESTS_IN_A_PIECE)
+        return [tests[:_TESTS_IN_THE_FRONT], *(tests[n : n + _TESTS_IN_A_PIECE] for n in starts)]
+
+    held = [list(batch) for batch in cut([each for each in shown if each.status == "review"])]
+    others = [[each for each in batch if each.status != "review"] for batch in cut(shown)]
+    held[-1] += others.pop(0)
+    return [*held, *filter(None, others)]
 
 
 def _source(
