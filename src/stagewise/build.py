@@ -122,11 +122,6 @@ def analyse(spec: str | PathLike[str], earlier: Analysed | None = None) -> Analy
     return _analyse(settings, root, assets, _begin(settings, inputs), evaluated, None)
 
 
-def input_paths(spec: str | PathLike[str]) -> list[Path]:
-    """The spec, its data files and the lab's assets."""
-    return _gather(spec, None)[-1]
-
-
 def _gather(
     path: str | PathLike[str], out: str | PathLike[str] | None
 ) -> tuple[Spec, Path, Assets, list[Path]]:

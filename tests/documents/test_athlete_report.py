@@ -6,7 +6,7 @@ from pages import TEST_A, jobs, lab, look_at, stage_rows
 from pypdf import PdfReader
 from support import reference, write_files
 
-from stagewise.documents.job import DocumentError
+from stagewise.problems import DocumentError
 
 FIRST = stage_rows("Ann", 1, TEST_A)
 HELD = {**TEST_A, 200: 16.0}

@@ -6,9 +6,8 @@ from pages import TEST_A, jobs, lab, look_at, stage_rows
 from PIL import Image
 from pypdf import PdfReader
 
-from stagewise.documents.job import DocumentError
 from stagewise.figures.colours import readable
-from stagewise.problems import InputError
+from stagewise.problems import DocumentError, InputError
 from stagewise.wording.language import language
 
 ROWS = stage_rows("Ann", 1, TEST_A)

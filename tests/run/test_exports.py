@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stagewise.documents.job import DocumentError
 from stagewise.output import tables
 from stagewise.output.workbook import workbook
+from stagewise.problems import DocumentError
 
 FORMULAS = ["=1+1", "@x", "+A1", "-2+3", "\t=1", "-ve"]
 PLAIN = ["007", "-5", "-", "a,b", 'say "hi"', "two\nlines", "Bjørn", "<r>&</r>", "#N/A", "a=b"]

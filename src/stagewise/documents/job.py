@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from stagewise.problems import DocumentError as DocumentError
+from stagewise.problems import DocumentError
 
 Render = Callable[[], Mapping[str, bytes]]
 """Makes a PDF and any files that go beside it, by path. Raises DocumentError."""
