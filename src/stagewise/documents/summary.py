@@ -8,9 +8,9 @@ from itertools import zip_longest
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.study import AnyResult
 from stagewise.documents.commission import Commission
-from stagewise.documents.job import Job
+from stagewise.documents.job import Job, TwoSteps
 from stagewise.documents.page import Look, Page
-from stagewise.documents.pdf import Source
+from stagewise.documents.pdf import Source, one_pdf
 from stagewise.documents.sections import Section, make_section
 from stagewise.spec.reports import SummaryReport
 from stagewise.wording.lactate.study import who_was_tested
@@ -22,7 +22,8 @@ def summary_jobs(report: SummaryReport, commission: Commission) -> list[Job]:
     results = commission.results(report.analyses)
     notes = [str(note) for note in commission.study.notes]
     prepare = partial(prepare_summary, commission.look, results, commission.unreadable, notes)
-    return [commission.one_document(prepare)]
+    path = f"{commission.name}.pdf"
+    return [Job(path, TwoSteps(lambda: partial(one_pdf, path, prepare())))]
 
 
 def prepare_summary(
