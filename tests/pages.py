@@ -15,7 +15,7 @@ from stagewise.documents import pdf, pieces
 from stagewise.documents.assets import load_assets
 from stagewise.documents.plan import plan_documents
 from stagewise.figures import drawing
-from stagewise.figures.canvas import Label
+from stagewise.figures.typeface import line_width
 from stagewise.spec.load import load_spec
 
 TEST_A = {100: 1.0, 150: 1.1, 200: 1.6, 250: 3.1, 300: 6.2}
@@ -68,19 +68,20 @@ def look_at(job):
     lay_out, save = pdf.lay_out, drawing.render
 
     def keep_pages(source):
-        laid_out.append(lay_out(source))
-        return mock.Mock(write_pdf=lambda **options: b"")
+        document, canvases = lay_out(source)
+        laid_out.append(document)
+        labels.extend(text for canvas in canvases.values() for text in _checked_labels(canvas))
+        return mock.Mock(write_pdf=lambda **options: b""), canvases
 
-    def check_figure(marks, size, kind, dpi):
+    def spare_pixels(canvas, kind, dpi):
         if kind == "svg":
-            labels.extend(_checked_labels(marks, size))
-            return save(marks, size, kind, dpi)
+            return save(canvas, kind, dpi)
         Image.new("L", (1, 1)).save(file := io.BytesIO(), "PNG")
         return file.getvalue()
 
     with (
         mock.patch.object(pdf, "lay_out", keep_pages),
-        mock.patch.object(drawing, "render", check_figure),
+        mock.patch.object(drawing, "render", spare_pixels),
         mock.patch.object(pieces, "_joined", lambda front, _: pdf.write_pdf(front)),
     ):
         job.render()
@@ -92,15 +93,15 @@ def look_at(job):
 def _extent(label):
     """In hundredths of an inch."""
     lines = label.text.split("\n")
-    width = max(drawing.text_size(line, label.size, label.weight, label.style)[0] for line in lines)
+    width = max(line_width(line, label.size, label.cut) for line in lines)
     em = label.size * 25.4 / 72
     left = label.x - width * {"left": 0, "center": 0.5, "right": 1}[label.ha]
     height = em * (1.2 * len(lines) - 0.27)
     return Bbox(Bbox.from_bounds(left, label.y - 0.21 * em, width, height).get_points() / 0.254)
 
 
-def _checked_labels(marks, size):
-    boxes = [(mark.text, _extent(mark)) for mark in marks if isinstance(mark, Label)]
+def _checked_labels(canvas):
+    boxes, size = [(label.text, _extent(label)) for label in canvas.labels], canvas.size
     frame = Bbox.from_bounds(0, 0, size[0] / 0.254, size[1] / 0.254).padded(1.5)
     for text, box in boxes:
         assert frame.contains(*box.p0) and frame.contains(*box.p1), f"{text!r} leaves its figure"

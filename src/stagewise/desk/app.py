@@ -30,8 +30,8 @@ from stagewise.desk.overview import overview, rows
 from stagewise.desk.session import LANGUAGES, Session
 from stagewise.documents.assets import example_folder, is_svg
 from stagewise.documents.pdf import write_pdf
-from stagewise.figures.canvas import FONT_FILES
 from stagewise.figures.colours import readable
+from stagewise.figures.typeface import FONT_FILES
 from stagewise.mail.send import send
 from stagewise.output.decisions import add_entries
 from stagewise.output.starters import files_in, write_new

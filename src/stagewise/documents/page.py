@@ -3,7 +3,7 @@
 import io
 import re
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from typing import Any
@@ -18,8 +18,8 @@ from PIL import Image, ImageOps
 from stagewise import __version__
 from stagewise.decoding import decode
 from stagewise.documents.assets import Assets, is_svg
-from stagewise.documents.pdf import Attachment, Drawing, Source
-from stagewise.figures.canvas import Plot, printable
+from stagewise.documents.pdf import Attachment, Source
+from stagewise.figures.canvas import Canvas, Plot, printable
 from stagewise.figures.colours import readable, tint
 from stagewise.problems import DocumentError
 from stagewise.spec.reports import Lab
@@ -60,7 +60,7 @@ class Look:
 class Picture:
     """A figure for a template. It is drawn only if it is used, and the PDF is made."""
 
-    def __init__(self, plot: Plot, look: Look, figures: dict[str, Drawing]) -> None:
+    def __init__(self, plot: Plot, look: Look, figures: dict[str, Callable[[], Canvas]]) -> None:
         self._plot, self._look, self._figures = plot, look, figures
         self.title, self.note = plot.title, plot.note
         self.alt = f"{plot.title}. {plot.note}"
@@ -68,8 +68,8 @@ class Picture:
 
     @cached_property
     def src(self) -> str:
-        name = f"figure-{len(self._figures)}.svg"
-        self._figures[name] = partial(self._plot.render, self._look.say, self._look.colour, "svg")
+        name = f"figure-{len(self._figures)}"
+        self._figures[name] = partial(self._plot.drawn, self._look.say, self._look.colour)
         return name
 
 
@@ -78,7 +78,7 @@ class Page:
 
     def __init__(self, look: Look) -> None:
         self._look = look
-        self._figures: dict[str, Drawing] = {}
+        self._figures: dict[str, Callable[[], Canvas]] = {}
 
     def picture(self, plot: Plot) -> Picture:
         return Picture(plot, self._look, self._figures)
@@ -87,10 +87,10 @@ class Page:
         self, template: str, context: Mapping[str, Any], attachments: Sequence[Attachment] = ()
     ) -> Source:
         look, assets, say = self._look, self._look.assets, self._look.say
-        logo = None
+        files, logo = {**assets.built_in, **assets.own}, None
         if assets.logo:
             logo, content = _logo(assets.logo)
-            self._figures[logo] = partial(bytes, content)
+            files[logo] = content
         shared = {
             "lab": {"name": look.lab.name, "contact": look.lab.contact, "logo": logo},
             "study_title": look.study_title,
@@ -105,7 +105,6 @@ class Page:
             raise DocumentError(_template_mistake(error)) from None
         except UnicodeDecodeError:
             raise DocumentError("A template is not text. Save it as UTF-8.") from None
-        files = {**assets.built_in, **assets.own}
         settings = (
             f"@page {{ size: {look.lab.paper} }}"
             f"@page landscape {{ size: {look.lab.paper} landscape }}"

@@ -11,18 +11,21 @@ import unicodedata
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from stagewise.figures.canvas import FONT, FONT_FILES
+from stagewise.documents.stand_ins import paint_over, stand_in
+from stagewise.figures.canvas import Canvas
+from stagewise.figures.typeface import FONT, FONT_FILES
 from stagewise.problems import DocumentError
 
 # Relative URLs resolve against this name, which by RFC 2606 no machine has. It is never looked up.
 _BASE = "https://assets.invalid/"
 # Attachments need a date, and the clock would make each run's bytes differ.
 _FIXED_DATE = datetime.datetime(2000, 1, 1)
+_VARIANT = "pdf/a-3a"
 _INSTALL = {
     "linux": "On Debian or Ubuntu, run: sudo apt install libpango-1.0-0 libpangoft2-1.0-0 "
     "libharfbuzz-subset0",
@@ -30,9 +33,6 @@ _INSTALL = {
     "win32": "Install stagewise with conda, whose WeasyPrint brings Pango: "
     "conda env create -f environment.yml",
 }
-
-
-Drawing = Callable[[], bytes]
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,9 @@ class Source:
 
     html: str
     css: tuple[bytes, ...]
-    style_files: tuple[tuple[str, bytes], ...]
-    """What the CSS may refer to. With the CSS, it is the same for a whole run."""
-    pictures: Mapping[str, Drawing]
+    files: tuple[tuple[str, bytes], ...]
+    """With the CSS, they are the same for a whole run."""
+    figures: Mapping[str, Callable[[], Canvas]]
     attachments: Sequence[Attachment] = ()
     most_pages: int = 0
     tighter: "Callable[[], Source] | None" = None
@@ -64,27 +64,27 @@ def warm_up() -> None:
     gc.freeze()
 
 
-def lay_out(source: Source) -> Any:
-    """WeasyPrint's laid-out pages, which can be inspected before they are written."""
-    document = _render(source)
-    if source.tighter and len(document.pages) > source.most_pages:
-        return min(document, _render(source.tighter()), key=lambda each: len(each.pages))
-    return document
+def lay_out(source: Source) -> tuple[Any, dict[str, Canvas]]:
+    """WeasyPrint's laid-out pages, and the figures that belong on them."""
+    laid_out = _render(source)
+    if source.tighter and len(laid_out[0].pages) > source.most_pages:
+        return min(laid_out, _render(source.tighter()), key=lambda each: len(each[0].pages))
+    return laid_out
 
 
-def _render(source: Source) -> Any:
+def _render(source: Source) -> tuple[Any, dict[str, Canvas]]:
     weasyprint = _weasyprint()
+    canvases = {name: draw() for name, draw in source.figures.items()}
+    stand_ins = {name: stand_in(name, canvas) for name, canvas in canvases.items()}
     with _logs_are_failures():
-        fonts, sheets = _style(source.css, source.style_files)
-        fetcher = _fetcher(
-            dict(source.style_files) | {name: draw() for name, draw in source.pictures.items()}
-        )
+        fonts, sheets = _style(source.css, source.files)
+        fetcher = _fetcher(dict(source.files) | stand_ins)
         html = weasyprint.HTML(string=source.html, base_url=_BASE, url_fetcher=fetcher)
-        return html.render(fonts, stylesheets=sheets, pdf_variant="pdf/a-3a")
+        return html.render(fonts, stylesheets=sheets, pdf_variant=_VARIANT), canvases
 
 
 def write_pdf(source: Source) -> bytes:
-    document = lay_out(source)
+    document, canvases = lay_out(source)
     attachments = [
         _weasyprint().Attachment(
             file_obj=io.BytesIO(attachment.content),
@@ -98,7 +98,10 @@ def write_pdf(source: Source) -> bytes:
         for attachment in source.attachments
     ]
     with _logs_are_failures():
-        return bytes(document.write_pdf(pdf_variant="pdf/a-3a", attachments=attachments))
+        finisher = partial(paint_over, canvases)
+        return bytes(
+            document.write_pdf(finisher=finisher, pdf_variant=_VARIANT, attachments=attachments)
+        )
 
 
 def one_pdf(path: str, make_source: Callable[[], Source]) -> dict[str, bytes]:

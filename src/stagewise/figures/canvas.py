@@ -6,17 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-import font_source_sans_pro
-
 from stagewise.data.table import Floats
+from stagewise.figures.typeface import Cut
 from stagewise.wording.language import Language
-
-FONT = "Source Sans Pro"
-FONT_FILES = {
-    ("normal", 400): font_source_sans_pro.font_files_ttf["SourceSansPro"],
-    ("normal", 600): font_source_sans_pro.font_files_ttf["SourceSansProSemibold"],
-    ("italic", 400): font_source_sans_pro.font_files_ttf["SourceSansProIt"],
-}
 
 INK = "#1d2730"
 MUTED = "#4f5b66"
@@ -62,6 +54,10 @@ class Label:
     weight: int = 400
     style: str = "normal"
 
+    @property
+    def cut(self) -> Cut:
+        return self.style, self.weight if self.style == "normal" else 400
+
 
 Mark = Shape | Label
 
@@ -82,6 +78,19 @@ class Canvas:
     corners: list[tuple[float, float]] = field(default_factory=list)
     """The left and top of each panel that has drawn an axis, for panel letters."""
 
+    @property
+    def shapes(self) -> list[Shape]:
+        return [mark for mark in self.marks if isinstance(mark, Shape)]
+
+    @property
+    def labels(self) -> list[Label]:
+        return [mark for mark in self.marks if isinstance(mark, Label)]
+
+    def file(self, kind: FileKind, dpi: int = 300) -> bytes:
+        from stagewise.figures import drawing
+
+        return drawing.render(self, kind, dpi)
+
     def series_colour(self, index: int) -> str:
         colours = (self.colour, *_FURTHER_SERIES)
         return colours[index % len(colours)]
@@ -101,12 +110,13 @@ class Plot:
     main: bool = False
     """The summary shows the main figures, and the appendix a few more by default."""
 
-    def render(self, say: Language, colour: str, kind: FileKind, dpi: int = 300) -> bytes:
-        from stagewise.figures import drawing
-
+    def drawn(self, say: Language, colour: str) -> Canvas:
         canvas = Canvas(say, colour, (self.width, self.height))
         self.draw(canvas)
-        return drawing.render(canvas.marks, canvas.size, kind, dpi)
+        return canvas
+
+    def render(self, say: Language, colour: str, kind: FileKind, dpi: int = 300) -> bytes:
+        return self.drawn(say, colour).file(kind, dpi)
 
 
 def printable(text: str) -> str:

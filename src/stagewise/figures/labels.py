@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from stagewise.figures.canvas import printable
+from stagewise.figures.typeface import line_width
 
 
 def spread(wanted: Sequence[float], gap: float, low: float, high: float) -> list[float]:
@@ -24,9 +25,7 @@ def spread(wanted: Sequence[float], gap: float, low: float, high: float) -> list
 
 def width_mm(text: str, size: float = 8.5) -> float:
     """The width of one line in semibold, the wider of the weights."""
-    from stagewise.figures.drawing import text_size
-
-    return text_size(printable(text), size, 600)[0]
+    return line_width(printable(text), size, ("normal", 600))
 
 
 def shorten(text: str, most_mm: float, size: float = 8.5) -> str:

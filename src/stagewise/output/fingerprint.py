@@ -18,10 +18,12 @@ _LIBRARIES = (
     "pandas",
     "pikepdf",
     "pillow",
+    "pydyf",
     "python-calamine",
     "python-docx",
     "scipy",
     "statsmodels",
+    "uharfbuzz",
     "weasyprint",
     "xlsxwriter",
 )

@@ -7,7 +7,6 @@ import shutil
 import signal
 import sys
 import threading
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from queue import SimpleQueue
@@ -15,9 +14,6 @@ from typing import BinaryIO
 
 from stagewise.data.collector import collect_rarely
 from stagewise.documents.job import why_it_failed
-
-# A long document leaves over 100 MB of garbage. After a short one, collecting does not pay.
-_LONG_DOCUMENT_SECONDS = 1
 
 
 def serve(scratch: str) -> None:
@@ -34,11 +30,9 @@ def serve(scratch: str) -> None:
 
     warm_up()
     while True:
-        started = time.process_time()
         pickle.dump(_make_next(waiting), replies)
         replies.flush()
-        if time.process_time() - started > _LONG_DOCUMENT_SECONDS:
-            gc.collect()
+        gc.collect()
 
 
 def _listen(requests: BinaryIO, waiting: SimpleQueue[bytes], scratch: str) -> None:
