@@ -34,7 +34,7 @@ def test_intervals_hold_the_true_crossing_and_are_no_wider_than_the_error():
 def test_the_model_against_a_plain_sum_over_its_grid():
     t, y, new = np.linspace(0, 1, 5), np.array(LACTATE), np.array([0.6])
     model, both = robust.fit_model(t, y, [], SampleError()), np.append(t, new)
-    terms, rises = robust._terms(both), robust._rises(both)
+    terms, rises = robust.basis(both)
     weights, means, variances = [], [], []
     for scale, shape in np.ndindex(robust.LOG_PRIOR.shape):
         mean = robust.LEVEL[0] + robust.TILT[0] * both + robust.HEIGHT[0] * rises[shape]

@@ -1,11 +1,8 @@
 """How much a test's answers owe to the choice of curve, and to any one stage."""
 
-import numpy as np
-
-from stagewise.analysis.lactate.curves.shapes import DEGREES, powers
-from stagewise.analysis.lactate.methods.answer import line
+from stagewise.analysis.lactate.curves.shapes import DEGREES, polynomial
 from stagewise.analysis.lactate.methods.registry import solve
-from stagewise.analysis.lactate.results import LeftOut, RivalCurve
+from stagewise.analysis.lactate.results import LeftOut, RivalCurve, polyline
 from stagewise.analysis.lactate.stages import Stages
 from stagewise.analysis.result import CannotAnswerError
 
@@ -16,11 +13,13 @@ def fits(stages: Stages) -> tuple[RivalCurve, ...]:
 
 
 def _fit(stages: Stages, name: str) -> RivalCurve:
-    y, design = stages.measured, powers(stages.scaled(stages.x), DEGREES[name])
-    residuals = y - design @ np.linalg.lstsq(design, y)[0]
-    misfit, df = float(residuals @ residuals), len(y) - design.shape[1]
-    r2 = 1 - misfit / float(y.var() * len(y)) if y.min() < y.max() else None
-    return RivalCurve(name, r2, (misfit / df) ** 0.5 if df else None, df, line(stages.x, residuals))
+    y = stages.measured
+    at, _ = polynomial(DEGREES[name], stages.axis, y[None])
+    residuals, deviations = y - at(stages.axis.t), y - y.sum() / len(y)
+    misfit, df = float(residuals @ residuals), len(y) - DEGREES[name] - 1
+    r2 = 1 - misfit / float(deviations @ deviations) if len(set(y.tolist())) > 1 else None
+    sd = (misfit / df) ** 0.5 if df else None
+    return RivalCurve(name, r2, sd, df, polyline(stages.x, residuals))
 
 
 def left_out(stages: Stages) -> tuple[LeftOut, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import starmap
 from typing import Literal
 
 import numpy as np
@@ -25,7 +26,7 @@ from stagewise.analysis.lactate.curves.draws import MOST_SAMPLES
 from stagewise.analysis.lactate.methods import anchors, levels
 from stagewise.analysis.lactate.methods.registry import canonical, chosen_methods, solve
 from stagewise.analysis.lactate.readings import Readings
-from stagewise.analysis.lactate.results import Point, TestResult, Threshold
+from stagewise.analysis.lactate.results import Point, TestResult, Threshold, polyline
 from stagewise.analysis.lactate.stages import Stages
 from stagewise.analysis.result import CannotAnswerError, Finding
 from stagewise.data.steptests.recorded import StepTest
@@ -108,13 +109,9 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
     points = tuple(map(Point, test.samples, placed_loads(test, settings)))
     readings = Readings(points)
 
-    def describe(name: str, load: float) -> Threshold:
+    def by_hand(name: str, load: float) -> Threshold:
         return Threshold(
-            name,
-            "ok",
-            load,
-            lactate=_lactate_at(stages, load),
-            measures=readings.at(load),
+            name, "ok", load, lactate=_lactate_at(stages, load), measures=readings.at(load)
         )
 
     def find(name: str) -> Threshold:
@@ -124,15 +121,14 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
             above = float(stages.loads[-1]) if refusal.code == "not_reached" else None
             reason = Finding(refusal.code, refusal.details)
             return Threshold(name, "none", reason=reason, above=above)
-        low, high = intervals.interval(answer.intensity)
+        load, (low, high) = float(answer.intensity[0]), intervals.interval(answer.intensity)
+        lactate = answer.lactate or _lactate_at(stages, load)
         is_anchor = name in (canonical(settings.lt1), canonical(settings.lt2))
-        lines = answer.construction if is_anchor else ()
-        found = describe(name, float(answer.intensity[0]))
-        lactate = answer.lactate or found.lactate
-        return replace(found, low=low, high=high, lactate=lactate, construction=lines)
+        lines = tuple(starmap(polyline, answer.construction)) if is_anchor else ()
+        return Threshold(name, "ok", load, low, high, lactate, readings.at(load), None, lines)
 
     thresholds = {name: find(name) for name in chosen_methods(test, settings)}
-    lt1, lt2 = anchors.find_anchors(stages, thresholds, describe)
+    lt1, lt2 = anchors.find_anchors(stages, thresholds, by_hand)
     # Where LT1 or LT2 is withheld, its method's row does not say why.
     reasons = [t.reason for t in (lt1, lt2) if t.reason and t is not thresholds.get(t.method)]
     withheld = [replace(r, place=test.place) for n, r in enumerate(reasons) if r not in reasons[:n]]
@@ -168,7 +164,7 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
 def _lactate_at(stages: Stages, load: float) -> float | None:
     try:
         stages.need_support(stages.curve, load)
-        return float(stages.curve.at(np.array([load]))[0])
+        return stages.curve.lactate_at(load)
     except CannotAnswerError:
         return None
 

@@ -1,6 +1,6 @@
 """What is known about one step test. Intensities are in the spec's unit, or m/s for a pace."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -11,6 +11,10 @@ from stagewise.data.table import Floats
 
 BY_HAND = "by_hand"
 Polyline = tuple[tuple[float, float], ...]
+
+
+def polyline(x: Iterable[float], y: Iterable[float]) -> Polyline:
+    return tuple(zip(map(float, x), map(float, y), strict=True))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,12 +1,14 @@
 """What a threshold method works on."""
 
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import compress, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from stagewise.analysis.lactate.assays import Assay, last_step, stage_means, with_role
 from stagewise.analysis.lactate.curves import draws
+from stagewise.analysis.lactate.curves.axis import Axis, axis_of
 from stagewise.analysis.lactate.curves.robust import RobustModel, fit_model, sample_sd
 from stagewise.analysis.lactate.curves.shapes import CURVES
 from stagewise.analysis.lactate.curves.solving import Curve
@@ -15,7 +17,6 @@ from stagewise.data.steptests.recorded import StepTest
 from stagewise.data.table import Floats
 from stagewise.spec.lactate import LactateSettings
 
-_EVEN = np.linspace(0, 1, 81)
 # In mmol/L.
 SWING = 1.0
 
@@ -37,7 +38,7 @@ class Stages:
         self.rows = 1 + draws.DRAWS if drawn else 1
         self.x = np.array([assay.load for assay in self.fitted])
         self.measured = np.array([assay.lactate for assay in self.fitted])
-        self.loads = stage_means(self.x, self.measured)[0]
+        self.loads = np.array(sorted({assay.load for assay in self.fitted}))
         self._curves: dict[str, Curve] = {}
         self._unsupported: dict[str, tuple[tuple[float, float], ...]] = {}
 
@@ -49,34 +50,34 @@ class Stages:
         """One value for all rows."""
         return np.full(self.rows, float(value))
 
+    @cached_property
+    def axis(self) -> Axis:
+        return axis_of(tuple(self.x.tolist()))
+
+    @property
+    def grid(self) -> Floats:
+        return self.axis.grid
+
     def scaled(self, load: Floats) -> Floats:
-        scaled: Floats = (load - self.x[0]) / (self.x[-1] - self.x[0])
-        return scaled
+        return self.axis.scaled(load)
 
     @cached_property
     def model(self) -> RobustModel:
         at_most = [i for i, assay in enumerate(self.fitted) if assay.at_most]
-        return fit_model(self.scaled(self.x), self.measured, at_most, self.settings.sample_error)
-
-    @cached_property
-    def grid(self) -> Floats:
-        """Even steps, and the stages themselves, where a curve may have a corner."""
-        even = self.x[0] + (self.x[-1] - self.x[0]) * _EVEN
-        # No protocol puts a stage exactly on an irrational limit, where rounding would decide.
-        clear = np.abs(_EVEN[:, None] - self.scaled(self.loads)).min(axis=1) > _EVEN[1] / np.pi
-        return np.sort(np.concatenate([even[clear], self.loads]))
+        return fit_model(self.axis.t, self.measured, at_most, self.settings.sample_error)
 
     @cached_property
     def true_curves(self) -> Floats:
-        """On the grid, for the rows below the first."""
-        if self.rows == 1:
-            return np.empty((0, len(self.grid)))
-        return self.model.draw(self.scaled(self.grid))
+        """On the grid: the model's mean, and under it the draws."""
+        mean = self.model.at(self.axis.t_grid)
+        return mean[None] if self.rows == 1 else _stacked(mean, self.model.draw(self.axis.t_grid))
 
     @cached_property
     def y(self) -> Floats:
         """Lactate at `x`, which holds a load twice if two samples were taken there."""
-        return np.vstack([self.measured, self.true_curves[:, np.searchsorted(self.grid, self.x)]])
+        if self.rows == 1:
+            return self.measured[None]
+        return _stacked(self.measured, self.true_curves[1:, self.grid.searchsorted(self.x)])
 
     @cached_property
     def means(self) -> Floats:
@@ -119,35 +120,32 @@ class Stages:
         if self.rows == 1:
             return curve
         # The chosen curve may be the wrong shape, so only every third draw is fitted with it.
-        values = np.vstack([curve.values[0], self.true_curves])
-        values[2::3] = curve.values[2::3]
+        values = self.true_curves.copy(order="F")
+        values[0], values[2::3] = curve.values[0], curve.values[2::3]
         return Curve(curve.name, curve.at, self.grid, values)
 
     def fit(self, name: str) -> Curve:
         if name not in self._curves:
             kind = CURVES[name]
             self.need(kind.least_stages)
-            grid = self.scaled(self.grid)
-            if kind.fit:
-                at, values = kind.fit(self.scaled(self.x), self.y, grid)
-            else:
-                at, values = self.model.at, np.vstack([self.model.at(grid), self.true_curves])
-            first, span = self.x[0], self.x[-1] - self.x[0]
-            self._curves[name] = Curve(name, lambda x: at((x - first) / span), self.grid, values)
+            axis = self.axis
+            at, values = kind.fit(axis, self.y) if kind.fit else (self.model.at, self.true_curves)
+            self._curves[name] = Curve(name, lambda x: at(axis.scaled(x)), axis.grid, values)
         return self._curves[name]
 
     def unsupported(self, curve: Curve) -> tuple[tuple[float, float], ...]:
         """The gaps between stages in which a curve swings far past both ends, or below zero."""
         if curve.name not in self._unsupported:
-            nodes, values = np.searchsorted(self.grid, self.loads), curve.values[0]
-            at_stages = np.array([values[nodes], self.means[0]])
-            ends = np.vstack([at_stages[:, :-1], at_stages[:, 1:]])
-            high = np.maximum.reduceat(values, nodes[:-1]) > ends.max(axis=0) + SWING
-            low = np.minimum.reduceat(values, nodes[:-1]) < np.maximum(ends.min(axis=0) - SWING, 0)
-            self._unsupported[curve.name] = tuple(
-                compress(pairwise(self.loads.tolist()), high | low)
-            )
+            self._unsupported[curve.name] = tuple(self._swings(curve.values[0].tolist()))
         return self._unsupported[curve.name]
+
+    def _swings(self, values: list[float]) -> Iterator[tuple[float, float]]:
+        nodes = self.grid.searchsorted(self.loads).tolist()
+        stages = zip(self.loads.tolist(), self.means[0].tolist(), nodes, strict=True)
+        for (start, before, first), (end, after, last) in pairwise(stages):
+            ends, between = (before, after, values[first], values[last]), values[first:last]
+            if max(between) > max(ends) + SWING or min(between) < max(min(ends) - SWING, 0):
+                yield start, end
 
     def need_support(self, curve: Curve, load: float) -> None:
         for start, end in self.unsupported(curve):
@@ -157,4 +155,11 @@ class Stages:
     def _with_error(self, lactate: Floats, use: str) -> Floats:
         errors = draws.normals(use, len(lactate))[: self.rows - 1]
         sd = sample_sd(lactate, self.settings.sample_error)
-        return np.vstack([lactate, lactate + sd * errors])
+        return _stacked(lactate, lactate + sd * errors)
+
+
+def _stacked(measured: Floats, drawn: Floats) -> Floats:
+    """Stored load by load, as a `Curve` searches it."""
+    rows = np.empty((1 + len(drawn), len(measured)), order="F")
+    rows[0], rows[1:] = measured, drawn
+    return rows

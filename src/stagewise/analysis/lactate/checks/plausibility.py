@@ -1,6 +1,6 @@
 """Whether a test's readings can be believed. The limits are listed in docs/methods.md."""
 
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import fmean, median
 
 import numpy as np
@@ -39,7 +39,7 @@ def stray_loads(loads: list[float], settings: LactateSettings) -> set[float]:
         return {load for load in loads if load > MEASURES["incline"].plausible[1]}
     stray = {load for load in loads if not 0 < load <= most}
     if len(loads) >= 3 and not stray:
-        steps = np.diff(loads).tolist()
+        steps = [high - low for low, high in pairwise(loads)]
         if steps[-1] > 5 * median(steps[:-1]) and loads[-1] > 1.5 * loads[-2]:
             stray.add(loads[-1])
         elif steps[0] > 2.5 * median(steps[1:]) and loads[1] > 4 * loads[0]:

@@ -15,10 +15,12 @@ docs/validation.md reports on the other half.
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from stagewise.analysis.lactate.curves import draws
+from stagewise.analysis.lactate.curves.axis import PROTOCOLS
 from stagewise.data.table import Floats
 from stagewise.spec.lactate import SampleError
 
@@ -63,24 +65,32 @@ def sample_sd(lactate: Floats, error: SampleError) -> Floats:
     return np.hypot(error.absolute, error.relative * lactate)
 
 
-def _rises(t: Floats) -> Floats:
-    """From 0 at the first stage to 1 at the last, a row for each shape."""
-    return _basis(np.asarray(t, float).tobytes())[0]
+def _softplus(t: Floats | float) -> Floats:
+    rise: Floats = np.log1p(np.exp(RATE * (t - KNEE)))
+    return rise
 
 
-def _terms(t: Floats) -> Floats:
-    """Level, tilt and bumps, a row for each."""
-    return _basis(np.asarray(t, float).tobytes())[1]
+_RISE_START, _RISE_SPAN = _softplus(0), _softplus(1) - _softplus(0)
 
 
-# A test asks for the same loads several times, and a lab's tests share few protocols.
-@lru_cache(maxsize=128)
+def _rises(t: Floats | float) -> Floats:
+    """From 0 at the first stage to 1 at the last, for each shape."""
+    return (_softplus(t) - _RISE_START) / _RISE_SPAN
+
+
+def _bumps(t: Floats | float) -> Floats:
+    return np.exp((t - BUMPS) ** 2 * (-0.5 / BUMP_WIDTH**2))
+
+
+def basis(t: Floats) -> tuple[Floats, Floats]:
+    """The terms (level, tilt and bumps) and the rises, each a row with a column for each load."""
+    return _basis(t.tobytes())
+
+
+@lru_cache(PROTOCOLS)
 def _basis(loads: bytes) -> tuple[Floats, Floats]:
-    t = np.frombuffer(loads)
-    rise = np.log1p(np.exp(RATE[:, None] * (np.append(t, [0, 1]) - KNEE[:, None])))
-    rises = (rise[:, :-2] - rise[:, -2:-1]) / (rise[:, -1:] - rise[:, -2:-1])
-    bumps = np.exp(-0.5 * ((t - BUMPS[:, None]) / BUMP_WIDTH) ** 2)
-    return rises, np.concatenate([np.ones((1, len(t))), t[None], bumps])
+    t = np.frombuffer(loads)[:, None]
+    return np.hstack([np.ones_like(t), t, _bumps(t)]).T, _rises(t).T
 
 
 @dataclass(frozen=True)
@@ -95,14 +105,20 @@ class RobustModel:
     gain: Floats
     """Turns what the rise leaves of the samples into the terms' weights."""
     height: Floats
-    height_sd: Floats
+    height_precision: Floats
     probability: Floats
     log_evidence: float
     mean_terms: Floats
     mean_heights: Floats
 
-    def at(self, t: Floats) -> Floats:
-        return self.mean_terms @ _terms(t) + self.mean_heights @ _rises(t)
+    def at(self, t: Any) -> Any:
+        """The mean curve, at an array of loads or at one."""
+        if isinstance(t, float):
+            level, tilt = self.mean_terms[:2].tolist()
+            departure = _bumps(t).dot(self.mean_terms[2:])
+            return level + tilt * t + departure + _rises(t).dot(self.mean_heights)
+        terms, rises = basis(t)
+        return self.mean_terms @ terms + self.mean_heights @ rises
 
     @property
     def noise(self) -> float:
@@ -117,14 +133,19 @@ class RobustModel:
         cells = np.searchsorted(self.probability.cumsum(), draws.SHARES)
         scale, shape = np.divmod(cells, len(RATE))
         normals = draws.normals("curve", 1 + self.term_sd.shape[1])
-        height = (self.height[scale, shape] + self.height_sd[scale, shape] * normals[:, 0])[:, None]
+        height = self.height.take(cells) + normals[:, 0] / self.height_precision.take(cells) ** 0.5
         weights = self.term_sd[scale] * normals[:, 1:]
         errors = NOISE[scale, None] * self.sd * draws.normals("stages", len(self.t))
-        left = self.y - height * _rises(self.t)[shape] - weights @ _terms(self.t) - errors
+        terms, rises = basis(self.t)
+        left = self.y - height[:, None] * rises[shape] - weights @ terms - errors
         weights += np.einsum("dkn,dn->dk", self.gain[scale], left)
         weights[:, :2] += LEVEL[0], TILT[0]
-        curves: Floats = weights @ _terms(t) + height * _rises(t)[shape]
-        return curves
+        # Stored load by load, as a `Curve` searches it.
+        terms, rises = basis(t)
+        curves: Floats = rises.T.take(shape, axis=1)
+        curves *= height
+        curves += terms.T @ weights.T
+        return curves.T
 
 
 def fit_model(t: Floats, y: Floats, at_most: list[int], error: SampleError) -> RobustModel:
@@ -147,7 +168,7 @@ def _mean_below(limit: float, mean: float, sd: float) -> float:
 
 
 def _condition(t: Floats, y: Floats, readings: Floats, error: SampleError) -> RobustModel:
-    terms, rises, sd = _terms(t), _rises(t), sample_sd(readings, error)
+    (terms, rises), sd = basis(t), sample_sd(readings, error)
     y = y - LEVEL[0] - TILT[0] * t
     term_sd = np.empty((len(SIZE), len(terms)))
     term_sd[:, :2] = LEVEL[1], TILT[1]
@@ -157,20 +178,24 @@ def _condition(t: Floats, y: Floats, readings: Floats, error: SampleError) -> Ro
     inverse = np.linalg.inv(covariance)
 
     # The rise's height by generalised least squares, with its prior as one more observation.
-    weighted = rises @ inverse
-    precision = (weighted * rises).sum(axis=2) + HEIGHT[1] ** -2
-    height = (weighted @ y + HEIGHT[0] / HEIGHT[1] ** 2) / precision
-    misfit = inverse @ y @ y + np.linalg.slogdet(covariance)[1]
-    deviance = misfit[:, None] - precision * height**2 + np.log(precision)
-    log_weight = LOG_PRIOR - deviance / 2
-    weight = np.exp(log_weight - log_weight.max())
-    probability = weight / weight.sum()
+    weighted = inverse @ y
+    products = (rises.T[:, None] * rises.T).reshape(-1, len(rises))
+    precision = inverse.reshape(len(SIZE), -1) @ products + HEIGHT[1] ** -2
+    pull = weighted @ rises.T + HEIGHT[0] / HEIGHT[1] ** 2
+    height = pull / precision
+    misfit = weighted @ y + np.linalg.slogdet(covariance)[1]
+    log_weight = LOG_PRIOR + (pull * height - misfit[:, None]) / 2
+    most = log_weight.max()
+    weight = np.exp(log_weight - most) / np.sqrt(precision)
+    total = weight.sum()
+    probability = weight / total
 
     gain = spread @ inverse
     heights = probability * height
     left = probability.sum(axis=1)[:, None] * y - heights @ rises
     mean_terms = np.einsum("skn,sn->k", gain, left)
-    mean_terms[:2] += LEVEL[0], TILT[0]
+    mean_terms[0] += LEVEL[0]
+    mean_terms[1] += TILT[0]
     return RobustModel(
         t=t,
         y=y,
@@ -178,9 +203,9 @@ def _condition(t: Floats, y: Floats, readings: Floats, error: SampleError) -> Ro
         term_sd=term_sd,
         gain=gain,
         height=height,
-        height_sd=precision**-0.5,
+        height_precision=precision,
         probability=probability,
-        log_evidence=float(log_weight.max() + np.log(weight.sum())),
+        log_evidence=float(most) + math.log(total),
         mean_terms=mean_terms,
         mean_heights=heights.sum(axis=0),
     )

@@ -1,21 +1,23 @@
 """What a threshold method returns."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
 from stagewise.analysis.lactate.curves.solving import Curve
-from stagewise.analysis.lactate.results import Polyline
 from stagewise.analysis.result import CannotAnswerError, Detail
 from stagewise.data.table import Floats
+
+Line = tuple[Iterable[float], Iterable[float]]
+"""Loads, and the lactate at each."""
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
     intensity: Floats
     """For each row of the stages. A draw may be NaN (no answer) or infinite (out of range)."""
-    construction: tuple[Polyline, ...] = ()
+    construction: tuple[Line, ...] = ()
+    """What the review draws to show how the point was found."""
     lactate: float | None = None
     """The lactate there, if it is not that of the chosen curve."""
 
@@ -30,10 +32,6 @@ class OutOfRangeError(CannotAnswerError):
 
 def inside(intensity: Floats, otherwise: str) -> Floats:
     """Refuses with the reason `otherwise` unless the measured samples have an answer."""
-    if not np.isfinite(intensity[0]):
+    if not math.isfinite(intensity[0]):
         raise CannotAnswerError(otherwise)
     return intensity
-
-
-def line(x: Floats | list[float], y: Floats | list[float]) -> Polyline:
-    return tuple(zip(map(float, x), map(float, y), strict=True))

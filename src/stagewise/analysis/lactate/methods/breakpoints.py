@@ -4,8 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from stagewise.analysis.lactate.curves.axis import Axis
 from stagewise.analysis.lactate.curves.solving import TINY, first_lowest
-from stagewise.analysis.lactate.methods.answer import Answer, inside, line
+from stagewise.analysis.lactate.methods.answer import Answer, inside
 from stagewise.analysis.lactate.stages import Stages
 from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.table import Floats
@@ -21,7 +22,7 @@ def log_log(stages: Stages) -> Answer:
     shared = stages.loads[2:-2, None]
     level1, slope1, misfit1 = _lines(x, y, (stages.x <= shared).astype(float))
     level2, slope2, misfit2 = _lines(x, y, (stages.x >= shared).astype(float))
-    best = range(stages.rows), first_lowest(misfit1 + misfit2, 1e-10)
+    best = np.arange(stages.rows), first_lowest((misfit1 + misfit2).T, 1e-10)
     bend = slope2[best] - slope1[best]
     meet = (level1[best] - level2[best]) / np.where(bend > TINY, bend, np.nan)
     inside(meet, "no_bend")
@@ -32,7 +33,7 @@ def log_log(stages: Stages) -> Answer:
     # Straight in the logarithms, the lines are curved where they are drawn.
     loads = np.concatenate([np.linspace(x[0], meet[0], 12), np.linspace(meet[0], x[-1], 12)[1:]])
     logs = level1[best][0] + slope1[best][0] * loads + bend[0] * np.maximum(loads - meet[0], 0)
-    return Answer(found, (line(np.exp(loads), np.exp(logs)),))
+    return Answer(found, ((np.exp(loads), np.exp(logs)),))
 
 
 def _lines(x: Floats, y: Floats, members: Floats) -> tuple[Floats, Floats, Floats]:
@@ -51,18 +52,13 @@ def turn_point(stages: Stages, which: int) -> Answer:
     breaks, bends, drawn = _three_segments(stages)
     found = inside(np.where(bends[:, which] > 1e-6, breaks[:, which], np.nan), "no_bend")
     loads = stages.x[0] + (stages.x[-1] - stages.x[0]) * np.array([0, *breaks[0], 1])
-    return Answer(loads[0] + (loads[-1] - loads[0]) * found, (line(loads, drawn),))
+    return Answer(loads[0] + (loads[-1] - loads[0]) * found, ((loads, drawn),))
 
 
-@lru_cache(maxsize=1)
-def _three_segments(stages: Stages) -> tuple[Floats, Floats, Floats]:
-    """Each row's two breaks and changes of slope, and the first row's line at its four corners.
-
-    Hudson 1966: a break lies on a stage or between two. Between two, the lines on either side
-    are the separate least-squares lines, provided that they meet there. So a finite list of
-    linear fits holds the exact optimum.
-    """
-    t, nodes = stages.scaled(stages.x), stages.scaled(stages.loads)
+@lru_cache(maxsize=16)
+def _candidates(axis: Axis) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+    """For each pair of breaks: where they may lie, and the matrices of the fit."""
+    t, nodes = axis.t, axis.scaled(axis.loads)
     # Even spots are stages, odd ones the gaps between. Each segment keeps two stages or more.
     spots = range(2, 2 * len(nodes) - 3)
     pairs = np.array([(a, b) for a in spots for b in spots if b // 2 > (a + 1) // 2])
@@ -75,20 +71,31 @@ def _three_segments(stages: Stages) -> tuple[Floats, Floats, Floats]:
     design = np.concatenate([ends, np.maximum(past, 0), (past > 0) * free[:, None]], axis=2)
     normal = design.mT @ design
     normal[:, [4, 5], [4, 5]] += 1 - free
-    solver = np.linalg.pinv(normal, hermitian=True) @ design.mT
+    return start, free, width, design, np.linalg.pinv(normal, hermitian=True) @ design.mT
+
+
+@lru_cache(maxsize=1)
+def _three_segments(stages: Stages) -> tuple[Floats, Floats, Floats]:
+    """Each row's two breaks and changes of slope, and the first row's line at its four corners.
+
+    Hudson 1966: a break lies on a stage or between two. Between two, the lines on either side
+    are the separate least-squares lines, provided that they meet there. So a finite list of
+    linear fits holds the exact optimum.
+    """
+    start, free, width, design, solver = _candidates(stages.axis)
 
     def best_fits(y: Floats) -> Floats:
         """For each row: slope, intercept, the two changes of slope and the two breaks."""
         weights = solver @ y.T
-        explained = (weights * (design.mT @ y.T)).sum(axis=1)
+        explained = np.einsum("pkr,pkr->pr", weights, design.mT @ y.T)
         bends = weights[:, 2:4]
         shift = -weights[:, 4:] / np.where(np.abs(bends) > TINY, bends, TINY) * free[:, :, None]
         meets = ((shift >= 0) & (shift <= width[:, :, None])).all(axis=1)
-        best, rows = first_lowest(np.where(meets, -explained, np.inf).T, 1e-8), range(len(y))
+        best, rows = first_lowest(np.where(meets, -explained, np.inf), 1e-8), np.arange(len(y))
         return np.hstack([weights[best, :4, rows], start[best] + shift[best, :, rows]])
 
     # A long test has thousands of pairs, so its rows are taken a few at a time.
-    blocks = np.array_split(stages.y, 1 + len(pairs) * stages.rows // 50_000)
+    blocks = np.array_split(stages.y, 1 + len(start) * stages.rows // 50_000)
     first_line, bends, breaks = np.hsplit(np.vstack([best_fits(y) for y in blocks]), 3)
     corners = np.array([0, *breaks[0], 1])
     hinges = np.maximum(corners[:, None] - breaks[0], 0) @ bends[0]

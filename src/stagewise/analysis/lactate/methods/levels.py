@@ -2,15 +2,17 @@
 
 from functools import partial
 
+import numpy as np
+
 from stagewise.analysis.lactate.curves.solving import TINY, Curve
-from stagewise.analysis.lactate.methods.answer import Answer, OutOfRangeError, line
+from stagewise.analysis.lactate.methods.answer import Answer, OutOfRangeError
 from stagewise.analysis.lactate.methods.tangents import lt_ratio
 from stagewise.analysis.lactate.stages import Stages
 from stagewise.data.table import Floats
 
 
 def fixed(stages: Stages, level: float) -> Answer:
-    return _reaching(stages, stages.curve, stages.each(level))
+    return _reaching(stages, stages.curve, np.array([level], float))
 
 
 def baseline(stages: Stages, rise: float) -> Answer:
@@ -23,7 +25,7 @@ def above_lowest(stages: Stages, rise: float) -> Answer:
     lowest, measured = curve.values.min(axis=1), curve.values[0]
     answer = _rising_from(stages, curve, curve.grid[measured.argmin()], lowest, rise)
     shown = curve.grid <= answer.intensity[0] + 0.1 * (curve.grid[-1] - curve.grid[0])
-    own_curve = line(curve.grid[shown][::2], measured[shown][::2])
+    own_curve = (curve.grid[shown][::2], measured[shown][::2])
     return Answer(answer.intensity, (*answer.construction, own_curve), float(lowest[0] + rise))
 
 
@@ -36,12 +38,12 @@ def dickhuth(stages: Stages) -> Answer:
 def _rising_from(stages: Stages, curve: Curve, load: float, base: Floats, rise: float) -> Answer:
     answer = _reaching(stages, curve, base + rise)
     found = answer.intensity[0]
-    step = line([load, found, found], [base[0], base[0], base[0] + rise])
+    step = ([load, found, found], [base[0], base[0], base[0] + rise])
     return Answer(answer.intensity, (*answer.construction, step))
 
 
 def _reaching(stages: Stages, curve: Curve, levels: Floats) -> Answer:
-    level, highest = float(levels[0]), float(stages.measured.max())
+    level, highest = float(levels[0]), max(stages.measured.tolist())
     find = partial(Curve.reaches, level=levels)
     if level > highest + TINY:
         raise OutOfRangeError("not_reached", find, level=round(level, 2), highest=highest)
@@ -50,4 +52,4 @@ def _reaching(stages: Stages, curve: Curve, levels: Floats) -> Answer:
         raise OutOfRangeError("curve_not_reaching", find, level=round(level, 2))
     if found[0] < stages.loads[0] - TINY:
         raise OutOfRangeError("above_from_start", find, level=round(level, 2))
-    return Answer(found, (line([stages.loads[0], found[0]], [level, level]),))
+    return Answer(found, (([stages.loads[0], found[0]], [level, level]),))

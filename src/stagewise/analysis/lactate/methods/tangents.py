@@ -1,14 +1,13 @@
 """Methods that ask where a line touches the curve."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
 from stagewise.analysis.lactate.assays import nominal_loads
 from stagewise.analysis.lactate.curves.solving import TINY, Curve
-from stagewise.analysis.lactate.methods.answer import Answer, OutOfRangeError, inside, line
+from stagewise.analysis.lactate.methods.answer import Answer, Line, OutOfRangeError, inside
 from stagewise.analysis.lactate.methods.breakpoints import log_log
-from stagewise.analysis.lactate.results import Polyline
 from stagewise.analysis.lactate.stages import Stages
 from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.table import Floats
@@ -31,7 +30,7 @@ def mod_dmax(stages: Stages) -> Answer:
     first = rises.argmax(axis=1)
     start = np.where(rises.any(axis=1), stages.loads[first], np.nan)
     return _below_chord(
-        stages, curve, start, stages.means[range(stages.rows), first], stages.means[:, -1]
+        stages, curve, start, stages.means[np.arange(stages.rows), first], stages.means[:, -1]
     )
 
 
@@ -49,13 +48,14 @@ def log_mod_dmax(stages: Stages, curve_name: str) -> Answer:
     return _below_chord(stages, curve, start, curve.height(start), stages.means[:, -1])
 
 
+@lru_cache(maxsize=1)
 def lt_ratio(stages: Stages) -> Answer:
-    curve, origin = stages.curve, stages.each(0)
+    curve, origin = stages.curve, np.zeros(1)
     if stages.loads[0] <= 0:
         raise CannotAnswerError("no_logarithm")
     found = inside(curve.touched_from(origin, origin), "ratio_lowest_at_end")
     ends = stages.loads[[0, -1]]
-    return Answer(found, (line(ends, ends * curve.at(found[:1]) / found[0]),))
+    return Answer(found, ((ends, ends * curve.lactate_at(found[0]) / found[0]),))
 
 
 def slope_per_kmh(stages: Stages, slope: float) -> Answer:
@@ -84,7 +84,7 @@ def stegmann(stages: Stages) -> Answer:
     back = np.clip(back, 1e-6, minutes[-1])
     start = stages.loads[-1] + stages.load_per_minute * back
     found = inside(curve.touched_from(start, last), "no_tangent")
-    return Answer(found, (line([found[0], start[0]], [curve.at(found[:1])[0], last[0]]),))
+    return Answer(found, (([found[0], start[0]], [curve.lactate_at(found[0]), last[0]]),))
 
 
 def _back_at_zero(minutes: Floats, excess: Floats) -> Floats:
@@ -103,15 +103,21 @@ def _below_chord(
     end = curve.grid[-1]
     slope = (end_lactate - start_lactate) / (end - start)
     found = inside(curve.has_slope(slope), "not_below_chord")
-    depth = start_lactate + slope * (np.clip(found, start, end) - start) - curve.height(found)
+    depth = (
+        start_lactate
+        + slope * (np.minimum(np.maximum(found, start), end) - start)
+        - curve.height(found)
+    )
     found[~((found > start) & (depth > 1e-6) & (slope > 0))] = np.nan
     inside(found, "not_below_chord")
     stages.need_support(curve, found[0])
-    chord = line([start[0], end], [start_lactate[0], end_lactate[0]])
+    chord = ([start[0], end], [start_lactate[0], end_lactate[0]])
     return Answer(found, (chord, _tangent(curve, found[0], slope[0])))
 
 
-def _tangent(curve: Curve, load: float, slope: float) -> Polyline:
+def _tangent(curve: Curve, load: float, slope: float) -> Line:
     first, last = curve.grid[0], curve.grid[-1]
-    ends = np.clip(load + np.array([-0.2, 0.2]) * (last - first), first, last)
-    return line(ends, curve.at(np.array([load])) + slope * (ends - load))
+    ends = np.array(
+        [max(load - 0.2 * (last - first), first), min(load + 0.2 * (last - first), last)]
+    )
+    return (ends, curve.lactate_at(load) + slope * (ends - load))
