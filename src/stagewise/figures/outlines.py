@@ -28,6 +28,8 @@ _MARKERS: dict[str, Floats] = {
     "D": _four_times((np.sqrt(0.5), 0)),
     "^": _TRIANGLE,
     "v": -_TRIANGLE,
+    ">": _TRIANGLE[:, ::-1],
+    "<": -_TRIANGLE[:, ::-1],
     "P": _four_times((0.5, -1 / 6), (0.5, 1 / 6), (1 / 6, 1 / 6)),
     "X": _four_times((0.25, 0), (0.5, 0.25), (0.25, 0.5)),
 }
