@@ -81,7 +81,7 @@ def analyse_study(
             settings,
             _lab_cvs(settings, results),
             settings.group
-            or next(filter(evaluated.table.find, spec.groups_compared_on(name)), None),
+            or next(filter(evaluated.all_tests.find, spec.groups_compared_on(name)), None),
             spec.columns_used_from(name),
         )
     made = tables.made()
@@ -189,7 +189,7 @@ class _Tables:
         )
 
     def made(self) -> list[Table]:
-        tests = [self.evaluated(name).table for name in self._evaluated]
+        tests = [self.evaluated(name).all_tests for name in self._evaluated]
         return [*map(self.file, self._files), *map(self.get, self._prepared), *tests]
 
 

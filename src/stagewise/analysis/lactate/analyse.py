@@ -6,6 +6,7 @@ day-to-day variation that an athlete's changes are judged against.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from itertools import groupby
 
 from stagewise.analysis.lactate.checks.doubts import doubt_findings
@@ -28,7 +29,7 @@ from stagewise.analysis.lactate.gas.outcomes import outcome_names
 from stagewise.analysis.lactate.history import Record, athlete_records, latest_index
 from stagewise.analysis.lactate.methods.registry import check_names
 from stagewise.analysis.lactate.results import TestResult
-from stagewise.analysis.lactate.tables import record_tables
+from stagewise.analysis.lactate.tables import LazyTables, MakeTable, record_tables
 from stagewise.analysis.lactate.tests_table import (
     Computed,
     computed_columns,
@@ -57,11 +58,14 @@ class Evaluated:
     computed: Computed
     all_tests: Table
     """A row for each result."""
-    table: Table
-    """What models read."""
     order: tuple[str, ...]
     findings: tuple[Finding, ...]
     """Those that belong to no test."""
+
+    @cached_property
+    def table(self) -> Table:
+        """What models read."""
+        return without_held_athletes(self.all_tests, self.results)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,14 +108,12 @@ def evaluate_tests(
     tests = tests_table(results, computed, read, settings, private_columns(table, settings))
     if settings.group:
         tests.column(settings.group, settings.place("group"))
-    for_models = without_held_athletes(tests, results)
     return Evaluated(
         read.tests,
         results,
         gas_intensity,
         computed,
         tests,
-        for_models,
         read.order,
         tuple(doubt_findings(read)),
     )
@@ -150,13 +152,14 @@ def conclude(
         design = find_design(athletes, evaluated.order, [None] * len(results), [])
     records = [record for records in athletes.values() for record in records]
     described = Described.of(results, evaluated.computed, outcome_names(settings))
-    tables = {
-        "tests": exported_tests(table, results, settings, [*evaluated.computed, *used_columns]),
+    used = [*evaluated.computed, *used_columns]
+    tables: dict[str, MakeTable] = {
+        "tests": partial(exported_tests, table, results, settings, used),
         **record_tables(records, settings),
-        "descriptives": descriptives(described, design),
-        "latest": latest_descriptives(described, athletes),
-        "progress": progress(described, athletes),
-        "mean_curves": mean_curves(results, design),
+        "descriptives": partial(descriptives, described, design),
+        "latest": partial(latest_descriptives, described, athletes),
+        "progress": partial(progress, described, athletes),
+        "mean_curves": partial(mean_curves, results, design),
     }
     findings = _findings(records)
     findings += evaluated.findings
@@ -164,7 +167,7 @@ def conclude(
     recorded = groupby(evaluated.recorded, lambda test: test.subject)
     return LactateResult(
         settings,
-        tables,
+        LazyTables(tables),
         tuple(findings),
         athletes=athletes,
         design=design,

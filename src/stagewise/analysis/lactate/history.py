@@ -57,8 +57,6 @@ class Comparison:
     earlier: TestResult
     changes: Mapping[Marker, Change]
     protocol: tuple[Finding, ...]
-    heart_rate_shift: float | None = None
-    """In beats, on average over the loads that both tests cover."""
 
     @property
     def doubts(self) -> list[Finding]:
@@ -79,6 +77,11 @@ class Record:
         """With the previous test and, if that was not the first, with the first."""
         both = [self.previous] if self.first is self.previous else [self.previous, self.first]
         return [comparison for comparison in both if comparison]
+
+    @property
+    def heart_rate_shift(self) -> float | None:
+        """In beats since the previous test, on average over the loads that both cover."""
+        return heart_rate_shift(self.previous.earlier, self.result) if self.previous else None
 
     @property
     def findings(self) -> list[Finding]:
@@ -145,15 +148,16 @@ def compare(
     for marker in MARKERS:
         before, after = marker_value(earlier, marker), marker_value(result, marker)
         if before and after and min(before, after) > 0:
-            change = Change(marker, before, after)
-            if marker != "peak":
+            if marker == "peak":
+                change = Change(marker, before, after)
+            else:
                 then, now = getattr(earlier, marker), getattr(result, marker)
                 variation = known.get(now.method) if now.method == then.method else None
-                change = replace(change, variation=variation)
+                change = Change(marker, before, after, variation)
                 change = _judged(change, then, now, confounders, LEAST_DIFFERENCE / exponent)
             changes[marker] = change
     protocol = tuple(protocol_changes(earlier, result))
-    return Comparison(earlier, changes, protocol, heart_rate_shift(earlier, result))
+    return Comparison(earlier, changes, protocol)
 
 
 def _judged(

@@ -1,6 +1,7 @@
 """A lactate analysis's tidy tables. A `reason` is a Finding until the export words it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from itertools import repeat, zip_longest
 from math import nan
 from typing import Any
@@ -15,18 +16,41 @@ from stagewise.measures import MEASURES, measures_in
 from stagewise.spec.lactate import LactateSettings
 
 Row = dict[str, Any]
+MakeTable = Callable[[], pd.DataFrame]
 
 
-def record_tables(records: Sequence[Record], settings: LactateSettings) -> dict[str, pd.DataFrame]:
-    def table(rows_of: Callable[[Record], Iterable[Row]], columns: str) -> pd.DataFrame:
-        names = list(dict.fromkeys(columns.split()))
-        # A dict for each row would take several times the memory of the table.
-        rows = [
-            (record.result.test.subject, record.result.test.test, *map(row.get, names, repeat(nan)))
-            for record in records
-            for row in rows_of(record)
-        ]
-        return pd.DataFrame(rows, columns=["subject", "test", *names])
+class LazyTables(Mapping[str, pd.DataFrame]):
+    """Each is made when it is first read. Checking, approving and mailing read none."""
+
+    def __init__(self, makers: Mapping[str, MakeTable]) -> None:
+        self._makers = {name: cache(make) for name, make in makers.items()}
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        return self._makers[name]()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._makers)
+
+    def __len__(self) -> int:
+        return len(self._makers)
+
+
+def _table(
+    records: Sequence[Record], rows_of: Callable[[Record], Iterable[Row]], columns: str
+) -> pd.DataFrame:
+    names = list(dict.fromkeys(columns.split()))
+    # A dict for each row would take several times the memory of the table.
+    rows = [
+        (record.result.test.subject, record.result.test.test, *map(row.get, names, repeat(nan)))
+        for record in records
+        for row in rows_of(record)
+    ]
+    return pd.DataFrame(rows, columns=["subject", "test", *names])
+
+
+def record_tables(records: Sequence[Record], settings: LactateSettings) -> dict[str, MakeTable]:
+    def table(rows_of: Callable[[Record], Iterable[Row]], columns: str) -> MakeTable:
+        return partial(_table, records, rows_of, columns)
 
     unit = settings.unit
     spans = " ".join(f"{key}_from {key}_to" for key in ("intensity", *measures_in("zones")))
@@ -64,10 +88,19 @@ def record_tables(records: Sequence[Record], settings: LactateSettings) -> dict[
 
 
 def _threshold(threshold: Threshold, result: TestResult, unit: str) -> Row:
-    names = ("method", "intensity", "low", "high", "lactate", "status", "reason", "above")
-    row = {name: getattr(threshold, name) for name in names} | dict(threshold.measures)
-    share = result.gas and result.gas.percent_vo2max(threshold.measures)
-    return row | {"per_kg": per_kg(threshold.intensity, result, unit), "percent_vo2max": share}
+    return {
+        "method": threshold.method,
+        "intensity": threshold.intensity,
+        "low": threshold.low,
+        "high": threshold.high,
+        "lactate": threshold.lactate,
+        "status": threshold.status,
+        "reason": threshold.reason,
+        "above": threshold.above,
+        "per_kg": per_kg(threshold.intensity, result, unit),
+        "percent_vo2max": result.gas and result.gas.percent_vo2max(threshold.measures),
+        **threshold.measures,
+    }
 
 
 def _thresholds(result: TestResult, unit: str) -> Iterable[Row]:
@@ -79,21 +112,22 @@ def _thresholds(result: TestResult, unit: str) -> Iterable[Row]:
 
 
 def _samples(result: TestResult) -> Iterable[Row]:
-    recorded = ("lactate", "role", "at_most", "minutes_after")
-    gas = (
-        [{"rer": s.rer, "reason": s.reason, **s.costs} for s in result.gas.stages]
-        if result.gas
-        else []
-    )
-    for point, exchange in zip_longest(result.points, gas):
-        yield (
-            {name: getattr(point, name) for name in ("intensity", "fitted", "low", "high")}
-            | {name: getattr(point.sample, name) for name in recorded}
-            | dict(point.sample.measures)
-            | {"nominal_intensity": point.sample.intensity}
-            | {"excluded": point.sample.excluded or result.test.excluded}
-            | (exchange or {})
-        )
+    for point, gas in zip_longest(result.points, result.gas.stages if result.gas else ()):
+        sample = point.sample
+        yield {
+            "intensity": point.intensity,
+            "lactate": sample.lactate,
+            "role": sample.role,
+            "fitted": point.fitted,
+            "low": point.low,
+            "high": point.high,
+            "nominal_intensity": sample.intensity,
+            "at_most": sample.at_most,
+            "minutes_after": sample.minutes_after,
+            "excluded": sample.excluded or result.test.excluded,
+            **sample.measures,
+            **({"rer": gas.rer, "reason": gas.reason, **gas.costs} if gas else {}),
+        }
 
 
 def _fits(result: TestResult) -> Iterable[Row]:
@@ -119,7 +153,7 @@ def _left_out(result: TestResult) -> Iterable[Row]:
 def _zones(record: Record) -> Iterable[Row]:
     if record.zoning.reason:
         yield {"reason": record.zoning.reason}
-    fuels = zone_fuel(record)
+    fuels, keys = zone_fuel(record), ("intensity", *measures_in("zones"))
     for number, borders in record.zoning.supported.items():
         row: Row = {"zone": number}
         if not all(border.is_known for border in borders if border):
@@ -132,7 +166,7 @@ def _zones(record: Record) -> Iterable[Row]:
         yield row | {
             f"{measure}_{end}": border.value(measure)
             for end, border in zip(("from", "to"), borders, strict=True)
-            for measure in ("intensity", *measures_in("zones"))
+            for measure in keys
             if border
         }
 

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from stagewise.analysis.lactate.gas.outcomes import outcome_columns
-from stagewise.analysis.lactate.history import per_kg
+from stagewise.analysis.lactate.history import MARKERS
 from stagewise.analysis.lactate.results import TestResult, Threshold
 from stagewise.analysis.lactate.unreached import cell_at, load_cell
-from stagewise.data.censored import Censored
+from stagewise.data.censored import Censored, calculated
 from stagewise.data.steptests.recorded import StepTests
 from stagewise.data.table import Column, Floats, Table, Value, heading_key
 from stagewise.problems import InputError, Place
@@ -29,18 +30,21 @@ def computed_columns(
     methods = dict.fromkeys(method for result in results for method in result.thresholds)
     answers = {method: [result.thresholds.get(method) for result in results] for method in methods}
 
-    def loads(thresholds: Sequence[Threshold | None], *, by_mass: bool = False) -> list[Value]:
-        return [
-            load_cell(result, threshold, settings, result.test.mass if by_mass else 1)
-            for result, threshold in zip(results, thresholds, strict=True)
-        ]
+    # LT2, its method's column and its value per kg share one cell, and so one set of draws.
+    cells: dict[tuple[int, int], Value] = {}
 
-    columns: dict[str, Sequence[Value]] = {name: loads(each) for name, each in anchors.items()}
+    def load(result: TestResult, threshold: Threshold | None) -> Value:
+        if (key := (id(result), id(threshold))) not in cells:
+            cells[key] = load_cell(result, threshold, settings)
+        return cells[key]
+
+    columns: dict[str, Sequence[Value]] = {}
+    columns |= {name: list(map(load, results, each)) for name, each in anchors.items()}
     columns["peak"] = [result.peak for result in results]
-    columns |= {method: loads(each) for method, each in answers.items()}
+    columns |= {method: list(map(load, results, each)) for method, each in answers.items()}
     if settings.mass and settings.unit == "W":
-        columns |= {f"{name}_per_kg": loads(each, by_mass=True) for name, each in anchors.items()}
-        columns["peak_per_kg"] = [per_kg(result.peak, result, "W") for result in results]
+        masses = [result.test.mass for result in results]
+        columns |= {f"{name}_per_kg": list(map(_per_kg, columns[name], masses)) for name in MARKERS}
     for name, each in anchors.items() if settings.heart_rate else ():
         columns[f"{name}_heart_rate"] = [cell_at(t, t.heart_rate) for t in each]
     gas = outcome_columns(results, settings, gas_intensity)
@@ -51,6 +55,12 @@ def computed_columns(
     columns["test_curve"] = [result.curve.name if result.curve else None for result in results]
     columns["test_status"] = [result.status for result in results]
     return columns
+
+
+def _per_kg(load: Value, mass: float | None) -> Value:
+    if isinstance(load, Censored) and mass:
+        return calculated([load, mass], [np.nan, mass], np.divide)
+    return load / mass if isinstance(load, int | float) and mass else None
 
 
 def private_columns(data: Table, settings: LactateSettings) -> set[str]:
@@ -80,7 +90,8 @@ def tests_table(
     for name in dict.fromkeys(name for result in results for name in result.test.columns):
         if heading_key(name) not in keys and name not in private:
             own_name = f"{name}_input" if heading_key(name) in taken else name
-            columns.append(_input_column(name, own_name, results))
+            cells = _InputCells(name, results)
+            columns.append(Column(own_name, cells, cells.place))
     by_name = {column.name: column for column in columns}
     return Table(by_name, len(results), place, settings.subject, read.unreadable, read.notes)
 
@@ -110,12 +121,28 @@ def exported_tests(
     return pd.DataFrame(exported)
 
 
-def _input_column(name: str, own_name: str, results: Sequence[TestResult]) -> Column:
-    def cell(row: int) -> tuple[Value, Place]:
-        test = results[row].test
-        return test.columns.get(name, (None, test.place))
+class _InputCells(Sequence[Value]):
+    """An input column's value for each test, looked up on first use, which few have."""
 
-    return Column(own_name, [cell(row)[0] for row in range(len(results))], lambda row: cell(row)[1])
+    def __init__(self, name: str, results: Sequence[TestResult]) -> None:
+        self._name, self._results = name, results
+
+    def _cell(self, row: int) -> tuple[Value, Place]:
+        test = self._results[row].test
+        return test.columns.get(self._name, (None, test.place))
+
+    def place(self, row: int) -> Place:
+        return self._cell(row)[1]
+
+    @cached_property
+    def _values(self) -> list[Value]:
+        return [self._cell(row)[0] for row in range(len(self))]
+
+    def __getitem__(self, row: Any) -> Any:
+        return self._values[row]
+
+    def __len__(self) -> int:
+        return len(self._results)
 
 
 def _typed(column: Column) -> Floats | list[str | None]:

@@ -163,7 +163,7 @@ def history(record: Record, usable: Sequence[TestResult], count: int, loads: Loa
         rows if comparisons else [],
         _variation(record.comparisons, loads) if comparisons else "",
         _protocol_notices(record.comparisons, loads),
-        _heart_rate(record.previous, loads),
+        _heart_rate(record.heart_rate_shift, say),
         _tests_table(usable, count, loads),
     )
 
@@ -182,8 +182,7 @@ def _protocol_notices(comparisons: Sequence[Comparison], loads: Loads) -> list[s
     ]
 
 
-def _heart_rate(previous: Comparison | None, loads: Loads) -> str:
-    say, shift = loads.say, previous.heart_rate_shift if previous else None
+def _heart_rate(shift: float | None, say: Language) -> str:
     if shift is None:
         return ""
     if abs(shift) < _SAME_BEATS:
