@@ -1,6 +1,7 @@
 import csv
 import io
 import math
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -43,7 +44,8 @@ def test_numbers_survive_to_the_last_bit(numbers):
     table = pd.DataFrame({"x": numbers})
     assert [float(text) for (text,) in csv_rows(table)[1:]] == numbers
     expected = [number if math.isfinite(number) else str(number) for number in numbers]
-    assert [cell.value for cell in cells(table)[1:]] == expected
+    # A sheet's numbers are all floats, though openpyxl reads whole ones as integers.
+    assert [float(c.value) if c.data_type == "n" else c.value for c in cells(table)[1:]] == expected
 
 
 def test_a_mixed_column_keeps_each_values_kind():
@@ -67,3 +69,11 @@ def test_long_names_get_sheets_of_their_own_and_the_contents_tell_which():
 def test_a_table_too_long_for_a_sheet_is_refused_not_cut():
     with pytest.raises(DocumentError, match="too large for a sheet"):
         workbook({("a", "t"): pd.DataFrame({"n": range(2**20)})})
+
+
+def test_the_workbook_holds_no_clock():
+    table = pd.DataFrame({"text": ["half a pair \ud800", "x" * 40_000]}, dtype=object)
+    with zipfile.ZipFile(io.BytesIO(workbook({("a", "t"): table}))) as archive:
+        assert {part.date_time[0] for part in archive.infolist()} == {1980}
+        assert b"W3CDTF" not in archive.read("docProps/core.xml")
+    assert [cell.value for cell in cells(table)[1:]] == ["half a pair ?", "x" * 32_767]

@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from stagewise.documents.stand_ins import paint_over, stand_in
 from stagewise.figures.canvas import Canvas
+from stagewise.figures.stand_ins import paint_over, stand_in
 from stagewise.figures.typeface import FONT, FONT_FILES
 from stagewise.problems import DocumentError
 

@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from xlsxwriter import Workbook
-
 from stagewise.analysis.lactate.history import Marker, per_kg
 from stagewise.analysis.lactate.results import Threshold
 from stagewise.analysis.lactate.zones import Border
+from stagewise.documents.office import undated
+from stagewise.figures.canvas import printable
 from stagewise.spec.lactate import LactateSettings
 from stagewise.spec.units import DECIMALS, PACE_METRES, converted
 from stagewise.wording.lactate.changes import verdict
@@ -138,36 +138,31 @@ def squad_columns(
 
 
 def squad_workbook(columns: Sequence[SheetColumn], colour: str) -> bytes:
-    file = io.BytesIO()
-    book = Workbook(file, {"in_memory": True})
-    # The default is the clock, which would make every build's bytes differ.
-    book.set_properties({"created": datetime.datetime(2000, 1, 1)})
-    sheet = book.add_worksheet("squad")
-    head = book.add_format(
-        {
-            "bold": True,
-            "text_wrap": True,
-            "valign": "top",
-            "font_color": "white",
-            "bg_color": colour,
-        }
-    )
-    for index, column in enumerate(columns):
-        style = book.add_format({"num_format": column.number_format})
+    from openpyxl import Workbook, styles
+
+    book = Workbook()
+    sheet = book.active
+    sheet.title = "squad"
+    for index, column in enumerate(columns, start=1):
+        for row, value in enumerate([column.heading, *column.cells], start=1):
+            cell = sheet.cell(row, index)
+            if isinstance(value, str):
+                cell.value = printable(value).encode(errors="replace").decode()
+                # Or a name that starts with = would be a formula.
+                cell.data_type = "s"
+            else:
+                cell.value = value
+            cell.number_format = column.number_format if row > 1 else "@"
+        head = sheet.cell(1, index)
+        head.font = styles.Font(name="Calibri", bold=True, color="FFFFFF")
+        head.fill = styles.PatternFill("solid", colour.removeprefix("#"))
+        head.alignment = styles.Alignment(vertical="top", wrap_text=True)
         longest = max((len(cell) for cell in column.cells if isinstance(cell, str)), default=0)
-        sheet.set_column(index, index, min(max(longest + 2, 13), 45))
-        sheet.write_string(0, index, column.heading, head)
-        for row, cell in enumerate(column.cells, 1):
-            # Unlike `write`, `write_string` makes no formula or link of a name.
-            if isinstance(cell, str):
-                sheet.write_string(row, index, cell.encode(errors="replace").decode(), style)
-            elif cell is not None:
-                sheet.write(row, index, cell, style)
-    sheet.set_row(0, 48)
-    sheet.freeze_panes(1, 1)
-    sheet.autofilter(0, 0, len(columns[0].cells), len(columns) - 1)
-    sheet.set_landscape()
-    sheet.fit_to_pages(1, 0)
-    sheet.repeat_rows(0)
-    book.close()
-    return file.getvalue()
+        sheet.column_dimensions[head.column_letter].width = min(max(longest + 2, 13), 45)
+    sheet.row_dimensions[1].height = 48
+    sheet.freeze_panes, sheet.auto_filter.ref = "B2", sheet.dimensions
+    sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
+    sheet.sheet_properties.pageSetUpPr.fitToPage = True
+    sheet.print_title_rows = "1:1"
+    book.save(file := io.BytesIO())
+    return undated(file.getvalue())

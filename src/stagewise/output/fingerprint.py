@@ -15,6 +15,7 @@ _LIBRARIES = (
     "jinja2",
     "matplotlib",
     "numpy",
+    "openpyxl",
     "pandas",
     "pikepdf",
     "pillow",
@@ -25,7 +26,7 @@ _LIBRARIES = (
     "statsmodels",
     "uharfbuzz",
     "weasyprint",
-    "xlsxwriter",
+    "xlsxturbo",
 )
 
 

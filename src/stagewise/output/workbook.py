@@ -1,30 +1,20 @@
 """results.xlsx: a contents sheet, then a sheet for each table."""
 
-import datetime
 import io
-import math
 from collections.abc import Iterable, Mapping
 from itertools import count
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from xlsxwriter import Workbook
-from xlsxwriter.exceptions import FileCreateError
+import xlsxturbo
 
+from stagewise.documents.office import undated
 from stagewise.problems import DocumentError
 
-_MAX_ROWS, _MAX_COLUMNS, _MAX_NAME = 1_048_575, 16_384, 31
+_MAX_ROWS, _MAX_COLUMNS, _MAX_NAME, _MAX_TEXT = 1_048_575, 16_384, 31, 32_767
 # A streamed sheet keeps a file open, and macOS allows a process 256.
 _MOST_STREAMED_SHEETS = 120
-
-
-class _Exact(float):
-    """XlsxWriter formats to 16 digits, and a float can need 17."""
-
-    def __format__(self, _: str) -> str:
-        return repr(self)
 
 
 def workbook(tables: Mapping[tuple[str, str], pd.DataFrame]) -> bytes:
@@ -38,21 +28,18 @@ def workbook(tables: Mapping[tuple[str, str], pd.DataFrame]) -> bytes:
         [(sheet, *key, len(tables[key])) for sheet, key in sheets.items()],
         columns=["sheet", "analysis", "table", "rows"],
     )
+    frames = {"contents": contents} | {sheet: tables[key] for sheet, key in sheets.items()}
     file = io.BytesIO()
-    with TemporaryDirectory(prefix="stagewise-", ignore_cleanup_errors=True) as scratch:
-        streamed = len(sheets) <= _MOST_STREAMED_SHEETS
-        book = Workbook(file, {"constant_memory": streamed, "tmpdir": scratch})
-        # The default is the clock, which would make every build's bytes differ.
-        book.set_properties({"created": datetime.datetime(2000, 1, 1)})
-        bold = book.add_format({"bold": True, "bottom": 1})
-        _fill(book.add_worksheet("contents"), contents, bold)
-        for sheet, key in sheets.items():
-            _fill(book.add_worksheet(sheet), tables[key], bold)
-        try:
-            book.close()
-        except FileCreateError as error:
-            raise error.args[0] from None
-    return file.getvalue()
+    # A writer in pure Python takes eight times as long, at each small change in a large squad.
+    xlsxturbo.dfs_to_xlsx(
+        [(_storable(table), name, _widths(table)) for name, table in frames.items()],
+        file,
+        header_format={"bold": True, "border_bottom": "thin"},
+        freeze_panes=True,
+        constant_memory=len(frames) <= _MOST_STREAMED_SHEETS,
+        compression_level=1,
+    )
+    return undated(file.getvalue())
 
 
 def _sheet_names(keys: Iterable[tuple[str, str]]) -> list[str]:
@@ -68,20 +55,23 @@ def _sheet_names(keys: Iterable[tuple[str, str]]) -> list[str]:
     return list(names.values())
 
 
-def _fill(sheet: Any, table: pd.DataFrame, bold: Any) -> None:
-    sheet.freeze_panes(1, 0)
-    for column, name in enumerate(map(str, table.columns)):
-        longest = max((len(str(value)) for value in table.iloc[:100, column]), default=0)
-        sheet.set_column(column, column, min(max(len(name), longest) + 2, 40))
-        sheet.write_string(0, column, name, bold)
-    for row, values in enumerate(table.itertuples(index=False, name=None), start=1):
-        for column, value in enumerate(values):
-            if isinstance(value, float) and math.isfinite(value):
-                sheet.write_number(row, column, _Exact(value))
-            elif isinstance(value, bool | np.bool_):
-                sheet.write_boolean(row, column, bool(value))
-            elif isinstance(value, int | np.integer):
-                sheet.write_number(row, column, int(value))
-            elif value is not None and pd.isna(value) is not True and value != "":
-                # Also inf and -inf, for which a sheet has no number.
-                sheet.write_string(row, column, str(value).encode(errors="replace").decode())
+def _widths(table: pd.DataFrame) -> Any:
+    columns = [[name, *column[:100]] for name, column in table.items()]
+    longest = [max(len(str(value)) for value in column) for column in columns]
+    return {"column_widths": {index: min(n + 2, 40) for index, n in enumerate(longest)}}
+
+
+def _storable(table: pd.DataFrame) -> pd.DataFrame:
+    stored = table.rename(columns=lambda name: _cell(str(name)))
+    for index, (_, column) in enumerate(table.items()):
+        if not pd.api.types.is_numeric_dtype(column) or column.isin([np.inf, -np.inf]).any():
+            cells = [*map(_cell, column.tolist())]
+            stored.isetitem(index, pd.Series(cells, table.index, dtype=object))
+    return stored
+
+
+def _cell(value: object) -> object:
+    """A sheet has no number for inf and -inf, and no room for half a surrogate pair."""
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()[:_MAX_TEXT]
+    return str(value) if isinstance(value, float) and abs(value) == np.inf else value

@@ -17,14 +17,14 @@ from stagewise.figures.lactate.marks import (
 )
 from stagewise.figures.panel import DASHED, Panel
 from stagewise.wording.lactate.methods import curve_name
-from stagewise.wording.lactate.review import ranked
+from stagewise.wording.lactate.review import method_rows, ranked
 from stagewise.wording.loads import Loads
 
 _SIZE = 7.5
 
 
-def review_plot(result: TestResult, chosen: tuple[str, str], loads: Loads) -> Plot:
-    """`chosen` names the methods for LT1 and LT2."""
+def review_plot(result: TestResult, chosen: tuple[str, str], loads: Loads, labelled: bool) -> Plot:
+    """`chosen` names the methods for LT1 and LT2. Unless `labelled`, a template names the rows."""
     say = loads.say
     note = say(
         "Left: the curve with its 95% band and, dashed, how LT1 and LT2 were found; below it, the "
@@ -35,16 +35,18 @@ def review_plot(result: TestResult, chosen: tuple[str, str], loads: Loads) -> Pl
         note += " " + say("LT1 lies on the robust curve, which is dashed too.")
     count = len(ranked(result))
     height = max(80, count * row_height(count) + 10)
-    draw = partial(_draw, result, chosen, loads)
+    draw = partial(_draw, result, chosen, loads, labelled)
     return Plot("test", say("Curve, residuals and methods"), note, draw, height)
 
 
 def row_height(count: int) -> float:
-    """The methods' rows start at the figure's top. The template sets their names beside them."""
+    """The methods' rows start at the figure's top."""
     return min(max(3.6, 70 / count), 6, 190 / count)
 
 
-def _draw(result: TestResult, chosen: tuple[str, str], loads: Loads, canvas: Canvas) -> None:
+def _draw(
+    result: TestResult, chosen: tuple[str, str], loads: Loads, labelled: bool, canvas: Canvas
+) -> None:
     height = canvas.size[1]
     marks = {
         "LT1": result.provisional.get(chosen[0], result.lt1),
@@ -61,6 +63,11 @@ def _draw(result: TestResult, chosen: tuple[str, str], loads: Loads, canvas: Can
     tall = len(answers) * row_height(len(answers))
     rows = replace(panel, left=124, bottom=height - tall, width=39, height=tall)
     _methods(rows, answers, dict(zip(chosen, marks, strict=True)), loads)
+    for index, row in enumerate(method_rows(result, chosen, loads) if labelled else ()):
+        level, marker = height - (index + 0.5) * tall / len(answers), row["marks"].upper() or None
+        style = {"ha": "right", "size": _SIZE, "weight": 600 if marker else 400}
+        rows.text(rows.left - 2, level, row["name"], _colour(rows, marker), **style)
+        rows.text(canvas.size[0], level, row["value"], _colour(rows, marker), **style)
 
 
 def _colour(panel: Panel, marker: str | None) -> str:
