@@ -1,9 +1,9 @@
-"""How long the local page takes to answer, with a large squad and a long decisions file.
+"""The CPU time of the commands, the Python functions and the local page, for squads of any size.
 
-    python benchmarks/page.py [ATHLETES]
+    python benchmarks/page.py [ATHLETES ...]
 
-Each simulated athlete has four tests, a comment and an approval. The page is asked over HTTP, as a
-browser asks it. The server's CPU time is read from /proc, so this needs Linux.
+Each simulated athlete has four tests and a comment, and gets an approval. The page is asked over
+HTTP, as a browser asks it. Its server's CPU time is read from /proc, so this needs Linux.
 """
 
 import html
@@ -20,9 +20,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from stagewise.build import analyse, build
+from stagewise.build import analyse, build, check
 from stagewise.data.steptests.logged import samples_text
-from stagewise.mail.approve import approve
+from stagewise.mail.reports import Reports
 from stagewise.output.decisions import add_entries
 from stagewise.spec.decisions import Decision
 
@@ -34,8 +34,9 @@ analyses:
     {kind: lactate, data: steps, subject: id, test: visit, intensity: watts, lactate: lactate,
      heart_rate: hr, email: email}
 """
-REPEATS = 10
+STAGEWISE = [sys.executable, "-m", "stagewise"]
 OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+MAILS = 5
 
 
 def write_squad(folder, athletes):
@@ -56,68 +57,115 @@ def write_squad(folder, athletes):
     keys = {"did": "comment", "analysis": "lactate", "test": "4", "text": "Well done."}
     comments = [Decision(subject=t.subject, samples=samples_text(t, "W"), **keys) for t in latest]
     add_entries(spec, lambda _: comments)
-    approve(spec, None)
     return spec
 
 
-class Page:
-    def __init__(self, server):
-        self.pid, self.address = server.pid, server.stdout.readline().strip()
-        self.costs = {}
+def all_cpu():
+    return sum(os.times()[:4])
 
-    def cpu(self):
-        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+def time_commands(spec, costs):
+    def timed(what, work, *arguments, **options):
+        before = all_cpu()
+        work(*arguments, **options)
+        costs[what] = [all_cpu() - before]
+
+    def command(what, *arguments, folder=spec.parent):
+        timed(what, subprocess.check_output, [*STAGEWISE, *arguments], cwd=folder)
+
+    (empty := spec.parent / "empty").mkdir()
+    command("--help", "--help")
+    command("templates", "templates", "look")
+    command("init DATA", "init", "../simulated.csv", folder=empty)
+    command("check", "check", spec)
+    timed("check(), with the libraries loaded", check, spec)
+    command("approve --subject", "approve", spec, "--subject", "0")
+    command("approve --all", "approve", spec, "--all")
+    reports = Reports(analyse(spec)).all()
+    add_entries(spec, lambda _: [report.mailing("delivered") for report in reports[MAILS:]])
+    command("send --dry-run", "send", spec, "--dry-run")
+    timed(f"build() of {MAILS} athletes", build, spec, subject=range(MAILS), jobs=1)
+    command(f"send --drafts, {MAILS} built reports", "send", spec, "--drafts", "drafts")
+
+
+class Page:
+    def __init__(self, server, costs):
+        self.pid, self.address = server.pid, server.stdout.readline().strip()
+        self.costs, self.spent = costs, 0
 
     def ask(self, what, screen, keys=(), *, post=False):
         """A decision's time includes the screen that shows its effect."""
         query, origin = urllib.parse.urlencode(keys), self.address.rsplit("/", 2)[0]
         url = self.address + screen + ("" if post else f"?{query}")
         request = urllib.request.Request(url, query.encode() if post else None, {"Origin": origin})
-        wall, cpu = time.perf_counter(), self.cpu()
         with OPENER.open(request) as response:
             body = response.read().decode(errors="replace")
-        self.costs.setdefault(what, []).append((time.perf_counter() - wall, self.cpu() - cpu))
+        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+        before, self.spent = self.spent, sum(map(int, fields[11:13])) / os.sysconf("SC_CLK_TCK")
+        self.costs.setdefault(what, []).append(self.spent - before)
         return body
 
 
 def field(name, screen):
-    return html.unescape(re.search(rf'name="{name}" value="([^"]*)"', screen)[1])
+    return html.unescape(re.findall(rf'name="{name}" value="([^"]*)"', screen)[0])
 
 
-def use(page, athletes):
-    page.ask("The first list, from the server's start", "")
-    for subject in np.linspace(0, athletes - 1, REPEATS, dtype=int):
-        keys = {"analysis": "lactate", "subject": subject, "test": 4}
-        screen = page.ask("Opening a test", "test", keys)
-        keys["samples"] = field("samples", screen)
-        out = {"did": "leave_out", "sample": keys["samples"].split(", ")[1], "reason": "Sweat"}
-        screen = page.ask("Leaving out a sample", "test", keys | out, post=True)
-        assert "Left out 140" in screen
-        screen = page.ask("Moving LT2", "test", keys | {"did": "lt2", "value": 261}, post=True)
-        assert "Set LT2 to 261" in screen
-        report = {"subject": subject, "path": f"athletes/{subject}.pdf"}
-        report["words"] = field("words", page.ask("The report's screen", "report", report))
-        assert page.ask("The PDF", "report.pdf", report).startswith("%PDF")
-        page.ask("Approving", "report", report | {"did": "approve"}, post=True)
-        page.ask("The list", "")
-        page.ask("A search", "", {"q": subject})
+def settle_and_send(page, subject):
+    keys = {"analysis": "lactate", "subject": subject, "test": 4}
+    keys["samples"] = field("samples", page.ask("A test's screen", "test", keys))
+
+    def decide(what, shown, **form):
+        assert shown in (screen := page.ask(what, "test", keys | form, post=True))
+        return screen
+
+    sample = keys["samples"].split(", ")[1]
+    decide("Leaving out a sample", "Left out 140", did="leave_out", sample=sample, reason="Sweat")
+    decide("Moving LT2", "Set LT2 to 261", did="lt2", value=261)
+    decide("Choosing a method", "Set LT2 to Dmax", did="lt2", method="dmax")
+    decide("Accepting", "Accepted the test", did="accept")
+    decide("A comment", "Keep going.", did="comment", was="Well done.", text="Keep going.")
+    screen = decide("Leaving out a test", "the whole test", did="leave_out_test", text="Ill")
+    decide("Undoing", "Keep going.", did="undo", entry=field("entry", screen))
+    report = {"subject": subject, "path": f"athletes/{subject}.pdf"}
+    report["words"] = field("words", page.ask("The report's screen", "report", report))
+    assert page.ask("The PDF", "report.pdf", report).startswith("%PDF")
+    mail = field("mail", page.ask("Approving", "report", report | {"did": "approve"}, post=True))
+    page.ask("The mail's screen", "mail")
+    assert ": 1." in page.ask("Writing a draft", "mail", {"did": "drafts", "mail": mail}, post=True)
+    page.ask("The list", "")
+    page.ask("A search", "", {"q": subject})
 
 
-def main(athletes=1000):
-    with TemporaryDirectory() as folder:
-        spec = write_squad(Path(folder), athletes)
-        command = [sys.executable, "-m", "stagewise", "serve", str(spec), "--no-browser"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                use(page := Page(server), athletes)
-            finally:
-                server.kill()
-    print(f"{athletes} athletes. Seconds: median (slowest)")
-    for what, costs in page.costs.items():
-        wall, cpu = (f"{statistics.median(c):.2f} ({max(c):.2f})" for c in zip(*costs, strict=True))
-        print(f"{what:44} wall {wall}   CPU {cpu}")
+def time_page(spec, athletes, costs):
+    command = [*STAGEWISE, "serve", spec, "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            page = Page(server, costs)
+            page.ask("The first list, from the start", "")
+            time.sleep(2)
+            page.ask("The list, and loading the libraries", "")
+            for subject in np.linspace(0, athletes - 1, 5, dtype=int):
+                settle_and_send(page, subject)
+            with (spec.parent / "simulated.csv").open("a") as file:
+                for watts, lactate in [(100, 1.1), (150, 1.4), (200, 2.2), (250, 3.9), (300, 7.6)]:
+                    file.write(f"\n0,athlete0@example.org,5,{watts},{lactate},{90 + watts // 4}")
+            assert "+1</span>" in page.ask("The list, after a test is added to the file", "")
+        finally:
+            server.kill()
+
+
+def main(sizes):
+    columns = []
+    for athletes in sizes:
+        with TemporaryDirectory() as folder:
+            spec = write_squad(Path(folder), athletes)
+            columns.append(costs := {})
+            time_commands(spec, costs)
+            time_page(spec, athletes, costs)
+    print(f"{'Median CPU seconds, by athletes':46}", *(f"{size:6}" for size in sizes))
+    for what in columns[0]:
+        print(f"{what:46}", *(f"{statistics.median(costs[what]):6.2f}" for costs in columns))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main([*map(int, sys.argv[1:])] or [14, 100, 1000])

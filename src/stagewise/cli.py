@@ -102,9 +102,9 @@ def serve(spec: Path | None, port: int, no_browser: bool) -> None:
     import threading
     import webbrowser
 
-    from stagewise.desk.server import Server, spec_to_serve
+    from stagewise.desk.server import PageServer, spec_to_serve
 
-    server = Server(spec_to_serve(spec, _SPEC), port)
+    server = PageServer(spec_to_serve(spec, _SPEC), port)
     terminal.echo(server.address)
     terminal.echo("Keep this window open while you use the page. Ctrl+C ends it.", err=True)
     if not no_browser:
@@ -147,13 +147,14 @@ def send_command(spec: Path, quiet: bool, **options: Any) -> None:
     The server's password comes from the environment variable STAGEWISE_MAIL_PASSWORD.
     """
     from stagewise.build import analyse
+    from stagewise.mail.reports import Reports
     from stagewise.mail.send import send
 
     if options["dry_run"] and (options["again"] or options["delivered"]):
         raise click.UsageError(
             "--dry-run records nothing, so give it without --again or --delivered."
         )
-    outcome = send(analyse(spec), **options)
+    outcome = send(Reports(analyse(spec)), **options)
     did = "Would send" if options["dry_run"] else "Drafted" if options["drafts"] else "Sent"
     counts = (
         f"{did}: {len(outcome.done)}. Sent before: {outcome.already}. "

@@ -12,7 +12,7 @@ from squad import edit, snapshot
 
 import stagewise
 from stagewise.build import analyse
-from stagewise.mail.reports import athlete_reports
+from stagewise.mail.reports import Reports
 from stagewise.output.decisions import add_entries
 from stagewise.spec.decisions import HEAD, Decision, as_line, decisions_path, parse_log, read_log
 
@@ -26,8 +26,8 @@ def result(spec, subject="A1"):
 
 
 def agrees_with_a_build(tab):
-    own = tab.session.workspace.all_reports()
-    fresh = athlete_reports(analyse(tab.spec))
+    own = tab.session.workspace.reports.all()
+    fresh = Reports(analyse(tab.spec)).all()
     return {r.path: (r.job.content, r.words) for r in own} == {
         r.path: (r.job.content, r.words) for r in fresh
     }
@@ -54,6 +54,7 @@ def test_each_decision_gives_what_a_build_gives_and_can_be_undone(tab, monkeypat
         ("lt1", {"method": "fixed_2"}),
         ("comment", {"text": "Well done"}),
         ("restore", {"sample": SUSPECT}),
+        ("leave_out_test", {"text": "Ill"}),
     ]
     for did, fields in decisions:
         assert not tab.press(did, **fields)

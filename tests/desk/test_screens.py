@@ -135,3 +135,21 @@ def test_a_draft_that_cannot_be_used_is_not_kept(tmp_path, new_tab):
     fresh = new_tab(tmp_path / "stagewise.yaml").open("draft", data="twice.csv")
     assert "cell C2" in fresh.press("")
     assert not fresh.spec.exists()
+
+
+def test_next_athlete_goes_round_the_squad_past_those_who_stay_held(tab):
+    write_test(tab.spec, "A1", lactate=CONTAMINATED)
+    write_test(tab.spec, "B2", lactate=[1.1, "l.2", 1.6, 2.4, 4.3, 9.0])
+    write_test(tab.spec, "C3")
+    for after, then in [("A1", "B2"), ("B2", "C3"), ("C3", "A1")]:
+        assert f"subject={then}" in tab.open("next", after=after).html
+
+
+def test_leaving_out_a_test_takes_its_address_out_of_doubt(tab):
+    write_test(tab.spec, "A1", "2026-09-25", [1.0, 1.1, 1.4, 2.1, 3.6, 7.9], email="a@example.org")
+    assert "several addresses" in tab.open_report("A1").text
+    tab.open_test("A1", "2026-09-25").press("leave_out_test", text="Somebody else's")
+    assert not tab.open_report("A1").press("approve")
+    assert not tab.press("drafts", screen="mail")
+    (draft,) = (tab.spec.parent / "mail-drafts").iterdir()
+    assert b"To: ann@example.org" in draft.read_bytes()

@@ -190,3 +190,11 @@ def test_an_athlete_with_no_report_for_a_doubt_is_named(spec):
     for command in (["approve", "--subject", "A1"], ["send", "--dry-run"]):
         ran = run(*command, spec)
         assert (ran.exit_code, "A1: This athlete's tests await review" in ran.output) == (1, True)
+
+
+def test_only_an_approved_report_is_recorded_as_delivered(spec):
+    options = ["--delivered", "A1", "--drafts", spec.parent / "drafts"]
+    refused = run("send", spec, *options)
+    assert (refused.exit_code, "Approve it first" in refused.output) == (2, True)
+    run("approve", spec, "--all")
+    assert "Drafted: 1. Sent before: 1." in run("send", spec, *options).output

@@ -20,13 +20,21 @@ from flask import (
 from flask.typing import ResponseReturnValue as Answer
 from werkzeug.local import LocalProxy
 
-from stagewise.desk import first_spec, release
+from stagewise.desk import first_spec
 from stagewise.desk.chosen import RefusedError, chosen_test
 from stagewise.desk.deciding import entries_for
 from stagewise.desk.guard import protect
 from stagewise.desk.names import BADGES
+from stagewise.desk.one_report import (
+    chosen_report,
+    mail_key,
+    report_entries,
+    report_keys,
+    report_view,
+)
 from stagewise.desk.one_test import test_view
-from stagewise.desk.overview import overview, rows
+from stagewise.desk.outbox import DRAFTS, mail_view
+from stagewise.desk.overview import next_waiting, overview
 from stagewise.desk.session import LANGUAGES, Session
 from stagewise.documents.assets import example_folder, is_svg
 from stagewise.documents.pdf import write_pdf
@@ -136,8 +144,8 @@ def test() -> Answer:
     chosen = chosen_test(workspace, request.args, g.say)
     label = chosen.test.test
     showing = (
-        release.report_keys(report)
-        for report in workspace.reports(chosen.subject)
+        report_keys(report)
+        for report in workspace.reports.of(chosen.subject)
         if any(each.test.test == label for each in report.job.tests.get(chosen.analysis, ()))
     )
     view = test_view(chosen, readable(session.lab.colour))
@@ -158,63 +166,54 @@ def decide() -> Answer:
 
 @page.get("/next")
 def next_athlete() -> Answer:
-    """The first other athlete who needs a decision or an approval."""
-    for row in rows(session.workspace, g.say):
-        if row.state in ("held", "lapsed", "unapproved") and row.subject != request.args.get(
-            "after"
-        ):
-            tests = session.workspace.analysed.study.lactate(row.analysis).recorded[row.subject]
-            return _to(".test", analysis=row.analysis, subject=row.subject, test=tests[row.at].test)
-    return _to(".home")
+    keys = next_waiting(session.workspace, request.args.get("after", ""), g.say)
+    return _to(".test", **keys) if keys else _to(".home")
 
 
 @page.get("/report")
 def report() -> Answer:
-    chosen = release.chosen_report(session.workspace, request.args, g.say)
-    return _screen("report", **release.report_view(session.workspace, chosen, g.say))
+    chosen = chosen_report(session.workspace, request.args, g.say)
+    return _screen("report", **report_view(session.workspace, chosen, g.say))
 
 
 @page.get("/report.pdf")
 def pdf() -> Answer:
-    chosen = release.chosen_report(session.workspace, request.args, g.say)
+    chosen = chosen_report(session.workspace, request.args, g.say)
     content = io.BytesIO(write_pdf(chosen.job.source()))
     return send_file(content, "application/pdf", download_name=PurePosixPath(chosen.path).name)
 
 
 @page.post("/report")
-def approve() -> Answer:
+def act_on_report() -> Answer:
     workspace = session.workspace
     # The words that were read must be named, so that no others can be approved.
     keys = {"words": ""} | request.form.to_dict()
-    chosen = release.chosen_report(workspace, keys, g.say)
-    add_entries(
-        workspace.path, partial(release.release_entries, keys, workspace, chosen, g.say), session.by
-    )
-    return _to(".report", **release.report_keys(chosen))
+    chosen = chosen_report(workspace, keys, g.say)
+    add_entries(workspace.path, partial(report_entries, keys, workspace, chosen, g.say), session.by)
+    return _to(".report", **report_keys(chosen))
 
 
 @page.get("/mail")
 def mail() -> Answer:
-    return _screen("mail", **release.mail_view(session.workspace, None, g.say), last=None)
+    return _screen("mail", **mail_view(session.workspace, None, g.say), last=None)
 
 
 @page.post("/mail")
 def send_mail() -> Answer:
     workspace, shown = session.workspace, set(request.form.getlist("mail"))
     as_drafts = request.form.get("did") == "drafts"
-    # What goes out rests on a whole analysis, as from the command.
-    workspace.load()
+    workspace.make_exact()
     outcome = send(
-        workspace.analysed,
-        drafts=workspace.path.parent / release.DRAFTS if as_drafts else None,
+        workspace.reports,
+        drafts=workspace.path.parent / DRAFTS if as_drafts else None,
         say=g.say,
-        only=lambda report, address: release.mail_key(report, address) in shown,
+        only=lambda report, address: mail_key(report, address) in shown,
         by=session.by,
     )
     g.version = session.version()
     workspace.refresh()
     last = {"count": len(outcome.done), "as_drafts": as_drafts}
-    return _screen("mail", **release.mail_view(workspace, outcome, g.say), last=last)
+    return _screen("mail", **mail_view(workspace, outcome, g.say), last=last)
 
 
 @page.post("/build")

@@ -67,7 +67,7 @@ class ChosenTest:
 
 
 def chosen_test(workspace: Workspace, keys: Mapping[str, str], say: Language) -> ChosenTest:
-    study = workspace.analysed.study
+    study = workspace.study
     analysis, subject = keys.get("analysis", ""), keys.get("subject", "")
     if analysis in study.spec.lactate_analyses:
         result = study.lactate(analysis)

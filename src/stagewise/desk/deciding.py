@@ -17,20 +17,23 @@ from stagewise.data.steptests.logged import (
 )
 from stagewise.data.steptests.samples import as_load
 from stagewise.desk.chosen import ChosenTest, RefusedError
+from stagewise.messages import translatable
 from stagewise.spec.decisions import Decision, Entry, Undo
 from stagewise.wording.lactate.names import lactate_finding
 
 Form = MultiDict[str, str]
-MOST_LETTERS = 5000
+_MOST_LETTERS = 5000
+_CHANGED = translatable("This test has changed meanwhile. Look at it again.")
+_UNKNOWN = translatable("The page does not know this request.")
 
 
 def entries_for(form: Form, chosen: ChosenTest) -> list[Entry]:
     say, did = chosen.say, form.get("did", "")
     if form.get("samples") != chosen.samples:
-        raise RefusedError(say("This test has changed meanwhile. Look at it again."))
+        raise RefusedError(say(_CHANGED))
     text = form.get("text", "").replace("\r\n", "\n").strip()
-    if len(text) > MOST_LETTERS:
-        raise RefusedError(say("The text is longer than {n} characters.", n=MOST_LETTERS))
+    if len(text) > _MOST_LETTERS:
+        raise RefusedError(say("The text is longer than {n} characters.", n=_MOST_LETTERS))
     reason = ": ".join(filter(None, [form.get("reason", "").strip(), text]))
     if did in ("leave_out", "leave_out_test") and not reason:
         raise RefusedError(say("Give a reason."))
@@ -43,7 +46,7 @@ def entries_for(form: Form, chosen: ChosenTest) -> list[Entry]:
             return [_decision(chosen, did, text=reason, doubts=open_doubts(chosen.test))]
         case "comment":
             if form.get("was", "").split() != (chosen.test.comment or "").split():
-                raise RefusedError(say("This test has changed meanwhile. Look at it again."))
+                raise RefusedError(say(_CHANGED))
             return [_decision(chosen, did, text=text)]
         case "lt1" | "lt2":
             return [_threshold(form, did, chosen)]
@@ -54,9 +57,9 @@ def entries_for(form: Form, chosen: ChosenTest) -> list[Entry]:
         case "keep":
             old = _named(form, chosen)
             if not (new := renewed(old, chosen)):
-                raise RefusedError(say("This test has changed meanwhile. Look at it again."))
+                raise RefusedError(say(_CHANGED))
             return [*_discarded(old, chosen), new]
-    raise RefusedError(say("The page does not know this request."))
+    raise RefusedError(say(_UNKNOWN))
 
 
 def _discarded(decision: Decision, chosen: ChosenTest) -> list[Entry]:
@@ -88,7 +91,7 @@ def _named(form: Form, chosen: ChosenTest) -> Decision:
     for decision in chosen.test.decisions:
         if str(decision.n) == form.get("entry"):
             return decision
-    raise RefusedError(chosen.say("This test has changed meanwhile. Look at it again."))
+    raise RefusedError(chosen.say(_CHANGED))
 
 
 def _ticked(form: Form, chosen: ChosenTest) -> list[str]:
@@ -102,10 +105,10 @@ def _threshold(form: Form, marker: str, chosen: ChosenTest) -> Decision:
     """It is tried first, so that a slip is refused before it is on record."""
     loads, before = chosen.loads, chosen.record.result
     if before.status != "ok":
-        raise RefusedError(chosen.say("This test has changed meanwhile. Look at it again."))
+        raise RefusedError(chosen.say(_CHANGED))
     if method := form.get("method"):
         if method not in before.thresholds:
-            raise RefusedError(chosen.say("The page does not know this request."))
+            raise RefusedError(chosen.say(_UNKNOWN))
         decision = _decision(chosen, marker, method=method)
     else:
         intensity = _typed(form.get("value", "").strip(), form.get("as", "load"), chosen)

@@ -62,8 +62,8 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
     ]
     name = athlete_name(chosen.lactate.recorded[chosen.subject], say)
     ids = [] if chosen.subject in name else [chosen.subject]
-    samples = _samples(chosen, picture)
-    tests = [_other_test(chosen, at) for at in reversed(range(len(chosen.records)))]
+    samples = _sample_rows(chosen, picture)
+    tests = [_test_row(chosen, at) for at in reversed(range(len(chosen.records)))]
     levels = {finding.level for finding in result.findings}
     no_zones = record.zoning.reason if result.status == "ok" else None
     return {
@@ -82,7 +82,7 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
         "has_earlier": bool(earlier),
         "handles": _handles(result, picture, loads) if picture else [],
         "stops": _stops(result, picture, loads) if picture else [],
-        "thresholds": [_threshold(result, marker, loads) for marker in ("lt1", "lt2")],
+        "thresholds": [_threshold_card(result, marker, loads) for marker in ("lt1", "lt2")],
         "units": _units(chosen),
         "stages": stages_tables(shown, settings, loads)[0] if shown.points else None,
         "samples": samples,
@@ -95,11 +95,11 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
         ],
         "zone_advice": zone_advice(record.zoning, loads),
         "no_zones": no_zones and lactate_finding(no_zones, loads),
-        "methods": [_method(each, result, picture, loads) for each in ranked(shown) if picture],
+        "methods": [_method_row(each, result, picture, loads) for each in ranked(shown) if picture],
         "comment": test.comment or "",
         "tests": tests,
         "by_hand_note": by_hand_note([["", *each["values"]] for each in tests], say),
-        "decisions": [_decision(each, chosen) for each in reversed(test.decisions)],
+        "decisions": [_decision_row(each, chosen) for each in reversed(test.decisions)],
     }
 
 
@@ -135,7 +135,7 @@ def _stops(result: TestResult, picture: curve.Curve, loads: Loads) -> list[tuple
     return stops
 
 
-def _threshold(result: TestResult, marker: str, loads: Loads) -> dict[str, str]:
+def _threshold_card(result: TestResult, marker: str, loads: Loads) -> dict[str, str]:
     threshold = getattr(result, marker)
     return {
         "marker": marker,
@@ -154,7 +154,7 @@ def _units(chosen: ChosenTest) -> dict[str, str]:
     return units
 
 
-def _samples(chosen: ChosenTest, picture: curve.Curve | None) -> list[dict[str, Any]]:
+def _sample_rows(chosen: ChosenTest, picture: curve.Curve | None) -> list[dict[str, Any]]:
     names = sample_names(chosen.test, chosen.loads.unit)
     rows = []
     for name, point in zip(names, chosen.shown.points, strict=True):
@@ -178,7 +178,7 @@ def _samples(chosen: ChosenTest, picture: curve.Curve | None) -> list[dict[str, 
     return rows
 
 
-def _method(
+def _method_row(
     answer: Threshold, result: TestResult, picture: curve.Curve, loads: Loads
 ) -> dict[str, Any]:
     row: dict[str, Any] = {
@@ -202,7 +202,7 @@ def _method(
     return row
 
 
-def _other_test(chosen: ChosenTest, at: int) -> dict[str, Any]:
+def _test_row(chosen: ChosenTest, at: int) -> dict[str, Any]:
     result, loads = chosen.records[at].result, chosen.loads
     return {
         "keys": chosen.keys | {"test": result.test.test},
@@ -216,7 +216,7 @@ def _other_test(chosen: ChosenTest, at: int) -> dict[str, Any]:
     }
 
 
-def _decision(decision: Decision, chosen: ChosenTest) -> dict[str, Any]:
+def _decision_row(decision: Decision, chosen: ChosenTest) -> dict[str, Any]:
     say, loads, test = chosen.say, chosen.loads, chosen.test
     outdated = ""
     if decision in last_words(test.decisions) and why_outdated(decision, test, loads.unit):

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from stagewise.analysis.lactate.history import latest_index
+from stagewise.analysis.lactate.results import TestResult
+from stagewise.analysis.result import Finding
 from stagewise.desk.names import athlete_name
 from stagewise.desk.workspace import Workspace
-from stagewise.mail.reports import Register, Report
+from stagewise.mail.register import AWAITS_APPROVAL, Register
+from stagewise.mail.reports import Report
 from stagewise.messages import translatable
 from stagewise.wording.exports import finding_text
 from stagewise.wording.lactate.changes import marked_load
@@ -16,7 +19,7 @@ from stagewise.wording.lactate.names import SPORTS, lactate_finding, test_name
 from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads
 
-MOST_IN_GROUP = 100
+_MOST_IN_GROUP = 100
 _MOST_TESTS = 4
 _GROUPS = {
     translatable("Need a decision"): ("held", "kept", "uncertain", "address", "look"),
@@ -39,42 +42,61 @@ class Row:
     report: Report | None
 
 
-def rows(workspace: Workspace, say: Language) -> list[Row]:
-    """One for each athlete in each analysis, the most urgent first."""
-    study, register = workspace.analysed.study, Register(workspace.log)
-    workspace.all_reports()
-    found = []
+def _rows(workspace: Workspace, say: Language) -> list[Row]:
+    """One for each athlete in each analysis, in the order of the data."""
+    study, reports, register = workspace.study, workspace.reports, Register(workspace.reports.log)
+    reports.all()  # Quicker than one by one.
+
+    def state_of(report: Report, is_mailed: bool) -> str:
+        state = register.standing(report).state
+        is_due = state == "approved" and is_mailed
+        return (
+            "address" if is_due and not register.recipient(report, reports.book).address else state
+        )
+
+    rows = []
     for analysis, settings in study.spec.lactate_analyses.items():
         lactate = study.lactate(analysis)
         for subject, records in lactate.athletes.items():
-            results = [record.result for record in records]
-            waiting = [
-                n for n, r in enumerate(results) if any(f.level != "note" for f in r.findings)
+            waiting = [at for at, record in enumerate(records) if _causes(record.result)]
+            is_held = any(record.result.status == "review" for record in records)
+            of_tests = "held" if is_held else "look" if waiting else ""
+            own = [
+                report for report in reversed(reports.of(subject)) if analysis in report.job.tests
             ]
-            is_held = any(result.status == "review" for result in results)
-            states: dict[Report | None, str] = {None: "held" if is_held else "look" * bool(waiting)}
-            own = [report for report in workspace.reports(subject) if analysis in report.job.tests]
-            for report in reversed(own):
-                states[report] = register.standing(report).state
-                is_due = states[report] == "approved" and settings.email
-                if is_due and not register.recipient(report, workspace.book).address:
-                    states[report] = "address"
-            state = min(states.values(), key=_URGENCY.index)
-            urgent = min(own[::-1], key=lambda r: _URGENCY.index(states[r]), default=None)
+            states = {report: state_of(report, bool(settings.email)) for report in own}
+            state = min([of_tests, *states.values()], key=_URGENCY.index)
+            urgent = min(own, key=lambda report: _URGENCY.index(states[report]), default=None)
             name = athlete_name(lactate.recorded[subject], say)
             at = waiting[0] if waiting else latest_index(records)
-            found.append(Row(analysis, subject, name, state, at, urgent))
-    return sorted(found, key=lambda row: _URGENCY.index(row.state))
+            rows.append(Row(analysis, subject, name, state, at, urgent))
+    return rows
+
+
+def _causes(result: TestResult) -> list[Finding]:
+    return [finding for finding in result.findings if finding.level != "note"]
+
+
+def next_waiting(workspace: Workspace, after: str, say: Language) -> dict[str, str] | None:
+    """The test of the next athlete who needs a decision or an approval, going round the squad."""
+    rows = _rows(workspace, say)
+    start = next((at for at, row in enumerate(rows) if row.subject == after), 0)
+    for row in rows[start:] + rows[:start]:
+        if row.subject != after and row.state in ("held", "look", *AWAITS_APPROVAL):
+            test = workspace.study.lactate(row.analysis).recorded[row.subject][row.at]
+            return {"analysis": row.analysis, "subject": row.subject, "test": test.test}
+    return None
 
 
 def overview(workspace: Workspace, search: str, everyone: bool, say: Language) -> dict[str, Any]:
-    study, run = workspace.analysed.study, workspace.analysed.run
+    study, run = workspace.study, workspace.analysed.run
     wanted = _plain(search).split()
-    listed = [row for row in rows(workspace, say) if _fits(row, wanted, workspace, say)]
+    listed = [row for row in _rows(workspace, say) if _fits(row, wanted, workspace)]
+    listed.sort(key=lambda row: _URGENCY.index(row.state))
     groups = []
     for title, states in _GROUPS.items():
         if members := [row for row in listed if row.state in states]:
-            shown = members if everyone else members[:MOST_IN_GROUP]
+            shown = members if everyone else members[:_MOST_IN_GROUP]
             groups.append(
                 {
                     "title": say(title),
@@ -99,35 +121,36 @@ def _plain(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-def _fits(row: Row, wanted: list[str], workspace: Workspace, say: Language) -> bool:
+def _fits(row: Row, wanted: list[str], workspace: Workspace) -> bool:
     if not wanted:
         return True
-    tests = workspace.analysed.study.lactate(row.analysis).recorded[row.subject]
+    tests = workspace.study.lactate(row.analysis).recorded[row.subject]
     labels = (f"{test.test} {test.date or ''}" for test in tests)
     text = _plain(" ".join([row.subject, row.name, *labels]))
     return all(word in text for word in wanted)
 
 
 def _worded(row: Row, workspace: Workspace, say: Language) -> dict[str, Any]:
-    study = workspace.analysed.study
+    study = workspace.study
     lactate = study.lactate(row.analysis)
     records, loads = lactate.athletes[row.subject], Loads(lactate.settings.unit, say)
     result = records[row.at].result
     keys = {"analysis": row.analysis, "subject": row.subject}
     sport = say(SPORTS[lactate.settings.sport]) if len(study.spec.lactate_analyses) > 1 else ""
-    causes = [finding for finding in result.findings if finding.level != "note"]
+    subject = "" if row.subject in row.name else row.subject
+    causes = _causes(result)
     return {
         "keys": keys | {"test": result.test.test},
         "name": row.name,
-        "details": [text for text in (row.subject * (row.subject not in row.name), sport) if text],
-        "cause": lactate_finding(causes[0], loads) if causes else "",
+        "details": [text for text in (subject, sport) if text],
+        "cause": for_staff(lactate_finding(causes[0], loads), causes[0]) if causes else "",
         "values": [loads.add_unit(marked_load(result, m, loads)) for m in ("lt1", "lt2")],
         "earlier": max(len(records) - _MOST_TESTS, 0),
         "tests": [
             {
                 "keys": keys | {"test": each.test.test},
                 "name": test_name(each.test, say) or say("Test"),
-                "status": each.status,
+                "status": "review" if _causes(each) else each.status,
             }
             for each in (record.result for record in records[-_MOST_TESTS:])
         ],

@@ -5,7 +5,9 @@ import os
 import secrets
 import socket
 import threading
+import time
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 from waitress import create_server
@@ -45,7 +47,7 @@ def _specs_in(folder: Path) -> list[Path]:
     return specs
 
 
-class Server:
+class PageServer:
     """Listens from the moment it is made, and answers once it runs."""
 
     def __init__(self, spec: Path, port: int = 0) -> None:
@@ -75,4 +77,8 @@ class Server:
     def _get_ready(self) -> None:
         with self.session.lock:
             self.session.workspace.refresh()
+        # The first list goes ahead of the libraries that draw curves and lay out PDFs.
+        time.sleep(1)
+        with self.session.lock:
+            import_module("stagewise.figures.drawing")
             warm_up()

@@ -1,21 +1,26 @@
 """The study as the page holds it in memory, kept level with the files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from stagewise.analysis.lactate.analyse import revised
+from stagewise.analysis.lactate.analyse import LactateResult, revised
+from stagewise.analysis.study import Study
 from stagewise.build import Analysed, analyse
 from stagewise.data.steptests.holding import without_doubtful_values
 from stagewise.data.steptests.logged import decided
 from stagewise.desk.watch import Watch, stamp_of
-from stagewise.mail.addresses import AddressBook
-from stagewise.mail.reports import Report, athlete_reports
+from stagewise.mail.reports import Reports
 from stagewise.output.fingerprint import digest
 from stagewise.problems import InputError, Problem
 from stagewise.spec.decisions import Decision, Log, decisions_path, read_log
 from stagewise.spec.load import load_spec
 from stagewise.spec.study import Spec
+
+# For more tests at once, as when the decisions file is replaced, a new analysis is quicker.
+_MOST_REVISED = 50
+TestKey = tuple[str, str, str]
+"""A test's analysis, subject and label."""
 
 
 class Workspace:
@@ -26,21 +31,26 @@ class Workspace:
         self.spec: Spec | None = None
         self.problems: Sequence[Problem] = ()
         """Why there is no study."""
-        self.log = Log()
-        self._analysed: Analysed | None = None
-        self._last_good: Analysed | None = None
+        self._reports: Reports | None = None
+        """Of the last study that could be used."""
         self._watch = Watch(self.path, None)
-        self._seen: str | None = None
-        self._reports: dict[str, list[Report]] = {}
-        self._has_all_reports = False
-        self._known: dict[str, Report] = {}
+        self._files_read: str | None = None
+        self._entangled: set[TestKey] = set()
         self._is_exact = True
 
     @property
-    def analysed(self) -> Analysed:
-        if self._analysed is None:
+    def reports(self) -> Reports:
+        if self.problems or not self._reports:
             raise InputError(*self.problems)
-        return self._analysed
+        return self._reports
+
+    @property
+    def analysed(self) -> Analysed:
+        return self.reports.analysed
+
+    @property
+    def study(self) -> Study:
+        return self.analysed.study
 
     def version(self) -> str:
         """Changes whenever a file that the page shows does."""
@@ -48,91 +58,88 @@ class Workspace:
 
     def refresh(self) -> None:
         try:
-            log = read_log(self.path) if self.path.exists() else Log()
-            if self._watch.files() != self._seen or self._analysed is None or not self._revise(log):
+            is_read = not self.problems and self._watch.files() == self._files_read
+            if not (is_read and self._revise(read_log(self.path))):
                 self.load()
         except InputError as error:
-            self._analysed, self.problems = None, error.problems
+            self.problems = error.problems
 
-    def settle(self) -> None:
+    def make_exact(self) -> None:
         """Where the lab's day-to-day variation comes from these tests, each one bears on all."""
         if not self._is_exact:
             self.load()
 
-    def reports(self, subject: str) -> list[Report]:
-        if subject not in self._reports:
-            self._reports[subject] = list(map(self._kept, athlete_reports(self.analysed, subject)))
-        return self._reports[subject]
-
-    def all_reports(self) -> list[Report]:
-        if not self._has_all_reports:
-            self._reports = {}
-            for report in athlete_reports(self.analysed):
-                self._reports.setdefault(report.subject, []).append(self._kept(report))
-            self._has_all_reports = True
-            self._known = {r.recipe: r for own in self._reports.values() for r in own}
-        return [report for subject in self.subjects() for report in self.reports(subject)]
-
-    def subjects(self) -> list[str]:
-        study = self.analysed.study
-        names = study.spec.lactate_analyses
-        return list(dict.fromkeys(s for name in names for s in study.lactate(name).athletes))
-
-    def _kept(self, report: Report) -> Report:
-        """Reading a report's words takes a moment, so it is done once for each content."""
-        if (known := self._known.get(report.recipe)) and "words" in vars(known):
-            report.words, report.failure = known.words, known.failure
-        return report
-
     def load(self) -> None:
         # Stamped before they are read, so that a file saved meanwhile is read again.
-        self.spec, stamp = None, stamp_of(self.path)
-        self._watch = Watch(self.path, None)
+        stamp = stamp_of(self.path)
+        self.spec, self._watch = None, Watch(self.path, None)
         self.spec = load_spec(self.path)
         self._watch = Watch(self.path, self.spec)
-        self._seen = self._watch.files() if stamp == stamp_of(self.path) else None
-        self._analysed = self._last_good = analyse(self.path, self._last_good)
-        self.log = self._analysed.study.spec.log
-        self.book = AddressBook(self._analysed.study)
-        self._reports, self._has_all_reports, self._is_exact = {}, False, True
+        files = self._watch.files() if stamp == stamp_of(self.path) else None
+        earlier, self._files_read = self._reports, None
+        analysed = analyse(self.path, earlier.analysed if earlier else None)
+        self._reports = Reports(analysed, earlier)
+        self.problems, self._files_read, self._is_exact = (), files, True
+        self._entangled = set(_entangled(self.study))
 
     def _revise(self, log: Log) -> bool:
-        """Evaluates only the athletes whose decisions differ. False where that is not enough."""
-        study = self.analysed.study
-        then, now = ({d.n: d for d in each.in_force(Decision)} for each in (self.log, log))
-        changed = [d for n, d in then.items() if d is not now.get(n)]
-        changed += [d for n, d in now.items() if d is not then.get(n)]
-        # Leaving a test out can clear another athlete's, as when it was a copy of theirs.
-        if any(decision.did == "leave_out_test" for decision in changed):
+        """Evaluates only the tests whose decisions differ. False where that is not enough."""
+        study, changed = self.study, _changed(self.reports.log, log)
+        if len(changed) > _MOST_REVISED:
             return False
-        for analysis, subject, label in dict.fromkeys(map(_about, changed)):
-            if analysis not in study.spec.lactate_analyses:
+        for key, deeds in changed.items():
+            if "leave_out_test" in deeds and key in self._entangled:
                 return False
-            result = study.lactate(analysis)
-            tests = {test.test: test for test in result.recorded.get(subject, ())}
-            if label not in tests:
+            if not (result := _revised(study, key, deeds, log)):
                 return False
-            # Of a doubt that the spec's own exclusion ended, nothing is left to restore.
-            plain = tests[label].undecided or tests[label]
-            if any(d.did == "restore" for d in changed) and any(s.excluded for s in plain.samples):
-                return False
-            found = {decision.n for decision in tests[label].decisions}
-            own = [
-                decision
-                for decision in log.decisions_for(analysis, list(study.spec.lactate_analyses))
-                if decision.n in found or _about(decision) == (analysis, subject, label)
-            ]
-            settings = result.settings
-            test = decided(tests[label], own, settings.unit)
-            (tests[label],) = without_doubtful_values([test], settings)
-            results = {**study.results, analysis: revised(result, list(tests.values()))}
-            study = replace(study, results=results)
-            self._reports.pop(subject, None)
-            if any(isinstance(given, str) for given in settings.day_to_day.values()):
+            study = replace(study, results={**study.results, key[0]: result})
+            if any(isinstance(given, str) for given in result.settings.day_to_day.values()):
                 self._is_exact = False
-        self._analysed, self.log = replace(self.analysed, study=study), log
+        analysed = replace(self.analysed, study=study) if changed else self.analysed
+        self.reports.follow(analysed, log, [subject for _, subject, _ in changed])
         return True
 
 
-def _about(decision: Decision) -> tuple[str, str, str]:
+def _key(decision: Decision) -> TestKey:
     return decision.analysis, decision.subject, decision.test
+
+
+def _changed(before: Log, after: Log) -> dict[TestKey, set[str]]:
+    """The tests about which a decision was made or undone, with what those decisions did."""
+    then, now = ({id(d): d for d in log.in_force(Decision)} for log in (before, after))
+    changed: dict[TestKey, set[str]] = {}
+    for decision in (then.get(each) or now[each] for each in then.keys() ^ now.keys()):
+        changed.setdefault(_key(decision), set()).add(decision.did)
+    return changed
+
+
+def _entangled(study: Study) -> Iterator[TestKey]:
+    """The tests whose leaving out may clear another, as a copy's does, or may have cleared one."""
+    for name in study.spec.lactate_analyses:
+        for tests in study.lactate(name).recorded.values():
+            for test in tests:
+                if test.doubts or test.excluded is not None:
+                    yield name, *test.key
+                others = (other for doubt in test.doubts for other in doubt.unless_left_out)
+                yield from ((name, *other) for other in others if isinstance(other, tuple))
+
+
+def _revised(study: Study, key: TestKey, deeds: set[str], log: Log) -> LactateResult | None:
+    """The analysis with this test decided anew. None where the data must be read again."""
+    analysis, subject, label = key
+    if analysis not in study.spec.lactate_analyses:
+        return None
+    result = study.lactate(analysis)
+    tests = {test.test: test for test in result.recorded.get(subject, ())}
+    if not (test := tests.get(label)):
+        return None
+    # Of a doubt that the spec's own exclusion ended, nothing is left to restore.
+    if "restore" in deeds and any(sample.excluded for sample in (test.undecided or test).samples):
+        return None
+    # Those made under an earlier id or label, which reading matched by their samples.
+    matched = {decision.n for decision in test.decisions}
+    decisions = log.decisions_for(analysis, list(study.spec.lactate_analyses))
+    own = [decision for decision in decisions if decision.n in matched or _key(decision) == key]
+    settings = result.settings
+    (tests[label],) = without_doubtful_values([decided(test, own, settings.unit)], settings)
+    return revised(result, list(tests.values()))

@@ -1,6 +1,6 @@
 """Each athlete's own address, or why it is in doubt."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from stagewise.analysis.study import Study
@@ -48,7 +48,7 @@ class AddressBook:
                     self._owners.setdefault(address.lower(), set()).add(subject)
 
     def recipient(
-        self, subject: str, analyses: Iterable[str], confirmed: Iterable[Confirmation]
+        self, subject: str, analyses: Iterable[str], confirmed: Sequence[Confirmation] = ()
     ) -> Recipient:
         """Only the report's own analyses count: in another, the same id may be someone else."""
         typed = [text for name in analyses for text in self._typed.get((name, subject), ())]
@@ -65,7 +65,7 @@ class AddressBook:
         )
         if len(choices) == 1 and not invalid and not choices[0].shared_with:
             return Recipient(choices[0].address, choices)
-        for earlier in reversed(list(confirmed)):
+        for earlier in reversed(confirmed):
             for choice in choices:
                 if _settles(earlier, choice):
                     return Recipient(choice.address, choices, invalid)

@@ -5,19 +5,19 @@ from pathlib import Path
 
 from stagewise.build import analyse
 from stagewise.mail.addresses import AddressBook
-from stagewise.mail.outcome import Outcome, reports_of
-from stagewise.mail.reports import (
+from stagewise.mail.outcome import Outcome
+from stagewise.mail.register import (
+    AWAITS_APPROVAL,
     CANNOT_BE_APPROVED,
     MEANINGS,
     NO_REPORT,
     Register,
-    Report,
-    athlete_reports,
-    held_without_report,
 )
+from stagewise.mail.reports import Report, Reports
 from stagewise.output.decisions import add_entries
 from stagewise.problems import InputError, Problem, suggest
-from stagewise.spec.decisions import Confirmation, Entry, Log
+from stagewise.spec.decisions import Confirmation, Entry
+from stagewise.spec.reports import AthleteReport
 
 _BEHIND = (
     "The PDF in the output folder is older than the data. Run `stagewise build`, read it, and "
@@ -28,25 +28,22 @@ _BEHIND = (
 def approve(spec: Path, subjects: Sequence[str] | None, address: str | None = None) -> Outcome:
     """Of these athletes' reports, or of all. `address` confirms which is the athlete's own."""
     analysed = analyse(spec)
-    reports = athlete_reports(analysed)
-    held = held_without_report(analysed, reports)
-    if not (reports or held):
+    reports, settings = Reports(analysed), analysed.study.spec
+    if not any(isinstance(report, AthleteReport) for report in settings.chosen_reports().values()):
         message = "This spec makes no athlete's report. Add one to `reports`, with `kind: athlete`."
-        raise InputError(Problem(analysed.study.spec.place("reports"), message))
-    if subjects is not None:
-        held = [subject for subject in held if subject in subjects]
-        reports = reports_of((subject for subject in subjects if subject not in held), reports)
-    entries: list[Entry] = []
-    if address:
-        entries.append(_confirmation(address, reports, AddressBook(analysed.study)))
-    outcome, register = Outcome(), Register(analysed.study.spec.log)
+        raise InputError(Problem(settings.place("reports"), message))
+    held = [s for s in reports.held_without_report() if subjects is None or s in subjects]
+    reports.check(subject for subject in subjects or () if subject not in held)
+    chosen = reports.all() if subjects is None else reports.of(*subjects)
+    entries: list[Entry] = [_confirmation(address, chosen, reports.book)] if address else []
+    outcome, register = Outcome(), Register(reports.log)
     outcome.attention += [(subject, NO_REPORT) for subject in held]
-    for report in reports:
+    for report in chosen:
         state = register.standing(report).state
         if state in CANNOT_BE_APPROVED:
             if state != "empty" or subjects is not None:
                 outcome.attention.append((report.path, MEANINGS[state]))
-        elif state not in ("unapproved", "lapsed"):
+        elif state not in AWAITS_APPROVAL:
             outcome.already += 1
         elif analysed.built(report.job) == "behind":
             outcome.attention.append((report.path, _BEHIND))
@@ -55,7 +52,7 @@ def approve(spec: Path, subjects: Sequence[str] | None, address: str | None = No
         else:
             outcome.done.append((report, ""))
             entries.append(report.approval())
-    add_entries(analysed.study.spec.path, lambda _: entries)
+    add_entries(settings.path, lambda _: entries)
     return outcome
 
 
@@ -63,7 +60,7 @@ def _confirmation(address: str, reports: list[Report], book: AddressBook) -> Con
     choices = {
         choice.address.lower(): choice
         for report in reports
-        for choice in Register(Log()).recipient(report, book).choices
+        for choice in book.recipient(report.subject, report.job.tests).choices
     }
     if address.lower() not in choices:
         message = f"The data do not give '{address}' for this athlete. {suggest(address, choices)}"

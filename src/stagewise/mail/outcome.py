@@ -1,10 +1,8 @@
 """What `approve` or `send` did, for the terminal and the page."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from stagewise.mail.reports import Report
-from stagewise.problems import Problems, suggest
 
 
 @dataclass
@@ -21,14 +19,3 @@ class Outcome:
     @property
     def status(self) -> int:
         return int(bool(self.attention))
-
-
-def reports_of(subjects: Iterable[str], reports: list[Report]) -> list[Report]:
-    known, wanted = dict.fromkeys(report.subject for report in reports), dict.fromkeys(subjects)
-    problems = Problems()
-    for subject in wanted:
-        if subject not in known:
-            message = f"No report is made for subject '{subject}'. {suggest(subject, known)}"
-            problems.add(None, message)
-    problems.raise_any()
-    return [report for report in reports if report.subject in wanted]

@@ -1,56 +1,41 @@
-"""Where each athlete's report stands on its way from the data to their inbox."""
+"""The athletes' reports as the data and the decisions give them now, whatever a build wrote."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from functools import cached_property
-from typing import Literal, TypeVar
 
 from stagewise.build import Analysed
 from stagewise.documents.athlete import AthleteJob
 from stagewise.documents.job import why_it_failed
 from stagewise.documents.plan import plan_documents
-from stagewise.mail.addresses import AddressBook, Recipient
+from stagewise.mail.addresses import AddressBook
 from stagewise.mail.words import words_hash
-from stagewise.messages import translatable
 from stagewise.output.update import recipe
-from stagewise.spec.decisions import Approval, Confirmation, Log, Mailing
+from stagewise.problems import Problems, suggest
+from stagewise.spec.decisions import Approval, Log, Mailing
 from stagewise.spec.reports import AthleteReport
-
-State = Literal["held", "kept", "empty", "unapproved", "lapsed", "approved", "uncertain", "sent"]
-MEANINGS: dict[State, str] = {
-    "held": translatable("A test in this report awaits review."),
-    "kept": translatable("A file with this athlete's tests cannot be read."),
-    "empty": translatable("This report has no result."),
-    "unapproved": translatable("This report is not yet approved."),
-    "lapsed": translatable("This report has changed since it was approved."),
-    "approved": translatable("This report is approved, and not yet sent."),
-    "uncertain": translatable(
-        "Sending was cut short, so this mail may or may not have gone. Ask the athlete."
-    ),
-    "sent": translatable("This report has gone out."),
-}
-NO_REPORT = translatable("This athlete's tests await review, so there is no report.")
-CANNOT_BE_APPROVED: tuple[State, ...] = ("held", "kept", "empty")
-_Kind = TypeVar("_Kind", Approval, Confirmation, Mailing)
 
 
 class Report:
-    def __init__(self, job: AthleteJob, analysed: Analysed, unreadable: frozenset[str]) -> None:
+    def __init__(self, job: AthleteJob, analysed: Analysed, known_words: dict[str, str]) -> None:
         assert job.subject is not None
         self.job, self.path, self.subject = job, job.path, job.subject
         self.recipe = recipe(job, analysed.run, analysed.assets.digest)[:24]
-        self.unreadable = unreadable
-        self.is_kept = bool(unreadable) and analysed.built(job) == "kept"
+        self.unreadable = {file.file for file in analysed.run.unreadable}
+        self.is_kept = bool(self.unreadable) and analysed.built(job) == "kept"
         self.failure = ""
         """Why `words` is empty."""
+        self._known_words = known_words
 
     @cached_property
     def words(self) -> str:
-        try:
-            return words_hash(self.job.source())
-        except Exception as error:
-            self.failure = why_it_failed(error)
-            return ""
+        """A hash of what the athlete reads. The template is filled only for a new recipe."""
+        if self.recipe not in self._known_words:
+            try:
+                self._known_words[self.recipe] = words_hash(self.job.source())
+            except Exception as error:
+                self.failure = why_it_failed(error)
+        return self._known_words.get(self.recipe, "")
 
     def approval(self) -> Approval:
         return Approval(
@@ -66,115 +51,78 @@ class Report:
         return Mailing.model_validate({"did": did, "address": address, **keys})
 
 
-def athlete_reports(analysed: Analysed, subject: str | None = None) -> list[Report]:
-    """As the data and the decisions give them now, whatever the output folder holds."""
+class Reports:
+    """Plans an athlete's reports when they are first asked for, so that one costs only one."""
+
+    def __init__(self, analysed: Analysed, earlier: "Reports | None" = None) -> None:
+        self.analysed = analysed
+        self.log = analysed.study.spec.log
+        """The decisions that the reports follow."""
+        self._planned: dict[str, list[Report]] = {}
+        self._book: AddressBook | None = None
+        self._words: dict[str, str] = earlier._words if earlier else {}
+        self._words |= {approval.recipe: approval.words for approval in self.log.in_force(Approval)}
+
+    def follow(self, analysed: Analysed, log: Log, changed: Collection[str]) -> None:
+        """After new decisions, which changed the results of these athletes alone."""
+        self.analysed, self.log = analysed, log
+        for subject in changed:
+            self._planned.pop(subject, None)
+            self._book = None
+
+    @property
+    def book(self) -> AddressBook:
+        self._book = self._book or AddressBook(self.analysed.study)
+        return self._book
+
+    @property
+    def subjects(self) -> list[str]:
+        """Also those who get no report."""
+        study = self.analysed.study
+        names = study.spec.lactate_analyses
+        return list(dict.fromkeys(s for name in names for s in study.lactate(name).athletes))
+
+    def all(self) -> list[Report]:
+        return self.of(*self.subjects)
+
+    def of(self, *subjects: str) -> list[Report]:
+        if new := [subject for subject in dict.fromkeys(subjects) if subject not in self._planned]:
+            jobs = _athlete_jobs(self.analysed, new)
+            reports = [Report(job, self.analysed, self._words) for job in jobs]
+            self._planned |= {subject: [] for subject in new}
+            for report in reports:
+                self._planned[report.subject].append(report)
+        return [report for subject in dict.fromkeys(subjects) for report in self._planned[subject]]
+
+    def check(self, subjects: Iterable[str]) -> None:
+        """Raises InputError for an id that is mistyped."""
+        problems = Problems()
+        for subject in subjects:
+            if not self.of(subject):
+                hint = suggest(subject, self.subjects)
+                problems.add(None, f"No report is made for subject '{subject}'. {hint}")
+        problems.raise_any()
+
+    def held_without_report(self) -> list[str]:
+        """The athletes whose every test is in doubt."""
+        study = self.analysed.study
+        held = (
+            subject
+            for name in study.spec.lactate_analyses
+            for subject, tests in study.lactate(name).recorded.items()
+            if any(test.is_held for test in tests) and not self.of(subject)
+        )
+        return list(dict.fromkeys(held))
+
+
+def _athlete_jobs(analysed: Analysed, subjects: Collection[str]) -> list[AthleteJob]:
+    """Plans a study that has only these athletes, and no other kind of document."""
     study, spec = analysed.study, analysed.study.spec
-    wanted = {name: r for name, r in spec.chosen_reports().items() if isinstance(r, AthleteReport)}
-    study = replace(study, spec=spec.model_copy(update={"reports": wanted}))
-    if subject is not None:
-        only = {
-            name: replace(result, athletes={subject: own} if own else {})
-            for name, result in ((name, study.lactate(name)) for name in spec.lactate_analyses)
-            for own in [result.athletes.get(subject)]
-        }
-        study = replace(study, results={**study.results, **only})
-    unreadable = frozenset(file.file for file in analysed.run.unreadable)
-    return [
-        Report(job, analysed, unreadable)
-        for job in plan_documents(study, analysed.assets)
-        if isinstance(job, AthleteJob)
-    ]
-
-
-def held_without_report(analysed: Analysed, reports: Iterable[Report]) -> list[str]:
-    """The athletes whose every test is in doubt."""
-    study, reported = analysed.study, {report.subject for report in reports}
-    held = (
-        subject
-        for name in study.spec.lactate_analyses
-        for subject, tests in study.lactate(name).recorded.items()
-        if subject not in reported and any(test.is_held for test in tests)
-    )
-    return list(dict.fromkeys(held))
-
-
-@dataclass(frozen=True)
-class Standing:
-    state: State
-    approval: Approval | None
-    """The latest, which may have lapsed."""
-    mailing: Mailing | None
-    """What last became of a mail with these very words."""
-    was_due: bool
-    """Whether what was last approved has not gone out, so that somebody expects a mail."""
-
-
-class Register:
-    """The log's approvals and mails, by athlete."""
-
-    def __init__(self, log: Log, subject: str | None = None) -> None:
-        self._approvals = _by_subject(log.in_force(Approval), subject)
-        self._confirmations = _by_subject(log.in_force(Confirmation), subject)
-        self._mailings = _by_subject(log.in_force(Mailing), subject)
-
-    def recipient(self, report: Report, book: AddressBook) -> Recipient:
-        confirmed = self._confirmations.get(report.subject, ())
-        return book.recipient(report.subject, report.job.tests, confirmed)
-
-    def is_expected(self, subject: str) -> bool:
-        """Whether the athlete's last approval has had no mail."""
-        words = [approval.words for approval in self._approvals.get(subject, ())][-1:]
-        gone = {mailing.words for mailing in self._mailings.get(subject, ()) if _has_gone(mailing)}
-        return not gone.issuperset(words)
-
-    def confirmation(self, report: Report) -> Confirmation | None:
-        return next(reversed(self._confirmations.get(report.subject, ())), None)
-
-    def standing(self, report: Report) -> Standing:
-        approvals = [a for a in self._approvals.get(report.subject, ()) if a.report == report.path]
-        approval = approvals[-1] if approvals else None
-        if approval and approval.recipe == report.recipe:
-            report.words = approval.words
-        was_due = approval is not None and not _has_gone(self._mailing(report, approval.words))
-        has_mail = report.subject in self._mailings
-        mailing = self._mailing(report, report.words) if has_mail else None
-        return Standing(_state(report, approval, mailing), approval, mailing, was_due)
-
-    def _mailing(self, report: Report, words: str) -> Mailing | None:
-        """A report that was only renamed is not new. One that takes back a correction is."""
-        found = None
-        for mailing in self._mailings.get(report.subject, ()):
-            if mailing.words == words:
-                found = mailing
-            elif mailing.report == report.path and _has_gone(mailing):
-                found = None
-        return found
-
-
-def _state(report: Report, approval: Approval | None, mailing: Mailing | None) -> State:
-    results = [result for shown in report.job.tests.values() for result in shown]
-    if any(r.status == "review" or any(f.level == "failed" for f in r.findings) for r in results):
-        return "held"
-    if report.is_kept or (approval and not report.unreadable.isdisjoint(approval.files)):
-        return "kept"
-    if not any(result.status == "ok" for result in results):
-        return "empty"
-    if mailing and mailing.did == "sending":
-        return "uncertain"
-    if _has_gone(mailing):
-        return "sent"
-    if approval is None:
-        return "unapproved"
-    return "approved" if approval.words == report.words else "lapsed"
-
-
-def _has_gone(mailing: Mailing | None) -> bool:
-    return mailing is not None and mailing.did in ("sent", "drafted", "delivered")
-
-
-def _by_subject(entries: Iterable[_Kind], only: str | None) -> dict[str, list[_Kind]]:
-    grouped: dict[str, list[_Kind]] = {}
-    for entry in entries:
-        if only in (None, entry.subject):
-            grouped.setdefault(entry.subject, []).append(entry)
-    return grouped
+    reports = {name: r for name, r in spec.chosen_reports().items() if isinstance(r, AthleteReport)}
+    results = dict(study.results)
+    for name in spec.lactate_analyses:
+        result = study.lactate(name)
+        athletes = {s: result.athletes[s] for s in subjects if s in result.athletes}
+        results[name] = replace(result, athletes=athletes)
+    study = replace(study, spec=spec.model_copy(update={"reports": reports}), results=results)
+    return [job for job in plan_documents(study, analysed.assets) if isinstance(job, AthleteJob)]

@@ -6,24 +6,17 @@ from email.message import EmailMessage
 from functools import partial
 from pathlib import Path
 
-from stagewise.build import Analysed
 from stagewise.documents.job import why_it_failed
-from stagewise.mail.addresses import AddressBook
 from stagewise.mail.message import compose
-from stagewise.mail.outcome import Outcome, reports_of
-from stagewise.mail.reports import (
-    MEANINGS,
-    NO_REPORT,
-    Register,
-    Report,
-    athlete_reports,
-    held_without_report,
-)
-from stagewise.mail.server import NotSentError, Server, ServerError, UncertainError
+from stagewise.mail.outcome import Outcome
+from stagewise.mail.register import MEANINGS, NO_REPORT, Register, State
+from stagewise.mail.reports import Report, Reports
+from stagewise.mail.smtp import NotSentError, ServerError, SmtpServer, UncertainError
 from stagewise.output.atomic import write_atomically
 from stagewise.output.decisions import add_entries, locked
 from stagewise.problems import InputError, Problem
 from stagewise.spec.decisions import Decision, Log, Mailing, read_log
+from stagewise.spec.study import Spec
 from stagewise.wording.language import Language, language
 
 _BUSY = "Another `stagewise send` is at work on this spec. Try again when it has finished."
@@ -33,7 +26,7 @@ Due = list[tuple[Report, str]]
 
 
 def send(
-    analysed: Analysed,
+    reports: Reports,
     *,
     dry_run: bool = False,
     drafts: Path | None = None,
@@ -45,20 +38,19 @@ def send(
 ) -> Outcome:
     """`only` can narrow what goes to the reports and addresses that a person was shown."""
     say = say or language()
-    settings, reports = analysed.study.spec, athlete_reports(analysed)
-    if not any(analysis.email for analysis in settings.lactate_analyses.values()):
+    spec = reports.analysed.study.spec
+    if not has_addresses(spec):
         message = "No analysis names the athletes' addresses. Add `email` with their column."
-        raise InputError(Problem(settings.place("analyses"), message))
+        raise InputError(Problem(spec.place("analyses"), message))
+    reports.check([*again, *delivered])
     if dry_run:
-        return plan(analysed, reports, settings.log, say)
-    server = None if drafts else Server(settings)
-    with locked(settings.path, "send", 0, _BUSY):
-        marks = {"send_again": again, "delivered": delivered}
-        marked = {did: reports_of(subjects, reports) for did, subjects in marks.items()}
-        log = add_entries(settings.path, partial(_marks, marked), by)
-        outcome = plan(analysed, reports, log, say)
+        return plan(reports, reports.log, say)
+    server = None if drafts else SmtpServer(spec)
+    with locked(spec.path, "send", 0, _BUSY):
+        log = add_entries(spec.path, partial(_marks, reports, again, delivered), by)
+        outcome = plan(reports, log, say)
         due, outcome.done = [each for each in outcome.done if only(*each)], []
-        sender = _Sender(analysed, outcome, say, by)
+        sender = _Sender(reports, outcome, say, by)
         if server:
             with closing(server):
                 sender.each(due, partial(sender.mail, server), server.name)
@@ -67,13 +59,17 @@ def send(
     return outcome
 
 
-def plan(analysed: Analysed, reports: list[Report], log: Log, say: Language) -> Outcome:
+def has_addresses(spec: Spec) -> bool:
+    return any(analysis.email for analysis in spec.lactate_analyses.values())
+
+
+def plan(reports: Reports, log: Log, say: Language) -> Outcome:
     """What would go now, as `done`."""
-    outcome, register, book = Outcome(), Register(log), AddressBook(analysed.study)
-    for report in reports:
+    outcome, register = Outcome(), Register(log)
+    for report in reports.all():
         standing = register.standing(report)
         if standing.state == "approved":
-            recipient = register.recipient(report, book)
+            recipient = register.recipient(report, reports.book)
             if recipient.address:
                 outcome.done.append((report, recipient.address))
             else:
@@ -88,22 +84,32 @@ def plan(analysed: Analysed, reports: list[Report], log: Log, say: Language) -> 
                 outcome.remedies[_SETTLE] = None
         else:
             outcome.unapproved += standing.state != "empty"
-    for subject in filter(register.is_expected, held_without_report(analysed, reports)):
+    for subject in filter(register.is_expected, reports.held_without_report()):
         outcome.attention.append((subject, say(NO_REPORT)))
     return outcome
 
 
-def _marks(marked: dict[str, list[Report]], log: Log) -> list[Mailing]:
-    """Of an athlete's several reports, `--again` takes those in doubt, else the latest."""
-    register, marks = Register(log), []
-    for did, reports in marked.items():
-        for subject in dict.fromkeys(report.subject for report in reports):
-            states = {r: register.standing(r).state for r in reports if r.subject == subject}
-            uncertain = [report for report, state in states.items() if state == "uncertain"]
-            fitting = "sent" if did == "send_again" else "approved"
-            others = [report for report, state in states.items() if state == fitting]
-            chosen = uncertain or (others[-1:] if did == "send_again" else others)
-            marks += [report.mailing(did) for report in chosen]
+def _marks(
+    reports: Reports, again: Sequence[str], delivered: Sequence[str], log: Log
+) -> list[Mailing]:
+    """Of an athlete's several reports, those that may have gone are meant, if there are any."""
+    register = Register(log)
+
+    def in_state(subject: str, state: State) -> list[Report]:
+        return [r for r in reports.of(subject) if register.standing(r).state == state]
+
+    marks = []
+    for subject in dict.fromkeys(again):
+        meant = in_state(subject, "uncertain") or in_state(subject, "sent")[-1:]
+        marks += [report.mailing("send_again") for report in meant]
+    for subject in dict.fromkeys(delivered):
+        meant = in_state(subject, "uncertain") or in_state(subject, "approved")
+        if not meant and not in_state(subject, "sent"):
+            message = (
+                f"'{subject}' has no approved report to record as delivered. Approve it first."
+            )
+            raise InputError(Problem(None, message))
+        marks += [report.mailing("delivered") for report in meant]
     return marks
 
 
@@ -112,9 +118,8 @@ class _WithdrawnError(Exception):
 
 
 class _Sender:
-    def __init__(self, analysed: Analysed, outcome: Outcome, say: Language, by: str) -> None:
-        self._spec = analysed.study.spec
-        self._book = AddressBook(analysed.study)
+    def __init__(self, reports: Reports, outcome: Outcome, say: Language, by: str) -> None:
+        self._reports, self._spec = reports, reports.analysed.study.spec
         self._outcome, self._say, self._by = outcome, say, by
 
     def each(self, due: Due, act: Callable[[Report, str, EmailMessage], None], where: str) -> None:
@@ -147,7 +152,7 @@ class _Sender:
                 attention.append((where, f"{error} {left}"))
                 return
 
-    def mail(self, server: Server, report: Report, address: str, message: EmailMessage) -> None:
+    def mail(self, server: SmtpServer, report: Report, address: str, message: EmailMessage) -> None:
         claimed = []
 
         def claim() -> None:
@@ -182,18 +187,14 @@ class _Sender:
         add_entries(self._spec.path, entries, self._by)
 
     def _check(self, report: Report, address: str, log: Log) -> None:
-        then, now = (
-            [
-                decision.n
-                for decision in each.in_force(Decision)
-                if decision.subject == report.subject
-            ]
-            for each in (self._spec.log, log)
-        )
         register = Register(log, report.subject)
         if (
-            then != now
+            _decided(report.subject, log) != _decided(report.subject, self._reports.log)
             or register.standing(report).state != "approved"
-            or register.recipient(report, self._book).address != address
+            or register.recipient(report, self._reports.book).address != address
         ):
             raise _WithdrawnError
+
+
+def _decided(subject: str, log: Log) -> list[int]:
+    return [decision.n for decision in log.in_force(Decision) if decision.subject == subject]

@@ -30,7 +30,7 @@ class UncertainError(Exception):
     """The server was given this mail, and did not answer."""
 
 
-class Server:
+class SmtpServer:
     """Connects when the first mail is due, and again after any failure."""
 
     def __init__(self, spec: Spec) -> None:

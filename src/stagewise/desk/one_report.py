@@ -1,4 +1,4 @@
-"""A report's page and the mail's page: what they show, and what their buttons record."""
+"""A report's screen: what it shows, and what its buttons record."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,22 +6,22 @@ from typing import Any
 from stagewise.desk.chosen import RefusedError
 from stagewise.desk.names import signature
 from stagewise.desk.workspace import Workspace
-from stagewise.mail.outcome import Outcome
-from stagewise.mail.reports import CANNOT_BE_APPROVED, MEANINGS, Register, Report
-from stagewise.mail.send import plan
+from stagewise.mail.register import AWAITS_APPROVAL, CANNOT_BE_APPROVED, MEANINGS, Register
+from stagewise.mail.reports import Report
+from stagewise.messages import translatable
 from stagewise.output.fingerprint import digest
 from stagewise.spec.decisions import Approval, Entry, Log, Undo
 from stagewise.wording.language import Language
 
-DRAFTS = "mail-drafts"
+_CHANGED = translatable("This report has changed meanwhile. Read it again.")
 
 
 def chosen_report(workspace: Workspace, keys: Mapping[str, str], say: Language) -> Report:
-    workspace.settle()
-    for report in workspace.reports(keys.get("subject", "")):
+    workspace.make_exact()
+    for report in workspace.reports.of(keys.get("subject", "")):
         if report.path == keys.get("path"):
             if keys.get("words", report.words) != report.words:
-                raise RefusedError(say("This report has changed meanwhile. Read it again."))
+                raise RefusedError(say(_CHANGED))
             return report
     raise RefusedError(say("The data no longer give this report."))
 
@@ -31,8 +31,11 @@ def report_keys(report: Report) -> dict[str, str]:
 
 
 def report_view(workspace: Workspace, report: Report, say: Language) -> dict[str, Any]:
-    register, study = Register(workspace.log, report.subject), workspace.analysed.study
-    standing, recipient = register.standing(report), register.recipient(report, workspace.book)
+    register, study = Register(workspace.reports.log, report.subject), workspace.study
+    standing, recipient = (
+        register.standing(report),
+        register.recipient(report, workspace.reports.book),
+    )
     analysis, results = next(iter(report.job.tests.items()))
     test = ([each for each in results if each.status in ("ok", "review")] or results)[-1].test.test
     has_addresses = any(study.lactate(name).settings.email for name in report.job.tests)
@@ -55,17 +58,17 @@ def report_view(workspace: Workspace, report: Report, say: Language) -> dict[str
         "confirmation": register.confirmation(report),
         "mail_key": recipient.address and mail_key(report, recipient.address),
         "has_server": bool(study.spec.mail.host),
-        "others": [report_keys(r) for r in workspace.reports(report.subject) if r is not report],
+        "others": [report_keys(r) for r in workspace.reports.of(report.subject) if r is not report],
     }
 
 
-def release_entries(
+def report_entries(
     form: Mapping[str, str], workspace: Workspace, report: Report, say: Language, log: Log
 ) -> list[Entry]:
     register, did = Register(log, report.subject), form.get("did")
     state = register.standing(report).state
     if did == "approve" and state not in CANNOT_BE_APPROVED and report.words:
-        return [report.approval()] if state in ("unapproved", "lapsed") else []
+        return [report.approval()] if state in AWAITS_APPROVAL else []
     if did == "withdraw" and state in ("approved", "lapsed"):
         return [Undo(entry=a.n) for a in log.in_force(Approval) if a.report == report.path]
     if did == "delivered" and state in ("approved", "uncertain"):
@@ -74,39 +77,12 @@ def release_entries(
         return [report.mailing(did)]
     if did == "unconfirm" and (confirmation := register.confirmation(report)):
         return [Undo(entry=confirmation.n)]
-    choices = register.recipient(report, workspace.book).choices
+    choices = register.recipient(report, workspace.reports.book).choices
     if did == "confirm" and (own := [c for c in choices if c.address == form.get("address")]):
         return [*own]
-    raise RefusedError(say("This report has changed meanwhile. Read it again."))
+    raise RefusedError(say(_CHANGED))
 
 
 def mail_key(report: Report, address: str) -> str:
     """Stands for one mail as it was shown, so that a click sends no other."""
     return digest(report.path, report.words, address)[:16]
-
-
-def mail_view(workspace: Workspace, last: Outcome | None, say: Language) -> dict[str, Any]:
-    workspace.settle()
-    spec, reports = workspace.analysed.study.spec, workspace.all_reports()
-    by_path = {report.path: report for report in reports}
-    due = plan(workspace.analysed, reports, workspace.log, say)
-    attention = dict(due.attention) | dict(last.attention if last else ())
-    return {
-        "has_addresses": any(analysis.email for analysis in spec.lactate_analyses.values()),
-        "has_server": bool(spec.mail.host),
-        "drafts": DRAFTS,
-        "due": [
-            {"name": r.job.name, "keys": report_keys(r), "address": to, "key": mail_key(r, to)}
-            for r, to in due.done
-        ],
-        "attention": [
-            {
-                "name": report.job.name if report else at,
-                "keys": report and report_keys(report),
-                "why": why,
-            }
-            for at, why in attention.items()
-            for report in [by_path.get(at)]
-        ],
-        "counts": {"sent": due.already, "unapproved": due.unapproved},
-    }
