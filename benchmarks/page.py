@@ -51,12 +51,13 @@ def write_squad(folder, athletes):
                 lines.append(f"{who},{watts},{lactate:.2f},{rate:.0f}")
     (folder / "simulated.csv").write_text("\n".join(lines))
     (spec := folder / "stagewise.yaml").write_text(SPEC + "reports: {}")
-    build(spec)  # As after a nightly build, whose evaluated tests the page reuses.
-    spec.write_text(SPEC)
+    build(spec)
     latest = [tests[-1] for tests in analyse(spec).study.lactate("lactate").recorded.values()]
     keys = {"did": "comment", "analysis": "lactate", "test": "4", "text": "Well done."}
     comments = [Decision(subject=t.subject, samples=samples_text(t, "W"), **keys) for t in latest]
     add_entries(spec, lambda _: comments)
+    build(spec)  # As after a nightly build, whose evaluated tests all that follows reuses.
+    spec.write_text(SPEC)
     return spec
 
 
@@ -115,7 +116,8 @@ def settle_and_send(page, subject):
     keys["samples"] = field("samples", page.ask("A test's screen", "test", keys))
 
     def decide(what, shown, **form):
-        assert shown in (screen := page.ask(what, "test", keys | form, post=True))
+        screen = page.ask(what, "test", keys | form, post=True)
+        assert shown in screen
         return screen
 
     sample = keys["samples"].split(", ")[1]

@@ -25,10 +25,9 @@ _MOST_REQUEST_BYTES = 400_000
 def spec_to_serve(given: Path | None, usual_name: str) -> Path:
     """It need not exist yet. But beside other specs, a name that is not there is a slip."""
     if given and not given.is_dir():
-        is_new = given.suffix in (".yaml", ".yml") and given.parent.is_dir()
-        is_new = is_new and (given.exists() or not _specs_in(given.parent))
-        if not is_new:
-            load_spec(given)
+        could_be_a_spec = given.suffix in (".yaml", ".yml") and given.parent.is_dir()
+        if not could_be_a_spec or (not given.exists() and _specs_in(given.parent)):
+            load_spec(given)  # Says what is wrong, and which file may be meant.
         return given
     folder = given or Path()
     if (folder / usual_name).exists() or not (specs := _specs_in(folder)):
