@@ -7,7 +7,8 @@ wait for the numerical libraries.
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -15,17 +16,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from stagewise.output.cache import Cache
-from stagewise.output.fingerprint import file_hash, versions
+from stagewise.output.fingerprint import bytes_hash, file_hash, versions
 from stagewise.output.folder import OutputFolder, cache_file, read_ledger
 from stagewise.output.ledger import Ledger
 from stagewise.output.record import RECORD, Run
-from stagewise.output.update import Progress, Update, recipe
+from stagewise.output.update import Progress, Update, lost_files, recipe
 from stagewise.problems import InputError, Problem, Problems, suggest
 
 if TYPE_CHECKING:
     from stagewise.analysis.study import Study
     from stagewise.documents.assets import Assets
     from stagewise.documents.job import Job
+    from stagewise.output.evaluations import Evaluations
     from stagewise.spec.study import Spec
 
 _TESTS = "tests"
@@ -40,7 +42,7 @@ class Analysed:
     run: Run
     root: Path
     """The output folder."""
-    evaluated: Cache
+    evaluations: Evaluations
 
     def documents(self) -> list[Job]:
         from stagewise.documents.plan import plan_documents
@@ -57,7 +59,16 @@ class Analysed:
         entry = self._ledger.entries[job.path]
         if entry.recipe == recipe(job, self.run, self.assets.digest):
             return "current"
-        return "kept" if any(u.file in entry.sources for u in self.run.unreadable) else "behind"
+        return "kept" if lost_files(entry, self.run) else "behind"
+
+    def built_file(self, job: Job) -> bytes | None:
+        """The report in the output folder, where it is current and nobody has altered it."""
+        if self.built(job) == "current":
+            with suppress(OSError):
+                content = (self.root / job.path).read_bytes()
+                if bytes_hash(content) == self._ledger.entries[job.path].sha256:
+                    return content
+        return None
 
     @cached_property
     def _ledger(self) -> Ledger:
@@ -92,10 +103,12 @@ def build(
         if not force:
             _check_same_study(folder, settings, [p for p in inputs if p not in assets.files])
 
+        from stagewise.output.evaluations import Evaluations
+
         evaluated = Cache(cache_file(root, _TESTS), fresh=force)
-        analysed = _analyse(settings, root, assets, run, evaluated, jobs)
+        analysed = _analyse(settings, root, assets, run, Evaluations(evaluated, run.versions, jobs))
         study, run, documents = analysed.study, analysed.run, analysed.documents()
-        _check_subjects(subjects, documents)
+        check_subjects(subjects, [job.subject for job in documents if job.subject is not None])
         tables = _plan_tables(study)
         folder.claim([RECORD, *(job.path for job in [*tables, *documents])])
         evaluated.save()
@@ -117,9 +130,15 @@ def analyse(spec: str | PathLike[str], earlier: Analysed | None = None) -> Analy
 
     Tests that have not changed since `earlier` are not evaluated again.
     """
+    from stagewise.output.evaluations import Evaluations
+
     settings, root, assets, inputs = _gather(spec, None)
-    evaluated = earlier.evaluated if earlier else Cache(cache_file(root, _TESTS))
-    return _analyse(settings, root, assets, _begin(settings, inputs), evaluated, None)
+    run = _begin(settings, inputs)
+    if earlier:
+        evaluations = replace(earlier.evaluations, earlier=earlier.evaluations.results, results={})
+    else:
+        evaluations = Evaluations(Cache(cache_file(root, _TESTS)), run.versions)
+    return _analyse(settings, root, assets, run, evaluations)
 
 
 def _gather(
@@ -157,20 +176,15 @@ def _begin(spec: Spec, inputs: Iterable[Path]) -> Run:
 
 
 def _analyse(
-    spec: Spec, root: Path, assets: Assets, run: Run, evaluated: Cache, workers: int | None
+    spec: Spec, root: Path, assets: Assets, run: Run, evaluations: Evaluations
 ) -> Analysed:
     from stagewise.analysis.study import analyse_study
     from stagewise.data.files.reading import read_table
-    from stagewise.output.evaluations import Evaluations
     from stagewise.output.notices import notices, unreadable_files
 
-    study = analyse_study(
-        spec,
-        lambda data: read_table(data, spec.folder, skip=root),
-        Evaluations(evaluated, run.versions, workers),
-    )
+    study = analyse_study(spec, lambda data: read_table(data, spec.folder, skip=root), evaluations)
     run = replace(run, findings=tuple(notices(study)), unreadable=tuple(unreadable_files(study)))
-    return Analysed(study, assets, run, root, evaluated)
+    return Analysed(study, assets, run, root, replace(evaluations, earlier={}))
 
 
 def _plan_tables(study: Study) -> list[Job]:
@@ -202,8 +216,7 @@ def _check_same_study(folder: OutputFolder, spec: Spec, inputs: Iterable[Path]) 
         raise InputError(Problem(spec.place("output"), message))
 
 
-def _check_subjects(subjects: Iterable[str], documents: Iterable[Job]) -> None:
-    known = [job.subject for job in documents if job.subject is not None]
+def check_subjects(subjects: Iterable[str], known: Collection[str]) -> None:
     problems = Problems()
     for subject in subjects:
         if subject not in known:

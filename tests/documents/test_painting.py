@@ -32,8 +32,8 @@ def page(figure, style="width: 100%"):
 def everything():
     zigzag = np.array([(5, 5), (30, 25), (60, 5), (np.nan, 9), (80, 5), (120, 25)])
     markers = [
-        Shape([np.array([(10.0 + 15 * n, 43)])], "#c2570c", 1, "black", 2, (), "butt", marker, 9)
-        for n, marker in enumerate(MARKERS)
+        Shape([np.array([(10.0 + 13 * n, 43)])], "#c2570c", 1, "black", 2, (), "butt", marker, 9)
+        for n, marker in enumerate([*MARKERS, "<", ">"])
     ]
     return canvas(
         Shape([np.array([(0.0, 0), (50, 0), (50, 20), (0, 20)])], face="#14587a", alpha=0.4),
@@ -46,11 +46,12 @@ def everything():
 
 
 @pytest.mark.skipif(not shutil.which("pdftoppm"), reason="needs poppler")
-@pytest.mark.parametrize("style", ["width: 100%", "", "height: 50.8mm"])
+@pytest.mark.parametrize("style", ["width: 100%", "", "height: 50.8mm", None])
 def test_a_painted_figure_looks_like_matplotlibs(style):
     figure = everything()
     command = ["pdftoppm", "-r", "300", "-png", "-singlefile", "-"]
-    painted = subprocess.run(command, input=page(figure, style), capture_output=True, check=True)
+    pdf = figure.file("pdf") if style is None else page(figure, style)
+    painted = subprocess.run(command, input=pdf, capture_output=True, check=True)
     ours, theirs = _blurred(painted.stdout), _blurred(figure.file("png", 300))
     # A mark that is missing, or a millimetre out of place, differs by over 100 levels.
     assert np.abs(ours - theirs).max() < 60

@@ -5,9 +5,10 @@ import zlib
 
 import pytest
 from pypdf import PdfReader
-from squad import LACTATE, edit, snapshot, stage_rows, write_squad, write_test
+from squad import ATHLETES, LACTATE, edit, snapshot, stage_rows, write_squad, write_test
 
 import stagewise
+from stagewise.build import analyse
 from stagewise.documents import review
 from stagewise.output import evaluations
 
@@ -63,6 +64,36 @@ def test_a_reused_finding_names_the_cell_where_it_stands_now(spec, evaluated):
         {"tests/Bob-1.csv, line 4, cell D4"},
         {"tests/Bob-1.csv, line 9, cell D9"},
     )
+
+
+def test_an_analysis_in_memory_is_reused_but_for_what_changed_or_moved(spec):
+    write_test(spec.parent, "Bob-1", SLIP)
+    first = analyse(spec)
+    newcomer = stage_rows("Abe", 1, [1.1, 1.3, 1.8, 3.3, 6.9])
+    edit(spec.parent / "tests/Bob-1.csv", "lactate\n", "lactate\n" + newcomer)
+    edit(spec.parent / "tests/Cat-1.csv", "3.4", "3.5")
+    second = analyse(spec, first)
+    before, after = (
+        {
+            subject: records[0].result.lt2
+            for subject, records in one.study.lactate(None).athletes.items()
+        }
+        for one in (first, second)
+    )
+    assert [subject for subject in before if before[subject] is after[subject]] == ["Ann"]
+    assert second.run == analyse(spec).run
+
+
+def test_a_report_shows_nothing_that_its_hash_leaves_out(tmp_path):
+    spec = write_squad(tmp_path, ATHLETES)
+    whole = [job.source().html for job in analyse(spec).documents()]
+    jobs = analyse(spec).documents()
+    for result in (result for job in jobs for result in job.tests["lactate"]):
+        for name in ("thresholds", "provisional", "fits", "left_out"):
+            object.__setattr__(result, name, None)
+    sources = [job.source() for job in jobs]
+    assert [source.html for source in sources] == whole
+    assert all(draw().marks for source in sources for draw in source.figures.values())
 
 
 @pytest.mark.parametrize("damage", ["cut", "flipped", "not packed", "not json", "another class"])

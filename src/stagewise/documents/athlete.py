@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from stagewise.analysis.lactate.history import Record, latest_index
@@ -52,7 +52,7 @@ def athlete_jobs(report: AthleteReport, commission: Commission) -> Iterator[Athl
 
     for subject, chapters in athletes.items():
         own = [record for chapter in chapters for record in chapter.records]
-        results = {id(record.result): content_hash(record.result) for record in own}
+        results = {id(record.result): _shown_hash(record.result) for record in own}
         digests = {id(record): content_hash(record, known=results) for record in own}
         for path, shown in _reports(subject, chapters, report, len(analyses) > 1):
             path = f"{commission.name}/{path}.pdf"
@@ -74,6 +74,11 @@ def athlete_jobs(report: AthleteReport, commission: Commission) -> Iterator[Athl
                 name=athlete_name(shown, look.say),
                 look=look,
             )
+
+
+def _shown_hash(result: TestResult) -> str:
+    """Most of a result is for the review alone."""
+    return content_hash(replace(result, thresholds={}, provisional={}, fits=(), left_out=()))
 
 
 def _reports(

@@ -87,6 +87,10 @@ class Canvas:
         return [mark for mark in self.marks if isinstance(mark, Label)]
 
     def file(self, kind: FileKind, dpi: int = 300) -> bytes:
+        from stagewise.figures import painting
+
+        if kind == "pdf" and painting.can_paint(self):
+            return painting.pdf_file(self)
         from stagewise.figures import drawing
 
         return drawing.render(self, kind, dpi)

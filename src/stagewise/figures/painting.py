@@ -1,10 +1,11 @@
-"""Paints figures into a document's own PDF (ISO 32000-1, chapters 8 and 9).
+"""Paints figures straight into a PDF (ISO 32000-1, chapters 8 and 9).
 
 As SVG, an athlete's figures took a quarter of the report's time: WeasyPrint lays out their text
 letter by letter.
 """
 
 import hashlib
+import io
 from collections import defaultdict
 from functools import cache
 from typing import Any
@@ -29,6 +30,23 @@ def can_paint(canvas: Canvas) -> bool:
         for label in canvas.labels
         for letter in label.text.replace("\n", "")
     )
+
+
+def pdf_file(canvas: Canvas) -> bytes:
+    """A figure alone, on a page of its own size."""
+    pdf, painter, scale = pydyf.PDF(), Painter(), 1 / MM_PER_POINT
+    content = pydyf.Stream([f"{scale} 0 0 {scale} 0 0 cm", painter.paint(canvas)], compress=True)
+    pdf.add_object(content)
+    page = {
+        "Type": "/Page",
+        "Parent": pdf.pages.reference,
+        "MediaBox": pydyf.Array([0, 0, *(mm * scale for mm in canvas.size)]),
+        "Contents": content.reference,
+        "Resources": painter.resources(pdf),
+    }
+    pdf.add_page(pydyf.Dictionary(page))
+    pdf.write(file := io.BytesIO(), b"1.4")
+    return file.getvalue()
 
 
 class Painter:

@@ -27,11 +27,13 @@ class Cache:
         self._used[key] = content
 
     def save(self) -> None:
-        if self._used == self._stored:
+        """Also lets go of the contents, for which a large study has no memory to spare."""
+        used, stored, self._used, self._stored = self._used, self._stored, {}, {}
+        if used == stored:
             return
         file = io.BytesIO()
         with zipfile.ZipFile(file, "w") as archive:
-            for key, content in sorted(self._used.items()):
+            for key, content in sorted(used.items()):
                 archive.writestr(zipfile.ZipInfo(key), content)
         with suppress(OSError):
             write_atomically(self._file, file.getvalue())

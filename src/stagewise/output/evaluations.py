@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from stagewise.analysis.lactate.evaluate import evaluate
@@ -16,7 +16,7 @@ from stagewise.output.pool import cores, render_all
 from stagewise.output.stored_results import restored, stored
 from stagewise.spec.lactate import LactateSettings
 
-# Starting a worker costs as much as about 150 tests.
+# Starting a worker costs as much as about 100 tests.
 _TESTS_WORTH_A_WORKER = 400
 _BATCH = 100
 
@@ -26,6 +26,9 @@ class Evaluations:
     cache: Cache
     versions: Mapping[str, str]
     workers: int | None = None
+    earlier: Mapping[str, tuple[StepTest, TestResult]] = field(default_factory=dict)
+    """The `results` of an analysis that is still in memory, which need no unpacking."""
+    results: dict[str, tuple[StepTest, TestResult]] = field(default_factory=dict)
 
     def __call__(
         self, tests: Sequence[StepTest], settings: LactateSettings, levels: Sequence[float]
@@ -39,12 +42,23 @@ class Evaluations:
             self.cache.put(key, content)
 
         def result(key: str | None, test: StepTest) -> TestResult:
-            if key and (content := self.cache.get(key)):
-                with suppress(ValueError, LookupError, TypeError, RecursionError, zlib.error):
-                    return restored(content, test)
-            return evaluate(test, settings, levels)
+            if key is None:
+                return evaluate(test, settings, levels)
+            known = self._remembered(key, test) or evaluate(test, settings, levels)
+            self.results[key] = test, known
+            return known
 
         return list(map(result, keys, tests))
+
+    def _remembered(self, key: str, test: StepTest) -> TestResult | None:
+        before, result = self.earlier.get(key, (None, None))
+        # The same key does not mean the same cells, and `==` passes over the page's decisions.
+        if before == test and not any(t.decisions or t.undecided for t in (before, test) if t):
+            return result
+        if content := self.cache.get(key):
+            with suppress(ValueError, LookupError, TypeError, RecursionError, zlib.error):
+                return restored(content, test)
+        return None
 
     def _evaluated(
         self, tests: Mapping[str, StepTest], settings: LactateSettings, levels: Sequence[float]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from stagewise.documents.csv_file import csv
@@ -17,8 +18,23 @@ Tables = Mapping[tuple[str, str], pd.DataFrame]
 def plan_tables(tables: Tables) -> list[Job]:
     jobs = []
     for (analysis, name), table in tables.items():
-        path, content = f"results/{analysis}/{name}.csv", csv(table)
-        jobs.append(Job(path, partial(dict, {path: content}), content=bytes_hash(content)))
+        path = f"results/{analysis}/{name}.csv"
+        jobs.append(Job(path, partial(_csv_file, path, table), content=_table_hash(table)))
     everything = digest([(job.path, job.content) for job in jobs])
     book = "results.xlsx"
     return [*jobs, Job(book, lambda: {book: workbook(tables)}, content=everything)]
+
+
+def _csv_file(path: str, table: pd.DataFrame) -> dict[str, bytes]:
+    return {path: csv(table)}
+
+
+def _table_hash(table: pd.DataFrame) -> str:
+    """Far quicker than the file itself, most of whose time goes into spelling numbers."""
+
+    def content(column: pd.Series) -> bytes:
+        if column.dtype == float:
+            return np.where(column.isna(), np.nan, column).tobytes()
+        return ascii([*map(str, column.tolist())]).encode() + column.isna().to_numpy().tobytes()
+
+    return digest([(str(name), bytes_hash(content(column))) for name, column in table.items()])

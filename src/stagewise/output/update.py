@@ -8,6 +8,7 @@ from stagewise.documents.job import Job
 from stagewise.output.cache import Cache
 from stagewise.output.fingerprint import digest
 from stagewise.output.folder import OutputFolder, WriteError, cache_file, explain
+from stagewise.output.ledger import Entry
 from stagewise.output.pool import Rendered, render_all
 from stagewise.output.record import RECORD, Output, Run, State
 from stagewise.output.reused_pages import ReusedPages
@@ -109,8 +110,7 @@ class Update:
         """A report made without an unreadable file would lose the tests that it now shows."""
         if not self.folder.is_intact(path):
             return None
-        unreadable = {file.file for file in self.run.unreadable}
-        if lost := sorted(unreadable.intersection(self.folder.entries[path].sources)):
+        if lost := lost_files(self.folder.entries[path], self.run):
             return f"Kept as it was, because {', '.join(lost)} cannot be read."
         return None
 
@@ -153,6 +153,11 @@ class Update:
 def recipe(job: Job, run: Run, assets: str) -> str:
     """The hash of all that a job with `content` is made from."""
     return digest(job.content, run.versions, None if _is_table(job.path) else assets)
+
+
+def lost_files(entry: Entry, run: Run) -> list[str]:
+    """Those that a document drew on, and that cannot be read now."""
+    return sorted({file.file for file in run.unreadable}.intersection(entry.sources))
 
 
 def _is_table(path: str) -> bool:
