@@ -292,3 +292,14 @@ def test_a_report_follows_the_labs_own_variation_when_another_athletes_test_move
     tab.open_test("B2").press("lt2", value="225")
     assert "changed since it was approved" in tab.open_report("A1").text
     assert agrees_with_a_build(tab)
+
+
+def test_the_page_follows_a_file_that_was_put_back_or_edited_by_hand(settled):
+    path = decisions_path(settled.spec)
+    backup = path.read_text("utf-8")
+    settled.press("lt2", value="251")
+    path.write_text(path.read_text("utf-8").replace('"251"', '"249"'), "utf-8")
+    assert "Set LT2 to 249" in settled.open_test("A1").text
+    path.write_text(backup, "utf-8")
+    assert "Set LT2" not in settled.open_test("A1").text
+    assert agrees_with_a_build(settled)

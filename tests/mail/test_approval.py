@@ -198,3 +198,20 @@ def test_only_an_approved_report_is_recorded_as_delivered(spec):
     assert (refused.exit_code, "Approve it first" in refused.output) == (2, True)
     run("approve", spec, "--all")
     assert "Drafted: 1. Sent before: 1." in run("send", spec, *options).output
+
+
+def test_a_built_report_is_attached_only_while_it_is_current_and_unaltered(spec):
+    def attached():
+        return [next(mail.iter_attachments()).get_content() for mail in drafted(spec)]
+
+    stagewise.build(spec, jobs=1)
+    run("approve", spec, "--all")
+    anns = (spec.parent / "reports" / "athletes" / "A1.pdf").read_bytes()
+    (spec.parent / "reports" / "athletes" / "B2.pdf").write_bytes(anns)
+    first, second = attached()
+    assert (first, b"Bob Sample" in second, second.startswith(b"%PDF")) == (anns, True, False)
+    edit(spec, "Example Lab", 'Example Lab, colour: "#803010"')
+    run("send", spec, "--again", "A1", "--drafts", spec.parent / "again")
+    (draft,) = (spec.parent / "again").iterdir()
+    mail = email.message_from_bytes(draft.read_bytes(), policy=policy.default)
+    assert b"Ann Example" in next(mail.iter_attachments()).get_content() != anns

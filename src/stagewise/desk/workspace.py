@@ -84,6 +84,8 @@ class Workspace:
 
     def _revise(self, log: Log) -> bool:
         """Evaluates only the tests whose decisions differ. False where that is not enough."""
+        if log is self.reports.log:
+            return True
         study, changed = self.study, _changed(self.reports.log, log)
         if len(changed) > _MOST_REVISED:
             return False

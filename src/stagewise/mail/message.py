@@ -5,16 +5,16 @@ from email.headerregistry import Address
 from email.message import EmailMessage
 from pathlib import PurePosixPath
 
+from stagewise.build import Analysed
 from stagewise.documents.pdf import write_pdf
 from stagewise.mail.reports import Report
 from stagewise.spec.mail import FIELD, mailbox
-from stagewise.spec.study import Spec
 
 _POLICY = policy.SMTP.clone(cte_type="7bit")
 
 
-def compose(report: Report, address: str, spec: Spec) -> EmailMessage:
-    """The PDF is made here from what was approved, so no file on disk can stand in for it."""
+def compose(report: Report, address: str, analysed: Analysed) -> EmailMessage:
+    spec = analysed.study.spec
     say, mail = report.job.look.say, spec.mail
     values = {"name": _one_line(report.job.name), "lab": _one_line(spec.lab.name)}
     subject, text = (
@@ -32,7 +32,8 @@ def compose(report: Report, address: str, spec: Spec) -> EmailMessage:
     message["Subject"] = _one_line(subject or say("Your lactate test report"))
     message.set_content(text or "\n\n".join(filter(None, paragraphs)))
     name = "-".join(PurePosixPath(report.path).parts[1:])
-    message.add_attachment(write_pdf(report.job.source()), "application", "pdf", filename=name)
+    pdf = analysed.built_file(report.job) or write_pdf(report.job.source())
+    message.add_attachment(pdf, "application", "pdf", filename=name)
     message["Content-Language"] = say.code.replace("_", "-")
     message.set_boundary(f"=_{report.words}")
     return message

@@ -4,14 +4,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from stagewise.build import Analysed
+from stagewise.build import Analysed, check_subjects
 from stagewise.documents.athlete import AthleteJob
 from stagewise.documents.job import why_it_failed
 from stagewise.documents.plan import plan_documents
 from stagewise.mail.addresses import AddressBook
 from stagewise.mail.words import words_hash
 from stagewise.output.update import recipe
-from stagewise.problems import Problems, suggest
 from stagewise.spec.decisions import Approval, Log, Mailing
 from stagewise.spec.reports import AthleteReport
 
@@ -95,13 +94,9 @@ class Reports:
         return [report for subject in dict.fromkeys(subjects) for report in self._planned[subject]]
 
     def check(self, subjects: Iterable[str]) -> None:
-        """Raises InputError for an id that is mistyped."""
-        problems = Problems()
-        for subject in subjects:
-            if not self.of(subject):
-                hint = suggest(subject, self.subjects)
-                problems.add(None, f"No report is made for subject '{subject}'. {hint}")
-        problems.raise_any()
+        """Raises InputError for an id that has no report."""
+        if unknown := [subject for subject in subjects if not self.of(subject)]:
+            check_subjects(unknown, dict.fromkeys(report.subject for report in self.all()))
 
     def held_without_report(self) -> list[str]:
         """The athletes whose every test is in doubt."""

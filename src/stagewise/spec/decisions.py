@@ -7,7 +7,7 @@ YAML: a log of thousands is then read in a moment, where a YAML parser would tak
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -170,18 +170,30 @@ def read_text(path: Path) -> str:
         raise InputError(Problem(Place(path.name), "Save this file as UTF-8 text.")) from None
 
 
+# By file name. The page and `send` read the log again after each line that they add.
+_last_parsed: dict[str, tuple[str, Log]] = {}
+
+
 def parse_log(text: str, file: str) -> Log:
-    entries: dict[int, Entry] = {}
-    for entry in _entries(text, file):
+    """Where the text only goes on from the last, the earlier entries stay the same objects."""
+    known, log = _last_parsed.get(file, ("", Log()))
+    if not (known.endswith("\n") and text.startswith(known)):
+        known, log = "", Log()
+    elif text == known:
+        return log
+    entries = {entry.n: entry for entry in log.entries}
+    for entry in _entries(text[len(known) :], file, known.count("\n")):
         if entries.setdefault(entry.n, entry) is not entry:
             message = f"Two entries have the number {entry.n}. {_REMEDY}"
             raise InputError(Problem(entry.place(), message))
-    return Log(tuple(entries.values()))
+    log = Log(tuple(entries.values()))
+    _last_parsed[file] = text, log
+    return log
 
 
-def _entries(text: str, file: str) -> Iterator[Entry]:
-    has_version = False
-    for number, line in enumerate(text.split("\n"), 1):
+def _entries(text: str, file: str, lines_before: int) -> Iterator[Entry]:
+    has_version = lines_before > 0
+    for number, line in enumerate(text.split("\n"), lines_before + 1):
         line = line.strip()
         if line.startswith("version:"):
             has_version = True
@@ -192,7 +204,7 @@ def _entries(text: str, file: str) -> Iterator[Entry]:
                 )
                 raise InputError(Problem(Place(file, line=number), message))
         elif line and line != "entries:" and not line.startswith("#"):
-            yield _entry(line, file, number)
+            yield _entry(line, Place(file, line=number))
     if not has_version:
         message = f"The line `version: {VERSION}` is missing, so more may be lost. {_REMEDY}"
         raise InputError(Problem(Place(file), message))
@@ -204,10 +216,7 @@ def _any_entry() -> TypeAdapter[Any]:
     return TypeAdapter(Annotated[kinds, Field(discriminator="did")])
 
 
-# The page and `send` read the log again after each line that they add.
-@lru_cache(maxsize=200_000)
-def _entry(line: str, file: str, number: int) -> Entry:
-    place = Place(file, line=number)
+def _entry(line: str, place: Place) -> Entry:
     try:
         entry: Entry = _any_entry().validate_json(line.removeprefix("-"))
     except ValidationError:
