@@ -9,7 +9,7 @@ from stagewise.kinds import model_kind
 from stagewise.messages import translatable
 from stagewise.spec.lactate import LactateSettings
 from stagewise.wording.findings import word_finding
-from stagewise.wording.lactate.names import lactate_finding
+from stagewise.wording.lactate.findings import lactate_finding
 from stagewise.wording.lactate.zones import zone_names
 from stagewise.wording.language import Language, language
 from stagewise.wording.loads import Loads

@@ -60,7 +60,8 @@ class Loads:
             return load
         return PACE_METRES[self.unit] / load if load > 0 else math.inf
 
-    def _rounded(self, intensity: float) -> float:
+    def rounded(self, intensity: float) -> float:
+        """The number that is printed: seconds for a pace, else the load in this unit."""
         scale, shown = 10 ** DECIMALS.get(self.unit, 0), self._shown(intensity)
         return math.floor(round(shown * scale, 6) + 0.5) / scale if shown < math.inf else shown
 
@@ -73,23 +74,23 @@ class Loads:
 
     def printed(self, intensity: float) -> float:
         """The intensity that `number` shows."""
-        return self._intensity(self._rounded(intensity))
+        return self._intensity(self.rounded(intensity))
 
     def next_up(self, intensity: float) -> float:
         """The printed intensity that is one step harder: 1 W, 0.1 km/h or 1 s faster."""
         step = -1 if self.is_pace else 10.0 ** -DECIMALS[self.unit]
-        return self._intensity(round(self._rounded(intensity) + step, 6))
+        return self._intensity(round(self.rounded(intensity) + step, 6))
 
     def shift(self, before: float, after: float) -> str:
         """The signed difference of the printed values. For a pace, a gain is negative."""
-        difference = self._rounded(after) - self._rounded(before)
+        difference = self.rounded(after) - self.rounded(before)
         text = self.say.number(difference, DECIMALS.get(self.unit, 0), signed=True)
         return f"{text}{NBSP}s" if self.is_pace else text
 
     def number(self, intensity: float | None) -> str:
         if intensity is None or not math.isfinite(intensity):
             return MISSING
-        if (shown := self._rounded(intensity)) == math.inf:
+        if (shown := self.rounded(intensity)) == math.inf:
             return MISSING
         return clock(shown) if self.is_pace else self.say.number(shown, DECIMALS[self.unit])
 

@@ -49,13 +49,20 @@ class TextTable:
         return len(self.header) > 7
 
     def shares(self) -> list[float]:
-        """Each column's share of the width. Headings and long text may wrap; numbers may not."""
+        """Each column's share of the width. Headings and long text may wrap; numbers may not.
+
+        Whole sentences stand in the last column, which may therefore take the most.
+        """
         widths = []
         rows = [row for index, row in enumerate(self.rows) if index not in self.spanners]
         for index, heading in enumerate(self.header):
             longest = max((len(row[index]) for row in rows), default=0)
             longest_word = max(map(len, heading.split()), default=0)
-            letters = max(min(longest, 40), longest_word, min(len(heading), 8))
+            letters = max(
+                min(longest, 100 if index == len(self.header) - 1 else 40),
+                longest_word,
+                min(len(heading), 8),
+            )
             widths.append((1.2 if index < self.text_columns else 1) * letters + 2.5)
         return [width / sum(widths) for width in widths]
 

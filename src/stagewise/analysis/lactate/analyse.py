@@ -14,9 +14,7 @@ from stagewise.analysis.lactate.checks.duplicates import identical_tests
 from stagewise.analysis.lactate.descriptives import (
     MEAN_CURVE_LEVELS,
     Described,
-    Design,
     descriptives,
-    find_design,
     latest_descriptives,
     mean_curves,
     progress,
@@ -26,7 +24,7 @@ from stagewise.analysis.lactate.gas.checks import without_implausible
 from stagewise.analysis.lactate.gas.costs import shared_load
 from stagewise.analysis.lactate.gas.exchange import with_gas
 from stagewise.analysis.lactate.gas.outcomes import outcome_names
-from stagewise.analysis.lactate.history import Record, athlete_records, latest_index
+from stagewise.analysis.lactate.history import Record, athlete_records, latest_records
 from stagewise.analysis.lactate.methods.registry import check_names
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.analysis.lactate.tables import LazyTables, MakeTable, record_tables
@@ -38,6 +36,7 @@ from stagewise.analysis.lactate.tests_table import (
     tests_table,
     without_held_athletes,
 )
+from stagewise.analysis.lactate.time_points import Design, find_design
 from stagewise.analysis.lactate.zones import zone_limits
 from stagewise.analysis.result import Finding, Result
 from stagewise.data.steptests.collect import read_step_tests
@@ -84,7 +83,7 @@ class LactateResult(Result[LactateSettings]):
 
     @property
     def latest(self) -> list[Record]:
-        return [records[latest_index(records)] for records in self.athletes.values()]
+        return latest_records(self.athletes)
 
 
 def evaluate_each(

@@ -6,6 +6,7 @@ import statistics
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from stagewise.analysis.lactate.assays import nominal_loads
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.analysis.result import Finding
 
@@ -31,7 +32,7 @@ def protocol_changes(earlier: TestResult, later: TestResult) -> Iterator[Finding
     then, now = earlier.test.stage_seconds, later.test.stage_seconds
     if then and now and then != now:
         yield Finding("other_stage_length", {"before": then / 60, "after": now / 60})
-    before, after = stage_loads(earlier), stage_loads(later)
+    before, after = nominal_loads(earlier.test), nominal_loads(later.test)
     if abs(before[0] - after[0]) > 0.4 * max(_step(before), _step(after)):
         yield Finding("other_start", {"before_intensity": before[0], "after_intensity": after[0]})
     low, high = max(before[0], after[0]), min(before[-1], after[-1])
@@ -49,12 +50,6 @@ def protocol_changes(earlier: TestResult, later: TestResult) -> Iterator[Finding
             and not _NO_EQUIPMENT.search(name)
         ):
             yield Finding("other_equipment", {"detail": heading, "before": was, "after": value})
-
-
-def stage_loads(result: TestResult) -> list[float]:
-    """The nominal loads, rising."""
-    stages = [sample for sample in result.test.samples if sample.role == "stage"]
-    return sorted({sample.intensity for sample in stages if sample.intensity is not None})
 
 
 def stage_length_effect(earlier: TestResult, later: TestResult) -> tuple[float, Finding] | None:

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from stagewise.analysis.lactate import comparison
+from stagewise.analysis.lactate import sensitivity
 from stagewise.analysis.lactate.assays import (
     assays_of,
     nominal_loads,
@@ -26,7 +26,7 @@ from stagewise.analysis.lactate.curves.draws import MOST_SAMPLES
 from stagewise.analysis.lactate.methods import anchors, levels
 from stagewise.analysis.lactate.methods.registry import canonical, chosen_methods, solve
 from stagewise.analysis.lactate.readings import Readings
-from stagewise.analysis.lactate.results import Point, TestResult, Threshold, polyline
+from stagewise.analysis.lactate.results import BY_HAND, Point, TestResult, Threshold, polyline
 from stagewise.analysis.lactate.stages import Stages
 from stagewise.analysis.result import CannotAnswerError, Finding
 from stagewise.data.steptests.recorded import StepTest
@@ -109,10 +109,9 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
     points = tuple(map(Point, test.samples, placed_loads(test, settings)))
     readings = Readings(points)
 
-    def by_hand(name: str, load: float) -> Threshold:
-        return Threshold(
-            name, "ok", load, lactate=_lactate_at(stages, load), measures=readings.at(load)
-        )
+    def by_hand(load: float) -> Threshold:
+        lactate = _lactate_at(stages, load)
+        return Threshold(BY_HAND, "ok", load, lactate=lactate, measures=readings.at(load))
 
     def find(name: str) -> Threshold:
         try:
@@ -125,7 +124,9 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
         lactate = answer.lactate or _lactate_at(stages, load)
         is_anchor = name in (canonical(settings.lt1), canonical(settings.lt2))
         lines = tuple(starmap(polyline, answer.construction)) if is_anchor else ()
-        return Threshold(name, "ok", load, low, high, lactate, readings.at(load), None, lines)
+        return Threshold(
+            name, "ok", load, low, high, lactate, readings.at(load), construction=lines
+        )
 
     thresholds = {name: find(name) for name in chosen_methods(test, settings)}
     lt1, lt2 = anchors.find_anchors(stages, thresholds, by_hand)
@@ -154,8 +155,8 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
             curve=intervals.drawn_curve(stages, lt1, lt2),
             points=_on_curve(points, stages),
             baseline=float(stages.baseline[0]),
-            fits=comparison.fits(stages),
-            left_out=comparison.left_out(stages),
+            fits=sensitivity.fits(stages),
+            left_out=sensitivity.left_out(stages),
             findings=(*withheld, *notes(stages, thresholds)),
         )
     return result

@@ -59,6 +59,11 @@ class Comparison:
     protocol: tuple[Finding, ...]
 
     @property
+    def main_change(self) -> Change | None:
+        """In LT2 or, failing that, in LT1."""
+        return self.changes.get("lt2") or self.changes.get("lt1")
+
+    @property
     def doubts(self) -> list[Finding]:
         return list({c.doubt.code: c.doubt for c in self.changes.values() if c.doubt}.values())
 
@@ -117,8 +122,16 @@ def athlete_records(
 
 def latest_index(records: Sequence[Record]) -> int:
     """The last test that took place and counts, else the last of all."""
-    held = [n for n, record in enumerate(records) if record.result.status in ("ok", "review")]
-    return held[-1] if held else len(records) - 1
+    counted = [n for n, each in enumerate(records) if each.result.status in ("ok", "review")]
+    return counted[-1] if counted else len(records) - 1
+
+
+def latest_records(athletes: Mapping[str, Sequence[Record]]) -> list[Record]:
+    return [records[latest_index(records)] for records in athletes.values()]
+
+
+def first_and_latest(results: Sequence[TestResult], most: int) -> Sequence[TestResult]:
+    return results if len(results) <= most else [results[0], *results[1 - most :]]
 
 
 def marker_value(result: TestResult, marker: Marker) -> float | None:

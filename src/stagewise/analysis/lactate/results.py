@@ -121,3 +121,8 @@ class TestResult:
     """Whether there is a sign that the athlete went on to exhaustion. If not, `peak` is no peak."""
     gas: Gas | None = None
     """None unless the status is ok and the test has a VO2 or a VO2max."""
+
+    @property
+    def anchors(self) -> dict[str, Threshold]:
+        """By the names under which they are printed."""
+        return {"LT1": self.lt1, "LT2": self.lt2}

@@ -77,7 +77,7 @@ class Stages:
         """Lactate at `x`, which holds a load twice if two samples were taken there."""
         if self.rows == 1:
             return self.measured[None]
-        return _stacked(self.measured, self.true_curves[1:, self.grid.searchsorted(self.x)])
+        return _stacked(self.measured, self.true_curves[1:, self.axis.grid.searchsorted(self.x)])
 
     @cached_property
     def means(self) -> Floats:
@@ -122,7 +122,7 @@ class Stages:
         # The chosen curve may be the wrong shape, so only every third draw is fitted with it.
         values = self.true_curves.copy(order="F")
         values[0], values[2::3] = curve.values[0], curve.values[2::3]
-        return Curve(curve.name, curve.at, self.grid, values)
+        return Curve(curve.name, curve.at, self.axis.grid, values)
 
     def fit(self, name: str) -> Curve:
         if name not in self._curves:
@@ -140,7 +140,7 @@ class Stages:
         return self._unsupported[curve.name]
 
     def _swings(self, values: list[float]) -> Iterator[tuple[float, float]]:
-        nodes = self.grid.searchsorted(self.loads).tolist()
+        nodes = self.axis.grid.searchsorted(self.loads).tolist()
         stages = zip(self.loads.tolist(), self.means[0].tolist(), nodes, strict=True)
         for (start, before, first), (end, after, last) in pairwise(stages):
             ends, between = (before, after, values[first], values[last]), values[first:last]

@@ -1,5 +1,6 @@
 """The athlete's large figure: heart rate above, lactate below, over the zones."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -66,8 +67,15 @@ def _draw(record: Record, loads: Loads, show_zones: bool, canvas: Canvas) -> Non
     if zoned:
         draw_zones(whole, record)
     grid = replace(panel, left=left, width=width - left)
-    grid.y_axis(grid.number_ticks(y_limits, max(5, int(panel.height / 7))))
-    _heading(whole, left, panel.top - 3, say("Lactate (mmol/L)"), canvas.colour)
+    levels = grid.number_ticks(y_limits, max(5, int(panel.height / 7)))
+    grid.y_axis(levels)
+    _heading(
+        whole,
+        left,
+        _clear_of(panel.y(levels[-1][0]), panel.top - 3),
+        say("Lactate (mmol/L)"),
+        canvas.colour,
+    )
     ticks = [(p.intensity or 0, loads.stage(p.intensity)) for p in stages]
     panel.x_axis(ticks, loads.heading, drop=ZONE_STRIP if zoned else 0)
     if resting:
@@ -83,10 +91,15 @@ def _draw(record: Record, loads: Loads, show_zones: bool, canvas: Canvas) -> Non
     curve = athletes_curve(result)
     draw_curve(panel, result, canvas.colour, 1.8, band=True, for_athlete=True)
     draw_samples(panel, result)
-    for threshold in (result.lt1, result.lt2):
+    for threshold in result.anchors.values():
         if curve and threshold.intensity and threshold.lactate:
             level = np.interp([threshold.intensity], curve.intensity, curve.lactate)
             panel.dots([threshold.intensity], level, canvas.colour, 2.2, "D", True)
+
+
+def _clear_of(line: float, y: float) -> float:
+    """`y`, moved if need be so that a heading there does not lie on the grid line."""
+    return line + math.copysign(max(abs(y - line), 2.6), y - line)
 
 
 def _heading(panel: Panel, left: float, y: float, text: str, colour: str) -> None:
@@ -119,8 +132,8 @@ def draw_zones(panel: Panel, record: Record) -> None:
 
 
 def _threshold_lines(panel: Panel, result: TestResult, loads: Loads) -> None:
-    named = [("LT1", result.lt1.intensity), ("LT2", result.lt2.intensity)]
-    labels = {panel.x(at): f"{name}  {loads.with_unit(at)}" for name, at in named if at}
+    found = {name: at for name, threshold in result.anchors.items() if (at := threshold.intensity)}
+    labels = {panel.x(at): f"{name}  {loads.with_unit(at)}" for name, at in found.items()}
     if not labels:
         return
     room = 1.75 * max(map(len, labels.values())) + 3

@@ -57,8 +57,7 @@ def _oxygen(result: TestResult, gas: Gas, x_limits: Limits, loads: Loads, canvas
         panel.text(panel.left + 1, level, name, ACCENT, ha="left", weight=600)
     panel.line(x, y, canvas.colour, 1.5)
     panel.dots(x, y, INK, 1.8)
-    named = [("LT1", result.lt1), ("LT2", result.lt2)]
-    marked = [(name, t) for name, t in named if t.intensity and key in t.measures]
+    marked = [(name, t) for name, t in result.anchors.items() if t.intensity and key in t.measures]
     if not marked:
         return
     centres = spread([panel.x(t.intensity) for _, t in marked], 15, panel.left + 7, panel.right - 5)

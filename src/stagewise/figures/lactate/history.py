@@ -7,7 +7,8 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from stagewise.analysis.lactate.results import TestResult
+from stagewise.analysis.lactate.history import first_and_latest
+from stagewise.analysis.lactate.results import TestResult, Threshold
 from stagewise.figures.canvas import MARKERS, MUTED, Canvas, Plot
 from stagewise.figures.colours import tint
 from stagewise.figures.labels import shorten
@@ -32,7 +33,7 @@ def history_plots(results: Sequence[TestResult], count: int, loads: Loads) -> li
     """`results` may skip some of the athlete's `count` tests."""
     say = loads.say
     curved = [result for result in results if result.curve]
-    shown = curved if len(curved) <= _MOST_CURVES else [curved[0], *curved[1 - _MOST_CURVES :]]
+    shown = first_and_latest(curved, _MOST_CURVES)
     note = say("A curve further right means less lactate at the same load.")
     if len(shown) < len(curved):
         note += " " + say("The first test and the latest few are shown.")
@@ -91,11 +92,11 @@ def _thresholds(results: Sequence[TestResult], loads: Loads, canvas: Canvas) -> 
     days = [result.test.date.toordinal() for result in results if result.test.date]
     dated = len(set(days)) == len(results) and days == sorted(days)
     times = days if dated else list(range(len(results)))
-    series = {
-        name: [(at, t) for at, r in zip(times, results, strict=True)
-               if (t := getattr(r, name.lower())).intensity]
-        for name in ("LT1", "LT2")
-    }  # fmt: skip
+    series: dict[str, list[tuple[int, Threshold]]] = {"LT1": [], "LT2": []}
+    for at, result in zip(times, results, strict=True):
+        for name, threshold in result.anchors.items():
+            if threshold.intensity:
+                series[name].append((at, threshold))
     ends = [v for line in series.values() for _, t in line for v in (t.intensity, t.low, t.high)]
     y_limits = padded([end for end in ends if end and abs(end) != float("inf")] or [1], 0.12)
     panel = Panel(canvas, 9, 10, width - 12, height - 16, padded(times, 0.16), y_limits)
@@ -107,7 +108,7 @@ def _thresholds(results: Sequence[TestResult], loads: Loads, canvas: Canvas) -> 
     ):
         if not line:
             continue
-        x, y = [at for at, _ in line], [threshold.intensity for _, threshold in line]
+        x, y = [at for at, _ in line], [threshold.intensity or 0 for _, threshold in line]
         ranges = [
             [(panel.x(at), panel.y(end)) for end in (t.low, t.high)] for at, t in line if t.low
         ]

@@ -8,8 +8,8 @@ from functools import partial
 import pandas as pd
 
 from stagewise.analysis.lactate.analyse import LactateResult
-from stagewise.analysis.lactate.descriptives import Design
 from stagewise.analysis.lactate.history import Marker, marker_value
+from stagewise.analysis.lactate.time_points import Design
 from stagewise.figures.canvas import FAINT, INK, MARKERS, MUTED, Canvas, Plot
 from stagewise.figures.colours import tint
 from stagewise.figures.labels import shorten

@@ -5,18 +5,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from stagewise.analysis.lactate.assays import nominal_loads
 from stagewise.analysis.lactate.history import per_kg
 from stagewise.analysis.lactate.results import TestResult, Threshold
 from stagewise.messages import translatable
 from stagewise.spec.lactate import LactateSettings
 from stagewise.wording.lactate.changes import peak_name
+from stagewise.wording.lactate.findings import lactate_finding
 from stagewise.wording.lactate.methods import (
     curve_definition,
     curve_name,
     method_definition,
     method_name,
 )
-from stagewise.wording.lactate.names import SPORTS, is_dated, lactate_finding, test_name
+from stagewise.wording.lactate.names import SPORTS, is_dated, test_name
 from stagewise.wording.lactate.stages import as_typed, is_converted
 from stagewise.wording.lactate.zones import in_second_unit
 from stagewise.wording.language import MISSING, NBSP, Language
@@ -173,7 +175,7 @@ def meaning(result: TestResult, loads: Loads) -> list[str]:
                 load=loads.with_unit(result.lt2.intensity),
             )
         )
-    for name, threshold in [("LT1", result.lt1), ("LT2", result.lt2)]:
+    for name, threshold in result.anchors.items():
         if threshold.above:
             message = _FASTER if loads.is_pace else _ABOVE
             sentences.append(say(message, threshold=name, load=loads.with_unit(threshold.above)))
@@ -202,14 +204,14 @@ def small_print(result: TestResult, settings: LactateSettings, loads: Loads) -> 
     if result.status == "ok" and result.curve:
         curve = f"{curve_name(result.curve.name, say)}. {curve_definition(result.curve.name, say)}"
         if result.curve.name != settings.curve:
-            curve += " " + say("The test has too few stages for the lab's usual curve.")
+            curve += " " + say("The lab's usual curve cannot be fitted to this test.")
         if result.curve.for_athlete:
             curve += " " + say(
                 "Up to LT1 the figure shows the robust curve instead, which is steadier at easy "
                 "loads and on which LT1 is found."
             )
         lines[say("Curve")] = curve
-        for name, threshold in [("LT1", result.lt1), ("LT2", result.lt2)]:
+        for name, threshold in result.anchors.items():
             named = method_name(threshold.method, say)
             lines[name] = f"{named}. {method_definition(threshold.method, say)}"
         lines[say("Ranges")] = say(
@@ -222,7 +224,7 @@ def small_print(result: TestResult, settings: LactateSettings, loads: Loads) -> 
 
 def protocol(result: TestResult, settings: LactateSettings, loads: Loads) -> str:
     say, test = loads.say, result.test
-    stages = sorted({s.intensity for s in test.samples if s.intensity is not None})
+    stages = nominal_loads(test)
     if not stages:
         return ""
     sentences = [

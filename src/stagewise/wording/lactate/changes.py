@@ -1,13 +1,22 @@
 """Changes between an athlete's tests, in words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from stagewise.analysis.lactate.history import MARKERS, Change, Comparison, Record, marker_value
-from stagewise.analysis.lactate.results import BY_HAND, TestResult
-from stagewise.analysis.lactate.variation import Credit
+from stagewise.analysis.lactate.history import (
+    MARKERS,
+    Change,
+    Comparison,
+    Marker,
+    Record,
+    first_and_latest,
+    marker_value,
+)
+from stagewise.analysis.lactate.results import BY_HAND, TestResult, Threshold
+from stagewise.analysis.lactate.variation import Credit, Variation
 from stagewise.messages import translatable
-from stagewise.wording.lactate.names import lactate_finding, test_name
+from stagewise.wording.lactate.findings import lactate_finding
+from stagewise.wording.lactate.names import test_name
 from stagewise.wording.language import MISSING, Language
 from stagewise.wording.loads import Loads
 from stagewise.wording.prose import TextTable
@@ -17,8 +26,8 @@ _MOST_TESTS = 6
 _VERDICTS = {
     ("clear", True): translatable("Clear gain"),
     ("clear", False): translatable("Clear drop"),
-    ("likely", True): translatable("Likely gain"),
-    ("likely", False): translatable("Likely drop"),
+    ("likely", True): translatable("Possible gain"),
+    ("likely", False): translatable("Possible drop"),
 }
 _SINCE_PREVIOUS = translatable(
     "Since your previous test, {threshold} has gone from {before} to {after}: {verdict}."
@@ -29,8 +38,8 @@ _SINCE_FIRST = translatable(
 _IN_A_SENTENCE = {
     ("clear", True): translatable("a clear gain"),
     ("clear", False): translatable("a clear drop"),
-    ("likely", True): translatable("probably a real gain"),
-    ("likely", False): translatable("probably a real drop"),
+    ("likely", True): translatable("possibly a gain"),
+    ("likely", False): translatable("possibly a drop"),
 }
 _SAME_BEATS = 3.5
 # By whether it rose.
@@ -108,7 +117,7 @@ def change_sentences(record: Record, loads: Loads) -> str:
     say, protocols_differ = loads.say, False
     sentences = []
     for comparison in reversed(record.comparisons):
-        change = comparison.changes.get("lt2") or comparison.changes.get("lt1")
+        change = comparison.main_change
         is_previous = comparison is record.previous
         if not change or not (is_previous or change.verdict == "clear"):
             continue
@@ -127,6 +136,8 @@ def change_sentences(record: Record, loads: Loads) -> str:
             sentences.append(say("The two tests cannot be compared."))
         elif change.is_vague:
             sentences.append(say("The samples fix it too loosely to tell whether it has changed."))
+        elif change.verdict == "likely":
+            sentences.append(say("Chance alone does this in about one pair of tests in four."))
         elif change.verdict == "ordinary" and values["before"] != values["after"]:
             sentences.append(say("A good or bad day can make this much difference."))
         protocols_differ |= bool(comparison.protocol) and not change.doubt
@@ -193,8 +204,9 @@ def _heart_rate(shift: float | None, say: Language) -> str:
 def _cell(change: Change | None, loads: Loads) -> ChangeCell:
     if change is None:
         return ChangeCell(MISSING, "", False)
-    notable = change.verdict in ("clear", "likely")
-    return ChangeCell(difference(change, loads), verdict(change, loads.say), notable)
+    return ChangeCell(
+        difference(change, loads), verdict(change, loads.say), change.verdict == "clear"
+    )
 
 
 def _variation(comparisons: Sequence[Comparison], loads: Loads) -> str:
@@ -205,20 +217,11 @@ def _variation(comparisons: Sequence[Comparison], loads: Loads) -> str:
     if known:
         sentences.append(
             say(
-                "A change is likely where it exceeds the usual difference between two tests, and "
-                "clear from twice that. The usual difference allows for both tests' 95% ranges and "
-                "for the variation from day to day."
+                "A change counts as possible where it exceeds the usual difference between two "
+                "tests, and clear from twice that. The usual difference allows for both tests' 95% "
+                "ranges and for a variation from day to day of {figures}.",
+                figures=say.join(_credited(known, say)),
             )
-        )
-    for credit in dict.fromkeys(variation.credit for variation in known.values()):
-        figures = [
-            say("{cv} for {threshold}", cv=say.percent(each.cv, 1), threshold=marker.upper())
-            for marker, each in sorted(known.items())
-            if each.credit == credit
-        ]
-        source = variation_source(credit, say)
-        sentences.append(
-            say("That is taken as {figures} ({source}).", figures=say.join(figures), source=source)
         )
     if any(not change.variation for change in changes):
         sentences.append(
@@ -229,6 +232,15 @@ def _variation(comparisons: Sequence[Comparison], loads: Loads) -> str:
     return " ".join(sentences)
 
 
+def _credited(known: Mapping[Marker, Variation], say: Language) -> Iterator[str]:
+    """Each threshold's figure. A source that they share stands once, after the last."""
+    shares_source = len({variation.credit for variation in known.values()}) == 1
+    for marker, each in sorted(known.items()):
+        figure = say("{cv} for {threshold}", cv=say.percent(each.cv, 1), threshold=marker.upper())
+        is_credited_later = shares_source and marker != max(known)
+        yield figure if is_credited_later else f"{figure} ({variation_source(each.credit, say)})"
+
+
 def variation_source(credit: Credit, say: Language) -> str:
     """For use in brackets after a CV."""
     return say(_SOURCES[credit])
@@ -237,18 +249,22 @@ def variation_source(credit: Credit, say: Language) -> str:
 def marked_load(result: TestResult, marker: str, loads: Loads) -> str:
     """LT1 or LT2, with an asterisk where the tester set it."""
     threshold = getattr(result, marker)
-    by_hand = threshold.method == BY_HAND and threshold.intensity
-    return loads.number(threshold.intensity) + ("*" if by_hand else "")
+    return loads.number(threshold.intensity) + ("*" if _is_set_by_hand(threshold) else "")
 
 
-def by_hand_note(rows: Sequence[Sequence[str]], say: Language) -> str:
-    starred = any(cell.endswith("*") for row in rows for cell in row[1:])
-    return f"* {say('Set by the tester')}." if starred else ""
+def asterisk_note(results: Iterable[TestResult], say: Language) -> str:
+    """What the asterisk of `marked_load` means, if any of these has one."""
+    anchors = (threshold for result in results for threshold in result.anchors.values())
+    return f"* {say('Set by the tester')}." if any(map(_is_set_by_hand, anchors)) else ""
+
+
+def _is_set_by_hand(threshold: Threshold) -> bool:
+    return threshold.method == BY_HAND and threshold.intensity is not None
 
 
 def _tests_table(usable: Sequence[TestResult], count: int, loads: Loads) -> TextTable:
     say = loads.say
-    shown = usable if len(usable) <= _MOST_TESTS else [usable[0], *usable[1 - _MOST_TESTS :]]
+    shown = first_and_latest(usable, _MOST_TESTS)
     columns = {
         loads.titled("LT1"): [marked_load(r, "lt1", loads) for r in shown],
         say("LT1 (bpm)"): [say.number(r.lt1.heart_rate) for r in shown],
@@ -259,7 +275,12 @@ def _tests_table(usable: Sequence[TestResult], count: int, loads: Loads) -> Text
     }
     names = {say("Test"): [test_name(result.test, say) for result in shown]}
     table = TextTable.of_columns("tests", say("Your tests"), names, columns)
-    notes = [by_hand_note(table.rows, say)]
+    notes = [asterisk_note(shown, say)]
     if len(shown) < count:
         notes.append(say("Of {n} tests, the first and the latest few are listed.", n=count))
     return table.with_notes(*notes)
+
+
+def by_hand_note(rows: Sequence[Sequence[str]], say: Language) -> str:
+    starred = any(cell.endswith("*") for row in rows for cell in row[1:])
+    return f"* {say('Set by the tester')}." if starred else ""

@@ -11,8 +11,7 @@ from stagewise.analysis.lactate.results import TestResult
 from stagewise.analysis.result import Finding
 from stagewise.data.steptests.logged import as_typed
 from stagewise.spec.layout import Acceptance, Exclusion
-from stagewise.wording.lactate.findings import for_staff
-from stagewise.wording.lactate.names import lactate_finding
+from stagewise.wording.lactate.findings import for_review
 from stagewise.wording.lactate.review import title
 from stagewise.wording.loads import Loads
 
@@ -88,8 +87,9 @@ def _decision(result: TestResult, findings: Sequence[Finding], loads: Loads) -> 
     ]
     levels = {finding.level for finding in findings}
     can_accept = levels == {"review"} if test.is_held else "review" in levels
+    is_waiting = result.status == "review"
     return Decision(
-        title(test),
+        f"{title(test)} · {loads.say('awaits review')}" if is_waiting else title(test),
         _worded(findings, loads),
         exclusions,
         [_entry(whose)] if can_accept and test.accepted is None else [],
@@ -120,7 +120,7 @@ def _suspects(result: TestResult, unit: str) -> list[Mapping[str, object]]:
 
 
 def _worded(findings: Sequence[Finding], loads: Loads) -> list[tuple[str, str]]:
-    return [(for_staff(lactate_finding(f, loads), f), str(f.place or "")) for f in findings]
+    return [(for_review(f, loads), str(f.place or "")) for f in findings]
 
 
 def _entry(keys: Mapping[str, object]) -> str:

@@ -1,8 +1,13 @@
 """Messages for what is found in a step test, and for why a method has no answer."""
 
+import re
+
 from stagewise.analysis.lactate.checks.doubts import FOR_STAFF
 from stagewise.analysis.result import Finding
 from stagewise.messages import translatable
+from stagewise.wording.findings import word_finding
+from stagewise.wording.lactate import gas_names, record_findings
+from stagewise.wording.loads import Loads
 
 # Athletes may read these.
 _REASONS = {
@@ -45,12 +50,16 @@ _REASONS = {
     ),
     "no_tangent": translatable("The line from the recovery touches the curve only at an end."),
     "no_baseline": translatable(
-        "Lactate started at {lactate} mmol/L, which is too high to serve as a baseline."
+        "Lactate at its easy level was {lactate} mmol/L, which is too high to serve as a baseline."
     ),
     "lt1_not_below_lt2": translatable("LT1 is not given, because it would not lie below LT2."),
     "by_hand_outside": translatable(
         "The threshold set by hand, {intensity}, is not used, because the test ran only from "
         "{first_intensity} to {last_intensity}."
+    ),
+    "by_hand_out_of_order": translatable(
+        "LT1 at {lt1_intensity} would not lie below LT2 at {lt2_intensity}, so what was set by "
+        "hand is not used. Correct it, or set both."
     ),
 }
 
@@ -140,8 +149,9 @@ _NOTES = {
         "The chosen curve cannot be fitted to these {stages} stages, so the robust curve is used."
     ),
     "curve_swings": translatable(
-        "Between {from_intensity} and {to_intensity} the curve swings far from the readings, so "
-        "nothing is read from it there. `curve: robust` is steadier."
+        "Between {from_intensity} and {to_intensity} the chosen curve swings far from the "
+        "readings, so nothing is read from it there. The robust curve is steadier, and a threshold "
+        "found on that one stands."
     ),
     "curve_misses": translatable(
         "The curve suits this test poorly: it misses a reading by more than 1 mmol/L."
@@ -184,8 +194,22 @@ _NOTES = {
 }
 
 MESSAGES = _REASONS | _SUSPICIONS | _DOUBTS | _IMPOSSIBLE_MEASURES | _NOTES
+MESSAGES |= gas_names.MESSAGES | record_findings.MESSAGES
+
+
+def lactate_finding(finding: Finding, loads: Loads) -> str:
+    return word_finding(finding, MESSAGES, loads.say, loads.unit)
 
 
 def for_staff(message: str, finding: Finding) -> str:
     """A finding's message and its remedy, for the terminal, the review and the local page only."""
     return f"{message} {finding.details.get(FOR_STAFF, '')}".rstrip()
+
+
+def for_review(finding: Finding, loads: Loads) -> str:
+    return in_print(for_staff(lactate_finding(finding, loads), finding))
+
+
+def in_print(message: str) -> str:
+    """Messages put the spec's keys in backticks, which suit a terminal but not a page."""
+    return re.sub(r"`([^`]+)`", r"'\1'", message)

@@ -5,7 +5,10 @@ from collections.abc import Iterator, Mapping
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.lactate.results import BY_HAND, TestResult
-from stagewise.wording.lactate.names import lactate_finding, whose_test
+from stagewise.wording.lactate.findings import lactate_finding
+from stagewise.wording.lactate.methods import method_name
+from stagewise.wording.lactate.names import whose_test
+from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads
 
 _MOST_REASONS = 4
@@ -42,11 +45,23 @@ def _gaps_of(result: TestResult, loads: Loads) -> Iterator[tuple[str, str]]:
         yield say("Implausible gas values, not used"), ""
     if test.accepted is not None:
         yield say("Accepted after review"), ""
-    for name, threshold in [("LT1", result.lt1), ("LT2", result.lt2)]:
+    for name, threshold in result.anchors.items():
         if threshold.reason:
             yield say("No {threshold}", threshold=name), lactate_finding(threshold.reason, loads)
         elif threshold.method == BY_HAND:
             yield say("{threshold} set by the tester", threshold=name), ""
+        elif has_own_method(result, name):
+            yield own_method_heading(name, say), method_name(threshold.method, say)
+
+
+def has_own_method(result: TestResult, name: str) -> bool:
+    """Whether LT1 or LT2 comes from a method that the tester chose for this test alone."""
+    own = result.test.lt1_method if name == "LT1" else result.test.lt2_method
+    return own is not None and result.anchors[name].method != BY_HAND
+
+
+def own_method_heading(name: str, say: Language) -> str:
+    return say("{threshold} by a method that the tester chose", threshold=name)
 
 
 def _listed(by_reason: Mapping[str, list[str]], loads: Loads) -> str:

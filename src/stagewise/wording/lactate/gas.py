@@ -12,10 +12,11 @@ from stagewise.analysis.lactate.gas.costs import (
 )
 from stagewise.analysis.lactate.gas.outcomes import outcomes
 from stagewise.analysis.lactate.gas.results import Gas
-from stagewise.analysis.lactate.history import Record
+from stagewise.analysis.lactate.history import Record, first_and_latest
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.measures import MEASURES
 from stagewise.spec.lactate import LactateSettings
+from stagewise.wording.lactate.findings import lactate_finding
 from stagewise.wording.lactate.gas_names import (
     KJ_PER_KCAL,
     at_load,
@@ -23,7 +24,7 @@ from stagewise.wording.lactate.gas_names import (
     outcome_headings,
     outcome_text,
 )
-from stagewise.wording.lactate.names import lactate_finding, test_name
+from stagewise.wording.lactate.names import test_name
 from stagewise.wording.lactate.zones import zone_names
 from stagewise.wording.language import MISSING, NBSP, Language
 from stagewise.wording.loads import Loads
@@ -69,7 +70,7 @@ def _engine(gas: Gas, say: Language) -> Answer | None:
 
 
 def _share(result: TestResult, gas: Gas, say: Language) -> Answer | None:
-    named = [("LT2", result.lt2), ("LT1", result.lt1)]
+    named = reversed(result.anchors.items())
     shares = [(name, share) for name, t in named if (share := gas.percent_vo2max(t.measures))]
     if not shares:
         return None
@@ -155,7 +156,7 @@ def history_table(tests: Sequence[TestResult], at: float | None, loads: Loads) -
     say = loads.say
     if len(tests) < 2:
         return None
-    shown = tests if len(tests) <= _MOST_TESTS else [tests[0], *tests[1 - _MOST_TESTS :]]
+    shown = first_and_latest(tests, _MOST_TESTS)
     values = [outcomes(test, at) for test in shown]
     known = {name for row in values for name, value in row.items() if value is not None}
     columns = {
@@ -263,8 +264,7 @@ def _about_shares(result: TestResult, gas: Gas, has_stages: bool, say: Language)
                 "test is usually lower."
             )
         ]
-    named = [("LT1", result.lt1), ("LT2", result.lt2)]
-    lacking = [name for name, threshold in named if not gas.percent_vo2max(threshold.measures)]
+    lacking = [name for name, t in result.anchors.items() if not gas.percent_vo2max(t.measures)]
     if not (lacking and has_stages):
         return []
     return [

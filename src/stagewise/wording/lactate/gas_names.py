@@ -36,31 +36,30 @@ MESSAGES = {
     ),
     "gas_out_of_range": translatable(
         "A gas value of {value} {unit} is not possible, and is not used. The lactate thresholds "
-        "stand. Correct or clear the cell, or list the test under `accept`."
+        "stand. Correct or clear the cell, or accept the test."
     ),
     "gas_rer": translatable(
         "An RER of {rer} at {intensity} is not plausible: this VCO₂ or the VO₂ ({source}) is "
         "wrong. The stage's gas values are not used, and the lactate thresholds stand. Correct or "
-        "clear the cells, or list the test under `accept`."
+        "clear the cells, or accept the test."
     ),
     "gas_unfit_for_load": translatable(
         "A VO₂ of {value} {unit} does not fit the stage's load. The stage's gas values are not "
-        "used, and the lactate thresholds stand. Check the cell and `vo2_unit`, or list the test "
-        "under `accept`."
+        "used, and the lactate thresholds stand. Check the cell and `vo2_unit`, or accept the test."
     ),
     "gas_off_line": translatable(
         "A VO₂ of {value} {unit} is far from the line of the other stages. The stage's gas values "
-        "are not used, and the lactate thresholds stand. Correct or clear the cell, or list the "
-        "test under `accept`."
+        "are not used, and the lactate thresholds stand. Correct or clear the cell, or "
+        "accept the test."
     ),
     "vo2max_out_of_range": translatable(
         "A VO₂max of {value} {unit} is not possible, and is not used. The lactate thresholds "
-        "stand. Correct or clear the cell, or list the test under `accept`."
+        "stand. Correct or clear the cell, or accept the test."
     ),
     "vo2max_off_stages": translatable(
         "A VO₂max of {value} {unit} does not fit this test, whose stages reach {highest} {unit}, "
-        "and is not used. The lactate thresholds stand. Correct or clear the cell, or list the "
-        "test under `accept`."
+        "and is not used. The lactate thresholds stand. Correct or clear the cell, or "
+        "accept the test."
     ),
 }
 

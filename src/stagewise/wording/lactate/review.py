@@ -2,12 +2,12 @@
 
 import math
 
-from stagewise.analysis.lactate.results import BY_HAND, TestResult, Threshold
+from stagewise.analysis.lactate.results import TestResult, Threshold
 from stagewise.data.steptests.recorded import StepTest
-from stagewise.wording.lactate.changes import marked_load
-from stagewise.wording.lactate.findings import for_staff
+from stagewise.wording.lactate.changes import asterisk_note, marked_load
+from stagewise.wording.lactate.findings import for_review, lactate_finding
 from stagewise.wording.lactate.methods import curve_name, method_name
-from stagewise.wording.lactate.names import lactate_finding, whose_test
+from stagewise.wording.lactate.names import whose_test
 from stagewise.wording.language import MISSING
 from stagewise.wording.loads import Loads
 from stagewise.wording.prose import TextTable
@@ -76,7 +76,7 @@ def left_out_table(result: TestResult, loads: Loads) -> TextTable:
 def remarks(result: TestResult, loads: Loads) -> list[str]:
     """All that there is to say about a test, but for the private note."""
     say, test = loads.say, result.test
-    lines = [for_staff(lactate_finding(finding, loads), finding) for finding in result.findings]
+    lines = [for_review(finding, loads) for finding in result.findings]
     lines += exclusions(test, loads)
     if test.accepted is not None:
         lines.append(f"{say('Accepted.')} {test.accepted}".strip())
@@ -86,9 +86,7 @@ def remarks(result: TestResult, loads: Loads) -> list[str]:
             reason = lactate_finding(threshold.reason, loads)
             unanswered.setdefault(reason, []).append(method_name(threshold.method, say))
     lines += [f"{say.join(methods, most=6)}: {reason}" for reason, methods in unanswered.items()]
-    if result.lt1.method == BY_HAND or result.lt2.method == BY_HAND:
-        lines.append(f"* {say('Set by the tester')}.")
-    return lines
+    return [*lines, *filter(None, [asterisk_note([result], say)])]
 
 
 def exclusions(test: StepTest, loads: Loads) -> list[str]:

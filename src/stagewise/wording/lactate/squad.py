@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.lactate.history import Change, Record
-from stagewise.analysis.lactate.results import BY_HAND, TestResult
+from stagewise.analysis.lactate.results import TestResult
 from stagewise.data.cells import natural_key
 from stagewise.spec.lactate import LactateSettings
-from stagewise.wording.lactate.changes import marked_load, verdict
+from stagewise.wording.lactate.changes import asterisk_note, marked_load, verdict
+from stagewise.wording.lactate.findings import lactate_finding
+from stagewise.wording.lactate.gaps import has_own_method, own_method_heading
 from stagewise.wording.lactate.methods import method_name
-from stagewise.wording.lactate.names import lactate_finding, test_name
+from stagewise.wording.lactate.names import test_name
 from stagewise.wording.lactate.zones import zone_basis, zone_names, zone_rows
 from stagewise.wording.language import MISSING, Language
 from stagewise.wording.loads import Loads
@@ -33,9 +35,8 @@ class Member:
 
     @property
     def change(self) -> Change | None:
-        """Since the previous test: in LT2 or, failing that, in LT1."""
-        changes = self.record.previous.changes if self.record.previous else {}
-        return changes.get("lt2") or changes.get("lt1")
+        """Since the previous test."""
+        return self.record.previous.main_change if self.record.previous else None
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def _row(member: Member, zone_count: int, settings: LactateSettings, loads: Load
         (member.name, about),
         [_threshold(result, marker, settings, loads) for marker in ("lt1", "lt2")],
         _change(member, loads),
-        bool(change and change.verdict in ("clear", "likely")),
+        bool(change and change.verdict == "clear"),
         zones,
         lactate_finding(zoning.reason, loads) if zoning.reason else "",
     )
@@ -146,8 +147,11 @@ def notes(squad: Sequence[Member], settings: LactateSettings, loads: Loads) -> l
     found = [f"LT1: {methods['lt1']}. LT2: {methods['lt2']}.", zone_basis(settings, say)]
     if any(member.record.zoning.narrow for member in usable):
         found.append(say("Heart rates in brackets span too few beats to train by."))
-    if any(BY_HAND in (member.result.lt1.method, member.result.lt2.method) for member in usable):
-        found.append(f"* {say('Set by the tester')}.")
+    if by_hand := asterisk_note((member.result for member in usable), say):
+        found.append(by_hand)
+    for name in ("LT1", "LT2"):
+        if names := [member.name for member in usable if has_own_method(member.result, name)]:
+            found.append(f"{own_method_heading(name, say)}: {say.join(names)}.")
     if any(
         member.change and member.record.previous and member.record.previous.protocol
         for member in usable

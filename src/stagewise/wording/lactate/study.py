@@ -5,7 +5,7 @@ from collections import Counter
 from statistics import median_low
 
 from stagewise.analysis.lactate.analyse import LactateResult
-from stagewise.analysis.lactate.comparability import stage_loads
+from stagewise.analysis.lactate.assays import nominal_loads
 from stagewise.analysis.models.imputation.chains import IMPUTATIONS
 from stagewise.wording.lactate.methods import (
     curve_definition,
@@ -121,7 +121,7 @@ def _methods(result: LactateResult, loads: Loads) -> str:
 def _protocol(result: LactateResult, say: Language) -> list[str]:
     usable = [record.result for record in result.records if record.result.status == "ok"]
     sentences = [_participants(result, say, dated=False)]
-    counts = [len(stage_loads(each)) for each in usable]
+    counts = [len(nominal_loads(each.test)) for each in usable]
     if len(set(counts)) == 1:
         sentences.append(say("The tests analysed had {n} stages.", n=counts[0]))
     elif counts:

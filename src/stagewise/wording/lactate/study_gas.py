@@ -10,17 +10,17 @@ _PERONNET = (
 )
 
 
-def _given(result: LactateResult) -> set[str]:
+def measures_given(result: LactateResult) -> set[str]:
     means = result.tables["descriptives"]
     return set(means.loc[means["n"] > 0, "measure"])
 
 
 def gas_references(result: LactateResult) -> list[str]:
-    return [_PERONNET] if "energy_use" in _given(result) else []
+    return [_PERONNET] if "energy_use" in measures_given(result) else []
 
 
 def gas_methods(result: LactateResult, loads: Loads) -> list[str]:
-    say, given = loads.say, _given(result)
+    say, given = loads.say, measures_given(result)
     tests = [record.result for record in result.records if record.result.gas]
     sentences = []
     if given & {"lt1_percent_vo2max", "lt2_percent_vo2max"}:

@@ -12,9 +12,9 @@ from stagewise.wording.loads import Loads
 
 _JUDGED = {
     "clear_gain": translatable("a clear gain for {n}"),
-    "likely_gain": translatable("a likely gain for {n}"),
+    "likely_gain": translatable("a possible gain for {n}"),
     "ordinary": translatable("no change beyond chance for {n}"),
-    "likely_drop": translatable("a likely drop for {n}"),
+    "likely_drop": translatable("a possible drop for {n}"),
     "clear_drop": translatable("a clear drop for {n}"),
     "doubtful": translatable("tests that cannot be compared for {n}"),
     "unjudged": translatable("no verdict for {n}"),

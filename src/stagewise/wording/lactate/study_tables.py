@@ -10,10 +10,11 @@ from stagewise.analysis.lactate.history import Record, per_kg
 from stagewise.data.steptests.recorded import StepTest
 from stagewise.messages import translatable
 from stagewise.spec.units import DECIMALS
-from stagewise.wording.lactate.changes import by_hand_note, peak_name, variation_source
+from stagewise.wording.lactate.changes import asterisk_note, peak_name, variation_source
 from stagewise.wording.lactate.gas_names import at_load, outcome_headings, outcome_text
 from stagewise.wording.lactate.names import group_name, test_name, time_name
 from stagewise.wording.lactate.squad import load_or_limit
+from stagewise.wording.lactate.study_gas import measures_given
 from stagewise.wording.language import MISSING, Language
 from stagewise.wording.loads import Loads
 from stagewise.wording.prose import TextTable
@@ -22,7 +23,7 @@ from stagewise.wording.prose import TextTable
 _MOST_ROWS = 600
 _VERDICTS = {
     "clear": translatable("clear"),
-    "likely": translatable("likely"),
+    "likely": translatable("possible"),
     "doubtful": translatable("doubtful"),
 }
 
@@ -62,7 +63,7 @@ def squad_table(result: LactateResult, loads: Loads) -> TextTable:
         say("Since first"): [change(record, "first") for record in shown],
     }
     table = TextTable.of_columns("squad", say("Latest thresholds"), words, numbers, main=True)
-    notes = [by_hand_note(table.rows, say)]
+    notes = [asterisk_note(tests, say)]
     if any(record.previous for record in shown):
         notes.append(
             say(
@@ -85,8 +86,9 @@ def _how_judged(result: LactateResult, say: Language) -> str:
         return ""
     cv, credit = changes.value_counts(["cv", "cv_credit"]).index[0]
     return say(
-        "A change is likely beyond one SD and clear beyond two. The SD combines both tests' "
-        "intervals with a day-to-day variation of {cv} ({source}).",
+        "A change counts as possible beyond one SD, which chance alone passes in about one pair of "
+        "tests in four, and clear beyond two. The SD combines both tests' intervals with a "
+        "day-to-day variation of {cv} ({source}).",
         cv=say.percent(cv, 1),
         source=variation_source(credit, say),
     )
@@ -201,8 +203,7 @@ def _imputed(means: _Means, result: LactateResult, loads: Loads) -> str:
 
 
 def _gas_means(means: _Means, result: LactateResult, loads: Loads) -> list[TextTable]:
-    say, table = loads.say, result.tables["descriptives"]
-    known = set(table.loc[table["n"] > 0, "measure"])
+    say, known = loads.say, measures_given(result)
     numbers = {
         heading: means.column(name, partial(outcome_text, name, say=say))
         for name, heading in outcome_headings(say, known).items()

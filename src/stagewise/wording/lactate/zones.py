@@ -15,7 +15,7 @@ from stagewise.analysis.lactate.zones import (
 from stagewise.messages import translatable
 from stagewise.spec.lactate import LactateSettings, ZoneLimit
 from stagewise.spec.units import KMH_PER_INTENSITY, PACE_METRES
-from stagewise.wording.lactate.names import lactate_finding
+from stagewise.wording.lactate.findings import lactate_finding
 from stagewise.wording.language import MISSING, NBSP, Language
 from stagewise.wording.loads import Loads
 from stagewise.wording.prose import TextTable

@@ -33,23 +33,27 @@ def drawn_curve(stages: Stages, lt1: Threshold, lt2: Threshold) -> DrawnCurve:
     if not (lt1.intensity and lt1.method.startswith("rise_")) or curve.name == "robust":
         return drawn
     # The robust curve up to LT1 and the chosen one from LT2 on, with room to pass without a kink.
+    # Where the chosen curve has a gap around LT1, the robust one bridges all of it.
     grid, robust = curve.grid, stages.true_curves
-    width = max((lt2.intensity or grid[-1]) - lt1.intensity, 0.15 * (grid[-1] - grid[0]))
-    way = np.clip((grid - lt1.intensity) / width, 0, 1)
+    start = next((end for begin, end in gaps if begin < lt1.intensity < end), lt1.intensity)
+    width = max((lt2.intensity or grid[-1]) - start, 0.15 * (grid[-1] - grid[0]))
+    way = np.clip((grid - start) / width, 0, 1)
     share = way * way * (3 - 2 * way)
     joined, middle, sd = (
-        start + share * (end - start)
-        for start, end in zip((robust[0], *_mean_and_sd(robust)), (chosen, middle, sd), strict=True)
+        first + share * (second - first)
+        for first, second in zip(
+            (robust[0], *_mean_and_sd(robust)), (chosen, middle, sd), strict=True
+        )
     )
-    gaps = tuple((max(start, lt1.intensity), end) for start, end in gaps if end > lt1.intensity)
+    gaps = tuple(gap for gap in gaps if gap[1] > start)
     for_athlete = DrawnCurve(curve.name, grid, joined, *_around(joined, middle, sd), gaps)
     return replace(drawn, for_athlete=for_athlete)
 
 
 def sample_ranges(stages: Stages, loads: Floats) -> tuple[Floats, Floats, Floats]:
     """The curve at loads within the tested range, and the 95% range for a new sample there."""
-    fitted, middle = stages.curve.at(loads), stages.model.at(stages.scaled(loads))
-    curve_sd = np.interp(loads, stages.grid, _mean_and_sd(stages.true_curves)[1])
+    fitted, middle = stages.curve.at(loads), stages.model.at(stages.axis.scaled(loads))
+    curve_sd = np.interp(loads, stages.axis.grid, _mean_and_sd(stages.true_curves)[1])
     error = stages.model.noise * sample_sd(middle, stages.settings.sample_error)
     low, high = _around(fitted, middle, np.hypot(curve_sd, error))
     # An analyser shows nothing below its floor.

@@ -9,21 +9,22 @@ from stagewise.analysis.lactate.stages import Stages
 from stagewise.analysis.result import Finding
 
 HIGHEST_BASELINE = 2.0
-Describe = Callable[[str, float], Threshold]
+AtLoad = Callable[[float], Threshold]
+"""Gives the threshold that the tester sets at a load."""
 
 
 def find_anchors(
-    stages: Stages, thresholds: Mapping[str, Threshold], describe: Describe
+    stages: Stages, thresholds: Mapping[str, Threshold], at_load: AtLoad
 ) -> tuple[Threshold, Threshold]:
     """The tester's values, else those of the spec's two methods."""
     test, settings = stages.test, stages.settings
     lt1, lt2 = thresholds[canonical(settings.lt1)], thresholds[canonical(settings.lt2)]
     if test.lt1_by_hand is not None:
-        lt1 = _by_hand(stages, test.lt1_by_hand, describe)
+        lt1 = _by_hand(stages, test.lt1_by_hand, at_load)
     elif lt1.status == "ok" and (baseline := _baseline(stages, lt1)) >= HIGHEST_BASELINE - TINY:
         lt1 = _refused(lt1.method, Finding("no_baseline", {"lactate": round(baseline, 2)}))
     if test.lt2_by_hand is not None:
-        lt2 = _by_hand(stages, test.lt2_by_hand, describe)
+        lt2 = _by_hand(stages, test.lt2_by_hand, at_load)
     if lt1.intensity and lt2.intensity and lt1.intensity >= lt2.intensity - TINY:
         if lt1.method != BY_HAND and (lt2.method != BY_HAND or not lt1.method.startswith("rise_")):
             return _refused(lt1.method, Finding("lt1_not_below_lt2")), lt2
@@ -41,11 +42,11 @@ def _baseline(stages: Stages, lt1: Threshold) -> float:
     return float(stages.baseline[0]) if lt1.method.startswith("baseline_") else 0
 
 
-def _by_hand(stages: Stages, load: float, describe: Describe) -> Threshold:
+def _by_hand(stages: Stages, load: float, at_load: AtLoad) -> Threshold:
     """Outside the tested range, the tester's value is likelier a slip than a judgement."""
     first, last = float(stages.loads[0]), float(stages.loads[-1])
     if first <= load <= last:
-        return describe(BY_HAND, load)
+        return at_load(load)
     details = {"intensity": load, "first_intensity": first, "last_intensity": last}
     return _refused(BY_HAND, Finding("by_hand_outside", details, "failed"))
 
