@@ -11,7 +11,7 @@ from itertools import product
 
 import numpy as np
 
-from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.models.significance import ALPHA
 from stagewise.analysis.models.trend.layout import Layout
 from stagewise.analysis.models.trend.mixed import fit_mixed
 from stagewise.analysis.models.trend.questions import type_iii_weights

@@ -37,7 +37,7 @@ def p_values(random, count, share):
         return [*found, np.nan, np.nan]
     odds = LogisticFit(likelihood, point)
     plain = odds.wald(odds.estimates, np.eye(2)).p_value[1]
-    return [*found, odds.allowing_for(who).robust_test([1])["p_value"], plain]
+    return [*found, LogisticFit(odds.likelihood, odds.best, who).robust_test([1])["p_value"], plain]
 
 
 def main():

@@ -35,18 +35,13 @@ def is_unreached(threshold: Threshold | None) -> bool:
     return bool(threshold and threshold.reason and threshold.reason.code in _OUT_OF_RANGE)
 
 
-def load_cell(
-    result: TestResult,
-    threshold: Threshold | None,
-    settings: LactateSettings,
-    per: float | None = 1,
-) -> Value:
-    """The threshold's load, divided by `per`, as a cell of the `tests` table."""
-    if threshold is None or not per:
+def load_cell(result: TestResult, threshold: Threshold | None, settings: LactateSettings) -> Value:
+    """The threshold's load, as a cell of the `tests` table."""
+    if threshold is None:
         return None
     if is_unreached(threshold):
-        return censored(partial(_draws, result.test, threshold.method, settings, per))
-    return None if threshold.intensity is None else threshold.intensity / per
+        return censored(partial(_draws, result.test, threshold.method, settings))
+    return threshold.intensity
 
 
 def cell_at(threshold: Threshold | None, value: float | None) -> Value:
@@ -54,19 +49,19 @@ def cell_at(threshold: Threshold | None, value: float | None) -> Value:
     return censored() if is_unreached(threshold) else value
 
 
-def _draws(test: StepTest, method: str, settings: LactateSettings, per: float) -> Draws | None:
+def _draws(test: StepTest, method: str, settings: LactateSettings) -> Draws | None:
     stages = Stages(test, assays_of(test, settings), settings, drawn=True)
     try:
         stages.need(3)
         solve(method, stages)
     except OutOfRangeError as beyond:
-        return _continued(stages, beyond, per)
+        return _continued(stages, beyond)
     except CannotAnswerError:
         pass
     return None
 
 
-def _continued(stages: Stages, beyond: OutOfRangeError, per: float) -> Draws | None:
+def _continued(stages: Stages, beyond: OutOfRangeError) -> Draws | None:
     """Where each draw of the robust curve has the threshold, if the test goes on at one end."""
     first, last = stages.loads[[0, -1]]
     below = beyond.find(stages.curve)[0] < first
@@ -74,13 +69,15 @@ def _continued(stages: Stages, beyond: OutOfRangeError, per: float) -> Draws | N
         return None
     # Loads stay above 0, so that a study may take their logarithm.
     end, reach = (first, -0.9 * first) if below else (last, last - first)
-    grid = np.sort(np.concatenate([stages.grid, end + reach * _ONWARD]))
+    grid = np.sort(np.concatenate([stages.axis.grid, end + reach * _ONWARD]))
 
     def continued(curves: Callable[[Floats], Floats], loads: Floats) -> Floats:
         """The model expects a test to start on the flat, so backwards it would level off too soon.
         There, a straight line carries on the curve's first part.
         """
-        t = stages.scaled(loads)
+        t = stages.axis.scaled(loads)
+        if not below:
+            return curves(t)
         values = curves(np.append(np.maximum(t, 0), [0, _FIRST_PART]))
         slope = (values[..., -1:] - values[..., -2:-1]) / _FIRST_PART
         return values[..., :-2] + slope * np.minimum(t, 0)
@@ -97,7 +94,7 @@ def _continued(stages: Stages, beyond: OutOfRangeError, per: float) -> Draws | N
         nearest = 0 if below else min(np.quantile(outward, 0.02), FAR)
         ranks = outward.argsort(kind="stable").argsort() / len(outward)
         outward = nearest + ranks * (1 if below else 2)
-    return Draws((end + reach * outward) / per, far)
+    return Draws(end + reach * outward, far)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from stagewise.analysis.models.design import Numeric, Recipe
-from stagewise.analysis.models.least_squares import ALPHA, LinearFit, fit, t_tests
+from stagewise.analysis.models.least_squares import LinearFit, fit
 from stagewise.analysis.models.limits import limits_of_agreement
 from stagewise.analysis.models.outliers import wild_values
 from stagewise.analysis.models.repeats import (
@@ -18,15 +18,21 @@ from stagewise.analysis.models.repeats import (
     repeated_subjects,
     require_independent,
 )
-from stagewise.analysis.models.roles import require_distinct
+from stagewise.analysis.models.roles import (
+    listed_columns,
+    means_column,
+    require_distinct,
+    subject_column,
+)
 from stagewise.analysis.models.rows import (
     Indices,
     Rows,
+    as_used,
     complete_rows,
-    means_column,
-    subject_column,
+    numbered,
     unreached,
 )
+from stagewise.analysis.models.significance import ALPHA, t_tests
 from stagewise.analysis.result import CannotAnswerError, Detail, Finding, Result, UsedRows
 from stagewise.data.cells import split_unit
 from stagewise.data.table import Column, Floats, Table
@@ -91,10 +97,7 @@ def analyse(table: Table, settings: AgreementSettings) -> Result[AgreementSettin
     if len(settings.methods) > most:
         message = f"This analysis compares at most {most} methods. Leave some out."
         raise InputError(Problem(settings.place("methods"), message))
-    methods = [
-        table.column(name, settings.place("methods", index))
-        for index, name in enumerate(settings.methods)
-    ]
+    methods = listed_columns(table, settings.methods, settings, "methods")
     named = settings.criterion
     criterion = table.column(named, settings.place("criterion")) if named else None
     subject = subject_column(table, settings)
@@ -225,9 +228,6 @@ def _doubts(
 def _used(
     every: Rows, criterion: Column | None, methods: list[Column], subject: Column | None
 ) -> UsedRows:
-    roles = {"outcome": criterion} if criterion else {}
-    roles |= {f"x{number}": method for number, method in enumerate(methods, 1)}
-    frame = pd.DataFrame({role: every.numbers(column) for role, column in roles.items()})
-    if subject:
-        frame.insert(0, "subject", every.ids(subject))
-    return UsedRows(frame, {role: column.name for role, column in roles.items()})
+    roles = {"outcome": (criterion.name, every.numbers(criterion))} if criterion else {}
+    roles |= numbered("x", ((method.name, every.numbers(method)) for method in methods))
+    return as_used(every.ids(subject) if subject else None, roles)

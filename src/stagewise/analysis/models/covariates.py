@@ -9,7 +9,8 @@ import pandas as pd
 
 from stagewise.analysis.models.design import Categorical, Factor, Numeric, Recipe
 from stagewise.analysis.models.overlap import repeats
-from stagewise.analysis.models.rows import Rows, subject_column, typed_cells
+from stagewise.analysis.models.roles import subject_column
+from stagewise.analysis.models.rows import Rows, numbered, typed_cells
 from stagewise.analysis.result import Detail, Finding
 from stagewise.data.table import Column, Floats
 from stagewise.spec.models import AdjustedModel
@@ -29,9 +30,10 @@ class Covariates:
     """The model's rows, less those that lack a covariate."""
     findings: tuple[Finding, ...]
 
-    def headings(self) -> dict[str, str]:
-        """The column behind each role of `UsedRows`."""
-        return {f"c{number}": factor.name for number, factor in enumerate(self.factors, 1)}
+
+def covariate_roles(values: pd.DataFrame) -> dict[str, tuple[str, Any]]:
+    """For `as_used`."""
+    return numbered("c", ((str(name), cells.array) for name, cells in values.items()))
 
 
 def read_covariates(

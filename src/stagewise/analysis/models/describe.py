@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stagewise.analysis.models.courses import groups_of
 from stagewise.analysis.models.outliers import wild_values
 from stagewise.analysis.models.repeats import require_independent
-from stagewise.analysis.models.roles import require_distinct
-from stagewise.analysis.models.rows import (
-    complete_rows,
-    groups_of,
+from stagewise.analysis.models.roles import (
+    listed_columns,
     means_column,
+    require_distinct,
     subject_column,
-    typed_cells,
-    unreached,
 )
+from stagewise.analysis.models.rows import complete_rows, typed_cells, unreached
 from stagewise.analysis.result import CannotAnswerError, Detail, Finding, Result, UsedRows
 from stagewise.data.cells import looks_numeric
 from stagewise.data.dates import looks_like_date
@@ -33,10 +32,7 @@ _COLUMNS = "column level group n missing mean sd median q1 q3 percent"
 
 
 def analyse(table: Table, settings: DescribeSettings) -> Result[DescribeSettings]:
-    columns = [
-        table.column(name, settings.place("columns", index))
-        for index, name in enumerate(settings.described)
-    ]
+    columns = listed_columns(table, settings.described, settings, "columns")
     subject = subject_column(table, settings)
     group = table.column(settings.group, settings.place("group")) if settings.group else None
     require_distinct(*columns, subject)

@@ -1,4 +1,4 @@
-"""Ordinary least squares by statsmodels, and the t and F tests that go with it."""
+"""Ordinary least squares by statsmodels, with errors that can allow for repeated subjects."""
 
 import math
 from collections.abc import Sequence
@@ -6,15 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
-from scipy import linalg, special
+from numpy.typing import ArrayLike
+from scipy import linalg
 
-from stagewise.analysis.models.clusters import SubjectErrors, subject_errors
-from stagewise.analysis.models.overlap import NEW_SHARE
+from stagewise.analysis.models.clusters import SubjectErrors
+from stagewise.analysis.models.overlap import require_new_terms
+from stagewise.analysis.models.rows import Indices
+from stagewise.analysis.models.significance import critical_t, f_test, t_tests
 from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.table import Floats
 
-ALPHA = 0.05
 # Residuals below this share of the outcome's size are rounding error.
 ROUNDING = 1e-13
 FULL_LEVERAGE = 1 - 1e-9
@@ -77,7 +78,7 @@ class LinearFit:
         rows = np.atleast_2d(np.asarray(weights, dtype=float))
         contrasts, estimates = rows @ self.root, rows @ self.estimates
         if robust := self.by_subject:
-            return t_tests(estimates, robust.standard_errors(contrasts), robust.df(contrasts))
+            return robust.t_tests(estimates, contrasts)
         return t_tests(estimates, np.linalg.norm(contrasts, axis=1) * math.sqrt(self.ms), self.df)
 
     def predict(self, design: ArrayLike) -> pd.DataFrame:
@@ -92,7 +93,7 @@ def fit(
     design: Floats,
     outcome: Floats,
     terms: Sequence[str] = (),
-    subjects: NDArray[np.intp] | None = None,
+    subjects: Indices | None = None,
 ) -> LinearFit:
     """`design` brings its own column of ones. Centre what lies far from zero before taking powers.
 
@@ -107,10 +108,7 @@ def fit(
     from statsmodels.regression.linear_model import OLS
 
     # statsmodels would split a coefficient between two copies of a column, without a word.
-    triangle = np.linalg.qr(design, mode="r")
-    redundant = np.abs(np.diag(triangle)) <= NEW_SHARE * np.linalg.norm(design, axis=0)
-    if redundant.any():
-        raise CannotAnswerError("redundant_term", term=names[int(redundant.argmax())])
+    triangle = require_new_terms(design, names)
     # It is given an orthonormal basis, since it takes the covariance from an inverse of X'X,
     # which squares the cost of predictors that overlap.
     root = linalg.solve_triangular(triangle, np.eye(count))
@@ -123,51 +121,15 @@ def fit(
     if np.linalg.norm(residuals) <= ROUNDING * np.linalg.norm(outcome):
         residuals = np.zeros(rows)
     leverage = np.sum(basis**2, axis=1)
-    robust = None if subjects is None else subject_errors(basis, residuals, subjects)
-    if robust:
-        left_out = robust.left_out(basis, residuals)
+    if subjects is not None:
+        robust = SubjectErrors.of_rows(basis, residuals, subjects)
+        left_out = residuals + np.sum(basis * robust.shifts()[subjects], axis=1)
     else:
+        robust = None
         left_out = residuals / np.where(leverage > FULL_LEVERAGE, np.nan, 1 - leverage)
     return LinearFit(
         names, root @ effects, root, effects, outcome, residuals, leverage, left_out, robust
     )
-
-
-def critical_t(df: ArrayLike) -> Floats:
-    """How many standard errors a 95% interval reaches to either side."""
-    return np.asarray(special.stdtrit(df, 1 - ALPHA / 2))
-
-
-def t_tests(estimates: ArrayLike, errors: ArrayLike, df: ArrayLike) -> pd.DataFrame:
-    """Columns estimate, std_error, statistic, df, p_value, conf_low and conf_high."""
-    estimate, error = np.atleast_1d(estimates), np.atleast_1d(errors)
-    statistic = estimate / np.where(error > 0, error, np.nan)
-    reach = critical_t(df) * error
-    return pd.DataFrame(
-        {
-            "estimate": estimate,
-            "std_error": error,
-            "statistic": statistic,
-            "df": df,
-            "p_value": 2 * special.stdtr(df, -np.abs(statistic)),
-            "conf_low": estimate - reach,
-            "conf_high": estimate + reach,
-        }
-    )
-
-
-def f_test(ss: float, df: float, error_ss: float, error_df: float) -> dict[str, float]:
-    """A row of an ANOVA: sum_sq, df, error_sum_sq, error_df, statistic and p_value."""
-    testable = df > 0 and error_df > 0 and error_ss > 0
-    statistic = (ss / df) / (error_ss / error_df) if testable else math.nan
-    return {
-        "sum_sq": ss,
-        "df": df,
-        "error_sum_sq": error_ss,
-        "error_df": error_df,
-        "statistic": statistic,
-        "p_value": float(special.fdtrc(df, error_df, statistic)),
-    }
 
 
 def compare(

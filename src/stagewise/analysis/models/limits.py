@@ -3,11 +3,12 @@
 import math
 
 import numpy as np
-import pandas as pd
 
 from stagewise.analysis.models.design import Numeric, Recipe
-from stagewise.analysis.models.least_squares import critical_t, fit
+from stagewise.analysis.models.least_squares import fit
+from stagewise.analysis.models.level_means import level_means
 from stagewise.analysis.models.rows import Indices
+from stagewise.analysis.models.significance import critical_t
 from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.table import Floats
 
@@ -56,13 +57,12 @@ def _spread(differences: Floats, subjects: Indices | None) -> tuple[float, float
     n = len(differences)
     parts = [(float(differences.var(ddof=1)), n - 1)]
     if subjects is not None:
-        own = pd.Series(differences).groupby(subjects).transform("mean").to_numpy()
-        sizes = np.bincount(subjects)
-        people = len(sizes)
-        usual_size = (n**2 - sizes @ sizes) / ((people - 1) * n)
-        between = np.sum((own - differences.mean()) ** 2) / (people - 1)
-        within = np.sum((differences - own) ** 2) / (n - people)
-        parts = [(between / usual_size, people - 1), (within * (1 - 1 / usual_size), n - people)]
+        people = level_means(subjects, differences)
+        usual_size = float(n**2 - people.counts @ people.counts) / (people.between_df * n)
+        parts = [
+            (people.between_ss / people.between_df / usual_size, people.between_df),
+            (people.within_ss / people.within_df * (1 - 1 / usual_size), people.within_df),
+        ]
     sd = math.sqrt(sum(variance for variance, _ in parts))
     return sd, math.sqrt(sum(variance**2 / (2 * df) for variance, df in parts)) / (sd or 1)
 

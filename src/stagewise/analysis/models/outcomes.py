@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from stagewise.analysis.models.tables import stacked
 from stagewise.analysis.result import Finding, Result
 from stagewise.spec.models import ChangeSettings, ReliabilitySettings, TrendSettings
 
@@ -47,10 +48,7 @@ def combine(
     for outcome, part in parts.items():
         for name, table in part.tables.items():
             stacks.setdefault(name, {})[outcome] = table
-    tables = {
-        name: pd.concat(stack, names=["outcome"]).reset_index("outcome").reset_index(drop=True)
-        for name, stack in stacks.items()
-    }
+    tables = {name: stacked(stack, "outcome") for name, stack in stacks.items()}
     findings = tuple(
         _about(outcome, finding) for outcome, part in parts.items() for finding in part.findings
     )
@@ -64,8 +62,9 @@ def _about(outcome: str, finding: Finding) -> Finding:
 
 
 def _overview(parts: Mapping[str, Result[OutcomeSettings]]) -> pd.DataFrame:
-    """An outcome without an estimate keeps its row. As in R, it is not counted among the tests."""
-    from statsmodels.stats.multitest import multipletests
+    """An outcome without an estimate keeps its row."""
+    # Every study imports this module, and one without a model needs no SciPy.
+    from stagewise.analysis.models.significance import holm
 
     table = pd.DataFrame(
         [
@@ -76,7 +75,5 @@ def _overview(parts: Mapping[str, Result[OutcomeSettings]]) -> pd.DataFrame:
     )
     # Between two groups the estimate is itself their comparison, and gets no second test.
     table.loc[table["effect"] == "difference", "groups_p_value"] = math.nan
-    for prefix in ("", "groups_"):
-        if len(p := table[f"{prefix}p_value"].dropna()):
-            table.loc[p.index, f"{prefix}p_holm"] = multipletests(p, method="holm")[1]
+    table["p_holm"], table["groups_p_holm"] = holm(table["p_value"]), holm(table["groups_p_value"])
     return table.astype({"n": "Int64"})

@@ -1,4 +1,4 @@
-"""What `change` and `trend` share: each row's group, every pair of groups, and the headline."""
+"""What `change` and `trend` share: the rows used, every pair of groups, and the headline."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -9,52 +9,40 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stagewise.analysis.models.covariates import covariate_roles
 from stagewise.analysis.models.imputation.cells import Outcome
-from stagewise.analysis.models.rows import Courses, Indices
+from stagewise.analysis.models.rows import Indices, as_used
+from stagewise.analysis.models.significance import holm
 from stagewise.analysis.result import Headline, UsedRows
 from stagewise.data.table import Column, Floats
 
 _ESTIMATE = ["estimate", "conf_low", "conf_high", "p_value"]
 
 
-def on_every_row(group: Column, subject: Column, followed: Courses) -> Column:
-    """A group may be typed on just one of a subject's rows."""
-    group_of = dict(zip(followed.subjects, followed.groups, strict=True))
-    return replace(group, values=[group_of.get(who) for who in subject.ids()])
-
-
 def pairs_table(names: Sequence[str], t_tests: Callable[[Floats], pd.DataFrame]) -> pd.DataFrame:
     """Each group less each earlier one. `t_tests` takes rows of weights on the groups."""
-    from statsmodels.stats.multitest import multipletests
-
     other, group = np.array(list(combinations(range(len(names)), 2))).T
     each, labels = np.eye(len(names)), np.array(names, dtype=object)
     table = pd.DataFrame({"group": labels[group], "other": labels[other]})
-    table = table.join(t_tests(each[group] - each[other])).assign(p_holm=math.nan)
-    if (tested := table["p_value"].notna()).any():
-        table.loc[tested, "p_holm"] = multipletests(table["p_value"][tested], method="holm")[1]
-    return table
+    table = table.join(t_tests(each[group] - each[other]))
+    return table.assign(p_holm=holm(table["p_value"]))
 
 
 def used_rows(
     outcome: Outcome,
     rows: Indices,
-    roles: Mapping[str, tuple[Column | None, Sequence[str]]],
+    factors: Mapping[str, tuple[Column | None, Sequence[str]]],
     subject: Column | None,
     covariates: pd.DataFrame,
 ) -> UsedRows:
-    """`roles` has the column and levels of `time` and `group`. `covariates` follow `rows`."""
-    frame: dict[str, Any] = (
-        {"subject": np.array(subject.ids(), dtype=object)[rows]} if subject else {}
-    )
-    frame["outcome"], headings = outcome.measured(rows), {"outcome": outcome.column.name}
-    for role, (column, levels) in roles.items():
+    """`factors` has the column and levels of `time` and `group`. `covariates` follow `rows`."""
+    roles = {"outcome": (outcome.column.name, outcome.measured(rows))}
+    for role, (column, levels) in factors.items():
         if column and len(levels) > 1:
-            frame[role] = pd.Categorical(np.array(column.labels(), dtype=object)[rows], levels)
-            headings[role] = column.name
-    for number, (name, values) in enumerate(covariates.items(), 1):
-        frame[f"c{number}"], headings[f"c{number}"] = values.array, str(name)
-    return UsedRows(pd.DataFrame(frame), headings)
+            labels = np.array(column.labels(), dtype=object)[rows]
+            roles[role] = column.name, pd.Categorical(labels, levels)
+    ids = np.array(subject.ids(), dtype=object)[rows] if subject else None
+    return as_used(ids, roles | covariate_roles(covariates))
 
 
 def total_changes(

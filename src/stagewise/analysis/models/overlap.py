@@ -1,9 +1,11 @@
 """Columns that say the same thing twice: copies, sums, and one quantity in two units."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 
+from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.table import Floats
 
 # R's lm calls a column aliased when less than this share of its length is new.
@@ -64,3 +66,19 @@ def is_converted(first: Floats, second: Floats) -> bool:
     factor = a @ b / (b @ b)
     rounding = 0.6 * (gaps[0].min() + abs(factor) * gaps[1].min())
     return bool(share < _ROUNDED_SHARE or np.abs(a - factor * b).max() <= rounding)
+
+
+def require_own_quantities(predictors: Mapping[str, Floats]) -> None:
+    """Two units of one quantity differ by rounding alone, which a model would fit in earnest."""
+    for first, second in combinations(predictors, 2):
+        if is_converted(predictors[first], predictors[second]):
+            raise CannotAnswerError("aliased_predictors", columns=(first, second))
+
+
+def require_new_terms(design: Floats, terms: Sequence[str]) -> Floats:
+    """Each column must add to those before it. Returns the R of the design's QR."""
+    triangle = np.linalg.qr(design, mode="r")
+    lengths = np.linalg.norm(design, axis=0)[: len(triangle)]
+    if (redundant := np.abs(np.diag(triangle)) <= NEW_SHARE * lengths).any():
+        raise CannotAnswerError("redundant_term", term=terms[int(redundant.argmax())])
+    return np.asarray(triangle)

@@ -17,7 +17,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from stagewise.analysis.models.rows import Indices, Rows, subject_column
+from stagewise.analysis.models.level_means import level_means
+from stagewise.analysis.models.roles import subject_column
+from stagewise.analysis.models.rows import Indices, Rows
 from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.cells import as_text, is_missing
 from stagewise.data.dates import looks_like_date
@@ -229,16 +231,13 @@ def _less_trend(values: Floats, ids: _Seen) -> Floats:
 def _alike(ids: _Seen, values: Floats) -> tuple[float, float]:
     """The intraclass correlation of values within ids, and its p, by one-way ANOVA."""
     known = (ids.codes >= 0) & ~np.isnan(values)
-    groups, values = pd.factorize(ids.codes[known])[0], values[known]
-    sizes = np.bincount(groups)
+    people = level_means(ids.codes[known], values[known])
+    df, error_df = people.between_df, people.within_df
     # A few repeats can agree exactly by luck, above all in an outcome of two values.
-    if not 2 < len(sizes) <= len(values) - _FEWEST_REPEATS:
+    if df < 2 or error_df < _FEWEST_REPEATS:
         return 0.0, 1.0
-    means = np.bincount(groups, values) / sizes
-    df, error_df = len(sizes) - 1, len(values) - len(sizes)
-    between = sizes @ (means - values.mean()) ** 2 / df
-    within = np.sum((values - means[groups]) ** 2) / error_df
-    if np.ptp(means) <= 1e-9 * np.abs(values).max():
+    if np.ptp(people.means) <= 1e-9 * np.abs(values[known]).max():
         return 0.0, 1.0
-    icc = (between - within) / (between + (sizes.mean() - 1) * within)
+    between, within = people.between_ss / df, people.within_ss / error_df
+    icc = (between - within) / (between + (people.counts.mean() - 1) * within)
     return float(icc), float(special.fdtrc(df, error_df, between / max(within, 1e-12 * between)))

@@ -1,17 +1,24 @@
-"""The columns that a spec names."""
+"""The columns, reference levels and points that a spec names."""
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Iterator, Sequence
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from stagewise.analysis.models.overlap import is_converted
 from stagewise.analysis.result import CannotAnswerError
-from stagewise.data.table import Column, Floats, Table
+from stagewise.data.cells import split_unit
+from stagewise.data.table import Column, Table, heading_key
 from stagewise.problems import InputError, Place, Problem
-from stagewise.spec.models import LogisticSettings, PolynomialSettings
+from stagewise.spec.models import (
+    ChangeSettings,
+    LogisticSettings,
+    Model,
+    PolynomialSettings,
+    TrendSettings,
+)
 
 
 def require_distinct(*columns: Column | None) -> None:
@@ -20,20 +27,9 @@ def require_distinct(*columns: Column | None) -> None:
             raise CannotAnswerError("column_used_twice", column=name)
 
 
-def require_own_quantities(predictors: Mapping[str, Floats]) -> None:
-    """Two units of one quantity differ by rounding alone, which a model would fit in earnest."""
-    for first, second in combinations(predictors, 2):
-        if is_converted(predictors[first], predictors[second]):
-            raise CannotAnswerError("aliased_predictors", columns=(first, second))
-
-
-def predictor_columns(
-    table: Table, settings: LogisticSettings | PolynomialSettings
-) -> list[Column]:
-    return [
-        table.column(name, settings.place("predictors", index))
-        for index, name in enumerate(settings.predictors)
-    ]
+def listed_columns(table: Table, names: Sequence[str], settings: Model, key: str) -> list[Column]:
+    """The columns of the list under `key`."""
+    return [table.column(name, settings.place(key, index)) for index, name in enumerate(names)]
 
 
 def asked_points(
@@ -56,3 +52,44 @@ def asked_number(text: str, predictor: str, place: Place) -> float:
         message = f"'{text}' is no value of '{predictor}'. Give a number, such as 4.5."
         raise InputError(Problem(place, message))
     return value
+
+
+def subject_column(table: Table, settings: Model) -> Column | None:
+    name = settings.subject or table.subject
+    return table.column(name, settings.place("subject")) if name else None
+
+
+def means_column(name: str, heading: str) -> bool:
+    """Whether a key of the spec means this column, by the rule of `Table.find`."""
+    key = heading_key(heading)
+    return heading_key(name) in (key, split_unit(key)[0])
+
+
+def ordered_levels(
+    column: Column,
+    present: Sequence[str] | NDArray[np.object_],
+    settings: LogisticSettings | ChangeSettings | TrendSettings,
+) -> list[str]:
+    """The column's levels among `present`, with the spec's reference level first."""
+    seen = set(present)
+    levels = [level for level in column.levels() if level in seen]
+    for name, label in settings.reference.items():
+        if means_column(name, column.name):
+            first = column.level(label, settings.place("reference", name))
+            if first not in seen:
+                raise CannotAnswerError("reference_unused", column=column.name, level=first)
+            return [first, *(level for level in levels if level != first)]
+    return levels
+
+
+def check_reference(
+    table: Table,
+    columns: Sequence[Column],
+    settings: LogisticSettings | ChangeSettings | TrendSettings,
+) -> None:
+    """A reference level for a column that is not in the model would be ignored in silence."""
+    for name in settings.reference:
+        place = settings.place("reference", name)
+        if table.column(name, place).name not in [column.name for column in columns]:
+            message = f"'{name}' is no predictor or group of this analysis. Add it, or remove this."
+            raise InputError(Problem(place, message))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.models.significance import ALPHA
 from stagewise.analysis.result import Result
 from stagewise.messages import translatable
 from stagewise.spec.models import AgreementSettings

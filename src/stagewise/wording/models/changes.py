@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.models.significance import ALPHA
 from stagewise.spec.models import ChangeSettings, TrendSettings
 from stagewise.wording.models.common import Quantity, Scale, difference_in, time_name
 

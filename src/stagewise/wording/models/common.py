@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from stagewise.analysis.models.rows import means_column
+from stagewise.analysis.models.roles import means_column
 from stagewise.analysis.result import Finding, Result
 from stagewise.data.cells import natural_key
 from stagewise.spec.models import Model

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.analysis.models.outcomes import OutcomeSettings, OutcomesResult
+from stagewise.analysis.models.significance import ALPHA
 from stagewise.analysis.result import Result
 from stagewise.kinds import model_kind
 from stagewise.messages import translatable

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.models.significance import ALPHA
 from stagewise.wording.language import NBSP, Language
 from stagewise.wording.models import common
 from stagewise.wording.models.common import Quantity, Scale

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.models.significance import ALPHA
 from stagewise.analysis.result import Result
 from stagewise.messages import translatable
 from stagewise.spec.models import ReliabilitySettings

@@ -10,24 +10,17 @@ import pandas as pd
 from stagewise.analysis.models.change.between import compare_groups
 from stagewise.analysis.models.change.paired import paired_change
 from stagewise.analysis.models.change.subjects import Paired, baseline_covariates, changes_table
+from stagewise.analysis.models.courses import courses, on_every_row, time_levels
 from stagewise.analysis.models.imputation.cells import imputations_table, with_stand_ins
 from stagewise.analysis.models.outliers import wild_values
-from stagewise.analysis.models.over_time import (
-    headline_of,
-    if_comparable,
-    on_every_row,
-    total_changes,
-    used_rows,
-)
-from stagewise.analysis.models.roles import require_distinct
-from stagewise.analysis.models.rows import (
+from stagewise.analysis.models.over_time import headline_of, if_comparable, total_changes, used_rows
+from stagewise.analysis.models.roles import (
     check_reference,
-    courses,
     ordered_levels,
+    require_distinct,
     subject_column,
-    time_levels,
-    unreached,
 )
+from stagewise.analysis.models.rows import unreached
 from stagewise.analysis.result import CannotAnswerError, Finding, Result
 from stagewise.data.table import Column, Floats, Table
 from stagewise.spec.models import ChangeSettings
@@ -50,10 +43,10 @@ def analyse(table: Table, settings: ChangeSettings) -> Result[ChangeSettings]:
     assert subject, "`courses` has asked for one"
     require_distinct(outcome.column, time, subject)
     group = group and on_every_row(group, subject, followed)
-    rows = outcome.rows(subject, followed.subjects, time, times)
-    changes = changes_table(followed, outcome, rows, grouped=group is not None)
+    changes = changes_table(followed, outcome, grouped=group is not None)
     people = changes[["subject"]].assign(group=changes["group"] if group else "")
-    paired, remarks = _analysable(changes, Paired(outcome, times, people, rows), settings, group)
+    everyone = Paired(outcome, times, people, followed.rows)
+    paired, remarks = _analysable(changes, everyone, settings, group)
     findings = [*followed.findings, *remarks]
     span = {"before": times[0], "after": times[1]}
     if len(paired.rows) < 2:

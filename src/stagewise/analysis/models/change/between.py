@@ -12,8 +12,8 @@ from stagewise.analysis.models.covariates import covariates_table
 from stagewise.analysis.models.design import Categorical, Numeric, Recipe
 from stagewise.analysis.models.imputation.linear import PooledFit, fit_each
 from stagewise.analysis.models.imputation.pooling import JointTest, pooled_f_test, pooled_t_tests
-from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.analysis.models.over_time import pairs_table, total_changes
+from stagewise.analysis.models.significance import ALPHA
 from stagewise.analysis.result import CannotAnswerError, Finding
 from stagewise.data.table import Floats
 

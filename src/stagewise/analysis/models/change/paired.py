@@ -7,7 +7,8 @@ from scipy import special
 from scipy.optimize import brentq
 
 from stagewise.analysis.models.imputation.pooling import pooled_t_tests
-from stagewise.analysis.models.least_squares import ALPHA, ROUNDING
+from stagewise.analysis.models.least_squares import ROUNDING
+from stagewise.analysis.models.significance import ALPHA
 from stagewise.data.table import Floats
 
 

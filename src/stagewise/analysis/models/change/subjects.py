@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from stagewise.analysis.models.courses import Courses
 from stagewise.analysis.models.covariates import Covariates, read_covariates
 from stagewise.analysis.models.design import Recipe
 from stagewise.analysis.models.imputation.cells import Outcome
-from stagewise.analysis.models.rows import Courses, Indices, Rows
+from stagewise.analysis.models.rows import Indices, Rows
 from stagewise.data.table import Column, Floats
 from stagewise.spec.models import ChangeSettings
 
@@ -43,17 +44,15 @@ class Paired:
         return self.outcome.completed(self.rows, group, np.stack(2 * [adjusting], 1))
 
 
-def changes_table(
-    followed: Courses, outcome: Outcome, rows: Indices, *, grouped: bool
-) -> pd.DataFrame:
+def changes_table(followed: Courses, outcome: Outcome, *, grouped: bool) -> pd.DataFrame:
     """Everyone, with measured values only."""
-    before, after = outcome.measured(rows).T
+    before, after = outcome.measured(followed.rows).T
     table = pd.DataFrame(
         {"subject": followed.subjects, "group": followed.groups, "before": before, "after": after}
     )
     table["change"] = table["after"] - table["before"]
     table["change_percent"] = 100 * table["change"] / table["before"].where(table["before"] > 0)
-    table["status"] = np.where(outcome.is_stand_in(rows).any(axis=1), "imputed", "used")
+    table["status"] = np.where(outcome.is_stand_in(followed.rows).any(axis=1), "imputed", "used")
     table.loc[table["group"].isna() & grouped, "status"] = "no_group"
     table.loc[~followed.complete(), "status"] = "no_pair"
     return table

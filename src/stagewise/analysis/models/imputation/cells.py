@@ -18,26 +18,19 @@ Labels = NDArray[np.object_]
 
 @dataclass(frozen=True)
 class Outcome:
+    """The methods' `rows` are rows of the table, in any shape, with -1 where there is none."""
+
     table: Table
     """With a stand-in for each value that can be imputed, so that its row counts as complete."""
     column: Column
     draws: Mapping[int, Draws]
     """By row of the table."""
 
-    def rows(self, ids: Column, subjects: Labels, time: Column, times: Sequence[str]) -> Indices:
-        """Subjects by times: the row of the table that has the value or its stand-in, else -1."""
-        who = pd.Index(subjects).get_indexer(pd.Index(ids.ids(), dtype=object))
-        when = pd.Index(times).get_indexer(pd.Index(time.labels(), dtype=object))
-        found = np.flatnonzero((who >= 0) & (when >= 0) & ~np.isnan(self.column.numbers()))
-        rows = np.full((len(subjects), len(times)), -1)
-        rows[who[found], when[found]] = found
-        return rows
-
     def is_stand_in(self, rows: Indices) -> NDArray[np.bool_]:
         return np.isin(rows, list(self.draws))
 
     def measured(self, rows: Indices) -> Floats:
-        """The values at these rows of the table. NaN at -1, and in place of a stand-in."""
+        """NaN at -1, and in place of a stand-in."""
         values = np.append(self.column.numbers(), np.nan)
         values[list(self.draws)] = np.nan
         return np.asarray(values[rows])

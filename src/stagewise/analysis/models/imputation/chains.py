@@ -6,7 +6,7 @@ with the chance that this regression gives it. Levels take turns until the value
 equations). All imputations run side by side, as the first axis of each array.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,7 +52,7 @@ def impute(values: Floats, unreached: Unreached, between: Floats) -> Floats:
         return values[None]
     cells = sorted(unreached)
     subjects, levels = np.array(cells).T
-    candidates = np.array([np.quantile(unreached[cell].values, _QUANTILES) for cell in cells])
+    candidates = _candidates([unreached[cell] for cell in cells])
     start = values.copy()
     start[subjects, levels] = np.median(candidates, axis=1)
     tested = ~np.isnan(start)
@@ -82,6 +82,16 @@ def impute(values: Floats, unreached: Unreached, between: Floats) -> Floats:
     completed = np.repeat(values[None], IMPUTATIONS, axis=0)
     completed[:, subjects, levels] = chains[:, subjects, levels] + centre[subjects, levels]
     return completed
+
+
+def _candidates(unreached: Sequence[Draws]) -> Floats:
+    """Evenly spaced quantiles of each one's draws. np.quantile takes ten times as long."""
+    return np.array(
+        [
+            np.interp(_QUANTILES, np.linspace(0, 1, len(each.values)), np.sort(each.values))
+            for each in unreached
+        ]
+    )
 
 
 def _plain_fit(values: Floats, between: Floats) -> Floats:
@@ -135,7 +145,11 @@ def _regression(
 
 
 def _picked(candidates: Floats, mean: Floats, sd: Floats, random: np.random.RandomState) -> Floats:
-    misfit = ((candidates - mean[:, :, None]) / sd[:, :, None]) ** 2
-    chances = np.exp((misfit.min(axis=2, keepdims=True) - misfit) / 2).cumsum(axis=2)
+    # In place, since this is the largest array, and most of the time goes here.
+    chances = candidates - mean[:, :, None]
+    chances *= chances
+    chances -= chances.min(axis=2, keepdims=True)
+    chances *= -0.5 / sd[:, :, None] ** 2
+    np.exp(chances, out=chances).cumsum(axis=2, out=chances)
     chosen = np.sum(chances < chances[:, :, -1:] * random.random_sample((*mean.shape, 1)), axis=2)
     return np.asarray(candidates[np.arange(len(candidates)), chosen])

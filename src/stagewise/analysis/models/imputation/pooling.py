@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from stagewise.analysis.models.least_squares import t_tests
+from stagewise.analysis.models.significance import t_tests
 from stagewise.data.table import Floats
 
 _UNTOUCHED = 1e-6

@@ -1,9 +1,10 @@
 """Logistic regression, by maximum likelihood or, where the data are separated, by Firth's."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from stagewise.analysis.models import roles
 from stagewise.analysis.models.logistic import assumptions, inference, performance, probabilities
 from stagewise.analysis.models.logistic.frequencies import cases, require_single_cases
 from stagewise.analysis.models.logistic.likelihood import Likelihood, LogisticFit
@@ -15,12 +16,18 @@ from stagewise.analysis.models.logistic.separation import (
 )
 from stagewise.analysis.models.outliers import wild_values
 from stagewise.analysis.models.repeats import subjects_to_allow_for
+from stagewise.analysis.models.roles import (
+    check_reference,
+    listed_columns,
+    require_distinct,
+    subject_column,
+)
 from stagewise.analysis.models.rows import (
     Indices,
     Rows,
-    check_reference,
+    as_used,
     complete_rows,
-    subject_column,
+    numbered,
     unreached,
 )
 from stagewise.analysis.result import CannotAnswerError, Finding, Result, UsedRows
@@ -31,11 +38,11 @@ from stagewise.spec.models import LogisticSettings
 def analyse(table: Table, settings: LogisticSettings) -> Result[LogisticSettings]:
     outcome = table.column(settings.outcome, settings.place("outcome"))
     subject = subject_column(table, settings)
-    columns = roles.predictor_columns(table, settings)
+    columns = listed_columns(table, settings.predictors, settings, "predictors")
     check_reference(table, columns, settings)
     counts = table.column(settings.counts, settings.place("counts")) if settings.counts else None
     own = [outcome, *columns]
-    roles.require_distinct(*own, subject, counts)
+    require_distinct(*own, subject, counts)
     listed = complete_rows(table, [*own, *filter(None, [counts])])
     rows = cases(listed, counts) if counts else listed
     design = build_design(rows, outcome, columns, settings)
@@ -102,7 +109,7 @@ def _allowing_for(
     # Separated rows leave next to no residuals, from which any effect would look certain.
     if separation:
         raise CannotAnswerError("separated_subjects", columns=separation.predictors)
-    fit = fit.allowing_for(subjects)
+    fit = LogisticFit(fit.likelihood, fit.best, subjects)
     if np.isnan(fit.robust_test(design.columns(*design.predictors))["p_value"]):
         count, terms = int(subjects.max()) + 1, len(fit.estimates)
         raise CannotAnswerError("too_few_subjects_for_terms", n=count, terms=terms)
@@ -124,16 +131,17 @@ def _used(
     counts: Column | None,
 ) -> UsedRows:
     """The outcome is 1 for the event."""
-    frame, headings = pd.DataFrame({"outcome": design.events}), {"outcome": outcome.name}
-    for number, p in enumerate(design.predictors, 1):
-        coded = pd.Categorical.from_codes(p.values.astype(int), p.levels) if p.levels else p.values
-        frame[f"x{number}"], headings[f"x{number}"] = coded, p.name
-    if subject:
-        frame.insert(0, "subject", rows.ids(subject))
+    predictors = (
+        (p.name, pd.Categorical(p.typed(p.values), p.levels) if p.levels else p.values)
+        for p in design.predictors
+    )
+    roles = {"outcome": (outcome.name, design.events)} | numbered("x", predictors)
     if counts:
-        frame["counts"], headings["counts"] = rows.numbers(counts), counts.name
-        frame = frame[~pd.Series(rows.kept).duplicated()].reset_index(drop=True)
-    return UsedRows(frame, headings)
+        roles["counts"] = counts.name, rows.numbers(counts)
+    used = as_used(rows.ids(subject) if subject else None, roles)
+    # A row that stands for many cases is listed once.
+    once = used.frame[~pd.Series(rows.kept).duplicated()]
+    return replace(used, frame=once.reset_index(drop=True))
 
 
 def _fit(design: LogisticDesign) -> tuple[LogisticFit, Separation | None]:

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, expit
 
-from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.analysis.models.logistic.inference import deviance_residuals
 from stagewise.analysis.models.logistic.likelihood import LogisticFit
 from stagewise.analysis.models.logistic.predictors import LogisticDesign, Predictor
 from stagewise.analysis.models.rows import Rows
+from stagewise.analysis.models.significance import ALPHA
 from stagewise.analysis.result import Finding
 from stagewise.data.table import Column, Floats
 
@@ -68,8 +68,7 @@ def _added(fit: LogisticFit, bend: Floats) -> dict[str, str | float]:
         test |= {"lr_chisq": ratio, "lr_p": chdtrc(1, ratio), "p_value": chdtrc(1, ratio)}
     # If the added term separates the data, the deviance has a limit but the estimate has none.
     if settled:
-        subjects = fit.by_subject.subjects if fit.by_subject else None
-        wider = LogisticFit(likelihood, point).allowing_for(subjects)
+        wider = LogisticFit(likelihood, point, fit.subjects)
         wald = wider.wald(wider.estimates[-1], np.eye(len(start))[-1:]).iloc[0]
         test |= {"estimate": wald.estimate, "std_error": wald.std_error}
         test = {"z": wald.statistic, "wald_p": wald.p_value, "p_value": wald.p_value} | test

@@ -88,7 +88,7 @@ def deviance_residuals(fit: LogisticFit) -> Floats:
 
 def _rarer_cases(design: LogisticDesign, fit: LogisticFit) -> int:
     """Those with the rarer outcome: rows or, where they repeat, subjects."""
-    who = fit.by_subject.subjects if fit.by_subject else np.arange(len(design.events))
+    who = np.arange(len(design.events)) if fit.subjects is None else fit.subjects
     return min(
         int(np.count_nonzero(np.bincount(who, own))) for own in (design.events, 1 - design.events)
     )

@@ -10,17 +10,18 @@ cannot cost digits. `to_terms` turns a position in that basis into the coefficie
 import warnings
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.linalg import block_diag, cho_factor, cho_solve, solve_triangular
 
-from stagewise.analysis.models.clusters import SubjectErrors, subject_errors
-from stagewise.analysis.models.least_squares import t_tests
+from stagewise.analysis.models.clusters import SubjectErrors
 from stagewise.analysis.models.overlap import NEW_SHARE
 from stagewise.analysis.models.rows import Indices
+from stagewise.analysis.models.significance import t_tests
 from stagewise.data.table import Floats
 
 _SETTLED = 1e-8
@@ -168,8 +169,8 @@ class Likelihood:
 class LogisticFit:
     likelihood: Likelihood
     best: LikelihoodPoint
-    by_subject: SubjectErrors | None = None
-    """Where subjects have several rows, the likelihood only finds the estimates."""
+    subjects: Indices | None = None
+    """Each row's, where some have several. The likelihood then only finds the estimates."""
     ratios: dict[tuple[int, ...], float] = field(default_factory=dict)
     """The likelihood ratios found so far, by the columns tested. Each costs a fit."""
 
@@ -177,18 +178,18 @@ class LogisticFit:
     def estimates(self) -> Floats:
         return self.likelihood.to_terms @ self.best.position
 
-    def allowing_for(self, subjects: Indices | None) -> "LogisticFit":
-        if subjects is None:
-            return self
+    @cached_property
+    def by_subject(self) -> SubjectErrors | None:
+        if self.subjects is None:
+            return None
         pearson = self.best.residuals / np.sqrt(np.maximum(self.best.weights, 1e-300))
-        errors = subject_errors(self.likelihood.whitened(self.best), pearson, subjects)
-        return replace(self, by_subject=errors)
+        return SubjectErrors.of_rows(self.likelihood.whitened(self.best), pearson, self.subjects)
 
     def wald(self, values: ArrayLike, gradients: Floats) -> pd.DataFrame:
         """`t_tests` by the delta method, for functions of the coefficients with these gradients."""
         contrasts = self._whitened(gradients)
         if robust := self.by_subject:
-            return t_tests(values, robust.standard_errors(contrasts), robust.df(contrasts))
+            return robust.t_tests(values, contrasts)
         return t_tests(values, np.linalg.norm(contrasts, axis=1), np.inf)
 
     def robust_test(self, columns: list[int]) -> dict[str, float]:

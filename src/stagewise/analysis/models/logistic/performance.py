@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from stagewise.analysis.models.logistic.likelihood import LogisticFit
 from stagewise.analysis.models.logistic.predictors import LogisticDesign
-from stagewise.analysis.models.logistic.profile import Z_95
+from stagewise.analysis.models.significance import Z_95
 from stagewise.data.table import Floats
 
 MOST_ROC_POINTS = 400

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stagewise.analysis.models.design import Categorical, Numeric, Recipe
-from stagewise.analysis.models.overlap import NEW_SHARE
-from stagewise.analysis.models.roles import require_own_quantities
-from stagewise.analysis.models.rows import Rows, means_column, ordered_levels
+from stagewise.analysis.models.overlap import NEW_SHARE, require_own_quantities
+from stagewise.analysis.models.roles import means_column, ordered_levels
+from stagewise.analysis.models.rows import Rows
 from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.table import Column, Floats
 from stagewise.spec.models import LogisticSettings

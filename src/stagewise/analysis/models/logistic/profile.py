@@ -6,12 +6,11 @@ from functools import cache
 import numpy as np
 from scipy.linalg import null_space
 from scipy.optimize import brentq
-from scipy.special import ndtri
 
 from stagewise.analysis.models.logistic.likelihood import LikelihoodPoint, LogisticFit
+from stagewise.analysis.models.significance import Z_95
 from stagewise.data.table import Floats
 
-Z_95 = float(ndtri(0.975))
 # The penalty does not grow with the rows, so among many it is not worth a search for other peaks.
 _MOST_ROWS_SEARCHED = 2000
 # In standard errors. What a secant leaves is far smaller than its own step.

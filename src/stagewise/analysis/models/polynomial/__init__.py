@@ -5,20 +5,28 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from stagewise.analysis.models import hierarchy, roles
-from stagewise.analysis.models import regression_checks as checks
-from stagewise.analysis.models.adjustment import Adjustment
-from stagewise.analysis.models.covariates import Covariates, read_covariates
+from stagewise.analysis.models.covariates import Covariates, covariate_roles, read_covariates
+from stagewise.analysis.models.curves import checks, hierarchy
+from stagewise.analysis.models.curves.adjustment import Adjustment
+from stagewise.analysis.models.curves.power_curve import PowerCurve, fit_curve
 from stagewise.analysis.models.least_squares import compare
 from stagewise.analysis.models.outliers import wild_values
+from stagewise.analysis.models.overlap import require_own_quantities
 from stagewise.analysis.models.polynomial import readings
 from stagewise.analysis.models.polynomial.correlation import correlation
 from stagewise.analysis.models.polynomial.misfit import check_fit
 from stagewise.analysis.models.polynomial.surface import Surface, fit_surface
 from stagewise.analysis.models.polynomial.terms import Predictors
-from stagewise.analysis.models.power_curve import PowerCurve, fit_curve
 from stagewise.analysis.models.repeats import subjects_to_allow_for
-from stagewise.analysis.models.rows import complete_rows, subject_column, unreached
+from stagewise.analysis.models.roles import (
+    asked_number,
+    asked_points,
+    listed_columns,
+    require_distinct,
+    subject_column,
+)
+from stagewise.analysis.models.rows import as_used, complete_rows, numbered, unreached
+from stagewise.analysis.models.tables import filled
 from stagewise.analysis.result import CannotAnswerError, Finding, Result, UsedRows
 from stagewise.data.table import Column, Floats, Table
 from stagewise.problems import InputError, Problem
@@ -34,14 +42,14 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
         message = f"A polynomial takes at most {MOST_PREDICTORS} predictors. Leave some out."
         raise InputError(Problem(settings.place("predictors"), message))
     outcome = table.column(settings.outcome, settings.place("outcome"))
-    predictors = roles.predictor_columns(table, settings)
+    predictors = listed_columns(table, settings.predictors, settings, "predictors")
     own = [outcome, *predictors]
     complete = complete_rows(table, own)
     points = [
-        {name: roles.asked_number(text, name, place) for name, text in point.items()}
-        for point, place in roles.asked_points(table, settings, predictors)
+        {name: asked_number(text, name, place) for name, text in point.items()}
+        for point, place in asked_points(table, settings, predictors)
     ]
-    roles.require_distinct(*own)
+    require_distinct(*own)
     covariates = read_covariates(complete, settings, numeric=own)
     rows, every = covariates.rows, [*own, *(table.columns[f.name] for f in covariates.factors)]
     data = np.column_stack([rows.numbers(column) for column in own])
@@ -53,7 +61,7 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
     degree = _highest_degree(settings, predictors, x, len(adjustment.recipe().names))
     checks.require_variation(outcome, y)
     names = [column.name for column in predictors]
-    roles.require_own_quantities(dict(zip(names, x.T, strict=True)))
+    require_own_quantities(dict(zip(names, x.T, strict=True)))
 
     fitted = _fit(Predictors(names, x), y, degree, adjustment, settings)
     model, tables = fitted.model, fitted.tables()
@@ -74,17 +82,17 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
         "observations": observations.join(readings.named(names, x)),
         "dropped": rows.dropped,
     }
-    filled = {name: frame for name, frame in tables.items() if len(frame.columns)}
+    tables = filled(tables)
     findings = (
         *covariates.findings,
         *(fitted.findings() if isinstance(fitted, Surface) else ()),
         *wild_values([c for c in every[1:] if c.is_numeric()], rows.kept, settings),
         *checks.fit_findings(model, observations, settings.checked),
         *_overfitting(tables["model"].iloc[0]),
-        *_about_readings(filled, settings),
+        *_about_readings(tables, settings),
         *unreached(every),
     )
-    return Result(settings, filled, findings, rows=_used(own, covariates, settings))
+    return Result(settings, tables, findings, rows=_used(own, covariates, settings))
 
 
 def _fit(
@@ -133,14 +141,10 @@ def _about_readings(
 
 
 def _used(own: list[Column], covariates: Covariates, settings: PolynomialSettings) -> UsedRows:
-    rows = covariates.rows
-    columns = {f"x{number}" if number else "outcome": column for number, column in enumerate(own)}
-    frame = pd.DataFrame({role: rows.numbers(column) for role, column in columns.items()})
-    for role, name in covariates.headings().items():
-        frame[role] = covariates.values[name].array
-    if subject := subject_column(rows.table, settings):
-        frame.insert(0, "subject", rows.ids(subject))
-    return UsedRows(frame, {role: c.name for role, c in columns.items()} | covariates.headings())
+    rows, subject = covariates.rows, subject_column(covariates.rows.table, settings)
+    outcome, *predictors = ((column.name, rows.numbers(column)) for column in own)
+    roles = {"outcome": outcome} | numbered("x", predictors) | covariate_roles(covariates.values)
+    return as_used(rows.ids(subject) if subject else None, roles)
 
 
 def _highest_degree(

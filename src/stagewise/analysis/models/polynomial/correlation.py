@@ -3,11 +3,10 @@
 import math
 
 import numpy as np
-from scipy import special
 
-from stagewise.analysis.models.adjustment import Adjustment
-from stagewise.analysis.models.least_squares import ALPHA, critical_t
+from stagewise.analysis.models.curves.adjustment import Adjustment
 from stagewise.analysis.models.rows import Indices
+from stagewise.analysis.models.significance import Z_95, critical_t
 from stagewise.data.table import Floats
 
 _NEARLY_ONE = 1 - 1e-15
@@ -21,7 +20,7 @@ def correlation(name: str, x: Floats, y: Floats, adjustment: Adjustment) -> dict
     if adjustment.subjects is not None:
         reach = _jackknife_reach(a, b, adjustment.subjects)
     else:
-        reach = special.ndtri(1 - ALPHA / 2) / math.sqrt(of_x.df - 2) if of_x.df > 2 else math.nan
+        reach = Z_95 / math.sqrt(of_x.df - 2) if of_x.df > 2 else math.nan
     low, high = np.tanh(_fisher(r) + np.array([-reach, reach]))
     return {"r": r, "r_low": low, "r_high": high}
 

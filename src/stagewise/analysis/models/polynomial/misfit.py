@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stagewise.analysis.models.adjustment import Adjustment
+from stagewise.analysis.models.curves.adjustment import Adjustment
 from stagewise.analysis.models.design import Hinge, Recipe
 from stagewise.analysis.models.least_squares import LinearFit, compare
 from stagewise.analysis.result import CannotAnswerError

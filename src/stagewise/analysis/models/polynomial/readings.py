@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import brentq
 
+from stagewise.analysis.models.curves.power_curve import as_series, roots_within
 from stagewise.analysis.models.least_squares import LinearFit
 from stagewise.analysis.models.polynomial.misfit import FitCheck
-from stagewise.analysis.models.power_curve import as_series, roots_within
 from stagewise.data.table import Floats
 
 

@@ -7,13 +7,14 @@ from itertools import accumulate
 import numpy as np
 import pandas as pd
 
-from stagewise.analysis.models import hierarchy
-from stagewise.analysis.models.adjustment import Adjustment
 from stagewise.analysis.models.covariates import covariates_table
+from stagewise.analysis.models.curves import hierarchy
+from stagewise.analysis.models.curves.adjustment import Adjustment
+from stagewise.analysis.models.curves.power_curve import CURVE_POINTS
 from stagewise.analysis.models.design import Recipe
 from stagewise.analysis.models.least_squares import LinearFit, compare
 from stagewise.analysis.models.polynomial.terms import Exponents, Predictors
-from stagewise.analysis.models.power_curve import CURVE_POINTS
+from stagewise.analysis.models.tables import stacked
 from stagewise.analysis.result import Finding
 from stagewise.data.table import Floats
 
@@ -65,8 +66,8 @@ class Surface:
             "simple_effects": self._simple_effects(),
             "steps": steps,
             "two_term_tests": hierarchy.two_term_tests(powers),
-            "block_coefficients": hierarchy.stacked(by_block, "block"),
-            "coefficients": hierarchy.stacked(forms, "form"),
+            "block_coefficients": stacked(by_block, "block"),
+            "coefficients": stacked(forms, "form"),
             **covariates_table(self.recipe, self.adjustment.factors, self.model.combinations),
             **self._slices(),
         }

@@ -3,19 +3,20 @@
 import math
 from collections.abc import Iterator
 from itertools import combinations, pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from stagewise.analysis.models.least_squares import ALPHA, ROUNDING
+from stagewise.analysis.models.courses import courses, time_levels
+from stagewise.analysis.models.least_squares import ROUNDING
 from stagewise.analysis.models.limits import Z, limits_of_agreement
 from stagewise.analysis.models.outliers import about, is_checked, outlying_subjects
 from stagewise.analysis.models.reliability.intraclass import intraclass_correlations, mean_squares
-from stagewise.analysis.models.rows import courses, subject_column, time_levels, unreached
-from stagewise.analysis.result import CannotAnswerError, Finding, Headline, Result, UsedRows
-from stagewise.data.table import Column, Floats, Table
+from stagewise.analysis.models.rows import as_used, unreached
+from stagewise.analysis.models.significance import ALPHA
+from stagewise.analysis.result import CannotAnswerError, Finding, Headline, Result
+from stagewise.data.table import Floats, Table
 from stagewise.spec.models import ReliabilitySettings
 
 FEW_SUBJECTS = 10
@@ -61,9 +62,8 @@ def analyse(table: Table, settings: ReliabilitySettings) -> Result[ReliabilitySe
     if gross:
         rest = np.delete(values, list(gross), axis=0)
         tables["without_outliers"] = _without(rest)
-        cells = _cells(table, settings, time)
         for row, trial in gross.items():
-            place = outcome.place(cells[subjects[row], trials[trial]])
+            place = outcome.place(int(followed.rows[complete][row, trial]))
             details = about(values[row, trial], str(place)) | {"subject": subjects[row]}
             findings.append(
                 Finding("gross_outlier", details | {"time": trials[trial]}, "review", place)
@@ -73,14 +73,9 @@ def analyse(table: Table, settings: ReliabilitySettings) -> Result[ReliabilitySe
         findings.insert(0, Finding("missed_trial", {"subjects": left_out}))
     icc = tables["icc"].set_index("type").loc["ICC(2,1)"]
     headline = Headline("icc", len(values), *icc[["estimate", "conf_low", "conf_high", "p_value"]])
-    used = pd.DataFrame(
-        {
-            "subject": np.repeat(subjects, len(trials)),
-            "time": pd.Categorical(trials * len(subjects), trials),
-            "outcome": values.ravel(),
-        }
-    )
-    rows = UsedRows(used, {"time": time.name, "outcome": outcome.name})
+    times = pd.Categorical(trials * len(subjects), trials)
+    roles = {"time": (time.name, times), "outcome": (outcome.name, values.ravel())}
+    rows = as_used(np.repeat(subjects, len(trials)), roles)
     return Result(settings, tables, tuple(findings), rows=rows, headline=headline)
 
 
@@ -92,15 +87,6 @@ def _gross_outliers(values: Floats, settings: ReliabilitySettings) -> dict[int, 
         if not any(is_checked(value, settings.checked) for value in values[row]):
             found[row] = int(np.abs(own - (np.median(own) if len(own) > 2 else 0)).argmax())
     return found
-
-
-def _cells(table: Table, settings: ReliabilitySettings, time: Column) -> dict[tuple[Any, Any], int]:
-    """The table's row for each subject and trial."""
-    subject = subject_column(table, settings)
-    ids = subject.ids() if subject else []
-    values = table.column(settings.outcome, settings.place("outcome")).numbers()
-    keys = enumerate(zip(ids, time.labels(), strict=True))
-    return {key: row for row, key in keys if not np.isnan(values[row])}
 
 
 def _without(rest: Floats) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from stagewise.analysis.models.least_squares import ALPHA, f_test
+from stagewise.analysis.models.significance import ALPHA, f_test
 from stagewise.data.table import Floats
 
 

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from stagewise.analysis.models import regression_checks as checks
+from stagewise.analysis.models.curves import checks
 from stagewise.analysis.models.imputation.cells import with_stand_ins
-from stagewise.analysis.models.roles import require_distinct
-from stagewise.analysis.models.rows import check_reference, complete_rows, subject_column, unreached
+from stagewise.analysis.models.roles import check_reference, require_distinct, subject_column
+from stagewise.analysis.models.rows import complete_rows, unreached
+from stagewise.analysis.models.tables import filled
 from stagewise.analysis.models.trend.independent import independent_trend
 from stagewise.analysis.models.trend.repeated import repeated_trend
 from stagewise.analysis.models.trend.scores import score_levels
@@ -45,9 +46,8 @@ def analyse(table: Table, settings: TrendSettings) -> Result[TrendSettings]:
         result = independent_trend(
             tested, rows, settings, levels, subject=subject, predictor=predictor
         )
-    filled = {name: frame for name, frame in result.tables.items() if len(frame.columns)}
     return replace(
         result,
-        tables=filled,
+        tables=filled(result.tables),
         findings=(*levels.findings, *result.findings, *unreached([tested.column])),
     )

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, special
 
-from stagewise.analysis.models.least_squares import ROUNDING, f_test, t_tests
+from stagewise.analysis.models.least_squares import ROUNDING
+from stagewise.analysis.models.significance import f_test, t_tests
 from stagewise.analysis.models.trend.layout import Layout
 from stagewise.data.table import Floats
 

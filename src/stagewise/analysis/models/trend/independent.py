@@ -6,17 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from stagewise.analysis.models import hierarchy
-from stagewise.analysis.models.adjustment import Adjustment
 from stagewise.analysis.models.covariates import Covariates, covariates_table, read_covariates
+from stagewise.analysis.models.curves import hierarchy
+from stagewise.analysis.models.curves.adjustment import Adjustment
+from stagewise.analysis.models.curves.checks import fit_findings
+from stagewise.analysis.models.curves.power_curve import PowerCurve, fit_curve
 from stagewise.analysis.models.design import Recipe
 from stagewise.analysis.models.imputation.cells import Outcome, imputations_table
-from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.models.level_means import level_means
 from stagewise.analysis.models.over_time import estimate_of, used_rows
-from stagewise.analysis.models.power_curve import PowerCurve, fit_curve, level_means
-from stagewise.analysis.models.regression_checks import fit_findings
 from stagewise.analysis.models.repeats import require_independent
 from stagewise.analysis.models.rows import Indices, Rows
+from stagewise.analysis.models.significance import ALPHA
 from stagewise.analysis.models.trend.adjusted import MOST_LEVELS, AdjustedMeans, Sample
 from stagewise.analysis.models.trend.one_way import PlainMeans, equal_spread, one_way_tables
 from stagewise.analysis.models.trend.scores import Levels

@@ -1,13 +1,12 @@
 """The one-way ANOVA of independent rows: means, linear trend and deviation, and components."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
-from stagewise.analysis.models import hierarchy
-from stagewise.analysis.models.least_squares import f_test, t_tests
-from stagewise.analysis.models.power_curve import LevelMeans, PowerCurve, level_means
+from stagewise.analysis.models.curves.power_curve import PowerCurve
+from stagewise.analysis.models.level_means import LevelMeans, level_means
+from stagewise.analysis.models.significance import f_test, t_tests
+from stagewise.analysis.models.tables import stacked
 from stagewise.analysis.models.trend.adjusted import AdjustedMeans, Sample
 from stagewise.data.table import Floats
 
@@ -42,7 +41,7 @@ class PlainMeans:
 
     def anova(self) -> dict[str, dict[str, float]]:
         line, count = self.curve.fits[1], len(self.levels.scores)
-        tests = {"between": self._test(_between_ss(self.levels), count - 1)}
+        tests = {"between": self._test(self.levels.between_ss, count - 1)}
         if count > 2:
             off = float(np.sum((line.residuals - self.levels.residuals) ** 2))
             tests["linear"] = self._test(float(line.effects[1] ** 2), 1)
@@ -59,21 +58,14 @@ def one_way_tables(sample: Sample, means: PlainMeans | AdjustedMeans) -> dict[st
     levels = sample.levels.table().assign(n=counts, mean=each.estimate, sd=np.sqrt(variances))
     weights = {"weighted": sample.levels.weights(counts.astype(float))}
     weights["unweighted"] = sample.levels.weights()
-
-    def stacked(table: Callable[[Floats], pd.DataFrame]) -> pd.DataFrame:
-        return hierarchy.stacked({key: table(rows) for key, rows in weights.items()}, "weighting")
-
+    components = {key: _components(means, rows) for key, rows in weights.items()}
+    by_level = {key: sample.levels.weights_table(rows) for key, rows in weights.items()}
     return {
         "levels": levels.join(each[["conf_low", "conf_high"]]),
         "anova": _anova(means, float(sample.outcomes[0].var()) * len(level)),
-        "components": stacked(lambda rows: _components(means, rows)),
-        "weights": stacked(sample.levels.weights_table),
+        "components": stacked(components, "weighting"),
+        "weights": stacked(by_level, "weighting"),
     }
-
-
-def _between_ss(levels: LevelMeans) -> float:
-    grand_mean = np.average(levels.means, weights=levels.counts)
-    return float(levels.counts @ (levels.means - grand_mean) ** 2)
 
 
 def _anova(means: PlainMeans | AdjustedMeans, total: float) -> pd.DataFrame:
@@ -104,5 +96,5 @@ def equal_spread(x: Floats, y: Floats) -> pd.DataFrame:
         return pd.DataFrame()
     distances = np.abs(y - by_level.transform("median").to_numpy())
     levels = level_means(x[usable], distances[usable])
-    df = len(levels.scores) - 1
-    return pd.DataFrame([f_test(_between_ss(levels), df, levels.within_ss, levels.within_df)])
+    test = f_test(levels.between_ss, levels.between_df, levels.within_ss, levels.within_df)
+    return pd.DataFrame([test])

@@ -8,8 +8,8 @@ import pandas as pd
 
 from stagewise.analysis.models.imputation.cells import imputations_table
 from stagewise.analysis.models.imputation.pooling import pooled_t_tests
-from stagewise.analysis.models.least_squares import ALPHA
 from stagewise.analysis.models.over_time import headline_of, if_comparable
+from stagewise.analysis.models.significance import ALPHA
 from stagewise.analysis.models.trend.anova import repeated_anova
 from stagewise.analysis.models.trend.layout import Layout
 from stagewise.analysis.models.trend.mixed import fit_mixed

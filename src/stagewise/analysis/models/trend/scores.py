@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stagewise.analysis.models.basis import contrast_weights
-from stagewise.analysis.models.hierarchy import stacked
+from stagewise.analysis.models.tables import stacked
 from stagewise.analysis.result import CannotAnswerError, Finding
 from stagewise.data.cells import CellError
 from stagewise.data.dates import as_date, date_order

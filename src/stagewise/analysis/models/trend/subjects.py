@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from stagewise.analysis.models.courses import Courses, courses, on_every_row
 from stagewise.analysis.models.covariates import Covariates, read_covariates
 from stagewise.analysis.models.design import Recipe
 from stagewise.analysis.models.imputation.cells import Outcome
 from stagewise.analysis.models.outliers import wild_values
-from stagewise.analysis.models.over_time import on_every_row, used_rows
-from stagewise.analysis.models.rows import Courses, Indices, Rows, courses, ordered_levels
+from stagewise.analysis.models.over_time import used_rows
+from stagewise.analysis.models.roles import ordered_levels
+from stagewise.analysis.models.rows import Indices, Rows
 from stagewise.analysis.models.trend.layout import Layout
 from stagewise.analysis.models.trend.scores import Levels
 from stagewise.analysis.result import CannotAnswerError, Finding, UsedRows
@@ -80,8 +82,7 @@ def follow(
     else:
         everyone = replace(everyone, groups=np.full_like(everyone.groups, ""))
     covariates = read_covariates(rows, settings, numeric=[outcome.column], categorical=factors)
-    placed = outcome.rows(subject, everyone.subjects, time, levels.labels)
-    placed[~np.isin(placed, covariates.rows.kept)] = -1
+    placed = np.where(np.isin(everyone.rows, covariates.rows.kept), everyone.rows, -1)
     groups = everyone.groups[(placed >= 0).any(axis=1)]
     names = ordered_levels(group, groups, settings) if group else [""]
     if group and len(names) > MOST_GROUPS:

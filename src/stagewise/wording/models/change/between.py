@@ -3,7 +3,7 @@
 from typing import Any
 
 from stagewise.analysis.models.change.between import main_test
-from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.models.significance import ALPHA
 from stagewise.wording.language import Language
 from stagewise.wording.models.change.tables import ChangeResult, adjusted_for, names, scale, span
 from stagewise.wording.models.changes import (

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.models.significance import ALPHA
 from stagewise.wording.language import NBSP, Language
 from stagewise.wording.models.common import has_finding, label, quantity, raising
 from stagewise.wording.models.logistic.terms import (

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.models.significance import ALPHA
 from stagewise.analysis.result import Result
 from stagewise.spec.models import PolynomialSettings
 from stagewise.wording.language import Language

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.models.significance import ALPHA
 from stagewise.analysis.result import Result
 from stagewise.spec.models import PolynomialSettings
 from stagewise.wording.language import Language

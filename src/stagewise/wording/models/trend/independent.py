@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.models.significance import ALPHA
 from stagewise.wording.language import NBSP, Language
 from stagewise.wording.models import imputation, over_time, power_curve
 from stagewise.wording.models.common import (

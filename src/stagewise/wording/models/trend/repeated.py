@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from stagewise.analysis.models.least_squares import ALPHA
+from stagewise.analysis.models.significance import ALPHA
 from stagewise.wording.language import Language
 from stagewise.wording.models import imputation
 from stagewise.wording.models.changes import (

@@ -10,7 +10,7 @@ import pandas as pd
 
 from stagewise.analysis.models.imputation.pooling import pooled_f_test, pooled_t_tests
 from stagewise.analysis.models.least_squares import ROUNDING
-from stagewise.analysis.models.overlap import NEW_SHARE
+from stagewise.analysis.models.overlap import require_new_terms
 from stagewise.analysis.models.trend.layout import Layout
 from stagewise.analysis.models.trend.mixed.model_based import KenwardRoger, Satterthwaite
 from stagewise.analysis.models.trend.mixed.reml import (
@@ -81,7 +81,9 @@ def subjects_needed(layout: Layout) -> int:
 
 
 def fit_mixed(layout: Layout, asked: Covariance) -> MixedModel:
-    _require_distinct_terms(layout)
+    if layout.covariates:
+        # A covariate may differ from group and level, and still be fixed by the two together.
+        require_new_terms(layout.design[layout.present], layout.recipe.names)
     visits = Visits(layout.present, layout.design)
     samples = np.nan_to_num(layout.completed)
     start = _first_guess(visits, samples[0])
@@ -98,15 +100,6 @@ def fit_mixed(layout: Layout, asked: Covariance) -> MixedModel:
     basis = compound_symmetry(levels)
     fits = [fit_reml(visits, y, basis, start) or _unrelated(visits, y) for y in samples]
     return MixedModel(layout, "robust", list(map(Sandwich, fits)))
-
-
-def _require_distinct_terms(layout: Layout) -> None:
-    """A covariate may differ from group and level, and still be fixed by the two together."""
-    if layout.covariates:
-        design = layout.design[layout.present]
-        new = np.abs(np.diag(np.linalg.qr(design, mode="r")))
-        for index in np.flatnonzero(new <= NEW_SHARE * np.linalg.norm(design, axis=0)[: len(new)]):
-            raise CannotAnswerError("redundant_term", term=layout.recipe.names[index])
 
 
 def _unstructured_fits(visits: Visits, samples: Floats, start: Floats) -> Iterator[Reml]:

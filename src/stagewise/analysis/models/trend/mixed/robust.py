@@ -1,20 +1,17 @@
 """Inference that does not trust the fitted covariance, for studies with few subjects.
 
 Each subject's residuals give the errors: the CR2 sandwich with the degrees of freedom of Bell and
-McCaffrey (2002), which R's mmrm calls "Empirical-Bias-Reduced". statsmodels has only CR1, with
-df that are too many. The regressions' clusters.py keeps a matrix of coefficients for each subject,
-which is too large where every group and level has one, so this works on each subject's few visits.
+McCaffrey (2002), which R's mmrm calls "Empirical-Bias-Reduced".
 """
 
 import math
 
 import numpy as np
 
+from stagewise.analysis.models.clusters import ALONE, SubjectErrors
 from stagewise.analysis.models.imputation.pooling import JointTest
 from stagewise.analysis.models.trend.mixed.reml import Reml
 from stagewise.data.table import Floats
-
-_NOTHING = 1e-8
 
 
 class Sandwich:
@@ -24,29 +21,16 @@ class Sandwich:
         self.fit = fit
         self._root = np.linalg.cholesky(fit.covariance)
         # If the fit holds, this makes values and coefficients independent and of variance 1.
-        self._design = fit.whitening @ fit.visits.design @ self._root
-        self._residuals = np.matvec(fit.whitening, fit.residuals)
-        leverage, directions = np.linalg.eigh(self._design @ self._design.mT)
-        free = 1 - leverage > _NOTHING
-        stretch = free / np.sqrt(np.where(free, 1 - leverage, 1))
-        self._stretched = (directions * stretch[:, None]) @ directions.mT @ self._design
-        self._free = (directions * free[:, None]) @ directions.mT @ self._design
+        basis = fit.whitening @ fit.visits.design @ self._root
+        self._errors = SubjectErrors.of_visits(basis, np.matvec(fit.whitening, fit.residuals))
 
     def singly(self, weights: Floats) -> tuple[Floats, Floats]:
         """Each contrast's variance and df. One that rests on a single subject has neither."""
-        scaled = weights @ self._root
-        stretched = self._stretched @ scaled.T
-        own, expected = np.sum((self._free @ scaled.T) ** 2, axis=1), np.sum(scaled**2, axis=1)
-        df = np.full(len(weights), np.nan)
-        for index in np.flatnonzero(own.sum(axis=0) > _NOTHING * expected):
-            shared = np.vecmat(stretched[:, :, index], self._design)
-            # Both products have the same sum of squares, so the smaller one is taken.
-            product = shared.T @ shared if len(shared) > len(shared.T) else shared @ shared.T
-            between = np.sum(product**2) - np.sum(np.sum(shared**2, axis=1) ** 2)
-            df[index] = own[:, index].sum() ** 2 / (np.sum(own[:, index] ** 2) + between)
-        seen = np.sum(np.vecmat(self._residuals, stretched) ** 2, axis=0)
+        contrasts = weights @ self._root
+        df, (free, _) = self._errors.df(contrasts), self._errors.parts(contrasts)
         # The only value of a cell leaves no residual, so the fit's own variance stands in for it.
-        variance = seen + np.maximum(expected - own.sum(axis=0), 0)
+        unseen = np.sum(contrasts**2, axis=1) - np.sum(free**2, axis=(0, 1))
+        variance = self._errors.variances(contrasts) + np.maximum(unseen, 0)
         return np.where(np.isnan(df), np.nan, variance), df
 
     def jointly(self, weights: Floats, between: int) -> JointTest:
@@ -60,17 +44,17 @@ class Sandwich:
             return JointTest(estimates, np.diag(variance), 1, float(df[0]))
         expected = weights @ self.fit.covariance @ weights.T
         unit = np.linalg.solve(np.linalg.cholesky(expected), weights) @ self._root
-        stretched, free = self._stretched @ unit.T, self._free @ unit.T
+        free, stretched = self._errors.parts(unit)
         sizes = np.sum(free**2, axis=(1, 2))
-        if sizes.sum() < _NOTHING:
+        if sizes.sum() < ALONE:
             return JointTest(estimates, expected * math.nan, k, math.nan)
-        scores = np.vecmat(self._residuals, stretched)
+        scores = self._errors.scores @ unit.T
         seen = scores.T @ scores
         # The df behind the matrix and behind its trace, were the fitted covariance the true one.
         matrix_df = sizes.sum() ** 2 / (sizes @ np.sum(stretched**2, axis=(1, 2)))
         trace_df = sizes.sum() ** 2 / np.sum((stretched @ free.mT) ** 2)
         spread = seen.trace() ** 2 / np.sum(seen**2)
-        unbiased = ((matrix_df + 1) * spread - 2) / max(matrix_df - spread, _NOTHING)
+        unbiased = ((matrix_df + 1) * spread - 2) / max(matrix_df - spread, ALONE)
         epsilon = np.clip(unbiased / k, 0, 1)
         # Where few subjects show unequal variances, they show too little: 8 subjects at 10 visits
         # gave up to 8% of false positives without this step.

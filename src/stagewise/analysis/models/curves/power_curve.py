@@ -8,12 +8,14 @@ import pandas as pd
 from numpy.polynomial import Chebyshev
 from numpy.typing import ArrayLike
 
-from stagewise.analysis.models import hierarchy
-from stagewise.analysis.models.adjustment import Adjustment
 from stagewise.analysis.models.basis import Basis, orthogonal_basis
 from stagewise.analysis.models.covariates import covariates_table
+from stagewise.analysis.models.curves import hierarchy
+from stagewise.analysis.models.curves.adjustment import Adjustment
 from stagewise.analysis.models.design import Categorical, Orthogonal, Recipe
-from stagewise.analysis.models.least_squares import ROUNDING, LinearFit, compare, f_test
+from stagewise.analysis.models.least_squares import LinearFit, compare
+from stagewise.analysis.models.level_means import level_means
+from stagewise.analysis.models.significance import f_test
 from stagewise.analysis.result import CannotAnswerError
 from stagewise.data.table import Floats
 
@@ -141,32 +143,6 @@ def fit_curve(
     fits = [adjustment.fit(recipe, {name: x}, y) for recipe in recipes]
     degree = max_degree if fixed else hierarchy.choose_step(fits)
     return PowerCurve(x, basis, fits, degree, name, adjustment)
-
-
-@dataclass(frozen=True)
-class LevelMeans:
-    scores: Floats
-    counts: Floats
-    means: Floats
-    residuals: Floats
-    """Each row's distance from its level's mean."""
-
-    @property
-    def within_ss(self) -> float:
-        return float(self.residuals @ self.residuals)
-
-    @property
-    def within_df(self) -> int:
-        return len(self.residuals) - len(self.scores)
-
-
-def level_means(x: Floats, y: Floats) -> LevelMeans:
-    scores, level, counts = np.unique(x, return_inverse=True, return_counts=True)
-    means = np.bincount(level, y) / counts
-    residuals = y - means[level]
-    if np.linalg.norm(residuals) <= ROUNDING * np.linalg.norm(y):
-        residuals = np.zeros(len(y))
-    return LevelMeans(scores, counts.astype(float), means, residuals)
 
 
 def as_series(

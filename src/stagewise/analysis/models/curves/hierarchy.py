@@ -1,15 +1,13 @@
 """Hierarchical entry: nested models from the mean upwards, and the choice among them."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from stagewise.analysis.models.least_squares import ALPHA, FULL_LEVERAGE, LinearFit, compare
-
-Key = TypeVar("Key", str, int)
+from stagewise.analysis.models.least_squares import FULL_LEVERAGE, LinearFit, compare
+from stagewise.analysis.models.significance import ALPHA
 
 
 def choose_step(fits: Sequence[LinearFit], *, look_ahead: bool = True) -> int:
@@ -91,8 +89,3 @@ def observations(model: LinearFit, sources: Sequence[str]) -> pd.DataFrame:
             "cooks_distance": standardised**2 * model.leverage / (free * len(model.terms)),
         }
     )
-
-
-def stacked(parts: Mapping[Key, pd.DataFrame], column: str) -> pd.DataFrame:
-    """Tables of like columns as one, with each part's key in a first column."""
-    return pd.concat(parts, names=[column]).reset_index(column).reset_index(drop=True)

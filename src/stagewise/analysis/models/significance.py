@@ -1,0 +1,60 @@
+"""The level of all tests and intervals, the t and F tests as rows of tables, and Holm's method."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import special
+
+from stagewise.data.table import Floats
+
+ALPHA = 0.05
+Z_95 = float(special.ndtri(1 - ALPHA / 2))
+
+
+def critical_t(df: ArrayLike) -> Floats:
+    """How many standard errors a 95% interval reaches to either side."""
+    return np.asarray(special.stdtrit(df, 1 - ALPHA / 2))
+
+
+def t_tests(estimates: ArrayLike, errors: ArrayLike, df: ArrayLike) -> pd.DataFrame:
+    """Columns estimate, std_error, statistic, df, p_value, conf_low and conf_high."""
+    estimate, error = np.atleast_1d(estimates), np.atleast_1d(errors)
+    statistic = estimate / np.where(error > 0, error, np.nan)
+    reach = critical_t(df) * error
+    return pd.DataFrame(
+        {
+            "estimate": estimate,
+            "std_error": error,
+            "statistic": statistic,
+            "df": df,
+            "p_value": 2 * special.stdtr(df, -np.abs(statistic)),
+            "conf_low": estimate - reach,
+            "conf_high": estimate + reach,
+        }
+    )
+
+
+def f_test(ss: float, df: float, error_ss: float, error_df: float) -> dict[str, float]:
+    """A row of an ANOVA: sum_sq, df, error_sum_sq, error_df, statistic and p_value."""
+    testable = df > 0 and error_df > 0 and error_ss > 0
+    statistic = (ss / df) / (error_ss / error_df) if testable else math.nan
+    return {
+        "sum_sq": ss,
+        "df": df,
+        "error_sum_sq": error_ss,
+        "error_df": error_df,
+        "statistic": statistic,
+        "p_value": float(special.fdtrc(df, error_df, statistic)),
+    }
+
+
+def holm(p_values: pd.Series) -> pd.Series:
+    """Holm's (1979) adjustment. As in R, a missing p is not counted among the tests.
+
+    statsmodels has it too, but importing that takes longer than a mixed model of 5,000 subjects.
+    """
+    rising = p_values.dropna().sort_values()
+    adjusted = (rising * np.arange(len(rising), 0, -1)).cummax().clip(upper=1)
+    return adjusted.reindex(p_values.index)
