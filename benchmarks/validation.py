@@ -119,14 +119,15 @@ def left_out_stages(sets):
             yield name, part, len(errors), *ratios, f"{inside.mean():.1%}"
 
 
-def speed(dublin):
-    yield "Tests", "CPU time", "Per test"
-    for repeats in (1, 2, 4):
+def speed(sets):
+    yield "Data", "Tests", "Median stages", "Per test"
+    for name, tests in sets.items():
         start = time.process_time()
-        for test, settings in dublin * repeats:
+        for test, settings in tests:
             evaluate(test, settings)
-        seconds, count = time.process_time() - start, len(dublin) * repeats
-        yield count, f"{seconds:.1f} s", f"{1000 * seconds / count:.1f} ms"
+        each = 1000 * (time.process_time() - start) / len(tests)
+        stages = np.median([len(measured(test)) for test, _ in tests])
+        yield name, len(tests), f"{stages:g}", f"{each:.1f} ms"
 
 
 def markdown(rows):
@@ -155,7 +156,7 @@ def main():
         "methods": other_methods(),
         "noise": other_noise(),
         "robust": left_out_stages(sets),
-        "speed": speed(sets["Dublin"]),
+        "speed": speed(sets),
     }
     page = ROOT / "docs" / "validation.md"
     for name in options.only or tables:

@@ -82,10 +82,11 @@ def test_the_sheet_names_whoever_has_another_method():
 
 
 def test_the_athletes_curve_has_no_gap_where_lt1_lies():
-    result = latest(step_test([125, 250, 275, 300], [1.72, 2.48, 3.54, 8.06])).result
+    record = latest(step_test([125, 250, 275, 300], [1.72, 2.48, 3.54, 8.06]))
+    result = record.result
     assert result.curve.unsupported == ((125, 250),) and 125 < result.lt1.intensity < 250
     drawn = result.curve.for_athlete
-    assert drawn.unsupported == ()
+    assert drawn.unsupported == () and "gap" not in curve_plot(record, WATTS, True).note
     assert drawn.lactate[drawn.intensity <= 250].min() > 1.5
 
 

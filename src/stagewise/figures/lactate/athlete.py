@@ -33,11 +33,11 @@ def curve_plot(record: Record, loads: Loads, show_zones: bool) -> Plot:
     say, result = loads.say, record.result
     points = measured(result)
     notes = [say("Dots are the blood samples.")]
-    if result.status == "ok" and result.curve:
+    if result.status == "ok" and (curve := athletes_curve(result)):
         notes.append(
             say("The line is the fitted curve, with its 95% range; diamonds mark the thresholds.")
         )
-        if result.curve.unsupported:
+        if curve.unsupported:
             notes.append(say("It has a gap where the samples lie too far apart to draw it."))
     if any(point.sample.at_most for point in points):
         notes.append(say("A triangle is a reading at the meter's lower limit."))

@@ -34,7 +34,7 @@ _PARTS = 256
 class Curve:
     name: str
     at: Function
-    """The measured curve, at any loads."""
+    """The measured curve."""
     grid: Floats
     """Loads from the first stage to the last. They only bracket the estimate."""
     values: Floats
@@ -61,12 +61,13 @@ class Curve:
         below = values < level.squeeze() - TINY
         # A curve that starts on the level and rises from it has crossed it there.
         not_above = values[:2] <= level + TINY
-        below[0] |= not_above[0] > not_above[1]
+        below[0] |= not_above[0] & ~not_above[1]
         found = np.where(below[-1], np.inf, -np.inf)
-        cells, rows = _marked(below[:-1] > below[1:])
+        cells, rows = _marked(below[:-1] & ~below[1:])
         if len(found) > 1:
             left, right = _pick(values, cells, 2, rows)
-            share = (level.take(rows, mode="clip") - left) / np.maximum(right - left, TINY)
+            own_level = level[rows] if len(level) > 1 else level
+            share = (own_level - left) / np.maximum(right - left, TINY)
             start = grid[cells]
             # Of a row's several crossings, the last one stays.
             found[rows] = start + share * (grid[cells + 1] - start)
@@ -91,6 +92,7 @@ class Curve:
 
     @cached_property
     def _steepness(self) -> Floats:
+        """From each load to the next, and a tiny bit more, so that a tie is not flatter."""
         steepness: Floats = self.values.T[1:] - self.values.T[:-1]
         steepness += TINY
         steepness *= 1 / (self.grid[1:] - self.grid[:-1])[:, None]
@@ -99,16 +101,17 @@ class Curve:
     def has_slope(self, slope: Floats) -> Floats:
         """Where each row bends upwards through its slope; of several, the lowest under it."""
         flatter = self._steepness < slope
-        dips = flatter[:-1] > flatter[1:]
-        cell, (cells, rows) = np.zeros(len(slope), np.intp), _marked(dips)
+        dips = flatter[:-1] & ~flatter[1:]
+        cells, rows = _marked(dips)
+        cell = np.zeros(len(slope), np.intp)
         cell[rows] = cells + 1
-        # Most rows have one dip. One with none is lowest at an end, or along a straight stretch.
-        (rows,) = (np.bincount(rows, minlength=len(slope)) != 1).nonzero()
-        if len(rows):
-            gap = self.values.T[:, rows] - self.grid[:, None] * slope[rows]
-            if (has_dips := cell[rows] > 0).any():
-                gap[has_dips > np.pad(dips[:, rows], [(1, 1), (0, 0)])] = np.inf
-            cell[rows] = first_lowest(gap, TINY)
+        # Most rows have one dip. Of several, the deepest counts, and with none the lowest point.
+        (unclear,) = (np.bincount(rows, minlength=len(slope)) != 1).nonzero()
+        if len(unclear):
+            gap = self.values.T[:, unclear] - self.grid[:, None] * slope[unclear]
+            if (has_dips := cell[unclear] > 0).any():
+                gap[has_dips & ~np.pad(dips[:, unclear], [(1, 1), (0, 0)])] = np.inf
+            cell[unclear] = first_lowest(gap, TINY)
         found = vertex(self.grid, self.values.T, cell, slope)
         return self._lowest(found, cell, lambda load: self.at(load) - slope[0] * load)
 

@@ -12,7 +12,7 @@ from stagewise.data.table import Floats
 
 
 def fixed(stages: Stages, level: float) -> Answer:
-    return _reaching(stages, stages.curve, np.array([level], float))
+    return reaching(stages, stages.curve, np.array([level], float))
 
 
 def baseline(stages: Stages, rise: float) -> Answer:
@@ -36,13 +36,14 @@ def dickhuth(stages: Stages) -> Answer:
 
 
 def _rising_from(stages: Stages, curve: Curve, load: float, base: Floats, rise: float) -> Answer:
-    answer = _reaching(stages, curve, base + rise)
+    answer = reaching(stages, curve, base + rise)
     found = answer.intensity[0]
     step = ([load, found, found], [base[0], base[0], base[0] + rise])
     return Answer(answer.intensity, (*answer.construction, step))
 
 
-def _reaching(stages: Stages, curve: Curve, levels: Floats) -> Answer:
+def reaching(stages: Stages, curve: Curve, levels: Floats) -> Answer:
+    """Where the curve reaches each row's level. Refuses what the test does not cover."""
     level, highest = float(levels[0]), max(stages.measured.tolist())
     find = partial(Curve.reaches, level=levels)
     if level > highest + TINY:
