@@ -35,7 +35,7 @@ def test_a_first_test_gives_two_pages_with_its_thresholds(tmp_path):
     ("scale", "change"),
     [
         (1.05, "281 W +13 W (+4.9%) Within day-to-day variation"),
-        (1.08, "289 W +21 W (+7.8%) Likely gain"),
+        (1.08, "289 W +21 W (+7.8%) Possible gain"),
         (0.89, "239 W −29 W (−10.8%) Clear drop"),
     ],
 )

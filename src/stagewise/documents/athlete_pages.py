@@ -22,7 +22,7 @@ from stagewise.measures import MEASURES, measures_in
 from stagewise.spec.lactate import LactateSettings
 from stagewise.wording.lactate import athlete as words
 from stagewise.wording.lactate import changes, zones
-from stagewise.wording.lactate.names import lactate_finding
+from stagewise.wording.lactate.findings import lactate_finding
 from stagewise.wording.lactate.stages import stages_tables
 from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from stagewise.analysis.study import AnyResult, Study
 from stagewise.documents.page import Look
+from stagewise.wording.lactate.findings import in_print
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Commission:
 
     @property
     def unreadable(self) -> list[str]:
-        return [str(problem) for problem in self.study.unreadable]
+        return [in_print(str(problem)) for problem in self.study.unreadable]
 
     def results(self, analyses: Iterable[str] | None) -> dict[str, AnyResult]:
         """Those of these analyses, or of all."""

@@ -19,9 +19,9 @@ from stagewise.figures.lactate.review import review_plot, row_height
 from stagewise.spec.reports import ReviewReport
 from stagewise.wording.lactate import review as words
 from stagewise.wording.lactate.decisions import decisions, lists_to_paste
-from stagewise.wording.lactate.findings import for_staff
+from stagewise.wording.lactate.findings import for_review
 from stagewise.wording.lactate.gaps import gaps
-from stagewise.wording.lactate.names import lactate_finding, whose_test
+from stagewise.wording.lactate.names import whose_test
 from stagewise.wording.lactate.study import who_was_tested
 from stagewise.wording.loads import Loads
 from stagewise.wording.prose import TextTable
@@ -139,10 +139,7 @@ def _in_detail(result: LactateResult, most: int) -> tuple[list[TestResult], int]
 
 
 def _worded(findings: Sequence[Finding], loads: Loads) -> list[tuple[str, str]]:
-    return [
-        (whose_test(f.subject or "", f.test), for_staff(lactate_finding(f, loads), f))
-        for f in findings
-    ]
+    return [(whose_test(f.subject or "", f.test), for_review(f, loads)) for f in findings]
 
 
 def _private(result: LactateResult, loads: Loads) -> list[tuple[str, str]]:

@@ -13,10 +13,10 @@ from stagewise.analysis.lactate.zones import Border
 from stagewise.documents.office import undated
 from stagewise.figures.canvas import printable
 from stagewise.spec.lactate import LactateSettings
-from stagewise.spec.units import DECIMALS, PACE_METRES, converted
+from stagewise.spec.units import DECIMALS
 from stagewise.wording.lactate.changes import verdict
+from stagewise.wording.lactate.findings import lactate_finding
 from stagewise.wording.lactate.gas_names import outcome_heading
-from stagewise.wording.lactate.names import lactate_finding
 from stagewise.wording.lactate.squad import Member, no_result
 from stagewise.wording.lactate.zones import zone_names
 from stagewise.wording.loads import Loads
@@ -52,7 +52,7 @@ class _Columns:
         """In each of the sport's units. A pace is a time, which a sheet counts in days."""
         columns = []
         for unit in filter(None, [self.loads, self.second]):
-            cells = [x and _printed(x, unit) for x in map(intensity, self.squad)]
+            cells = [x and unit.rounded(x) for x in map(intensity, self.squad)]
             if unit.is_pace:
                 days = [seconds and seconds / _SECONDS_A_DAY for seconds in cells]
                 columns.append(SheetColumn(unit.titled(name), days, "[m]:ss"))
@@ -75,7 +75,7 @@ class _Columns:
             comparison.changes.get(marker) if comparison else None for comparison in previous
         ]
         shifts = [
-            round(_printed(c.after, loads) - _printed(c.before, loads), 6) if c else None
+            round(loads.rounded(c.after) - loads.rounded(c.before), 6) if c else None
             for c in changes
         ]
         name = say("{threshold} since previous", threshold=marker.upper())
@@ -95,12 +95,6 @@ def _remark(loads: Loads, member: Member) -> str:
     if record.previous and record.previous.protocol:
         texts.append(say("The protocols differed."))
     return " ".join(dict.fromkeys(texts))
-
-
-def _printed(intensity: float, loads: Loads) -> float:
-    """For a pace, in seconds."""
-    load = converted(loads.printed(intensity), loads.source or loads.unit, loads.unit)
-    return round(PACE_METRES[loads.unit] / load if loads.is_pace else load, 6)
 
 
 def squad_columns(

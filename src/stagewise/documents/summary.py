@@ -13,6 +13,7 @@ from stagewise.documents.page import Look, Page
 from stagewise.documents.pdf import Source, one_pdf
 from stagewise.documents.sections import Section, make_section
 from stagewise.spec.reports import SummaryReport
+from stagewise.wording.lactate.findings import in_print
 from stagewise.wording.lactate.study import who_was_tested
 from stagewise.wording.lactate.study_progress import squad_change
 from stagewise.wording.loads import Loads
@@ -20,7 +21,7 @@ from stagewise.wording.loads import Loads
 
 def summary_jobs(report: SummaryReport, commission: Commission) -> list[Job]:
     results = commission.results(report.analyses)
-    notes = [str(note) for note in commission.study.notes]
+    notes = [in_print(str(note)) for note in commission.study.notes]
     prepare = partial(prepare_summary, commission.look, results, commission.unreadable, notes)
     path = f"{commission.name}.pdf"
     return [Job(path, TwoSteps(lambda: partial(one_pdf, path, prepare())))]

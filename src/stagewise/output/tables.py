@@ -35,6 +35,6 @@ def _table_hash(table: pd.DataFrame) -> str:
     def content(column: pd.Series) -> bytes:
         if column.dtype == float:
             return np.where(column.isna(), np.nan, column).tobytes()
-        return ascii([*map(str, column.tolist())]).encode() + column.isna().to_numpy().tobytes()
+        return ascii([*map(str, column.tolist())]).encode() + bytes(column.isna().tolist())
 
     return digest([(str(name), bytes_hash(content(column))) for name, column in table.items()])

@@ -26,13 +26,12 @@ def serve(scratch: str) -> None:
     threading.Thread(target=_listen, args=(requests, waiting, scratch), daemon=True).start()
 
     collect_rarely()
-    from stagewise.documents.pdf import warm_up
-
-    warm_up()
     while True:
         pickle.dump(_make_next(waiting), replies)
         replies.flush()
         gc.collect()
+        # What is left is modules and caches, which no later collection need walk.
+        gc.freeze()
 
 
 def _listen(requests: BinaryIO, waiting: SimpleQueue[bytes], scratch: str) -> None:
