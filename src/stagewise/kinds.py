@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, assert_never
 
 if TYPE_CHECKING:
     from stagewise.analysis.result import Result
+    from stagewise.analysis.study import Study
     from stagewise.data.table import Table
     from stagewise.documents.commission import Commission
     from stagewise.documents.job import Job
     from stagewise.figures.canvas import Plot
+    from stagewise.problems import Problem
     from stagewise.spec.models import ModelSettings
     from stagewise.spec.reports import ReportSettings
     from stagewise.wording.language import Language
@@ -94,6 +96,15 @@ def _fitting(
     plots: Callable[[Result[_Settings], Language], Sequence[Plot]],
 ) -> ModelKind[Any]:
     return ModelKind(analyse, wording, plots)
+
+
+def report_problems(report: ReportSettings, study: Study) -> Iterable[Problem]:
+    """The mistakes in a report's settings that show only beside the results."""
+    if report.kind != "appendix" or not (report.show or report.hide):
+        return ()
+    from stagewise.documents.appendix.choices import unknown_choices
+
+    return unknown_choices(report, study)
 
 
 def report_kind(report: ReportSettings) -> Callable[[Commission], Iterable[Job]]:

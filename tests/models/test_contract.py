@@ -7,6 +7,7 @@ import sys
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
 from appendices import drafted
@@ -19,6 +20,9 @@ from support import ROOT
 from stagewise.analysis.lactate.methods.registry import METHODS, family_and_level
 from stagewise.analysis.study import run_model
 from stagewise.data.files.reading import read_table
+from stagewise.documents.appendix.anonymous.labels import numbered
+from stagewise.documents.appendix.anonymous.models import anonymous_model
+from stagewise.documents.codes import subject_codes
 from stagewise.documents.sections import make_section
 from stagewise.spec.load import load_spec
 from stagewise.spec.schema import json_schema
@@ -65,7 +69,7 @@ def modules_of(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_its_findings_have_messages(kind):
     if kind == "lactate":
-        messages = import_module("stagewise.wording.lactate.names").MESSAGES
+        messages = import_module("stagewise.wording.lactate.findings").MESSAGES
     else:
         messages = common.MESSAGES | import_module(f"stagewise.wording.models.{kind}").MESSAGES
     raised = {
@@ -123,6 +127,20 @@ def test_its_documents_use_labels(kind):
         assert not re.findall(r".{0,40}rawname\d+x", " ".join(shown), re.IGNORECASE)
 
 
+@pytest.mark.parametrize("kind", MODELS)
+def test_its_settings_follow_when_the_appendix_renames_levels(kind):
+    always = SimpleNamespace(aliases=lambda role, _, levels, say: numbered(role, levels, say))
+    for path, name in examples(kind):
+        study = study_of(path)
+        result, codes = study.results[name], subject_codes(study.results.values())
+        copy = anonymous_model(result, study.inputs[name], codes, always, say)
+        assert copy.tables.keys() == result.tables.keys()
+        for key, table in result.tables.items():
+            for column in table.filter(["estimate", "p_value", "probability", "mean"]):
+                expected = pytest.approx(sorted(table[column].dropna()))
+                assert sorted(copy.tables[key][column].dropna()) == expected
+
+
 @cache
 def appendix_text(path):
     reports = load_spec(path).chosen_reports()
@@ -151,7 +169,7 @@ def test_no_id_survives_into_the_appendix(kind):
     assert checked, "Give the example's subjects ids such as R01."
 
 
-def test_wording_and_figures_do_without_statsmodels():
+def test_wording_figures_and_repeated_measures_do_without_statsmodels():
     program = """
 import sys
 from types import SimpleNamespace
@@ -159,6 +177,7 @@ import stagewise.build, stagewise.documents.sections
 from stagewise.kinds import model_kind
 for kind in sys.argv[1:]:
     model_kind(SimpleNamespace(kind=kind))
+stagewise.check("examples/squad/stagewise.yaml")
 sys.exit("statsmodels" in sys.modules)
 """
-    subprocess.run([sys.executable, "-c", program, *MODELS], check=True)
+    subprocess.run([sys.executable, "-c", program, *MODELS], check=True, cwd=ROOT)

@@ -72,6 +72,32 @@ def test_models_of_dates_give_the_same_numbers_under_other_labels(tmp_path, time
     assert dated.tables[1:] == drafted(lab(tmp_path, squad(visits), keys, top)).tables[1:]
 
 
+def test_outcomes_that_begin_on_different_days_keep_their_spacing(tmp_path):
+    days = ["2026-03-25", "2026-05-14", "2026-06-20"]
+    rows = "".join(
+        f"S{who},{day},{200 + 7 * who + n * (3 + who % 3)},{50 + who * n % 5 + who if n else ''}\n"
+        for who in range(9)
+        for n, day in enumerate(days)
+    )
+    spec = f"""\
+data: {{d: {{file: steps.csv}}}}
+analyses:
+  course: {{kind: trend, data: d, outcome: [a, b], predictor: day, subject: id}}
+{PAPER}"""
+    text = drafted(write_files(tmp_path, spec=spec, steps=f"id,day,a,b\n{rows}")).text
+    assert not found(DATES, text)
+    assert "Visit 3\xa0=\xa087" in text
+
+
+def test_a_group_that_is_called_like_a_time_does_not_rename_the_time(tmp_path):
+    rows = squad(rest=lambda index: f",{['1', 'Team Ann Berg'][index % 2]}")
+    gain = "kind: change, data: lactate, outcome: lt2, time: test, before: 1, after: 3, group: team"
+    top = f"  gain: {{{gain}, reference: {{team: 1}}}}\n{PAPER}"
+    made = drafted(lab(tmp_path, rows, "", top, ",team"))
+    assert not found(ANY_NAME, made.text)
+    assert "Group 2 minus Group 1" in made.parts[1].headline
+
+
 def test_whatever_went_wrong_stays_in_the_lab(tmp_path):
     rows = squad(rest=lambda index: f",Team {NAMES[index % 2]},on warfarin")
     rows += stage_rows("Gro Vik", 1, {**TEST_A, 200: 16}, 1.9, rest=",Team Ann Berg,")

@@ -8,16 +8,14 @@ from importlib.metadata import version
 from stagewise import __version__
 from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.study import AnyResult
-from stagewise.documents.appendix.anonymous import Anonymiser
-from stagewise.documents.appendix.contents import (
-    Part,
-    lactate_section,
-    make_parts,
-    with_readable_labels,
-)
-from stagewise.documents.appendix.labels import Personal
+from stagewise.documents.appendix.anonymous.labels import Personal
+from stagewise.documents.appendix.anonymous.lactate import anonymous_tests
+from stagewise.documents.appendix.anonymous.models import anonymous_model
+from stagewise.documents.appendix.choices import chosen, unknown_choices
+from stagewise.documents.appendix.contents import Part, make_parts
 from stagewise.documents.appendix.latex import latex_tables
 from stagewise.documents.appendix.reproduce import reproduction
+from stagewise.documents.appendix.sections import lactate_section, with_readable_labels
 from stagewise.documents.appendix.word import word_document
 from stagewise.documents.commission import Commission
 from stagewise.documents.job import Job, Render, TwoSteps
@@ -39,14 +37,19 @@ def appendix_jobs(report: AppendixReport, commission: Commission) -> list[Job]:
 
 def _for_the_worker(report: AppendixReport, commission: Commission) -> Render:
     """Nothing of the study goes further than this but its anonymous results and one count."""
-    study, say = commission.study, commission.look.say
-    anonymiser = Anonymiser(study, commission.codes, Personal.of(study, commission.codes), say)
+    study, codes, say = commission.study, commission.codes, commission.look.say
+    if problems := list(unknown_choices(report, study)):
+        raise DocumentError("\n".join(map(str, problems)))
+    personal = Personal.of(study, codes)
     analyses: dict[str, Section | AnyResult] = {}
-    for name in commission.results(report.analyses):
-        if isinstance(result := anonymiser.result(name), LactateResult):
-            analyses[name] = lactate_section(result, study.spec.columns_used_from(name), say)
+    for name, result in commission.results(report.analyses).items():
+        if isinstance(result, LactateResult):
+            tests = anonymous_tests(result, codes, personal, say)
+            section = lactate_section(tests, study.spec.columns_used_from(name), say)
+            analyses[name] = chosen(name, section, report)
         else:
-            analyses[name] = with_readable_labels(result, say)
+            model = anonymous_model(result, study.inputs[name], codes, personal, say)
+            analyses[name] = with_readable_labels(model, say)
     unread = len({problem.place and problem.place.file for problem in study.unreadable})
     return partial(_files, commission.name, commission.look, report, analyses, unread)
 

@@ -1,32 +1,24 @@
-"""What the appendix shows of each analysis, numbered, and with nothing said twice."""
+"""Each analysis as the appendix prints it: numbered, and with nothing said twice."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from stagewise.analysis.flow import participant_flow
-from stagewise.analysis.lactate.analyse import LactateResult
 from stagewise.analysis.models.outcomes import OutcomeSettings, OutcomesResult
 from stagewise.analysis.study import AnyResult
-from stagewise.documents.appendix.anonymous import WITHHELD
-from stagewise.documents.sections import Section, make_section, with_known_labels, with_labels
-from stagewise.figures.appendix.curves import curve_sheets
-from stagewise.figures.appendix.flow import flow_plot
+from stagewise.documents.appendix.anonymous.models import WITHHELD
+from stagewise.documents.appendix.choices import chosen
+from stagewise.documents.sections import Section, make_section
 from stagewise.figures.appendix.journal import styled
 from stagewise.figures.canvas import Plot
 from stagewise.kinds import model_kind
-from stagewise.problems import DocumentError, suggest
 from stagewise.spec.reports import AppendixReport
-from stagewise.wording.appendix.lactate import for_reviewers
 from stagewise.wording.language import Language
 from stagewise.wording.models.common import capitalised, label
 from stagewise.wording.models.outcomes import ANY_OUTCOME, MOST_IN_DETAIL, unnamed
 from stagewise.wording.prose import TextTable, sentences
 
-# Beside the summary's tables and figures, what a reviewer asks for and what only the lab does.
-_FOR_REVIEWERS = {"pairs", "means", "effect_sizes", "trials", "fit", "residuals"}
-_FOR_THE_LAB = {"squad"}
 _SHORTEST_NOTE_CITED = 60
 
 
@@ -45,38 +37,14 @@ class Part:
     references: Sequence[str]
 
 
-def lactate_section(result: LactateResult, columns: Sequence[str], say: Language) -> Section:
-    section, flow = make_section("", result, say), participant_flow(result)
-    plots = [flow_plot(flow, result.design, say), *section.plots, *curve_sheets(result, say)]
-    prose = for_reviewers(section.prose, flow, result.settings, columns, say)
-    return replace(section, prose=prose, plots=plots)
-
-
-def with_readable_labels(result: AnyResult, say: Language) -> AnyResult:
-    """A column that nobody has named is at least written as words."""
-    result, origin = with_known_labels(result, say), result.origin
-    labels = {
-        name: re.sub(r"_+|(?<=\w)\.(?=[^\W\d])", " ", name) for name in result.settings.columns()
-    }
-    if origin and origin.test:
-        labels[origin.test] = say("time")
-    if origin and origin.mass:
-        labels[origin.mass] = say("body mass")
-    return with_labels(result, labels)
-
-
 def make_parts(
     analyses: Mapping[str, Section | AnyResult], report: AppendixReport, say: Language
 ) -> list[Part]:
-    sections = {
-        name: each if isinstance(each, Section) else make_section(name, each, say)
-        for name, each in analyses.items()
-    }
-    _check_choices(sections, report)
+    """A lactate analysis comes as its chosen section, and a model as its result."""
     tables, figures, parts = count(1), count(1), []
-    for number, (name, section) in enumerate(sections.items(), 1):
-        prose, result = section.prose, analyses[name]
-        brief = isinstance(result, OutcomesResult) and len(result.answered) > MOST_IN_DETAIL
+    for number, (name, each) in enumerate(analyses.items(), 1):
+        section = each if isinstance(each, Section) else _model_section(name, each, report, say)
+        prose = section.prose
         parts.append(
             Part(
                 f"{number}. {capitalised(prose.title)}",
@@ -85,15 +53,10 @@ def make_parts(
                 prose.paragraphs,
                 list(filter(None, map(_without_places, section.findings))),
                 section.gaps,
-                {
-                    f"{report.prefix}{next(tables)}": table
-                    for table in prose.tables
-                    if _is_shown(name, table, report, brief)
-                },
+                {f"{report.prefix}{next(tables)}": table for table in prose.tables},
                 {
                     f"{report.prefix}{next(figures)}": styled(plot, report.figures)
                     for plot in section.plots
-                    if _is_shown(name, plot, report, brief)
                 },
                 prose.references,
             )
@@ -102,45 +65,14 @@ def make_parts(
     return list(_notes_once(list(_paragraphs_once(parts, say)), say))
 
 
+def _model_section(name: str, result: AnyResult, report: AppendixReport, say: Language) -> Section:
+    brief = isinstance(result, OutcomesResult) and len(result.answered) > MOST_IN_DETAIL
+    return chosen(name, make_section(name, result, say), report, brief)
+
+
 def _without_places(text: str) -> str:
     text = re.sub(rf" \({WITHHELD}\)", "", text)
     return " ".join(sentence for sentence in sentences(text) if WITHHELD not in sentence)
-
-
-def _names(analysis: str, key: str) -> set[str]:
-    return {key, f"{analysis}/{key}", f"{analysis}/all", "all"}
-
-
-def _is_shown(analysis: str, item: TextTable | Plot, report: AppendixReport, brief: bool) -> bool:
-    """A choice that names the item comes before one of `all`."""
-    named = {item.key, f"{analysis}/{item.key}"}
-    for names in (named, _names(analysis, item.key)):
-        if names & {*report.hide, *report.show}:
-            return names.isdisjoint(report.hide)
-    if brief:
-        return item.key in ("overview", "forest")
-    return (item.main or item.key in _FOR_REVIEWERS) and item.key not in _FOR_THE_LAB
-
-
-def _check_choices(sections: Mapping[str, Section], report: AppendixReport) -> None:
-    """What a failed analysis would have had is not known."""
-    keys = [
-        (name, item.key)
-        for name, section in sections.items()
-        for items in (section.prose.tables, section.plots)
-        for item in items
-    ]
-    known = {choice for name, key in keys for choice in _names(name, key)}
-    if any(section.failed for section in sections.values()):
-        return
-    for setting, choices in [("show", report.show), ("hide", report.hide)]:
-        for index, choice in enumerate(choices):
-            if choice not in known:
-                listed = ", ".join(dict.fromkeys(f"{name}/{key}" for name, key in keys))
-                raise DocumentError(
-                    f"{report.place(setting, index)}: There is no table or figure '{choice}'. "
-                    f"{suggest(choice, known).partition('Choose')[0]}There are: {listed}."
-                )
 
 
 def _methods_once(

@@ -1,8 +1,6 @@
 """The appendix as a Word file. Tables are in APA layout: three rules, none of them upright."""
 
-import datetime
 import io
-import zipfile
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,6 +11,7 @@ from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 
 from stagewise.documents.appendix.contents import Part
+from stagewise.documents.office import undated
 from stagewise.documents.page import Look
 from stagewise.figures.canvas import printable
 from stagewise.wording.language import Language
@@ -64,14 +63,13 @@ def word_document(
         section(say("References"), 2, references)
     file = io.BytesIO()
     document.save(file)
-    return _undated(file)
+    return undated(file.getvalue())
 
 
 def _blank(paper: str) -> Any:
     document = Document()
     properties = document.core_properties
     properties.author = properties.comments = ""
-    properties.created = properties.modified = datetime.datetime(2000, 1, 1)
     page = document.sections[0]
     page.page_width, page.page_height = map(Mm, _PAPER_MM[paper])
     page.left_margin = page.right_margin = Mm(_MARGIN_MM)
@@ -106,15 +104,6 @@ def _add_picture(document: Any, png: bytes, description: str, most_mm: float) ->
     picture.width, picture.height = int(scale * picture.width), int(scale * picture.height)
     for properties in paragraph._p.iter(qn("wp:docPr")):
         properties.set("descr", printable(description))
-
-
-def _undated(archive: io.BytesIO) -> bytes:
-    """python-docx stamps each part with the clock, which would make every build's bytes differ."""
-    file = io.BytesIO()
-    with zipfile.ZipFile(archive) as dated, zipfile.ZipFile(file, "w") as undated:
-        for name in dated.namelist():
-            undated.writestr(zipfile.ZipInfo(name), dated.read(name), zipfile.ZIP_DEFLATED)
-    return file.getvalue()
 
 
 def _add_table(document: Any, table: TextTable, width_mm: float) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from stagewise.analysis.flow import Count, Flow
-from stagewise.analysis.lactate.descriptives import Design
+from stagewise.analysis.lactate.time_points import Design
 from stagewise.figures.canvas import INK, MUTED, Canvas, Plot
 from stagewise.figures.colours import tint
 from stagewise.figures.labels import shorten

@@ -1,6 +1,7 @@
 """What all statistical analyses share."""
 
-from typing import Annotated, Any
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field
 
@@ -8,6 +9,8 @@ from stagewise.problems import Place
 from stagewise.spec.base import Label, OneOrMore, Settings
 
 Degree = Annotated[int, Field(ge=1, le=10)]
+Rename = Callable[[str, str], str]
+"""From a column and one of its levels to the level's new name, or "" if the data lack it."""
 
 
 def _as_points(value: Any, predictors: Any) -> Any:
@@ -34,6 +37,11 @@ Points = Annotated[
 ]
 
 
+def renamed(levels: Mapping[str, str], rename: Rename) -> dict[str, str]:
+    """For a mapping of column to level."""
+    return {column: rename(column, level) for column, level in levels.items()}
+
+
 class Model(Settings):
     """What all statistical analyses share."""
 
@@ -53,6 +61,17 @@ class Model(Settings):
     def columns(self) -> dict[str, Place]:
         """The columns that this analysis reads, and where the spec names each."""
         return self._named(subject=self.subject)
+
+    def roles(self) -> dict[str, str | None]:
+        """The columns of the `time` and the `group`, where the analysis has them."""
+        return {}
+
+    def with_levels(self, rename: Rename) -> Self:
+        """With each level that these settings name under its new name, for the appendix."""
+        return self
+
+    def _with(self, **values: object) -> Self:
+        return self.model_copy(update=values)
 
     def _named(self, **keys: str | tuple[str, ...] | None) -> dict[str, Place]:
         """The columns that these keys name."""

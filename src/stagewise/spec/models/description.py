@@ -29,3 +29,6 @@ class DescribeSettings(Model):
 
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(columns=self.described, group=self.group)
+
+    def roles(self) -> dict[str, str | None]:
+        return {"group": self.group}

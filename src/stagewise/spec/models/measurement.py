@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from stagewise.problems import Place
 from stagewise.spec.base import Label, OneOrMore
-from stagewise.spec.models.base import Model, OfOutcomes
+from stagewise.spec.models.base import Model, OfOutcomes, Rename
 
 
 class ReliabilitySettings(OfOutcomes):
@@ -20,6 +20,12 @@ class ReliabilitySettings(OfOutcomes):
 
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(time=self.time)
+
+    def roles(self) -> dict[str, str | None]:
+        return {"time": self.time}
+
+    def with_levels(self, rename: Rename) -> Self:
+        return self._with(trials=tuple(rename(self.time, trial) for trial in self.trials))
 
 
 class AgreementSettings(Model):

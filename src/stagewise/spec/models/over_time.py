@@ -1,12 +1,12 @@
 """Models of change across times or levels."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
 from stagewise.problems import Place
 from stagewise.spec.base import Label
-from stagewise.spec.models.base import AdjustedModel, Degree, OfOutcomes
+from stagewise.spec.models.base import AdjustedModel, Degree, OfOutcomes, Rename, renamed
 
 
 class TrendSettings(AdjustedModel, OfOutcomes):
@@ -29,6 +29,15 @@ class TrendSettings(AdjustedModel, OfOutcomes):
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(group=self.group, predictor=self.predictor)
 
+    def roles(self) -> dict[str, str | None]:
+        return {"time": self.predictor, "group": self.group}
+
+    def with_levels(self, rename: Rename) -> Self:
+        levels = {rename(self.predictor, level): score for level, score in self.levels.items()}
+        # The spec may name a visit that is still to come.
+        levels.pop("", None)
+        return self._with(levels=levels, reference=renamed(self.reference, rename))
+
 
 class ChangeSettings(AdjustedModel, OfOutcomes):
     """Change between two times, within and between groups."""
@@ -47,3 +56,10 @@ class ChangeSettings(AdjustedModel, OfOutcomes):
 
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(group=self.group, time=self.time)
+
+    def roles(self) -> dict[str, str | None]:
+        return {"time": self.time, "group": self.group}
+
+    def with_levels(self, rename: Rename) -> Self:
+        before, after = rename(self.time, self.before), rename(self.time, self.after)
+        return self._with(before=before, after=after, reference=renamed(self.reference, rename))

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from stagewise.problems import Place
 from stagewise.spec.base import Label, OneOrMore
-from stagewise.spec.models.base import AdjustedModel, Degree, Model, Points
+from stagewise.spec.models.base import AdjustedModel, Degree, Model, Points, Rename, renamed
 
 
 class LogisticSettings(Model):
@@ -29,6 +29,13 @@ class LogisticSettings(Model):
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(
             outcome=self.outcome, predictors=self.predictors, counts=self.counts
+        )
+
+    def with_levels(self, rename: Rename) -> Self:
+        return self._with(
+            event=rename(self.outcome, self.event),
+            reference=renamed(self.reference, rename),
+            predict_at=tuple(renamed(point, rename) for point in self.predict_at),
         )
 
 

@@ -6,8 +6,15 @@ from typing import Any
 from stagewise.wording.language import Language
 from stagewise.wording.models import imputation, over_time
 from stagewise.wording.models.changes import named_group
-from stagewise.wording.models.common import Scale, capitalised, in_order, label, time_name
-from stagewise.wording.models.regression import degree_name, f_cells, three_digits_of
+from stagewise.wording.models.common import (
+    Scale,
+    capitalised,
+    in_order,
+    label,
+    scale_for,
+    time_name,
+)
+from stagewise.wording.models.regression import degree_name, f_cells
 from stagewise.wording.models.trend import levels, model
 from stagewise.wording.models.trend.levels import MOST_IN_SUMMARY, Trend
 from stagewise.wording.prose import TextTable
@@ -17,7 +24,7 @@ _MOST_NAMED = 200
 
 def outcome_scale(result: Trend, say: Language) -> Scale:
     """Changes are small beside the spread of subjects, so the scatter within them sets digits."""
-    return three_digits_of(3 * result.tables["mixed_model"].residual_sd[0], say)
+    return scale_for(result.tables["mixed_model"].residual_sd[0], say)
 
 
 def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:

@@ -11,8 +11,10 @@ from stagewise.data.cells import fold
 from stagewise.data.dates import as_month, looks_like_date
 from stagewise.data.meanings import meaning_of
 from stagewise.messages import translatable
+from stagewise.problems import Place
 from stagewise.wording.language import Language
 
+NOWHERE = Place("")
 _NUMBERED = {"time": translatable("Visit {n}"), "group": translatable("Group {n}")}
 _PERSONAL_HEADINGS = {"subject", "name", "first_name", "last_name", "email", "birth_date"}
 _DAY_OR_FILE = re.compile(

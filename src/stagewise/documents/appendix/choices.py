@@ -1,0 +1,62 @@
+"""Which of a section's tables and figures the appendix shows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from stagewise.analysis.lactate.analyse import LactateResult
+from stagewise.analysis.study import Study
+from stagewise.documents.appendix.sections import lactate_section
+from stagewise.documents.sections import Section, make_section
+from stagewise.figures.canvas import Plot
+from stagewise.problems import Problem, suggest
+from stagewise.spec.reports import AppendixReport
+from stagewise.wording.language import language
+from stagewise.wording.prose import TextTable
+
+# Beside the summary's tables and figures, what a reviewer asks for and what only the lab does.
+_FOR_REVIEWERS = {"pairs", "means", "effect_sizes", "trials", "fit", "residuals"}
+_FOR_THE_LAB = {"squad"}
+
+
+def chosen(analysis: str, section: Section, report: AppendixReport, brief: bool = False) -> Section:
+    """`brief`: by default, only the overview of its many outcomes."""
+
+    def is_shown(item: TextTable | Plot) -> bool:
+        for names in _names(analysis, item.key):
+            if names & {*report.hide, *report.show}:
+                return names.isdisjoint(report.hide)
+        if brief:
+            return item.key in ("overview", "forest")
+        return (item.main or item.key in _FOR_REVIEWERS) and item.key not in _FOR_THE_LAB
+
+    prose = replace(section.prose, tables=list(filter(is_shown, section.prose.tables)))
+    return replace(section, prose=prose, plots=list(filter(is_shown, section.plots)))
+
+
+def _names(analysis: str, key: str) -> list[set[str]]:
+    """A choice that names the item comes before one of `all`."""
+    return [{key, f"{analysis}/{key}"}, {"all", f"{analysis}/all"}]
+
+
+def unknown_choices(report: AppendixReport, study: Study) -> Iterator[Problem]:
+    """The names in `show` and `hide` that mean nothing in this study."""
+    if not report.show and not report.hide:
+        return
+    say, keys = language(), list[tuple[str, str]]()
+    for name in report.analyses or study.results:
+        if isinstance(result := study.results[name], LactateResult):
+            section = lactate_section(result, [], say)
+        else:
+            section = make_section(name, result, say)
+        # What a failed analysis would have had is not known.
+        if section.failed:
+            return
+        keys += [(name, i.key) for items in (section.prose.tables, section.plots) for i in items]
+    known = {choice for key in keys for names in _names(*key) for choice in names}
+    listed = ", ".join(dict.fromkeys(map("/".join, keys)))
+    for setting, choices in [("show", report.show), ("hide", report.hide)]:
+        for index, choice in enumerate(choices):
+            if choice not in known:
+                guess = suggest(choice, known).partition("Choose")[0]
+                message = f"There is no table or figure '{choice}'. {guess}There are: {listed}."
+                yield Problem(report.place(setting, index), message)
