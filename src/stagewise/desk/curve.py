@@ -14,9 +14,11 @@ from stagewise.figures.lactate.athlete import ZONE_STRIP, draw_zones
 from stagewise.figures.lactate.marks import (
     draw_curve,
     draw_samples,
+    heart_rates,
     lactate_limits,
     load_limits,
     ring_suspects,
+    stages_within,
 )
 from stagewise.figures.panel import Limits, Panel, padded
 from stagewise.wording.loads import Loads
@@ -64,7 +66,7 @@ def _draw(
     say = canvas.say
     panel = Panel(canvas, _LEFT, _BOTTOM, _RIGHT - _LEFT, _TOP - _BOTTOM, *limits)
     low, high = panel.x_limits
-    stages = [p for p in result.points if p.intensity is not None and low <= p.intensity <= high]
+    stages = stages_within(result, panel.x_limits)
     if has_zones := any(border.intensity for border in record.zoning.borders):
         draw_zones(panel, record)
     panel.y_axis(panel.number_ticks(panel.y_limits, 7), say("Lactate (mmol/L)"))
@@ -81,7 +83,7 @@ def _draw(
     )
     ring_suspects(panel, result)
     draw_samples(panel, result)
-    if pulses := [(p.intensity or 0, p.sample.heart_rate) for p in stages if p.sample.heart_rate]:
+    if pulses := heart_rates(stages):
         at, rates = zip(*pulses, strict=True)
         strip = Panel(canvas, _LEFT, _TOP + 7, panel.width, 11, limits[0], padded(rates, 0.01))
         strip.text(_LEFT - 3, strip.top + 1.5, say("Heart rate (bpm)"), ACCENT, ha="left")

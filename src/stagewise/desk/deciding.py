@@ -19,7 +19,7 @@ from stagewise.data.steptests.samples import as_load
 from stagewise.desk.chosen import ChosenTest, RefusedError
 from stagewise.messages import translatable
 from stagewise.spec.decisions import Decision, Entry, Undo
-from stagewise.wording.lactate.names import lactate_finding
+from stagewise.wording.lactate.findings import lactate_finding
 
 Form = MultiDict[str, str]
 _MOST_LETTERS = 5000

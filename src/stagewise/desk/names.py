@@ -1,14 +1,18 @@
-"""What the page calls athletes, states and the makers of decisions."""
+"""What the page calls athletes, states, samples and decisions."""
 
 import datetime
 from collections.abc import Sequence
 from contextlib import suppress
 
+from stagewise.data.cells import CellError
 from stagewise.data.steptests.recorded import StepTest
+from stagewise.data.steptests.samples import as_load
 from stagewise.messages import translatable
-from stagewise.spec.decisions import Entry
+from stagewise.spec.decisions import Decision, Entry
 from stagewise.wording.lactate.athlete import called
+from stagewise.wording.lactate.methods import method_name
 from stagewise.wording.language import Language
+from stagewise.wording.loads import Loads
 
 BADGES = {
     "held": translatable("Awaits review"),
@@ -38,3 +42,40 @@ def signature(entry: Entry, say: Language) -> str:
         moment = datetime.datetime.fromisoformat(when)
         when = f"{say.date(moment.date(), short=True)}, {moment:%H:%M}"
     return " · ".join(filter(None, [entry.by, when]))
+
+
+def deed(decision: Decision, loads: Loads) -> str:
+    say = loads.say
+    match decision.did:
+        case "leave_out":
+            return say("Left out {sample}", sample=sample_label(decision.sample, loads))
+        case "restore":
+            return say("Restored {sample}", sample=sample_label(decision.sample, loads))
+        case "leave_out_test":
+            return say("Left out the whole test")
+        case "accept":
+            return say("Accepted the test")
+        case "comment":
+            return say("Wrote the comment")
+        case "lt1" | "lt2":
+            method = decision.method and method_name(decision.method, say)
+            value = method or _load_label(decision.load, loads)
+            return say("Set {threshold} to {value}", threshold=decision.did.upper(), value=value)
+
+
+def _load_label(typed: str, loads: Loads) -> str:
+    named = {"rest": loads.say("Rest"), "recovery": loads.say("After the test")}
+    try:
+        return named.get(typed) or loads.stage_with_unit(as_load(typed, loads.unit, None))
+    except CellError:
+        return typed
+
+
+def sample_label(name: str, loads: Loads, pulse: bool = False) -> str:
+    """From its name in the decisions file, such as "200 3.1 158"."""
+    load, lactate, rate, *_ = *name.split(), "", "", ""
+    decimal_mark = loads.say.number(0.5, 1)[1]
+    readings = [f"{lactate.replace('.', decimal_mark)} mmol/L"]
+    if pulse and rate and not rate.startswith("#"):
+        readings.append(loads.say("{rate} bpm", rate=rate))
+    return f"{_load_label(load, loads)} ({', '.join(readings)})"

@@ -5,7 +5,6 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from stagewise.analysis.lactate.results import BY_HAND, TestResult, Threshold
-from stagewise.data.cells import CellError
 from stagewise.data.steptests.logged import (
     changed_samples,
     last_words,
@@ -13,19 +12,18 @@ from stagewise.data.steptests.logged import (
     typed_load,
     why_outdated,
 )
-from stagewise.data.steptests.samples import as_load
 from stagewise.desk import curve
 from stagewise.desk.chosen import ChosenTest
 from stagewise.desk.deciding import renewed
-from stagewise.desk.names import athlete_name, signature
+from stagewise.desk.names import athlete_name, deed, sample_label, signature
 from stagewise.figures.colours import zone_colours
 from stagewise.messages import translatable
 from stagewise.spec.decisions import Decision
 from stagewise.wording.lactate import athlete as words
-from stagewise.wording.lactate.changes import by_hand_note, marked_load
-from stagewise.wording.lactate.findings import for_staff
+from stagewise.wording.lactate.changes import asterisk_note, marked_load
+from stagewise.wording.lactate.findings import for_review, lactate_finding
 from stagewise.wording.lactate.methods import method_name
-from stagewise.wording.lactate.names import lactate_finding, test_name
+from stagewise.wording.lactate.names import test_name
 from stagewise.wording.lactate.review import ranked
 from stagewise.wording.lactate.stages import stages_tables
 from stagewise.wording.lactate.zones import zone_advice, zone_rows
@@ -53,7 +51,7 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
     zones = zone_rows(record.zoning, settings, loads)
     findings = [
         {
-            "text": for_staff(lactate_finding(finding, loads), finding),
+            "text": for_review(finding, loads),
             "place": str(finding.place or ""),
             "level": finding.level,
         }
@@ -98,7 +96,7 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
         "methods": [_method_row(each, result, picture, loads) for each in ranked(shown) if picture],
         "comment": test.comment or "",
         "tests": tests,
-        "by_hand_note": by_hand_note([["", *each["values"]] for each in tests], say),
+        "by_hand_note": asterisk_note([each.result for each in chosen.records], say),
         "decisions": [_decision_row(each, chosen) for each in reversed(test.decisions)],
     }
 
@@ -166,7 +164,7 @@ def _sample_rows(chosen: ChosenTest, picture: curve.Curve | None) -> list[dict[s
         rows.append(
             {
                 "name": name,
-                "label": _sample_label(name, chosen.loads),
+                "label": sample_label(name, chosen.loads),
                 "has_reading": sample.lactate is not None,
                 "excluded": sample.excluded,
                 "suspect": point.suspect,
@@ -221,7 +219,7 @@ def _decision_row(decision: Decision, chosen: ChosenTest) -> dict[str, Any]:
     outdated = ""
     if decision in last_words(test.decisions) and why_outdated(decision, test, loads.unit):
         gone, new = (
-            say.join(_sample_label(name, loads, pulse=True) for name in names) or "–"
+            say.join(sample_label(name, loads, pulse=True) for name in names) or "–"
             for names in changed_samples(decision, test, loads.unit)
         )
         outdated = (
@@ -233,45 +231,9 @@ def _decision_row(decision: Decision, chosen: ChosenTest) -> dict[str, Any]:
         )
     return {
         "n": decision.n,
-        "what": _what(decision, loads),
+        "what": deed(decision, loads),
         "text": decision.text,
         "signature": signature(decision, say),
         "outdated": outdated,
         "can_keep": bool(outdated and renewed(decision, chosen)),
     }
-
-
-def _what(decision: Decision, loads: Loads) -> str:
-    say = loads.say
-    match decision.did:
-        case "leave_out":
-            return say("Left out {sample}", sample=_sample_label(decision.sample, loads))
-        case "restore":
-            return say("Restored {sample}", sample=_sample_label(decision.sample, loads))
-        case "leave_out_test":
-            return say("Left out the whole test")
-        case "accept":
-            return say("Accepted the test")
-        case "comment":
-            return say("Wrote the comment")
-        case "lt1" | "lt2":
-            method = decision.method and method_name(decision.method, say)
-            value = method or _load_label(decision.load, loads)
-            return say("Set {threshold} to {value}", threshold=decision.did.upper(), value=value)
-
-
-def _load_label(typed: str, loads: Loads) -> str:
-    named = {"rest": loads.say("Rest"), "recovery": loads.say("After the test")}
-    try:
-        return named.get(typed) or loads.stage_with_unit(as_load(typed, loads.unit, None))
-    except CellError:
-        return typed
-
-
-def _sample_label(name: str, loads: Loads, pulse: bool = False) -> str:
-    load, lactate, rate, *_ = *name.split(), "", "", ""
-    point = loads.say.number(0.5, 1)[1]
-    readings = [f"{lactate.replace('.', point)} mmol/L"]
-    if pulse and rate and not rate.startswith("#"):
-        readings.append(loads.say("{rate} bpm", rate=rate))
-    return f"{_load_label(load, loads)} ({', '.join(readings)})"

@@ -14,8 +14,8 @@ from stagewise.mail.reports import Report
 from stagewise.messages import translatable
 from stagewise.wording.exports import finding_text
 from stagewise.wording.lactate.changes import marked_load
-from stagewise.wording.lactate.findings import for_staff
-from stagewise.wording.lactate.names import SPORTS, lactate_finding, test_name
+from stagewise.wording.lactate.findings import for_review, for_staff, in_print
+from stagewise.wording.lactate.names import SPORTS, test_name
 from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads
 
@@ -106,7 +106,10 @@ def overview(workspace: Workspace, search: str, everyone: bool, say: Language) -
                 }
             )
     general = [
-        {"text": for_staff(finding_text(result, f, say), f), "place": str(f.place or name)}
+        {
+            "text": in_print(for_staff(finding_text(result, f, say), f)),
+            "place": str(f.place or name),
+        }
         for name, result in study.results.items()
         for f in result.findings
         if f.level != "note" and (f.subject is None or name not in study.spec.lactate_analyses)
@@ -143,7 +146,7 @@ def _worded(row: Row, workspace: Workspace, say: Language) -> dict[str, Any]:
         "keys": keys | {"test": result.test.test},
         "name": row.name,
         "details": [text for text in (subject, sport) if text],
-        "cause": for_staff(lactate_finding(causes[0], loads), causes[0]) if causes else "",
+        "cause": for_review(causes[0], loads) if causes else "",
         "values": [loads.add_unit(marked_load(result, m, loads)) for m in ("lt1", "lt2")],
         "earlier": max(len(records) - _MOST_TESTS, 0),
         "tests": [
