@@ -119,7 +119,7 @@ class _WithdrawnError(Exception):
 
 class _Sender:
     def __init__(self, reports: Reports, outcome: Outcome, say: Language, by: str) -> None:
-        self._reports, self._spec = reports, reports.analysed.study.spec.path
+        self._reports, self._spec_path = reports, reports.analysed.study.spec.path
         self._outcome, self._say, self._by = outcome, say, by
 
     def each(self, due: Due, act: Callable[[Report, str, EmailMessage], None], where: str) -> None:
@@ -171,7 +171,7 @@ class _Sender:
         # Outlook then opens the file as a mail to send, not as one received.
         message["X-Unsent"] = "1"
         name = f"{report.path.removesuffix('.pdf').replace('/', '-')}-{report.words[:6]}.eml"
-        self._check(report, address, read_log(self._spec))
+        self._check(report, address, read_log(self._spec_path))
         try:
             write_atomically(folder / name, message.as_bytes())
         except OSError as error:
@@ -184,7 +184,7 @@ class _Sender:
                 self._check(report, address, log)
             return [report.mailing(did, address)]
 
-        add_entries(self._spec, entries, self._by)
+        add_entries(self._spec_path, entries, self._by)
 
     def _check(self, report: Report, address: str, log: Log) -> None:
         register = Register(log, report.subject)
