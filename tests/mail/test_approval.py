@@ -192,12 +192,16 @@ def test_an_athlete_with_no_report_for_a_doubt_is_named(spec):
         assert (ran.exit_code, "A1: This athlete's tests await review" in ran.output) == (1, True)
 
 
-def test_only_an_approved_report_is_recorded_as_delivered(spec):
-    options = ["--delivered", "A1", "--drafts", spec.parent / "drafts"]
+@pytest.mark.parametrize(
+    ("option", "counts"),
+    [("--delivered", "Drafted: 1. Sent before: 1."), ("--again", "Drafted: 2.")],
+)
+def test_an_option_for_a_report_that_is_not_approved_is_refused(spec, option, counts):
+    options = [option, "A1", "--drafts", spec.parent / "drafts"]
     refused = run("send", spec, *options)
     assert (refused.exit_code, "Approve it first" in refused.output) == (2, True)
     run("approve", spec, "--all")
-    assert "Drafted: 1. Sent before: 1." in run("send", spec, *options).output
+    assert counts in run("send", spec, *options).output
 
 
 def test_a_built_report_is_attached_only_while_it_is_current_and_unaltered(spec):

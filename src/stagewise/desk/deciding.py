@@ -15,7 +15,7 @@ from stagewise.data.steptests.logged import (
     typed_load,
     why_outdated,
 )
-from stagewise.data.steptests.samples import as_load
+from stagewise.data.steptests.values import as_load
 from stagewise.desk.chosen import ChosenTest, RefusedError
 from stagewise.messages import translatable
 from stagewise.spec.decisions import Decision, Entry, Undo

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from stagewise.data.cells import CellError
 from stagewise.data.steptests.recorded import StepTest
-from stagewise.data.steptests.samples import as_load
+from stagewise.data.steptests.values import as_load
 from stagewise.messages import translatable
 from stagewise.spec.decisions import Decision, Entry
 from stagewise.wording.lactate.athlete import called

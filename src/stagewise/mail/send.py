@@ -98,17 +98,16 @@ def _marks(
     def in_state(subject: str, state: State) -> list[Report]:
         return [r for r in reports.of(subject) if register.standing(r).state == state]
 
+    for subject in [*again, *delivered]:
+        if not any(in_state(subject, state) for state in ("approved", "uncertain", "sent")):
+            message = f"The report of '{subject}' is not approved as it stands. Approve it first."
+            raise InputError(Problem(None, message))
     marks = []
     for subject in dict.fromkeys(again):
         meant = in_state(subject, "uncertain") or in_state(subject, "sent")[-1:]
         marks += [report.mailing("send_again") for report in meant]
     for subject in dict.fromkeys(delivered):
         meant = in_state(subject, "uncertain") or in_state(subject, "approved")
-        if not meant and not in_state(subject, "sent"):
-            message = (
-                f"'{subject}' has no approved report to record as delivered. Approve it first."
-            )
-            raise InputError(Problem(None, message))
         marks += [report.mailing("delivered") for report in meant]
     return marks
 
