@@ -27,7 +27,7 @@ from stagewise.documents.sections import make_section
 from stagewise.spec.load import load_spec
 from stagewise.spec.schema import json_schema
 from stagewise.wording.exports import worded_tables
-from stagewise.wording.models import common
+from stagewise.wording.models.messages import MESSAGES
 
 KINDS = sorted(
     json_schema()["properties"]["analyses"]["additionalProperties"]["discriminator"]["mapping"]
@@ -71,7 +71,7 @@ def test_its_findings_have_messages(kind):
     if kind == "lactate":
         messages = import_module("stagewise.wording.lactate.findings").MESSAGES
     else:
-        messages = common.MESSAGES | import_module(f"stagewise.wording.models.{kind}").MESSAGES
+        messages = MESSAGES | import_module(f"stagewise.wording.models.{kind}").MESSAGES
     raised = {
         code
         for path in modules_of(kind)

@@ -17,7 +17,7 @@ from stagewise.wording.lactate.study import describe
 from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads
 from stagewise.wording.models import outcomes as outcomes_wording
-from stagewise.wording.models.common import label
+from stagewise.wording.models.names import label
 from stagewise.wording.prose import Prose
 
 _MOST_FINDINGS = 20

@@ -15,7 +15,7 @@ from stagewise.figures.canvas import Plot
 from stagewise.kinds import model_kind
 from stagewise.spec.reports import AppendixReport
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import capitalised, label
+from stagewise.wording.models.names import capitalised, label
 from stagewise.wording.models.outcomes import ANY_OUTCOME, MOST_IN_DETAIL, unnamed
 from stagewise.wording.prose import TextTable, sentences
 

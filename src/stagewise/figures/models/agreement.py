@@ -15,7 +15,7 @@ from stagewise.figures.models.regression import cloud, limits_of
 from stagewise.figures.panel import DASHED, Limits, Panel
 from stagewise.wording.language import Language
 from stagewise.wording.models.agreement import Compared, name_of, scale, title
-from stagewise.wording.models.common import capitalised, label, quantity
+from stagewise.wording.models.names import capitalised, label, quantity
 
 _MOST_PANELS = 6
 _MOST_DOTS = 200

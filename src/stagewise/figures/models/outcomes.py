@@ -15,7 +15,7 @@ from stagewise.figures.models.regression import limits_of
 from stagewise.figures.panel import Panel
 from stagewise.kinds import model_kind
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import capitalised, label
+from stagewise.wording.models.names import capitalised, label
 from stagewise.wording.models.outcomes import (
     ANY_OUTCOME,
     MOST_IN_DETAIL,

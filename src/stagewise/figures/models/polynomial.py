@@ -22,11 +22,10 @@ from stagewise.figures.models.regression import (
 from stagewise.figures.panel import DASHED, Panel, padded
 from stagewise.spec.models import PolynomialSettings
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import label, naming
+from stagewise.wording.models.names import degree_name, label, naming
 from stagewise.wording.models.polynomial.misfit import stretches
 from stagewise.wording.models.polynomial.readings import first_predictor_scale, predictor_value
 from stagewise.wording.models.polynomial.surface import block_names
-from stagewise.wording.models.regression import degree_name
 
 Fitted = Result[PolynomialSettings]
 _MOST_SOLUTIONS = 6

@@ -11,7 +11,7 @@ from stagewise.figures.labels import shorten, spread, width_mm
 from stagewise.figures.models.marks import MOST_POINTS, dot_size, margin_for, thinned, ticks
 from stagewise.figures.panel import DASHED, Panel, padded
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import label
+from stagewise.wording.models.names import label
 from stagewise.wording.models.reliability import ReliabilityResult, scale, trial_name
 
 _SQUARE_MM = 48

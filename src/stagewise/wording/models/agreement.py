@@ -9,17 +9,10 @@ from stagewise.analysis.result import Result
 from stagewise.messages import translatable
 from stagewise.spec.models import AgreementSettings
 from stagewise.wording.language import MISSING, NBSP, Language
-from stagewise.wording.models.common import (
-    Quantity,
-    Scale,
-    capitalised,
-    difference_in,
-    label,
-    noting_doubts,
-    quantity,
-    scale_for,
-)
-from stagewise.wording.models.reliability import BLAND_ALTMAN
+from stagewise.wording.models.caveats import noting_doubts
+from stagewise.wording.models.names import Quantity, capitalised, difference_in, label, quantity
+from stagewise.wording.models.references import BLAND_ALTMAN, LIN
+from stagewise.wording.models.scales import Scale, scale_for
 from stagewise.wording.prose import Prose, TextTable
 
 Compared = Result[AgreementSettings]
@@ -49,10 +42,6 @@ MESSAGES = {
         "not hold for everyone: {columns}."
     ),
 }
-_LIN = (
-    "Lin, L. I. (1989). A concordance correlation coefficient to evaluate reproducibility. "
-    "Biometrics, 45(1), 255–268."
-)
 _MOST_IN_SUMMARY = 25
 
 
@@ -69,7 +58,7 @@ def describe(result: Compared, say: Language) -> Prose:
         paragraphs=[" ".join(_details(result, compared, say))],
         tables=tables,
         methods=" ".join(_methods(result, say)),
-        references=[BLAND_ALTMAN, _LIN],
+        references=[BLAND_ALTMAN, LIN],
     )
 
 

@@ -9,13 +9,8 @@ from stagewise.analysis.result import Result
 from stagewise.messages import translatable
 from stagewise.spec.models import DescribeSettings
 from stagewise.wording.language import MISSING, NBSP, Language
-from stagewise.wording.models.common import (
-    Scale,
-    capitalised,
-    decimals_for,
-    label,
-    time_name,
-)
+from stagewise.wording.models.names import capitalised, label, time_name
+from stagewise.wording.models.scales import Scale, decimals_for
 from stagewise.wording.prose import Prose, TextTable
 
 Described = Result[DescribeSettings]

@@ -1,14 +1,19 @@
 """Imputed thresholds in words: how many, how, and what the result is without them."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from stagewise.analysis.models.imputation.chains import IMPUTATIONS
 from stagewise.analysis.result import Result
 from stagewise.messages import translatable
 from stagewise.wording.language import Language
-from stagewise.wording.models.changes import MOST_GROUPS_LISTED, Grouped, in_groups
-from stagewise.wording.models.common import Scale, difference_in
+from stagewise.wording.models.mean_change import (
+    MOST_GROUPS_LISTED,
+    Grouped,
+    in_groups,
+    tested_estimate,
+)
+from stagewise.wording.models.references import BARNARD
+from stagewise.wording.models.scales import Scale
 
 MESSAGES = {
     "too_many_unreached": translatable(
@@ -18,10 +23,6 @@ MESSAGES = {
         "`where` in the data set."
     ),
 }
-_BARNARD = (
-    "Barnard, J., & Rubin, D. B. (1999). Small-sample degrees of freedom with multiple "
-    "imputation. Biometrika, 86(4), 948–955."
-)
 
 
 def count(result: Result[Grouped]) -> int:
@@ -29,7 +30,7 @@ def count(result: Result[Grouped]) -> int:
 
 
 def references(result: Result[Grouped]) -> list[str]:
-    return [_BARNARD] if count(result) else []
+    return [BARNARD] if count(result) else []
 
 
 def how_many(result: Result[Grouped], say: Language) -> str:
@@ -54,7 +55,7 @@ def beside_headline(result: Result[Grouped], write: Scale, *, by_group: bool) ->
     if by_group and 1 < len(groups) <= MOST_GROUPS_LISTED:
         changes = in_groups(groups, result.settings, write, intervals=False)
     else:
-        changes = estimate(average, result, write)
+        changes = tested_estimate(average, result, write)
     if tests := [row for row in rows if row.effect == "groups"]:
         yield say(
             "Without imputation, the mean change was {changes}; between groups, {p}.",
@@ -63,17 +64,6 @@ def beside_headline(result: Result[Grouped], write: Scale, *, by_group: bool) ->
         )
     else:
         yield say("Without imputation, the mean change was {changes}.", changes=changes)
-
-
-def estimate(row: Any, result: Result[Grouped], write: Scale) -> str:
-    return write.say(
-        "{value}, 95% CI {interval}, {p}",
-        value=difference_in(result.settings, result.settings.outcome, write.say).of(
-            write.signed(row.estimate)
-        ),
-        interval=write.interval(row.conf_low, row.conf_high),
-        p=write.say.p_is(row.p_value),
-    )
 
 
 def methods(result: Result[Grouped], outcome: str, say: Language) -> Iterator[str]:

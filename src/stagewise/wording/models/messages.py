@@ -1,6 +1,11 @@
 """The findings that any model may give."""
 
+from dataclasses import replace
+
+from stagewise.analysis.result import Finding
 from stagewise.messages import translatable
+from stagewise.spec.models import Model
+from stagewise.wording.models.names import label
 
 MESSAGES = {
     "no_complete_rows": translatable(
@@ -94,3 +99,15 @@ MESSAGES = {
         "Rows with a value but no subject or no time were left out: {n}. The first is at {source}."
     ),
 }
+
+
+def labelled(finding: Finding, settings: Model) -> Finding:
+    """With columns under their labels, unless the reader has to find them in the spec."""
+    if finding.level == "failed":
+        return finding
+    details = dict(finding.details)
+    if isinstance(column := details.get("column"), str):
+        details["column"] = label(settings, column)
+    if isinstance(columns := details.get("columns"), tuple):
+        details["columns"] = tuple(label(settings, name) for name in columns)
+    return replace(finding, details=details)

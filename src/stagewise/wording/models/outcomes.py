@@ -11,15 +11,10 @@ from stagewise.analysis.result import Result
 from stagewise.kinds import model_kind
 from stagewise.messages import translatable
 from stagewise.wording.language import MISSING, Language
-from stagewise.wording.models.common import (
-    capitalised,
-    difference_in,
-    label,
-    noting_doubts,
-    scale_for,
-    time_name,
-)
-from stagewise.wording.models.over_time import HOLM
+from stagewise.wording.models.caveats import noting_doubts
+from stagewise.wording.models.names import capitalised, difference_in, label, time_name
+from stagewise.wording.models.references import HOLM
+from stagewise.wording.models.scales import scale_for
 from stagewise.wording.prose import Prose, TextTable, sentences
 
 MOST_IN_DETAIL = 6

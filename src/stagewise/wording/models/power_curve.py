@@ -7,26 +7,18 @@ import pandas as pd
 
 from stagewise.analysis.models.significance import ALPHA
 from stagewise.wording.language import NBSP, Language
-from stagewise.wording.models import common
-from stagewise.wording.models.common import Quantity, Scale
+from stagewise.wording.models.names import Quantity, degree_name, power_name
 from stagewise.wording.models.regression import (
     coefficient_cells,
     coefficient_header,
-    degree_name,
-    f_cells,
-    f_of,
     outcome_scale,
-    power_name,
     slope_scale,
-    three_digits_of,
 )
+from stagewise.wording.models.scales import Scale, three_digits_of
+from stagewise.wording.models.significance import degrees, f_cells, f_of
 from stagewise.wording.prose import TextTable
 
 Tables = Mapping[str, pd.DataFrame]
-COHEN = (
-    "Cohen, J., Cohen, P., West, S. G., & Aiken, L. S. (2003). Applied multiple "
-    "regression/correlation analysis for the behavioral sciences (3rd ed.). Erlbaum."
-)
 
 
 def headline(
@@ -166,7 +158,7 @@ def steps_tables(tables: Tables, names: Sequence[str], say: Language) -> Iterato
         ],
         say(
             "The largest model has {df} error df.",
-            df=common.degrees(tables["steps"].error_df_full[0], say),
+            df=degrees(tables["steps"].error_df_full[0], say),
         ),
     )
     if "two_term_tests" in tables:

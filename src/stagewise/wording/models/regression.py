@@ -5,9 +5,9 @@ from typing import Any
 
 from stagewise.messages import translatable
 from stagewise.wording.language import Language
-from stagewise.wording.models import common
+from stagewise.wording.models.scales import Scale, interval, three_digits_of
 
-MESSAGES = common.MESSAGES | {
+MESSAGES = {
     "no_variation": translatable(
         "Every usable row has the same value of {column}, {value}, so there is nothing to relate. "
         "Check the column and any `where`."
@@ -30,39 +30,7 @@ MESSAGES = common.MESSAGES | {
     ),
 }
 
-_DEGREES = {
-    1: translatable("Linear"),
-    2: translatable("Quadratic"),
-    3: translatable("Cubic"),
-    4: translatable("Quartic"),
-}
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _COEFFICIENT_DIGITS = 4
-
-
-def degree_name(degree: int, say: Language) -> str:
-    return say(_DEGREES[degree]) if degree in _DEGREES else say("Degree {n}", n=degree)
-
-
-def power_name(name: str, power: int, say: Language) -> str:
-    if not power:
-        return say("Intercept")
-    return name + str(power).translate(_RAISED) if power > 1 else name
-
-
-def f_of(row: Any, say: Language, suffix: str = "") -> str:
-    """The F test in a row of a result's table. A suffix picks its corrected df and p."""
-    df, error_df, p = (getattr(row, key + suffix) for key in ("df", "error_df", "p_value"))
-    return common.f_test(row.statistic, df, error_df, p, say)
-
-
-def df_pair(df: float, error_df: float, say: Language) -> str:
-    return say.interval(common.degrees(df, say), common.degrees(error_df, say))[1:-1]
-
-
-def f_cells(row: Any, say: Language) -> list[str]:
-    """Under the headings df, F and p."""
-    return [df_pair(row.df, row.error_df, say), say.number(row.statistic, 2), say.p(row.p_value)]
 
 
 def coefficient(value: float, say: Language) -> str:
@@ -80,7 +48,7 @@ def coefficient_cells(row: Any, say: Language) -> list[str]:
     return [
         coefficient(row.estimate, say),
         coefficient(row.std_error, say),
-        common.interval(row.conf_low, row.conf_high, say, lambda end: coefficient(end, say)),
+        interval(row.conf_low, row.conf_high, say, lambda end: coefficient(end, say)),
         say.number(row.statistic, 2),
         say.p(row.p_value),
     ]
@@ -90,15 +58,11 @@ def coefficient_header(say: Language) -> list[str]:
     return ["B", "SE", say("95% CI"), "t", "p"]
 
 
-def three_digits_of(spread: float, say: Language) -> common.Scale:
-    return common.Scale(say, common.decimals_for(spread))
-
-
-def slope_scale(row: Any, say: Language) -> common.Scale:
+def slope_scale(row: Any, say: Language) -> Scale:
     """For an estimate and its interval: two digits of the standard error."""
     return three_digits_of(10 * row.std_error or abs(row.estimate), say)
 
 
-def outcome_scale(model: Any, say: Language) -> common.Scale:
+def outcome_scale(model: Any, say: Language) -> Scale:
     """From the row of a table `model`."""
     return three_digits_of(3 * math.sqrt(model.total_sum_sq / (model.n - 1)), say)

@@ -8,19 +8,11 @@ from stagewise.analysis.result import Result
 from stagewise.messages import translatable
 from stagewise.spec.models import ReliabilitySettings
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import (
-    Scale,
-    difference_in,
-    f_test,
-    has_finding,
-    in_order,
-    interval,
-    label,
-    naming,
-    noting_doubts,
-    scale_for,
-    time_name,
-)
+from stagewise.wording.models.caveats import has_finding, noting_doubts
+from stagewise.wording.models.names import difference_in, in_order, label, naming, time_name
+from stagewise.wording.models.references import BLAND_ALTMAN, HOPKINS, SHROUT
+from stagewise.wording.models.scales import Scale, interval, scale_for
+from stagewise.wording.models.significance import f_of
 from stagewise.wording.prose import Prose, TextTable
 
 ReliabilityResult = Result[ReliabilitySettings]
@@ -63,18 +55,6 @@ MESSAGES = {
         "percent, not by the limits of agreement."
     ),
 }
-
-BLAND_ALTMAN = (
-    "Bland, J. M., & Altman, D. G. (1999). Measuring agreement in method comparison studies. "
-    "Statistical Methods in Medical Research, 8(2), 135–160."
-)
-_REFERENCES = (
-    BLAND_ALTMAN,
-    "Hopkins, W. G. (2000). Measures of reliability in sports medicine and science. "
-    "Sports Medicine, 30(1), 1–15.",
-    "Shrout, P. E., & Fleiss, J. L. (1979). Intraclass correlations: Uses in assessing rater "
-    "reliability. Psychological Bulletin, 86(2), 420–428.",
-)
 
 
 def scale(result: ReliabilityResult, say: Language) -> Scale:
@@ -120,7 +100,7 @@ def describe(result: ReliabilityResult, say: Language) -> Prose:
         paragraphs=[_correlation_paragraph(result, say), _agreement_paragraph(result, say)],
         tables=naming(outcome, tables, say),
         methods=methods,
-        references=_REFERENCES,
+        references=[BLAND_ALTMAN, HOPKINS, SHROUT],
     )
 
 
@@ -166,7 +146,7 @@ def _agreement_paragraph(result: ReliabilityResult, say: Language) -> str:
     settings = result.settings
     write, shift = scale(result, say), result.tables["anova"].set_index("term").loc["trials"]
     measure = difference_in(settings, settings.outcome, say)
-    test = f_test(shift["statistic"], shift["df"], shift["error_df"], shift["p_value"], say)
+    test = f_of(shift, say)
     sentences = [
         say("The mean shifted between trials, {test}.", test=test)
         if shift["p_value"] < ALPHA

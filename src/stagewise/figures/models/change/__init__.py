@@ -8,7 +8,7 @@ from stagewise.figures.models.change.means import changes_plot
 from stagewise.figures.models.marks import MOST_POINTS, thinned
 from stagewise.wording.language import Language
 from stagewise.wording.models import imputation
-from stagewise.wording.models.change.tables import ChangeResult, group_name
+from stagewise.wording.models.change.terms import ChangeResult, group_name
 
 
 def plots(result: ChangeResult, say: Language) -> list[Plot]:

@@ -13,7 +13,7 @@ from stagewise.figures.labels import shorten, spread, width_mm
 from stagewise.figures.models.marks import dot_size, margin_for, ticks, wrapped
 from stagewise.figures.panel import DASHED, Panel, padded
 from stagewise.wording.language import Language
-from stagewise.wording.models.change.tables import ChangeResult, names
+from stagewise.wording.models.change.terms import ChangeResult, fields
 
 _MOST_ACROSS = 4
 _MOST_PANELS = 12
@@ -47,12 +47,12 @@ def courses_plot(result: ChangeResult, groups: list[Group], say: Language) -> Pl
             panel = Panel(canvas, *corner, width - 4, each - 17, (-0.5, 1.5), limits)
             panel.y_axis([(at, "" if column else text) for at, text in marks])
             _lines(panel, result, group)
-        panel.text(1, top + 2, shorten(names(result)["outcome"], canvas.size[0] - 2, 8), ha="left")
+        panel.text(1, top + 2, shorten(fields(result)["outcome"], canvas.size[0] - 2, 8), ha="left")
 
     note = say("Each thin line is a subject, and the thick line is the mean.")
     if len(groups) > len(shown):
         note += " " + say("Only the first {n} groups are shown.", n=len(shown))
-    title = say("Each subject's {outcome} at {before} and {after}", **names(result))
+    title = say("Each subject's {outcome} at {before} and {after}", **fields(result))
     return Plot("courses", title, note, draw, 5 + each * down, PAGE_WIDTH_MM if across > 1 else 110)
 
 
@@ -83,11 +83,11 @@ def ancova_plot(result: ChangeResult, groups: list[Group], say: Language) -> Plo
 
     def draw(canvas: Canvas) -> None:
         width, height = canvas.size
-        marks, fields = ticks(up, 6, say), names(result)
+        marks, named = ticks(up, 6, say), fields(result)
         left, room = margin_for(marks), min(38, max(width_mm(group.name) for group in shown))
         panel = Panel(canvas, left, 11, width - left - room - 7, height - 18, across, up)
-        panel.y_axis(marks, shorten(say("{outcome} at {after}", **fields), width - 4, 8))
-        below = shorten(say("{outcome} at {before}", **fields), panel.width, 8)
+        panel.y_axis(marks, shorten(say("{outcome} at {after}", **named), width - 4, 8))
+        below = shorten(say("{outcome} at {before}", **named), panel.width, 8)
         panel.x_axis(ticks(across, 8, say), below)
         same = [max(across[0], up[0]), min(across[1], up[1])]
         if same[0] < same[1]:
@@ -104,7 +104,7 @@ def ancova_plot(result: ChangeResult, groups: list[Group], say: Language) -> Plo
         for group, x, y in zip(shown, spans, fitted, strict=True):
             panel.line(x, y, canvas.series_colour(group.index), 1.6)
 
-    title = say("The later {outcome} against its baseline", **names(result))
+    title = say("The later {outcome} against its baseline", **fields(result))
     note = say(
         "Each mark is a subject. The parallel lines are the ANCOVA's, and the vertical gap between "
         "them is the adjusted difference. A subject on the dashed line did not change."

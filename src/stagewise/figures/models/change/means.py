@@ -9,7 +9,7 @@ from stagewise.figures.models.change.groups import Group
 from stagewise.figures.models.marks import dot_size, swarm, ticks, whiskers, wrapped, x_grid
 from stagewise.figures.panel import Panel, padded
 from stagewise.wording.language import Language
-from stagewise.wording.models.change.tables import ChangeResult, names, scale
+from stagewise.wording.models.change.terms import ChangeResult, fields, scale
 
 
 def changes_plot(result: ChangeResult, groups: list[Group], say: Language) -> Plot:
@@ -32,7 +32,7 @@ def changes_plot(result: ChangeResult, groups: list[Group], say: Language) -> Pl
         room = min(32, max(width_mm(group.name) for group in groups))
         right = 5 + max(width_mm(text, 8) for text in [heading, *texts])
         panel = Panel(canvas, room + 13, 11, width - room - 13 - right, height, limits, (0, height))
-        title = say("Change in {outcome}", outcome=names(result)["outcome"])
+        title = say("Change in {outcome}", outcome=fields(result)["outcome"])
         x_grid(panel, ticks(limits, 7, say, signed=True), title, zero=0)
         panel.text(width - 1, panel.top + 2.5, heading, ha="right")
         panel.text(room + 9, panel.top + 2.5, "n", ha="right", style="italic")
@@ -50,6 +50,6 @@ def changes_plot(result: ChangeResult, groups: list[Group], say: Language) -> Pl
             panel.text(room + 9, level, str(mean.n), ha="right")
             panel.text(width - 1, level, text, INK, ha="right")
 
-    title = say("Change in {outcome} from {before} to {after}", **names(result))
+    title = say("Change in {outcome} from {before} to {after}", **fields(result))
     note = say("Each dot is a subject. The diamond is the mean, with its 95% confidence interval.")
     return Plot("changes", title, note, draw, 17 + each * len(groups), main=True)

@@ -5,8 +5,8 @@ from stagewise.figures.models.logistic.checks import influence_plot, performance
 from stagewise.figures.models.logistic.odds import odds_plots
 from stagewise.figures.models.logistic.probability import probability_plot
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import naming
 from stagewise.wording.models.logistic.terms import LogisticResult, event_name
+from stagewise.wording.models.names import naming
 
 
 def plots(result: LogisticResult, say: Language) -> list[Plot]:

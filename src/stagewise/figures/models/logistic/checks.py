@@ -12,8 +12,8 @@ from stagewise.figures.models.marks import dot_size, margin_for, ticks
 from stagewise.figures.models.regression import uprights
 from stagewise.figures.panel import DASHED, Panel
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import interval
 from stagewise.wording.models.logistic.terms import LogisticResult, event_name
+from stagewise.wording.models.scales import interval
 
 _SQUARE_MM = 66
 _ROWS_NUMBERED = 5

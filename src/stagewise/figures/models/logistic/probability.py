@@ -10,8 +10,8 @@ from stagewise.figures.labels import shorten, width_mm
 from stagewise.figures.models.marks import name_rows, ticks, whiskers, wrapped, x_grid
 from stagewise.figures.panel import Panel, Ticks, padded
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import label
 from stagewise.wording.models.logistic.terms import LogisticResult, event_name
+from stagewise.wording.models.names import label
 
 _MOST_PANELS = 6
 _MOST_LEVELS = 8

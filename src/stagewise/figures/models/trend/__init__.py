@@ -5,7 +5,7 @@ from stagewise.figures.models.regression import residual_plots
 from stagewise.figures.models.trend.courses import course_plot, subjects_plot
 from stagewise.figures.models.trend.means import means_plot
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import label, naming
+from stagewise.wording.models.names import label, naming
 from stagewise.wording.models.trend.levels import Trend
 
 

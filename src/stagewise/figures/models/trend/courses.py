@@ -14,7 +14,7 @@ from stagewise.figures.models.trend.axis import level_axis
 from stagewise.figures.panel import Panel, padded
 from stagewise.wording.language import Language
 from stagewise.wording.models import imputation
-from stagewise.wording.models.common import capitalised, label, time_name
+from stagewise.wording.models.names import capitalised, label, time_name
 from stagewise.wording.models.trend.levels import Trend, level_names
 
 _MOST_LINES = 6

@@ -16,7 +16,7 @@ from stagewise.figures.models.regression import (
 from stagewise.figures.models.trend.axis import level_axis
 from stagewise.wording.language import Language
 from stagewise.wording.models import imputation
-from stagewise.wording.models.common import capitalised, label
+from stagewise.wording.models.names import capitalised, label
 from stagewise.wording.models.trend.levels import Trend
 
 _MOST_INTERVALS = 60

@@ -4,37 +4,25 @@ import math
 from typing import Any
 
 from stagewise.wording.language import Language
-from stagewise.wording.models import imputation, over_time
+from stagewise.wording.models import imputation
+from stagewise.wording.models.caveats import has_finding, noting_doubts
 from stagewise.wording.models.change.between import comparison_paragraph, verdict
 from stagewise.wording.models.change.messages import MESSAGES
-from stagewise.wording.models.change.tables import (
-    ChangeResult,
-    adjusted_for,
-    names,
-    scale,
-    span,
-    tables,
-)
-from stagewise.wording.models.changes import (
+from stagewise.wording.models.change.tables import tables
+from stagewise.wording.models.change.terms import ChangeResult, adjusted_for, fields, scale, span
+from stagewise.wording.models.mean_change import (
     MOST_GROUPS_LISTED,
     in_groups,
     mean_change,
     named_group,
     outcome_in,
 )
-from stagewise.wording.models.common import difference_in, has_finding, noting_doubts
+from stagewise.wording.models.names import difference_in
+from stagewise.wording.models.pairs import pairs_method, several_pairs
+from stagewise.wording.models.references import HOLM, LAKENS, VICKERS
 from stagewise.wording.prose import Prose
 
 __all__ = ["MESSAGES", "describe"]
-
-_LAKENS = (
-    "Lakens, D. (2013). Calculating and reporting effect sizes to facilitate cumulative science: "
-    "A practical primer for t-tests and ANOVAs. Frontiers in Psychology, 4, 863."
-)
-_VICKERS = (
-    "Vickers, A. J., & Altman, D. G. (2001). Analysing controlled trials with baseline and follow "
-    "up measurements. BMJ, 323(7321), 1123–1124."
-)
 
 
 def describe(result: ChangeResult, say: Language) -> Prose:
@@ -59,15 +47,15 @@ def describe(result: ChangeResult, say: Language) -> Prose:
         )
     return Prose(
         title=settings.title
-        or say("Change in {outcome} from {before} to {after}", **names(result)),
+        or say("Change in {outcome} from {before} to {after}", **fields(result)),
         headline=headline,
         paragraphs=[paragraph for paragraph in [*paragraphs, who] if paragraph],
         tables=list(tables(result, say)),
         methods=_methods(result, say),
         references=[
-            _LAKENS,
-            *("ancova" in result.tables) * [_VICKERS],
-            *over_time.several_pairs(result) * [over_time.HOLM],
+            LAKENS,
+            *("ancova" in result.tables) * [VICKERS],
+            *several_pairs(result) * [HOLM],
             *imputation.references(result),
         ],
     )
@@ -116,7 +104,7 @@ def _methods(result: ChangeResult, say: Language) -> str:
         say(
             "The change in {outcome} ({after} minus {before}) was analysed in the subjects "
             "measured at both times, with two-sided paired t tests and 95% intervals.",
-            **names(result),
+            **fields(result),
         ),
         say(
             "The effect size is the mean change over the SD of the changes (Lakens, 2013), with an "
@@ -137,6 +125,6 @@ def _methods(result: ChangeResult, say: Language) -> str:
             ),
         )
         sentences.append(text)
-    sentences.append(over_time.pairs_method(result, say))
-    sentences += imputation.methods(result, names(result)["outcome"], say)
+    sentences.append(pairs_method(result, say))
+    sentences += imputation.methods(result, fields(result)["outcome"], say)
     return " ".join(filter(None, sentences))

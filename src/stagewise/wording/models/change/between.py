@@ -5,13 +5,14 @@ from typing import Any
 from stagewise.analysis.models.change.between import main_test
 from stagewise.analysis.models.significance import ALPHA
 from stagewise.wording.language import Language
-from stagewise.wording.models.change.tables import ChangeResult, adjusted_for, names, scale, span
-from stagewise.wording.models.changes import (
+from stagewise.wording.models.change.terms import ChangeResult, adjusted_for, fields, scale, span
+from stagewise.wording.models.mean_change import (
     MOST_GROUPS_LISTED,
     group_changes,
     named_group,
 )
-from stagewise.wording.models.common import difference_in, f_test
+from stagewise.wording.models.names import difference_in
+from stagewise.wording.models.significance import f_of
 
 
 def verdict(result: ChangeResult, say: Language) -> str:
@@ -58,7 +59,7 @@ def _means(result: ChangeResult, say: Language) -> str:
             "{most}.",
             least=write.signed(groups["estimate"].min()),
             most=write.signed(groups["estimate"].max()),
-            **names(result),
+            **fields(result),
         )
     return group_changes(groups.itertuples(), result.settings, write, **span(result))
 
@@ -66,7 +67,7 @@ def _means(result: ChangeResult, say: Language) -> str:
 def comparison_paragraph(result: ChangeResult, say: Language) -> str:
     sentences = []
     if welch := _test(result, "change_welch"):
-        text = say("Comparing the groups' changes as they are gave {test}.", test=_f(welch, say))
+        text = say("Comparing the groups' changes as they are gave {test}.", test=f_of(welch, say))
         sentences.append(text)
     if adjusted := _test(result, "ancova_group"):
         text = say(
@@ -74,7 +75,7 @@ def comparison_paragraph(result: ChangeResult, say: Language) -> str:
             "the test to use where groups were allotted at random. Where they were not, neither "
             "test shows that the group caused a difference.",
             terms=adjusted_for(result, say),
-            test=_f(adjusted, say),
+            test=f_of(adjusted, say),
         )
         sentences.append(text)
         if (slopes := _test(result, "equal_slopes")) is None:
@@ -82,7 +83,7 @@ def comparison_paragraph(result: ChangeResult, say: Language) -> str:
         elif slopes.p_value >= ALPHA:
             text = say(
                 "There was no evidence that the groups' slopes on the baseline differ, {test}.",
-                test=_f(slopes, say),
+                test=f_of(slopes, say),
             )
             sentences.append(text)
     return " ".join(sentences)
@@ -92,7 +93,3 @@ def _test(result: ChangeResult, name: str) -> Any:
     """That test between groups, or None where it could not be made."""
     tests = result.tables["tests"].dropna(subset="p_value")
     return next(tests[tests["test"] == name].itertuples(), None)
-
-
-def _f(test: Any, say: Language) -> str:
-    return f_test(test.statistic, test.df, test.error_df, test.p_value, say)

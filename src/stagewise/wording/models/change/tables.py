@@ -4,16 +4,27 @@ import math
 from collections.abc import Iterator
 
 from stagewise.analysis.models.change.between import main_test
-from stagewise.analysis.result import Result
 from stagewise.messages import translatable
-from stagewise.spec.models import ChangeSettings
 from stagewise.wording.language import Language
-from stagewise.wording.models import imputation, over_time
-from stagewise.wording.models.common import Scale, degrees, interval, label, scale_for, time_name
-from stagewise.wording.models.regression import f_of
+from stagewise.wording.models import imputation
+from stagewise.wording.models.change.terms import (
+    ChangeResult,
+    adjusted_for,
+    fields,
+    group_name,
+    scale,
+    span,
+)
+from stagewise.wording.models.covariates import (
+    covariate_rows,
+    term_cells,
+    term_header,
+)
+from stagewise.wording.models.names import label
+from stagewise.wording.models.pairs import MOST_PAIRS, pair_name, pairs_table
+from stagewise.wording.models.scales import Scale, interval
+from stagewise.wording.models.significance import degrees, f_of, t_cells
 from stagewise.wording.prose import TextTable
-
-ChangeResult = Result[ChangeSettings]
 
 _METHODS = {"ancova": translatable("ANCOVA"), "welch": translatable("Unadjusted (Welch)")}
 _TESTS = {
@@ -26,33 +37,6 @@ _TESTS = {
 _MOST_SUBJECTS = 200
 
 
-def scale(result: ChangeResult, say: Language) -> Scale:
-    paired = result.tables["paired"]
-    return scale_for(paired["sd_change"].max() or paired["estimate"].abs().max(), say)
-
-
-def names(result: ChangeResult) -> dict[str, str]:
-    """The fields that most titles and sentences share."""
-    settings = result.settings
-    return {
-        "outcome": label(settings, settings.outcome),
-        "before": time_name(settings, settings.time, settings.before),
-        "after": time_name(settings, settings.time, settings.after),
-    }
-
-
-def span(result: ChangeResult) -> dict[str, str]:
-    return {key: names(result)[key] for key in ("before", "after")}
-
-
-def group_name(group: object, say: Language) -> str:
-    return group if isinstance(group, str) else say("All")
-
-
-def adjusted_for(result: ChangeResult, say: Language) -> str:
-    return say.join([say("the baseline"), *over_time.covariate_names(result)])
-
-
 def tables(result: ChangeResult, say: Language) -> Iterator[TextTable]:
     imputed = imputation.table_note(result, say)
     for table in _estimates(result, say):
@@ -63,7 +47,7 @@ def tables(result: ChangeResult, say: Language) -> Iterator[TextTable]:
 
 def _estimates(result: ChangeResult, say: Language) -> Iterator[TextTable]:
     yield _paired(result, say)
-    if 1 < len(result.tables.get("pairs", ())) <= over_time.MOST_PAIRS:
+    if 1 < len(result.tables.get("pairs", ())) <= MOST_PAIRS:
         yield _pairs(result, say)
     elif "differences" in result.tables:
         yield _differences(result, say)
@@ -89,20 +73,20 @@ def _paired(result: ChangeResult, say: Language) -> TextTable:
             with_sd(row.mean_after, row.sd_after),
             write.signed(row.estimate),
             write.interval(row.conf_low, row.conf_high),
-            *over_time.t_cells(row, say),
+            *t_cells(row, say),
         ]
         for row in result.tables["paired"].itertuples()
     ]
     header = [say("Group"), "n", *span(result).values(), say("Change")]
     return TextTable(
         "paired",
-        say("Change in {outcome} from {before} to {after}", **names(result)),
+        say("Change in {outcome} from {before} to {after}", **fields(result)),
         [*header, say("95% CI"), "t", "df", "p"],
         rows,
         say(
             "Means, with SD in brackets, of the subjects measured at both times. Change is {after} "
             "minus {before}. The interval and p come from the paired t test.",
-            **names(result),
+            **fields(result),
         ),
         main=True,
     )
@@ -122,18 +106,18 @@ def _overall_note(result: ChangeResult, say: Language) -> str:
 
 def _pairs(result: ChangeResult, say: Language) -> TextTable:
     notes = [_ancova_note(result, say) or say("Welch's t tests."), _overall_note(result, say)]
-    return over_time.pairs_table(result, scale(result, say), span(result), notes, main=True)
+    return pairs_table(result, scale(result, say), span(result), notes, main=True)
 
 
 def _differences(result: ChangeResult, say: Language) -> TextTable:
     write, differences = scale(result, say), result.tables["differences"]
     rows = [
         [
-            over_time.pair_name(result.settings, row.group, row.reference),
+            pair_name(result.settings, row.group, row.reference),
             say(name),
             write.signed(row.estimate),
             write.interval(row.conf_low, row.conf_high),
-            *over_time.t_cells(row, say),
+            *t_cells(row, say),
         ]
         for method, name in _METHODS.items()
         for row in differences[differences["method"] == method].itertuples()
@@ -150,7 +134,7 @@ def _differences(result: ChangeResult, say: Language) -> TextTable:
     header = [say("Groups"), say("Method"), say("Difference"), say("95% CI"), "t", "df", "p"]
     title = say(
         "Differences between groups in the change in {outcome} from {before} to {after}",
-        **names(result),
+        **fields(result),
     )
     return TextTable("differences", title, header, rows, text_columns=2, main=True).with_notes(
         *notes
@@ -178,7 +162,7 @@ def _effect_sizes(result: ChangeResult, say: Language) -> TextTable:
     )
     header += [say("d, average"), say("d, baseline")]
     return TextTable(
-        "effect_sizes", say("Size of the change in {outcome}", **names(result)), header, rows, note
+        "effect_sizes", say("Size of the change in {outcome}", **fields(result)), header, rows, note
     )
 
 
@@ -196,7 +180,7 @@ def _tests(result: ChangeResult, say: Language) -> TextTable:
         if (test := tests.get(key))
     ]
     header = [say("Test"), "F", "df", say("Error df"), "p"]
-    title = say("Tests between groups of the change in {outcome}", **names(result))
+    title = say("Tests between groups of the change in {outcome}", **fields(result))
     return TextTable("tests", title, header, rows, _ancova_note(result, say))
 
 
@@ -204,16 +188,16 @@ def _ancova(result: ChangeResult, say: Language) -> TextTable:
     first, *others = result.tables["adjusted_means"]["group"]
     terms = [
         say("Intercept"),
-        say("Baseline ({before})", **names(result)),
+        say("Baseline ({before})", **fields(result)),
         *(say("{level} vs {reference}", level=group, reference=first) for group in others),
     ]
     rows = [
-        [name, *over_time.coefficient_cells(row, say)]
+        [name, *term_cells(row, say)]
         for name, row in zip(terms, result.tables["ancova"].itertuples(), strict=False)
     ]
-    rows += over_time.covariate_rows(result, say)
-    title = say("ANCOVA of {outcome} at {after}", **names(result))
-    return TextTable("ancova", title, over_time.coefficient_header(say), rows)
+    rows += covariate_rows(result, say)
+    title = say("ANCOVA of {outcome} at {after}", **fields(result))
+    return TextTable("ancova", title, term_header(say), rows)
 
 
 def _adjusted_means(result: ChangeResult, say: Language) -> TextTable:
@@ -224,7 +208,7 @@ def _adjusted_means(result: ChangeResult, say: Language) -> TextTable:
     ]
     return TextTable(
         "adjusted_means",
-        say("Adjusted means of {outcome} at {after}", **names(result)),
+        say("Adjusted means of {outcome} at {after}", **fields(result)),
         [say("Group"), say("Mean"), "SE", say("95% CI")],
         rows,
         say(

@@ -3,13 +3,7 @@
 import math
 
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import (
-    PUSTEJOVSKY,
-    chi_square_test,
-    f_test,
-    interval,
-    label,
-    naming,
+from stagewise.wording.models.caveats import (
     noting_doubts,
     robust_methods,
     rows_of_subjects,
@@ -20,34 +14,13 @@ from stagewise.wording.models.logistic.effects import effects_paragraph, headlin
 from stagewise.wording.models.logistic.messages import MESSAGES
 from stagewise.wording.models.logistic.tables import estimate_tables
 from stagewise.wording.models.logistic.terms import LogisticResult, event_name, is_firth, is_robust
+from stagewise.wording.models.names import label, naming
+from stagewise.wording.models.references import ALBERT, BOX, DELONG, FIRTH, FOX, HEINZE, PUSTEJOVSKY
+from stagewise.wording.models.scales import interval
+from stagewise.wording.models.significance import chi_square_test, f_of
 from stagewise.wording.prose import Prose
 
 __all__ = ["MESSAGES", "describe"]
-
-_ALBERT = (
-    "Albert, A., & Anderson, J. A. (1984). On the existence of maximum likelihood estimates in "
-    "logistic regression models. Biometrika, 71(1), 1–10."
-)
-_BOX = (
-    "Box, G. E. P., & Tidwell, P. W. (1962). Transformation of the independent variables. "
-    "Technometrics, 4(4), 531–550."
-)
-_DELONG = (
-    "DeLong, E. R., DeLong, D. M., & Clarke-Pearson, D. L. (1988). Comparing the areas under two "
-    "or more correlated receiver operating characteristic curves: A nonparametric approach. "
-    "Biometrics, 44(3), 837–845."
-)
-_FIRTH = (
-    "Firth, D. (1993). Bias reduction of maximum likelihood estimates. Biometrika, 80(1), 27–38."
-)
-_FOX = (
-    "Fox, J., & Monette, G. (1992). Generalized collinearity diagnostics. Journal of the American "
-    "Statistical Association, 87(417), 178–183."
-)
-_HEINZE = (
-    "Heinze, G., & Schemper, M. (2002). A solution to the problem of separation in logistic "
-    "regression. Statistics in Medicine, 21(16), 2409–2419."
-)
 
 
 def describe(result: LogisticResult, say: Language) -> Prose:
@@ -76,7 +49,7 @@ def _model_paragraph(result: LogisticResult, say: Language) -> str:
         sentences.append(say("They stand for {n} cases.", n=fit["n_used"]))
     if is_robust(result):
         sentences.append(rows_of_subjects(fit["n_subjects"], say))
-        test = f_test(fit["statistic"], fit["lr_df"], fit["error_df"], fit["p_value"], say)
+        test = f_of(fit.rename({"lr_df": "df"}), say)
     else:
         test = chi_square_test(fit["statistic"], fit["lr_df"], fit["p_value"], say)
     sentences += [
@@ -112,7 +85,7 @@ def _methods(result: LogisticResult, say: Language) -> tuple[str, list[str]]:
             predictors=say.join(names, most=len(names)),
         )
     ]
-    references = [_DELONG]
+    references = [DELONG]
     levels = terms.dropna(subset="reference").drop_duplicates("predictor")
     if firsts := [
         f"{label(result.settings, term.predictor)} = {term.reference}"
@@ -126,7 +99,7 @@ def _methods(result: LogisticResult, say: Language) -> tuple[str, list[str]]:
             "model was fitted by Firth's (1993) penalised likelihood, whose profile gave the "
             "tests and 95% intervals (Heinze & Schemper, 2002)."
         )
-        references += [_ALBERT, _FIRTH, _HEINZE]
+        references += [ALBERT, FIRTH, HEINZE]
     elif is_robust(result):
         text = robust_methods(say)
         references.append(PUSTEJOVSKY)
@@ -144,7 +117,7 @@ def _methods(result: LogisticResult, say: Language) -> tuple[str, list[str]]:
             "time (Box & Tidwell, 1962)."
         )
         sentences.append(text)
-        references.append(_BOX)
+        references.append(BOX)
     if "next_power" in tested:
         text = say(
             "For a predictor with values of 0 or less, linearity of the logit was tested by "
@@ -157,7 +130,7 @@ def _methods(result: LogisticResult, say: Language) -> tuple[str, list[str]]:
             "(Fox & Monette, 1992)."
         )
         sentences.append(text)
-        references.append(_FOX)
+        references.append(FOX)
     text = say(
         "Influence was measured by Cook's distance, and discrimination by the area under the ROC "
         "curve in the same data (DeLong et al., 1988)."

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from stagewise.analysis.models.significance import ALPHA
 from stagewise.messages import translatable
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import capitalised, label
 from stagewise.wording.models.logistic.terms import LogisticResult, is_firth, is_robust
-from stagewise.wording.models.regression import f_cells
+from stagewise.wording.models.names import capitalised, label
+from stagewise.wording.models.significance import f_cells
 from stagewise.wording.prose import TextTable
 
 _CHECKS = {"box_tidwell": translatable("Box–Tidwell"), "next_power": translatable("Next power")}

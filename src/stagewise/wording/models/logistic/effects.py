@@ -4,7 +4,7 @@ from typing import Any
 
 from stagewise.analysis.models.significance import ALPHA
 from stagewise.wording.language import NBSP, Language
-from stagewise.wording.models.common import has_finding, label, quantity, raising
+from stagewise.wording.models.caveats import has_finding
 from stagewise.wording.models.logistic.terms import (
     LogisticResult,
     event_name,
@@ -15,6 +15,7 @@ from stagewise.wording.models.logistic.terms import (
     step_odds_ratios,
     step_size,
 )
+from stagewise.wording.models.names import label, quantity, raising
 
 
 def headline(result: LogisticResult, say: Language) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from stagewise.messages import translatable
 from stagewise.wording.language import MISSING, Language
-from stagewise.wording.models.common import degrees, interval, label, typed
 from stagewise.wording.models.logistic.terms import (
     LogisticResult,
     coefficient,
@@ -17,6 +16,9 @@ from stagewise.wording.models.logistic.terms import (
     step_odds_ratios,
     step_size,
 )
+from stagewise.wording.models.names import label
+from stagewise.wording.models.scales import interval, typed
+from stagewise.wording.models.significance import degrees
 from stagewise.wording.prose import TextTable
 
 # Beyond this, one unit is so far past the data that its odds ratio reads as 0 or infinity.

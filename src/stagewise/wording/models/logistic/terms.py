@@ -6,7 +6,8 @@ from typing import Any
 from stagewise.analysis.result import Result
 from stagewise.spec.models import LogisticSettings
 from stagewise.wording.language import NBSP, Language
-from stagewise.wording.models.common import decimals_for, label, term_name
+from stagewise.wording.models.names import label, term_name
+from stagewise.wording.models.scales import decimals_for
 
 LogisticResult = Result[LogisticSettings]
 # Beyond this a ratio has no meaning as a number, and further out it would be set as 0 or ∞.

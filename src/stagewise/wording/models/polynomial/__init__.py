@@ -11,21 +11,25 @@ from stagewise.messages import translatable
 from stagewise.spec.models import PolynomialSettings
 from stagewise.wording.language import NBSP, Language
 from stagewise.wording.models import power_curve, regression
-from stagewise.wording.models.common import (
-    PUSTEJOVSKY,
-    capitalised,
-    interval,
-    label,
-    naming,
+from stagewise.wording.models.caveats import (
     noting_doubts,
-    quantity,
     robust_methods,
     rows_of_subjects,
     rows_used,
+)
+from stagewise.wording.models.covariates import covariate_names
+from stagewise.wording.models.names import (
+    capitalised,
+    label,
+    naming,
+    power_name,
+    quantity,
     term_name,
 )
 from stagewise.wording.models.polynomial import misfit, readings, surface
+from stagewise.wording.models.references import COHEN, PUSTEJOVSKY
 from stagewise.wording.models.regression import coefficient_cells, coefficient_header
+from stagewise.wording.models.scales import interval
 from stagewise.wording.prose import Prose, TextTable
 
 MESSAGES = regression.MESSAGES | {
@@ -79,7 +83,7 @@ def describe(result: Result[PolynomialSettings], say: Language) -> Prose:
     elif adjusted := _adjusted_for(result, say):
         headline += " " + say("This is adjusted for {covariates}.", covariates=adjusted)
     paragraphs = [details, list(_overfitting(model, say)), list(readings.sentences(result, say))]
-    references = [power_curve.COHEN] if not settings.degree or "simple_slopes" in tables else []
+    references = [COHEN] if not settings.degree or "simple_slopes" in tables else []
     return Prose(
         settings.title
         or say("Regression of {outcome} on {names}", outcome=outcome, names=say.join(names)),
@@ -92,10 +96,8 @@ def describe(result: Result[PolynomialSettings], say: Language) -> Prose:
 
 
 def _adjusted_for(result: Result[PolynomialSettings], say: Language) -> str:
-    if "covariates" not in result.tables:
-        return ""
-    names = result.tables["covariates"].column.unique()
-    return say.join((label(result.settings, name) for name in names), most=len(names))
+    names = covariate_names(result)
+    return say.join(names, most=len(names))
 
 
 def _correlation(result: Result[PolynomialSettings], say: Language) -> Iterator[str]:
@@ -115,7 +117,7 @@ def _equation(result: Result[PolynomialSettings], predictor: str, say: Language)
     terms = result.tables["coefficients"]
     rows: list[Sequence[str]] = [
         [
-            capitalised(regression.power_name(predictor, row.power, say)),
+            capitalised(power_name(predictor, row.power, say)),
             *coefficient_cells(row, say),
         ]
         for row in terms[terms.form == "raw"].itertuples()

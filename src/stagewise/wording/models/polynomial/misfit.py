@@ -6,8 +6,9 @@ from stagewise.analysis.models.significance import ALPHA
 from stagewise.analysis.result import Result
 from stagewise.spec.models import PolynomialSettings
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import label, quantity, scale_for
-from stagewise.wording.models.regression import f_of
+from stagewise.wording.models.names import label, quantity
+from stagewise.wording.models.scales import scale_for
+from stagewise.wording.models.significance import f_of
 
 Fitted = Result[PolynomialSettings]
 _MOST_STRETCHES = 3

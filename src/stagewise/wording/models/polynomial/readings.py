@@ -7,9 +7,10 @@ from typing import Any
 from stagewise.analysis.result import Result
 from stagewise.spec.models import PolynomialSettings
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import Scale, capitalised, label, typed
+from stagewise.wording.models.names import capitalised, label
 from stagewise.wording.models.power_curve import prediction_cells, prediction_header
-from stagewise.wording.models.regression import outcome_scale, three_digits_of
+from stagewise.wording.models.regression import outcome_scale
+from stagewise.wording.models.scales import Scale, three_digits_of, typed
 from stagewise.wording.prose import TextTable
 
 _MOST_IN_SUMMARY = 12

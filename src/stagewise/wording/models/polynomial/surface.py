@@ -9,16 +9,11 @@ from stagewise.analysis.models.significance import ALPHA
 from stagewise.analysis.result import Result
 from stagewise.spec.models import PolynomialSettings
 from stagewise.wording.language import Language
-from stagewise.wording.models.common import capitalised, label, raising
+from stagewise.wording.models.names import capitalised, label, power_name, raising
 from stagewise.wording.models.polynomial.readings import predictor_value
 from stagewise.wording.models.power_curve import evidence, steps_tables
-from stagewise.wording.models.regression import (
-    coefficient_cells,
-    coefficient_header,
-    f_of,
-    power_name,
-    slope_scale,
-)
+from stagewise.wording.models.regression import coefficient_cells, coefficient_header, slope_scale
+from stagewise.wording.models.significance import f_of
 from stagewise.wording.prose import TextTable
 
 Fitted = Result[PolynomialSettings]

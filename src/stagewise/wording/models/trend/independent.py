@@ -4,20 +4,15 @@ from collections.abc import Iterator
 
 from stagewise.analysis.models.significance import ALPHA
 from stagewise.wording.language import NBSP, Language
-from stagewise.wording.models import imputation, over_time, power_curve
-from stagewise.wording.models.common import (
-    Quantity,
-    label,
-    naming,
-    noting_doubts,
-    quantity,
-    rows_used,
-)
-from stagewise.wording.models.regression import (
-    f_of,
-    outcome_scale,
-    three_digits_of,
-)
+from stagewise.wording.models import imputation, power_curve
+from stagewise.wording.models.caveats import noting_doubts, rows_used
+from stagewise.wording.models.covariates import adjustment_method, adjustment_sentence
+from stagewise.wording.models.mean_change import tested_estimate
+from stagewise.wording.models.names import Quantity, label, naming, quantity
+from stagewise.wording.models.references import COHEN
+from stagewise.wording.models.regression import outcome_scale
+from stagewise.wording.models.scales import three_digits_of
+from stagewise.wording.models.significance import f_of
 from stagewise.wording.models.trend import levels
 from stagewise.wording.models.trend.independent_tables import has_curve, outcome_label, text_tables
 from stagewise.wording.models.trend.levels import Trend
@@ -46,7 +41,7 @@ def describe(result: Trend, say: Language) -> Prose:
         paragraphs,
         naming(outcome_label(result), shown, say),
         " ".join(_methods(result, say)),
-        [power_curve.COHEN] if has_curve(result) else imputation.references(result),
+        [COHEN] if has_curve(result) else imputation.references(result),
     )
 
 
@@ -57,7 +52,7 @@ def _headline(result: Trend, say: Language) -> Iterator[str]:
         yield say("Without imputation: {result}", result=_slope(result, "without_imputed", say))
     else:
         yield _of_curve(result, say)
-    yield from over_time.adjustment_sentence(result, say)
+    yield from adjustment_sentence(result, say)
 
 
 def _slope(result: Trend, table: str, say: Language) -> str:
@@ -67,7 +62,7 @@ def _slope(result: Trend, table: str, say: Language) -> str:
         "For each unit of {predictor}, the slope of {outcome} was {slope}; between levels, {p}.",
         predictor=label(settings, settings.predictor),
         outcome=quantity(settings, settings.outcome).name,
-        slope=imputation.estimate(slope, result, write),
+        slope=tested_estimate(slope, result, write),
         p=say.p_is(between.p_value),
     )
 
@@ -165,7 +160,7 @@ def _methods(result: Trend, say: Language) -> Iterator[str]:
         outcome=label(settings, settings.outcome),
         predictor=label(settings, settings.predictor),
     )
-    yield from over_time.adjustment_method(result, say)
+    yield from adjustment_method(result, say)
     yield levels.scores_method(result, say)
     yield from imputation.methods(result, label(settings, settings.outcome), say)
     if "linearity" in result.tables:

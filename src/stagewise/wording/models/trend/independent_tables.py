@@ -3,17 +3,11 @@
 from collections.abc import Iterator
 
 from stagewise.wording.language import Language
-from stagewise.wording.models import imputation, over_time, power_curve
-from stagewise.wording.models.common import (
-    capitalised,
-    degrees,
-    label,
-)
-from stagewise.wording.models.regression import (
-    degree_name,
-    f_cells,
-    outcome_scale,
-)
+from stagewise.wording.models import imputation, power_curve
+from stagewise.wording.models.covariates import adjustment_note, covariate_rows, term_header
+from stagewise.wording.models.names import capitalised, degree_name, label
+from stagewise.wording.models.regression import outcome_scale
+from stagewise.wording.models.significance import degrees, f_cells
 from stagewise.wording.models.trend import levels
 from stagewise.wording.models.trend.levels import MOST_IN_SUMMARY, Trend
 from stagewise.wording.prose import TextTable
@@ -32,7 +26,7 @@ def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
     settings, tables = result.settings, result.tables
     names, value = levels.level_names(result, say), outcome_scale(tables["model"].iloc[0], say)
     outcome, predictor = label(settings, settings.outcome), label(settings, settings.predictor)
-    notes = [over_time.adjustment_note(result, say), imputation.table_note(result, say)]
+    notes = [adjustment_note(result, say), imputation.table_note(result, say)]
     yield TextTable(
         "means",
         say("Means of {outcome} at each level", outcome=outcome),
@@ -51,8 +45,8 @@ def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
     ).with_notes(say("The intervals use the ANOVA's error within levels."), *notes)
     anova = _anova(result, say)
     yield anova.with_notes(anova.note, *notes)
-    if rows := over_time.covariate_rows(result, say):
-        yield TextTable("covariates", say("Covariates"), over_time.coefficient_header(say), rows)
+    if rows := covariate_rows(result, say):
+        yield TextTable("covariates", say("Covariates"), term_header(say), rows)
     if "linearity" not in tables:
         return
     if has_curve(result):

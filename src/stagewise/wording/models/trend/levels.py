@@ -8,8 +8,8 @@ import pandas as pd
 from stagewise.analysis.result import Result
 from stagewise.spec.models import TrendSettings
 from stagewise.wording.language import NBSP, Language
-from stagewise.wording.models.common import label, time_name, typed
-from stagewise.wording.models.regression import degree_name
+from stagewise.wording.models.names import degree_name, label, time_name
+from stagewise.wording.models.scales import typed
 from stagewise.wording.prose import TextTable
 
 Trend = Result[TrendSettings]

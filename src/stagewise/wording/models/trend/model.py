@@ -4,40 +4,26 @@ from collections.abc import Iterator
 
 from stagewise.wording.language import Language
 from stagewise.wording.models import imputation
-from stagewise.wording.models.common import label
-from stagewise.wording.models.over_time import (
+from stagewise.wording.models.covariates import adjustment_method, adjustment_note
+from stagewise.wording.models.names import label
+from stagewise.wording.models.pairs import pairs_method, several_pairs
+from stagewise.wording.models.references import (
+    BELL,
+    GREENHOUSE,
     HOLM,
-    adjustment_method,
-    adjustment_note,
-    pairs_method,
-    several_pairs,
+    HUYNH,
+    KENWARD,
+    KUZNETSOVA,
+    SATTERTHWAITE,
 )
 from stagewise.wording.models.trend import levels
 from stagewise.wording.models.trend.levels import Trend
 
 _REFERENCES = {
-    "unstructured": [
-        "Kenward, M. G., & Roger, J. H. (1997). Small sample inference for fixed effects from "
-        "restricted maximum likelihood. Biometrics, 53(3), 983–997."
-    ],
-    "robust": [
-        "Bell, R. M., & McCaffrey, D. F. (2002). Bias reduction in standard errors for linear "
-        "regression with multi-stage samples. Survey Methodology, 28(2), 169–181.",
-        "Huynh, H., & Feldt, L. S. (1976). Estimation of the Box correction for degrees of freedom "
-        "from sample data in randomized block and split-plot designs. Journal of Educational "
-        "Statistics, 1(1), 69–82.",
-    ],
-    "random_intercept": [
-        "Satterthwaite, F. E. (1946). An approximate distribution of estimates of variance "
-        "components. Biometrics Bulletin, 2(6), 110–114.",
-        "Kuznetsova, A., Brockhoff, P. B., & Christensen, R. H. B. (2017). lmerTest package: Tests "
-        "in linear mixed effects models. Journal of Statistical Software, 82(13), 1–26.",
-    ],
+    "unstructured": [KENWARD],
+    "robust": [BELL, HUYNH],
+    "random_intercept": [SATTERTHWAITE, KUZNETSOVA],
 }
-_GREENHOUSE = (
-    "Greenhouse, S. W., & Geisser, S. (1959). On methods in the analysis of profile data. "
-    "Psychometrika, 24(2), 95–112."
-)
 
 
 def covariance(result: Trend) -> str:
@@ -52,7 +38,7 @@ def is_checked_by_anova(result: Trend) -> bool:
 def references(result: Trend) -> list[str]:
     return [
         *_REFERENCES[covariance(result)],
-        *is_checked_by_anova(result) * [_GREENHOUSE],
+        *is_checked_by_anova(result) * [GREENHOUSE],
         *several_pairs(result) * [HOLM],
         *imputation.references(result),
     ]

@@ -6,26 +6,22 @@ from collections.abc import Iterator
 from stagewise.analysis.models.significance import ALPHA
 from stagewise.wording.language import Language
 from stagewise.wording.models import imputation
-from stagewise.wording.models.changes import (
+from stagewise.wording.models.caveats import has_finding, noting_doubts
+from stagewise.wording.models.covariates import adjustment_sentence
+from stagewise.wording.models.mean_change import (
     MOST_GROUPS_LISTED,
     group_changes,
     in_groups,
     mean_change,
     named_group,
     outcome_in,
+    tested_estimate,
 )
-from stagewise.wording.models.common import (
-    difference_in,
-    has_finding,
-    in_order,
-    label,
-    noting_doubts,
-)
-from stagewise.wording.models.over_time import adjustment_sentence
-from stagewise.wording.models.regression import degree_name, f_of
+from stagewise.wording.models.names import degree_name, difference_in, in_order, label
+from stagewise.wording.models.significance import f_of
 from stagewise.wording.models.trend import levels, model
 from stagewise.wording.models.trend.levels import Trend, last_changes, span_to, total_change_test
-from stagewise.wording.models.trend.repeated_tables import outcome_scale, text_tables
+from stagewise.wording.models.trend.repeated_tables import change_scale, text_tables
 from stagewise.wording.prose import Prose
 
 
@@ -47,7 +43,7 @@ def _has_middle(result: Trend) -> bool:
 
 def _headline(result: Trend, say: Language) -> Iterator[str]:
     if _led_by_groups(result):
-        value, (overall, groups) = outcome_scale(result, say), last_changes(result)
+        value, (overall, groups) = change_scale(result, say), last_changes(result)
         yield group_changes(groups, result.settings, value, **span_to(result, overall.score, say))
     else:
         yield from _average(result, say)
@@ -72,7 +68,7 @@ def _headline(result: Trend, say: Language) -> Iterator[str]:
     if (subjects.n[subjects.in_mixed_model] < result.tables["levels"].score.nunique()).any():
         yield say("These estimates include subjects who missed a visit.")
     yield from adjustment_sentence(result, say)
-    value = outcome_scale(result, say)
+    value = change_scale(result, say)
     yield from imputation.beside_headline(result, value, by_group=_led_by_groups(result))
 
 
@@ -104,7 +100,7 @@ def _led_by_groups(result: Trend) -> bool:
 
 
 def _average(result: Trend, say: Language) -> Iterator[str]:
-    value, tests = outcome_scale(result, say), result.tables["mixed_tests"].set_index("term")
+    value, tests = change_scale(result, say), result.tables["mixed_tests"].set_index("term")
     overall, groups = last_changes(result)
     outcome = difference_in(result.settings, result.settings.outcome, say)
     if 0 < len(groups) < result.tables["levels"].group.nunique():
@@ -139,7 +135,7 @@ def _who(result: Trend, say: Language) -> Iterator[str]:
 
 
 def _course(result: Trend, say: Language) -> Iterator[str]:
-    value, (_, groups) = outcome_scale(result, say), last_changes(result)
+    value, (_, groups) = change_scale(result, say), last_changes(result)
     if _led_by_groups(result):
         yield from _average(result, say)
     if 1 < len(groups) <= MOST_GROUPS_LISTED:
@@ -155,7 +151,7 @@ def _course(result: Trend, say: Language) -> Iterator[str]:
             "The change in {group} less that in {other} was {difference}.",
             group=named_group(result.settings, pair.group),
             other=named_group(result.settings, pair.other),
-            difference=imputation.estimate(pair, result, value),
+            difference=tested_estimate(pair, result, value),
         )
     time = result.tables["mixed_tests"].set_index("term").loc["time"]
     if _has_middle(result) and time.p_value < ALPHA:

@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from stagewise.wording.language import Language
-from stagewise.wording.models import imputation, over_time
-from stagewise.wording.models.changes import named_group
-from stagewise.wording.models.common import (
-    Scale,
-    capitalised,
-    in_order,
-    label,
-    scale_for,
-    time_name,
+from stagewise.wording.models import imputation
+from stagewise.wording.models.covariates import (
+    adjustment_note,
+    covariate_rows,
+    covariates_note,
+    term_header,
 )
-from stagewise.wording.models.regression import degree_name, f_cells
+from stagewise.wording.models.mean_change import named_group
+from stagewise.wording.models.names import capitalised, degree_name, in_order, label, time_name
+from stagewise.wording.models.pairs import MOST_PAIRS, pairs_table
+from stagewise.wording.models.scales import Scale, scale_for
+from stagewise.wording.models.significance import f_cells, t_cells
 from stagewise.wording.models.trend import levels, model
 from stagewise.wording.models.trend.levels import MOST_IN_SUMMARY, Trend
 from stagewise.wording.prose import TextTable
@@ -22,7 +23,7 @@ from stagewise.wording.prose import TextTable
 _MOST_NAMED = 200
 
 
-def outcome_scale(result: Trend, say: Language) -> Scale:
+def change_scale(result: Trend, say: Language) -> Scale:
     """Changes are small beside the spread of subjects, so the scatter within them sets digits."""
     return scale_for(result.tables["mixed_model"].residual_sd[0], say)
 
@@ -36,11 +37,11 @@ def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
     )
     yield writer.means()
     yield writer.mixed_tests().with_notes(
-        say("Type III tests."), *notes, over_time.covariates_note(result, say)
+        say("Type III tests."), *notes, covariates_note(result, say)
     )
-    if 0 < len(tables.get("pairs", ())) <= over_time.MOST_PAIRS:
+    if 0 < len(tables.get("pairs", ())) <= MOST_PAIRS:
         span = levels.span_to(result, levels.last_changes(result)[0].score, say)
-        yield over_time.pairs_table(result, writer.value, span, notes, main=False)
+        yield pairs_table(result, writer.value, span, notes, main=False)
     coefficients = writer.mixed_coefficients()
     yield coefficients.with_notes(coefficients.note, *notes)
     if curved and "mixed_components" in tables:
@@ -69,7 +70,7 @@ class _Writer:
     def __init__(self, result: Trend, say: Language) -> None:
         self.settings = settings = result.settings
         self.result, self.tables, self.say = result, result.tables, say
-        self.names, self.value = levels.level_names(result, say), outcome_scale(result, say)
+        self.names, self.value = levels.level_names(result, say), change_scale(result, say)
         self.first = time_name(settings, settings.predictor, self.names[min(self.names)])
         self.outcome = label(settings, settings.outcome)
         time, group = label(settings, settings.predictor), label(settings, settings.group or "")
@@ -96,7 +97,7 @@ class _Writer:
                     self.names[row.score],
                     *self._estimate(row, signed=True),
                     say.percent(row.percent, 1, signed=True),
-                    *over_time.t_cells(row, say),
+                    *t_cells(row, say),
                 ],
                 "" if index else row.group or say("Average"),
             )
@@ -142,7 +143,7 @@ class _Writer:
                 "M and SD describe the values themselves. The mixed model's mean and its interval "
                 "also allow for who missed the visit."
             ),
-            over_time.adjustment_note(self.result, say),
+            adjustment_note(self.result, say),
             imputation.table_note(self.result, say),
         )
 
@@ -169,17 +170,15 @@ class _Writer:
         for row in coefficients.itertuples():
             estimate, interval = self._estimate(row)
             term = name(row.term, row.group, self.names[row.score])
-            rows.append(
-                [term, estimate, self.value(row.std_error), interval, *over_time.t_cells(row, say)]
-            )
+            rows.append([term, estimate, self.value(row.std_error), interval, *t_cells(row, say)])
         reference = [named_group(self.settings, coefficients.group[0])] * self.grouped + [
             self.first
         ]
         return TextTable(
             "mixed_coefficients",
             say("Coefficients of the mixed model of {outcome}", outcome=self.outcome),
-            over_time.coefficient_header(say),
-            rows + over_time.covariate_rows(self.result, say),
+            term_header(say),
+            rows + covariate_rows(self.result, say),
             say("Treatment coding, with {levels} as the reference.", levels=say.join(reference)),
         )
 

@@ -6,8 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from stagewise.analysis.models.significance import ALPHA
+from stagewise.analysis.result import Result
 from stagewise.spec.models import ChangeSettings, TrendSettings
-from stagewise.wording.models.common import Quantity, Scale, difference_in, time_name
+from stagewise.wording.models.names import Quantity, difference_in, time_name
+from stagewise.wording.models.scales import Scale
 
 Grouped = ChangeSettings | TrendSettings
 
@@ -81,4 +83,15 @@ def group_changes(rows: Iterable[Any], settings: Grouped, write: Scale, **span: 
         outcome=difference_in(settings, settings.outcome, say).name,
         changes=in_groups(rows, settings, write, intervals=False),
         **span,
+    )
+
+
+def tested_estimate(row: Any, result: Result[Grouped], write: Scale) -> str:
+    return write.say(
+        "{value}, 95% CI {interval}, {p}",
+        value=difference_in(result.settings, result.settings.outcome, write.say).of(
+            write.signed(row.estimate)
+        ),
+        interval=write.interval(row.conf_low, row.conf_high),
+        p=write.say.p_is(row.p_value),
     )
