@@ -13,7 +13,7 @@ import pandas as pd
 from stagewise.analysis.lactate.history import MARKERS, Change, Record, latest_records
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.analysis.lactate.tests_table import Computed
-from stagewise.analysis.lactate.time_points import Design as Design
+from stagewise.analysis.lactate.time_points import Design
 from stagewise.analysis.lactate.unreached import Summary, summaries
 from stagewise.data.censored import Censored
 from stagewise.data.table import Value

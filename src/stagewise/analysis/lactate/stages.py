@@ -54,13 +54,6 @@ class Stages:
     def axis(self) -> Axis:
         return axis_of(tuple(self.x.tolist()))
 
-    @property
-    def grid(self) -> Floats:
-        return self.axis.grid
-
-    def scaled(self, load: Floats) -> Floats:
-        return self.axis.scaled(load)
-
     @cached_property
     def model(self) -> RobustModel:
         at_most = [i for i, assay in enumerate(self.fitted) if assay.at_most]

@@ -279,8 +279,3 @@ def _tests_table(usable: Sequence[TestResult], count: int, loads: Loads) -> Text
     if len(shown) < count:
         notes.append(say("Of {n} tests, the first and the latest few are listed.", n=count))
     return table.with_notes(*notes)
-
-
-def by_hand_note(rows: Sequence[Sequence[str]], say: Language) -> str:
-    starred = any(cell.endswith("*") for row in rows for cell in row[1:])
-    return f"* {say('Set by the tester')}." if starred else ""

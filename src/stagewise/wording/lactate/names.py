@@ -8,7 +8,6 @@ from stagewise.data.steptests.recorded import StepTest
 from stagewise.messages import translatable
 from stagewise.spec.lactate import LactateSettings
 from stagewise.wording.lactate import gas_names
-from stagewise.wording.lactate.findings import lactate_finding as lactate_finding
 from stagewise.wording.lactate.methods import method_name
 from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads
