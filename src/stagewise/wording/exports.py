@@ -13,7 +13,7 @@ from stagewise.wording.lactate.findings import lactate_finding
 from stagewise.wording.lactate.zones import zone_names
 from stagewise.wording.language import Language, language
 from stagewise.wording.loads import Loads
-from stagewise.wording.models import common
+from stagewise.wording.models.messages import MESSAGES, labelled
 
 _MESSAGES = {"unusable_data": translatable("Some of the data cannot be read. {problem}")}
 
@@ -26,8 +26,8 @@ def finding_text(result: AnyResult, finding: Finding, say: Language | None = Non
     if isinstance(result, OutcomesResult):
         outcome = str(finding.details[OUTCOME])
         return f"{outcome}: {finding_text(result.parts[outcome], finding, say)}"
-    messages = {**_MESSAGES, **common.MESSAGES, **model_kind(settings).wording.MESSAGES}
-    return word_finding(common.labelled(finding, settings), messages, say)
+    messages = {**_MESSAGES, **MESSAGES, **model_kind(settings).wording.MESSAGES}
+    return word_finding(labelled(finding, settings), messages, say)
 
 
 def worded_tables(result: AnyResult) -> dict[str, pd.DataFrame]:
