@@ -22,7 +22,7 @@ def rows_of_each_test(table: Table, columns: Sequence[Column] | None = None) -> 
     if starts and not table.same_sheet(0, table.row_count - 1):
         starts |= {row for row in range(1, table.row_count) if not table.same_sheet(row - 1, row)}
     for column in columns:
-        keys = {v: label_key(as_text(v)) for v in set(column.values) if not is_blank(v)}
+        keys = {v: label_key(as_text(v)) for v in column.distinct if not is_blank(v)}
         last = None
         for row, key in enumerate(map(keys.get, column.values)):
             if key is not None:

@@ -51,6 +51,10 @@ class Column:
     above: str = ""
     """The words over the heading, which may be its first half."""
 
+    @cached_property
+    def distinct(self) -> frozenset[Value]:
+        return frozenset(self.values)
+
     def read(self, parse: Callable[[Value], Parsed]) -> list[Parsed]:
         """Every value through `parse`. An InputError names the cells that it refuses."""
         parsed: list[Parsed] = []

@@ -47,7 +47,7 @@ def mostly_within(column: Column, low: float, high: float) -> bool:
 
 
 def holds_times(column: Column) -> bool:
-    readings = [value for value in set(column.values) if is_reading(value)]
+    readings = [value for value in column.distinct if is_reading(value)]
     return 2 * sum(map(looks_like_time, readings)) > len(readings)
 
 

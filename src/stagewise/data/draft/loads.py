@@ -233,7 +233,7 @@ def _pace_keys(columns: Columns, loads: Column, unit: str, interview: Interview)
         return False
 
     table = columns.table
-    is_shown = table.same_sheet(0, table.row_count - 1) and pace_convention(set(loads.values))
+    is_shown = table.same_sheet(0, table.row_count - 1) and pace_convention(loads.distinct)
     if unit not in PACE_METRES or is_shown or (loads.unit or "").startswith("s"):
         return {}
     odd = [v for v in dict.fromkeys(loads.values) if not reads(v, None)]

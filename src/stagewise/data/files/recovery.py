@@ -23,7 +23,7 @@ def with_recovery(table: Table, sheet: Sheet, block: Block) -> Table | None:
     """None unless the block is called recovery, and its times and its test are beyond doubt."""
     meanings = {name: meaning_of(name) for name in table.columns}
     kinds = list(meanings.values())
-    steady = {name for name, column in table.columns.items() if len(set(column.values)) == 1}
+    steady = {name for name, column in table.columns.items() if len(column.distinct) == 1}
     is_one_test = all(
         n in steady for n in meanings if meanings[n] in ("subject", "name", "test", "date")
     )

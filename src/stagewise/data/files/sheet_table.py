@@ -5,21 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from stagewise.data.cells import (
-    AMBIGUOUS,
-    Numeral,
-    Value,
-    as_text,
-    is_blank,
-    is_missing,
-    split_number,
-)
+from stagewise.data.cells import Value, as_text, is_blank
 from stagewise.data.doubts import Doubt
 from stagewise.data.files.header import Header
 from stagewise.data.files.sheet import Sheet, column_letters
 from stagewise.data.files.summaries import foot_of, summaries_among
 from stagewise.data.files.unread import hidden_rows
-from stagewise.data.table import Column, Table, by_name, label_key
+from stagewise.data.table import Column, Table, by_name
 from stagewise.data.vocabulary import DITTO
 from stagewise.problems import InputError, Problem
 from stagewise.spec.data import DataSettings
@@ -80,12 +72,15 @@ def _check_widths(sheet: Sheet, header: Header, rows: list[int]) -> None:
 
 def _is_filler(cells: Sequence[Value]) -> bool:
     """An empty row, or a comment. #12 can be an id."""
-    if type(cells[0]) is str and cells[0][:1].isalnum():
-        return False
-    first = next((cell for cell in cells if not is_blank(cell)), None)
-    if isinstance(first, str) and first.startswith("#"):
-        return bool(re.match(r"#+ \D", first)) or sum(not is_blank(cell) for cell in cells) == 1
-    return first is None
+    for cell in cells:
+        if not isinstance(cell, str):
+            if cell is not None:
+                return False
+        elif cell.startswith("#"):
+            return bool(re.match(r"#+ \D", cell)) or sum(not is_blank(c) for c in cells) == 1
+        elif cell and (cell[0].isalnum() or not is_blank(cell)):
+            return False
+    return True
 
 
 def sheet_table(sheet: Sheet, header: Header, rows: list[int], settings: DataSettings) -> Table:
@@ -104,8 +99,6 @@ def sheet_table(sheet: Sheet, header: Header, rows: list[int], settings: DataSet
         if column < len(cells) and not settings.ignores(sheet.file, sheet.name, column=name)
     }
     _fill_merged(sheet, rows, values)
-    for found in values.values():
-        _fill_dittos(found)
     columns = [
         Column(
             names[column],
@@ -116,6 +109,7 @@ def sheet_table(sheet: Sheet, header: Header, rows: list[int], settings: DataSet
         )
         for column, found in values.items()
     ]
+    columns = list(map(_without_dittos, columns))
     positions = list(values)
     table = Table(
         by_name(columns, lambda index: sheet.place(header.row, positions[index])),
@@ -136,51 +130,10 @@ def _fill_merged(sheet: Sheet, rows: list[int], values: dict[int, list[Value]]) 
                     values[column][index[row]] = sheet.at(top, column)
 
 
-def _fill_dittos(values: list[Value]) -> None:
-    if marks := _DITTOS.intersection(values):
-        for row, value in enumerate(values):
-            if value in marks:
-                values[row] = values[row - 1] if row else None
-
-
-def with_conventions(table: Table, settings: DataSettings) -> Table:
-    """Empties the spec's own codes for "no value", and settles what 1,234 and 1.234 mean."""
-    missing = {label_key(word) for word in settings.missing}
-    texts = {
-        name: {value for value in set(column.values) if type(value) is str and "," in value}
-        for name, column in table.columns.items()
-    }
-    mark = settings.decimal or (_decimal_mark(table) if any(texts.values()) else None)
-
-    def settle(value: Value) -> Value:
-        if missing and label_key(as_text(value)) in missing:
-            return None
-        parts = split_number(value) if mark and type(value) is str else None
-        if not parts or not AMBIGUOUS.fullmatch(parts[0]):
-            return value
-        numeral = Numeral(value)
-        is_decimal = ("," in parts[0]) == (mark == "comma")
-        numeral.number = float(re.sub("[.,]", "." if is_decimal else "", parts[0]))
-        return numeral
-
-    columns = {
-        name: replace(column, values=[settle(value) for value in column.values])
-        if missing or mark == "comma" or (mark and texts[name])
-        else column
-        for name, column in table.columns.items()
-    }
-    return replace(table, columns=columns)
-
-
-def _decimal_mark(table: Table) -> str | None:
-    """The mark that the sheet's other numbers show, if they agree."""
-    marks = set()
-    for column in table.columns.values():
-        for value in set(column.values):
-            parts = (
-                split_number(value) if isinstance(value, str) and not is_missing(value) else None
-            )
-            if parts and not AMBIGUOUS.fullmatch(parts[0]):
-                found = re.findall("[.,]", parts[0])
-                marks |= {found[-1]} if found and found.count(found[-1]) == 1 else set()
-    return {",": "comma", ".": "point"}.get("".join(marks))
+def _without_dittos(column: Column) -> Column:
+    if not (marks := _DITTOS & column.distinct):
+        return column
+    values: list[Value] = [None]
+    for value in column.values:
+        values.append(values[-1] if value in marks else value)
+    return replace(column, values=values[1:])

@@ -20,7 +20,8 @@ def sieved(content: bytes, settings: DataSettings) -> bytes:
     if not (is_first_step and len(settings.where) == 1):
         return content
     ((heading, condition),) = settings.where.items()
-    if not condition.one_of or not all(map(_NAME.fullmatch, condition.one_of)):
+    # With `not` beside `is`, every row's value is checked.
+    if condition.none_of or not condition.one_of or not all(map(_NAME.fullmatch, condition.one_of)):
         return content
     lines = content.split(b"\n")
     names = [

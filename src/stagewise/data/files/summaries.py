@@ -15,7 +15,7 @@ _COLUMNS_TRIED = 12
 _STATISTICS = SUMMARY_ROWS | SHORT_SUMMARY_ROWS
 _EXTREMES = {"min", "max", "maks"}
 _FORMULAS: tuple[Callable[[list[float]], float], ...] = (fmean, median, sum, stdev, min, max)
-_MAY_BE_SUMMARY = re.compile("|".join(word.split()[0] for word in SUMMARY_ROWS), re.IGNORECASE)
+_MAY_BE_SUMMARY = re.compile("|".join(word.split()[0] for word in SUMMARY_ROWS))
 
 
 def _summary_words(value: Value) -> set[str]:
@@ -58,7 +58,7 @@ def summaries_among(sheet: Sheet, rows: list[int], column: int) -> dict[int, boo
         label
         for label in set(labels)
         if isinstance(label, str)
-        and _MAY_BE_SUMMARY.search(label)
+        and _MAY_BE_SUMMARY.search(label.lower())
         and _summary_words(label) & SUMMARY_ROWS
     }
     found: dict[int, bool] = {}

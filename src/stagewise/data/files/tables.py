@@ -17,6 +17,7 @@ from stagewise.data.files.choosing import (
     header_of,
     labelled,
 )
+from stagewise.data.files.conventions import with_conventions
 from stagewise.data.files.fields import fields_alone, labels_of, read_field, without_table
 from stagewise.data.files.forms import Form, has_subject_column
 from stagewise.data.files.header import (
@@ -25,7 +26,7 @@ from stagewise.data.files.header import (
 from stagewise.data.files.recovery import with_recovery
 from stagewise.data.files.several import forms_on
 from stagewise.data.files.sheet import Sheet
-from stagewise.data.files.sheet_table import plain_table, sheet_table, with_conventions
+from stagewise.data.files.sheet_table import plain_table, sheet_table
 from stagewise.data.files.unread import (
     first_unread,
     rows_it_may_belong_to,

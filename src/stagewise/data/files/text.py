@@ -1,6 +1,7 @@
 """Reads comma, semicolon and tab separated text."""
 
 import csv
+import io
 import re
 from collections import Counter
 
@@ -25,18 +26,20 @@ def read_text_file(content: bytes, file: str, code_page: str = WINDOWS_1252) -> 
         raise InputError(Problem(Place(file), message))
     separator = _separator(text[:100_000])
     check_cells(text.count(separator) + max(text.count("\n"), text.count("\r")), Place(file))
-    lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+", text))
+    # A file that passed through two programs may end its lines with \r\r\n.
+    lines = io.StringIO(re.sub(r"\r\r+\n", "\n", text), newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows: list[list[str]] = []
     starts = [1]
     width = 0
     try:
         for row in reader:
-            width = max(width, len(row))
-            if reader.line_num > starts[-1] and _swallows_rows(row, separator, width):
+            if len(row) > width:
+                width = len(row)
+            if (end := reader.line_num) > starts[-1] and _swallows_rows(row, separator, width):
                 raise csv.Error
             rows.append(row)
-            starts.append(reader.line_num + 1)
+            starts.append(end + 1)
     except csv.Error:
         message = 'A quotation mark (") opens here and is not closed. Remove or close it.'
         raise InputError(Problem(Place(file, line=starts[-1]), message)) from None

@@ -13,14 +13,20 @@ from stagewise.data.files.sheet import Spot, check_cells, column_letters, column
 from stagewise.problems import InputError, Place, Problem
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,7})"[^<>]*(?<!/)>')
+_FORMULA = re.compile(rb"f[> ]")
 _FORMULA_ONLY = re.compile(rb"(?:</(?:\w+:)?f>|<f [^<>]*/>)\s*(?:<v ?/>|<v></v>)?\s*</(?:\w+:)?c>")
 _HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row (?=[^<>]*\bhidden="(?:1|true)")[^<>]*?\br="(\d{1,7})"')
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)([ /][^<>]*)?>")
+_ODS_SPACE = re.compile(
+    rb'(<table:table-cell [^<>]*?)(?:\w+:value-type="string" ?)+([^<>]*)(?<!/)>'
+    rb"\s*<text:p>(?:\s|\xc2\xa0|<text:s[^<>]*/>)*</text:p>\s*</table:table-cell>"
+)
 # Records of [MS-XLS]: FilePass after the first BOF, and Date1904 before CalcPrecision.
 _XLS_LOCKED = re.compile(rb"\x09\x08\x10\x00\x00\x06\x05\x00.{12}(\x86\0\0\0)?\x2f\0", re.DOTALL)
 _XLS_1904 = b"\x22\0\x02\0\x01\0\x0e\0\x02\0"
 # calamine sets memory aside for every cell that a sheet spans, filled or not.
 _SPARSE_SPAN, _SPARSE_RATIO = 50_000, 20
+_TAIL_BYTES, _LEAST_ROW_BYTES = 20_000, 80
 
 
 @dataclass
@@ -30,7 +36,7 @@ class SheetParts:
     hidden_rows: set[int] = field(default_factory=set)
     filtered: bool = False
     merged: list[tuple[Spot, Spot]] | None = None
-    """Only for .ods."""
+    """None where calamine must find the merged cells, for which it reads the sheet twice."""
     packed: tuple[list[int], list[int]] | None = None
     """Where empty rows and columns were taken out: the true place of each that is left."""
 
@@ -56,8 +62,10 @@ def inspect(content: bytes, file: str) -> WorkbookParts:
                 f"{limits.UNPACKED_BYTES // limits.MEGABYTE} MB. Save the sheet as CSV."
             )
             raise InputError(Problem(Place(file), message))
-        parts = {_part_name(entry.filename): archive.read(entry) for entry in archive.infolist()}
-    return _ods(content, parts, file) if "content.xml" in parts else _xlsx(content, parts, file)
+        parts = {entry.filename: archive.read(entry) for entry in archive.infolist()}
+    if "content.xml" in parts:
+        return _ods(content, parts, file)
+    return _xlsx(content, {_part_name(name): part for name, part in parts.items()}, file)
 
 
 def _part_name(name: str) -> str:
@@ -91,18 +99,29 @@ def _xlsx(content: bytes, parts: dict[str, bytes], file: str) -> WorkbookParts:
         xml = parts.get(path := targets.get(link, ""), b"")
         hidden = {int(row) - 1 for row in _HIDDEN_ROW.findall(xml)} if b"hidden=" in xml else set()
         found = SheetParts(list(_formulas_without_result(xml)), hidden, b"filterColumn" in xml)
-        rows, columns = _used(xml)
-        span = (rows[-1] + 1) * (columns[-1] + 1) if rows else 0
-        if span > max(_SPARSE_SPAN, _SPARSE_RATIO * len(rows) * len(columns)):
-            found.packed, span = (rows, columns), len(rows) * len(columns)
-            parts[path] = _packed(xml, rows, columns)
-        cells += span
-        check_cells(cells, Place(file, sheet.get("name")))
+        found.merged = None if b"mergeCell" in xml else []
+        if not _is_compact(xml):
+            rows, columns = _used(xml)
+            span = (rows[-1] + 1) * (columns[-1] + 1) if rows else 0
+            if span > max(_SPARSE_SPAN, _SPARSE_RATIO * len(rows) * len(columns)):
+                found.packed, span = (rows, columns), len(rows) * len(columns)
+                parts[path] = _packed(xml, rows, columns)
+            cells += span
+            check_cells(cells, Place(file, sheet.get("name")))
         sheets.append(found)
     if any(sheet.packed for sheet in sheets):
         content = _zipped(parts)
     from_1904 = any(p.get("date1904") in ("1", "true") for p in book.iterfind("{*}workbookPr"))
     return WorkbookParts(content, sheets, from_1904)
+
+
+def _is_compact(xml: bytes) -> bool:
+    """Whether the rows have no wide gap and end by column Z. `_used` takes far longer to tell."""
+    last_cells = _FILLED_CELL.findall(xml, max(0, len(xml) - _TAIL_BYTES))
+    last_row = last_cells[-1][1] if last_cells else b"0"
+    if not 0 < int(last_row) <= min(len(xml) / _LEAST_ROW_BYTES, limits.CELLS / 26):
+        return False
+    return not re.search(rb' r="[A-Z](?:[A-Z]|\d{%d})' % (len(last_row) + 1), xml)
 
 
 def _used(xml: bytes) -> tuple[list[int], list[int]]:
@@ -138,7 +157,7 @@ def _zipped(parts: dict[str, bytes]) -> bytes:
 
 def _formulas_without_result(xml: bytes) -> Iterator[Spot]:
     searched = 0
-    for formula in _FORMULA_ONLY.finditer(xml):
+    for formula in _FORMULA_ONLY.finditer(xml) if _FORMULA.search(xml) else ():
         cell = _FILLED_CELL.match(xml, xml.rfind(b"<c ", searched, formula.start()))
         searched = formula.end()
         # A formula whose result is "" is stored as empty text.
@@ -147,7 +166,9 @@ def _formulas_without_result(xml: bytes) -> Iterator[Spot]:
 
 
 def _ods(content: bytes, parts: dict[str, bytes], file: str) -> WorkbookParts:
-    xml, sheets = parts["content.xml"], []
+    # A stray space far from the table would stretch it, and calamine with it.
+    xml, spaces = _ODS_SPACE.subn(rb"\1\2/>", parts["content.xml"])
+    sheets = []
     merged: list[tuple[Spot, Spot]] = []
     cells = height = width = row = column = 0
     for tag in _ODS_TAG.finditer(xml):
@@ -171,7 +192,8 @@ def _ods(content: bytes, parts: dict[str, bytes], file: str) -> WorkbookParts:
                 height, width = row, max(width, column)
     check_cells(cells + height * width, Place(file))
     from_1904 = bool(re.search(rb'<table:null-date [^<>]*"1904-', xml))
-    locked = b"encryption-data" in parts.get("meta-inf/manifest.xml", b"")
+    locked = b"encryption-data" in parts.get("META-INF/manifest.xml", b"")
+    content = _zipped(parts | {"content.xml": xml}) if spaces else content
     return WorkbookParts(content, sheets, from_1904, locked)
 
 

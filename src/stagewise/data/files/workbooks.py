@@ -4,6 +4,8 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
+from itertools import chain
+from typing import Any
 from xml.etree import ElementTree
 
 import python_calamine as calamine
@@ -62,10 +64,9 @@ def _sheets(
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=known.merged is None)
         last_row, last_column = sheet.end or (0, 0)
         check_cells(cells + (last_row + 1) * (last_column + 1), Place(file, about.name))
-        rows: list[list[Value]] = [
-            [cell.value if type(cell) is calamine.CellError else cell for cell in row]
-            for row in sheet.to_python(False, preserve_errors=True, empty_as_none=True)
-        ]
+        rows: list[list[Any]] = sheet.to_python(False, preserve_errors=True, empty_as_none=True)
+        if calamine.CellError in set(map(type, chain.from_iterable(rows))):
+            rows = [[c.value if type(c) is calamine.CellError else c for c in row] for row in rows]
         if parts.counts_from_1904:
             rows = [list(map(_from_1904, row)) for row in rows]
         if known.packed:

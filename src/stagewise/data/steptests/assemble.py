@@ -3,8 +3,8 @@
 import datetime
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import lru_cache, partial
+from operator import attrgetter
 from typing import Any
 
 from stagewise.data import limits
@@ -16,6 +16,7 @@ from stagewise.data.cells import (
     as_text,
     is_missing,
     looks_numeric,
+    remembered,
 )
 from stagewise.data.constant_columns import ConstantColumns
 from stagewise.data.dates import as_date, day_key, time_of_day
@@ -30,6 +31,7 @@ from stagewise.data.times import as_duration
 from stagewise.problems import Place, Problem
 
 _TEXTS = ("name", "comment", "private_note", "email")
+_file, _sheet = attrgetter("place.file"), attrgetter("sample.place.file", "sample.place.sheet")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?")
 
 
@@ -64,14 +66,17 @@ class OneTest:
 
     def _distinct(self, column: Column) -> list[int]:
         """The first row of each value."""
-        values = column.values
-        return sorted({values[row]: row for row in reversed(self.rows)}.values())
+        cells = list(map(column.values.__getitem__, self.rows))
+        if cells.count(cells[0]) == len(cells):
+            return self.rows[:1]
+        return sorted(dict(zip(cells[::-1], self.rows[::-1], strict=True)).values())
 
     def _single(
         self, column: Column, parse: Callable[[Value], Parsed], holds: bool = True
     ) -> Parsed | None:
-        rows = reversed(self._distinct(column))
-        found = {self.reader.cell(column, row, parse, holds): row for row in rows}
+        if len(rows := self._distinct(column)) == 1:
+            return self.reader.cell(column, rows[0], parse, holds)
+        found = {self.reader.cell(column, row, parse, holds): row for row in reversed(rows)}
         found.pop(None, None)
         if len(found) < 2:
             return next(iter(found), None)
@@ -107,7 +112,7 @@ class OneTest:
             label,
             self._with_gas_converted(samples, mass),
             place,
-            files=tuple(dict.fromkeys([place.file] + [s.place.file for s in samples])),
+            files=tuple(dict.fromkeys([place.file, *map(_file, samples)])),
             date=self.value("date", reader.date) or _date_in(label),
             mass=mass,
             stage_seconds=stage_seconds,
@@ -116,8 +121,8 @@ class OneTest:
             incline=incline,
             **self._further_fields(mass, columns),
         )
-        doubts = reader.take_doubts()
-        return replace(test, doubts=doubts) if doubts else test
+        test.doubts = reader.take_doubts()
+        return test
 
     def _further_fields(
         self, mass: float | None, columns: Mapping[str, tuple[Value, Place]]
@@ -211,8 +216,7 @@ class OneTest:
     def _is_split(self, stages: list[Recorded]) -> bool:
         """Reports a test that stands twice: in two rows of a wide table, or on two sheets."""
         wide = self.reader.columns.wide
-        sheets = {(stage.sample.place.file, stage.sample.place.sheet) for stage in stages}
-        if len(self.rows if wide else sheets) < 2:
+        if len(self.rows if wide else set(map(_sheet, stages))) < 2:
             return False
         rows = self.rows if wide else sorted(stage.row for stage in stages)
         places: dict[object, Place] = {}
@@ -299,10 +303,10 @@ class OneTest:
     def _text(self, column: Column) -> str | None:
         """Remarks on several rows are kept, a line each."""
         reader, rows = self.reader, self._distinct(column)
-        labels = dict.fromkeys(reader.cell(column, row, reader.label, False) for row in rows)
-        if len(rows) == 1 and any(labels) and isinstance(text := column.values[rows[0]], str):
+        labels = [reader.cell(column, row, reader.label, holds=False) for row in rows]
+        if len(rows) == 1 and labels[0] and isinstance(text := column.values[rows[0]], str):
             return text.strip()
-        return "\n".join(filter(None, labels)) or None
+        return "\n".join(filter(None, dict.fromkeys(labels))) or None
 
     def _constant_columns(self, subject: str, label: str) -> ConstantColumns:
         given: dict[str, tuple[Value, Place]] = {}
@@ -317,6 +321,7 @@ class OneTest:
         return ConstantColumns(self.table.columns, self.rows, self.reader.label_key, given)
 
 
+@remembered
 def _as_mass(value: Value) -> float | None:
     if (mass := as_number(value, "kg")) is not None and mass <= 0:
         raise CellError(f"A body mass cannot be {mass:g} kg. Correct or empty the cell.")

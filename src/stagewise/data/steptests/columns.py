@@ -153,7 +153,7 @@ def _personal(table: Table, found: StepColumns) -> list[tuple[str, Column]]:
 def _personal_kind(column: Column) -> str:
     """Beside a column of ids, one headed "Athlete" may hold the names."""
     meaning = meaning_of(column.name) or ""
-    if meaning == "subject" and not re.search(r"\d", "".join(map(as_text, set(column.values)))):
+    if meaning == "subject" and not re.search(r"\d", "".join(map(as_text, column.distinct))):
         return "name"
     return meaning
 
@@ -203,7 +203,7 @@ def _column_of_classes(table: Table, found: StepColumns) -> Column | None:
     for column in table.columns.values():
         if column.name in used or meaning_of(column.name) != "role":
             continue
-        classes = {value: sample_class(as_text(value)) for value in set(column.values)}
+        classes = {value: sample_class(as_text(value)) for value in column.distinct}
         has_stages = "stage" in classes.values() or any(map(looks_numeric, classes))
         marked = {
             row: as_text(load)

@@ -41,7 +41,7 @@ def stated_gas_units(columns: StepColumns, settings: Layout) -> dict[str, str | 
     units["vo2"] = settings.vo2_unit or units["vo2"]
     if column := columns.per_test.get("vo2max"):
         values = []
-        for value in set(column.values):
+        for value in column.distinct:
             with suppress(CellError):
                 values.append(as_gas(value))
         units["vo2max"] = gas_unit(list(filter(None, values)), column.unit) or settings.vo2_unit

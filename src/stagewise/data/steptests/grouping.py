@@ -141,13 +141,16 @@ def _sessions(
         (columns.per_test.get("test"), time_of_day),
         (columns.clock, clock_time),
     ]:
-        if not (column and label and len({column.values[row] for row in rows}) > 1):
+        if not (column and _is_a_day(label) and len(set(map(column.values.__getitem__, rows))) > 1):
             continue
-        if looks_like_date(label) and (by_time := _by_time(rows, column, time_in)):
+        if (by_time := _by_time(rows, column, time_in)):
             for parts in (by_time, _by_pauses(by_time)):
                 if _are_tests(list(parts.values()), reader):
                     return list(parts.items())
     return [(None, rows)]
+
+
+_is_a_day = remembered(looks_like_date)
 
 
 def _by_time(
@@ -207,7 +210,8 @@ def touched_by(
 def _rows_of_athlete_na(subjects: Column, reader: SampleReader) -> set[int]:
     """NA is someone's initials where it stands for a whole test, and not for empty cells."""
     ids = subjects.values
-    rows = {row for row, value in enumerate(ids) if value in ("NA", "Na")}
+    spellings = subjects.distinct & {"NA", "Na"}
+    rows = {row for row, value in enumerate(ids) if value in spellings} if spellings else set()
     if reader.columns.wide:
         return {row for row in rows if _lactates(reader, row)}
     found: set[int] = set()

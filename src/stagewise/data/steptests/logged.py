@@ -58,9 +58,11 @@ def open_doubts(test: StepTest) -> tuple[str, ...]:
 
 
 def with_decisions(
-    tests: Sequence[StepTest], decisions: Iterable[Decision], unit: str
+    tests: Sequence[StepTest], decisions: Sequence[Decision], unit: str
 ) -> tuple[list[StepTest], list[Problem]]:
     """The tests, and a note on each decision whose test has left the data."""
+    if not decisions:
+        return list(tests), []
     finder = _Finder(tests, unit)
     own: dict[int, list[Decision]] = {}
     notes = []

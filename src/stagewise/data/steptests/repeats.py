@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from stagewise.data.cells import as_text, fold
 from stagewise.data.doubts import Doubt
@@ -116,8 +117,13 @@ class _Block:
 
 def _summary_word(subject: str) -> str | None:
     """How surely an id names a summary: "Mean A" does, but "SD" and "Max" can be people."""
-    words = _WORD.findall(text := fold(subject))
-    if " ".join(words) in SUMMARY_ROWS or (len(words) <= 4 and not SUMMARY_ROWS.isdisjoint(words)):
+    return _summary_kind(" ".join(_WORD.findall(fold(subject))))
+
+
+@lru_cache(maxsize=1000)
+def _summary_kind(text: str) -> str | None:
+    words = text.split()
+    if text in SUMMARY_ROWS or (len(words) <= 4 and not SUMMARY_ROWS.isdisjoint(words)):
         # Sum, Total and Snitt can be part of a name or of a team's.
         is_strong = re.search("mean|aver|avg|medi|mittel|schnitt|msnitt?|moyenne|gemidd", text)
         return "strong" if is_strong else "weak"

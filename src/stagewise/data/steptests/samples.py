@@ -165,12 +165,12 @@ class SampleReader:
 
     def _wide_slots(self, row: int) -> list[Slot]:
         """Files of one folder may have different loads, but each must have some."""
-        slots = self.columns.slots
-        if self._has_absent:
-            slots = [
-                {key: c for key, c in slot.items() if not isinstance(c.values[row], Absent)}
-                for slot in slots
-            ]
+        if not self._has_absent:
+            return self.columns.slots
+        slots = [
+            {key: c for key, c in slot.items() if not isinstance(c.values[row], Absent)}
+            for slot in self.columns.slots
+        ]
         if not any("lactate" in slot for slot in slots):
             slots = [slot for slot in self.columns.slots if "lactate" in slot][:1]
         return [slot for slot in slots if len(slot) > ("intensity" in slot)]
@@ -235,9 +235,9 @@ class SampleReader:
                 message = "This sample has no load. Give its load, or a word such as rest."
                 self.problems.add(loads.place(row) if loads else place, message)
             return None
-        minutes = self._minutes_after(slot, row, is_recovery=role == "recovery")
-        role = "rest" if role == "stage" else role
-        return Recorded(replace(sample, role=role, minutes_after=minutes, further=further), row)
+        sample.minutes_after = self._minutes_after(slot, row, is_recovery=role == "recovery")
+        sample.role, sample.further = "rest" if role == "stage" else role, further
+        return Recorded(sample, row)
 
     def _further_in(self, slot: Slot, row: int) -> Mapping[str, float | str]:
         return {
@@ -254,16 +254,20 @@ class SampleReader:
     def _minutes_after(self, slot: Slot, row: int, is_recovery: bool) -> float | None:
         """From `recovery_time`, else from a label such as "post 3 min" or "+3"."""
         times = slot.get("recovery_time")
-        parse = partial(as_duration, unit=times.unit if times else None, longest_minutes=60)
         # A sample at rest may turn out to be one of the recovery, but need not have a time.
-        if not is_recovery and times and not _is_time(times.values[row]):
-            times = None
-        seconds = self.cell(times, row, parse)
-        for column in filter(None, [slot.get("role"), slot.get("intensity")]):
-            text = fold(as_text(column.values[row]))
+        if not is_recovery and not (times and _is_time(times.values[row])):
+            return None
+        parse = partial(as_duration, unit=times.unit if times else None, longest_minutes=60)
+
+        def time_in_label(value: Value) -> float | None:
+            text = fold(as_text(value))
             time = re.search(r"\d+([:.,]\d+)?( ?s(e[ck])?\b)?", text)
-            if seconds is None and time and sample_class(text) == "recovery":
-                seconds = self.cell(replace(column.take([row]), values=[time[0]]), 0, parse)
+            return parse(time[0]) if time and sample_class(text) == "recovery" else None
+
+        seconds = self.cell(times, row, parse)
+        for key in ("role", "intensity"):
+            if seconds is None:
+                seconds = self.cell(slot.get(key), row, time_in_label)
         return None if seconds is None else seconds / 60
 
 

@@ -32,18 +32,20 @@ _THRESHOLD_LEVELS = (2, 3, 4)
 # As shares of the step before the last.
 _FULL_STEP, _ROUNDING = 0.95, 0.07
 
-_load, _row = attrgetter("load"), attrgetter("row")
+_load, _row, _sample = attrgetter("load"), attrgetter("row"), attrgetter("sample")
 
 
 def without_afterthoughts(recorded: list[Recorded], doubts: list[Doubt]) -> list[Recorded]:
     """Sorts out the rows around a test's rising stages: a cool-down, a late stage or a result."""
-    loads = [r.load for r in recorded if r.sample.role == "stage"]
+    stages = [found for found in recorded if found.sample.role == "stage"]
+    loads = list(map(_load, stages))
     if loads == sorted(loads):
-        top = [r for r in recorded[-12:] if r.sample.role == "stage" and r.sample.has_values][-4:]
-        if len(top) == 4 and _is_extrapolated(top):
-            doubts.append(_may_be_result(top[-1]))
+        while stages and not stages[-1].sample.has_values:
+            stages.pop()
+        if stages and _is_extrapolated(stages):
+            doubts.append(_may_be_result(stages[-1]))
         return recorded
-    stages = [r for r in recorded if r.sample.role == "stage" and r.sample.has_values]
+    stages = [found for found in stages if found.sample.has_values]
     falls = [at for at, (a, b) in enumerate(pairwise(stages), 1) if b.load < a.load]
     start, end = max(pairwise([0, *falls, len(stages)]), key=lambda run: run[1] - run[0])
     before, rising, after = stages[:start], stages[start:end], stages[end:]
@@ -69,9 +71,12 @@ def without_afterthoughts(recorded: list[Recorded], doubts: list[Doubt]) -> list
     ]
 
 
-def _is_extrapolated(top: list[Recorded]) -> bool:
+def _is_extrapolated(stages: list[Recorded]) -> bool:
     """A last row at just the level of LT2, and out of step with the even loads before it."""
-    if top[-1].sample.lactate != _THRESHOLD_LEVELS[-1] or top[-1].row == top[-2].row:
+    if stages[-1].sample.lactate != _THRESHOLD_LEVELS[-1]:
+        return False
+    top = [found for found in stages if found.sample.has_values][-4:]
+    if len(top) < 4 or top[-1].row == top[-2].row:
         return False
     first, second, last = (round(b.load - a.load, 6) for a, b in pairwise(top))
     return first == second and last not in (0, second, second / 2)
@@ -133,12 +138,13 @@ def stages_done(recorded: list[Recorded], wide: bool, settings: Layout) -> list[
         return stages if one_lost else stages[: used[-1] + 1]
     # In real files, most empty columns between two stages are loads that the test skipped. One is
     # taken for a lost sample only if no heart rate could show otherwise and the step is unusual.
+    if settings.heart_rate:
+        return [stages[index] for index in used]
     steps = [stages[high].load - stages[low].load for low, high in pairwise(used)]
     gaps = [
         low + 1
         for at, (low, high) in enumerate(pairwise(used))
         if high - low == 2
-        and not settings.heart_rate
         and all(steps[at] > 1.2 * step for step in steps[at - 1 : at] + steps[at + 1 : at + 2])
     ]
     return [stages[index] for index in sorted(used + gaps)]
@@ -151,19 +157,24 @@ def _reading_order(sample: Sample) -> tuple[float, ...]:
 
 def in_order(recorded: list[Recorded], stages: list[Recorded]) -> tuple[Sample, ...]:
     if len(recorded) == len(stages):
-        return tuple([stage.sample for stage in stages])
+        return tuple(map(_sample, stages))
     last_row = max(map(_row, stages), default=0)
-    first = next((s.sample.lactate for s in stages if s.sample.lactate is not None), None)
+    first = next((s.sample.lactate for s in stages if s.sample.lactate is not None), math.inf)
     rest, recovery = [], []
     for found in recorded:
         sample = found.sample
-        raised = first is not None and (sample.lactate or 0) > first + _STILL_RAISED
-        if sample.role == "recovery" or (sample.role == "rest" and found.row > last_row and raised):
-            recovery.append(replace(sample, role="recovery"))
+        if sample.role == "recovery":
+            recovery.append(sample)
         elif sample.role == "rest":
-            rest.append(replace(sample, minutes_after=None))
+            if found.row > last_row and (sample.lactate or 0) > first + _STILL_RAISED:
+                recovery.append(replace(sample, role="recovery"))
+            else:
+                is_timed = sample.minutes_after is not None
+                rest.append(replace(sample, minutes_after=None) if is_timed else sample)
+    if rest[1:]:
+        rest.sort(key=_reading_order)
     recovery.sort(key=lambda s: (s.minutes_after is None, s.minutes_after or 0, _reading_order(s)))
-    return (*sorted(rest, key=_reading_order), *(stage.sample for stage in stages), *recovery)
+    return (*rest, *map(_sample, stages), *recovery)
 
 
 def check_series(stages: list[Recorded], settings: Layout, problems: Problems) -> None:

@@ -31,7 +31,7 @@ def other_units(
         if not column or fold(column.name) not in UNIT_HEADINGS:
             continue
         messages = {}
-        for value in set(column.values):
+        for value in column.distinct:
             unit = unit_named(as_text(value))
             if unit in SPORTS_BY_UNIT and unit not in (settings.unit, "%"):
                 messages[value] = (
@@ -54,7 +54,7 @@ def other_sports(
 ) -> Iterator[tuple[Key, Doubt]]:
     """The column may give the athlete's own sport. It gives the test's if an athlete has two."""
     for column in (c for c in table.columns.values() if fold(c.name) in SPORT_HEADINGS):
-        sports = {value: SPORTS.get(fold(as_text(value))) for value in set(column.values)}
+        sports = {value: SPORTS.get(fold(as_text(value))) for value in column.distinct}
         own = {value for value, sport in sports.items() if sport == settings.sport}
         others = {value for value, sport in sports.items() if sport} - own
         marked = dict(_tests_with(column, others, rows))

@@ -54,7 +54,7 @@ def _times_by_file(slots: Sequence[Slot]) -> dict[str, dict[Value, str]]:
     """A file's stored times are read alike, since one person typed them alike."""
     by_file: dict[str, list[tuple[Value, int]]] = {}
     for key, column in (pair for slot in slots for pair in slot.items()):
-        if key in _LONGEST_MINUTES and (times := set(filter(has_hours, set(column.values)))):
+        if key in _LONGEST_MINUTES and (times := set(filter(has_hours, column.distinct))):
             for row, value in enumerate(column.values):
                 if value in times:
                     file = column.place(row).file
