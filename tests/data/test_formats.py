@@ -3,6 +3,7 @@
 import datetime
 import unicodedata
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -87,6 +88,23 @@ def test_a_stray_space_does_not_stretch_the_sheet(tmp_path, cell):
     path = workbook(tmp_path / "t.xlsx", lambda book: book.active.__setitem__(cell, " "))
     assert stages(read(path).tests[0]) == STAGES
     assert len(read_workbook(path.read_bytes(), "t.xlsx")[0].rows) == 6
+
+
+@pytest.mark.parametrize(
+    "before", [b"", b'<table:table-cell table:number-columns-repeated="999"/>']
+)
+def test_nor_does_it_in_an_ods_workbook(tmp_path, before):
+    original = (Path(__file__).parent / "files" / "form.ods").read_bytes()
+    empty = (
+        b'<table:table-cell table:number-columns-repeated="16384"/></table:table-row></table:table>'
+    )
+    space = b'office:value-type="string" calcext:value-type="string"><text:p><text:s/></text:p>'
+    row = (
+        before + b"<table:table-cell %b</table:table-cell></table:table-row></table:table>" % space
+    )
+    path = repacked(save(tmp_path / "t.ods", original), content=lambda b: b.replace(empty, row))
+    assert b"<text:s/>" in zipfile.Path(path, "content.xml").read_bytes()
+    assert read_workbook(path.read_bytes(), "t.ods") == read_workbook(original, "t.ods")
 
 
 def test_a_far_cell_keeps_its_place(tmp_path):

@@ -2,7 +2,7 @@ import csv
 import math
 
 import pytest
-from lab_files import data_set, save, spec_from
+from lab_files import LONG, data_set, save, spec_from, spec_text
 from support import reference
 
 from stagewise.problems import InputError
@@ -163,3 +163,11 @@ data:
     expected = [float(row["aldh3a1"]) if row["aldh3a1"] else math.nan for row in rows]
     found = data_set(spec, "d").columns["aldh3a1"].numbers().tolist()
     assert found == pytest.approx(expected, rel=1e-12, nan_ok=True)
+
+
+def test_a_long_file_is_checked_for_unlisted_values_throughout(tmp_path):
+    sports = ["cycling"] * 400 + ["running", "cyclnig"] + ["cycling"] * 100
+    save(tmp_path / "t.csv", [["sport", "x"], *([sport, 1] for sport in sports)])
+    text = spec_text("t.csv", LONG, "where: {sport: {is: cycling, not: running}}")
+    (doubt,) = data_set(spec_from(tmp_path, text), "d").doubts
+    assert doubt.problem.place.line == 403

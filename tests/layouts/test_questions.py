@@ -32,6 +32,22 @@ UNSETTLED = {
         "subject",
         [["Date", "Mass", *HEAD], *rows(0, "2026-03-25", 61), *rows(1, "2026-04-14", 80)],
     ),
+    "two sexes": (
+        "subject",
+        [["Date", "Sex", *HEAD], *rows(0, "2026-03-25", "f"), *rows(1, "2026-06-14", "m")],
+    ),
+    "two ages": (
+        "subject",
+        [["Date", "Age", *HEAD], *rows(0, "2026-03-25", 21), *rows(1, "2026-06-14", 34)],
+    ),
+    "tests a day apart": (
+        "subject",
+        [["Date", *HEAD], *(row for n in range(3) for row in rows(n, f"2026-03-2{n}"))],
+    ),
+    "tests that are only counted": (
+        "subject",
+        [["Test", *HEAD], *(row for n in range(3) for row in rows(n, n + 1))],
+    ),
     "levels": ("intensity", one_athlete("Level", [8, 10, 12, 14, 16, 18])),
     "stage numbers": ("loads", one_athlete("Stage", [1, 2, 3, 4, 5, 6])),
     "km/h or mph": ("unit", one_athlete("Speed", [6, 7, 8, 9, 10, 11])),
@@ -60,6 +76,29 @@ def test_what_the_file_does_not_settle_is_asked_or_left_to_fill_in(tmp_path, cas
     assert key in asked
     with pytest.raises(InputError, match=f"Fill in `{key}`"):
         initialised(path)
+
+
+@pytest.mark.parametrize(
+    ("heading", "labels"),
+    [("Date", ["2026-03-25", "2026-06-14"]), ("Test", ["pre", "post"]), ("Week", [0, 8])],
+)
+def test_a_log_without_ids_is_one_athletes(tmp_path, heading, labels):
+    content = [[heading, "Sex", *HEAD], *rows(0, labels[0], "f"), *rows(1, labels[1], "F")]
+    found = initialised(save(tmp_path / "Ann.csv", content))
+    assert [test.subject for _, test in found.tests] == ["Ann", "Ann"]
+
+
+def test_files_named_for_their_dates_belong_to_the_folders_athlete(tmp_path):
+    for month in range(3):
+        save(tmp_path / "Ann" / f"2026-0{month + 1}-25.csv", [HEAD, *rows(month)])
+    assert [test.subject for _, test in initialised(tmp_path / "Ann").tests] == ["Ann"] * 3
+
+
+def test_files_named_for_successive_days_may_be_a_squads(tmp_path):
+    for day in range(3):
+        save(tmp_path / "camp" / f"2026-03-2{day}.csv", [HEAD, *rows(day)])
+    with pytest.raises(InputError, match="Fill in `subject`"):
+        initialised(tmp_path / "camp")
 
 
 def test_an_answer_overrules_a_guess_and_stays_among_the_questions(tmp_path):

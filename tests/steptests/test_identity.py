@@ -1,6 +1,7 @@
 """The right person: two people under one id, one person under two, copies and means."""
 
 import random
+from statistics import median
 
 import pytest
 from lab_files import LONG, lines, long_rows, read, save
@@ -179,6 +180,30 @@ def test_a_row_of_means_is_found_wherever_it_stands(csv, seed):
     by_group = [means("X", rows[::2], "a"), means("Y", rows[1::2], "b")]
     found = csv([WIDE_HEAD, *rows, *by_group], f"{WIDE}, group: group")
     assert [subject for subject, _ in held(found)] == ["X", "Y"]
+
+
+@pytest.mark.parametrize("count", [8, 13, 150])
+def test_a_row_of_medians_is_found_too(csv, count):
+    rows = list(squad(count, count, decimals=2))
+    middle = ["X", "", *(round(median(c), 2) for c in list(zip(*rows, strict=True))[2:])]
+    assert held(csv([WIDE_HEAD, *rows, middle], WIDE)) == {("X", ""): "row_of_means"}
+    loads = range(100, 301, 40)
+    long = [[row[0], *pair] for row in [*rows, middle] for pair in zip(loads, row[2:], strict=True)]
+    assert held(csv([["id", "load", "lactate"], *long], LONG)) == {("X", ""): "row_of_means"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "are_two"),
+    [("f", "m", True), (1, 2, True), ("W", "female", False), ("f", "", False), (2, "F", False)],
+)
+def test_one_id_with_two_sexes_is_two_people(csv, first, second, are_two):
+    found = held(csv(twice(first, second, "Sex"), DATED))
+    assert ([found.get(("A", test)) for test in "12"] == ["two_people"] * 2) == are_two
+
+
+def test_a_name_counts_for_more_than_a_slip_in_the_sex(csv):
+    rows = [[*HEAD[:3], "Sex", *HEAD[3:]], *long_rows("A", 1, "Ann Berg", "f")]
+    assert not held(csv([*rows, *long_rows("A", 2, "Ann Berg", "m")], f"{DATED}, name: who"))
 
 
 def test_a_row_of_deviations_goes_with_the_means_above_it(csv):

@@ -66,6 +66,14 @@ def remembered(parse: Callable[[Value], Parsed]) -> Callable[[Value], Parsed]:
     return lru_cache(maxsize=100_000, typed=True)(parse)
 
 
+def or_none(parse: Callable[..., Parsed], *arguments: object) -> Parsed | None:
+    """For a look at a cell that need not be readable."""
+    try:
+        return parse(*arguments)
+    except CellError:
+        return None
+
+
 def tidy(text: str) -> str:
     """Without stray or invisible spaces, and with ü as one character however it was typed."""
     if not text.isascii():
@@ -78,8 +86,12 @@ def fold(text: str) -> str:
     return tidy(text).casefold()
 
 
+def unaccented(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+
+
 def is_blank(value: Value) -> bool:
-    return value is None or (isinstance(value, str) and not tidy(value))
+    return value is None or (isinstance(value, str) and not (value and tidy(value)))
 
 
 def repeats_above(value: Value) -> bool:
@@ -102,6 +114,10 @@ def fault_of(value: Value) -> str | None:
             f'it means "no value", add missing: ["{value.strip()}"] to the data set.'
         )
     return None
+
+
+def is_given(value: Value) -> bool:
+    return not (is_missing(value) or fault_of(value))
 
 
 def as_text(value: Value) -> str:

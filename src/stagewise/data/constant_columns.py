@@ -9,7 +9,7 @@ from stagewise.data.table import Column
 from stagewise.problems import Place
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class ConstantColumns(Mapping[str, tuple[Value, Place]]):
     """Looked up when asked for: kept for every test, a wide sheet's cells would fill the memory."""
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from stagewise.data.cells import CellError, From1904, Value, as_label, as_text
+from stagewise.data.cells import CellError, From1904, Value, as_label, as_text, remembered
 
 _BEFORE_TIME = r"(?:,? | ?[,;|@] ?| [-–/] |(?<=\d{4})[-–/]|_)(?:(?:kl\.?|at|um|à|om|ore|a las) )?"
 _TIME = re.compile(
@@ -39,7 +39,8 @@ def _months() -> dict[str, int]:
     return names
 
 
-def _readings(value: Value) -> dict[str, tuple[int, int, int]]:
+@remembered
+def _interpretations(value: Value) -> dict[str, tuple[int, int, int]]:
     """Year, month and day under each order that the spelling allows."""
     if isinstance(value, datetime.date):
         return {"any": (value.year, value.month, value.day)}
@@ -67,7 +68,7 @@ def _year(digits: str) -> int:
 
 def _possible(value: Value) -> dict[str, datetime.date]:
     dates = {}
-    for order, parts in _readings(value).items():
+    for order, parts in _interpretations(value).items():
         try:
             dates[order] = datetime.date(*parts)
         except ValueError:
@@ -76,7 +77,7 @@ def _possible(value: Value) -> dict[str, datetime.date]:
 
 
 def looks_like_date(value: Value) -> bool:
-    return bool(_readings(value))
+    return bool(_interpretations(value))
 
 
 def as_month(text: str) -> datetime.date | None:
@@ -125,7 +126,7 @@ def swapped_dates(values: Iterable[Value]) -> dict[Value, str]:
     stored = {value for value in distinct if isinstance(value, datetime.date)}
     if not stored or any(date.day > 12 for date in stored):
         return {}
-    typed = sorted(as_text(value) for value in distinct if len(_readings(value)) > 1)
+    typed = sorted(as_text(value) for value in distinct if len(_interpretations(value)) > 1)
     if not typed or any(len(_possible(text)) != 1 for text in typed):
         return {}
     return {
@@ -139,10 +140,13 @@ def swapped_dates(values: Iterable[Value]) -> dict[Value, str]:
     }
 
 
+def _in_order(possible: dict[str, datetime.date], order: str | None) -> set[datetime.date]:
+    return {date for fits, date in possible.items() if order is None or fits in ("any", order)}
+
+
 def day_key(text: str, order: str | None) -> str:
     """What two spellings of one day share. Other text, and a day with a time, stays as it is."""
-    possible = {} if _TIME.search(text.lower()) else _possible(text)
-    dates = {date for fits, date in possible.items() if order is None or fits in ("any", order)}
+    dates = set() if _TIME.search(text.lower()) else _in_order(_possible(text), order)
     return str(dates.pop()) if len(dates) == 1 else text
 
 
@@ -155,7 +159,7 @@ def as_date(value: Value, order: str | None) -> datetime.date | None:
             return epoch + datetime.timedelta(days=int(number["days"]))
         value = f"{text[:4]}-{text[4:6]}-{text[6:]}"
     possible = _possible(value)
-    dates = {date for fits, date in possible.items() if order is None or fits in ("any", order)}
+    dates = _in_order(possible, order)
     if len(dates) > 1:
         raise CellError(
             f"'{text}' can be {possible['day_first']} or {possible['month_first']}. Add "

@@ -1,13 +1,12 @@
 """What a heading or a form's label probably stands for."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-from stagewise.data.cells import fold, split_number, split_unit, unit_named
+from stagewise.data.cells import fold, split_number, split_unit, unaccented, unit_named
 from stagewise.data.times import looks_like_time
-from stagewise.data.vocabulary import SPORT_HEADINGS, SPORTS, UNIT_HEADINGS
+from stagewise.data.vocabulary import SPORTS, UNITS_OF_VALUES, WORD
 from stagewise.measures import MEASURES, PULSE
 from stagewise.spec.layout import SPORTS_BY_UNIT
 
@@ -50,6 +49,7 @@ SPEED = (
 POWER = (
     "power( output)?|watts?|wattage|leistung|effekt|vermogen|puissance|potencia|vatios|potenza|po?"
 )
+AGE = "age|alter|alder|ålder|leeftijd|edad|età"
 PACE = "pace|tempo|split|allure|ritmo|passo"
 _LOAD = (
     "intensity|(work ?)?load|work rate|wr|belastung|belastning|belasting|last|intensität|intensitet"
@@ -75,8 +75,9 @@ _MEANINGS = {
     "|datetime|timestamp|testtag|testdag|tested( on)?|getestet am",
     "day": "day|tag|dag|jour|día|giorno",
     "email": "e ?mail( ?ad+res+e?)?|mail|e ?post|courriel|correo( electrónico)?",
-    "sport": "|".join(SPORT_HEADINGS),
-    "unit": "|".join(UNIT_HEADINGS),
+    "sport": "sport|sportart|idrett|idrott|idræt|deporte|discipline|disziplin|disciplina|modality"
+    "|modalidad",
+    "unit": "units?|einheit|enhet|enhed|eenheid|unité|unidad|unità",
     "rest": f"{_REST} ?{_LACTATE}|{_LACTATE} ((at|de|au|en|a|in?) )?{_REST}",
     "lactate": _LACTATE,
     "max_heart_rate": f"({PULSE}) ?{_MAX}|{_MAX} ?({PULSE})",
@@ -94,11 +95,12 @@ _MEANINGS = {
     "private_note": "(staff |private )?(comments?|notes?)|remarks?|kommentar"
     "|bemerkung(en)?|notiz|merknad|bemærkning"
     "|anteckning|opmerking(en)?|commentaires?|remarques?|comentarios?|observaciones|commenti",
-    "detail": "age|alter|alder|ålder|leeftijd|edad|età|tester|operator|testleiter|testleder"
+    "detail": f"{AGE}|tester|operator|testleiter|testleder"
     "|untersucher|ergometer|ergómetro|ergomètre|(sampling |sample )?site|entnahmeort|stikksted"
     "|analy[sz]er|lactate meter|messgerät|place|location|venue|ort|sted",
-    "unused": "sex|gender|geschlecht|kjønn|køn|kön|geslacht|sexe|sexo|sesso|club|verein|klubb?"
-    "|height|grösse|høyde|højde|lengte|taille|altura|altezza|coach|trainer|trener|phone|address",
+    "sex": "sex|gender|geschlecht|kjønn|køn|kön|geslacht|sexe|sexo|sesso",
+    "height": "height|grösse|høyde|højde|lengte|taille|altura|altezza",
+    "unused": "club|verein|klubb?|coach|trainer|trener|phone|address",
     "distance": "dist|distance|distanz|strecke|distanse|distans|afstand|distancia|distanza",
     "last_stage_done": f"{_FINAL} {_STAGE} (complete|completed|finished|beendet|fullført)",
     "clock": "t|time|clock|min|minutes?|minuten|elapsed( time)?|zeit|tid|tijd|temps|tiempo",
@@ -115,26 +117,21 @@ _QUALIFIER = re.compile(
 _IN_A_STAGE = ("intensity", "lactate", *MEASURES)
 # The 2 of VO2.125 is no load.
 _WITH_A_LOAD = re.compile(r"((?:[Oo]2|\D)*+)(\d[\d.,:]*\d|\d)( ?[A-Za-z/]+(?:\d00m)?)?(.*)")
-_UNITS_OF_VALUES = ("mmol/L", "bpm", "rpm", "mL/min", "L/min", "mL/kg/min")
 
 
-def _unaccented(text: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-
-
-_PATTERNS = {meaning: re.compile(_unaccented(pattern)) for meaning, pattern in _MEANINGS.items()}
-_SPORTS = {_unaccented(word): sport for word, sport in SPORTS.items()}
+_PATTERNS = {meaning: re.compile(unaccented(pattern)) for meaning, pattern in _MEANINGS.items()}
+_SPORTS = {unaccented(word): sport for word, sport in SPORTS.items()}
 
 
 def words_of(heading: str) -> str:
     """Without the unit, digits, accents, punctuation, and whatever stands in brackets."""
     name = split_unit(fold(re.sub(r"(?<=[a-z]{3})(?=[A-Z])", " ", heading)))[0]
-    return " ".join(re.findall(r"[^\W\d_]+", _unaccented(re.sub(r"(?<=.)[(\[].*", "", name))))
+    return " ".join(WORD.findall(unaccented(re.sub(r"(?<=.)[(\[].*", "", name))))
 
 
 def says(heading: str, pattern: str) -> bool:
     """Whether one of the heading's words fits."""
-    return bool(re.search(rf"\b({_unaccented(pattern)})\b", words_of(heading)))
+    return bool(re.search(rf"\b({unaccented(pattern)})\b", words_of(heading)))
 
 
 def _named(words: str) -> str | None:
@@ -160,7 +157,7 @@ def meaning_of(heading: str) -> str | None:
         is_bare = unit_named(heading) or all(map(_QUALIFIER.fullmatch, words.split()))
         return "intensity" if is_bare or found else None
     # Meters head their readings "Result" or "Value".
-    if re.fullmatch(_unaccented(_READING), words) and not unit:
+    if re.fullmatch(unaccented(_READING), words) and not unit:
         return "reading"
     return {"mmol/L": "lactate", "bpm": "heart_rate"}.get(unit or "")
 
@@ -181,7 +178,7 @@ def families(headings: Iterable[str]) -> dict[str, dict[str, str]]:
     found: dict[str, dict[str, str]] = {}
     for heading in headings:
         name, unit = split_unit(heading)
-        if not (match := _WITH_A_LOAD.fullmatch(name if unit in _UNITS_OF_VALUES else heading)):
+        if not (match := _WITH_A_LOAD.fullmatch(name if unit in UNITS_OF_VALUES else heading)):
             continue
         before, number, letters, after = match.groups(default="")
         if not is_load(load := number + letters) and meaning_of(letters):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from stagewise.data.cells import as_text, is_blank
-from stagewise.data.meanings import meaning_of
 from stagewise.data.table import Column, Table, label_key
 
 _WHO = ("subject", "name", "first_name", "last_name", "birth_date", "email")
@@ -11,13 +10,13 @@ _WHEN = ("test", "date", "day")
 
 
 def athlete_columns(table: Table) -> list[Column]:
-    return [column for column in table.columns.values() if meaning_of(column.name) in _WHO]
+    return table.headed(*_WHO)
 
 
 def rows_of_each_test(table: Table, columns: Sequence[Column] | None = None) -> list[range]:
     """Runs of rows on one sheet that agree in these columns. An empty cell agrees with any."""
     if columns is None:
-        columns = [c for c in table.columns.values() if meaning_of(c.name) in (*_WHO, *_WHEN)]
+        columns = table.headed(*_WHO, *_WHEN)
     starts = {0} if table.row_count else set()
     if starts and not table.same_sheet(0, table.row_count - 1):
         starts |= {row for row in range(1, table.row_count) if not table.same_sheet(row - 1, row)}

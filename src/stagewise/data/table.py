@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,23 +15,23 @@ from stagewise.data.cells import (
     as_label,
     as_quantity,
     as_text,
-    fault_of,
     fold,
-    is_missing,
+    is_given,
     looks_numeric,
     natural_key,
-    remembered,
     split_unit,
 )
 from stagewise.data.cells import Parsed as Parsed
 from stagewise.data.cells import Value as Value
 from stagewise.data.dates import as_date, date_order, day_key, looks_like_date
 from stagewise.data.doubts import Doubt
+from stagewise.data.meanings import meaning_of
 from stagewise.problems import InputError, Place, Problem, suggest
 
 Floats = NDArray[np.float64]
 
 _CELLS_NAMED = 20
+_ALIKE_IF_EQUAL = {str, float, int, type(None)}
 _DECIMAL = re.compile(r"(-?\d+)[.,](\d+)")
 _GENOTYPE = re.compile(r"([a-z])\1")
 
@@ -55,15 +55,28 @@ class Column:
     def distinct(self) -> frozenset[Value]:
         return frozenset(self.values)
 
-    def read(self, parse: Callable[[Value], Parsed]) -> list[Parsed]:
-        """Every value through `parse`. An InputError names the cells that it refuses."""
-        parsed: list[Parsed] = []
-        refused: list[tuple[int, str]] = []
-        for row, value in enumerate(self.values):
+    def attempt(
+        self, parse: Callable[[Value], Parsed]
+    ) -> tuple[list[Parsed | None], dict[int, str]]:
+        """Every value through `parse`. Where it refuses one: None, and by row the reason."""
+        keys: Sequence[object] = self.values
+        # Equal cells are parsed once. But TRUE equals 1, and means something else.
+        if not set(map(type, keys)) <= _ALIKE_IF_EQUAL:
+            keys = list(zip(map(type, keys), keys, strict=True))
+        parsed: dict[object, Parsed] = {}
+        reasons: dict[object, str] = {}
+        for key, value in dict(zip(keys, self.values, strict=True)).items():
             try:
-                parsed.append(parse(value))
+                parsed[key] = parse(value)
             except CellError as error:
-                refused.append((row, str(error)))
+                reasons[key] = str(error)
+        rows = enumerate(keys) if reasons else ()
+        return list(map(parsed.get, keys)), {row: reasons[k] for row, k in rows if k in reasons}
+
+    def read(self, parse: Callable[[Value], Parsed | None]) -> list[Parsed | None]:
+        """Every value through `parse`. An InputError names the cells that it refuses."""
+        parsed, reasons = self.attempt(parse)
+        refused = list(reasons.items())
         if refused:
             problems = [Problem(self.place(row), why) for row, why in refused[:_CELLS_NAMED]]
             if more := refused[_CELLS_NAMED:]:
@@ -74,7 +87,7 @@ class Column:
 
     def ids(self) -> list[str | None]:
         """Each value as it is written, or None where it is missing. "a 1" is not "A 1"."""
-        return self.read(remembered(as_label))
+        return self.read(as_label)
 
     def labels(self) -> list[str | None]:
         """As `ids`, but "Pre" and "pre" are one label. 7.0 is "7"; "007" stays "007"."""
@@ -117,7 +130,7 @@ class Column:
             return True
         numbers = words = 0
         for value, count in Counter(self.values).items():
-            if not is_missing(value) and not fault_of(value):
+            if is_given(value):
                 numeric = looks_numeric(value)
                 numbers, words = numbers + count * numeric, words + count * (not numeric)
         return numbers > words or not words
@@ -232,9 +245,17 @@ class Table:
             raise InputError(Problem(column.twins[1], message))
         return column
 
+    def headed(self, *meanings: str) -> list[Column]:
+        """The columns whose headings stand for one of these."""
+        return [column for column in self.columns.values() if meaning_of(column.name) in meanings]
+
+    def noting(self, notes: Iterable[Problem] = (), doubts: Iterable[Doubt] = ()) -> "Table":
+        """With these as well."""
+        return replace(self, notes=(*self.notes, *notes), doubts=(*self.doubts, *doubts))
+
     def same_sheet(self, row: int, other: int) -> bool:
         first, second = self.row_place(row), self.row_place(other)
-        return (first.file, first.sheet) == (second.file, second.sheet)
+        return first.file == second.file and first.sheet == second.sheet
 
     def take(self, rows: Sequence[int]) -> "Table":
         place = self.row_place

@@ -4,7 +4,15 @@ import datetime
 import re
 from collections.abc import Iterable, Sequence
 
-from stagewise.data.cells import CellError, Value, as_label, as_quantity, as_text, unit_named
+from stagewise.data.cells import (
+    CellError,
+    Value,
+    as_label,
+    as_quantity,
+    as_text,
+    or_none,
+    unit_named,
+)
 
 _CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,3})[:'’′](\d\d(?:[.,]\d+)?)(?:[\"”″]|'')? ?(\D.*)?")
 _HOURS = re.compile(r"(\d{1,2}):(\d\d):([0-5]\d(?:[.,]\d+)?)(?: ?(?:AM|min))?")
@@ -148,10 +156,7 @@ def _dotted_seconds(minutes: float, convention: str | None) -> float:
 def pace_convention(values: Iterable[Value]) -> str | None:
     """Decimal minutes, if a pace such as 4.75 shows it. Nothing can show the opposite."""
     for value in values:
-        try:
-            quantity = as_quantity(value)
-        except CellError:
-            continue
+        quantity = or_none(as_quantity, value)
         # 4.60 is more often a slip for 5:00 than a sign of decimals.
         if quantity and quantity[0] < 30 and round(quantity[0] % 1, 6) > 0.6:
             return "decimal_minutes"

@@ -7,7 +7,7 @@ Meaning = TypeVar("Meaning", bound=str)
 SampleClass = Literal["rest", "stage", "recovery", "skip"]
 
 
-def meanings(words: dict[Meaning, str]) -> dict[str, Meaning]:
+def _by_word(words: dict[Meaning, str]) -> dict[str, Meaning]:
     return {word: meaning for meaning, listed in words.items() for word in listed.split("|")}
 
 
@@ -15,6 +15,7 @@ def _words(listed: str) -> frozenset[str]:
     return frozenset(listed.split("|"))
 
 
+WORD = re.compile(r"[^\W\d_]+")
 # "None" is left out on purpose: it is a real level, as in "medication: none".
 MISSING = _words(
     "|na|n/a|n.a.|n.a|<na>|null|-|--|---|–|—|.|?|missing|n.d.|k.a.|k. a.|fehlt|mangler"
@@ -33,7 +34,10 @@ SUMMARY_ROWS = _words(
 )
 # These can also be an athlete's name or initials.
 SHORT_SUMMARY_ROWS = _words("min|max|maks|sd|se|sem|cv|ci|n|count|range|anzahl|antall|media")
-SUMMARY_SCOPES = _words("group|overall|all|team|squad|gruppe|alle")
+SUMMARY_SCOPES = _words(
+    "group|overall|all|everyone|team|squad|gruppe|alle|mannschaft|kader|lag|laget|grupp|groep"
+    "|ploeg|groupe|équipe|tous|grupo|equipo|todos|gruppo|squadra|tutti"
+)
 THRESHOLD_NAME = re.compile(
     r"(lt|vt|at|aet|ant|ias|ians|iat|obla|mlss|ltp|ftp|(mod\w*\W*)?d-?max)\W*[12]?(\W.*)?"
     r"|.*(threshold|schwelle|terskel|tærskel|tröskel|drempel|seuil|umbral|soglia).*"
@@ -44,7 +48,7 @@ SHORT_REST = _words("r|b|bl|rst|la r|lac r|la0|la 0")
 NO = _words("no|n|false|nein|nei|nej|nee|non")
 LOW_READINGS = _words("lo|low|lav|niedrig")
 
-UNITS = meanings(
+UNITS = _by_word(
     {
         "W": "w|watt|watts|vatios",
         "km/h": "km/h|kmh|kph|km/t|kmt|km.h|km.t|km/u|km/hr|km·h-1",
@@ -78,7 +82,10 @@ UNITS = meanings(
     }
 )
 
-SAMPLE_CLASSES: dict[str, SampleClass] = meanings(
+# In a heading such as "Lactate 125 mmol/L", these are the values' unit and not the load's.
+UNITS_OF_VALUES = ("mmol/L", "mg/dL", "bpm", "rpm", "mL/min", "L/min", "mL/kg/min")
+
+SAMPLE_CLASSES: dict[str, SampleClass] = _by_word(
     {
         "rest": "rest|resting|at rest|baseline|base|pre|before|before load|pre load|preload"
         "|pre exercise|ruhe|ruhewert|ruhelaktat|vor|vorher|vor belastung|vorbelastung|hvile"
@@ -110,11 +117,14 @@ CALIBRATION = re.compile(
     r"|(la[ck]tate?|control|kontroll) ?(standard|solution|lösung)"
 )
 
-UNIT_HEADINGS = _words("unit|units|einheit|enhet|enhed|eenheid|unité|unidad|unità")
-SPORT_HEADINGS = _words(
-    "sport|sportart|idrett|idrott|idræt|deporte|discipline|disziplin|disciplina|modality|modalidad"
+SEXES = _by_word(
+    {
+        "male": "m|male|man|männlich|mann|mand|homme|masculin|hombre|masculino|uomo|maschio",
+        "female": "f|w|k|v|female|woman|weiblich|frau|kvinne|kvinde|kvinna|vrouw|femme|féminin"
+        "|mujer|femenino|donna|femmina",
+    }
 )
-SPORTS = meanings(
+SPORTS = _by_word(
     {
         "cycling": "cycling|cyclist|rider|cycle|bike|bicycle|rad|radfahren|radsport|fahrrad"
         "|radergometer|fahrradergometer|sykkel|sykling|syklist|cykel|cykling|cyklist|rytter|fiets"
@@ -141,6 +151,6 @@ def sample_class(text: str) -> SampleClass | None:
     text = text.casefold().strip()
     if re.fullmatch(r"(\+|r) ?\d[\d.,:]* ?(min|'|s)?", text):
         return "recovery"
-    words = re.findall(r"[^\W\d_]+", text)
+    words = WORD.findall(text)
     telling = (w for w in words if w != "test" and UNITS.get(w) not in ("min", "s", "W"))
     return SAMPLE_CLASSES.get(" ".join(telling))

@@ -2,16 +2,18 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
+from statistics import median
 from typing import Any
 
-from stagewise.data.cells import fold
-from stagewise.data.dates import as_month, looks_like_date
+from stagewise.data.cells import fold, or_none
+from stagewise.data.dates import as_date, as_month, date_order, looks_like_date
 from stagewise.data.draft.columns import Columns, filled_down, given_sizes, sizes, texts
 from stagewise.data.draft.questions import Interview, Key
 from stagewise.data.files.fields import name_in
-from stagewise.data.files.header import is_word
-from stagewise.data.meanings import meaning_of, sport_named, words_of
-from stagewise.data.table import Column, Table
+from stagewise.data.looks import is_word
+from stagewise.data.meanings import AGE, meaning_of, says, sport_named, words_of
+from stagewise.data.table import Column, Table, label_key
 from stagewise.data.vocabulary import sample_class
 from stagewise.problems import Place
 from stagewise.spec.data import FormField
@@ -19,8 +21,11 @@ from stagewise.spec.data import FormField
 FULL_NAME = "full_name"
 Fields = dict[str, dict[str, str]]
 _NAMING = ("subject", "name", "last_name", "first_name")
-# In body mass, between one athlete's tests.
-_MOST_GAIN = 1.12
+# Between one athlete's tests.
+_MOST_GAIN = {"mass": 1.12, "height": 1.03}
+# A squad is tested within days, and one athlete weeks apart.
+_LEAST_DAYS_APART = 7
+_TIMES = "week|woche|uke|uge|vecka|semaine|semana|settimana|visit|time ?point|zeitpunkt"
 _SPLITS = (("last_word", "before_last_word"), ("first_word", "after_first_word"))
 
 
@@ -63,7 +68,7 @@ class Origins:
 
     def _explain(self, what: str) -> None:
         whole = {"name_of": what}
-        if len(self._names(whole)) < 2 and what != "file":
+        if not self.tells_apart(whole) and what != "file":
             return
         if meaning := self._meaning(whole):
             self.fields.setdefault(meaning, whole)
@@ -90,20 +95,31 @@ class Origins:
 
     def for_athletes(self) -> dict[str, dict[str, str]]:
         """The names that could be ids, by how a question calls them, the likeliest first."""
-        varied = sorted(self._unexplained, key=lambda field: len(self._names(field)) < 2)
+        varied = sorted(self._unexplained, key=lambda field: not self.tells_apart(field))
         whole = [{"name_of": "file"}, {"name_of": "folder"}]
+        # Files that are named for their dates are no athletes.
+        whole.sort(key=lambda field: field in self.fields.values() and self.tells_apart(field))
         return {
             f"the {field['name_of']}'s name, as in {self._names(field)[0]}": field
             for field in [*varied, *whole]
             if all(self._names(field))
         }
 
+    def tells_apart(self, field: dict[str, str]) -> bool:
+        return len(self._names(field)) > 1
+
+    def names_athletes(self) -> bool:
+        return any(map(self.tells_apart, self._unexplained))
+
+    def dates(self) -> list[str]:
+        return self._names(self.fields["date"]) if "date" in self.fields else []
+
     def is_clear(self) -> bool:
         """With names of both files and sheets unexplained, either may be the athlete's."""
-        return sum(len(self._names(field)) > 1 for field in self._unexplained) < 2
+        return sum(map(self.tells_apart, self._unexplained)) < 2
 
     def for_tests(self, subject: dict[str, str] | None) -> Fields:
-        varied = [f for f in self._unexplained if f != subject and len(self._names(f)) > 1]
+        varied = [f for f in self._unexplained if f != subject and self.tells_apart(f)]
         return {"origin": varied[0]} if varied else {}
 
 
@@ -124,7 +140,7 @@ def draft_subject(columns: Columns, origins: Origins, interview: Interview) -> t
     elif (
         origins.is_clear()
         and all(len(texts(column)) == 1 for column in unknown)
-        and _may_be_one(columns, origins)
+        and (origins.names_athletes() or _may_be_one(columns, origins))
     ):
         guess = next(iter(from_names))
         check = f"the athlete's id is {guess}"
@@ -141,16 +157,32 @@ def draft_subject(columns: Columns, origins: Origins, interview: Interview) -> t
 
 
 def _may_be_one(columns: Columns, origins: Origins) -> bool:
-    """Whether nothing in a lone sheet without ids points to several athletes."""
-    table = columns.table
-    if len(origins.places) > 1:
-        return True
-    if any(meaning_of(name) in _NAMING and not texts(c) for name, c in table.columns.items()):
+    """Whether tests without ids look like one athlete's log, and not like a squad's."""
+    if not all(map(texts, columns.table.headed(*_NAMING))):
         return False
-    masses = [mass for column in columns.of_tests("mass") for mass in given_sizes(column)]
-    personal = columns.of_tests("birth_date", "email", "group")
-    is_one_body = not masses or max(masses) < _MOST_GAIN * min(masses)
-    return is_one_body and all(len(texts(column)) == 1 for column in personal)
+    personal = columns.of_tests("birth_date", "email", "group", "sex")
+    if any(len(set(map(label_key, texts(column)))) > 1 for column in personal):
+        return False
+    for meaning, most in _MOST_GAIN.items():
+        found = [size for column in columns.of_tests(meaning) for size in given_sizes(column)]
+        if found and max(found) >= most * min(found):
+            return False
+    dates = [text for column in columns.of_tests("date")[:1] for text in texts(column)]
+    dates = dates or origins.dates()
+    # Where the order of day and month is open, init asks for that too.
+    order = date_order(dates) or "day_first"
+    days = sorted({date.toordinal() for text in dates if (date := or_none(as_date, text, order))})
+    gaps = [later - earlier for earlier, later in pairwise(days)]
+    ages = [age for c in columns.of_tests("detail") if says(c.name, AGE) for age in given_sizes(c)]
+    if ages and max(ages) - min(ages) > 1 + sum(gaps) / 365:
+        return False
+    labels = [text for column in columns.of_tests("test")[:1] for text in texts(column)]
+    if gaps:
+        return median(gaps) >= _LEAST_DAYS_APART and len(labels) <= len(days)
+    # Test 1, Test 2 and so on may as well count a squad.
+    only_count = [t for t in labels if words_of(t) in ("", "test", "t") and re.search(r"\d", t)]
+    is_timed = any(says(column.name, _TIMES) for column in columns.of_tests("test")[:1])
+    return is_timed or len(only_count) < 2
 
 
 def _rank(column: Column, columns: Columns) -> float:

@@ -2,22 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import pairwise
 
-from stagewise.data.cells import CellError, Value, as_text, fault_of, is_missing, split_unit
-from stagewise.data.files.blocks import number_in
+from stagewise.data.cells import Value, as_text, is_given, or_none, split_unit
 from stagewise.data.files.forms import IN_A_FORM
-from stagewise.data.files.header import is_reading
+from stagewise.data.looks import is_reading, number_in
 from stagewise.data.meanings import families, meaning_of, stage_meaning
 from stagewise.data.table import Column, Table, label_key
 from stagewise.data.times import as_duration, looks_like_time
-
-
-def is_given(value: Value) -> bool:
-    return not (is_missing(value) or fault_of(value))
 
 
 def texts(column: Column) -> list[str]:
@@ -29,9 +23,7 @@ def sizes(column: Column) -> list[float | None]:
 
     @cache
     def size(value: Value) -> float | None:
-        with suppress(CellError):
-            return as_duration(value, None, 30) if looks_like_time(value) else number_in(value)
-        return None
+        return or_none(as_duration, value, None, 30) if looks_like_time(value) else number_in(value)
 
     return list(map(size, column.values))
 

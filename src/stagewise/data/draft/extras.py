@@ -19,9 +19,9 @@ from stagewise.data.draft.columns import (
     texts,
 )
 from stagewise.data.draft.questions import Interview, Key, Keys
-from stagewise.data.files.header import is_word
-from stagewise.data.files.unread_columns import is_resting
+from stagewise.data.looks import is_word
 from stagewise.data.meanings import says
+from stagewise.data.steptests.checks.unread_columns import is_resting
 from stagewise.data.table import Column
 from stagewise.data.vocabulary import WARM_UP, sample_class
 from stagewise.measures import MASSES, MEASURES

@@ -5,10 +5,12 @@ from typing import Any
 
 from stagewise.data.cells import as_text, fold, is_blank
 from stagewise.data.files.forms import IN_A_FORM, Form, split_label
-from stagewise.data.files.header import Header, is_word
+from stagewise.data.files.header import NO_HEADER, Header
 from stagewise.data.files.sheet import Sheet
+from stagewise.data.looks import is_word
 from stagewise.data.meanings import meaning_of
 
+_NOT_READ = ("sex", "height", "unused")
 _NOT_WORDS = ("date", "mass", "birth_date", "max_heart_rate", "vo2max", "stage_duration")
 
 
@@ -23,7 +25,7 @@ def form_fields(sheet: Sheet, header: Header, anchor: int, covers: list[Sheet]) 
         if meaning_of(header.names.get(column + 1, "")) in ("intensity", "lactate", "role")
     }
     forms = [Form(sheet, header, anchor, known)]
-    forms += [Form(cover, Header(0, 0, {}, {}), None, known) for cover in covers]
+    forms += [Form(cover, NO_HEADER, None, known) for cover in covers]
     in_table = set(map(meaning_of, forms[0].header.names.values())) - {"detail"}
     fields: dict[str, Any] = {}
     for form in forms:
@@ -55,7 +57,7 @@ def form_fields(sheet: Sheet, header: Header, anchor: int, covers: list[Sheet]) 
 def _is_label(text: str) -> bool:
     """The id ID7 has the letters of a label."""
     label = split_label(text)[0]
-    return meaning_of(label) in (*IN_A_FORM, "unused") and not re.search(r"\d$", fold(label))
+    return meaning_of(label) in (*IN_A_FORM, *_NOT_READ) and not re.search(r"\d$", fold(label))
 
 
 def _is_row_of_headings(sheet: Sheet, row: int) -> bool:

@@ -6,16 +6,12 @@ from typing import Any, Literal
 
 from stagewise.data.cells import as_text, is_blank, is_missing, unit_named
 from stagewise.data.draft.labels import form_fields
-from stagewise.data.files.blocks import (
-    is_among_results,
-    is_lactate_curve,
-    lactate_blocks,
-    number_in,
-)
+from stagewise.data.files.blocks import is_among_results, lactate_blocks
 from stagewise.data.files.choosing import repeated_sheets
 from stagewise.data.files.forms import has_subject_column
-from stagewise.data.files.header import Header, find_header_row, is_reading, is_word, read_header
+from stagewise.data.files.header import Header, find_header_row, read_header
 from stagewise.data.files.sheet import Sheet
+from stagewise.data.looks import is_lactate_curve, is_reading, is_word, number_in
 from stagewise.data.meanings import families, meaning_of, stage_meaning
 from stagewise.data.vocabulary import sample_class
 from stagewise.measures import MEASURES

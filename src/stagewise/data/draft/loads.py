@@ -8,13 +8,7 @@ from itertools import pairwise
 from statistics import median
 
 from stagewise.data.cells import CellError, Value, as_quantity, as_text, split_unit, unit_named
-from stagewise.data.draft.columns import (
-    Columns,
-    given_sizes,
-    holds_times,
-    moves_with,
-    texts,
-)
+from stagewise.data.draft.columns import Columns, given_sizes, holds_times, moves_with, texts
 from stagewise.data.draft.questions import Interview, Key, Keys
 from stagewise.data.meanings import ACTUAL, PACE, POWER, SPEED, TARGET, says
 from stagewise.data.table import Column

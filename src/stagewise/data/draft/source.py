@@ -11,10 +11,11 @@ from stagewise.data.draft.loads import kind_of_load
 from stagewise.data.draft.questions import Interview, Key, Keys, plain
 from stagewise.data.files.blocks import lactate_blocks
 from stagewise.data.files.choosing import count_readings
-from stagewise.data.files.header import find_header_row, find_heading, is_reading, read_header
+from stagewise.data.files.header import find_header_row, find_heading, read_header
 from stagewise.data.files.reading import read_sheets
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.files.sources import matching_files, shown_name
+from stagewise.data.looks import is_reading
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import heading_key
 from stagewise.problems import InputError, Place, Problem, Problems

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from statistics import median
 from typing import get_args
 
-from stagewise.data.cells import as_text, fold, is_blank, unit_named
-from stagewise.data.draft.columns import Columns, given_sizes, holds_times, is_given, sizes, texts
+from stagewise.data.cells import as_text, fold, is_blank, is_given, unit_named
+from stagewise.data.draft.columns import Columns, given_sizes, holds_times, sizes, texts
 from stagewise.data.draft.loads import FASTEST_RUN, kind_of_load, load_columns
 from stagewise.data.draft.questions import Interview, Key, Keys
 from stagewise.data.meanings import says, sport_named

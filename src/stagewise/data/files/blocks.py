@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
 
-from stagewise.data.cells import CellError, Value, as_quantity, as_text, fold, is_blank, is_missing
-from stagewise.data.files.header import is_reading, is_word
+from stagewise.data.cells import Value, as_text, fold, is_blank, is_missing
 from stagewise.data.files.sheet import Sheet, Spot
+from stagewise.data.looks import is_lactate_curve, is_reading, is_word, lactate_in
 from stagewise.data.meanings import families, meaning_of, stage_meaning
-from stagewise.data.vocabulary import CALIBRATION, RESULT_NAME, ZONES_TITLE, sample_class
+from stagewise.data.vocabulary import CALIBRATION, RESULT_NAME, WORD, ZONES_TITLE, sample_class
 
-_LACTATES = 0.2, 30
 _FEWEST = 3
 
 
@@ -29,31 +28,6 @@ class Block:
         return are_levels or (len(rises) > 20 and min(rises) > -0.11 and max(rises) < 1)
 
 
-def number_in(value: Value) -> float | None:
-    try:
-        return quantity[0] if (quantity := as_quantity(value)) else None
-    except CellError:
-        return None
-
-
-def lactate_in(value: Value) -> float | None:
-    """A number that a meter could have shown. A fitted curve has more decimals."""
-    number = number_in(value)
-    fits = number and _LACTATES[0] <= number <= _LACTATES[1] and number == round(number, 3)
-    return number if fits else None
-
-
-def is_lactate_curve(values: Iterable[Value]) -> bool:
-    """Low and flat at first, then steep, as nothing else that is measured at a stage is."""
-    given = [lactate_in(value) for value in values if is_reading(value)]
-    numbers = list(filter(None, given))
-    if len(numbers) < max(4, len(given)) or all(number % 0.5 == 0 for number in numbers):
-        return False
-    rises = [later - earlier for earlier, later in pairwise(numbers)]
-    is_steep = max(rises[-2:]) > max(0.8, 2.5 * rises[0])
-    return numbers[0] < 3.5 and numbers[-1] > 2 * min(numbers) and is_steep
-
-
 def names_result(value: Value, names: re.Pattern[str] = RESULT_NAME) -> bool:
     # "At rest" and "3 (threshold)" name a sample.
     text = fold(value) if isinstance(value, str) else ""
@@ -61,7 +35,7 @@ def names_result(value: Value, names: re.Pattern[str] = RESULT_NAME) -> bool:
 
 
 def speaks_of_recovery(value: Value) -> bool:
-    words = re.findall(r"[^\W\d_]+", value) if isinstance(value, str) else []
+    words = WORD.findall(value) if isinstance(value, str) else []
     pieces = [as_text(value), *words] if 0 < len(words) < 5 else [as_text(value)]
     return any(sample_class(piece) == "recovery" for piece in pieces)
 

@@ -6,14 +6,9 @@ from itertools import permutations
 from stagewise.data.cells import Absent, as_text, fold, is_blank, split_unit
 from stagewise.data.files.blocks import Known, lactate_blocks, speaks_of_recovery
 from stagewise.data.files.fields import fields_alone
-from stagewise.data.files.header import (
-    Header,
-    find_header_row,
-    find_heading,
-    is_reading,
-    read_header,
-)
+from stagewise.data.files.header import Header, find_header_row, find_heading, read_header
 from stagewise.data.files.sheet import Sheet
+from stagewise.data.looks import is_reading
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import heading_key
 from stagewise.problems import InputError, Place, Problem, suggest

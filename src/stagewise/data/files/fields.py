@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from stagewise.data.cells import Absent, Fault, Severed, Value, as_text, is_blank
 from stagewise.data.files.forms import Form
-from stagewise.data.files.header import Header
+from stagewise.data.files.header import NO_HEADER
 from stagewise.data.files.sheet import Sheet, column_number
 from stagewise.data.table import Column
 from stagewise.problems import Place, suggest
@@ -68,7 +68,7 @@ def labels_of(settings: DataSettings) -> set[str]:
 
 
 def without_table(sheet: Sheet, settings: DataSettings) -> Form:
-    return Form(sheet, Header(0, 0, {}, {}), None, labels_of(settings), settings.headings)
+    return Form(sheet, NO_HEADER, None, labels_of(settings), settings.headings)
 
 
 def fields_alone(sheet: Sheet, settings: DataSettings) -> dict[str, Column]:

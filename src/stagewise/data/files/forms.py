@@ -6,23 +6,17 @@ from dataclasses import replace
 from functools import cached_property, partial
 from math import inf, isclose
 
-from stagewise.data.cells import (
-    Value,
-    as_text,
-    split_unit,
-    unit_named,
-)
+from stagewise.data.cells import Value, as_text, split_unit, unit_named
 from stagewise.data.files.blocks import (
     Block,
     is_among_results,
     is_under_zones_title,
     lactate_blocks,
-    lactate_in,
     names_result,
-    number_in,
 )
-from stagewise.data.files.header import Header, is_reading, is_word
+from stagewise.data.files.header import Header
 from stagewise.data.files.sheet import Sheet, Spot
+from stagewise.data.looks import is_reading, is_word, lactate_in, number_in
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import heading_key
 from stagewise.data.vocabulary import THRESHOLD_NAME, sample_class

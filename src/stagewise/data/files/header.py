@@ -4,25 +4,12 @@ import datetime
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
-from stagewise.data.cells import (
-    Value,
-    as_text,
-    fault_of,
-    fold,
-    is_blank,
-    is_missing,
-    looks_numeric,
-    split_unit,
-    tidy,
-    unit_named,
-)
-from stagewise.data.dates import looks_like_date
+from stagewise.data.cells import Value, as_text, is_blank, is_missing, split_unit, tidy, unit_named
 from stagewise.data.files.sheet import Sheet
+from stagewise.data.looks import is_reading, is_word
 from stagewise.data.table import heading_key
-from stagewise.data.times import looks_like_time
-from stagewise.data.vocabulary import LOW_READINGS, sample_class
+from stagewise.data.vocabulary import sample_class
 
 
 @dataclass(frozen=True)
@@ -36,18 +23,7 @@ class Header:
     """The row over the headings, where it may hold their first halves."""
 
 
-@lru_cache(maxsize=4096, typed=True)
-def is_reading(value: Value) -> bool:
-    if isinstance(value, str) and (value.lstrip().startswith("<") or fold(value) in LOW_READINGS):
-        return True
-    return looks_numeric(value) or looks_like_time(value)
-
-
-@lru_cache(maxsize=4096, typed=True)
-def is_word(value: Value) -> bool:
-    return isinstance(value, str) and not (
-        is_reading(value) or is_missing(value) or fault_of(value) or looks_like_date(value)
-    )
+NO_HEADER = Header(0, 0, {}, {})
 
 
 def find_heading(sheet: Sheet, heading: str) -> tuple[int, int] | None:

@@ -6,8 +6,9 @@ from functools import partial
 from itertools import pairwise
 
 from stagewise.data.cells import CellError, Value, as_text, is_blank, split_unit
-from stagewise.data.files.blocks import Block, lactate_in, recovery_is_near, run_to
+from stagewise.data.files.blocks import Block, recovery_is_near, run_to
 from stagewise.data.files.sheet import Sheet
+from stagewise.data.looks import lactate_in
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import Column, Table
 from stagewise.data.times import as_duration

@@ -10,6 +10,7 @@ from stagewise.data.doubts import Doubt
 from stagewise.data.files.header import Header
 from stagewise.data.files.sheet import Sheet, column_letters
 from stagewise.data.files.summaries import foot_of, summaries_among
+from stagewise.data.files.unnamed_summaries import unnamed_summaries
 from stagewise.data.files.unread import hidden_rows
 from stagewise.data.table import Column, Table, by_name
 from stagewise.data.vocabulary import DITTO
@@ -35,7 +36,8 @@ def plain_table(sheet: Sheet, header: Header, settings: DataSettings) -> Table:
     column = min(header.names)
     summaries = summaries_among(sheet, rows[:foot], column)
     left_out = [*(row for row, adds_up in summaries.items() if adds_up), *rows[foot:]]
-    table = sheet_table(sheet, header, [r for r in rows[:foot] if not summaries.get(r)], settings)
+    rows = [row for row in rows[:foot] if not summaries.get(row)] if summaries else rows[:foot]
+    table = sheet_table(sheet, header, rows, settings)
     message = "This row is taken for a note or a summary of other rows, and is left out."
     notes = [Problem(sheet.row_place(row), message) for row in left_out]
     named: dict[str, list[int]] = {}
@@ -55,7 +57,8 @@ def plain_table(sheet: Sheet, header: Header, settings: DataSettings) -> Table:
         for name, found in named.items()
         if len(found) < _ROWS_OF_A_LEVEL
     ]
-    return replace(table, notes=(*table.notes, *notes), doubts=(*table.doubts, *doubts))
+    doubts = doubts or list(unnamed_summaries(sheet, rows, column))
+    return table.noting(notes, doubts)
 
 
 def _check_widths(sheet: Sheet, header: Header, rows: list[int]) -> None:
@@ -117,8 +120,7 @@ def sheet_table(sheet: Sheet, header: Header, rows: list[int], settings: DataSet
         lambda row: sheet.row_place(rows[row]),
         header=sheet.row_place(header.row),
     )
-    notes, doubts = hidden_rows(sheet, rows, table)
-    return replace(table, notes=tuple(notes), doubts=tuple(doubts))
+    return table.noting(*hidden_rows(sheet, rows, table))
 
 
 def _fill_merged(sheet: Sheet, rows: list[int], values: dict[int, list[Value]]) -> None:

@@ -1,20 +1,21 @@
 """The notes under a table, and its rows of means and the like."""
 
 import re
-from collections.abc import Callable, Sequence
-from statistics import fmean, median, stdev
+from collections.abc import Sequence
+from math import inf
+from statistics import stdev
 
+from stagewise.data.averages import AVERAGES, Statistic, chance_of_match
 from stagewise.data.cells import Value, as_text, fold
-from stagewise.data.files.blocks import number_in
-from stagewise.data.files.header import is_word
 from stagewise.data.files.sheet import Sheet
+from stagewise.data.looks import is_word, number_in
 from stagewise.data.vocabulary import SHORT_SUMMARY_ROWS, SUMMARY_ROWS, SUMMARY_SCOPES
 
 _FOOT_ROWS = 30
-_COLUMNS_TRIED = 12
+_COLUMNS_TRIED = 20
 _STATISTICS = SUMMARY_ROWS | SHORT_SUMMARY_ROWS
 _EXTREMES = {"min", "max", "maks"}
-_FORMULAS: tuple[Callable[[list[float]], float], ...] = (fmean, median, sum, stdev, min, max)
+_FORMULAS: tuple[Statistic, ...] = (*AVERAGES, sum, min, max, lambda x: stdev(x) if x[1:] else inf)
 _MAY_BE_SUMMARY = re.compile("|".join(word.split()[0] for word in SUMMARY_ROWS))
 
 
@@ -76,17 +77,12 @@ def summaries_among(sheet: Sheet, rows: list[int], column: int) -> dict[int, boo
     return found
 
 
+def numbers_in(sheet: Sheet, row: int) -> dict[int, float]:
+    cells = enumerate(sheet.rows[row][:_COLUMNS_TRIED])
+    return {column: number for column, value in cells if (number := number_in(value)) is not None}
+
+
 def _sums_up(sheet: Sheet, row: int, others: Sequence[int]) -> bool:
     """Whether one statistic of the other rows gives each of the row's numbers."""
-    pairs = []
-    for column, value in list(sheet.filled(row).items())[:_COLUMNS_TRIED]:
-        if (number := number_in(value)) is not None:
-            above = [n for at in others if (n := number_in(sheet.at(at, column))) is not None]
-            decimals = len(f"{number:.10g}".partition(".")[2])
-            pairs.append((number, above, 0.51 * 10.0**-decimals))
-    return bool(pairs) and any(
-        all(
-            len(above) > 1 and abs(formula(above) - number) <= room for number, above, room in pairs
-        )
-        for formula in _FORMULAS
-    )
+    above = [numbers_in(sheet, at) for at in others]
+    return len(above) > 1 and chance_of_match(numbers_in(sheet, row), above, _FORMULAS) is not None

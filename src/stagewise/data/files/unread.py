@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import cache
 
-from stagewise.data.cells import CellError, Value, as_text, fold, is_missing
+from stagewise.data.cells import Value, as_text, fold, is_missing, or_none
 from stagewise.data.doubts import Doubt
-from stagewise.data.files.blocks import Block, Known, lactate_in
+from stagewise.data.files.blocks import Block, Known
 from stagewise.data.files.forms import Form, split_label
 from stagewise.data.files.sheet import Sheet
+from stagewise.data.looks import lactate_in
 from stagewise.data.meanings import families, meaning_of, stage_meaning
 from stagewise.data.row_runs import athlete_columns, rows_of_each_test
 from stagewise.data.table import Column, Table
@@ -81,10 +81,7 @@ def unfinished_stage(form: Form, table: Table) -> Iterator[Doubt]:
             said[meaning] = next(form.values_labelled(label, below=False))
     if not said or not table.row_count:
         return
-    seconds = {}
-    for meaning, (value, _, unit) in said.items():
-        with suppress(CellError):
-            seconds[meaning] = as_duration(value, unit)
+    seconds = {key: or_none(as_duration, value, unit) for key, (value, _, unit) in said.items()}
     last, full = seconds.get("last_stage_duration"), seconds.get("stage_duration")
     is_read = last and any(
         c.place(0) == said["last_stage_duration"][1] for c in table.columns.values()
@@ -146,7 +143,7 @@ def hidden_rows(sheet: Sheet, rows: list[int], table: Table) -> tuple[list[Probl
         "delete it or use `where`."
     )
     notes = [Problem(table.row_place(min(hidden)), message)]
-    lactates = [c for c in table.columns.values() if meaning_of(c.name) in ("lactate", "reading")]
+    lactates = table.headed("lactate", "reading")
     message = (
         "This row is hidden, and the rest of its test is not. Show it or delete it, or use "
         "`exclude` to leave its sample out. `accept` keeps it as a part of the test."

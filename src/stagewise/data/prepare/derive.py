@@ -31,7 +31,7 @@ def derive(table: Table, name: str, step: Derivation) -> Table:
         column = _cut(name, operands[0], step)
     else:
         column = _calculate(name, operands, step)
-    return replace(table, columns={**table.columns, name: column}, notes=(*table.notes, *notes))
+    return replace(table, columns={**table.columns, name: column}).noting(notes)
 
 
 def _operand(table: Table, name: str, step: Derivation) -> Column:

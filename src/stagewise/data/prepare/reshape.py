@@ -5,8 +5,8 @@ from functools import partial
 
 from stagewise.data.cells import split_unit
 from stagewise.data.doubts import Doubt
-from stagewise.data.files.blocks import is_lactate_curve
 from stagewise.data.files.sheet import check_cells
+from stagewise.data.looks import is_lactate_curve
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import Column, Table, by_name
 from stagewise.problems import InputError, Place, Problem, Problems
@@ -93,6 +93,4 @@ def stack(table: Table, step: Stack) -> Table:
         for column in (kept.values() if meaning_of(step.values_to) == "lactate" else ())
         if is_lactate_curve(column.values)
     ]
-    return replace(
-        repeated, columns=columns, subject=subject, header=None, doubts=(*table.doubts, *doubts)
-    )
+    return replace(repeated, columns=columns, subject=subject, header=None).noting(doubts=doubts)

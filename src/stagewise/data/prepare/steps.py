@@ -10,9 +10,7 @@ from numpy.typing import NDArray
 
 from stagewise.data.cells import Absent, Severed, is_blank, repeats_above
 from stagewise.data.doubts import Doubt
-from stagewise.data.files.blocks import number_in
-from stagewise.data.files.header import is_reading
-from stagewise.data.meanings import meaning_of
+from stagewise.data.looks import is_reading, number_in
 from stagewise.data.prepare.derive import derive
 from stagewise.data.prepare.join import join
 from stagewise.data.prepare.reshape import stack, transpose
@@ -108,7 +106,7 @@ def _keep(table: Table, conditions: Mapping[str, Condition], settings: DataSetti
     problems.raise_any()
     table = _without_files_that_lack(table, list(columns.values()))
     kept = np.ones(table.row_count, dtype=bool)
-    notes = list(table.notes)
+    notes = []
     unmarked: dict[int, Column] = {}
     unlisted: list[Doubt] = []
     for name, condition in conditions.items():
@@ -129,8 +127,7 @@ def _keep(table: Table, conditions: Mapping[str, Condition], settings: DataSetti
     if not kept.any():
         message = "No row meets all the conditions of `where`. Loosen or remove one."
         raise InputError(Problem(settings.place("where"), message))
-    doubts = (*table.doubts, *unlisted, *_samples_lost(table, unmarked, kept))
-    table = replace(table, notes=tuple(notes), doubts=doubts)
+    table = table.noting(notes, [*unlisted, *_samples_lost(table, unmarked, kept)])
     return _with_rows(table, np.flatnonzero(kept).tolist())
 
 
@@ -153,7 +150,7 @@ def _samples_lost(
     table: Table, unmarked: Mapping[int, Column], kept: NDArray[np.bool_]
 ) -> Iterator[Doubt]:
     """The tests that `where` cuts, because some of their rows leave its column empty."""
-    lactates = [c for c in table.columns.values() if meaning_of(c.name) in ("lactate", "reading")]
+    lactates = table.headed("lactate", "reading")
     for test in rows_of_each_test(table) if unmarked and lactates else ():
         left = [row for row in test if kept[row]]
         lost = [

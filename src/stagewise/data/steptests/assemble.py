@@ -11,6 +11,7 @@ from stagewise.data import limits
 from stagewise.data.cells import (
     Absent,
     CellError,
+    Parsed,
     Value,
     as_number,
     as_text,
@@ -22,11 +23,12 @@ from stagewise.data.constant_columns import ConstantColumns
 from stagewise.data.dates import as_date, day_key, time_of_day
 from stagewise.data.doubts import Cause, Doubt
 from stagewise.data.steptests import protocols, series
-from stagewise.data.steptests.columns import DETAIL, as_stated_load
+from stagewise.data.steptests.columns import DETAIL
 from stagewise.data.steptests.gas import as_gas, converted, gas_unit, whole_and_per_kg
 from stagewise.data.steptests.recorded import Sample, StepTest
-from stagewise.data.steptests.samples import Recorded, SampleReader, as_printed
-from stagewise.data.table import Column, Parsed, Table
+from stagewise.data.steptests.samples import RowSample, SampleReader
+from stagewise.data.steptests.values import as_printed, as_stated_load
+from stagewise.data.table import Column, Table
 from stagewise.data.times import as_duration
 from stagewise.problems import Place, Problem
 
@@ -150,7 +152,7 @@ class OneTest:
                 details |= {} if printed is None else {column.name: printed}
         return fields
 
-    def _recorded(self) -> list[Recorded]:
+    def _recorded(self) -> list[RowSample]:
         found = self.reader.samples(self.rows)
         if len(self.rows) * len(self.reader.columns.slots) <= limits.SAMPLES_PER_TEST:
             return list(found)
@@ -166,11 +168,11 @@ class OneTest:
                 return []
         return recorded
 
-    def _counts(self, found: Recorded) -> bool:
+    def _counts(self, found: RowSample) -> bool:
         """Empty rows do not, nor do those between two samples in a sensor's log."""
         return found.sample.lactate is not None if self.settings.loads else found.sample.has_values
 
-    def _with_loads(self, recorded: list[Recorded]) -> tuple[list[Recorded], float | None]:
+    def _with_loads(self, recorded: list[RowSample]) -> tuple[list[RowSample], float | None]:
         """The samples with the loads that are fitted, and the incline at which those hold."""
         settings, reader = self.settings, self.reader
         if settings.loads:
@@ -196,7 +198,7 @@ class OneTest:
             self.reader.problems.add(place, f"The loads need this test's {key}. Fill it in.")
         return value
 
-    def _check(self, stages: list[Recorded]) -> None:
+    def _check(self, stages: list[RowSample]) -> None:
         problems, others = self.reader.problems, self.table.columns.values()
         known = len(problems.found)
         if not self._is_split(stages):
@@ -213,7 +215,7 @@ class OneTest:
                     "the analysis.",
                 )
 
-    def _is_split(self, stages: list[Recorded]) -> bool:
+    def _is_split(self, stages: list[RowSample]) -> bool:
         """Reports a test that stands twice: in two rows of a wide table, or on two sheets."""
         wide = self.reader.columns.wide
         if len(self.rows if wide else set(map(_sheet, stages))) < 2:
@@ -248,9 +250,9 @@ class OneTest:
                 samples = tuple(converted(sample, key, unit, mass) for sample in samples)
         return samples
 
-    def _beside_stages(self) -> list[Recorded]:
+    def _beside_stages(self) -> list[RowSample]:
         """The samples in the `rest` and `recovery` columns."""
-        found: list[Recorded] = []
+        found: list[RowSample] = []
         for minutes, column in [(None, self.per_test.get("rest")), *self.reader.columns.recovery]:
             if not column:
                 continue
@@ -269,14 +271,14 @@ class OneTest:
                     reading[1],
                     minutes_after=minutes,
                 )
-                found.append(Recorded(sample, self.rows[0]))
+                found.append(RowSample(sample, self.rows[0]))
         return found
 
     def _duration(self, key: str) -> float | None:
         column = self.per_test.get(key)
         return self.value(key, partial(as_duration, unit=column.unit)) if column else None
 
-    def _durations(self, stages: list[Recorded]) -> tuple[float | None, float | None]:
+    def _durations(self, stages: list[RowSample]) -> tuple[float | None, float | None]:
         if not self.settings.stage_duration:
             return None, None
         usual, last = series.stage_lengths(stages, self.reader.problems)

@@ -8,19 +8,21 @@ from itertools import chain, pairwise
 from stagewise.data.collector import without_collector
 from stagewise.data.dates import date_order
 from stagewise.data.doubts import Doubt
-from stagewise.data.files.unread_columns import unread_columns
 from stagewise.data.steptests.assemble import OneTest
+from stagewise.data.steptests.checks.contradictions import other_sports, other_units
+from stagewise.data.steptests.checks.copies import copies
+from stagewise.data.steptests.checks.dates import doubtful_dates
+from stagewise.data.steptests.checks.similar_ids import missing_ids, similar_ids, split_tests
+from stagewise.data.steptests.checks.summaries import summaries
+from stagewise.data.steptests.checks.two_people import two_people
+from stagewise.data.steptests.checks.unread_columns import unread_columns
 from stagewise.data.steptests.columns import StepColumns, find_columns
-from stagewise.data.steptests.dating import doubtful_dates
-from stagewise.data.steptests.decisions import decide
+from stagewise.data.steptests.entries import decide
 from stagewise.data.steptests.grouping import Stray, rows_by_test, touched_by
 from stagewise.data.steptests.holding import covered_tests, with_doubts, without_doubtful_values
-from stagewise.data.steptests.identity import missing_ids, similar_ids, split_tests, two_people
 from stagewise.data.steptests.ordering import as_rank, in_time_order, rank_by_label
 from stagewise.data.steptests.recorded import Key, StepTest, StepTests
-from stagewise.data.steptests.repeats import copies, summaries
 from stagewise.data.steptests.samples import SampleReader
-from stagewise.data.steptests.stated import other_sports, other_units
 from stagewise.data.table import Table
 from stagewise.data.times import pace_convention
 from stagewise.problems import InputError, Problem, Problems
@@ -52,7 +54,7 @@ def read_step_tests(table: Table, settings: Layout) -> StepTests:
         )
         raise InputError(*table.unreadable, *(_first_of_each(problems) or [nothing]))
     lost = reading.files_without_tests()
-    tests, unmatched = decide(tests, settings, days, pace, bool(table.unreadable or lost))
+    tests, unmatched = decide(tests, settings, reading.reader.load, bool(table.unreadable or lost))
     return StepTests(
         tuple(without_doubtful_values(tests, settings)),
         reading.order,
@@ -72,6 +74,7 @@ class _Reading:
         self.without_test: list[Doubt] = []
         self.rows, self.strays = rows_by_test(table, reader)
         self.ranks: dict[Key, float] = {}
+        self.summaries: set[Key] = set()
         self.tests = self._without_summaries([self._read(key) for key in self.rows])
 
     def _read(self, key: Key) -> StepTest:
@@ -87,9 +90,10 @@ class _Reading:
     def _without_summaries(self, tests: list[StepTest]) -> list[StepTest]:
         group = self.reader.columns.per_test.get("group")
         found = list(summaries(tests, group.name if group else None))
+        self.summaries = {test.key for test, _ in found}
         for test, doubt in found:
             if doubt is None:
-                message = f"'{test.subject}' holds the means of other tests, and is left out."
+                message = f"'{test.subject}' sums up other tests, and is left out."
                 self.notes.append(Problem(test.place, message))
                 del self.rows[test.key]
         kept = (test for test in tests if test.key in self.rows)
@@ -115,7 +119,7 @@ class _Reading:
         """Adds what only the whole table shows."""
         table, rows, tests, settings = self.table, self.rows, self.tests, self.settings
         columns = self.reader.columns
-        athletes = [t for t in tests if all(d.cause != "row_of_means" for d in t.doubts)]
+        athletes = [t for t in tests if t.key not in self.summaries] if self.summaries else tests
         found = chain(
             self._in_table(),
             other_units(table, rows, columns, settings),
@@ -138,9 +142,11 @@ class _Reading:
             return
         key_of_row = {row: key for key, rows in self.rows.items() for row in rows}
         for key, doubt in covered_tests(doubts, self.table, key_of_row):
+            if doubt.cause == "row_of_means" and (not key or key in self.summaries):
+                continue
             if key:
                 yield key, doubt
-            elif doubt.cause != "row_of_means":
+            else:
                 self.without_test.append(doubt)
         of_subject: dict[str | None, list[Key]] = {}
         for key in self.rows:

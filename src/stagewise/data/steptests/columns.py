@@ -2,28 +2,18 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
-from stagewise.data.cells import (
-    CellError,
-    Value,
-    as_label,
-    as_number,
-    as_text,
-    fold,
-    is_missing,
-    looks_numeric,
-    natural_key,
-    split_number,
-)
+from stagewise.data.cells import as_text, fold, is_missing, looks_numeric, natural_key
 from stagewise.data.meanings import is_load, meaning_of, says
 from stagewise.data.steptests.patterns import FIELD, Slot, recovery_columns, wide_slots
 from stagewise.data.steptests.tidying import tidied
+from stagewise.data.steptests.values import as_stated_load, stated_number
 from stagewise.data.table import Column, Table
 from stagewise.data.times import as_duration, looks_like_time
 from stagewise.data.vocabulary import sample_class
 from stagewise.measures import MEASURES
-from stagewise.problems import InputError, Problem, Problems
+from stagewise.problems import Problem, Problems
 from stagewise.spec.layout import SPORTS_BY_UNIT, Layout
 from stagewise.spec.units import KMH_PER_INTENSITY, PACE_METRES
 
@@ -41,7 +31,7 @@ _CHANGE_THRESHOLDS = (
     *("rest", "stage_duration", "last_stage_duration", "incline", "speed"),
     *("loads:start", "loads:step"),
 )
-_PERSONAL = ("name", "first_name", "last_name", "birth_date")
+_PERSONAL = ("name", "first_name", "last_name", "birth_date", "sex")
 _SAMPLE_WORDS = "sample|probe|prøve|prov|monster|échantillon|muestra|campione"
 _MOST_STAGES = 20
 
@@ -58,7 +48,7 @@ class StepColumns:
     stated_loads: dict[str, float] = field(default_factory=dict)
     """The `start` and `step` of `loads`, where the spec gives them itself."""
     personal: list[tuple[str, Column]] = field(default_factory=list)
-    """Names and birth dates by their meaning, also where the spec does not use them."""
+    """Names, birth dates and sex by their meaning, also where the spec does not use them."""
     clock: Column | None = None
     """Times that the spec does not use, and that may tell two tests of one day apart."""
     unread_inclines: list[Column] = field(default_factory=list)
@@ -89,21 +79,24 @@ def find_columns(table: Table, settings: Layout, problems: Problems) -> StepColu
     per_sample |= {FURTHER + name: name for name in settings.measures}
     per_test |= {DETAIL + name: name for name in settings.details}
     if duration := settings.stage_duration:
-        if not table.find(duration) and (looks_like_time(duration) or split_number(duration)):
+        if _is_stated(duration, table):
             with problems.gathering():
-                found.stage_seconds = _stated_duration(duration, settings)
+                found.stage_seconds = stated_number(
+                    settings, "stage_duration", duration, as_duration
+                )
         else:
             by_stage = FIELD.search(duration) or not found.wide
             (per_sample if by_stage else per_test)["stage_duration"] = duration
     elif settings.last_stage_duration or any(e.last_stage_duration for e in settings.tester):
         message = "An unfinished stage needs the length of a full one. Add `stage_duration`."
         problems.add(settings.place("last_stage_duration"), message)
+    parse = partial(as_stated_load, settings=settings)
     for key, text in settings.loads or ():
-        if table.find(text) or not (looks_like_time(text) or split_number(text)):
+        if not (settings.loads and _is_stated(text, table)):
             per_test[f"loads:{key}"] = text
         else:
             with problems.gathering():
-                found.stated_loads[key] = _stated_load(text, key, settings)
+                found.stated_loads[key] = stated_number(settings.loads, key, text, parse)
     found.per_test = _named(table, per_test, settings, problems)
     if found.wide:
         found.slots = wide_slots(table, per_sample, settings, problems)
@@ -134,13 +127,15 @@ def find_columns(table: Table, settings: Layout, problems: Problems) -> StepColu
     *found.slots, found.per_test = tidied([*found.slots, found.per_test], needed, found.notes)
     found.personal = _personal(table, found)
     read = found.names
-    clocks = (c for c in table.columns.values() if meaning_of(c.name) == "clock")
-    found.clock = next((column for column in clocks if column.name not in read), None)
+    found.clock = next((c for c in table.headed("clock") if c.name not in read), None)
     if not (settings.incline or found.wide) and settings.unit in KMH_PER_INTENSITY:
-        found.unread_inclines = [
-            c for c in table.columns.values() if meaning_of(c.name) == "incline"
-        ]
+        found.unread_inclines = table.headed("incline")
     return found
+
+
+def _is_stated(text: str, table: Table) -> bool:
+    """Whether a key gives its value itself, and not the name of a column."""
+    return not table.find(text) and (looks_like_time(text) or looks_numeric(text))
 
 
 def _personal(table: Table, found: StepColumns) -> list[tuple[str, Column]]:
@@ -175,33 +170,13 @@ def _stage_numbers(table: Table, found: StepColumns) -> Column | None:
     return None
 
 
-def as_stated_load(value: Value, settings: Layout) -> float | None:
-    """The start or step of `loads`, in seconds for a pace."""
-    if settings.unit not in PACE_METRES:
-        return as_number(value, settings.unit)
-    if looks_like_time(value):
-        return as_duration(value, longest_minutes=10)
-    if as_label(value):
-        raise CellError(f"'{as_text(value)}' is no pace. Write it as m:ss, as in 5:30 or 0:15.")
-    return None
-
-
-def _stated_load(text: str, key: str, settings: Layout) -> float:
-    try:
-        if (load := as_stated_load(text, settings) or 0) > 0:
-            return load
-        raise CellError(f"`{key}` must be above zero.")
-    except CellError as error:
-        raise InputError(Problem(settings.place("loads", key), str(error))) from None
-
-
 def _column_of_classes(table: Table, found: StepColumns) -> Column | None:
     """Meters keep the last load beside recovery samples, which would then pass for stages."""
     if not (loads := found.slots[0].get("intensity")):
         return None
     used = {column.name for column in [*found.slots[0].values(), *found.per_test.values()]}
-    for column in table.columns.values():
-        if column.name in used or meaning_of(column.name) != "role":
+    for column in table.headed("role"):
+        if column.name in used:
             continue
         classes = {value: sample_class(as_text(value)) for value in column.distinct}
         has_stages = "stage" in classes.values() or any(map(looks_numeric, classes))
@@ -217,15 +192,6 @@ def _column_of_classes(table: Table, found: StepColumns) -> Column | None:
         if has_stages and tells_more and not any({row + 1, row + 2} <= rises for row in rises):
             return replace(column, values=[v if classes[v] else None for v in column.values])
     return None
-
-
-def _stated_duration(text: str, settings: Layout) -> float:
-    try:
-        if seconds := as_duration(text):
-            return seconds
-        raise CellError("A stage cannot last no time. Write its length as m:ss, as in 4:00.")
-    except CellError as error:
-        raise InputError(Problem(settings.place("stage_duration"), str(error))) from None
 
 
 def _named(table: Table, names: dict[str, str], settings: Layout, problems: Problems) -> Slot:

@@ -1,11 +1,10 @@
 """Brings oxygen uptake and carbon dioxide output to one unit, whichever the lab keeps."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from statistics import median
 
-from stagewise.data.cells import CellError, Value, as_quantity, as_text
+from stagewise.data.cells import CellError, Value, as_quantity, as_text, or_none
 from stagewise.data.steptests.columns import StepColumns
 from stagewise.data.steptests.recorded import Sample
 from stagewise.measures import MASSES
@@ -40,11 +39,8 @@ def stated_gas_units(columns: StepColumns, settings: Layout) -> dict[str, str | 
     }
     units["vo2"] = settings.vo2_unit or units["vo2"]
     if column := columns.per_test.get("vo2max"):
-        values = []
-        for value in column.distinct:
-            with suppress(CellError):
-                values.append(as_gas(value))
-        units["vo2max"] = gas_unit(list(filter(None, values)), column.unit) or settings.vo2_unit
+        values = [number for value in column.distinct if (number := or_none(as_gas, value))]
+        units["vo2max"] = gas_unit(values, column.unit) or settings.vo2_unit
     return units
 
 

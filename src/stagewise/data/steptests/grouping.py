@@ -20,8 +20,8 @@ from stagewise.data.cells import (
 )
 from stagewise.data.dates import DATE_AS_NUMBER, as_date, clock_time, looks_like_date, time_of_day
 from stagewise.data.meanings import meaning_of
-from stagewise.data.steptests.identity import is_another_person
-from stagewise.data.steptests.recorded import Key
+from stagewise.data.steptests.checks.two_people import is_another_person
+from stagewise.data.steptests.recorded import LEAST_SAMPLES, Key
 from stagewise.data.steptests.samples import SampleReader
 from stagewise.data.table import Column, Table, usual_spellings
 from stagewise.problems import Problem
@@ -29,7 +29,6 @@ from stagewise.spec.layout import Layout
 
 # Where each sample has its own time, a pause of this many minutes parts two tests.
 _PAUSE = 45
-_LEAST_SAMPLES = 3
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Stray:
     subject: str | None
 
 
-def as_test_label(value: Value, date_order: str | None) -> str | None:
+def _as_test_label(value: Value, date_order: str | None) -> str | None:
     return str(as_date(value, date_order)) if looks_like_date(value) else as_label(value)
 
 
@@ -57,7 +56,7 @@ def rows_by_test(table: Table, reader: SampleReader) -> tuple[dict[Key, list[int
     @remembered
     def label(value: Value) -> str | None:
         is_serial = dated and DATE_AS_NUMBER.fullmatch(as_text(value))
-        return as_test_label(as_date(value, None) if is_serial else value, settings.date_order)
+        return _as_test_label(as_date(value, None) if is_serial else value, settings.date_order)
 
     named_na = _rows_of_athlete_na(subjects, reader)
     cell, spellings = reader.cell, settings.spellings
@@ -141,16 +140,13 @@ def _sessions(
         (columns.per_test.get("test"), time_of_day),
         (columns.clock, clock_time),
     ]:
-        if not (column and _is_a_day(label) and len(set(map(column.values.__getitem__, rows))) > 1):
+        if not (column and len(set(map(column.values.__getitem__, rows))) > 1):
             continue
-        if (by_time := _by_time(rows, column, time_in)):
+        if looks_like_date(label) and (by_time := _by_time(rows, column, time_in)):
             for parts in (by_time, _by_pauses(by_time)):
                 if _are_tests(list(parts.values()), reader):
                     return list(parts.items())
     return [(None, rows)]
-
-
-_is_a_day = remembered(looks_like_date)
 
 
 def _by_time(
@@ -181,11 +177,11 @@ def _by_pauses(by_time: dict[datetime.time, list[int]]) -> dict[datetime.time, l
 def _are_tests(parts: list[list[int]], reader: SampleReader) -> bool:
     """Each has stages, over loads that the others have too. Late recovery samples are no test."""
     slots = len(reader.columns.slots)
-    if len(parts) < 2 or min(map(len, parts)) * slots < _LEAST_SAMPLES:
+    if len(parts) < 2 or min(map(len, parts)) * slots < LEAST_SAMPLES:
         return False
     loads = [[r.load for r in reader.samples(part) if r.sample.role == "stage"] for part in parts]
     reader.take_doubts()
-    return min(map(len, loads)) >= _LEAST_SAMPLES and max(map(min, loads)) <= min(map(max, loads))
+    return min(map(len, loads)) >= LEAST_SAMPLES and max(map(min, loads)) <= min(map(max, loads))
 
 
 def touched_by(
@@ -202,7 +198,7 @@ def touched_by(
             reader.take_doubts()
             runs_on = len(loads) == 2 and loads[0] < loads[1]
             # One or two rows are no test, and most often the end of the one above.
-            if runs_on or (len(stray.rows) < _LEAST_SAMPLES and other < first):
+            if runs_on or (len(stray.rows) < LEAST_SAMPLES and other < first):
                 touched.append(key_of_row[other])
     return touched
 
@@ -244,7 +240,7 @@ def stated_label(label: str, date_order: str | None, known: Container[str] = ())
     A time of day counts only where a `known` label has it, as two tests of one day do.
     """
     with suppress(CellError):
-        if day := as_test_label(label, date_order):
+        if day := _as_test_label(label, date_order):
             time = time_of_day(label)
             return f"{day} {time:%H:%M}" if time and f"{day} {time:%H:%M}" in known else day
     return as_text(label)

@@ -8,7 +8,7 @@ from typing import Any
 from stagewise.data.cells import CellError
 from stagewise.data.doubts import Doubt
 from stagewise.data.steptests.recorded import Sample, StepTest
-from stagewise.data.steptests.samples import as_load
+from stagewise.data.steptests.values import as_load
 from stagewise.data.table import label_key
 from stagewise.problems import Problem
 from stagewise.spec.decisions import Decision

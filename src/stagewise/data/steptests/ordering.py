@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from statistics import median_low
 
-from stagewise.data.cells import CellError, Value, as_number, as_text, looks_numeric, natural_key
+from stagewise.data.cells import Value, as_number, as_text, looks_numeric, natural_key, or_none
 from stagewise.data.dates import as_date, as_month, looks_like_date, time_of_day
 from stagewise.data.meanings import meaning_of
 from stagewise.data.steptests.grouping import stated_order
@@ -30,10 +30,7 @@ def _own_rank(label: str, dated: bool) -> float | None:
     # As numbers, dates such as 250325 and 25.03 would sort by their day.
     if dated and re.fullmatch(r"\d{5,}|\d+[.,]\d+", label) and not as_month(label):
         return None
-    try:
-        return as_rank(label, None)
-    except CellError:
-        return None
+    return or_none(as_rank, label, None)
 
 
 def rank_by_label(

@@ -3,14 +3,10 @@
 import re
 from dataclasses import replace
 
-from stagewise.data.cells import (
-    fold,
-    split_number,
-    split_unit,
-)
+from stagewise.data.cells import fold, split_number, split_unit
 from stagewise.data.meanings import is_load
 from stagewise.data.table import Column, Table, label_key
-from stagewise.data.vocabulary import sample_class
+from stagewise.data.vocabulary import UNITS_OF_VALUES, sample_class
 from stagewise.problems import InputError, Problem, Problems, suggest
 from stagewise.spec.layout import Layout
 
@@ -18,7 +14,6 @@ Slot = dict[str, Column]
 """The columns that describe one sample in each row, by the spec's key."""
 
 FIELD = re.compile(r"\{(?:intensity|stage|minutes)\}")
-_UNITS_OF_VALUES = ("mmol/L", "mg/dL", "bpm", "rpm", "mL/min", "L/min", "mL/kg/min")
 _GAP = r"[ _.]*"
 
 
@@ -39,10 +34,10 @@ def _matching(table: Table, pattern: str) -> list[tuple[str, Column]]:
         heading = fold(re.sub(r" #\d+$", "", column.name) if column.twins else column.name)
         name, unit = split_unit(heading)
         if match := regex.fullmatch(
-            name if unit in _UNITS_OF_VALUES or "{stage}" in pattern else heading
+            name if unit in UNITS_OF_VALUES or "{stage}" in pattern else heading
         ):
             # In "lac 125 W" the unit is the load's, not the column's.
-            is_loads = "{stage}" not in pattern and column.unit not in _UNITS_OF_VALUES
+            is_loads = "{stage}" not in pattern and column.unit not in UNITS_OF_VALUES
             own = replace(column, unit=None) if is_loads else column
             found.append((re.sub(r"(?<=\d)_(?=\d)", ".", match[1]).replace("_", " "), own))
     return found

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import mode
 
-from stagewise.data.steptests.samples import Recorded
+from stagewise.data.steptests.samples import RowSample
 from stagewise.problems import Problems
 from stagewise.spec.layout import Layout
 from stagewise.spec.units import KMH_PER_INTENSITY, PACE_METRES
@@ -17,7 +17,7 @@ _ROLLING_FRICTION = 0.022
 _MOST_AS_FRACTION = 0.45
 
 
-def numbered(recorded: list[Recorded]) -> list[Recorded]:
+def numbered(recorded: list[RowSample]) -> list[RowSample]:
     """Stage numbers for a file with none. In a sensor's log, most rows lie between two samples."""
     stages = [found for found in recorded if found.sample.role == "stage"]
     sampled = [found for found in stages if found.sample.lactate is not None]
@@ -27,8 +27,8 @@ def numbered(recorded: list[Recorded]) -> list[Recorded]:
 
 
 def with_stated_loads(
-    recorded: list[Recorded], start: float, step: float, unit: str
-) -> list[Recorded]:
+    recorded: list[RowSample], start: float, step: float, unit: str
+) -> list[RowSample]:
     """Loads in place of stage numbers. For a pace, `start` and `step` are in seconds."""
 
     def load(number: float) -> float:
@@ -44,7 +44,7 @@ def _in_percent(inclines: Sequence[float]) -> list[float]:
     return [round(incline * factor, 9) for incline in inclines]
 
 
-def with_incline_as_load(recorded: list[Recorded], problems: Problems) -> list[Recorded]:
+def with_incline_as_load(recorded: list[RowSample], problems: Problems) -> list[RowSample]:
     stages = [found for found in recorded if found.sample.role == "stage"]
     speeds = {r.sample.measures["speed"]: r for r in stages if "speed" in r.sample.measures}
     if len(speeds) > 1:
@@ -58,8 +58,8 @@ def with_incline_as_load(recorded: list[Recorded], problems: Problems) -> list[R
 
 
 def at_one_incline(
-    recorded: list[Recorded], settings: Layout, problems: Problems
-) -> tuple[list[Recorded], float | None]:
+    recorded: list[RowSample], settings: Layout, problems: Problems
+) -> tuple[list[RowSample], float | None]:
     """The samples with their loads at one incline, and that incline: the test's usual or lowest."""
     stages = [found for found in recorded if found.sample.role == "stage"]
     if not any("incline" in found.sample.measures for found in stages):
@@ -90,7 +90,7 @@ def at_one_incline(
     walks = settings.sport == "running" and any(r.load * kmh < _FASTEST_WALK for r in uphill)
     base = 0 if walks else base
 
-    def equivalent(found: Recorded) -> Recorded:
+    def equivalent(found: RowSample) -> RowSample:
         speed = found.load * kmh
         gait = "walking" if walks and speed < _FASTEST_WALK else settings.sport
         ratio = _cost(gait, _incline(found)) / _cost(settings.sport, base)
@@ -99,11 +99,11 @@ def at_one_incline(
     return others + list(map(equivalent, stages)), base
 
 
-def _incline(found: Recorded) -> float:
+def _incline(found: RowSample) -> float:
     return found.sample.measures["incline"]
 
 
-def _with(found: Recorded, key: str, value: float) -> Recorded:
+def _with(found: RowSample, key: str, value: float) -> RowSample:
     sample = found.sample
     places = {key: sample.intensity_place or sample.place, **sample.measure_places}
     return found.changed(measures={**sample.measures, key: value}, measure_places=places)

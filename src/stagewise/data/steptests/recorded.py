@@ -15,6 +15,11 @@ from stagewise.spec.decisions import Decision
 Role = Literal["rest", "stage", "recovery"]
 Key = tuple[str, str]
 """A test's subject and label."""
+Rows = Mapping[Key, list[int]]
+"""The rows of each test."""
+
+LEAST_SAMPLES = 3
+"""Fewer are a part of a test at most."""
 
 _DONE_IF_GIVEN = frozenset(key for key, measure in MEASURES.items() if not measure.is_preset)
 

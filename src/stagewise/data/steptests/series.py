@@ -13,7 +13,7 @@ import numpy as np
 from stagewise.data.cells import as_text
 from stagewise.data.doubts import Doubt
 from stagewise.data.steptests.recorded import Sample
-from stagewise.data.steptests.samples import Recorded
+from stagewise.data.steptests.samples import RowSample
 from stagewise.data.table import Column
 from stagewise.measures import MEASURES
 from stagewise.problems import Problem, Problems
@@ -35,7 +35,7 @@ _FULL_STEP, _ROUNDING = 0.95, 0.07
 _load, _row, _sample = attrgetter("load"), attrgetter("row"), attrgetter("sample")
 
 
-def without_afterthoughts(recorded: list[Recorded], doubts: list[Doubt]) -> list[Recorded]:
+def without_afterthoughts(recorded: list[RowSample], doubts: list[Doubt]) -> list[RowSample]:
     """Sorts out the rows around a test's rising stages: a cool-down, a late stage or a result."""
     stages = [found for found in recorded if found.sample.role == "stage"]
     loads = list(map(_load, stages))
@@ -71,7 +71,7 @@ def without_afterthoughts(recorded: list[Recorded], doubts: list[Doubt]) -> list
     ]
 
 
-def _is_extrapolated(stages: list[Recorded]) -> bool:
+def _is_extrapolated(stages: list[RowSample]) -> bool:
     """A last row at just the level of LT2, and out of step with the even loads before it."""
     if stages[-1].sample.lactate != _THRESHOLD_LEVELS[-1]:
         return False
@@ -82,7 +82,7 @@ def _is_extrapolated(stages: list[Recorded]) -> bool:
     return first == second and last not in (0, second, second / 2)
 
 
-def _may_be_result(found: Recorded) -> Doubt:
+def _may_be_result(found: RowSample) -> Doubt:
     message = (
         "This row's load is none of the test's steps. If it is a result, remove it or `exclude` "
         "its load. If it is a stage, `accept` the test."
@@ -91,11 +91,11 @@ def _may_be_result(found: Recorded) -> Doubt:
     return Doubt("doubtful_stage", problem, unless_left_out=(found.sample.place,))
 
 
-def _starts_again(after: list[Recorded], rising: list[Recorded]) -> bool:
+def _starts_again(after: list[RowSample], rising: list[RowSample]) -> bool:
     return len(after) > 1 and all(a.load == b.load for a, b in zip(after, rising, strict=False))
 
 
-def _is_cool_down(found: Recorded, rising: list[Recorded]) -> bool:
+def _is_cool_down(found: RowSample, rising: list[RowSample]) -> bool:
     """An easy load at which lactate or heart rate is still up."""
     loads = [stage.load for stage in rising]
     is_lowest = found.load < sorted(set(loads))[1]
@@ -110,7 +110,7 @@ def _is_cool_down(found: Recorded, rising: list[Recorded]) -> bool:
     return raised > _STILL_RAISED / 2 or (found.load <= loads[0] and rate > first_rate + 10)
 
 
-def _is_stage(found: Recorded, stages: list[Recorded], rising: list[Recorded]) -> bool:
+def _is_stage(found: RowSample, stages: list[RowSample], rising: list[RowSample]) -> bool:
     """A second sample at a stage, a load in step with the others, or a last, tired effort."""
     if (found.sample.lactate or 0) > max(stage.sample.lactate or 0 for stage in rising):
         return True
@@ -122,7 +122,7 @@ def _is_stage(found: Recorded, stages: list[Recorded], rising: list[Recorded]) -
     return at == 0 or all(round(b - a, 6) in usual for a, b in pairwise(loads[at - 1 : at + 2]))
 
 
-def stages_done(recorded: list[Recorded], wide: bool, settings: Layout) -> list[Recorded]:
+def stages_done(recorded: list[RowSample], wide: bool, settings: Layout) -> list[RowSample]:
     """The stages by rising load, without the columns or printed rows that the test did not use."""
     stages = [found for found in recorded if found.sample.role == "stage"]
     repeats = len(set(map(_load, stages))) < len(stages)
@@ -155,7 +155,7 @@ def _reading_order(sample: Sample) -> tuple[float, ...]:
     return tuple(-1 if value is None else value for value in values)
 
 
-def in_order(recorded: list[Recorded], stages: list[Recorded]) -> tuple[Sample, ...]:
+def in_order(recorded: list[RowSample], stages: list[RowSample]) -> tuple[Sample, ...]:
     if len(recorded) == len(stages):
         return tuple(map(_sample, stages))
     last_row = max(map(_row, stages), default=0)
@@ -177,7 +177,7 @@ def in_order(recorded: list[Recorded], stages: list[Recorded]) -> tuple[Sample, 
     return (*rest, *map(_sample, stages), *recovery)
 
 
-def check_series(stages: list[Recorded], settings: Layout, problems: Problems) -> None:
+def check_series(stages: list[RowSample], settings: Layout, problems: Problems) -> None:
     if not stages:
         return
     as_written = sorted(stages, key=_row)
@@ -199,7 +199,7 @@ def check_series(stages: list[Recorded], settings: Layout, problems: Problems) -
         )
 
 
-def _second_series(as_written: list[Recorded], settings: Layout) -> Recorded | None:
+def _second_series(as_written: list[RowSample], settings: Layout) -> RowSample | None:
     """Where loads come back after others. A repeat of one load, or next to itself, is no series."""
     runs = [next(run) for _, run in groupby(as_written, key=_load)]
     first = {_load(stage): stage for stage in reversed(runs)}
@@ -216,7 +216,9 @@ def _second_series(as_written: list[Recorded], settings: Layout) -> Recorded | N
     return runs[falls[0]] if again or (is_even and not settings.test) else None
 
 
-def check_interleaved(stages: list[Recorded], others: Iterable[Column], problems: Problems) -> None:
+def check_interleaved(
+    stages: list[RowSample], others: Iterable[Column], problems: Problems
+) -> None:
     """Two tests sorted by load look like one with two samples a stage, but a column parts them."""
     if 3 * len(set(map(_load, stages))) > 2 * len(stages):
         return
@@ -234,7 +236,7 @@ def check_interleaved(stages: list[Recorded], others: Iterable[Column], problems
             return
 
 
-def stage_lengths(stages: list[Recorded], problems: Problems) -> tuple[float | None, float | None]:
+def stage_lengths(stages: list[RowSample], problems: Problems) -> tuple[float | None, float | None]:
     """The usual length of a stage, and that of the last, from a duration or a time for each."""
     full = [stage.seconds for stage in stages[:-1] if stage.seconds]
     last = stages[-1].seconds if stages else None

@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
-from stagewise.data.cells import Absent, CellError, Value, as_number, as_text, fold
+from stagewise.data.cells import Absent, Value, as_text, fold
+from stagewise.data.looks import number_in
 from stagewise.data.steptests.patterns import Slot
 from stagewise.data.table import Column
 from stagewise.data.times import as_meant, has_hours
@@ -20,7 +20,7 @@ def tidied(slots: Sequence[Slot], needed: Collection[str], notes: list[Problem])
     """`needed`: the keys whose column every file of a folder must have."""
     meant = _times_by_file(slots)
 
-    def tidy(key: str, column: Column) -> Column:
+    def mended(key: str, column: Column) -> Column:
         if key not in needed:
             column = _without_absent(column, notes)
         if key in ("incline", "intensity") and _DEGREES.search(fold(column.name)):
@@ -31,7 +31,7 @@ def tidied(slots: Sequence[Slot], needed: Collection[str], notes: list[Problem])
             column = replace(column, values=values)
         return column
 
-    return [{key: tidy(key, column) for key, column in slot.items()} for slot in slots]
+    return [{key: mended(key, column) for key, column in slot.items()} for slot in slots]
 
 
 def _without_absent(column: Column, notes: list[Problem]) -> Column:
@@ -44,10 +44,8 @@ def _without_absent(column: Column, notes: list[Problem]) -> Column:
 
 
 def _in_percent(degrees: Value) -> Value:
-    with suppress(CellError):
-        if (angle := as_number(as_text(degrees).removesuffix("°"))) is not None:
-            return round(100 * math.tan(math.radians(angle)), 2)
-    return degrees
+    angle = number_in(as_text(degrees).removesuffix("°"))
+    return degrees if angle is None else round(100 * math.tan(math.radians(angle)), 2)
 
 
 def _times_by_file(slots: Sequence[Slot]) -> dict[str, dict[Value, str]]:

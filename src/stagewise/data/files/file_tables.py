@@ -4,11 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from stagewise.data.cells import Absent, as_text, fold
-from stagewise.data.files.blocks import (
-    curves,
-    lactate_blocks,
-    readings_on,
-)
+from stagewise.data.files.blocks import curves, lactate_blocks, readings_on
 from stagewise.data.files.choosing import (
     Headed,
     anchor_of,
@@ -20,13 +16,11 @@ from stagewise.data.files.choosing import (
 from stagewise.data.files.conventions import with_conventions
 from stagewise.data.files.fields import fields_alone, labels_of, read_field, without_table
 from stagewise.data.files.forms import Form, has_subject_column
-from stagewise.data.files.header import (
-    Header,
-)
+from stagewise.data.files.header import Header
 from stagewise.data.files.recovery import with_recovery
-from stagewise.data.files.several import forms_on
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.files.sheet_table import plain_table, sheet_table
+from stagewise.data.files.stacked_forms import forms_on
 from stagewise.data.files.unread import (
     first_unread,
     rows_it_may_belong_to,
@@ -60,7 +54,7 @@ def file_tables(sheets: list[Sheet], settings: DataSettings) -> list[Table]:
         Problem(Place(sheet.file, sheet.name), "This sheet is not read. To read it, set `sheet`.")
         for sheet in [*large, *hidden]
     ]
-    tables[0] = replace(tables[0], notes=(*tables[0].notes, *notes))
+    tables[0] = tables[0].noting(notes)
     return [with_conventions(table, settings) for table in tables]
 
 
@@ -108,7 +102,7 @@ def _form_table(sheet: Sheet, header: Header, covers: list[Form], settings: Data
     }
     table = replace(table, columns={**table.columns, **fields})
     doubts = [unread_block(sheet, b, table) for b in unread if first_unread(sheet, [b], [table])]
-    return replace(table, doubts=(*table.doubts, *doubts, *unfinished_stage(form, table)))
+    return table.noting(doubts=[*doubts, *unfinished_stage(form, table)])
 
 
 def _accounting_for(sheet: Sheet, tables: list[Table], settings: DataSettings) -> list[Table]:
@@ -139,10 +133,7 @@ def _accounting_for(sheet: Sheet, tables: list[Table], settings: DataSettings) -
         # The form says whose test it is, so that test is listed and held in place of an older one.
         return [*tables, replace(stand_in, doubts=(unread_sheet(sheet, block, [here]),))]
     touched = rows_it_may_belong_to(sheet, same or tables)
-    return [
-        replace(first, doubts=(*first.doubts, unread_sheet(sheet, block, touched))),
-        *tables[1:],
-    ]
+    return [first.noting(doubts=[unread_sheet(sheet, block, touched)]), *tables[1:]]
 
 
 def _said_by(table: Table, settings: DataSettings) -> set[tuple[str, str]]:

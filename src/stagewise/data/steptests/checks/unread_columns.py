@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from stagewise.data.cells import fold, is_missing
 from stagewise.data.doubts import Doubt
-from stagewise.data.files.blocks import lactate_in
+from stagewise.data.looks import lactate_in
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import Column, Table
 from stagewise.data.vocabulary import SHORT_REST, sample_class

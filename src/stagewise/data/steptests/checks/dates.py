@@ -2,13 +2,12 @@
 
 import datetime
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 
-from stagewise.data.cells import CellError, Value, is_missing, remembered
+from stagewise.data.cells import or_none
 from stagewise.data.dates import as_date, looks_like_date, swapped_dates
 from stagewise.data.doubts import Doubt
 from stagewise.data.meanings import meaning_of
-from stagewise.data.steptests.recorded import Key
+from stagewise.data.steptests.recorded import Key, Rows
 from stagewise.data.table import Column
 from stagewise.problems import Problem
 
@@ -19,25 +18,23 @@ _FAR_FOR_A_FEW, _FAR_FOR_ANY = 8, 25
 _A_FEW = 2
 
 
-def doubtful_dates(
-    column: Column, rows: Mapping[Key, list[int]], order: str | None
-) -> Iterator[tuple[Key, Doubt]]:
+def doubtful_dates(column: Column, rows: Rows, order: str | None) -> Iterator[tuple[Key, Doubt]]:
     """`column` labels, dates or orders the tests, and so need not hold dates."""
-    has_serials = meaning_of(column.name) == "date"
-
-    @remembered
-    def date_in(value: Value) -> datetime.date | None:
-        with suppress(CellError):
-            return as_date(value, order) if has_serials or looks_like_date(value) else None
-        return None
-
+    is_headed = meaning_of(column.name) == "date"
+    date_in = {
+        value: date
+        for value in column.distinct
+        if (is_headed or looks_like_date(value)) and (date := or_none(as_date, value, order))
+    }
+    if not date_in:
+        return
     values = column.values
     row_of = {
-        key: next((row for row in own if not is_missing(values[row])), own[0])
-        for key, own in (rows.items() if any(map(date_in, set(values))) else ())
+        key: next((row for row in own if values[row] in date_in), own[0])
+        for key, own in rows.items()
     }
-    dates = {key: date for key, row in row_of.items() if (date := date_in(values[row]))}
-    swapped = swapped_dates(values)
+    dates = {key: date_in[values[row]] for key, row in row_of.items() if values[row] in date_in}
+    swapped = swapped_dates(column.distinct)
     reasons = {
         key: f"{swapped[values[row]]} Or `accept` the test."
         for key, row in row_of.items()

@@ -1,17 +1,15 @@
 """Puts the spec's `tester`, `exclude` and `accept` entries on the tests, then the page's."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from stagewise.data.cells import CellError, Value, tidy
+from stagewise.data.cells import tidy
 from stagewise.data.doubts import Doubt
 from stagewise.data.steptests.grouping import stated_label
 from stagewise.data.steptests.logged import as_typed, with_decisions
 from stagewise.data.steptests.recorded import Sample, StepTest
-from stagewise.data.steptests.samples import as_load
+from stagewise.data.steptests.values import Parser, stated_number
 from stagewise.data.table import label_key
 from stagewise.data.times import as_duration
 from stagewise.data.vocabulary import sample_class
@@ -19,7 +17,6 @@ from stagewise.problems import InputError, Problem, suggest
 from stagewise.spec.layout import Acceptance, Exclusion, Layout, TesterEntry
 
 Entry = TesterEntry | Exclusion | Acceptance
-Parser = Callable[[Value], float | None]
 
 
 class NoSuchTestError(InputError):
@@ -29,8 +26,7 @@ class NoSuchTestError(InputError):
 def decide(
     tests: list[StepTest],
     settings: Layout,
-    date_order: str | None,
-    pace: str | None,
+    load: Parser,
     partial_data: bool,
 ) -> tuple[list[StepTest], list[Problem | Doubt]]:
     """An entry that does not fit holds the tests that it may be meant for, and no others.
@@ -41,7 +37,6 @@ def decide(
     by_subject: dict[str, dict[str, StepTest]] = {}
     for test in tests:
         by_subject.setdefault(test.subject, {})[test.test] = test
-    load = partial(as_load, unit=settings.unit, pace=pace)
     unmatched: list[Problem | Doubt] = []
     general_first = sorted(settings.tester, key=lambda entry: entry.test is not None)
     entries: list[Entry] = [*general_first, *settings.exclude, *settings.accept]
@@ -52,7 +47,7 @@ def decide(
             own = _own_tests(entry, by_subject, settings)
             # An acceptance that is not applied leaves its test held, and needs to hold no other.
             meant = [] if isinstance(entry, Acceptance) else list(own)
-            meant = _labels(entry, own, settings, date_order)
+            meant = _labels(entry, own, settings)
             own |= {label: _decided(own[label], entry, load, settings.unit) for label in meant}
         except InputError as error:
             if partial_data and isinstance(error, NoSuchTestError):
@@ -85,9 +80,7 @@ def _own_tests(
     return by_subject[subject]
 
 
-def _labels(
-    entry: Entry, own: dict[str, StepTest], settings: Layout, date_order: str | None
-) -> list[str]:
+def _labels(entry: Entry, own: dict[str, StepTest], settings: Layout) -> list[str]:
     if not entry.test:
         for_all = isinstance(entry, TesterEntry) and not (
             entry.lt1 or entry.lt2 or entry.last_stage_duration
@@ -96,22 +89,12 @@ def _labels(
             message = f"'{entry.subject}' has several tests. Add `test`. {suggest('', own)}"
             raise InputError(Problem(entry.place(), message))
         return list(own)
-    wanted = label_key(stated_label(entry.test, date_order, known=own))
+    wanted = label_key(stated_label(entry.test, settings.date_order, known=own))
     if found := [label for label in own if label_key(label) == wanted]:
         return found
     remedy = suggest(entry.test, own) if settings.test else "Remove `test`: the analysis has none."
     message = f"'{entry.subject}' has no test '{entry.test}'. {remedy}"
     raise NoSuchTestError(Problem(entry.place("test"), message))
-
-
-def _parsed(entry: Entry, key: str, text: str, parse: Parser) -> float:
-    try:
-        if number := parse(text):
-            return number
-        raise CellError(f"`{key}` must be above zero.")
-    except CellError as error:
-        cause = str(error).split(" Correct or empty the cell")[0]
-        raise InputError(Problem(entry.place(key), cause)) from None
 
 
 def _decided(test: StepTest, entry: Entry, load: Parser, unit: str) -> StepTest:
@@ -124,9 +107,11 @@ def _decided(test: StepTest, entry: Entry, load: Parser, unit: str) -> StepTest:
     )
     for key, field in [("lt1", "lt1_by_hand"), ("lt2", "lt2_by_hand")]:
         if text := getattr(entry, key):
-            changes[field] = _parsed(entry, key, text, load)
+            changes[field] = stated_number(entry, key, text, load)
     if entry.last_stage_duration:
-        seconds = _parsed(entry, "last_stage_duration", entry.last_stage_duration, as_duration)
+        seconds = stated_number(
+            entry, "last_stage_duration", entry.last_stage_duration, as_duration
+        )
         if seconds > (test.stage_seconds or 0):
             message = "This is longer than the test's `stage_duration`. Write it as m:ss."
             raise InputError(Problem(entry.place("last_stage_duration"), message))
@@ -147,7 +132,7 @@ def _excluded(test: StepTest, entry: Exclusion, load: Parser, unit: str) -> Step
         if role in ("rest", "recovery"):
             found = [sample for sample in candidates if sample.role == role]
         else:
-            found = _at_load(candidates, _parsed(entry, "intensity", text, load))
+            found = _at_load(candidates, stated_number(entry, "intensity", text, load))
         if not found:
             loads = ", ".join(dict.fromkeys(as_typed(sample, unit) for sample in candidates))
             message = f"This test has no sample at {text}. Choose from: {loads}."

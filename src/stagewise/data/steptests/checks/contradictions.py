@@ -1,18 +1,16 @@
 """Columns that the analysis does not name, and that contradict it: a unit or a sport."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import pairwise
 
-from stagewise.data.cells import Value, as_text, fold, unit_named
+from stagewise.data.cells import Value, as_text, unit_named
 from stagewise.data.doubts import Doubt
+from stagewise.data.meanings import meaning_of, sport_named
 from stagewise.data.steptests.columns import StepColumns
-from stagewise.data.steptests.recorded import Key
+from stagewise.data.steptests.recorded import Key, Rows
 from stagewise.data.table import Column, Table
-from stagewise.data.vocabulary import SPORT_HEADINGS, SPORTS, UNIT_HEADINGS
 from stagewise.problems import Problem
 from stagewise.spec.layout import SPORTS_BY_UNIT, Layout
-
-Rows = Mapping[Key, list[int]]
 
 
 def _tests_with(column: Column, values: set[Value], rows: Rows) -> Iterator[tuple[Key, int]]:
@@ -28,7 +26,7 @@ def other_units(
     """Meters write each reading's unit in the column after it."""
     readings = {column.name for column in columns.lactates}
     for before, column in pairwise([None, *table.columns.values()]):
-        if not column or fold(column.name) not in UNIT_HEADINGS:
+        if not column or meaning_of(column.name) != "unit":
             continue
         messages = {}
         for value in column.distinct:
@@ -53,8 +51,8 @@ def other_sports(
     table: Table, rows: Rows, settings: Layout, notes: list[Problem]
 ) -> Iterator[tuple[Key, Doubt]]:
     """The column may give the athlete's own sport. It gives the test's if an athlete has two."""
-    for column in (c for c in table.columns.values() if fold(c.name) in SPORT_HEADINGS):
-        sports = {value: SPORTS.get(fold(as_text(value))) for value in column.distinct}
+    for column in table.headed("sport"):
+        sports = {value: sport_named(as_text(value)) for value in column.distinct}
         own = {value for value, sport in sports.items() if sport == settings.sport}
         others = {value for value, sport in sports.items() if sport} - own
         marked = dict(_tests_with(column, others, rows))

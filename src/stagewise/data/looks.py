@@ -1,0 +1,55 @@
+"""What cells look like, before any spec says what they should hold."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+from stagewise.data.cells import (
+    Value,
+    as_quantity,
+    fold,
+    is_given,
+    looks_numeric,
+    or_none,
+    remembered,
+)
+from stagewise.data.dates import looks_like_date
+from stagewise.data.times import looks_like_time
+from stagewise.data.vocabulary import LOW_READINGS
+
+LOWEST_LACTATE, HIGHEST_LACTATE = 0.2, 30
+
+
+@remembered
+def is_reading(value: Value) -> bool:
+    """A number, a time, or a meter's word for a low value."""
+    if isinstance(value, str) and (value.lstrip().startswith("<") or fold(value) in LOW_READINGS):
+        return True
+    return looks_numeric(value) or looks_like_time(value)
+
+
+@remembered
+def is_word(value: Value) -> bool:
+    is_text = isinstance(value, str) and is_given(value)
+    return is_text and not (is_reading(value) or looks_like_date(value))
+
+
+def number_in(value: Value) -> float | None:
+    return quantity[0] if (quantity := or_none(as_quantity, value)) else None
+
+
+def lactate_in(value: Value) -> float | None:
+    """A number that a meter could have shown. A fitted curve has more decimals."""
+    number = number_in(value)
+    fits = number and LOWEST_LACTATE <= number <= HIGHEST_LACTATE and number == round(number, 3)
+    return number if fits else None
+
+
+def is_lactate_curve(values: Iterable[Value]) -> bool:
+    """Low and flat at first, then steep, as nothing else that is measured at a stage is."""
+    given = [lactate_in(value) for value in values if is_reading(value)]
+    numbers = list(filter(None, given))
+    if len(numbers) < max(4, len(given)) or all(number % 0.5 == 0 for number in numbers):
+        return False
+    rises = [later - earlier for earlier, later in pairwise(numbers)]
+    is_steep = max(rises[-2:]) > max(0.8, 2.5 * rises[0])
+    return numbers[0] < 3.5 and numbers[-1] > 2 * min(numbers) and is_steep
