@@ -46,6 +46,27 @@ def long_table(rows, name, folder):
     return spec(f"file: {name}")
 
 
+def lab_table(name, folder):
+    """3,125 athletes with four dated tests each, names, masses, rest and decimal commas."""
+    rows = [[*HEAD, "date", "name", "mass"]]
+    for subject in range(3125):
+        person = " ".join("".join(random.choices("aeiobdklmnrst", k=7)).title() for _ in "12")
+        for year in range(2022, 2026):
+            day = f"{random.randint(1, 28)}.{random.randint(1, 12)}.{year}"
+            test = [[*row, day, person, 70.5] for row in stages(subject)]
+            test[0][1] = "rest"
+            rows += test
+    commas = [[str(c).replace(".", ",") if type(c) is float else c for c in row] for row in rows]
+    write(folder / name, rows if name.endswith("xlsx") else commas)
+    return spec(f"file: {name}", LACTATE.replace("}", ", test: date, name: name, mass: mass}"))
+
+
+def six_rows(stray, folder):
+    rows = [HEAD, *stages(0)][:6]
+    write(folder / "t.xlsx", [*rows, *[[]] * 1_048_569, [" "]] if stray else rows)
+    return spec("file: t.xlsx")
+
+
 def forms(folder):
     for subject in range(1000):
         fields = [["Step test"], ["Name", f"S{subject}"], ["Mass", 70], []]
@@ -94,6 +115,10 @@ CASES = {
     "100,000 rows, CSV": partial(long_table, 100_000, "t.csv"),
     "10,000 rows, xlsx": partial(long_table, 10_000, "t.xlsx"),
     "100,000 rows, xlsx": partial(long_table, 100_000, "t.xlsx"),
+    "a lab's 100,000 rows, CSV": partial(lab_table, "t.csv"),
+    "a lab's 100,000 rows, xlsx": partial(lab_table, "t.xlsx"),
+    "six rows": partial(six_rows, False),
+    "six rows and a stray space": partial(six_rows, True),
     "1,000 form workbooks": forms,
     "one gene of 50,000 by 100": genes,
     "limit: file size": partial(text, "A,100,1,120\n", 8_500_000),
@@ -126,7 +151,7 @@ def read(path):
         outcome = error.problems[0].message.split(". ")[0]
     usage = resource.getrusage(resource.RUSAGE_SELF)
     megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    print(f"{usage.ru_utime + usage.ru_stime:5.1f} s {megabytes:5.0f} MB  {outcome}")
+    print(f"{usage.ru_utime + usage.ru_stime:5.2f} s {megabytes:5.0f} MB  {outcome}")
 
 
 def main(*arguments):

@@ -1,6 +1,7 @@
 """Writes spec.md from the settings classes in stagewise.spec."""
 
 import json
+import re
 from pathlib import Path
 
 from stagewise.spec.schema import json_schema
@@ -24,11 +25,6 @@ For completion in an editor with a YAML language server, run
 TITLES = {
     "Spec": "Top level",
     "DataSettings": "Data set",
-    "FormField": "Form field",
-    "SampleError": "Sample error",
-    "TesterEntry": "Tester entry",
-    "ZoneLimit": "Zone limit",
-    "ZoneSettings": "Zone",
 }
 SCALARS = {"string": "text", "integer": "whole number", "boolean": "`true` or `false`"}
 
@@ -36,7 +32,8 @@ SCALARS = {"string": "text", "integer": "whole number", "boolean": "`true` or `f
 def title(name, definition):
     if kind := definition["properties"].get("kind"):
         return f"{kind['const'].capitalize()} {'report' if 'Report' in name else 'analysis'}"
-    return TITLES.get(name, name)
+    words = re.findall("[A-Z][a-z]*", name.removesuffix("Settings"))
+    return TITLES.get(name, " ".join(words).capitalize())
 
 
 def describe(schema, definitions, pending):
@@ -66,24 +63,42 @@ def default(key, definition):
         return "required"
     if value in (None, "", []) or isinstance(value, dict):
         return ""
-    return f"`{value if isinstance(value, str) else json.dumps(value)}`"
+    text = value if isinstance(value, str) else json.dumps(value).replace('"', "")
+    return f"`{text}`"
+
+
+def section(heading, about, rows):
+    head = ["| Key | Value | Default | Meaning |", "|---|---|---|---|"]
+    return [f"## {heading}\n", f"{about}\n", *head, *rows, ""]
+
+
+def row(key, definition, definitions, named):
+    about = definition["properties"][key]
+    meaning = " ".join(about.get("description", "").split())
+    value = describe(about, definitions, named)
+    return f"| `{key}` | {value} | {default(key, definition)} | {meaning} |"
 
 
 def reference(schema):
     definitions = schema["$defs"] | {"Spec": schema}
+    models = [name for name in definitions if "independent" in definitions[name]["properties"]]
     lines, pending, done = [INTRODUCTION], ["Spec"], set()
     while pending:
         if (name := pending.pop(0)) in done:
             continue
-        done.add(name)
         definition, named = definitions[name], []
-        lines += [f"## {title(name, definition)}\n", f"{definition['description']}\n"]
-        lines += ["| Key | Value | Default | Meaning |", "|---|---|---|---|"]
-        for key, about in definition["properties"].items():
-            meaning = " ".join(about.get("description", "").split())
-            value = describe(about, definitions, named)
-            lines.append(f"| `{key}` | {value} | {default(key, definition)} | {meaning} |")
-        lines.append("")
+        rows = {key: row(key, definition, definitions, named) for key in definition["properties"]}
+        if name in models:
+            shared = [
+                key
+                for key, about in definition["properties"].items()
+                if all(definitions[model]["properties"].get(key) == about for model in models)
+            ]
+            common = [rows.pop(key) for key in shared]
+            if done.isdisjoint(models):
+                lines += section("Every model", "Each analysis below has these keys too.", common)
+        lines += section(title(name, definition), definition["description"], rows.values())
+        done.add(name)
         pending[:0] = named
     return "\n".join(lines)
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from stagewise.data.cells import (
     PLAIN_NUMBER,
     CellError,
+    Parsed,
     as_label,
     as_quantity,
     as_text,
@@ -21,7 +22,6 @@ from stagewise.data.cells import (
     natural_key,
     split_unit,
 )
-from stagewise.data.cells import Parsed as Parsed
 from stagewise.data.cells import Value as Value
 from stagewise.data.dates import as_date, date_order, day_key, looks_like_date
 from stagewise.data.doubts import Doubt
@@ -252,6 +252,11 @@ class Table:
     def noting(self, notes: Iterable[Problem] = (), doubts: Iterable[Doubt] = ()) -> "Table":
         """With these as well."""
         return replace(self, notes=(*self.notes, *notes), doubts=(*self.doubts, *doubts))
+
+    def sheets(self) -> list[Place]:
+        """The sheets and text files that the rows come from."""
+        places = map(self.row_place, range(self.row_count))
+        return [Place(*sheet) for sheet in dict.fromkeys((p.file, p.sheet) for p in places)]
 
     def same_sheet(self, row: int, other: int) -> bool:
         first, second = self.row_place(row), self.row_place(other)

@@ -25,12 +25,16 @@ SPREADSHEET_ERRORS = _words(
     "#N/A|#DIV/0!|#VALUE!|#REF!|#NAME?|#NUM!|#NULL!|#SPILL!|#CALC!|#NV|#WERT!|#BEZUG!|#ZAHL!"
     "|#I/T|#VERDI!|#NAVN?"
 )
-SUMMARY_ROWS = _words(
-    "mean|average|avg|median|std|stdev|st dev|std dev|standard deviation|sum|total|totals"
-    "|grand total|minimum|maximum|mittelwert|summe|gesamt|durchschnitt|standardabweichung|stabw"
-    "|gjennomsnitt|snitt|totalt|standardavvik|gennemsnit|standardafvigelse|medel|medelvärde"
-    "|standardavvikelse|gemiddelde|standaarddeviatie|totaal|moyenne|écart type|médiane|promedio"
-    "|mediana|desviación estándar|totale|deviazione standard"
+AVERAGE_ROWS = _words(
+    "mean|average|avg|median|mittelwert|durchschnitt|gjennomsnitt|gennemsnit|medelvärde"
+    "|gemiddelde|moyenne|médiane|promedio|mediana"
+)
+# Sum, Total and Snitt can be part of a name or of a team's.
+SUMMARY_ROWS = AVERAGE_ROWS | _words(
+    "std|stdev|st dev|std dev|standard deviation|sum|total|totals|grand total|minimum|maximum"
+    "|summe|gesamt|standardabweichung|stabw|snitt|totalt|standardavvik|standardafvigelse|medel"
+    "|standardavvikelse|standaarddeviatie|totaal|écart type|desviación estándar|totale"
+    "|deviazione standard"
 )
 # These can also be an athlete's name or initials.
 SHORT_SUMMARY_ROWS = _words("min|max|maks|sd|se|sem|cv|ci|n|count|range|anzahl|antall|media")

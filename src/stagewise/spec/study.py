@@ -28,7 +28,7 @@ _FILE_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)\w([\w -]{0,58}\w)?"
 
 
 class Spec(Settings):
-    """A stagewise spec."""
+    """The keys at the spec's left margin. Only `data` and `analyses` are needed."""
 
     title: str = ""
     """The study's or squad's name."""

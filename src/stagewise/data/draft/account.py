@@ -8,7 +8,7 @@ from stagewise.data.draft.questions import Keys, plain
 from stagewise.data.draft.text import remark_on, value_of
 from stagewise.data.steptests.collect import read_step_tests
 from stagewise.data.table import Table
-from stagewise.problems import InputError, Problem
+from stagewise.problems import InputError, Place, Problem
 from stagewise.spec.layout import Layout
 
 _PROBLEMS_SHOWN = 10
@@ -23,10 +23,15 @@ def account(name: str, table: Table, source: Keys, keys: Keys, is_form: bool) ->
     for key_name, key in (source | keys).items():
         remark = f"  ({remark_on(key)})" if key.guess or key.to_fill_in else ""
         yield f"  {key_name}:{value_of(key)}{remark}"
-    for problem in problems[:_PROBLEMS_SHOWN]:
-        in_data = problem.place and problem.place.file != "spec"
-        yield f"  To settle: {problem if in_data else problem.message}"
-    if problems[_PROBLEMS_SHOWN:]:
+    cells: dict[str, list[Place]] = {}
+    for problem in problems:
+        places = cells.setdefault(problem.message, [])
+        if problem.place and problem.place.file != "spec":
+            places.append(problem.place)
+    for message, places in list(cells.items())[:_PROBLEMS_SHOWN]:
+        more = f" (Cells like this: {len(places)}.)" if places[1:] else ""
+        yield f"  To settle: {Problem(places[0] if places else None, message)}{more}"
+    if len(cells) > _PROBLEMS_SHOWN:
         yield "  `stagewise check stagewise.yaml` lists the rest."
 
 

@@ -27,7 +27,7 @@ _MG_PER_MMOL = "9.008"
 def lactate_columns(columns: Columns) -> list[Column]:
     """The likeliest first: a mean of repeated readings, then what is called lactate."""
     found = columns.of_stages("lactate") or columns.of_stages("reading")
-    found = found or [c for c in columns.of_stages(None) if holds_curves(list(c.values))]
+    found = found or [c for c in columns.of_stages(None) if holds_curves(c.values)]
     if not found:
         message = (
             "No column of lactate was recognised. Head it 'Lactate', or start from the example "
@@ -52,7 +52,7 @@ def _draft_lactate(columns: Columns, interview: Interview) -> tuple[Key, Column]
     is_named = (
         names_lactate(best.name) or unit_named(best.name) or columns.meaning(best) == "reading"
     )
-    is_likely = is_named or columns.is_wide or holds_curves(list(best.values))
+    is_likely = is_named or columns.is_wide or holds_curves(best.values)
     rivals = [c for c in others if _merit(c) == _merit(best) and sizes(c) != sizes(best)]
     check = "" if is_named and not others else "this holds the lactate readings"
     able = {

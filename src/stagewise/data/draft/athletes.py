@@ -15,7 +15,6 @@ from stagewise.data.looks import is_word
 from stagewise.data.meanings import AGE, meaning_of, says, sport_named, words_of
 from stagewise.data.table import Column, Table, label_key
 from stagewise.data.vocabulary import sample_class
-from stagewise.problems import Place
 from stagewise.spec.data import FormField
 
 FULL_NAME = "full_name"
@@ -54,8 +53,7 @@ class Origins:
     """What the names of the files, sheets and folders say about the rows in them."""
 
     def __init__(self, table: Table) -> None:
-        places = map(table.row_place, range(table.row_count))
-        self.places = list(dict.fromkeys(Place(place.file, place.sheet) for place in places))
+        self.places = table.sheets()
         self.fields: Fields = {}
         self._unexplained: list[dict[str, str]] = []
         files = {place.file for place in self.places}

@@ -78,7 +78,7 @@ class Columns:
     def __init__(self, table: Table) -> None:
         self.table = table
         found = families(table.columns)
-        filled = {name: c for name, c in table.columns.items() if texts(c)}
+        filled = {name: c for name, c in table.columns.items() if any(map(is_given, c.distinct))}
         has_loads = any(
             meaning_of(name) == "intensity" and not any(name in f for f in found.values())
             for name in filled

@@ -1,25 +1,25 @@
 """Works out how one file is laid out."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from stagewise.data.cells import as_text, is_blank, is_missing, unit_named
+from stagewise.data.cells import Value, as_text, is_blank, is_missing, unit_named
 from stagewise.data.draft.labels import form_fields
 from stagewise.data.files.blocks import is_among_results, lactate_blocks
 from stagewise.data.files.choosing import repeated_sheets
 from stagewise.data.files.forms import has_subject_column
 from stagewise.data.files.header import Header, find_header_row, read_header
 from stagewise.data.files.sheet import Sheet
-from stagewise.data.looks import is_lactate_curve, is_reading, is_word, number_in
+from stagewise.data.looks import HIGHEST_LACTATE, is_lactate_curve, is_reading, is_word, number_in
 from stagewise.data.meanings import families, meaning_of, stage_meaning
 from stagewise.data.vocabulary import sample_class
 from stagewise.measures import MEASURES
 from stagewise.problems import InputError, Place, Problem
 
 Shape = Literal["long", "wide", "turned", "side_by_side"]
-_ROWS_TRIED = 40
-_HIGHEST_LACTATE = 30
+_ROWS_TRIED, _SHEETS_TRIED = 40, 20
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,9 @@ def file_layout(sheets: list[Sheet]) -> FileLayout:
             "that `stagewise init` writes without a file."
         )
         raise InputError(Problem(Place(sheets[0].file), message))
-    found = [t for t in found if t.shape != "long" or any(lactate_blocks(t.sheet))] or found
-    # Of a form and its working copy, the form has the labels.
-    said = {id(t): len(form_fields(t.sheet, t.header, t.anchor, [])) for t in found[:20]}
-    first = max(found[:20], key=lambda t: (_is_listed(t), said[id(t)], _has_loads(t)))
+    if len(found) > 1:
+        found = [t for t in found if t.shape != "long" or any(lactate_blocks(t.sheet))] or found
+    first = max(found[:_SHEETS_TRIED], key=_merit)
     pairs = repeated_sheets([(table.sheet, table.header) for table in found])
     copies = {at for at, other in pairs if found[other] is first}
     tables = [
@@ -74,12 +73,18 @@ def file_layout(sheets: list[Sheet]) -> FileLayout:
     if _is_listed(first):
         return FileLayout(tables, others, is_form=False)
     fields: dict[str, Any] = {}
-    for table in tables[:20]:
+    for table in tables[:_SHEETS_TRIED]:
         fields = form_fields(table.sheet, table.header, table.anchor, others) | fields
     is_named = fields.keys() & {"subject", "name", "last_name"}
     if first.shape in ("wide", "side_by_side") or (not is_named and _may_have_ids(first)):
         return FileLayout(tables, others, False, fields if is_named else {})
     return FileLayout(tables, others, True, fields)
+
+
+def _merit(table: Found) -> tuple[bool, int, bool]:
+    """A list of athletes comes first. Of a form and its working copy, the form has the labels."""
+    labels = {} if _is_listed(table) else form_fields(table.sheet, table.header, table.anchor, [])
+    return _is_listed(table), len(labels), _has_loads(table)
 
 
 def _check_is_table(sheet: Sheet) -> None:
@@ -116,7 +121,7 @@ def _may_have_ids(table: Found) -> bool:
     return (not meaning_of(header.names[column]) and is_id) or (is_long and not header.row)
 
 
-def _under(sheet: Sheet, header: Header, column: int) -> list[Any]:
+def _under(sheet: Sheet, header: Header, column: int) -> list[Value]:
     return [sheet.at(row, column) for row in range(header.body, header.body + _ROWS_TRIED)]
 
 
@@ -160,7 +165,7 @@ def _wide(sheet: Sheet, header: Header) -> Found | None:
             continue
         cells = [v for name in members for v in _under(sheet, header, columns[name])]
         numbers = [number_in(value) or 0 for value in cells if not is_missing(value)]
-        is_low = 2 * sum(number < _HIGHEST_LACTATE for number in numbers) >= len(numbers)
+        is_low = 2 * sum(number < HIGHEST_LACTATE for number in numbers) >= len(numbers)
         corner = meaning_of(header.names[min(header.names)])
         is_other = corner in ("intensity", "role") or meaning_of(sheet.name or "") in MEASURES
         is_bare = pattern == "{intensity}" and is_low and not is_other
@@ -213,7 +218,7 @@ def _by_values(sheet: Sheet) -> Found | None:
     return Found(sheet, header, "long", curves[0]) if curves else None
 
 
-def holds_curves(values: list[Any]) -> bool:
+def holds_curves(values: Sequence[Value]) -> bool:
     """Whether a column starts with a lactate curve, which ends where the values fall by half."""
     given = [value for value in values[: 5 * _ROWS_TRIED] if not is_blank(value)]
     numbers = [number_in(value) or 0 for value in given]

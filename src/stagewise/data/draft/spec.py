@@ -15,6 +15,7 @@ from stagewise.data.draft.source import Source, draft_source
 from stagewise.data.draft.sports import by_load_column, by_sport, slug, sport_column, stated_sport
 from stagewise.data.draft.text import spec_text
 from stagewise.data.files.reading import read_table
+from stagewise.data.looks import HIGHEST_LACTATE
 from stagewise.data.meanings import meaning_of
 from stagewise.data.prepare.steps import prepare
 from stagewise.data.table import Table
@@ -110,7 +111,7 @@ def _reshaping(columns: Columns, source: Source) -> Keys:
     """For a column of lactate for each athlete, and for a row for each value of any kind."""
     if source.first.tables[0].shape == "side_by_side":
         unknown = columns.of_stages(None, "test", "date")
-        names = [c.name for c in unknown if given_sizes(c) and mostly_within(c, 0, 30)]
+        names = [c.name for c in unknown if given_sizes(c) and mostly_within(c, 0, HIGHEST_LACTATE)]
         heads = "test" if all(map(names_a_time, names)) else "subject"
         stack = {"columns": names, "headings_to": heads, "values_to": "lactate"}
         return {"stack": Key(stack, f"each of these holds the lactate of one {heads}")}
@@ -134,7 +135,10 @@ def _parts(keys: Keys, tables: _Tables) -> Iterator[tuple[str, Keys]]:
 
 
 def _names(table: Table) -> list[str]:
-    places = map(table.row_place, range(table.row_count))
-    origins = dict.fromkeys((place.file, place.sheet or "") for place in places)
-    paths = {PurePosixPath(file).with_suffix(""): None for file, _ in origins}
-    return [*{part: None for path in paths for part in path.parts[-2:]}, *{s for _, s in origins}]
+    """Of the folders, files and sheets that the rows come from."""
+    names = (
+        name
+        for place in table.sheets()
+        for name in (*PurePosixPath(place.file).with_suffix("").parts[-2:], place.sheet or "")
+    )
+    return list(dict.fromkeys(names))

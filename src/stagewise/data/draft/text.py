@@ -14,7 +14,8 @@ def spec_text(title: str, data_sets: dict[str, Keys], analyses: dict[str, Keys])
     lines = [
         f"# Drafted by `stagewise init`. {to_do or 'Check'} each line marked GUESS, then run",
         "#   stagewise build stagewise.yaml",
-        f"title: {as_yaml(title)}",
+        f"title: {as_yaml(title)}  # printed on every report",
+        "# lab: {name: Your lab}",
         "language: en  # or de, nb",
         *_section("data", data_sets),
         *_section("analyses", analyses),

@@ -153,7 +153,7 @@ def curves(sheet: Sheet) -> Iterator[Block]:
                         yield block
 
 
-class Known:
+class KnownReadings:
     """Series of readings that are read, to tell a repeat of them from further samples."""
 
     def __init__(self, series: Iterable[Sequence[float]]) -> None:
@@ -170,5 +170,5 @@ class Known:
         )
 
 
-def readings_on(sheets: Iterable[Sheet]) -> Known:
-    return Known(block.values for sheet in sheets for block in lactate_blocks(sheet))
+def readings_on(sheets: Iterable[Sheet]) -> KnownReadings:
+    return KnownReadings(block.values for sheet in sheets for block in lactate_blocks(sheet))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import permutations
 
 from stagewise.data.cells import Absent, as_text, fold, is_blank, split_unit
-from stagewise.data.files.blocks import Known, lactate_blocks, speaks_of_recovery
+from stagewise.data.files.blocks import KnownReadings, lactate_blocks, speaks_of_recovery
 from stagewise.data.files.fields import fields_alone
 from stagewise.data.files.header import Header, find_header_row, find_heading, read_header
 from stagewise.data.files.sheet import Sheet
@@ -67,7 +67,7 @@ def repeated_sheets(headed: list[Headed]) -> set[tuple[int, int]]:
     if len(set(names)) < 2:
         return set()
     blocks = [list(lactate_blocks(sheet)) for sheet, _ in headed]
-    known = [Known(block.values for block in own) for own in blocks]
+    known = [KnownReadings(block.values for block in own) for own in blocks]
     return {
         (at, other)
         for at, other in permutations(range(len(headed)), 2)

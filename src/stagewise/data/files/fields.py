@@ -39,10 +39,9 @@ def name_in(place: Place, field: FormField) -> str | None:
     if not (name := names[field.name_of or ""]) or not field.part:
         return name
     cut = r"(.+)[ _]+(.+)" if "last" in field.part else r"(.+?)[ _]+(.+)"
+    side = 1 if field.part in ("first_word", "before_last_word") else 2
     match = re.fullmatch(cut, name.strip())
-    return match and match[1 if field.part in ("first_word", "before_last_word") else 2].strip(
-        " _-"
-    )
+    return match and match[side].strip(" _-")
 
 
 def _by_label(field: FormField, forms: list[Form]) -> tuple[Value, Place, str | None]:

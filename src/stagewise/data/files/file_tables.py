@@ -40,7 +40,8 @@ def file_tables(sheets: list[Sheet], settings: DataSettings) -> list[Table]:
     headed, left = choose_sheets(sheets, settings)
     used = {sheet.name for sheet, _ in headed}
     # Another test's form must not lend its labels.
-    covers = [s for s in sheets if not (s.name in used or s.hidden or _holds_a_test(s, headed))]
+    others = [s for s in sheets if not (s.name in used or s.hidden)] if settings.fields else []
+    covers = [sheet for sheet in others if not _holds_a_test(sheet, headed)]
     tables = [t for sheet, header in headed for t in _tables(sheet, header, covers, settings)]
     if not any(table.row_count for table in tables):
         message = "There are no rows under these headings. Add the data, or set `header_row`."

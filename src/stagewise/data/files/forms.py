@@ -22,11 +22,13 @@ from stagewise.data.table import heading_key
 from stagewise.data.vocabulary import THRESHOLD_NAME, sample_class
 from stagewise.problems import InputError, Place, Problem
 
-IN_A_FORM = (
-    *("subject", "name", "test", "date", "sport", "mass", "max_heart_rate", "group", "rest"),
-    *("stage_duration", "last_stage_duration", "private_note", "first_name", "last_name"),
-    *("birth_date", "email", "vo2max", "incline", "detail"),
+_FURTHER_LABELS = (
+    *("test", "date", "sport", "mass", "max_heart_rate", "group", "rest", "stage_duration"),
+    *("last_stage_duration", "private_note", "first_name", "last_name", "birth_date", "email"),
+    *("vo2max", "incline", "detail"),
 )
+IN_A_FORM = ("subject", "name", *_FURTHER_LABELS)
+"""What the labels around a form's table may mean."""
 _STAGE_NAME = re.compile(r"S ?\d+|[IVX]+\.?")
 
 
@@ -46,8 +48,8 @@ class Form:
         self._usual = {
             heading_key(other): heading_key(name) for other, name in (others or {}).items()
         }
-        self._labels = {heading_key(label) for label in labels}
-        self._labels |= {other for other, name in self._usual.items() if name in self._labels}
+        self._asked = {heading_key(label) for label in labels}
+        self._asked |= {other for other, name in self._usual.items() if name in self._asked}
         self._merged_to = dict(sheet.merged)
         columns = self._table_columns(header, anchor)
         self.header = replace(header, names={column: header.names[column] for column in columns})
@@ -59,7 +61,7 @@ class Form:
 
     def _is_label(self, value: Value) -> bool:
         key = heading_key(as_text(value))
-        return as_text(value).endswith(":") or bool({key, split_unit(key)[0]} & self._labels)
+        return as_text(value).endswith(":") or bool({key, split_unit(key)[0]} & self._asked)
 
     def _body(self, header: Header, columns: list[int]) -> list[int]:
         rows: list[int] = []
@@ -274,7 +276,7 @@ def has_subject_column(sheet: Sheet, header: Header) -> bool:
     return any(
         meaning_of(name) in ("subject", "name", "last_name")
         and not any(
-            meaning_of(as_text(sheet.at(header.row + down, column))) in IN_A_FORM[2:]
+            meaning_of(as_text(sheet.at(header.row + down, column))) in _FURTHER_LABELS
             for down in (1, 2, 3)
         )
         and (not name.endswith(":") or all(n.endswith(":") for n in header.names.values()))

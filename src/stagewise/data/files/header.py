@@ -104,9 +104,8 @@ def read_header(sheet: Sheet, row: int) -> Header:
         lower = read_header(sheet, row + 1)
         return replace(lower, names=names | lower.names)
     # A title or a form's "Name: Ann" is no part of a heading.
-    if any(text.endswith(":") or not is_word(text) for text in above.values()) or above.keys() == {
-        0
-    }:
+    is_title = above.keys() == {0}
+    if is_title or any(text.endswith(":") or not is_word(text) for text in above.values()):
         above = {}
     above = {column: text for column, text in above.items() if text not in names.values()}
     for (top, column), (bottom, _) in sheet.merged:

@@ -6,7 +6,7 @@ from functools import cache
 
 from stagewise.data.cells import Value, as_text, fold, is_missing, or_none
 from stagewise.data.doubts import Doubt
-from stagewise.data.files.blocks import Block, Known
+from stagewise.data.files.blocks import Block, KnownReadings
 from stagewise.data.files.forms import Form, split_label
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.looks import lactate_in
@@ -42,7 +42,7 @@ def first_unread(sheet: Sheet, blocks: list[Block], tables: Sequence[Table]) -> 
     return next((block for block in blocks if not is_read(block)), None)
 
 
-def _readings_in(tables: Iterable[Table]) -> Known:
+def _readings_in(tables: Iterable[Table]) -> KnownReadings:
     def series(table: Table) -> Iterator[list[float]]:
         parse = cache(lactate_in)
         for column in table.columns.values():
@@ -52,7 +52,7 @@ def _readings_in(tables: Iterable[Table]) -> Known:
                 rows = zip(*(table.columns[name].values for name in members), strict=True)
                 yield from (list(filter(None, map(parse, row))) for row in rows)
 
-    return Known(found for table in tables for found in series(table))
+    return KnownReadings(found for table in tables for found in series(table))
 
 
 def unread_block(sheet: Sheet, block: Block, table: Table) -> Doubt:

@@ -24,7 +24,7 @@ from stagewise.data.dates import as_date, day_key, time_of_day
 from stagewise.data.doubts import Cause, Doubt
 from stagewise.data.steptests import protocols, series
 from stagewise.data.steptests.columns import DETAIL
-from stagewise.data.steptests.gas import as_gas, converted, gas_unit, whole_and_per_kg
+from stagewise.data.steptests.gas import as_gas, convert, gas_unit, whole_and_per_kg
 from stagewise.data.steptests.recorded import Sample, StepTest
 from stagewise.data.steptests.samples import RowSample, SampleReader
 from stagewise.data.steptests.values import as_printed, as_stated_load
@@ -108,11 +108,12 @@ class OneTest:
         mass = self.value("mass", _as_mass, holds=False)
         if settings.rest or settings.recovery:
             recorded += self._beside_stages()
-        samples = series.in_order(recorded, stages)
+        samples = series.rest_stages_recovery(recorded, stages)
+        self._convert_gases(samples, mass)
         test = StepTest(
             subject,
             label,
-            self._with_gas_converted(samples, mass),
+            samples,
             place,
             files=tuple(dict.fromkeys([place.file, *map(_file, samples)])),
             date=self.value("date", reader.date) or _date_in(label),
@@ -236,9 +237,7 @@ class OneTest:
                 self.reader.problems.add(here, f"This subject's test is also at {there}. {remedy}")
         return True
 
-    def _with_gas_converted(
-        self, samples: tuple[Sample, ...], mass: float | None
-    ) -> tuple[Sample, ...]:
+    def _convert_gases(self, samples: tuple[Sample, ...], mass: float | None) -> None:
         for key in self.reader.gases:
             if own := [s for s in samples if key in s.measures]:
                 # At rest, 350 mL/min and 5 mL/kg/min say little about the unit.
@@ -247,8 +246,8 @@ class OneTest:
                 if unit is None:
                     message = "The unit is not clear from these values. Set `vo2_unit`."
                     self._doubt("unused_value", own[0].measure_places[key], message)
-                samples = tuple(converted(sample, key, unit, mass) for sample in samples)
-        return samples
+                for sample in own:
+                    convert(sample, key, unit, mass)
 
     def _beside_stages(self) -> list[RowSample]:
         """The samples in the `rest` and `recovery` columns."""

@@ -1,7 +1,6 @@
 """Brings oxygen uptake and carbon dioxide output to one unit, whichever the lab keeps."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from statistics import median
 
 from stagewise.data.cells import CellError, Value, as_quantity, as_text, or_none
@@ -57,13 +56,12 @@ def whole_and_per_kg(
     return whole, kg and whole / kg
 
 
-def converted(sample: Sample, key: str, unit: str | None, mass: float | None) -> Sample:
-    if key not in sample.measures:
-        return sample
-    measures, places = dict(sample.measures), dict(sample.measure_places)
+def convert(sample: Sample, key: str, unit: str | None, mass: float | None) -> None:
+    """For a sample that has just been read. Without a unit, the value is dropped."""
+    measures = sample.measures = dict(sample.measures)
     whole, per_kg = whole_and_per_kg(measures.pop(key), unit, mass)
     if whole is not None:
         measures[key] = whole
     if per_kg is not None and key == "vo2":
-        measures["vo2_per_kg"], places["vo2_per_kg"] = per_kg, places[key]
-    return replace(sample, measures=measures, measure_places=places)
+        measures["vo2_per_kg"] = per_kg
+        sample.measure_places = {**sample.measure_places, "vo2_per_kg": sample.measure_places[key]}

@@ -24,7 +24,7 @@ LEAST_SAMPLES = 3
 _DONE_IF_GIVEN = frozenset(key for key, measure in MEASURES.items() if not measure.is_preset)
 
 
-# Nothing changes a sample or a test, but frozen ones would be four times as slow to create.
+# Once read, a sample or a test never changes. Frozen ones would be four times as slow to create.
 @dataclass(slots=True)
 class Sample:
     role: Role

@@ -222,7 +222,9 @@ class SampleReader:
         known = len(self.problems.found)
         for key, why in slot.refused[row].items():
             column = slot.columns[key]
-            is_stage = slot.classes[row] == "stage" and slot.loads[row] != 0
+            is_stage = slot.classes[row] == "stage" and (
+                slot.loads[row] != 0 or self.settings.unit == "%"
+            )
             is_absent = self.columns.wide and isinstance(column.values[row], Absent)
             if not is_absent and (is_stage or key not in _ONLY_OF_STAGES):
                 holds = MEASURES[key].holds_test if key in MEASURES else not key.startswith(FURTHER)

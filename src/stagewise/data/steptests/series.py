@@ -42,7 +42,7 @@ def without_afterthoughts(recorded: list[RowSample], doubts: list[Doubt]) -> lis
     if loads == sorted(loads):
         while stages and not stages[-1].sample.has_values:
             stages.pop()
-        if stages and _is_extrapolated(stages):
+        if stages and _ends_in_a_result(stages):
             doubts.append(_may_be_result(stages[-1]))
         return recorded
     stages = [found for found in stages if found.sample.has_values]
@@ -71,7 +71,7 @@ def without_afterthoughts(recorded: list[RowSample], doubts: list[Doubt]) -> lis
     ]
 
 
-def _is_extrapolated(stages: list[RowSample]) -> bool:
+def _ends_in_a_result(stages: list[RowSample]) -> bool:
     """A last row at just the level of LT2, and out of step with the even loads before it."""
     if stages[-1].sample.lactate != _THRESHOLD_LEVELS[-1]:
         return False
@@ -155,7 +155,7 @@ def _reading_order(sample: Sample) -> tuple[float, ...]:
     return tuple(-1 if value is None else value for value in values)
 
 
-def in_order(recorded: list[RowSample], stages: list[RowSample]) -> tuple[Sample, ...]:
+def rest_stages_recovery(recorded: list[RowSample], stages: list[RowSample]) -> tuple[Sample, ...]:
     if len(recorded) == len(stages):
         return tuple(map(_sample, stages))
     last_row = max(map(_row, stages), default=0)

@@ -1,6 +1,5 @@
 """Tests that are no athlete's, but the means or medians of others."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
@@ -9,7 +8,7 @@ from stagewise.data.averages import BEYOND_CHANCE, chance_of_match
 from stagewise.data.cells import as_text, fold
 from stagewise.data.doubts import Doubt
 from stagewise.data.steptests.recorded import LEAST_SAMPLES, StepTest
-from stagewise.data.vocabulary import SHORT_SUMMARY_ROWS, SUMMARY_ROWS, WORD
+from stagewise.data.vocabulary import AVERAGE_ROWS, SHORT_SUMMARY_ROWS, SUMMARY_ROWS, WORD
 from stagewise.problems import Problem
 
 Readings = dict[float, float]
@@ -95,11 +94,9 @@ def _chance(readings: Readings, others: list[Readings]) -> float:
 @lru_cache(maxsize=10_000)
 def _summary_word(subject: str) -> str | None:
     """How surely an id names a summary: "Mean A" does, but "SD" and "Max" can be people."""
-    words = WORD.findall(text := fold(subject))
+    words = WORD.findall(fold(subject))
     if " ".join(words) in SUMMARY_ROWS or (len(words) <= 4 and not SUMMARY_ROWS.isdisjoint(words)):
-        # Sum, Total and Snitt can be part of a name or of a team's.
-        is_strong = re.search("mean|aver|avg|medi|mittel|schnitt|msnitt?|moyenne|gemidd", text)
-        return "strong" if is_strong else "weak"
+        return "weak" if AVERAGE_ROWS.isdisjoint(words) else "strong"
     return "weak" if words and words[0] in SHORT_SUMMARY_ROWS else None
 
 
