@@ -26,8 +26,7 @@ from stagewise.data.steptests.columns import FURTHER, StepColumns
 from stagewise.data.steptests.gas import GASES, as_gas, stated_gas_units
 from stagewise.data.steptests.patterns import Slot, heading_of
 from stagewise.data.steptests.recorded import Sample
-from stagewise.data.steptests.values import as_lactate, as_printed, as_stage_load
-from stagewise.data.steptests.values import as_load as as_load
+from stagewise.data.steptests.values import as_lactate, as_load, as_printed, as_stage_load
 from stagewise.data.table import Column, label_key
 from stagewise.data.times import as_duration, looks_like_time
 from stagewise.data.vocabulary import SampleClass, sample_class
