@@ -71,7 +71,7 @@ def look_at(job):
         document, canvases = lay_out(source)
         laid_out.append(document)
         labels.extend(text for canvas in canvases.values() for text in _checked_labels(canvas))
-        return mock.Mock(write_pdf=lambda **options: b""), canvases
+        return mock.Mock(write_pdf=lambda **options: b"<<>> 0 %%EOF"), canvases
 
     def spare_pixels(canvas, kind, dpi):
         if kind == "svg":

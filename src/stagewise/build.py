@@ -122,7 +122,11 @@ def build(
 
 def check(spec: str | PathLike[str]) -> Run:
     """Reads and analyses, and writes nothing. Raises InputError as `build` does."""
-    return analyse(spec).run
+    from stagewise.output.notices import report_mistakes
+
+    analysed = analyse(spec)
+    run = analysed.run
+    return replace(run, findings=(*run.findings, *report_mistakes(analysed.study)))
 
 
 def analyse(spec: str | PathLike[str], earlier: Analysed | None = None) -> Analysed:

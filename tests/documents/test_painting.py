@@ -70,6 +70,13 @@ def test_labels_can_be_searched_and_no_picture_is_left():
     assert not only.images
 
 
+def test_each_document_has_one_identifier_of_its_own():
+    contents = [page(canvas(Label(60, 10, text, "black"))) for text in "aab"]
+    first, again, other = (PdfReader(io.BytesIO(c), strict=True).trailer["/ID"] for c in contents)
+    assert first == again != other
+    assert contents[0].count(b"/ID [") == 1
+
+
 def test_a_label_that_needs_another_font_is_not_painted():
     assert can_paint(canvas(Label(0, 0, "Müller\n2 ± 1", "black")))
     assert not can_paint(canvas(Label(0, 0, "春", "black")))

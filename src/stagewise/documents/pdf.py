@@ -3,6 +3,7 @@
 import contextlib
 import datetime
 import gc
+import hashlib
 import io
 import logging
 import re
@@ -98,10 +99,21 @@ def write_pdf(source: Source) -> bytes:
         for attachment in source.attachments
     ]
     with _logs_are_failures():
-        finisher = partial(paint_over, canvases)
-        return bytes(
-            document.write_pdf(finisher=finisher, pdf_variant=_VARIANT, attachments=attachments)
+        content = document.write_pdf(
+            finisher=partial(paint_over, canvases),
+            pdf_variant=_VARIANT,
+            pdf_identifier=False,
+            attachments=attachments,
         )
+    return _identified(content)
+
+
+def _identified(content: bytes) -> bytes:
+    """PDF/A wants an /ID in the trailer. For its own, WeasyPrint would write the file twice."""
+    *_, trailer, _ = content.rsplit(maxsplit=2)
+    at = content.index(b"<<", int(trailer)) + 2
+    name = hashlib.sha256(content).hexdigest()[:32].encode()
+    return b"%b/ID [<%b> <%b>]%b" % (content[:at], name, name, content[at:])
 
 
 def one_pdf(path: str, make_source: Callable[[], Source]) -> dict[str, bytes]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from stagewise.analysis.study import Study
+from stagewise.kinds import report_problems
 from stagewise.output.record import Notice, Unreadable
 from stagewise.problems import Place
 from stagewise.wording.exports import finding_text
@@ -23,6 +24,13 @@ def notices(study: Study) -> Iterator[Notice]:
                 subject=finding.subject,
                 test=finding.test,
             )
+
+
+def report_mistakes(study: Study) -> Iterator[Notice]:
+    """Those that would fail a document, and can be seen without making it."""
+    for report in study.spec.chosen_reports().values():
+        for problem in report_problems(report, study):
+            yield Notice("failed", "report", problem.message, _text(problem.place))
 
 
 def unreadable_files(study: Study) -> Iterator[Unreadable]:
