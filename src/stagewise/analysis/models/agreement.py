@@ -30,7 +30,7 @@ from stagewise.analysis.models.rows import (
     as_used,
     complete_rows,
     numbered,
-    unreached,
+    unreached_left_out,
 )
 from stagewise.analysis.models.significance import ALPHA, t_tests
 from stagewise.analysis.result import CannotAnswerError, Detail, Finding, Result, UsedRows
@@ -121,7 +121,7 @@ def analyse(table: Table, settings: AgreementSettings) -> Result[AgreementSettin
     findings = (
         *_doubts(found, columns, settings),
         *wild_values(columns, every.kept, settings),
-        *unreached(columns),
+        *unreached_left_out(columns),
     )
     return Result(settings, tables, findings, rows=_used(every, criterion, methods, subject))
 

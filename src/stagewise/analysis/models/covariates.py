@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stagewise.analysis.models.design import Categorical, Factor, Numeric, Recipe
-from stagewise.analysis.models.overlap import repeats
+from stagewise.analysis.models.overlap import overlapping
 from stagewise.analysis.models.roles import subject_column
 from stagewise.analysis.models.rows import Rows, numbered, typed_cells
 from stagewise.analysis.result import Detail, Finding
@@ -112,7 +112,7 @@ def _fault(
         return "covariate_constant", {}
     if own.dtype != float and distinct > min(_MOST_LEVELS, max(people.nunique() / 2, 2)):
         return "covariate_many_levels", {"n": distinct}
-    if same := repeats(name, {str(term): _block(cells) for term, cells in known.items()}):
+    if same := overlapping(name, {str(term): _block(cells) for term, cells in known.items()}):
         return "covariate_repeats", {"columns": same}
     return None
 

@@ -16,7 +16,7 @@ from stagewise.analysis.models.roles import (
     require_distinct,
     subject_column,
 )
-from stagewise.analysis.models.rows import complete_rows, typed_cells, unreached
+from stagewise.analysis.models.rows import complete_rows, typed_cells, unreached_left_out
 from stagewise.analysis.result import CannotAnswerError, Detail, Finding, Result, UsedRows
 from stagewise.data.cells import looks_numeric
 from stagewise.data.dates import looks_like_date
@@ -108,7 +108,11 @@ def _one_row_each(
     for name in varying:
         values[name] = cells[name][chosen.index].set_axis(chosen)
     rows = chosen.index.to_numpy()
-    return values, baseline, [*wild_values(measured, rows, settings), *unreached(columns, rows)]
+    return (
+        values,
+        baseline,
+        [*wild_values(measured, rows, settings), *unreached_left_out(columns, rows)],
+    )
 
 
 def _baseline(table: Table, people: "pd.Series[Any]") -> tuple[Column, str] | None:

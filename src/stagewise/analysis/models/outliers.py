@@ -26,7 +26,7 @@ def is_checked(value: float, checked: Sequence[float]) -> bool:
     return any(math.isclose(value, known, rel_tol=1e-3) for known in checked)
 
 
-def about(value: float, source: str) -> dict[str, Detail]:
+def value_details(value: float, source: str) -> dict[str, Detail]:
     """The value twice: to read, and to paste into `checked`."""
     return {"value": float(value), "typed": f"{value:.6g}", "source": source}
 
@@ -43,7 +43,7 @@ def wild_values(columns: Sequence[Column], rows: Indices, settings: Model) -> It
             far = abs(ranked[end] - ranked[neighbour]) > _RANGES_BEYOND * np.ptp(ranked[1:-1])
             if far and not is_checked(ranked[end], settings.checked):
                 place = column.place(int(rows[order[end]]))
-                details = about(ranked[end], str(place)) | {"column": column.name}
+                details = value_details(ranked[end], str(place)) | {"column": column.name}
                 yield Finding("wild_value", details, "review", place)
 
 

@@ -18,7 +18,7 @@ _COARSE_SHARE = 0.2
 _FEWEST_VALUES = 6
 
 
-def repeats(name: str, blocks: Mapping[str, Floats]) -> tuple[str, ...]:
+def overlapping(name: str, blocks: Mapping[str, Floats]) -> tuple[str, ...]:
     """The other blocks of design columns that hold this one, or a part of it. Often none."""
     own = _standardised(blocks[name])
     others = {other: _standardised(block) for other, block in blocks.items() if other != name}

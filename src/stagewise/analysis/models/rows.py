@@ -74,7 +74,9 @@ def complete_rows(table: Table, columns: Sequence[Column]) -> Rows:
     return every.without(blank)
 
 
-def unreached(columns: Sequence[Column], among: Iterable[int] | None = None) -> list[Finding]:
+def unreached_left_out(
+    columns: Sequence[Column], among: Iterable[int] | None = None
+) -> list[Finding]:
     """The rows that a model loses to thresholds past the tested range, which are no random few."""
     wanted = None if among is None else set(among)
     lost = {

@@ -9,6 +9,7 @@ from stagewise.analysis.lactate.time_points import Design
 from stagewise.figures.canvas import INK, MUTED, Canvas, Plot
 from stagewise.figures.colours import tint
 from stagewise.figures.labels import shorten
+from stagewise.figures.models.frames import whole
 from stagewise.figures.panel import Panel
 from stagewise.wording.appendix.lactate import counted, participants
 from stagewise.wording.lactate.names import group_name, time_name
@@ -57,7 +58,7 @@ def _diagram(
     steps: Sequence[tuple[Box, Box]], analysed: Box, groups: Sequence[Box], canvas: Canvas
 ) -> None:
     width, height = canvas.size
-    panel = Panel(canvas, 0, 0, width, height, (0, width), (0, height))
+    panel = whole(canvas)
     wide = min(60, 0.45 * width)
     trunk, top = (width - wide) / 2 - 5 if width < 150 else width / 2, height - 0.5
     for box, aside in steps:

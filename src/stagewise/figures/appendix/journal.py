@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from PIL import Image, ImageColor
 
 from stagewise.figures.canvas import INK, Canvas, Label, Mark, Plot
-from stagewise.figures.panel import Panel
+from stagewise.figures.models.frames import whole
 from stagewise.spec.reports import FigureFormat, FigureSettings
 from stagewise.wording.language import Language
 
@@ -43,9 +43,8 @@ def _draw_styled(plot: Plot, settings: FigureSettings, canvas: Canvas) -> None:
     plot.draw(canvas)
     corners = sorted(set(canvas.corners), key=lambda corner: (-round(corner[1]), corner[0]))
     if settings.letters and 1 < len(corners) <= len(ascii_uppercase):
-        whole = Panel(canvas, 0, 0, *canvas.size, (0, 1), (0, 1))
         for letter, (left, top) in zip(ascii_uppercase, corners, strict=False):
-            whole.text(left + 1.8, top - 2.2, letter, INK, weight=600, size=10)
+            whole(canvas).text(left + 1.8, top - 2.2, letter, INK, weight=600, size=10)
     if settings.grey:
         canvas.marks[:] = map(_in_grey, canvas.marks)
 

@@ -7,12 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stagewise.figures.canvas import INK, MUTED, Canvas, Plot
+from stagewise.figures.canvas import INK, Canvas, Plot
 from stagewise.figures.colours import tint
-from stagewise.figures.labels import shorten, spread, width_mm
-from stagewise.figures.models.marks import dot_size, margin_for, thinned, ticks
-from stagewise.figures.models.regression import cloud, limits_of
-from stagewise.figures.panel import DASHED, Limits, Panel
+from stagewise.figures.labels import shorten, width_mm
+from stagewise.figures.models.frames import limits_of, margin_for, panels_across, ticks, whole
+from stagewise.figures.models.marks import (
+    cloud,
+    dot_size,
+    level_band,
+    limit_lines,
+    thinned,
+)
+from stagewise.figures.panel import Limits, Panel
 from stagewise.wording.language import Language
 from stagewise.wording.models.agreement import Compared, name_of, scale, title
 from stagewise.wording.models.names import capitalised, label, quantity
@@ -55,12 +61,8 @@ def _differences(result: Compared, rows: pd.DataFrame, say: Language) -> Plot:
         levels = [row.limit_high, row.bias, row.limit_low]
         room = 2 + max(width_mm(write.signed(end), 8) for end in up)
         panel = _panel(canvas, box, room, across, up, x_title, name_of(result, row), signed=True)
-        band = (np.full(2, row.bias_low), np.full(2, row.bias_high))
-        panel.area(np.array(across), *band, canvas.colour, 0.12)
-        placed = spread(panel.y(levels), 3.4, panel.bottom + 1, panel.top - 1)
-        for level, at, colour in zip(levels, placed, (MUTED, canvas.colour, MUTED), strict=True):
-            style = DASHED if colour == MUTED else "-"
-            panel.line(across, [level, level], colour, 1, linestyle=style)
+        level_band(panel, row.bias_low, row.bias_high, canvas.colour)
+        for level, at in zip(levels, limit_lines(panel, levels, 3.4), strict=True):
             panel.text(panel.right + 1, at, write.signed(level), INK, ha="left")
         size = dot_size(len(points)) - 0.3
         cloud(panel, points["mean"], points["difference"], tint(canvas.colour, 0.8), size)
@@ -126,7 +128,7 @@ def _grid(
     draw_one: Callable[[Canvas, tuple[float, ...], Any, pd.DataFrame], None],
     say: Language,
 ) -> Plot:
-    across = 2 if len(shown) == 4 else min(len(shown), 3)
+    across = panels_across(len(shown))
     each = _PANEL_MM if across > 1 else 70
     lines = math.ceil(len(shown) / across)
 
@@ -137,8 +139,7 @@ def _grid(
             box = (column * width / across, (lines - line - 1) * each, width / across, each)
             draw_one(canvas, box, row, points)
         if y_title:
-            whole = Panel(canvas, 0, 0, width, height, (0, 1), (0, 1))
-            whole.text(0.5, height - 2.5, y_title, ha="left")
+            whole(canvas).text(0.5, height - 2.5, y_title, ha="left")
 
     if len(rows) > len(shown):
         note += " " + say("Only the first {n} of the table are shown.", n=len(shown))

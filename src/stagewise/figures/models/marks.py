@@ -1,19 +1,20 @@
-"""Marks that the models' figures share: estimates with intervals, swarms and thinned points."""
+"""Marks that the models' figures share: intervals, limits, clouds, swarms and thinned points."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from stagewise.data.table import Floats
-from stagewise.figures.canvas import FAINT, INK, MUTED, RULE
-from stagewise.figures.labels import shorten, width_mm
-from stagewise.figures.panel import Limits, Panel, Ticks, round_values
-from stagewise.wording.language import Language
+from stagewise.figures.canvas import MUTED, Plot
+from stagewise.figures.labels import spread
+from stagewise.figures.panel import DASHED, Panel
 
 MOST_POINTS = 300
+# Panel.dots loses part of its size to a white rim.
+_POINTS_PER_DOT_MM = 2.3
 
 
 def thinned(table: pd.DataFrame, by: str, most: int = MOST_POINTS) -> pd.DataFrame:
@@ -24,49 +25,6 @@ def thinned(table: pd.DataFrame, by: str, most: int = MOST_POINTS) -> pd.DataFra
 
 def dot_size(count: int) -> float:
     return 1.9 if count <= 60 else 1.5 if count <= 150 else 1.2
-
-
-def ticks(limits: Limits, most: int, say: Language, *, signed: bool = False) -> Ticks:
-    """Round values with the same decimals, however small they are."""
-    values = round_values(limits, most)
-    step = values[1] - values[0] if len(values) > 1 else (limits[1] - limits[0]) / 2
-    decimals = max(0, -int(np.floor(np.log10(step) + 1e-9)))
-    return [(value, say.number(value, decimals, signed=signed)) for value in values]
-
-
-def margin_for(labels: Ticks) -> float:
-    """The room in mm that a y axis needs for these labels."""
-    return 3 + max(width_mm(label, 8) for _, label in labels)
-
-
-def x_grid(panel: Panel, labels: Ticks, title: str, zero: float | None = None) -> None:
-    """An x axis with upright rules, and a darker one at the value that means no difference."""
-
-    def upright(value: float) -> list[tuple[float, float]]:
-        return [(panel.x(value), panel.bottom), (panel.x(value), panel.top)]
-
-    panel.strokes([upright(value) for value, _ in labels], RULE, 0.5)
-    if zero is not None:
-        panel.strokes([upright(zero)], FAINT, 1)
-    panel.x_axis(labels, shorten(title, panel.width + 8, 8))
-
-
-def wrapped(
-    panel: Panel, x: float, y: float, text: str, most_mm: float, colour: str = MUTED, **style: Any
-) -> None:
-    """A name about `y`, broken near its middle into two lines if one is too narrow."""
-    spaces = [index for index, letter in enumerate(text) if letter == " "]
-    lines = {0.0: text}
-    if spaces and width_mm(text, 8) > most_mm:
-        cut = min(spaces, key=lambda index: abs(index - len(text) / 2))
-        lines = {1.45: text[:cut], -1.45: text[cut + 1 :]}
-    for lift, line in lines.items():
-        panel.text(x, y + lift, shorten(line, most_mm, 8), colour, **style)
-
-
-def name_rows(panel: Panel, rows: Sequence[float], names: Sequence[str], most_mm: float) -> None:
-    for row, name in zip(rows, names, strict=True):
-        wrapped(panel, panel.left - 2.5, panel.y(row), name, most_mm, INK, ha="right")
 
 
 def whiskers(
@@ -90,3 +48,34 @@ def swarm(positions: Floats, gap: float, room: float) -> Floats:
         start, height = (position, 0) if position - start > 0.8 * gap else (start, height + 1)
         offsets[index] = gap * ((height + 1) // 2) * (-1) ** height
     return offsets * min(1.0, room / max(float(np.abs(offsets).max()), gap))
+
+
+def cloud(panel: Panel, x: Iterable[float], y: Iterable[float], colour: str, size: float) -> None:
+    """Dots as the round ends of tiny strokes: small in a file, and solid where they crowd."""
+    centres = np.column_stack([panel.x(x), panel.y(y)])
+    strokes = np.stack([centres, centres + 0.01], axis=1)
+    panel.strokes(strokes, colour, _POINTS_PER_DOT_MM * size, capstyle="round")
+
+
+def uprights(panel: Panel, x: Iterable[float], estimates: pd.DataFrame, colour: str) -> None:
+    """Each estimate's interval, where it has one."""
+    at = panel.x(np.asarray(x))
+    ends = np.column_stack([at, panel.y(estimates.conf_low), at, panel.y(estimates.conf_high)])
+    panel.strokes(ends[~np.isnan(ends).any(axis=1)].reshape(-1, 2, 2), colour, 1.1)
+
+
+def with_remark(plot: Plot, remark: str) -> Plot:
+    return replace(plot, note=f"{plot.note} {remark}".strip())
+
+
+def level_band(panel: Panel, low: float, high: float, colour: str) -> None:
+    panel.area(np.array(panel.x_limits), np.full(2, low), np.full(2, high), colour, 0.1)
+
+
+def limit_lines(panel: Panel, levels: Sequence[float], gap: float) -> list[float]:
+    """The upper limit, bias and lower limit. Returns heights for their labels, `gap` mm apart."""
+    upper, bias, lower = levels
+    for limit in (upper, lower):
+        panel.line(panel.x_limits, [limit, limit], MUTED, 1, linestyle=DASHED)
+    panel.line(panel.x_limits, [bias, bias], panel.canvas.colour, 1)
+    return list(spread(panel.y(levels), gap, panel.bottom + gap / 3, panel.top - gap / 3))

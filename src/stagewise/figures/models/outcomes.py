@@ -8,11 +8,14 @@ from functools import partial
 import numpy as np
 
 from stagewise.analysis.models.outcomes import OutcomesResult
-from stagewise.figures.canvas import INK, MUTED, Canvas, Plot
-from stagewise.figures.labels import shorten, width_mm
-from stagewise.figures.models.marks import name_rows, ticks, whiskers, x_grid
-from stagewise.figures.models.regression import limits_of
-from stagewise.figures.panel import Panel
+from stagewise.figures.canvas import INK, Canvas, Plot
+from stagewise.figures.labels import shorten
+from stagewise.figures.models.forest import Forest
+from stagewise.figures.models.frames import (
+    limits_of,
+    ticks,
+    whole,
+)
 from stagewise.kinds import model_kind
 from stagewise.wording.language import Language
 from stagewise.wording.models.names import capitalised, label
@@ -48,30 +51,21 @@ def plots(result: OutcomesResult, say: Language) -> list[Plot]:
 def _forest(result: OutcomesResult, lines: Sequence[Line], say: Language) -> Plot:
     effect, is_icc = effect_name(lines, say), lines[0].row.effect == "icc"
     units = np.array([1 if is_icc else line.sd or math.nan for line in lines])
-    low, estimate, high = (
-        np.array([getattr(line.row, end) for line in lines]) / units
-        for end in ("conf_low", "estimate", "conf_high")
+    values = np.array(
+        [[each.row.estimate, each.row.conf_low, each.row.conf_high] for each in lines]
     )
-    limits = limits_of([0, 1] if is_icc else [-0.1, 0.1], low, high)
-    names = [capitalised(line.name) for line in lines]
-    texts = [f"{line.estimate} {line.interval}" for line in lines]
-    rows = -np.arange(len(lines), dtype=float)
-
-    def draw(canvas: Canvas) -> None:
-        width, height = canvas.size
-        left = min(max(map(width_mm, names)), 0.3 * width) + 3
-        right = max(width_mm(text, 8) for text in texts) + 4
-        across = width - left - right
-        panel = Panel(canvas, left, 11, across, height - 13, limits, (rows[-1] - 0.5, 0.5))
-        title = effect if is_icc else say("{effect}, in SDs between subjects", effect=effect)
-        x_grid(panel, ticks(limits, int(across / 12), say), title, None if is_icc else 0)
-        name_rows(panel, rows.tolist(), names, left - 3)
-        whiskers(panel, low, high, rows, canvas.colour)
-        known = np.isfinite(estimate)
-        panel.dots(estimate[known], rows[known], canvas.colour, 2.4, "s")
-        for row, text in zip(rows, texts, strict=True):
-            panel.text(width - 0.5, panel.y(row), text, MUTED, ha="right")
-
+    values /= units[:, None]
+    limits = limits_of([0, 1] if is_icc else [-0.1, 0.1], values)
+    forest = Forest(
+        [capitalised(line.name) for line in lines],
+        values,
+        [f"{line.estimate} {line.interval}" for line in lines],
+        "",
+        limits,
+        lambda across: ticks(limits, int(across / 12), say),
+        effect if is_icc else say("{effect}, in SDs between subjects", effect=effect),
+        None if is_icc else 0,
+    )
     note = say("Estimates with 95% confidence intervals, not adjusted for the number of outcomes.")
     if not is_icc:
         note += " " + say(
@@ -79,7 +73,7 @@ def _forest(result: OutcomesResult, lines: Sequence[Line], say: Language) -> Plo
             "The numbers are in the outcome's own unit."
         )
     title = f"{effect}: {outcome_names(result, say)}"
-    return Plot("forest", title, note, draw, 15 + 7 * len(lines), main=True)
+    return Plot("forest", title, note, forest.draw, forest.height, main=True)
 
 
 def _stacks(result: OutcomesResult, say: Language) -> list[Plot]:
@@ -113,11 +107,10 @@ def _stacks(result: OutcomesResult, say: Language) -> list[Plot]:
 def _stack(headed: Mapping[str, Plot], canvas: Canvas) -> None:
     width, height = canvas.size
     each = height / len(headed)
-    whole = Panel(canvas, 0, 0, width, height, (0, 1), (0, 1))
     for index, (name, plot) in enumerate(headed.items()):
         top = height - index * each
         heading = shorten(capitalised(name), width - 2, 9)
-        whole.text(0.5, top - 2.2, heading, INK, ha="left", weight=600, size=9)
+        whole(canvas).text(0.5, top - 2.2, heading, INK, ha="left", weight=600, size=9)
         part = replace(canvas, origin=(0, top - each), size=(width, each - _HEADING_MM), corners=[])
         plot.draw(part)
         canvas.corners.extend((left, top - each + up) for left, up in part.corners)

@@ -9,12 +9,10 @@ from stagewise.analysis.result import Result
 from stagewise.figures.canvas import ACCENT, FAINT, INK, MUTED, Canvas, Plot
 from stagewise.figures.colours import readable, tint
 from stagewise.figures.labels import shorten, spread, width_mm
-from stagewise.figures.models.marks import dot_size
+from stagewise.figures.models.frames import framed, limits_of
+from stagewise.figures.models.marks import cloud, dot_size
 from stagewise.figures.models.regression import (
-    cloud,
     curve_with_band,
-    framed,
-    limits_of,
     noting_thinned,
     residual_plots,
     shown_rows,

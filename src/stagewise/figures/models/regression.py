@@ -1,67 +1,21 @@
 """What the figures of `trend` and `polynomial` share: a curve with its band, and residuals."""
 
-from collections.abc import Iterable
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from stagewise.figures.canvas import FAINT, Canvas, Plot
 from stagewise.figures.colours import tint
-from stagewise.figures.labels import shorten
-from stagewise.figures.models.marks import MOST_POINTS, dot_size, margin_for, thinned, ticks
-from stagewise.figures.panel import DASHED, Limits, Panel, Ticks, padded
+from stagewise.figures.models.frames import framed, limits_of
+from stagewise.figures.models.marks import MOST_POINTS, cloud, dot_size, thinned, with_remark
+from stagewise.figures.panel import DASHED, Panel, padded
 from stagewise.wording.language import Language
-
-# Panel.dots loses part of its size to a white rim.
-_POINTS_PER_DOT_MM = 2.3
-
-
-def framed(
-    canvas: Canvas,
-    across: Limits,
-    x: Limits,
-    y: Limits,
-    titles: tuple[str, str],
-    x_ticks: Ticks | None = None,
-    up: Limits | None = None,
-    signed: bool = False,
-) -> Panel:
-    """A panel with both axes, which with its labels fills the mm `across` and `up`."""
-    bottom, top = up or (0, canvas.size[1])
-    marks = ticks(y, 7, canvas.say, signed=signed)
-    left = across[0] + margin_for(marks)
-    panel = Panel(canvas, left, bottom + 11, across[1] - left, top - bottom - 18, x, y)
-    panel.y_axis(marks, shorten(titles[1], panel.width + 6, 8))
-    x_ticks = x_ticks or ticks(x, min(10, int(panel.width / 11)), canvas.say)
-    panel.x_axis(x_ticks, shorten(titles[0], panel.width, 8))
-    return panel
-
-
-def limits_of(*values: Iterable[float]) -> Limits:
-    joined = np.concatenate([np.asarray(part, dtype=float).ravel() for part in values])
-    return padded(joined[np.isfinite(joined)])
 
 
 def curve_with_band(panel: Panel, curve: pd.DataFrame, colour: str) -> None:
     x, low, high = curve[["x", "conf_low", "conf_high"]].to_numpy().T
     panel.area(x, low, high, colour, 0.14)
     panel.line(x, curve.estimate, colour, 1.8)
-
-
-def cloud(panel: Panel, x: Iterable[float], y: Iterable[float], colour: str, size: float) -> None:
-    """Dots as the round ends of tiny strokes: small in a file, and solid where they crowd."""
-    centres = np.column_stack([panel.x(x), panel.y(y)])
-    strokes = np.stack([centres, centres + 0.01], axis=1)
-    panel.strokes(strokes, colour, _POINTS_PER_DOT_MM * size, capstyle="round")
-
-
-def uprights(panel: Panel, x: Iterable[float], estimates: pd.DataFrame, colour: str) -> None:
-    """Each estimate's interval, where it has one."""
-    at = panel.x(np.asarray(x))
-    ends = np.column_stack([at, panel.y(estimates.conf_low), at, panel.y(estimates.conf_high)])
-    panel.strokes(ends[~np.isnan(ends).any(axis=1)].reshape(-1, 2, 2), colour, 1.1)
 
 
 def shown_rows(observations: pd.DataFrame) -> pd.DataFrame:
@@ -81,7 +35,7 @@ def noting_thinned(plot: Plot, observations: pd.DataFrame, say: Language) -> Plo
         total=len(observations),
         n=MOST_POINTS,
     )
-    return replace(plot, note=f"{plot.note} {remark}")
+    return with_remark(plot, remark)
 
 
 def residual_plots(observations: pd.DataFrame, say: Language) -> list[Plot]:

@@ -7,8 +7,9 @@ import pandas as pd
 
 from stagewise.figures.canvas import FAINT, INK, MUTED, Canvas, Plot
 from stagewise.figures.colours import tint
-from stagewise.figures.labels import shorten, spread, width_mm
-from stagewise.figures.models.marks import MOST_POINTS, dot_size, margin_for, thinned, ticks
+from stagewise.figures.labels import shorten, width_mm
+from stagewise.figures.models.frames import margin_for, ticks
+from stagewise.figures.models.marks import MOST_POINTS, dot_size, level_band, limit_lines, thinned
 from stagewise.figures.panel import DASHED, Panel, padded
 from stagewise.wording.language import Language
 from stagewise.wording.models.names import label
@@ -77,14 +78,11 @@ def _differences(
     right = 3 + max(width_mm(text, 8) for text in [*names, *map(write.signed, levels)])
     panel = Panel(canvas, left, 11, canvas.size[0] - left - right, _SQUARE_MM, across, up)
     for line in _LINES:
-        low, high = (np.full(2, getattr(pair, f"{line}_{end}")) for end in ("low", "high"))
-        panel.area(np.array(across), low, high, canvas.colour if line == "bias" else MUTED, 0.1)
+        low, high = getattr(pair, f"{line}_low"), getattr(pair, f"{line}_high")
+        level_band(panel, low, high, canvas.colour if line == "bias" else MUTED)
     panel.y_axis(marks, shorten(f"{pair.second} − {pair.first}", panel.width, 8))
     panel.x_axis(ticks(across, 6, say), say("Mean of the two trials"))
-    placed = spread(panel.y(levels), 8, panel.bottom + 3, panel.top - 3)
-    for line, level, name, at in zip(_LINES, levels, names, placed, strict=True):
-        colour, style = (canvas.colour, "-") if line == "bias" else (MUTED, DASHED)
-        panel.line(across, [level, level], colour, 1.1, linestyle=style)
+    for level, name, at in zip(levels, names, limit_lines(panel, levels, 8), strict=True):
         panel.text(panel.right + 2, at + 1.7, name, ha="left")
         panel.text(panel.right + 2, at - 1.7, write.signed(level), INK, ha="left", weight=600)
     panel.dots(

@@ -20,7 +20,7 @@ from stagewise.analysis.models.roles import (
     require_distinct,
     subject_column,
 )
-from stagewise.analysis.models.rows import unreached
+from stagewise.analysis.models.rows import unreached_left_out
 from stagewise.analysis.result import CannotAnswerError, Finding, Result
 from stagewise.data.table import Column, Floats, Table
 from stagewise.spec.models import ChangeSettings
@@ -53,7 +53,7 @@ def analyse(table: Table, settings: ChangeSettings) -> Result[ChangeSettings]:
         raise CannotAnswerError("too_few_pairs", n=len(paired.rows), **span)
     for status, left_out in changes[~changes["status"].isin(_ANALYSED)].groupby("status"):
         findings.append(Finding(str(status), {"subjects": tuple(left_out["subject"]), **span}))
-    findings += unreached(
+    findings += unreached_left_out(
         [outcome.column], (r for r, at in enumerate(time.labels()) if at in times)
     )
     findings += wild_values([outcome.column], paired.rows.ravel(), settings)

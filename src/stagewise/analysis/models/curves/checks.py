@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import special
 
 from stagewise.analysis.models.least_squares import ROUNDING, LinearFit
-from stagewise.analysis.models.outliers import about, is_checked
+from stagewise.analysis.models.outliers import is_checked, value_details
 from stagewise.analysis.result import CannotAnswerError, Finding
 from stagewise.data.table import Column, Floats
 
@@ -44,7 +44,7 @@ def fit_findings(
     # Bonferroni's test of the largest studentised residual, as in car's outlierTest.
     share = min(worst.std_residual**2 / model.df, 1.0)
     p = len(observations) * special.betainc((model.df - 1) / 2, 0.5, 1 - share)
-    details = about(worst.observed, worst.source) | {"fitted": worst.fitted}
+    details = value_details(worst.observed, worst.source) | {"fitted": worst.fitted}
     if p < _GROSS_ALPHA and share > _GROSS_SHARE and not is_checked(worst.observed, checked):
         yield Finding("dominates_curve", details, "review")
     elif p < _OUTLIER_ALPHA:

@@ -28,7 +28,7 @@ from stagewise.analysis.models.rows import (
     as_used,
     complete_rows,
     numbered,
-    unreached,
+    unreached_left_out,
 )
 from stagewise.analysis.result import CannotAnswerError, Finding, Result, UsedRows
 from stagewise.data.table import Column, Table
@@ -93,7 +93,7 @@ def analyse(table: Table, settings: LogisticSettings) -> Result[LogisticSettings
     findings = [
         *wild_values(numeric, listed.kept, settings),
         *assumptions.doubts(design, tables),
-        *unreached(own),
+        *unreached_left_out(own),
     ]
     if separation:
         code = separation.kind.partition("-")[0] + "_separation"

@@ -25,7 +25,7 @@ from stagewise.analysis.models.roles import (
     require_distinct,
     subject_column,
 )
-from stagewise.analysis.models.rows import as_used, complete_rows, numbered, unreached
+from stagewise.analysis.models.rows import as_used, complete_rows, numbered, unreached_left_out
 from stagewise.analysis.models.tables import filled
 from stagewise.analysis.result import CannotAnswerError, Finding, Result, UsedRows
 from stagewise.data.table import Column, Floats, Table
@@ -90,7 +90,7 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
         *checks.fit_findings(model, observations, settings.checked),
         *_overfitting(tables["model"].iloc[0]),
         *_about_readings(tables, settings),
-        *unreached(every),
+        *unreached_left_out(every),
     )
     return Result(settings, tables, findings, rows=_used(own, covariates, settings))
 

@@ -11,9 +11,9 @@ from scipy import special
 from stagewise.analysis.models.courses import courses, time_levels
 from stagewise.analysis.models.least_squares import ROUNDING
 from stagewise.analysis.models.limits import Z, limits_of_agreement
-from stagewise.analysis.models.outliers import about, is_checked, outlying_subjects
+from stagewise.analysis.models.outliers import is_checked, outlying_subjects, value_details
 from stagewise.analysis.models.reliability.intraclass import intraclass_correlations, mean_squares
-from stagewise.analysis.models.rows import as_used, unreached
+from stagewise.analysis.models.rows import as_used, unreached_left_out
 from stagewise.analysis.models.significance import ALPHA
 from stagewise.analysis.result import CannotAnswerError, Finding, Headline, Result
 from stagewise.data.table import Floats, Table
@@ -56,7 +56,7 @@ def analyse(table: Table, settings: ReliabilitySettings) -> Result[ReliabilitySe
     outcome = table.column(settings.outcome, settings.place("outcome"))
     at_trials = [row for row, when in enumerate(time.labels()) if when in trials]
     gross = _gross_outliers(values, settings)
-    findings = [*followed.findings, *unreached([outcome], at_trials)]
+    findings = [*followed.findings, *unreached_left_out([outcome], at_trials)]
     # A gross outlier would set off every other doubt, and hide among them.
     findings += [] if gross else _doubts(tables)
     if gross:
@@ -64,7 +64,7 @@ def analyse(table: Table, settings: ReliabilitySettings) -> Result[ReliabilitySe
         tables["without_outliers"] = _without(rest)
         for row, trial in gross.items():
             place = outcome.place(int(followed.rows[complete][row, trial]))
-            details = about(values[row, trial], str(place)) | {"subject": subjects[row]}
+            details = value_details(values[row, trial], str(place)) | {"subject": subjects[row]}
             findings.append(
                 Finding("gross_outlier", details | {"time": trials[trial]}, "review", place)
             )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from stagewise.analysis.models.curves import checks
 from stagewise.analysis.models.imputation.cells import with_stand_ins
 from stagewise.analysis.models.roles import check_reference, require_distinct, subject_column
-from stagewise.analysis.models.rows import complete_rows, unreached
+from stagewise.analysis.models.rows import complete_rows, unreached_left_out
 from stagewise.analysis.models.tables import filled
 from stagewise.analysis.models.trend.independent import independent_trend
 from stagewise.analysis.models.trend.repeated import repeated_trend
@@ -49,5 +49,5 @@ def analyse(table: Table, settings: TrendSettings) -> Result[TrendSettings]:
     return replace(
         result,
         tables=filled(result.tables),
-        findings=(*levels.findings, *result.findings, *unreached([tested.column])),
+        findings=(*levels.findings, *result.findings, *unreached_left_out([tested.column])),
     )

@@ -1,11 +1,9 @@
 """The figures of a change between two times."""
 
-from dataclasses import replace
-
 from stagewise.figures.canvas import MARKERS, Plot
 from stagewise.figures.models.change.groups import Group, ancova_plot, courses_plot
 from stagewise.figures.models.change.means import changes_plot
-from stagewise.figures.models.marks import MOST_POINTS, thinned
+from stagewise.figures.models.marks import MOST_POINTS, thinned, with_remark
 from stagewise.wording.language import Language
 from stagewise.wording.models import imputation
 from stagewise.wording.models.change.terms import ChangeResult, group_name
@@ -27,7 +25,5 @@ def plots(result: ChangeResult, say: Language) -> list[Plot]:
         found.append(ancova_plot(result, groups, say))
     if paired["n"].max() > most:
         remark = say("At most {n} subjects of a group are drawn, evenly spaced by change.", n=most)
-        found = [replace(plot, note=f"{plot.note} {remark}") for plot in found]
-    if remark := imputation.figure_note(result, say):
-        found = [replace(plot, note=f"{plot.note} {remark}") for plot in found]
-    return found
+        found = [with_remark(plot, remark) for plot in found]
+    return [with_remark(plot, imputation.figure_note(result, say)) for plot in found]

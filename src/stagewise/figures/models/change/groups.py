@@ -10,7 +10,8 @@ import pandas as pd
 from stagewise.figures.canvas import FAINT, MARKERS, PAGE_WIDTH_MM, Canvas, Plot
 from stagewise.figures.colours import readable, tint
 from stagewise.figures.labels import shorten, spread, width_mm
-from stagewise.figures.models.marks import dot_size, margin_for, ticks, wrapped
+from stagewise.figures.models.frames import margin_for, ticks, whole, wrapped
+from stagewise.figures.models.marks import dot_size
 from stagewise.figures.panel import DASHED, Panel, padded
 from stagewise.wording.language import Language
 from stagewise.wording.models.change.terms import ChangeResult, fields
@@ -97,8 +98,7 @@ def ancova_plot(result: ChangeResult, groups: list[Group], say: Language) -> Plo
             colour, own = canvas.series_colour(group.index), group.subjects
             size = dot_size(len(values)) + 0.2
             panel.dots(own["before"], own["after"], tint(colour, 0.7), size, marker)
-            key = Panel(canvas, panel.right + 1.5, level - 1, 2, 2, (-1, 1), (-1, 1))
-            key.dots([0], [0], colour, 1.9, marker)
+            whole(canvas).dots([panel.right + 2.5], [level], colour, 1.9, marker)
             style = {"ha": "left", "weight": 600}
             wrapped(panel, panel.right + 5, level, group.name, room, readable(colour), **style)
         for group, x, y in zip(shown, spans, fitted, strict=True):

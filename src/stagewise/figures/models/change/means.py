@@ -6,7 +6,8 @@ from stagewise.figures.canvas import INK, Canvas, Plot
 from stagewise.figures.colours import readable, tint
 from stagewise.figures.labels import width_mm
 from stagewise.figures.models.change.groups import Group
-from stagewise.figures.models.marks import dot_size, swarm, ticks, whiskers, wrapped, x_grid
+from stagewise.figures.models.frames import ticks, wrapped, x_grid
+from stagewise.figures.models.marks import dot_size, swarm, whiskers
 from stagewise.figures.panel import Panel, padded
 from stagewise.wording.language import Language
 from stagewise.wording.models.change.terms import ChangeResult, fields, scale

@@ -7,9 +7,9 @@ from stagewise.analysis.models.logistic.performance import MOST_ROC_POINTS
 from stagewise.data.table import Floats
 from stagewise.figures.canvas import ACCENT, FAINT, INK, MUTED, Canvas, Plot
 from stagewise.figures.labels import shorten
+from stagewise.figures.models.frames import margin_for, ticks, whole
 from stagewise.figures.models.logistic.probability import percent_ticks
-from stagewise.figures.models.marks import dot_size, margin_for, ticks
-from stagewise.figures.models.regression import uprights
+from stagewise.figures.models.marks import dot_size, uprights
 from stagewise.figures.panel import DASHED, Panel
 from stagewise.wording.language import Language
 from stagewise.wording.models.logistic.terms import LogisticResult, event_name
@@ -84,9 +84,9 @@ def influence_plot(result: LogisticResult, say: Language) -> Plot:
                 own["probability"], own["cooks_distance"], colour, dot_size(len(rows)) + 0.2, marker
             )
             name = shorten(event_name(result, canvas.say, "event" if event else "non_event"), 48, 8)
-            key = Panel(canvas, left, panel.top + 3, panel.width, 2, (0, 1), (-1, 1))
-            key.dots([at], [0], colour, 2, marker)
-            key.text(key.x(at) + 2, key.y(0), name, colour, ha="left")
+            across, up = left + at * panel.width, panel.top + 4
+            whole(canvas).dots([across], [up], colour, 2, marker)
+            panel.text(across + 2, up, name, colour, ha="left")
         x, y = rows.head(_ROWS_NUMBERED)[["probability", "cooks_distance"]].to_numpy().T
         _number(panel, np.column_stack([panel.x(x), panel.y(y)]))
 

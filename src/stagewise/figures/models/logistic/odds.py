@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from stagewise.figures.canvas import INK, Canvas, Plot
-from stagewise.figures.labels import width_mm
-from stagewise.figures.models.marks import name_rows, whiskers, x_grid
-from stagewise.figures.panel import Limits, Panel, Ticks, padded
+from stagewise.figures.canvas import Plot
+from stagewise.figures.models.forest import Forest
+from stagewise.figures.panel import Limits, Ticks, padded
 from stagewise.wording.language import Language
 from stagewise.wording.models.logistic.terms import (
     LogisticResult,
@@ -38,26 +37,10 @@ def _odds_plot(result: LogisticResult, terms: list[Any], page: int, say: Languag
     logs = np.array([[t.estimate, t.conf_low, t.conf_high] for t in terms])
     logs *= np.array([[term.step] for term in terms]) / math.log(10)
     limits = padded([-0.1, 0.1, *logs.clip(-_REACH, _REACH).flat])
-    rows = -np.arange(len(terms), dtype=float)
-
-    def draw(canvas: Canvas) -> None:
-        width, height = canvas.size
-        heading = say("OR [95% CI]")
-        room = min(62, max(width_mm(name, 8) for name in names))
-        right = 5 + max(width_mm(text, 8) for text in [heading, *texts])
-        panel = Panel(
-            canvas, room + 4, 11, width - room - 4 - right, height - 17, limits,
-            (rows[-1] - 0.6, 0.6),
-        )  # fmt: skip
-        x_grid(panel, _log_ticks(limits, say), say("Odds ratio"), zero=0)
-        name_rows(panel, list(rows), names, room)
-        whiskers(panel, logs[:, 1], logs[:, 2], rows, canvas.colour)
-        inside = (logs > limits[0]) & (logs < limits[1])
-        panel.dots(logs[inside[:, 0], 0], rows[inside[:, 0]], canvas.colour, 2.4)
-        panel.text(width - 1, panel.top + 2.5, heading, ha="right")
-        for row, text in zip(rows, texts, strict=True):
-            panel.text(width - 1, panel.y(row), text, INK, ha="right")
-
+    axis = _log_ticks(limits, say)
+    forest = Forest(
+        names, logs, texts, say("OR [95% CI]"), limits, lambda _: axis, say("Odds ratio")
+    )
     notes = [
         say("Firth's penalised estimates with 95% profile intervals, on a logarithmic axis.")
         if is_firth(result)
@@ -67,9 +50,10 @@ def _odds_plot(result: LogisticResult, terms: list[Any], page: int, say: Languag
     if ((logs < limits[0]) | (logs > limits[1])).any():
         notes.append(say("An arrow marks an interval that runs off the axis."))
     title = say("Odds ratios for {event}", event=event_name(result, say))
-    height = 19 + 7 * len(terms)
     key = f"odds_ratios_{page + 1}" if page else "odds_ratios"
-    return Plot(key, title, " ".join(notes), draw, height, main=len(terms) > 1 and not page)
+    return Plot(
+        key, title, " ".join(notes), forest.draw, forest.height, main=len(terms) > 1 and not page
+    )
 
 
 def _log_ticks(limits: Limits, say: Language) -> Ticks:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from stagewise.figures.canvas import ACCENT, INK, MUTED, Canvas, Plot
 from stagewise.figures.labels import shorten, width_mm
-from stagewise.figures.models.marks import name_rows, ticks, whiskers, wrapped, x_grid
+from stagewise.figures.models.frames import name_rows, panels_across, ticks, whole, wrapped, x_grid
+from stagewise.figures.models.marks import whiskers
 from stagewise.figures.panel import Panel, Ticks, padded
 from stagewise.wording.language import Language
 from stagewise.wording.models.logistic.terms import LogisticResult, event_name
@@ -27,7 +28,7 @@ def percent_ticks(say: Language, step: int = 25) -> Ticks:
 def probability_plot(result: LogisticResult, say: Language) -> Plot:
     tests, curves = result.tables["predictor_tests"], result.tables["curves"]
     names = list(tests.nsmallest(_MOST_PANELS, "p_value").sort_index()["predictor"])
-    across = 2 if len(names) == 4 else min(len(names), 3)
+    across = panels_across(len(names))
     shown = curves[curves["predictor"].isin(names)]
     levels = shown["level"].groupby(shown["predictor"]).count()
     each = max(_PANEL_MM if across > 1 else 70, 18 + 7 * min(levels.max(), _MOST_LEVELS))
@@ -42,8 +43,7 @@ def probability_plot(result: LogisticResult, say: Language) -> Plot:
             box = (column * width, height - 6 - (row + 1) * each, width, each)
             (_categorical if levels[name] else _numeric)(canvas, box, result, name)
         title = say("Probability of {event}", event=event_name(result, say))
-        whole = Panel(canvas, 0, 0, *canvas.size, (0, 1), (0, 1))
-        whole.text(0.5, height - 2.5, shorten(title, whole.width - 2, 8), ha="left")
+        whole(canvas).text(0.5, height - 2.5, shorten(title, canvas.size[0] - 2, 8), ha="left")
 
     notes = [
         say(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stagewise.figures.labels import shorten
-from stagewise.figures.models.marks import ticks
+from stagewise.figures.models.frames import ticks
 from stagewise.figures.panel import Limits, Ticks, padded
 from stagewise.wording.language import Language
 from stagewise.wording.models.trend.levels import Trend, level_names

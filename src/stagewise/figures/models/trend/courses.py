@@ -8,8 +8,16 @@ import pandas as pd
 from stagewise.figures.canvas import MARKERS, MUTED, Canvas, Plot
 from stagewise.figures.colours import readable, tint
 from stagewise.figures.labels import shorten, spread, width_mm
-from stagewise.figures.models.marks import margin_for, thinned, ticks
-from stagewise.figures.models.regression import curve_with_band, framed, limits_of, uprights
+from stagewise.figures.models.frames import (
+    framed,
+    limits_of,
+    margin_for,
+    panels_across,
+    ticks,
+    whole,
+)
+from stagewise.figures.models.marks import thinned, uprights, with_remark
+from stagewise.figures.models.regression import curve_with_band
 from stagewise.figures.models.trend.axis import level_axis
 from stagewise.figures.panel import Panel, padded
 from stagewise.wording.language import Language
@@ -26,10 +34,8 @@ _NAME_MM = 30
 def course_plot(result: Trend, say: Language) -> Plot:
     """The means beside the changes: only the changes' intervals are free of subjects' levels."""
     settings, tables = result.settings, result.tables
-    time, outcome = (
-        capitalised(label(settings, settings.predictor)),
-        label(settings, settings.outcome),
-    )
+    time = capitalised(label(settings, settings.predictor))
+    outcome = label(settings, settings.outcome)
     means, changes = tables["mixed_means"], tables["changes"]
     groups, start = list(means.group.unique()), means.score.min()
     first = time_name(result.settings, result.settings.predictor, level_names(result, say)[start])
@@ -71,9 +77,9 @@ def course_plot(result: Trend, say: Language) -> Plot:
             "Estimates from the mixed model, with 95% confidence intervals. Left: the means, whose "
             "intervals include the differences between subjects. Right: the changes within them."
         )
-    note = f"{note} {imputation.table_note(result, say)}".strip()
     title = say("The course of {outcome}", outcome=outcome)
-    return Plot("course", title, note, draw, 70, main=True)
+    plot = Plot("course", title, note, draw, 70, main=True)
+    return with_remark(plot, imputation.table_note(result, say))
 
 
 def _lines(panel: Panel, estimates: pd.DataFrame, groups: list[str]) -> None:
@@ -97,19 +103,18 @@ def _lines(panel: Panel, estimates: pd.DataFrame, groups: list[str]) -> None:
 def _name_groups(panel: Panel, estimates: pd.DataFrame, groups: list[str]) -> None:
     ends = estimates.groupby("group").estimate.last().reindex(groups, fill_value=0)
     places = spread(panel.y(ends), 4, panel.bottom, panel.top)
-    key = Panel(panel.canvas, panel.right + 1, panel.bottom, 2, panel.height, (-1, 1), (0, 1))
     for index, (group, at) in enumerate(zip(groups, places, strict=True)):
         colour = panel.canvas.series_colour(index)
-        key.dots([0], [(at - key.bottom) / key.height], colour, 2, MARKERS[index])
+        whole(panel.canvas).dots([panel.right + 2], [at], colour, 2, MARKERS[index])
         name = shorten(group, _NAME_MM)
-        panel.text(key.right + 1.2, at, name, readable(colour), ha="left", weight=600, size=8.5)
+        panel.text(panel.right + 4.2, at, name, readable(colour), ha="left", weight=600, size=8.5)
 
 
 def subjects_plot(result: Trend, say: Language) -> Plot:
     settings, tables = result.settings, result.tables
     outcome, observations = label(settings, settings.outcome), tables["observations"]
     groups = list(tables["levels"].groupby("group", sort=False))
-    across = 2 if len(groups) == 4 else min(len(groups), 3 if len(groups) < 10 else 4)
+    across = panels_across(len(groups)) if len(groups) < 10 else 4
     each = 60 if len(groups) <= 3 else 46 if len(groups) < 10 else 38
     most = max(15, _MOST_SUBJECTS // len(groups))
     y = padded([*observations.observed, *tables["levels"]["mean"].dropna()])
@@ -144,13 +149,13 @@ def subjects_plot(result: Trend, say: Language) -> Plot:
         note += " " + say(
             "At most {n} subjects of a group are drawn, evenly spaced by their mean.", n=most
         )
-    note = f"{note} {imputation.figure_note(result, say)}".strip()
     height = 8 + each * math.ceil(len(groups) / across)
     title = say("Each subject's {outcome}", outcome=outcome)
     # A lactate analysis draws its own two thresholds like this.
     origin = result.origin
     drawn = origin and settings.outcome in ("lt1", "lt2", origin.lt1, origin.lt2)
-    return Plot("subjects", title, note, draw, height, main=not drawn)
+    plot = Plot("subjects", title, note, draw, height, main=not drawn)
+    return with_remark(plot, imputation.figure_note(result, say))
 
 
 def _subjects(panel: Panel, observations: pd.DataFrame, most: int, colour: str) -> None:

@@ -3,16 +3,9 @@
 import numpy as np
 
 from stagewise.figures.canvas import FAINT, INK, Canvas, Plot
-from stagewise.figures.models.marks import swarm
-from stagewise.figures.models.regression import (
-    cloud,
-    curve_with_band,
-    framed,
-    limits_of,
-    noting_thinned,
-    shown_rows,
-    uprights,
-)
+from stagewise.figures.models.frames import framed, limits_of
+from stagewise.figures.models.marks import cloud, swarm, uprights
+from stagewise.figures.models.regression import curve_with_band, noting_thinned, shown_rows
 from stagewise.figures.models.trend.axis import level_axis
 from stagewise.wording.language import Language
 from stagewise.wording.models import imputation
