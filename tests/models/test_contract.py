@@ -169,7 +169,7 @@ def test_no_id_survives_into_the_appendix(kind):
     assert checked, "Give the example's subjects ids such as R01."
 
 
-def test_wording_figures_and_repeated_measures_do_without_statsmodels():
+def test_heavy_libraries_are_imported_only_when_they_are_used():
     program = """
 import sys
 from types import SimpleNamespace
@@ -177,6 +177,7 @@ import stagewise.build, stagewise.documents.sections
 from stagewise.kinds import model_kind
 for kind in sys.argv[1:]:
     model_kind(SimpleNamespace(kind=kind))
+assert "scipy.special" not in sys.modules and "scipy.linalg" not in sys.modules
 stagewise.check("examples/squad/stagewise.yaml")
 sys.exit("statsmodels" in sys.modules)
 """

@@ -15,8 +15,8 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special
 
 from stagewise.analysis.models.rows import Indices
 from stagewise.analysis.models.significance import t_tests
@@ -100,7 +100,7 @@ class SubjectErrors:
             estimates = contrasts @ effects
             wald = estimates @ np.linalg.solve(spread.T @ spread, estimates)
             statistic = float(wald * error_df / (whole * count))
-        p_value = float(special.fdtrc(count, error_df, statistic))
+        p_value = float(scipy.special.fdtrc(count, error_df, statistic))
         return {"df": count, "error_df": error_df, "statistic": statistic, "p_value": p_value}
 
     def shifts(self) -> Floats:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy import linalg
 
 from stagewise.analysis.models.clusters import SubjectErrors
 from stagewise.analysis.models.overlap import require_new_terms
@@ -111,7 +111,7 @@ def fit(
     triangle = require_new_terms(design, names)
     # It is given an orthonormal basis, since it takes the covariance from an inverse of X'X,
     # which squares the cost of predictors that overlap.
-    root = linalg.solve_triangular(triangle, np.eye(count))
+    root = scipy.linalg.solve_triangular(triangle, np.eye(count))
     basis = design @ root
     effects = OLS(outcome, basis, hasconst=True).fit().params
     # Projecting what is left over wins back the digits that a large mean or large residuals cost.

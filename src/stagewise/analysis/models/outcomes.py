@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from stagewise.analysis.models.significance import holm
 from stagewise.analysis.models.tables import stacked
 from stagewise.analysis.result import Finding, Result
 from stagewise.spec.models import ChangeSettings, ReliabilitySettings, TrendSettings
@@ -63,9 +64,6 @@ def _about(outcome: str, finding: Finding) -> Finding:
 
 def _overview(parts: Mapping[str, Result[OutcomeSettings]]) -> pd.DataFrame:
     """An outcome without an estimate keeps its row."""
-    # Every study imports this module, and one without a model needs no SciPy.
-    from stagewise.analysis.models.significance import holm
-
     table = pd.DataFrame(
         [
             {"outcome": outcome, **(asdict(part.headline) if part.headline else {})}

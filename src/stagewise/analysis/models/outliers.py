@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy import special
+import scipy
 
 from stagewise.analysis.models.rows import Indices
 from stagewise.analysis.result import Detail, Finding
@@ -72,7 +72,9 @@ def _outlying(values: Floats) -> list[int]:
         error = max(rest.var(axis=0).sum() * len(rest) / df, floor)
         own = np.sum((centred[worst[index]] - rest.mean(axis=0)) ** 2) / (k - 1)
         ratio = own / (1 + 1 / len(rest)) / error
-        stands_out = ratio > _GROSS_RATIO or n * special.fdtrc(k - 1, df, ratio) < _GROSS_ALPHA
+        stands_out = (
+            ratio > _GROSS_RATIO or n * scipy.special.fdtrc(k - 1, df, ratio) < _GROSS_ALPHA
+        )
         if stands_out and whole > _LEAST_INFLATION**2 * error:
             count = index + 1
     return sorted(worst[:count].tolist())

@@ -15,7 +15,7 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from stagewise.analysis.models.level_means import level_means
 from stagewise.analysis.models.roles import subject_column
@@ -240,4 +240,6 @@ def _alike(ids: _Seen, values: Floats) -> tuple[float, float]:
         return 0.0, 1.0
     between, within = people.between_ss / df, people.within_ss / error_df
     icc = (between - within) / (between + (people.counts.mean() - 1) * within)
-    return float(icc), float(special.fdtrc(df, error_df, between / max(within, 1e-12 * between)))
+    return float(icc), float(
+        scipy.special.fdtrc(df, error_df, between / max(within, 1e-12 * between))
+    )

@@ -1,21 +1,22 @@
 """The level of all tests and intervals, the t and F tests as rows of tables, and Holm's method."""
 
 import math
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special
 
 from stagewise.data.table import Floats
 
 ALPHA = 0.05
-Z_95 = float(special.ndtri(1 - ALPHA / 2))
+Z_95 = NormalDist().inv_cdf(1 - ALPHA / 2)
 
 
 def critical_t(df: ArrayLike) -> Floats:
     """How many standard errors a 95% interval reaches to either side."""
-    return np.asarray(special.stdtrit(df, 1 - ALPHA / 2))
+    return np.asarray(scipy.special.stdtrit(df, 1 - ALPHA / 2))
 
 
 def t_tests(estimates: ArrayLike, errors: ArrayLike, df: ArrayLike) -> pd.DataFrame:
@@ -29,7 +30,7 @@ def t_tests(estimates: ArrayLike, errors: ArrayLike, df: ArrayLike) -> pd.DataFr
             "std_error": error,
             "statistic": statistic,
             "df": df,
-            "p_value": 2 * special.stdtr(df, -np.abs(statistic)),
+            "p_value": 2 * scipy.special.stdtr(df, -np.abs(statistic)),
             "conf_low": estimate - reach,
             "conf_high": estimate + reach,
         }
@@ -46,7 +47,7 @@ def f_test(ss: float, df: float, error_ss: float, error_df: float) -> dict[str, 
         "error_sum_sq": error_ss,
         "error_df": error_df,
         "statistic": statistic,
-        "p_value": float(special.fdtrc(df, error_df, statistic)),
+        "p_value": float(scipy.special.fdtrc(df, error_df, statistic)),
     }
 
 

@@ -1,8 +1,9 @@
 """What the figures of `trend` and `polynomial` share: a curve with its band, and residuals."""
 
+from statistics import NormalDist
+
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from stagewise.figures.canvas import FAINT, Canvas, Plot
 from stagewise.figures.colours import tint
@@ -43,7 +44,7 @@ def residual_plots(observations: pd.DataFrame, say: Language) -> list[Plot]:
     if not observations.residual.any():
         return []
     ranks = observations.residual.rank(method="first")
-    normal = special.ndtri((ranks - 0.5) / len(ranks))
+    normal = ((ranks - 0.5) / len(ranks)).map(NormalDist().inv_cdf)
     rows = shown_rows(observations.assign(normal=normal))
     reach = rows.residual.abs().max()
     y = padded([-reach, reach], 0.08)

@@ -3,8 +3,7 @@
 import math
 
 import numpy as np
-from scipy import special
-from scipy.optimize import brentq
+import scipy
 
 from stagewise.analysis.models.imputation.pooling import pooled_t_tests
 from stagewise.analysis.models.least_squares import ROUNDING
@@ -67,12 +66,12 @@ def _noncentrality(t: float, df: float, below: float) -> float:
         return math.nan
     if abs(t) > 1e3:
         # The numerator's own noise no longer counts, and scipy's series would not end.
-        return t * math.sqrt(special.chdtri(df, below if t > 0 else 1 - below) / df)
+        return t * math.sqrt(scipy.special.chdtri(df, below if t > 0 else 1 - below) / df)
 
     def excess(centre: float) -> float:
-        share = special.nctdtr(df, centre, t)
+        share = scipy.special.nctdtr(df, centre, t)
         # scipy gives NaN far out in a tail.
         return float((centre < t) if math.isnan(share) else share) - below
 
     reach = 4 * math.sqrt(1 + t**2 / (2 * df))
-    return float(brentq(excess, t - reach, t + reach))
+    return float(scipy.optimize.brentq(excess, t - reach, t + reach))

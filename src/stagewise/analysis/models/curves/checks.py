@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from stagewise.analysis.models.least_squares import ROUNDING, LinearFit
 from stagewise.analysis.models.outliers import is_checked, value_details
@@ -43,7 +43,7 @@ def fit_findings(
     worst = observations.loc[observations.std_residual.abs().idxmax()]
     # Bonferroni's test of the largest studentised residual, as in car's outlierTest.
     share = min(worst.std_residual**2 / model.df, 1.0)
-    p = len(observations) * special.betainc((model.df - 1) / 2, 0.5, 1 - share)
+    p = len(observations) * scipy.special.betainc((model.df - 1) / 2, 0.5, 1 - share)
     details = value_details(worst.observed, worst.source) | {"fitted": worst.fitted}
     if p < _GROSS_ALPHA and share > _GROSS_SHARE and not is_checked(worst.observed, checked):
         yield Finding("dominates_curve", details, "review")

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special
 
 from stagewise.analysis.models.significance import t_tests
 from stagewise.data.table import Floats
@@ -59,7 +59,7 @@ def pooled_f_test(tests: Sequence[JointTest]) -> dict[str, float]:
         df, error_df = np.mean([(each.df, each.error_df) for each in tests], axis=0)
         error_df = _reduced_df(error_df, increase / (1 + increase), len(within) * (count - 1))
         test = JointTest(estimates.mean(axis=0), within * (1 + increase), df, float(error_df))
-    p = float(special.fdtrc(test.df, test.error_df, test.statistic))
+    p = float(scipy.special.fdtrc(test.df, test.error_df, test.statistic))
     return {"df": test.df, "error_df": test.error_df, "statistic": test.statistic, "p_value": p}
 
 

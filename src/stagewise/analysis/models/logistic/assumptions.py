@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, expit
+import scipy
 
 from stagewise.analysis.models.logistic.inference import deviance_residuals
 from stagewise.analysis.models.logistic.likelihood import LogisticFit
@@ -65,7 +65,11 @@ def _added(fit: LogisticFit, bend: Floats) -> dict[str, str | float]:
     ratio = max(0.0, 2 * (point.log_likelihood - fit.best.log_likelihood))
     test: dict[str, str | float] = {"status": "ok"}
     if not fit.by_subject:
-        test |= {"lr_chisq": ratio, "lr_p": chdtrc(1, ratio), "p_value": chdtrc(1, ratio)}
+        test |= {
+            "lr_chisq": ratio,
+            "lr_p": scipy.special.chdtrc(1, ratio),
+            "p_value": scipy.special.chdtrc(1, ratio),
+        }
     # If the added term separates the data, the deviance has a limit but the estimate has none.
     if settled:
         wider = LogisticFit(likelihood, point, fit.subjects)
@@ -120,7 +124,7 @@ def influence(
             **({"subject": rows.ids(subject)[top]} if subject else {}),
             "source": [str(rows.table.row_place(row)) for row in rows.kept[top].tolist()],
             "event": design.events[top].astype(int),
-            "probability": expit(fit.best.log_odds[top]),
+            "probability": scipy.special.expit(fit.best.log_odds[top]),
             "deviance_residual": deviance_residuals(fit)[top],
             "leverage": leverage[top],
             "cooks_distance": distance[top],

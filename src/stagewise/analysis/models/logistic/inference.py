@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, xlogy
+import scipy
 
 from stagewise.analysis.models.logistic.likelihood import LogisticFit
 from stagewise.analysis.models.logistic.predictors import LogisticDesign
@@ -17,7 +17,7 @@ def _test(fit: LogisticFit, columns: list[int]) -> dict[str, float]:
     if (key := tuple(columns)) not in fit.ratios:
         fit.ratios[key] = likelihood_ratio(fit, columns)
     ratio = fit.ratios[key]
-    p = float(chdtrc(len(columns), ratio))
+    p = float(scipy.special.chdtrc(len(columns), ratio))
     quoted = {"df": len(columns), "error_df": np.nan, "statistic": ratio, "p_value": p}
     return {"lr_chisq": ratio, "lr_p": p} | quoted
 
@@ -97,7 +97,7 @@ def _rarer_cases(design: LogisticDesign, fit: LogisticFit) -> int:
 def fit_statistics(design: LogisticDesign, fit: LogisticFit) -> dict[str, float]:
     n, terms = design.matrix.shape
     counts = np.array([design.events.sum(), n - design.events.sum()])
-    null = float(-2 * xlogy(counts, counts / n).sum())
+    null = float(-2 * scipy.special.xlogy(counts, counts / n).sum())
     deviance = -2 * fit.best.log_likelihood
     test = _test(fit, design.columns(*design.predictors))
     ratio = test["lr_chisq"]

@@ -15,8 +15,8 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy.linalg import block_diag, cho_factor, cho_solve, solve_triangular
 
 from stagewise.analysis.models.clusters import SubjectErrors
 from stagewise.analysis.models.overlap import NEW_SHARE
@@ -47,7 +47,9 @@ class Likelihood:
         centring[0, 1:] = -matrix[:, 1:].mean(axis=0)
         basis, triangle = np.linalg.qr(matrix @ centring)
         self.basis: Floats = np.asfortranarray(basis)
-        self.to_terms: Floats = centring @ solve_triangular(triangle, np.eye(len(triangle)))
+        self.to_terms: Floats = centring @ scipy.linalg.solve_triangular(
+            triangle, np.eye(len(triangle))
+        )
         self.signs = 2 * events - 1
         self.firth = firth
         self._log_volume = float(np.log(np.abs(np.diag(triangle))).sum())
@@ -63,7 +65,7 @@ class Likelihood:
             return None
         wider = copy(self)
         wider.basis = np.vstack([self.basis.T, new / length]).T
-        wider.to_terms = block_diag(self.to_terms, 1 / length)
+        wider.to_terms = scipy.linalg.block_diag(self.to_terms, 1 / length)
         wider.to_terms[:-1, -1] = -self.to_terms @ shares / length
         return wider
 
@@ -158,8 +160,8 @@ class Likelihood:
                 if np.linalg.eigvalsh(directions.T @ (curvature + rest / 2) @ directions)[0] > 0:
                     curvature = curvature + rest / 2
         gradient = directions.T @ (self.basis.T @ residuals)
-        factor = cho_factor(directions.T @ curvature @ directions)
-        step: Floats = directions @ cho_solve(factor, gradient)
+        factor = scipy.linalg.cho_factor(directions.T @ curvature @ directions)
+        step: Floats = directions @ scipy.linalg.cho_solve(factor, gradient)
         if not np.isfinite(step).all():
             raise np.linalg.LinAlgError
         return step
@@ -201,5 +203,7 @@ class LogisticFit:
 
     def _whitened(self, gradients: Floats) -> Floats:
         root = np.linalg.cholesky(self.best.information)
-        scaled = solve_triangular(root, (gradients @ self.likelihood.to_terms).T, lower=True)
+        scaled = scipy.linalg.solve_triangular(
+            root, (gradients @ self.likelihood.to_terms).T, lower=True
+        )
         return np.asarray(scaled.T)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+import scipy
 
 from stagewise.analysis.models.logistic.likelihood import LogisticFit
 from stagewise.analysis.models.logistic.predictors import LogisticDesign
@@ -49,7 +49,7 @@ def roc(log_odds: Floats, events: Floats) -> pd.DataFrame:
     distinct, hits, misses = (tally[::-1] for tally in _tallies(log_odds, events))
     curve = pd.DataFrame(
         {
-            "threshold": np.r_[np.inf, expit(distinct)],
+            "threshold": np.r_[np.inf, scipy.special.expit(distinct)],
             "sensitivity": np.r_[0, hits.cumsum()] / hits.sum(),
             "specificity": 1 - np.r_[0, misses.cumsum()] / misses.sum(),
         }
@@ -90,7 +90,7 @@ def _shares(bins: Floats, events: Floats, name: str, values: Floats) -> pd.DataF
 
 
 def calibration(log_odds: Floats, events: Floats) -> pd.DataFrame:
-    return _shares(_bins(log_odds), events, "predicted", expit(log_odds))
+    return _shares(_bins(log_odds), events, "predicted", scipy.special.expit(log_odds))
 
 
 def observed(design: LogisticDesign) -> pd.DataFrame:

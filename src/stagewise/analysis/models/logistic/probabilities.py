@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy.special import expit
 
 from stagewise.analysis.models.design import Recipe
 from stagewise.analysis.models.logistic.likelihood import LogisticFit
@@ -30,8 +30,8 @@ def _wald(log_odds: ArrayLike, gradients: ArrayLike, fit: LogisticFit) -> Floats
 
 def _band(log_odds: float, limits: ArrayLike) -> dict[str, float]:
     """Intervals are formed on the log-odds, so that they stay between 0 and 1."""
-    low, high = expit(limits)
-    return {"probability": expit(log_odds), "conf_low": low, "conf_high": high}
+    low, high = scipy.special.expit(limits)
+    return {"probability": scipy.special.expit(log_odds), "conf_low": low, "conf_high": high}
 
 
 def predictions(
@@ -123,7 +123,10 @@ def marginal_effects(
         if base.levels:
             codes = np.arange(len(base.levels), dtype=float)
             (first, first_gradient), *others = (
-                (expit(log_odds), gradient * expit(log_odds) * expit(-log_odds))
+                (
+                    scipy.special.expit(log_odds),
+                    gradient * scipy.special.expit(log_odds) * scipy.special.expit(-log_odds),
+                )
                 for log_odds, gradient in _averages(design, fit, base, codes)
             )
             for level, (mean, gradient) in zip(base.levels[1:], others, strict=True):

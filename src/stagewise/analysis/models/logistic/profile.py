@@ -4,8 +4,7 @@ import math
 from functools import cache
 
 import numpy as np
-from scipy.linalg import null_space
-from scipy.optimize import brentq
+import scipy
 
 from stagewise.analysis.models.logistic.likelihood import LikelihoodPoint, LogisticFit
 from stagewise.analysis.models.significance import Z_95
@@ -36,7 +35,7 @@ def profile_interval(fit: LogisticFit, weights: Floats) -> tuple[float, float]:
 
 def _keeping(rows: Floats) -> Floats:
     """The directions along which these functions of the position stay as they are."""
-    directions: Floats = null_space(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+    directions: Floats = scipy.linalg.null_space(rows / np.linalg.norm(rows, axis=1, keepdims=True))
     return directions
 
 
@@ -77,7 +76,7 @@ def _limit(fit: LogisticFit, row: Floats, side: int) -> float:
         if outside > 1e6:
             return side * math.inf
         inside, outside = outside, outside * min(1.5, 1.001 - gap)
-    return limit_at(brentq(excess, inside, outside, xtol=1e-9))
+    return limit_at(scipy.optimize.brentq(excess, inside, outside, xtol=1e-9))
 
 
 def _highest(fit: LogisticFit, starts: list[Floats], directions: Floats) -> LikelihoodPoint:

@@ -7,9 +7,8 @@ on the right side. Scaling those coefficients up then raises the likelihood with
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.linalg import null_space
-from scipy.optimize import linprog
 
 from stagewise.analysis.models.logistic.predictors import LogisticDesign
 from stagewise.data.table import Floats
@@ -73,7 +72,7 @@ def _signed_rows(design: LogisticDesign) -> tuple[Floats, Floats]:
 def _free(overlapping: Floats, scaling: Floats) -> NDArray[np.bool_]:
     """The rows that overlap pin some coefficients down. The others are free to run off."""
     pinned = np.linalg.qr(np.vstack([overlapping, np.zeros(len(scaling))]), mode="r")
-    free = scaling @ null_space(pinned, rcond=1e-8)
+    free = scaling @ scipy.linalg.null_space(pinned, rcond=1e-8)
     return np.asarray(np.linalg.norm(free, axis=1) > 1e-6 * np.linalg.norm(scaling, axis=1))
 
 
@@ -94,7 +93,7 @@ def _widest_margins(signed: Floats) -> Floats:
     """Maximises the sum of margins with none negative. Few rows bind, so they join as needed."""
     binding = np.zeros(len(signed), dtype=bool)
     while True:
-        solution = linprog(
+        solution = scipy.optimize.linprog(
             -signed.mean(axis=0),
             A_ub=-signed[binding],
             b_ub=np.zeros(binding.sum()),

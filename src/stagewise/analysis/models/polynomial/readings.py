@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import brentq
 
 from stagewise.analysis.models.curves.power_curve import as_series, roots_within
 from stagewise.analysis.models.least_squares import LinearFit
@@ -88,7 +88,11 @@ class Reader:
         def edge(stops: list[float], open_end: float) -> float:
             for near, far in pairwise(stops):
                 if outside([far])[0] > 0:
-                    return float(brentq(lambda at: outside([at])[0], near, far, xtol=precision))
+                    return float(
+                        scipy.optimize.brentq(
+                            lambda at: outside([at])[0], near, far, xtol=precision
+                        )
+                    )
             return open_end
 
         if not self.model.ss or outside([x])[0] >= 0:

@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from stagewise.analysis.models.courses import courses, time_levels
 from stagewise.analysis.models.least_squares import ROUNDING
@@ -116,7 +116,7 @@ def _errors(values: Floats) -> dict[str, float]:
     value, and the error over the grand mean would let the strongest athletes set it for all.
     """
     squares = mean_squares(values)
-    tails = special.chdtri(squares.error_df, [ALPHA / 2, 1 - ALPHA / 2])
+    tails = scipy.special.chdtri(squares.error_df, [ALPHA / 2, 1 - ALPHA / 2])
     scales = np.sqrt(np.append(1, squares.error_df / tails))
     error = math.sqrt(squares.error) * scales
     positive = (values > 0).all()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from stagewise.analysis.models.significance import ALPHA, f_test
 from stagewise.data.table import Floats
@@ -68,7 +68,7 @@ def intraclass_correlations(ms: MeanSquares) -> pd.DataFrame:
 
 def _f_scales(df: float, error_df: float) -> Floats:
     """What an observed F is multiplied by to give itself, its lower and its upper limit."""
-    return np.append(1, 1 / special.fdtri(df, error_df, [1 - ALPHA / 2, ALPHA / 2]))
+    return np.append(1, 1 / scipy.special.fdtri(df, error_df, [1 - ALPHA / 2, ALPHA / 2]))
 
 
 def _from_f(f: float, df: int, error_df: int, k: int) -> Floats:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg
+import scipy
 
 from stagewise.analysis.models.design import Categorical, Factor, Numeric, Recipe
 from stagewise.analysis.models.imputation.linear import PooledFit, fit_each
@@ -57,11 +57,11 @@ class AdjustedMeans:
 
     def anova(self) -> dict[str, dict[str, float]]:
         """Between the levels and, as its two parts, along a line and off it."""
-        contrasts = linalg.helmert(len(self.scores))
+        contrasts = scipy.linalg.helmert(len(self.scores))
         tests = {"between": self.f_test(contrasts)}
         if len(self.scores) > 2:
             root = contrasts @ self._means @ self.fit.fits[0].root
             line = contrasts @ self.scores
             tests["linear"] = self.f_test(np.linalg.solve(root @ root.T, line)[None] @ contrasts)
-            tests["deviation"] = self.f_test(linalg.null_space(line[None]).T @ contrasts)
+            tests["deviation"] = self.f_test(scipy.linalg.null_space(line[None]).T @ contrasts)
         return tests

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, special
+import scipy
 
 from stagewise.analysis.models.least_squares import ROUNDING
 from stagewise.analysis.models.significance import f_test, t_tests
@@ -46,7 +46,7 @@ def repeated_anova(layout: Layout, max_degree: int | None) -> dict[str, pd.DataF
         return {}
     count = len(layout.levels.scores)
     between = _Scores(layout, np.full((1, count), 1 / math.sqrt(count)))
-    within = _Scores(layout, linalg.helmert(count))
+    within = _Scores(layout, scipy.linalg.helmert(count))
     weights = layout.levels.weights()[:max_degree]
     tables = {"anova": _effects(between, within)}
     if count > 2:
@@ -90,7 +90,9 @@ def _sphericity(within: _Scores) -> dict[str, float]:
         # The chi-square series to its second term, in the form that R's mauchly.test uses.
         scale = df - (2 * k**2 + k + 2) / (6 * k)
         second = (k + 2) * (k - 1) * (k - 2) * (2 * k**3 + 6 * k**2 + 3 * (k + 1) + 2)
-        first_p, second_p = special.chdtrc(k * (k + 1) / 2 + np.array([-1, 3]), -scale * log_w)
+        first_p, second_p = scipy.special.chdtrc(
+            k * (k + 1) / 2 + np.array([-1, 3]), -scale * log_w
+        )
         p = first_p + second / (288 * (k * scale) ** 2) * (second_p - first_p)
         row |= {"mauchly_w": math.exp(log_w), "p_value": min(float(p), 1.0)}
     return row
@@ -102,7 +104,7 @@ def _corrected(effects: pd.DataFrame, sphericity: dict[str, float]) -> pd.DataFr
         epsilon = np.where(effects.term == "group", np.nan, capped)
         df, error_df = effects.df * epsilon, effects.error_df * epsilon
         effects[f"df_{name}"], effects[f"error_df_{name}"] = df, error_df
-        effects[f"p_value_{name}"] = special.fdtrc(df, error_df, effects.statistic)
+        effects[f"p_value_{name}"] = scipy.special.fdtrc(df, error_df, effects.statistic)
     return effects
 
 
