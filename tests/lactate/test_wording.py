@@ -7,6 +7,7 @@ import pytest
 from pages import TEST_A, analysed, lab, stage_rows
 from step_tests import lactate_settings, step_test
 
+from stagewise.analysis.lactate.comparability import protocol_changes
 from stagewise.analysis.lactate.evaluate import evaluate
 from stagewise.analysis.lactate.history import athlete_records
 from stagewise.analysis.result import Finding
@@ -98,3 +99,17 @@ def test_the_heading_of_the_lactate_axis_lies_on_no_grid_line(highest):
     lines = [line[0][1] for shape in canvas.shapes if shape.edge == RULE for line in shape.lines]
     # The letters reach 0.6 mm below the baseline and 2.2 mm above it.
     assert lines and not any(baseline - 0.6 < y < baseline + 2.2 for y in lines)
+
+
+@pytest.mark.parametrize(
+    ("measures", "codes"), [({"ventilation": 76}, []), ({"heart_rate": 150}, ["other_steps"])]
+)
+def test_a_stray_gas_value_between_two_stages_is_no_other_protocol(measures, codes):
+    usual = step_test(LOADS, LACTATE)
+    between = [
+        replace(sample, intensity=sample.intensity + 25, lactate=None, measures=measures)
+        for sample in usual.samples[:-1]
+    ]
+    samples = sorted([*usual.samples, *between], key=lambda sample: sample.intensity)
+    results = [latest(test).result for test in (usual, replace(usual, samples=tuple(samples)))]
+    assert [finding.code for finding in protocol_changes(*results)] == codes

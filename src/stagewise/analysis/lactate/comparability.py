@@ -35,9 +35,8 @@ def protocol_changes(earlier: TestResult, later: TestResult) -> Iterator[Finding
     before, after = nominal_loads(earlier.test), nominal_loads(later.test)
     if abs(before[0] - after[0]) > 0.4 * max(_step(before), _step(after)):
         yield Finding("other_start", {"before_intensity": before[0], "after_intensity": after[0]})
-    low, high = max(before[0], after[0]), min(before[-1], after[-1])
-    shared = [[load for load in loads if low <= load <= high] for loads in (before, after)]
-    if shared[0] != shared[1] and not math.isclose(_step(before), _step(after), rel_tol=0.1):
+    # A stray gas value in the next column makes no stage.
+    if _steps_differ(before, after) and _steps_differ(_monitored(earlier), _monitored(later)):
         yield Finding("other_steps")
     then, now = earlier.test.incline, later.test.incline
     if then is not None and now is not None and then != now:
@@ -91,6 +90,17 @@ def _is_blunted(result: TestResult, other: TestResult) -> bool:
 def _readings(result: TestResult) -> list[float]:
     stages = [s for s in result.test.samples if s.role == "stage" and not s.excluded]
     return [sample.lactate for sample in stages if sample.lactate is not None]
+
+
+def _monitored(result: TestResult) -> list[float]:
+    stages = [s for s in result.test.samples if s.lactate is not None or s.heart_rate]
+    return sorted({sample.intensity for sample in stages if sample.intensity is not None})
+
+
+def _steps_differ(before: Sequence[float], after: Sequence[float]) -> bool:
+    low, high = max(before[0], after[0]), min(before[-1], after[-1])
+    shared = [[load for load in loads if low <= load <= high] for loads in (before, after)]
+    return shared[0] != shared[1] and not math.isclose(_step(before), _step(after), rel_tol=0.1)
 
 
 def _step(loads: Sequence[float]) -> float:
