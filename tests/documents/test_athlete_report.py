@@ -98,6 +98,13 @@ def test_a_report_per_test_shows_only_what_was_known_then(tmp_path):
     assert "322" in second.text and "322" not in first.text
 
 
+def test_a_late_report_still_draws_the_thresholds_of_every_test_until_then(tmp_path):
+    rows = "".join(stage_rows("Ann", n, TEST_A, 1 + n / 100) for n in range(1, 17))
+    made = jobs(lab(tmp_path, rows, top="reports: {athletes: {kind: athlete, per: test}}"))
+    *_, thresholds = made["athletes/Ann/15.pdf"].source().figures.values()
+    assert [len(shape.lines[0]) for shape in thresholds().shapes if shape.marker] == [15, 15]
+
+
 def test_a_pace_is_never_4_60(tmp_path):
     running = {9: 1.0, 10: 1.1, 11: 1.6, 12.01: 3.1, 13: 6.2}
     keys = "unit: km/h\ntester: [{subject: Ann, lt2: 12.01}]"

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from stagewise.analysis.lactate.history import Record, latest_index
-from stagewise.analysis.lactate.results import TestResult
+from stagewise.analysis.lactate.results import TestResult, Threshold
 from stagewise.content import content_hash
+from stagewise.data.steptests.recorded import StepTest
 from stagewise.documents.athlete_pages import Chapter, athlete_name, athlete_source
 from stagewise.documents.commission import Commission
 from stagewise.documents.file_names import subject_stem, test_stem
@@ -17,8 +18,8 @@ from stagewise.documents.page import Look
 from stagewise.documents.pdf import Source, one_pdf
 from stagewise.spec.reports import AthleteReport
 
-# A report for each test looks back on the first test and this many. Otherwise the work would grow
-# with the square of an athlete's tests.
+# A report for each test is given the first test and this many in full: more than its curves
+# and tables show. Otherwise the work would grow with the square of an athlete's tests.
 _RECENT = 11
 
 
@@ -47,33 +48,41 @@ def athlete_jobs(report: AthleteReport, commission: Commission) -> Iterator[Athl
             # Who this is, or whether it is anybody, may be the very thing in doubt.
             if not all(record.result.test.is_held for record in records):
                 at = latest_index(records)
-                count = sum(record.result.status == "ok" for record in records)
-                athletes[subject].append(Chapter(analysis, settings, records, at, count))
+                course = [_outline(r.result) for r in records if r.result.status == "ok"]
+                athletes[subject].append(Chapter(analysis, settings, records, at, course))
 
     for subject, chapters in athletes.items():
         own = [record for chapter in chapters for record in chapter.records]
         results = {id(record.result): _shown_hash(record.result) for record in own}
-        digests = {id(record): content_hash(record, known=results) for record in own}
+        parts = [*own, *(each for chapter in chapters for each in chapter.course)]
+        digests = {id(part): content_hash(part, known=results) for part in parts}
         for path, shown in _reports(subject, chapters, report, len(analyses) > 1):
             path = f"{commission.name}/{path}.pdf"
             source = partial(athlete_source, look, report.hide, shown)
-            parts = [
-                (shared[c.analysis], c.at, c.count, [digests[id(r)] for r in c.records])
-                for c in shown
-            ]
+            content = [(shared[c.analysis], c.at, c.course, c.records) for c in shown]
             tests = {c.analysis: [record.result for record in c.records] for c in shown}
             files = {file for each in tests.values() for test in each for file in test.test.files}
             yield AthleteJob(
                 path,
                 partial(one_pdf, path, source),
                 subject,
-                content_hash(parts),
+                content_hash(content, known=digests),
                 tuple(sorted(files)),
                 source=source,
                 tests=tests,
                 name=athlete_name(shown, look.say),
                 look=look,
             )
+
+
+def _outline(result: TestResult) -> TestResult:
+    test = result.test
+    lt1, lt2 = (
+        Threshold(t.method, t.status, t.intensity, t.low, t.high) for t in (result.lt1, result.lt2)
+    )
+    return TestResult(
+        StepTest(test.subject, test.test, (), test.place, date=test.date), "ok", (), {}, lt1, lt2
+    )
 
 
 def _shown_hash(result: TestResult) -> str:
@@ -106,9 +115,8 @@ def _each_test(chapter: Chapter) -> Iterator[tuple[str, Chapter]]:
         if result.status == "ok":
             usable.append(record)
         if result.status != "absent" and not result.test.is_held:
-            known = Chapter(
-                chapter.analysis, chapter.settings, [*earlier, record], len(earlier), len(usable)
-            )
+            records, course = [*earlier, record], chapter.course[: len(usable)]
+            known = replace(chapter, records=records, at=len(earlier), course=course)
             yield test_stem(result.test.test, alike), known
         alike.append(result.test.test)
 

@@ -42,8 +42,8 @@ class Chapter:
     settings: LactateSettings
     records: Sequence[Record]
     at: int
-    count: int
-    """How many tests with a result the athlete had by then. `records` may skip some."""
+    course: Sequence[TestResult]
+    """The date and thresholds of each test with a result by then. `records` may skip some."""
 
     @property
     def usable(self) -> list[TestResult]:
@@ -124,13 +124,13 @@ def _context(
         "stages": stages,
         "more_stages": more_stages,
         "small_print": words.small_print(result, settings, loads),
-        "history": has_history and changes.history(record, usable, chapter.count, loads),
+        "history": has_history and changes.history(record, usable, len(chapter.course), loads),
         "gas": "gas" not in hide
         and gas_page(page, chapter.records[: chapter.at + 1], settings, loads),
     }
     height = _curve_height(context, hide, room) if room else _CURVE[0]
     curve = replace(curve_plot(record, loads, "zones" not in hide), height=height)
-    over_time = history_plots(usable, chapter.count, loads) if has_history else []
+    over_time = history_plots(usable, chapter.course, loads) if has_history else []
     if not room:
         over_time = [replace(plot, height=0.8 * plot.height) for plot in over_time]
     return context | {

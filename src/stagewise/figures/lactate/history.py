@@ -29,8 +29,10 @@ from stagewise.wording.loads import Loads
 _MOST_CURVES = 4
 
 
-def history_plots(results: Sequence[TestResult], count: int, loads: Loads) -> list[Plot]:
-    """`results` may skip some of the athlete's `count` tests."""
+def history_plots(
+    results: Sequence[TestResult], course: Sequence[TestResult], loads: Loads
+) -> list[Plot]:
+    """`results` may skip some tests. `course` has them all, if only their dates and thresholds."""
     say = loads.say
     curved = [result for result in results if result.curve]
     shown = first_and_latest(curved, _MOST_CURVES)
@@ -38,15 +40,13 @@ def history_plots(results: Sequence[TestResult], count: int, loads: Loads) -> li
     if len(shown) < len(curved):
         note += " " + say("The first test and the latest few are shown.")
     ranges = say("The upright lines show each measurement's 95% range.")
-    if len(results) < count:
-        ranges += " " + say("The first test and the latest few are shown.")
     return [
         Plot("curves", say("Your curves"), note, partial(_curves, shown, loads), 92, 84),
         Plot(
             "thresholds",
             say("Your thresholds"),
             ranges,
-            partial(_thresholds, results, loads),
+            partial(_thresholds, course, loads),
             92,
             84,
         ),
