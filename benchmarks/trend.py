@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import statsmodels.api  # noqa: F401  So that no analysis is charged for the import.
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 

@@ -9,6 +9,7 @@ from pages import TEST_A, analysed, jobs, lab, look_at, stage_rows
 from PIL import Image
 from pypdf import PdfReader
 
+from stagewise import check
 from stagewise.analysis.flow import Count, participant_flow
 from stagewise.problems import DocumentError
 
@@ -51,6 +52,14 @@ def test_tables_and_figures_can_be_chosen(tmp_path):
     assert {"squad", "anova"} <= set(keys_of(drafted(paper(tmp_path, "show: all"))))
     with pytest.raises(DocumentError, match=r"line \d+: .* 'anvoa'\. Did you mean 'anova'\?"):
         drafted(paper(tmp_path, "show: anvoa"))
+
+
+def test_check_names_a_mistyped_choice_as_a_build_does(tmp_path):
+    assert check(paper(tmp_path, "show: course/anova, hide: curves")).status == 0
+    run = check(paper(tmp_path, "show: [course/anova, gain/anova], hide: curevs"))
+    first, second = (finding for finding in run.findings if finding.level == "failed")
+    assert run.status == 1 and "'gain/anova'" in first.message and "line" in first.place
+    assert "Did you mean 'curves'?" in second.message
 
 
 def test_nothing_is_said_twice(tmp_path):

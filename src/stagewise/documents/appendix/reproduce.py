@@ -18,6 +18,7 @@ from stagewise.documents.appendix.r_text import call, literal, named, string, ve
 from stagewise.documents.csv_file import csv
 from stagewise.spec.models import ModelSettings
 
+Tables = Mapping[str, pd.DataFrame]
 _HEAD = """\
 # Redoes the appendix's models in R, from the coded rows in the folder `data`:
 #
@@ -54,43 +55,53 @@ class Redo:
 
 def _redo(result: AnyResult) -> Redo:
     settings: ModelSettings = result.settings
-    tables, kind = result.tables, settings.kind
-    if kind == "describe":
-        return Redo([kind], ["characteristics"])
-    if kind == "agreement":
-        return Redo([kind], ["agreement"])
-    if kind == "reliability":
-        return Redo([kind], ["summary", "icc", "trials", "agreement"])
-    if kind == "change":
-        compared = ["paired", "tests", "differences", "pairs", "adjusted_means", "covariates"]
-        return Redo(["over_time", kind], compared, ["emmeans"] * ("tests" in tables))
-    if kind == "logistic":
-        method = tables["coefficients"]["method"].iloc[0]
-        sources = ["clusters"] * (method == "cluster_robust") + [kind]
-        compared = ["coefficients", "predictor_tests", "fit"]
-        return Redo(sources, compared, ["MASS"], {"method": string(method)})
-    if kind != "trend" and kind != "polynomial":
-        assert_never(kind)
-    if "mixed_model" in tables:
-        covariance = tables["mixed_model"]["covariance"].iloc[0]
-        return Redo(
-            ["over_time", "repeated"],
-            ["mixed_tests", "mixed_means", "changes", "change_tests", "pairs", "covariates",
-             "anova", "sphericity"],
-            ["lmerTest" if covariance == "random_intercept" else "mmrm", "emmeans", "car"],
-            {"covariance": string(covariance)},
-        )  # fmt: skip
-    model = tables["model"]
-    degrees = {key: literal(int(model[key].iloc[0])) for key in ("degree", "max_degree")}
-    if kind == "trend":
-        scores = {"scores": vector(tables["levels"]["score"].tolist())}
-        compared = ["totals"]
-        if "imputations" not in tables:
-            compared += ["levels", "anova", "components", *_CURVE]
-        return Redo(["over_time", "polynomial", "independent"], compared, [], scores | degrees)
-    clustered, products = "n_subjects" in model, bool(tables["steps"]["degree"].isna().any())
-    form = {"products": literal(products), "clustered": literal(clustered)}
-    return Redo(["clusters"] * clustered + [kind], _CURVE, [], degrees | form)
+    tables = result.tables
+    match settings.kind:
+        case "describe":
+            return Redo(["describe"], ["characteristics"])
+        case "agreement":
+            return Redo(["agreement"], ["agreement"])
+        case "reliability":
+            return Redo(["reliability"], ["summary", "icc", "trials", "agreement"])
+        case "change":
+            compared = ["paired", "tests", "differences", "pairs", "adjusted_means", "covariates"]
+            return Redo(["over_time", "change"], compared, ["emmeans"] * ("tests" in tables))
+        case "logistic":
+            method = tables["coefficients"]["method"].iloc[0]
+            sources = ["clusters"] * (method == "cluster_robust") + ["logistic"]
+            compared = ["coefficients", "predictor_tests", "fit"]
+            return Redo(sources, compared, ["MASS"], {"method": string(method)})
+        case "trend":
+            return _repeated(tables) if "mixed_model" in tables else _independent(tables)
+        case "polynomial":
+            clustered = "n_subjects" in tables["model"]
+            products = bool(tables["steps"]["degree"].isna().any())
+            form = {"products": literal(products), "clustered": literal(clustered)}
+            sources = ["clusters"] * clustered + ["polynomial"]
+            return Redo(sources, _CURVE, [], _degrees(tables) | form)
+        case _:
+            assert_never(settings)
+
+
+def _repeated(tables: Tables) -> Redo:
+    covariance = tables["mixed_model"]["covariance"].iloc[0]
+    mixed = ["mixed_tests", "mixed_means", "changes", "change_tests", "pairs", "covariates"]
+    return Redo(
+        ["over_time", "repeated"],
+        [*mixed, "anova", "sphericity"],
+        ["lmerTest" if covariance == "random_intercept" else "mmrm", "emmeans", "car"],
+        {"covariance": string(covariance)},
+    )
+
+
+def _independent(tables: Tables) -> Redo:
+    measured = [] if "imputations" in tables else ["levels", "anova", "components", *_CURVE]
+    arguments = {"scores": vector(tables["levels"]["score"].tolist())} | _degrees(tables)
+    return Redo(["over_time", "polynomial", "independent"], ["totals", *measured], [], arguments)
+
+
+def _degrees(tables: Tables) -> dict[str, str]:
+    return {key: literal(int(tables["model"][key].iloc[0])) for key in ("degree", "max_degree")}
 
 
 @dataclass
@@ -164,9 +175,7 @@ def _imputed(result: AnyResult, rows: UsedRows) -> UsedRows:
     return UsedRows(frame, rows.headings)
 
 
-def _check(
-    title: str, refit: str, tables: Mapping[str, pd.DataFrame], redone: Sequence[str]
-) -> str:
+def _check(title: str, refit: str, tables: Tables, redone: Sequence[str]) -> str:
     ours = {
         name: r_text.data_frame(_comparable(tables[name]), _KEYS)
         for name in redone

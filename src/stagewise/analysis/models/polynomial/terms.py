@@ -1,11 +1,11 @@
 """The powers and products of several predictors."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
+import scipy
 
 from stagewise.analysis.models.design import Numeric, Recipe, Term
 from stagewise.data.table import Floats
@@ -62,12 +62,7 @@ class Predictors:
 
     def conversion(self, terms: list[Exponents], origin: Floats) -> Floats:
         """Turns the fitted coefficients into those of x - origin, by the binomial theorem."""
-        shifts, sds = origin - self.means, self.sds
-
-        def share(wanted: Exponents, fitted: Exponents) -> float:
-            return math.prod(
-                math.comb(whole, part) * shift ** max(whole - part, 0) / sd**whole
-                for part, whole, shift, sd in zip(wanted, fitted, shifts, sds, strict=True)
-            )
-
-        return np.array([[share(wanted, fitted) for fitted in terms] for wanted in terms])
+        fitted = np.array(terms)
+        wanted, shifts = fitted[:, None], origin - self.means
+        shares = scipy.special.comb(fitted, wanted) * shifts ** np.maximum(fitted - wanted, 0)
+        return np.asarray((shares / self.sds**fitted).prod(axis=2))

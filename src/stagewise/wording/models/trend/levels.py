@@ -1,5 +1,6 @@
 """How a trend's levels and their scores are written."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -34,8 +35,9 @@ def _is_own_score(level: str, score: float) -> bool:
 
 def last_changes(result: Trend) -> tuple[Any, list[Any]]:
     """To the last level that can be compared with the first: on average, and in each group."""
-    changes = result.tables["changes"].dropna(subset="estimate")
-    overall, *groups = changes[changes.score == changes.score.max()].itertuples()
+    known = [row for row in result.tables["changes"].itertuples() if not math.isnan(row.estimate)]
+    last = max(row.score for row in known)
+    overall, *groups = (row for row in known if row.score == last)
     return overall, groups
 
 
