@@ -62,8 +62,14 @@ def lab_table(name, folder):
 
 
 def six_rows(stray, folder):
-    rows = [HEAD, *stages(0)][:6]
-    write(folder / "t.xlsx", [*rows, *[[]] * 1_048_569, [" "]] if stray else rows)
+    import openpyxl
+
+    workbook = openpyxl.Workbook()
+    for row in [HEAD, *stages(0)][:6]:
+        workbook.active.append(row)
+    if stray:
+        workbook.active["A1048576"] = " "
+    workbook.save(folder / "t.xlsx")
     return spec("file: t.xlsx")
 
 

@@ -144,7 +144,13 @@ def draft_subject(columns: Columns, origins: Origins, interview: Interview) -> t
         check = f"the athlete's id is {guess}"
     choices = [*(c.name for c in [*headed, *unknown]), *from_names, *(c.name for c in able)]
     key = interview.choose("subject", "What holds the athletes' ids?", choices, guess, check)
-    if key.to_fill_in:
+    if key.to_fill_in and key.value in from_names:
+        hint = (
+            f"No column says whose tests these are. If the athlete's id is {key.value}, write "
+            "`subject` here. Otherwise add a column of ids, and run `stagewise init` again."
+        )
+        key = replace(key, to_fill_in=hint)
+    elif key.to_fill_in:
         listed = "; ".join(column.name for column in unknown or able)
         hint = f"Which column holds the athletes' ids? One of: {listed}" if listed else ""
         other = "With `fields: {id: {name_of: file}}` or `sheet`, a name becomes the column id."

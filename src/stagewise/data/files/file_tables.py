@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from stagewise.data.cells import Absent, as_text, fold
+from stagewise.data.conventions import with_conventions
 from stagewise.data.files.blocks import curves, lactate_blocks, readings_on
 from stagewise.data.files.choosing import (
     Headed,
@@ -13,7 +14,6 @@ from stagewise.data.files.choosing import (
     header_of,
     labelled,
 )
-from stagewise.data.files.conventions import with_conventions
 from stagewise.data.files.fields import fields_alone, labels_of, read_field, without_table
 from stagewise.data.files.forms import Form, has_subject_column
 from stagewise.data.files.header import Header
