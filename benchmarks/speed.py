@@ -41,10 +41,14 @@ analyses:
     heart_rate: HF.{intensity}
     mass: weight.T1
 """
+UNORDERED = SPEC.replace("    order: [pre, meso1, meso2, meso3]\n", "")
 ATHLETES = "reports: {athletes: {kind: athlete}}"
 APPENDIX = "reports: {appendix: {kind: appendix}}"
+EACH_TEST = "reports: {athletes: {kind: athlete, per: test}}"
+SHEET = "reports: {coach: {kind: squad}}"
 DEFAULT_REPORTS = ""
 STAGEWISE = [sys.executable, "-m", "stagewise"]
+FROM_PYTHON = [sys.executable, "-c", "import stagewise, sys; stagewise.build(sys.argv[-1])"]
 
 
 @dataclass
@@ -126,13 +130,13 @@ class Bench:
         )
         return (more - few) / reports
 
-    def build(self, table, *options, reports=None):
+    def build(self, table, *options, reports=None, spec=SPEC, program=STAGEWISE):
         """With `reports`, into an empty folder. Stops where any document failed."""
         table.to_csv(self.folder / "squad.csv", index=False)
         if reports is not None:
             shutil.rmtree(self.folder / "reports", ignore_errors=True)
-            self.spec.write_text(SPEC % "squad.csv" + reports)
-        cost = measure(*STAGEWISE, "build", self.spec, *options)
+            self.spec.write_text(spec % "squad.csv" + reports)
+        cost = measure(*program, "build", self.spec, *options)
         documents = json.loads((self.folder / "reports/run.json").read_bytes())["documents"]
         states = {document["state"] for document in documents}
         if "failed" in states or "written" not in states:
@@ -165,7 +169,8 @@ def everyday(bench):
     bench.show("One sample corrected", table)
     table.loc[latest, "lac.225"] += 0.1
     bench.show("That athlete alone", table, "--subject", 50)
-    bench.build(table)
+    table.loc[latest, "lac.225"] += 0.1
+    bench.show("One sample corrected, from Python", table, program=FROM_PYTHON)
     for name, arguments in [("Nothing changed", ["build", bench.spec]), ("--help", ["--help"])]:
         walls = [measure(*STAGEWISE, *arguments).wall for _ in range(5)]
         print(f"{name}: {statistics.median(walls):.2f} s")
@@ -182,7 +187,21 @@ def appendix(bench):
     bench.show("An appendix of 2,000 athletes", squad(bench.workbook, 2000), reports=APPENDIX)
 
 
-CASES = {case.__name__: case for case in (further_report, everyday, large_squad, appendix)}
+def squad_sheet(bench):
+    bench.show("A sheet of 500 athletes", squad(bench.workbook, 500), reports=SHEET)
+
+
+def each_test(bench):
+    for count in (30, 300):
+        table = squad(bench.workbook, 100).dropna(subset="lac.225").head(count)
+        table = table.assign(subject=1, timepoint=range(count))
+        bench.show(f"A report for each of {count} tests", table, reports=EACH_TEST, spec=UNORDERED)
+
+
+CASES = {
+    case.__name__: case
+    for case in (further_report, everyday, large_squad, appendix, squad_sheet, each_test)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(
