@@ -153,3 +153,23 @@ def test_an_f_test_stays_defined_where_kenward_and_rogers_moments_fit_no_f():
     assert 1 <= test.error_df < 5
     assert test.statistic > 0
     assert 0.05 < test.p_value < 1
+
+
+@pytest.mark.parametrize("unit", [1, 0.1, 1 / 3])
+def test_a_change_with_no_error_to_test_it_against_is_not_called_no_evidence(unit):
+    values = [unit * value for value in (3, 9, 8, 5, 6, 10, 11, 12, 16)]
+    data = {"id": list("aaabbbccc"), "week": [0, 1, 2] * 3, "y": values}
+    result = analysed("trend", data, outcome="y", predictor="week", subject="id")
+    last = result.tables["changes"].iloc[-1]
+    assert last.estimate == pytest.approx(5 * unit) and np.isnan(last.p_value)
+    headline = prose(result).headline
+    assert "allow no test" in headline and "no evidence" not in headline
+
+
+def test_a_random_intercept_whose_variance_the_terms_have_used_up_is_refused():
+    data = {"id": list("aabbcc"), "week": [0, 1] * 3, "arm": list("xxyyxx")}
+    data |= {"y": [93, 104, 80, 98, 121, 107], "age": np.repeat([27.7, 23.6, 23.4], 2)}
+    keys = {"outcome": "y", "predictor": "week", "subject": "id", "group": "arm"}
+    assert analysed("trend", data, covariance="random_intercept", **keys).tables
+    with pytest.raises(CannotAnswerError, match="too_few_subjects_for_terms"):
+        analysed("trend", data, covariance="random_intercept", covariates="age", **keys)

@@ -31,6 +31,14 @@ def outcome_in(settings: Grouped, groups: Iterable[str], write: Scale) -> Quanti
 def mean_change(row: Any, percent: float, outcome: Quantity, write: Scale, **span: str) -> str:
     """`span` holds `before` and `after`. A fall is told by its size, and so is its interval."""
     say, clear = write.say, row.p_value < ALPHA
+    if math.isnan(row.p_value):
+        found = say(
+            "From {before} to {after}, the mean change in {outcome} was {changes}.",
+            outcome=outcome.name,
+            changes=outcome.of(write.signed(row.estimate)),
+            **span,
+        )
+        return f"{found} " + say("These data allow no test of it.")
     sign = -1 if clear and row.estimate < 0 else 1
     change = outcome.of(say.number(sign * row.estimate, write.decimals, signed=not clear))
     # Beside percentage points, a percentage of the start would be taken for the same thing.
@@ -87,11 +95,13 @@ def group_changes(rows: Iterable[Any], settings: Grouped, write: Scale, **span: 
 
 
 def tested_estimate(row: Any, result: Result[Grouped], write: Scale) -> str:
+    outcome = difference_in(result.settings, result.settings.outcome, write.say)
+    value = outcome.of(write.signed(row.estimate))
+    if math.isnan(row.p_value):
+        return value
     return write.say(
         "{value}, 95% CI {interval}, {p}",
-        value=difference_in(result.settings, result.settings.outcome, write.say).of(
-            write.signed(row.estimate)
-        ),
+        value=value,
         interval=write.interval(row.conf_low, row.conf_high),
         p=write.say.p_is(row.p_value),
     )

@@ -83,19 +83,10 @@ def _each_group(result: ChangeResult, say: Language) -> str:
 
 def _within(row: Any, result: ChangeResult, say: Language) -> str:
     """Where no groups are compared. The sentence names its group if there are others."""
-    write, outcome = (
-        scale(result, say),
-        difference_in(result.settings, result.settings.outcome, say),
-    )
+    write = scale(result, say)
+    outcome = difference_in(result.settings, result.settings.outcome, say)
     if result.tables["changes"]["group"].nunique() > 1:
         outcome = outcome_in(result.settings, [row.group], write)
-    if math.isnan(row.p_value):
-        return say(
-            "From {before} to {after}, the mean change in {outcome} was {changes}.",
-            outcome=outcome.name,
-            changes=outcome.of(write.signed(row.estimate)),
-            **span(result),
-        )
     return mean_change(row, row.change_percent, outcome, write, **span(result))
 
 

@@ -86,7 +86,7 @@ def fit_mixed(layout: Layout, asked: Covariance) -> MixedModel:
         require_new_terms(layout.design[layout.present], layout.recipe.names)
     visits = Visits(layout.present, layout.design)
     samples = np.nan_to_num(layout.completed)
-    start = _first_guess(visits, samples[0])
+    start, within_df = _first_guess(visits, samples[0])
     complete, levels = layout.present.all(axis=1).sum(), layout.present.shape[1]
     feasible = levels <= _MOST_LEVELS and layout.design[0].size <= _MOST_SIZE
     if asked == "unstructured" and feasible and complete >= subjects_needed(layout):
@@ -94,6 +94,10 @@ def fit_mixed(layout: Layout, asked: Covariance) -> MixedModel:
         if len(fits) == len(samples):
             return MixedModel(layout, asked, list(map(KenwardRoger, fits)))
     if asked == "random_intercept":
+        # The terms can use up all differences between subjects, whose variance is then unknown.
+        if within_df >= visits.df:
+            subjects, _, terms = layout.design.shape
+            raise CannotAnswerError("too_few_subjects_for_terms", n=subjects, terms=terms)
         return MixedModel(
             layout, asked, [Satterthwaite(_random_intercept(visits, y, start)) for y in samples]
         )
@@ -128,8 +132,8 @@ def _unrelated(visits: Visits, values: Floats) -> Reml:
     return Reml(visits, values, unit[None], variance * unit)
 
 
-def _first_guess(visits: Visits, values: Floats) -> Floats:
-    """A covariance from the scatter within subjects and in all. There must be some within."""
+def _first_guess(visits: Visits, values: Floats) -> tuple[Floats, int]:
+    """A covariance from the scatter within subjects and in all, and the df of that within."""
     present, sizes = visits.present, visits.present.sum(axis=1, keepdims=True)
     both = np.dstack([visits.design, values])
     centred = rows_of(both - present[:, :, None] * (both.sum(axis=1) / sizes)[:, None])
@@ -145,7 +149,8 @@ def _first_guess(visits: Visits, values: Floats) -> Floats:
     total = _unrelated(visits, values).within[0, 0] if scatter > _rounding(values) else 0
     if not total or scatter <= 1e-11 * total * visits.df:
         raise CannotAnswerError("parallel_courses")
-    return np.asarray(np.eye(values.shape[1]) * scatter / df + max(total - scatter / df, 0))
+    within = scatter / df
+    return np.eye(values.shape[1]) * within + max(total - within, 0), int(df)
 
 
 def _rounding(values: Floats) -> float:

@@ -13,6 +13,8 @@ from stagewise.analysis.models.imputation.pooling import JointTest
 from stagewise.analysis.models.trend.mixed.reml import Reml
 from stagewise.data.table import Floats
 
+_ROUNDING = 1e-12
+
 
 class Sandwich:
     """`weights` have a row for each contrast of the coefficients."""
@@ -29,9 +31,11 @@ class Sandwich:
         contrasts = weights @ self._root
         df, (free, _) = self._errors.df(contrasts), self._errors.parts(contrasts)
         # The only value of a cell leaves no residual, so the fit's own variance stands in for it.
-        unseen = np.sum(contrasts**2, axis=1) - np.sum(free**2, axis=(0, 1))
-        variance = self._errors.variances(contrasts) + np.maximum(unseen, 0)
-        return np.where(np.isnan(df), np.nan, variance), df
+        expected = np.sum(contrasts**2, axis=1)
+        unseen = np.maximum(expected - np.sum(free**2, axis=(0, 1)), 0)
+        variance = self._errors.variances(contrasts) + unseen
+        # Where everyone changed alike, what is left is rounding, and would give p = 0.
+        return np.where(np.isnan(df) | (variance < _ROUNDING * expected), np.nan, variance), df
 
     def jointly(self, weights: Floats, between: int) -> JointTest:
         """The Wald test would need more subjects than contrasts. This one adds up their squares
