@@ -92,6 +92,7 @@ def write_spec(path: Path, keys: Mapping[str, str], say: Language) -> None:
         raise RefusedError(say("Answer the open questions first."))
     text = re.sub(r"(?m)^language: .*", f"language: {say.code}  # en, de or nb", draft.text)
     if lab := " ".join(keys.get("lab", "").split()):
+        text = re.sub(r"(?m)^# lab: .*\n", "", text)
         text += f"\nlab:\n  name: {json.dumps(lab, ensure_ascii=not lab.isprintable())}\n"
     write_new(path.parent, {path.name: text.encode(errors="replace")})
 
