@@ -79,10 +79,10 @@ def test_missed_visits_in_unequal_groups():
 def test_the_text_gives_the_change_the_groups_and_who_was_used():
     told = prose(trend(long(), group="g", labels={"y": "power", "t": "week"}))
     headline = told.headline.replace("\xa0", " ")
-    assert headline.startswith("From week 0 to week 12, the mean change in power was +16.77 in a,")
+    assert headline.startswith("From week 0 to week 12, the mean change in power was +16.8 in a,")
     assert "The groups' courses differed, p < .001" in headline
     assert "missed a visit" in headline
-    average = "power rose by 14.57 (5.8%) on average, 95% CI [11.77, 17.37]"
+    average = "power rose by 14.6 (5.8%) on average, 95% CI [11.8, 17.4]"
     assert average in told.paragraphs[1].replace("\xa0", " ")
     assert "37 values from 11 subjects" in told.paragraphs[0]
     assert "the ANOVA of the 7 subjects with every value" in told.paragraphs[2]
