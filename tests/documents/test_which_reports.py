@@ -54,10 +54,10 @@ def test_a_report_that_names_its_analysis_keeps_to_it(tmp_path):
     assert {path: list(job.tests) for path, job in made.items()} == {"runs/A1.pdf": ["run"]}
 
 
-def test_a_report_for_each_test_does_not_grow_with_the_history(tmp_path):
+def test_a_report_for_each_test_carries_only_an_outline_of_older_tests(tmp_path):
     rows = "".join(stage_rows("Ann", n, TEST_A, 1 + n / 100) for n in range(1, 31))
     made = jobs(lab(tmp_path, rows, "methods: []", "reports: {a: {kind: athlete, per: test}}"))
-    early, late = made["a/Ann/15.pdf"], made["a/Ann/30.pdf"]
-    assert len(pickle.dumps(late.render)) < 1.02 * len(pickle.dumps(early.render))
-    html = late.source().html
+    size = {n: len(pickle.dumps(made[f"a/Ann/{n}.pdf"].render)) for n in (2, 3, 29, 30)}
+    assert size[30] - size[29] < 0.05 * (size[3] - size[2])
+    html = made["a/Ann/30.pdf"].source().html
     assert "Since the first test (Test 1)" in html and "Of 30 tests" in html

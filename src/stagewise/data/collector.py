@@ -15,7 +15,7 @@ def collect_rarely() -> None:
 
 @contextmanager
 def without_collector() -> Iterator[None]:
-    """Reading makes a few objects for each cell and frees none, so collecting only costs time."""
+    """For work that makes many objects and frees none, such as reading cells or results."""
     was_on = gc.isenabled()
     gc.disable()
     try:

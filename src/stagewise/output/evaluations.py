@@ -9,6 +9,7 @@ from functools import partial
 from stagewise.analysis.lactate.evaluate import evaluate
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.content import content_hash
+from stagewise.data.collector import without_collector
 from stagewise.data.steptests.recorded import StepTest
 from stagewise.documents.job import Job
 from stagewise.output.cache import Cache
@@ -30,6 +31,7 @@ class Evaluations:
     """The `results` of an analysis that is still in memory, which need no unpacking."""
     results: dict[str, tuple[StepTest, TestResult]] = field(default_factory=dict)
 
+    @without_collector()
     def __call__(
         self, tests: Sequence[StepTest], settings: LactateSettings, levels: Sequence[float]
     ) -> list[TestResult]:
