@@ -239,7 +239,7 @@ def test_leaving_a_stage_out_is_the_same_as_excluding_it():
 
 def test_the_construction_of_dmax_is_a_chord_and_a_parallel_tangent():
     result = run(lt2="dmax")
-    chord, tangent = np.array(result.lt2.construction)
+    chord, tangent = np.array(result.lt2.construction).mT
     assert chord.tolist() == [[100, 1.0], [300, 6.2]]
     assert np.polyfit(*tangent.T, 1)[0] == approx(5.2 / 200)
     assert np.interp(result.lt2.intensity, *tangent.T) == approx(result.lt2.lactate)

@@ -4,6 +4,7 @@
 caller's script again unless that has a `__main__` guard.
 """
 
+import ctypes
 import os
 import pickle
 import subprocess
@@ -33,6 +34,7 @@ def render_all(
     """Each job's outcome as it arrives. `workers` defaults to the number of cores."""
     if not jobs:
         return
+    _hand_back_memory()
     worth = sum(
         1 / (_DOCUMENTS_WORTH_A_WORKER if job.subject is None else _REPORTS_WORTH_A_WORKER)
         for job in jobs
@@ -135,3 +137,9 @@ def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def _hand_back_memory() -> None:
+    """On Linux, what a large study's files took would else stay reserved beside the workers."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -73,5 +73,6 @@ def _storable(table: pd.DataFrame) -> pd.DataFrame:
 def _cell(value: object) -> object:
     """A sheet has no number for inf and -inf, and no room for half a surrogate pair."""
     if isinstance(value, str):
-        return value.encode(errors="replace").decode()[:_MAX_TEXT]
+        # A copy of every word would take more memory than the tables do.
+        return (value if value.isascii() else value.encode(errors="replace").decode())[:_MAX_TEXT]
     return str(value) if isinstance(value, float) and abs(value) == np.inf else value

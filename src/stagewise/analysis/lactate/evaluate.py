@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import starmap
 from typing import Literal
 
 import numpy as np
@@ -26,7 +25,7 @@ from stagewise.analysis.lactate.curves.draws import MOST_SAMPLES
 from stagewise.analysis.lactate.methods import anchors, levels
 from stagewise.analysis.lactate.methods.registry import canonical, chosen_methods, solve
 from stagewise.analysis.lactate.readings import Readings
-from stagewise.analysis.lactate.results import BY_HAND, Point, TestResult, Threshold, polyline
+from stagewise.analysis.lactate.results import BY_HAND, Point, TestResult, Threshold
 from stagewise.analysis.lactate.stages import Stages
 from stagewise.analysis.result import CannotAnswerError, Finding
 from stagewise.data.steptests.recorded import StepTest
@@ -123,7 +122,8 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
         load, (low, high) = float(answer.intensity[0]), intervals.interval(answer.intensity)
         lactate = answer.lactate or _lactate_at(stages, load)
         is_anchor = name in (canonical(settings.lt1), canonical(settings.lt2))
-        lines = tuple(starmap(polyline, answer.construction)) if is_anchor else ()
+        shown = answer.construction if is_anchor else ()
+        lines = tuple((np.array(x, float), np.array(y, float)) for x, y in shown)
         return Threshold(
             name, "ok", load, low, high, lactate, readings.at(load), construction=lines
         )

@@ -31,8 +31,8 @@ class Threshold:
     measures: Mapping[str, float] = field(default_factory=dict)
     """Those of `MEASURES` that are known at this load."""
     reason: Finding | None = None
-    construction: tuple[Polyline, ...] = field(default=(), repr=False)
-    """For LT1 and LT2: lines in (intensity, lactate) that show how the method found its point."""
+    construction: tuple[tuple[Floats, Floats], ...] = field(default=(), repr=False, compare=False)
+    """For LT1 and LT2: the loads and lactates of lines that show how it was found."""
     above: float | None = None
     """Where the test ended before the threshold: its last load, which the threshold lies above."""
 

@@ -45,7 +45,8 @@ def _table(
         for record in records
         for row in rows_of(record)
     ]
-    return pd.DataFrame(rows, columns=["subject", "test", *names])
+    # Without the copy, its text columns would keep all the rows' objects alive.
+    return pd.DataFrame(rows, columns=["subject", "test", *names]).copy()
 
 
 def record_tables(records: Sequence[Record], settings: LactateSettings) -> dict[str, MakeTable]:

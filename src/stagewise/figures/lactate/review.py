@@ -78,8 +78,7 @@ def _constructions(panel: Panel, marks: dict[str, Threshold]) -> None:
     for name, threshold in marks.items():
         if threshold.intensity and threshold.lactate is not None:
             colour = _colour(panel, name)
-            for line in threshold.construction:
-                x, y = zip(*line, strict=True)
+            for x, y in threshold.construction:
                 panel.line(x, y, colour, 0.7, linestyle=DASHED)
             panel.dots([threshold.intensity], [threshold.lactate], colour, 1.8, "D", hollow=True)
             at = panel.x(threshold.intensity) - 1.5, panel.y(threshold.lactate) + 2.4
