@@ -241,3 +241,25 @@ def test_init_blank_and_schema(tmp_path, cli, monkeypatch):
     assert cli("init", "--blank").exit_code == 0
     assert sorted(path.suffix for path in tmp_path.iterdir()) == [".xlsx", ".yaml"]
     assert json.loads(cli("schema").output)["required"] == ["data", "analyses"]
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "kind: polynomial, outcome: y, predictors: [x]",
+        "kind: polynomial, outcome: x, predictors: [y]",
+        "kind: logistic, outcome: won, predictors: [x], counts: y",
+    ],
+)
+def test_a_bad_cell_fails_its_model_and_nothing_else(spec, model):
+    rows = "".join(f"{n},{'clotted' if n == 7 else n * n % 11 + 1},{n % 2}\n" for n in range(30))
+    (spec.parent / "more.csv").write_text("x,y,won\n" + rows)
+    edit(
+        spec,
+        "analyses:\n",
+        f"  more: {{file: more.csv}}\nanalyses:\n  m: {{data: more, {model}}}\n",
+    )
+    run = stagewise.build(spec)
+    [failure] = [finding for finding in run.findings if finding.level == "failed"]
+    assert (run.status, failure.analysis, failure.place) == (1, "m", "more.csv, line 9, cell B9")
+    assert (spec.parent / "reports/results/lactate/tests.csv").exists()

@@ -102,15 +102,10 @@ def run_model(table: Table, settings: ModelSettings, origin: LactateSettings | N
     problems.raise_any()
     if not isinstance(settings, OutcomeSettings) or len(settings.outcomes) == 1:
         return replace(_answer(table, settings), origin=origin)
-    parts = {}
-    for outcome, own in for_each_outcome(settings).items():
-        try:
-            table.column(outcome, settings.place("outcome")).numbers()
-        except InputError as error:
-            part = _unusable(own, error.problems)
-        else:
-            part = _answer(table, own)
-        parts[outcome] = replace(part, origin=origin)
+    parts = {
+        outcome: replace(_answer(table, own), origin=origin)
+        for outcome, own in for_each_outcome(settings).items()
+    }
     return combine(settings, parts)
 
 
@@ -122,6 +117,11 @@ def _answer(table: Table, settings: ModelSettings) -> AnyResult:
     except CannotAnswerError as refusal:
         finding = Finding(refusal.code, refusal.details, "failed", settings.place())
         return Result(settings, {}, (finding,))
+    except InputError as error:
+        # A mistake in the spec stops the build. One in a cell stops this model alone.
+        if any(not p.place or p.place.file == settings.place().file for p in error.problems):
+            raise
+        return _unusable(settings, error.problems)
 
 
 def _unusable(settings: ModelSettings, problems: Iterable[Problem]) -> AnyResult:
