@@ -70,6 +70,16 @@ def test_an_approval_lapses_with_its_own_words_and_numbers(spec, change):
     assert (sent.exit_code, "athletes/A1.pdf: " in sent.output) == (1, True)
 
 
+def test_an_approval_lapses_with_a_threshold_that_only_the_figure_shows(spec):
+    for month in range(1, 10):
+        write_test(spec, "A1", f"2025-0{month}-11", [y + month / 20 for y in LACTATE["A1"]])
+    run("approve", spec, "--all")
+    assert due(spec) == {"A1": ANN, "B2": BOB}
+    entry = "    tester: [{subject: A1, test: 2025-02-11, lt2: 255}]\n"
+    edit(spec, "    methods", entry + "    methods")
+    assert due(spec) == {"B2": BOB}
+
+
 def test_a_new_look_or_version_neither_lapses_an_approval_nor_sends_again(spec, monkeypatch):
     run("approve", spec, "--subject", "A1")
     assert len(drafted(spec)) == 1

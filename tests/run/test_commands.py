@@ -248,7 +248,7 @@ def test_init_blank_and_schema(tmp_path, cli, monkeypatch):
     [
         "kind: polynomial, outcome: y, predictors: [x]",
         "kind: polynomial, outcome: x, predictors: [y]",
-        "kind: logistic, outcome: won, predictors: [x], counts: y",
+        "kind: logistic, outcome: won, event: 1, predictors: [x], counts: y",
     ],
 )
 def test_a_bad_cell_fails_its_model_and_nothing_else(spec, model):

@@ -1,6 +1,7 @@
 import csv
 import io
 import math
+import sys
 import zipfile
 
 import openpyxl
@@ -39,6 +40,13 @@ def test_text_in_the_workbook_is_text():
     assert {cell.data_type for cell in written} == {"s"}
 
 
+def test_text_is_text_in_a_workbook_of_very_many_sheets():
+    table = pd.DataFrame({"<r>name</r>": ["<r>&</r>", "<r>\n<t>x</t></r>"], "n": 1.5})
+    content = workbook({("a", f"t{n}"): table for n in range(130)})
+    rows = openpyxl.load_workbook(io.BytesIO(content))["a.t129"].values
+    assert [text.rstrip() for text, _ in rows] == ["<r>name</r>", *table.iloc[:, 0]]
+
+
 @given(st.lists(st.floats(allow_nan=False), min_size=1, max_size=20))
 def test_numbers_survive_to_the_last_bit(numbers):
     table = pd.DataFrame({"x": numbers})
@@ -69,6 +77,19 @@ def test_long_names_get_sheets_of_their_own_and_the_contents_tell_which():
 def test_a_table_too_long_for_a_sheet_is_refused_not_cut():
     with pytest.raises(DocumentError, match="too large for a sheet"):
         workbook({("a", "t"): pd.DataFrame({"n": range(2**20)})})
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on a file's size")
+def test_a_full_temporary_folder_is_named():
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, before[1]))
+    try:
+        with pytest.raises(DocumentError, match="temporary folder"):
+            workbook({("a", "t"): pd.DataFrame(1.5, range(1000), range(50))})
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def test_the_workbook_holds_no_clock():

@@ -3,7 +3,7 @@
 import csv
 import io
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import chain, repeat
@@ -23,6 +23,7 @@ from stagewise.spec.lactate import LactateSettings
 from stagewise.wording.lactate import athlete as words
 from stagewise.wording.lactate import changes, zones
 from stagewise.wording.lactate.findings import lactate_finding
+from stagewise.wording.lactate.names import test_name
 from stagewise.wording.lactate.stages import stages_tables
 from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads
@@ -78,11 +79,22 @@ def athlete_source(
     ]
     sources = [page.fill("athlete.html", context, attachments) for context in contexts]
     # An HTML parser reads what follows the first document's end as more of its body.
-    source = replace(sources[-1], html=_NEW_PAGE.join(each.html for each in sources))
+    html = _NEW_PAGE.join(each.html for each in sources)
+    drawn = [] if "history" in hide else [text for c in chapters for text in _course_words(c, say)]
+    source = replace(sources[-1], html=html, only_drawn=drawn)
     if crowded:
         return source
     tighter = partial(athlete_source, look, hide, chapters, crowded=True)
     return replace(source, most_pages=sum(map(_most_pages, contexts)), tighter=tighter)
+
+
+def _course_words(chapter: Chapter, say: Language) -> Iterator[str]:
+    loads = Loads(chapter.settings.unit, say)
+    for result in chapter.course:
+        yield test_name(result.test, say)
+        for threshold in result.anchors.values():
+            ends = threshold.intensity, threshold.low, threshold.high
+            yield from (loads.number(at if at and math.isfinite(at) else None) for at in ends)
 
 
 def _most_pages(context: Mapping[str, Any]) -> int:

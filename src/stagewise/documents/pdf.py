@@ -56,6 +56,8 @@ class Source:
     most_pages: int = 0
     tighter: "Callable[[], Source] | None" = None
     """The same document in smaller type, for when this one runs past `most_pages`."""
+    only_drawn: Sequence[str] = ()
+    """Values that a figure shows and the text may not, as they would be printed."""
 
 
 def warm_up() -> None:

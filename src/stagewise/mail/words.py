@@ -26,9 +26,12 @@ class _Words(HTMLParser):
 
 
 def words_hash(source: Source) -> str:
-    """The figures show nothing that is not in the text or in the attached samples."""
+    """All else in the figures follows from the text and the attached samples."""
     reader = _Words()
     reader.feed(source.html)
     reader.close()
-    parts = [" ".join(reader.words).encode(), *(each.content for each in source.attachments)]
+    parts = [
+        " ".join([*reader.words, *source.only_drawn]).encode(),
+        *(each.content for each in source.attachments),
+    ]
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:24]

@@ -1,7 +1,8 @@
 """results.xlsx: a contents sheet, then a sheet for each table."""
 
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -29,16 +30,27 @@ def workbook(tables: Mapping[tuple[str, str], pd.DataFrame]) -> bytes:
         columns=["sheet", "analysis", "table", "rows"],
     )
     frames = {"contents": contents} | {sheet: tables[key] for sheet, key in sheets.items()}
-    file = io.BytesIO()
-    # A writer in pure Python takes eight times as long, at each small change in a large squad.
-    xlsxturbo.dfs_to_xlsx(
-        [(_storable(table), name, _widths(table)) for name, table in frames.items()],
-        file,
-        header_format={"bold": True, "border_bottom": "thin"},
-        freeze_panes=True,
-        constant_memory=len(frames) <= _MOST_STREAMED_SHEETS,
-        compression_level=1,
-    )
+    is_streamed = len(frames) <= _MOST_STREAMED_SHEETS
+    cell = partial(_cell, is_streamed)
+    filled = [(_storable(table, cell), name, _widths(table)) for name, table in frames.items()]
+    try:
+        # A writer in pure Python takes eight times as long, at each small change in a large squad.
+        xlsxturbo.dfs_to_xlsx(
+            filled,
+            file := io.BytesIO(),
+            header_format={"bold": True, "border_bottom": "thin"},
+            freeze_panes=True,
+            constant_memory=is_streamed,
+            compression_level=1,
+        )
+    except BaseException as error:
+        # On a full disk its Rust panics, with a class that is no Exception and cannot be imported.
+        if not isinstance(error, OSError) and type(error).__name__ != "PanicException":
+            raise
+        raise DocumentError(
+            "Its temporary files cannot be written. Check that the system's temporary folder "
+            "(TMPDIR) exists and has free space, and build again."
+        ) from None
     return undated(file.getvalue())
 
 
@@ -61,18 +73,21 @@ def _widths(table: pd.DataFrame) -> Any:
     return {"column_widths": {index: min(n + 2, 40) for index, n in enumerate(longest)}}
 
 
-def _storable(table: pd.DataFrame) -> pd.DataFrame:
-    stored = table.rename(columns=lambda name: _cell(str(name)))
+def _storable(table: pd.DataFrame, cell: Callable[[object], object]) -> pd.DataFrame:
+    stored = table.rename(columns=lambda name: cell(str(name)))
     for index, (_, column) in enumerate(table.items()):
         if not pd.api.types.is_numeric_dtype(column) or column.isin([np.inf, -np.inf]).any():
-            cells = [*map(_cell, column.tolist())]
+            cells = [*map(cell, column.tolist())]
             stored.isetitem(index, pd.Series(cells, table.index, dtype=object))
     return stored
 
 
-def _cell(value: object) -> object:
+def _cell(is_streamed: bool, value: object) -> object:
     """A sheet has no number for inf and -inf, and no room for half a surrogate pair."""
     if isinstance(value, str):
+        if not is_streamed and value.startswith("<r>"):
+            # Or the writer would take it for XML of its own, if it ends in </r>.
+            value = value[: _MAX_TEXT - 1] + " "
         # A copy of every word would take more memory than the tables do.
         return (value if value.isascii() else value.encode(errors="replace").decode())[:_MAX_TEXT]
     return str(value) if isinstance(value, float) and abs(value) == np.inf else value
