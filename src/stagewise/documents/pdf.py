@@ -110,6 +110,11 @@ def write_pdf(source: Source) -> bytes:
     return _identified(content)
 
 
+# CPython keeps its frames in blocks of 16 kB, and asks the system for one each time that layout's
+# recursion crosses an edge: 1,700 times a report. A frame this large opens a block that holds all.
+write_pdf.__code__ = write_pdf.__code__.replace(co_stacksize=2**16)
+
+
 def _identified(content: bytes) -> bytes:
     """PDF/A wants an /ID in the trailer. For its own, WeasyPrint would write the file twice."""
     *_, trailer, _ = content.rsplit(maxsplit=2)
