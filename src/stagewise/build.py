@@ -115,7 +115,7 @@ def build(
 
         update = replace(update, run=run)
         run = replace(run, results=update.results(tables))
-        del tables  # A large study's files would stay in memory beside the workers.
+        del tables  # A large study's tables would stay in memory beside the workers.
         run = replace(run, documents=update.documents(documents, jobs, progress))
         return update.finish(run, prune=prune)
 

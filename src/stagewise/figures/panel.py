@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from stagewise.data.table import Floats
 from stagewise.figures.canvas import FAINT, MUTED, RULE, Canvas, Label, Shape, printable
+from stagewise.figures.typeface import MM_PER_POINT
 
 Limits = tuple[float, float]
 Ticks = Sequence[tuple[float, str]]
@@ -84,7 +85,7 @@ class Panel:
     def text(self, x: float, y: float, text: str, colour: str = MUTED, **style: Any) -> None:
         """`y` is the middle of a line of figures."""
         left, bottom = self.canvas.origin
-        baseline = y - 0.33 * style.get("size", 8) * 25.4 / 72
+        baseline = y - 0.33 * style.get("size", 8) * MM_PER_POINT
         if text:
             label = Label(left + x, bottom + baseline, printable(text), colour, **style)
             self.canvas.marks.append(label)
