@@ -98,11 +98,24 @@ def test_a_report_per_test_shows_only_what_was_known_then(tmp_path):
     assert "322" in second.text and "322" not in first.text
 
 
-def test_a_late_report_still_draws_the_thresholds_of_every_test_until_then(tmp_path):
+def test_a_late_report_still_draws_and_attaches_every_test_until_then(tmp_path):
     rows = "".join(stage_rows("Ann", n, TEST_A, 1 + n / 100) for n in range(1, 17))
     made = jobs(lab(tmp_path, rows, top="reports: {athletes: {kind: athlete, per: test}}"))
     *_, thresholds = made["athletes/Ann/15.pdf"].source().figures.values()
     assert [len(shape.lines[0]) for shape in thresholds().shapes if shape.marker] == [15, 15]
+    [samples] = made["athletes/Ann/15.pdf"].source().attachments
+    numbers = [row["test_number"] for row in csv.DictReader(samples.content.decode().splitlines())]
+    assert numbers == [str(n) for n in range(1, 16) for _ in TEST_A]
+
+
+def test_a_late_report_still_lists_a_gas_test_of_long_ago(tmp_path):
+    rows = "".join(
+        stage_rows("Ann", n, TEST_A, 1 + n / 100, rest=",4000" if n in (2, 16) else ",")
+        for n in range(1, 17)
+    )
+    top = "reports: {athletes: {kind: athlete, per: test}}"
+    job = jobs(lab(tmp_path, rows, "vo2max: most", top, ",most"))["athletes/Ann/16.pdf"]
+    assert [each.test.test for each in job.tests["lactate"] if each.gas] == ["2", "16"]
 
 
 def test_a_pace_is_never_4_60(tmp_path):

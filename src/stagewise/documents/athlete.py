@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from stagewise.analysis.lactate.history import Record, latest_index
-from stagewise.analysis.lactate.results import TestResult, Threshold
+from stagewise.analysis.lactate.outline import outline
+from stagewise.analysis.lactate.results import TestResult
 from stagewise.content import content_hash
-from stagewise.data.steptests.recorded import StepTest
 from stagewise.documents.athlete_pages import Chapter, athlete_name, athlete_source
 from stagewise.documents.commission import Commission
 from stagewise.documents.file_names import subject_stem, test_stem
@@ -17,6 +17,7 @@ from stagewise.documents.job import Job
 from stagewise.documents.page import Look
 from stagewise.documents.pdf import Source, one_pdf
 from stagewise.spec.reports import AthleteReport
+from stagewise.wording.lactate.names import test_name
 
 # A report for each test is given the first test and this many in full: more than its curves
 # and tables show. Otherwise the work would grow with the square of an athlete's tests.
@@ -34,6 +35,7 @@ class AthleteJob(Job):
 
 def athlete_jobs(report: AthleteReport, commission: Commission) -> Iterator[AthleteJob]:
     look, study = commission.look, commission.study
+    say = look.say
     analyses = [report.analysis] if report.analysis else list(study.spec.lactate_analyses)
     athletes: dict[str, list[Chapter]] = defaultdict(list)
     shared = {}
@@ -48,18 +50,22 @@ def athlete_jobs(report: AthleteReport, commission: Commission) -> Iterator[Athl
             # Who this is, or whether it is anybody, may be the very thing in doubt.
             if not all(record.result.test.is_held for record in records):
                 at = latest_index(records)
-                course = [_outline(r.result) for r in records if r.result.status == "ok"]
+                usable = [record.result for record in records if record.result.status == "ok"]
+                course = [outline(each, test_name(each.test, say)) for each in usable]
                 athletes[subject].append(Chapter(analysis, settings, records, at, course))
 
     for subject, chapters in athletes.items():
         own = [record for chapter in chapters for record in chapter.records]
         results = {id(record.result): _shown_hash(record.result) for record in own}
-        parts = [*own, *(each for chapter in chapters for each in chapter.course)]
-        digests = {id(part): content_hash(part, known=results) for part in parts}
+        digests = {id(record): content_hash(record, known=results) for record in own}
+        courses = {c.analysis: [results[id(each)] for each in c.usable] for c in chapters}
         for path, shown in _reports(subject, chapters, report, len(analyses) > 1):
             path = f"{commission.name}/{path}.pdf"
             source = partial(athlete_source, look, report.hide, shown)
-            content = [(shared[c.analysis], c.at, c.course, c.records) for c in shown]
+            content = [
+                (shared[c.analysis], c.at, courses[c.analysis][: len(c.course)], c.records)
+                for c in shown
+            ]
             tests = {c.analysis: [record.result for record in c.records] for c in shown}
             files = {file for each in tests.values() for test in each for file in test.test.files}
             yield AthleteJob(
@@ -70,19 +76,9 @@ def athlete_jobs(report: AthleteReport, commission: Commission) -> Iterator[Athl
                 tuple(sorted(files)),
                 source=source,
                 tests=tests,
-                name=athlete_name(shown, look.say),
+                name=athlete_name(shown, say),
                 look=look,
             )
-
-
-def _outline(result: TestResult) -> TestResult:
-    test = result.test
-    lt1, lt2 = (
-        Threshold(t.method, t.status, t.intensity, t.low, t.high) for t in (result.lt1, result.lt2)
-    )
-    return TestResult(
-        StepTest(test.subject, test.test, (), test.place, date=test.date), "ok", (), {}, lt1, lt2
-    )
 
 
 def _shown_hash(result: TestResult) -> str:
@@ -110,7 +106,7 @@ def _each_test(chapter: Chapter) -> Iterator[tuple[str, Chapter]]:
     labels: dict[str, list[str]] = defaultdict(list)
     usable: list[Record] = []
     for record in chapter.records:
-        result, earlier = record.result, [*usable[:1], *usable[max(1, len(usable) - _RECENT) :]]
+        result, earlier = record.result, _looked_back_on(usable)
         alike = labels[result.test.test.casefold()]
         if result.status == "ok":
             usable.append(record)
@@ -119,6 +115,13 @@ def _each_test(chapter: Chapter) -> Iterator[tuple[str, Chapter]]:
             known = replace(chapter, records=records, at=len(earlier), course=course)
             yield test_stem(result.test.test, alike), known
         alike.append(result.test.test)
+
+
+def _looked_back_on(usable: Sequence[Record]) -> list[Record]:
+    """Tests with gas values have a table of their own, and may be few and far between."""
+    with_gas = [record for record in usable if record.result.gas]
+    kept = {id(r) for records in (usable, with_gas) for r in (*records[:1], *records[-_RECENT:])}
+    return [record for record in usable if id(record) in kept]
 
 
 def _is_one_person(subject: str, chapters: Sequence[Chapter]) -> bool:

@@ -10,6 +10,7 @@ from itertools import chain, repeat
 from typing import Any
 
 from stagewise.analysis.lactate.history import Record
+from stagewise.analysis.lactate.outline import Outline
 from stagewise.analysis.lactate.results import TestResult
 from stagewise.documents.gas import gas_page
 from stagewise.documents.page import Look, Page
@@ -23,7 +24,6 @@ from stagewise.spec.lactate import LactateSettings
 from stagewise.wording.lactate import athlete as words
 from stagewise.wording.lactate import changes, zones
 from stagewise.wording.lactate.findings import lactate_finding
-from stagewise.wording.lactate.names import test_name
 from stagewise.wording.lactate.stages import stages_tables
 from stagewise.wording.language import Language
 from stagewise.wording.loads import Loads
@@ -43,8 +43,8 @@ class Chapter:
     settings: LactateSettings
     records: Sequence[Record]
     at: int
-    course: Sequence[TestResult]
-    """The date and thresholds of each test with a result by then. `records` may skip some."""
+    course: Sequence[Outline]
+    """Each test with a result by then. `records` may skip some."""
 
     @property
     def usable(self) -> list[TestResult]:
@@ -67,10 +67,10 @@ def athlete_source(
         Attachment(
             "samples.csv" if len(chapters) == 1 else f"samples-{chapter.analysis}.csv",
             say("Your samples"),
-            _samples_csv(chapter.usable, Loads(chapter.settings.unit, say)),
+            _samples_csv(chapter.course, Loads(chapter.settings.unit, say)),
         )
         for chapter in chapters
-        if chapter.usable
+        if chapter.course
     ]
     rooms = chain([_ROOM[look.lab.paper]], repeat(_ROOM[look.lab.paper] - _RUNNING_HEAD))
     contexts = [
@@ -90,10 +90,9 @@ def athlete_source(
 
 def _course_words(chapter: Chapter, say: Language) -> Iterator[str]:
     loads = Loads(chapter.settings.unit, say)
-    for result in chapter.course:
-        yield test_name(result.test, say)
-        for threshold in result.anchors.values():
-            ends = threshold.intensity, threshold.low, threshold.high
+    for test in chapter.course:
+        yield test.name
+        for ends in test.anchors.values():
             yield from (loads.number(at if at and math.isfinite(at) else None) for at in ends)
 
 
@@ -169,18 +168,18 @@ def _curve_height(context: Mapping[str, Any], hide: Sequence[str], room: float) 
     return min(room, _CURVE[1]) if room >= _CURVE[0] else 84
 
 
-def _samples_csv(results: Sequence[TestResult], loads: Loads) -> bytes:
+def _samples_csv(course: Sequence[Outline], loads: Loads) -> bytes:
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
     recorded = ["role", "intensity", "lactate", "at_most"]
-    known = {key for result in results for sample in result.test.samples for key in sample.measures}
+    known = {key for test in course for sample in test.readings for key in sample.measures}
     measures = [key for key in MEASURES if key in known or key in measures_in("zones")]
     header = ["test_number", "date", *recorded, *measures, "minutes_after", "excluded", "unit"]
     writer.writerow(header)
     unit = "m/s" if loads.is_pace else loads.unit
-    for number, result in enumerate(results, 1):
-        for sample in result.test.samples:
+    for number, test in enumerate(course, 1):
+        for sample in test.readings:
             values = [getattr(sample, name) for name in recorded]
             values += [*map(sample.measures.get, measures), sample.minutes_after]
-            writer.writerow([number, result.test.date, *values, bool(sample.excluded), unit])
+            writer.writerow([number, test.date, *values, sample.excluded, unit])
     return file.getvalue().encode()

@@ -8,7 +8,8 @@ from itertools import pairwise
 from typing import Any
 
 from stagewise.analysis.lactate.history import first_and_latest
-from stagewise.analysis.lactate.results import TestResult, Threshold
+from stagewise.analysis.lactate.outline import Anchor, Outline
+from stagewise.analysis.lactate.results import TestResult
 from stagewise.figures.canvas import MARKERS, MUTED, Canvas, Plot
 from stagewise.figures.colours import tint
 from stagewise.figures.labels import shorten
@@ -30,9 +31,9 @@ _MOST_CURVES = 4
 
 
 def history_plots(
-    results: Sequence[TestResult], course: Sequence[TestResult], loads: Loads
+    results: Sequence[TestResult], course: Sequence[Outline], loads: Loads
 ) -> list[Plot]:
-    """`results` may skip some tests. `course` has them all, if only their dates and thresholds."""
+    """`results` may skip some tests. `course` has them all."""
     say = loads.say
     curved = [result for result in results if result.curve]
     shown = first_and_latest(curved, _MOST_CURVES)
@@ -87,21 +88,21 @@ def _curves(results: Sequence[TestResult], loads: Loads, canvas: Canvas) -> None
         key.text(key.right + 1.5, key.y(row), name, MUTED if age else colour, ha="left")
 
 
-def _thresholds(results: Sequence[TestResult], loads: Loads, canvas: Canvas) -> None:
+def _thresholds(course: Sequence[Outline], loads: Loads, canvas: Canvas) -> None:
     width, height = canvas.size
-    days = [result.test.date.toordinal() for result in results if result.test.date]
-    dated = len(set(days)) == len(results) and days == sorted(days)
-    times = days if dated else list(range(len(results)))
-    series: dict[str, list[tuple[int, Threshold]]] = {"LT1": [], "LT2": []}
-    for at, result in zip(times, results, strict=True):
-        for name, threshold in result.anchors.items():
+    days = [test.date.toordinal() for test in course if test.date]
+    dated = len(set(days)) == len(course) and days == sorted(days)
+    times = days if dated else list(range(len(course)))
+    series: dict[str, list[tuple[int, Anchor]]] = {"LT1": [], "LT2": []}
+    for at, test in zip(times, course, strict=True):
+        for name, threshold in test.anchors.items():
             if threshold.intensity:
                 series[name].append((at, threshold))
-    ends = [v for line in series.values() for _, t in line for v in (t.intensity, t.low, t.high)]
+    ends = [v for line in series.values() for _, t in line for v in t]
     y_limits = padded([end for end in ends if end and abs(end) != float("inf")] or [1], 0.12)
     panel = Panel(canvas, 9, 10, width - 12, height - 16, padded(times, 0.16), y_limits)
     panel.y_axis(load_ticks(y_limits, loads), loads.heading)
-    names = [shorten(test_name(result.test, canvas.say), 20, 8) for result in results]
+    names = [shorten(test.name, 20, 8) for test in course]
     panel.x_axis(_spaced(panel, list(zip(times, names, strict=True))))
     for (name, line), colour, marker in zip(
         series.items(), (MUTED, canvas.colour), "so", strict=True
