@@ -11,12 +11,12 @@ from itertools import product
 
 import numpy as np
 
-from stagewise.analysis.models.significance import ALPHA
-from stagewise.analysis.models.trend.layout import Layout
-from stagewise.analysis.models.trend.mixed import fit_mixed
-from stagewise.analysis.models.trend.questions import type_iii_weights
-from stagewise.analysis.models.trend.scores import Levels
-from stagewise.analysis.result import CannotAnswerError
+from stagewise.analyses.trend.compute.layout import Layout
+from stagewise.analyses.trend.compute.mixed import fit_mixed
+from stagewise.analyses.trend.compute.questions import type_iii_weights
+from stagewise.analyses.trend.compute.scores import Levels
+from stagewise.result import CannotAnswerError
+from stagewise.stats.significance import ALPHA
 
 # Subjects, groups and visits.
 SIZES = [

@@ -13,16 +13,16 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from step_tests import FAMILIES, lactate_settings, step_test
 from unreached_studies import ends_early, starts_late, training_study
 
-from stagewise.analysis.lactate.assays import assays_of
-from stagewise.analysis.lactate.methods.registry import solve
-from stagewise.analysis.lactate.results import TestResult, Threshold
-from stagewise.analysis.lactate.stages import Stages
-from stagewise.analysis.lactate.unreached import load_cell
-from stagewise.analysis.models import change
-from stagewise.analysis.result import CannotAnswerError, Finding
+from stagewise.analyses.change import compute as change
+from stagewise.analyses.change.settings import ChangeSettings
+from stagewise.analyses.lactate.compute.assays import assays_of
+from stagewise.analyses.lactate.compute.methods.registry import solve
+from stagewise.analyses.lactate.compute.results import TestResult, Threshold
+from stagewise.analyses.lactate.compute.stages import Stages
+from stagewise.analyses.lactate.compute.unreached import load_cell
 from stagewise.data.table import Column, Table
 from stagewise.problems import Place
-from stagewise.spec.models import ChangeSettings
+from stagewise.result import CannotAnswerError, Finding
 
 # The protocol, and the mean and SD of the gain in W.
 DESIGNS = {

@@ -20,8 +20,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from stagewise.analyses.lactate.reading.logged import samples_text
 from stagewise.build import analyse, build, check
-from stagewise.data.steptests.logged import samples_text
 from stagewise.mail.reports import Reports
 from stagewise.output.decisions import add_entries
 from stagewise.spec.decisions import Decision

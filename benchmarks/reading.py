@@ -140,9 +140,9 @@ CASES = {
 
 
 def read(path):
+    from stagewise.analyses.lactate.reading.collect import read_step_tests
     from stagewise.data.files.reading import read_table
     from stagewise.data.prepare.steps import prepare
-    from stagewise.data.steptests.collect import read_step_tests
     from stagewise.problems import InputError
     from stagewise.spec.load import load_spec
 

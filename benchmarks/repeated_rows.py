@@ -10,9 +10,9 @@ import sys
 
 import numpy as np
 
-from stagewise.analysis.models.design import Numeric, Recipe
-from stagewise.analysis.models.least_squares import compare, fit
-from stagewise.analysis.models.logistic.likelihood import Likelihood, LogisticFit
+from stagewise.analyses.logistic.compute.likelihood import Likelihood, LogisticFit
+from stagewise.stats.design import Numeric, Recipe
+from stagewise.stats.least_squares import compare, fit
 
 SUBJECTS = (6, 12, 30)
 SHARE_BETWEEN = {"between subjects": 1.0, "mixed": 0.5, "within subjects": 0.0}

@@ -15,10 +15,12 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from imputation import tests_of
 from unreached_studies import ends_early, training_study
 
-from stagewise.analysis.models import polynomial, trend
+from stagewise.analyses.polynomial import compute as polynomial
+from stagewise.analyses.polynomial.settings import PolynomialSettings
+from stagewise.analyses.trend import compute as trend
+from stagewise.analyses.trend.settings import TrendSettings
 from stagewise.data.table import Column, Table
 from stagewise.problems import Place
-from stagewise.spec.models import PolynomialSettings, TrendSettings
 
 SHARED = {"data": "simulated", "outcome": "y"}
 

@@ -24,7 +24,7 @@ from step_tests import cycling_tests, dublin_tests  # noqa: E402
 from validation_advice import chance_verdicts, first_thresholds, usable_zones  # noqa: E402
 from validation_simulated import fixed_levels, other_methods, other_noise  # noqa: E402
 
-from stagewise.analysis.lactate.evaluate import evaluate  # noqa: E402
+from stagewise.analyses.lactate.compute.evaluate import evaluate  # noqa: E402
 
 FEW = {"methods": ("fixed_4",)}
 

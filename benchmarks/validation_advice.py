@@ -6,10 +6,10 @@ from itertools import permutations
 import numpy as np
 from step_tests import FAMILIES, lactate_settings, step_test, true_curve, with_noise
 
-from stagewise.analysis.lactate.evaluate import evaluate
-from stagewise.analysis.lactate.history import compare
-from stagewise.analysis.lactate.variation import known_variation, power_exponent
-from stagewise.analysis.lactate.zones import find_zones
+from stagewise.analyses.lactate.compute.evaluate import evaluate
+from stagewise.analyses.lactate.compute.history import compare
+from stagewise.analyses.lactate.compute.variation import known_variation, power_exponent
+from stagewise.analyses.lactate.compute.zones import find_zones
 
 PROTOCOLS = [
     ("cycling", "W", np.arange(120, 361, 40)),

@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 from step_tests import FAMILIES, lactate_settings, step_test, true_curve, with_noise
 
-from stagewise.analysis.lactate.evaluate import evaluate
-from stagewise.analysis.lactate.methods.registry import METHODS
+from stagewise.analyses.lactate.compute.evaluate import evaluate
+from stagewise.analyses.lactate.compute.methods.registry import METHODS
 
 # Running, so that every method applies. The priors were tuned with another seed.
 SEED = 2026

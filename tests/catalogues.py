@@ -7,7 +7,7 @@ from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po, write_po
 from support import ROOT
 
-from stagewise.wording.language import CATALOGUES
+from stagewise.text.language import CATALOGUES
 
 PACKAGE = ROOT / "src" / "stagewise"
 

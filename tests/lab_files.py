@@ -2,12 +2,12 @@
 
 import openpyxl
 
-from stagewise.analysis.study import analyse_study
-from stagewise.data.draft.spec import draft_spec
+from stagewise.analyses.lactate.draft.spec import draft_spec
+from stagewise.analyses.lactate.reading.collect import read_step_tests
 from stagewise.data.files.reading import read_table
 from stagewise.data.prepare.steps import prepare
-from stagewise.data.steptests.collect import read_step_tests
 from stagewise.spec.load import load_spec
+from stagewise.study import analyse_study
 
 LOADS = [100, 150, 200, 250, 300]
 LACTATES = [1.0, 1.1, 1.6, 3.1, 6.2]

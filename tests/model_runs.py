@@ -8,14 +8,14 @@ from click.testing import CliRunner
 from pydantic import TypeAdapter
 from support import reference
 
-from stagewise.analysis.result import CannotAnswerError, Finding, Result
 from stagewise.cli import main
 from stagewise.data.table import Column, Table
 from stagewise.kinds import model_kind
+from stagewise.output.exports import finding_text
 from stagewise.problems import Place
+from stagewise.result import CannotAnswerError, Finding, Result
 from stagewise.spec.models import ModelSettings
-from stagewise.wording.exports import finding_text
-from stagewise.wording.language import language
+from stagewise.text.language import language
 
 say = language("en")
 _SETTINGS = TypeAdapter(ModelSettings)

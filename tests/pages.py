@@ -9,14 +9,14 @@ from matplotlib.transforms import Bbox
 from PIL import Image
 from support import write_files
 
-from stagewise.analysis.study import analyse_study
 from stagewise.data.files.reading import read_table
-from stagewise.documents import pdf, pieces
-from stagewise.documents.assets import load_assets
 from stagewise.documents.plan import plan_documents
-from stagewise.figures import drawing
-from stagewise.figures.typeface import line_width
+from stagewise.plots import drawing
+from stagewise.plots.typeface import line_width
+from stagewise.rendering import pdf, pieces
+from stagewise.rendering.assets import load_assets
 from stagewise.spec.load import load_spec
+from stagewise.study import analyse_study
 
 TEST_A = {100: 1.0, 150: 1.1, 200: 1.6, 250: 3.1, 300: 6.2}
 

@@ -6,9 +6,9 @@ from itertools import groupby
 import numpy as np
 import openpyxl
 
-from stagewise.data.steptests.recorded import Sample, StepTest
+from stagewise.analyses.lactate.reading.recorded import Sample, StepTest
+from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.problems import Place
-from stagewise.spec.lactate import LactateSettings
 
 # The lactate rise from 0 at the first stage to 1 at the last, for a steepness from 0 to 1.
 # Only the first family is the robust model's own.

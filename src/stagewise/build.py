@@ -24,11 +24,11 @@ from stagewise.output.update import Progress, Update, lost_files, recipe
 from stagewise.problems import InputError, Problem, Problems, suggest
 
 if TYPE_CHECKING:
-    from stagewise.analysis.study import Study
-    from stagewise.documents.assets import Assets
-    from stagewise.documents.job import Job
     from stagewise.output.evaluations import Evaluations
+    from stagewise.rendering.assets import Assets
+    from stagewise.rendering.job import Job
     from stagewise.spec.study import Spec
+    from stagewise.study import Study
 
 _TESTS = "tests"
 
@@ -150,7 +150,7 @@ def _gather(
 ) -> tuple[Spec, Path, Assets, list[Path]]:
     """The spec, its output folder, its assets, and every file of the user's that it reads."""
     from stagewise.data.files.sources import input_files
-    from stagewise.documents.assets import load_assets
+    from stagewise.rendering.assets import load_assets
     from stagewise.spec.load import load_spec
 
     spec = load_spec(Path(path))
@@ -182,9 +182,9 @@ def _begin(spec: Spec, inputs: Iterable[Path]) -> Run:
 def _analyse(
     spec: Spec, root: Path, assets: Assets, run: Run, evaluations: Evaluations
 ) -> Analysed:
-    from stagewise.analysis.study import analyse_study
     from stagewise.data.files.reading import read_table
     from stagewise.output.notices import notices, unreadable_files
+    from stagewise.study import analyse_study
 
     study = analyse_study(spec, lambda data: read_table(data, spec.folder, skip=root), evaluations)
     run = replace(run, findings=tuple(notices(study)), unreadable=tuple(unreadable_files(study)))
@@ -192,8 +192,8 @@ def _analyse(
 
 
 def _plan_tables(study: Study) -> list[Job]:
+    from stagewise.output.exports import worded_tables
     from stagewise.output.tables import plan_tables
-    from stagewise.wording.exports import worded_tables
 
     return plan_tables(
         {

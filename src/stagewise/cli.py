@@ -16,7 +16,7 @@ from stagewise.output.pool import ONE_BLAS_THREAD
 from stagewise.output.starters import files_in, write_new
 
 if TYPE_CHECKING:
-    from stagewise.data.draft.spec import Draft
+    from stagewise.analyses.lactate.draft.spec import Draft
     from stagewise.mail.outcome import Outcome
 
 _PATH = click.Path(path_type=Path, readable=False)
@@ -102,7 +102,7 @@ def serve(spec: Path | None, port: int, no_browser: bool) -> None:
     import threading
     import webbrowser
 
-    from stagewise.desk.server import PageServer, spec_to_serve
+    from stagewise.page.server import PageServer, spec_to_serve
 
     server = PageServer(spec_to_serve(spec, _SPEC), port)
     terminal.echo(server.address)
@@ -194,12 +194,12 @@ def init(data: Path | None, blank: bool) -> None:
             terminal.echo(line)
         first = f"read through {_SPEC}, then "
     elif blank:
-        from stagewise.data.draft.blank import BLANK_NAME, BLANK_SPEC, blank_workbook
+        from stagewise.analyses.lactate.draft.blank import BLANK_NAME, BLANK_SPEC, blank_workbook
 
         _write(Path(), {_SPEC: BLANK_SPEC.encode(), BLANK_NAME: blank_workbook()})
         first = f"fill in {BLANK_NAME}, then "
     else:
-        from stagewise.documents.assets import example_folder
+        from stagewise.rendering.assets import example_folder
 
         _write(Path(), files_in(example_folder()))
         first = ""
@@ -208,7 +208,7 @@ def init(data: Path | None, blank: bool) -> None:
 
 def _drafted(data: Path) -> "Draft":
     """On a terminal, asks what the file does not settle."""
-    from stagewise.data.draft.spec import draft_spec
+    from stagewise.analyses.lactate.draft.spec import draft_spec
 
     draft = draft_spec(data, Path.cwd())
     can_ask = sys.stdin.isatty() and sys.stdout.isatty() and not os.path.lexists(_SPEC)
@@ -243,7 +243,7 @@ def schema() -> None:
 @click.argument("folder", metavar="DIR", type=_PATH)
 def templates(folder: Path) -> None:
     """Copy the built-in templates to DIR, for editing."""
-    from stagewise.documents.assets import built_in_templates
+    from stagewise.rendering.assets import built_in_templates
 
     _write(folder, files_in(built_in_templates()))
     terminal.echo("Next, delete those you will not edit, and name the folder in `lab: templates:`.")

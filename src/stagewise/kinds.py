@@ -11,17 +11,17 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, assert_never
 
 if TYPE_CHECKING:
-    from stagewise.analysis.result import Result
-    from stagewise.analysis.study import Study
     from stagewise.data.table import Table
     from stagewise.documents.commission import Commission
-    from stagewise.documents.job import Job
-    from stagewise.figures.canvas import Plot
+    from stagewise.plots.canvas import Plot
     from stagewise.problems import Problem
+    from stagewise.rendering.job import Job
+    from stagewise.result import Result
     from stagewise.spec.models import ModelSettings
     from stagewise.spec.reports import ReportSettings
-    from stagewise.wording.language import Language
-    from stagewise.wording.prose import Prose
+    from stagewise.study import Study
+    from stagewise.text.language import Language
+    from stagewise.text.prose import Prose
 
 _Settings = TypeVar("_Settings")
 _Described = TypeVar("_Described", contravariant=True)
@@ -46,44 +46,44 @@ class ModelKind(Generic[_Settings]):
 def model_kind(settings: ModelSettings) -> ModelKind[Any]:
     match settings.kind:
         case "agreement":
-            from stagewise.analysis.models import agreement
-            from stagewise.figures.models import agreement as agreement_figures
-            from stagewise.wording.models import agreement as agreement_wording
+            from stagewise.analyses.agreement import compute as agreement
+            from stagewise.analyses.agreement import figures as agreement_figures
+            from stagewise.analyses.agreement import wording as agreement_wording
 
             return _fitting(agreement.analyse, agreement_wording, agreement_figures.plots)
         case "change":
-            from stagewise.analysis.models import change
-            from stagewise.figures.models import change as change_figures
-            from stagewise.wording.models import change as change_wording
+            from stagewise.analyses.change import compute as change
+            from stagewise.analyses.change import figures as change_figures
+            from stagewise.analyses.change import wording as change_wording
 
             return _fitting(change.analyse, change_wording, change_figures.plots)
         case "describe":
-            from stagewise.analysis.models import describe
-            from stagewise.wording.models import describe as describe_wording
+            from stagewise.analyses.describe import compute as describe
+            from stagewise.analyses.describe import wording as describe_wording
 
             return _fitting(describe.analyse, describe_wording, lambda _result, _say: [])
         case "logistic":
-            from stagewise.analysis.models import logistic
-            from stagewise.figures.models import logistic as logistic_figures
-            from stagewise.wording.models import logistic as logistic_wording
+            from stagewise.analyses.logistic import compute as logistic
+            from stagewise.analyses.logistic import figures as logistic_figures
+            from stagewise.analyses.logistic import wording as logistic_wording
 
             return _fitting(logistic.analyse, logistic_wording, logistic_figures.plots)
         case "polynomial":
-            from stagewise.analysis.models import polynomial
-            from stagewise.figures.models import polynomial as polynomial_figures
-            from stagewise.wording.models import polynomial as polynomial_wording
+            from stagewise.analyses.polynomial import compute as polynomial
+            from stagewise.analyses.polynomial import figures as polynomial_figures
+            from stagewise.analyses.polynomial import wording as polynomial_wording
 
             return _fitting(polynomial.analyse, polynomial_wording, polynomial_figures.plots)
         case "reliability":
-            from stagewise.analysis.models import reliability
-            from stagewise.figures.models import reliability as reliability_figures
-            from stagewise.wording.models import reliability as reliability_wording
+            from stagewise.analyses.reliability import compute as reliability
+            from stagewise.analyses.reliability import figures as reliability_figures
+            from stagewise.analyses.reliability import wording as reliability_wording
 
             return _fitting(reliability.analyse, reliability_wording, reliability_figures.plots)
         case "trend":
-            from stagewise.analysis.models import trend
-            from stagewise.figures.models import trend as trend_figures
-            from stagewise.wording.models import trend as trend_wording
+            from stagewise.analyses.trend import compute as trend
+            from stagewise.analyses.trend import figures as trend_figures
+            from stagewise.analyses.trend import wording as trend_wording
 
             return _fitting(trend.analyse, trend_wording, trend_figures.plots)
         case _:
@@ -111,15 +111,15 @@ def report_kind(report: ReportSettings) -> Callable[[Commission], Iterable[Job]]
     """What plans this report's documents."""
     match report.kind:
         case "athlete":
-            from stagewise.documents.athlete import athlete_jobs
+            from stagewise.analyses.lactate.reports.athlete import athlete_jobs
 
             return partial(athlete_jobs, report)
         case "review":
-            from stagewise.documents.review import review_jobs
+            from stagewise.analyses.lactate.reports.review import review_jobs
 
             return partial(review_jobs, report)
         case "squad":
-            from stagewise.documents.squad import squad_jobs
+            from stagewise.analyses.lactate.reports.squad import squad_jobs
 
             return partial(squad_jobs, report)
         case "summary":

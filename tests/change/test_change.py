@@ -19,7 +19,7 @@ from model_runs import (
 )
 from scipy import stats
 
-from stagewise.analysis.models.change.paired import paired_change
+from stagewise.analyses.change.compute.paired import paired_change
 from stagewise.problems import InputError
 
 KEYS = {"outcome": "watts", "subject": "id", "time": "time", "before": "pre", "after": "post"}

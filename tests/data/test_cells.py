@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from stagewise.analyses.lactate.reading.samples import as_lactate, as_load
 from stagewise.data.cells import CellError, as_label, as_number, looks_numeric, natural_key
 from stagewise.data.dates import as_date, date_order
 from stagewise.data.files.header import find_header_row
 from stagewise.data.files.sheet import Sheet, column_letters, column_number
-from stagewise.data.steptests.samples import as_lactate, as_load
 from stagewise.data.table import Column
 from stagewise.data.times import as_duration, as_pace
 from stagewise.problems import InputError, Place

@@ -16,9 +16,9 @@ from lab_files import (
 )
 from support import reference
 
-from stagewise.data.draft.blank import BLANK_NAME, BLANK_SPEC, blank_workbook
-from stagewise.data.draft.spec import draft_spec
-from stagewise.data.steptests.collect import read_step_tests
+from stagewise.analyses.lactate.draft.blank import BLANK_NAME, BLANK_SPEC, blank_workbook
+from stagewise.analyses.lactate.draft.spec import draft_spec
+from stagewise.analyses.lactate.reading.collect import read_step_tests
 from stagewise.problems import InputError
 
 

@@ -21,7 +21,7 @@ from lab_files import (
     thresholds,
 )
 
-from stagewise.data.draft.spec import draft_spec
+from stagewise.analyses.lactate.draft.spec import draft_spec
 
 WHO = "Bjørn Müller"
 HEAD = ["id", "load", "lactate"]

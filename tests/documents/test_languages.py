@@ -5,7 +5,7 @@ from catalogues import PACKAGE, catalogue, source_messages, texts_passed_to
 from pages import jobs, look_at
 from support import ROOT
 
-from stagewise.wording.language import CATALOGUES
+from stagewise.text.language import CATALOGUES
 
 
 def forms(text):

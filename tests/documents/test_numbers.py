@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stagewise.wording.language import language
-from stagewise.wording.loads import Loads
-from stagewise.wording.symbols import runs
+from stagewise.text.language import language
+from stagewise.text.loads import Loads
+from stagewise.text.symbols import runs
 
 say = language()
 

@@ -6,9 +6,9 @@ from pages import TEST_A, jobs, lab, look_at, stage_rows
 from PIL import Image
 from pypdf import PdfReader
 
-from stagewise.figures.colours import readable
+from stagewise.plots.colours import readable
 from stagewise.problems import DocumentError, InputError
-from stagewise.wording.language import language
+from stagewise.text.language import language
 
 ROWS = stage_rows("Ann", 1, TEST_A)
 EXTENDS = '{% extends "stagewise/athlete.html" %}'

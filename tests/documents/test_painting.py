@@ -9,11 +9,11 @@ import pytest
 from PIL import Image, ImageFilter
 from pypdf import PdfReader
 
-from stagewise.documents.pdf import Source, write_pdf
-from stagewise.figures.canvas import MARKERS, Canvas, Label, Shape
-from stagewise.figures.outlines import outlines
-from stagewise.figures.painting import can_paint
-from stagewise.wording.language import language
+from stagewise.plots.canvas import MARKERS, Canvas, Label, Shape
+from stagewise.plots.outlines import outlines
+from stagewise.plots.painting import can_paint
+from stagewise.rendering.pdf import Source, write_pdf
+from stagewise.text.language import language
 
 SIZE = 127, 50.8
 

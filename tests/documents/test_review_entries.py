@@ -3,9 +3,9 @@
 import pytest
 from pages import TEST_A, analysed, jobs, lab, look_at, stage_rows
 
-from stagewise.wording.lactate.decisions import decisions, lists_to_paste
-from stagewise.wording.language import language
-from stagewise.wording.loads import Loads
+from stagewise.analyses.lactate.wording.decisions import decisions, lists_to_paste
+from stagewise.text.language import language
+from stagewise.text.loads import Loads
 
 ROWS = (
     stage_rows("007", "2026-03-02", {**TEST_A, 200: 16})

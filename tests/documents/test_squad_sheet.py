@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from pages import TEST_A, jobs, lab, look_at, stage_rows
 
-from stagewise.documents import squad
+from stagewise.analyses.lactate.reports import squad
 
 REPORTS = "reports: {coach: {kind: squad}}\n"
 RUN = {10: 1.0, 12: 1.1, 14: 1.6, 16: 3.1, 18: 6.2}

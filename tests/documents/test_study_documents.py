@@ -8,8 +8,8 @@ from pages import TEST_A, jobs, lab, look_at, stage_rows
 from support import ROOT
 
 import stagewise
-from stagewise.documents.file_names import subject_stem
-from stagewise.wording.language import language
+from stagewise.text.file_names import subject_stem
+from stagewise.text.language import language
 
 EXAMPLES = sorted(path.parent.name for path in ROOT.glob("examples/*/stagewise.yaml"))
 SQUAD = "".join(

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pages import TEST_A, analysed, lab, stage_rows
 
+from stagewise.output.exports import worded_tables
 from stagewise.problems import InputError
-from stagewise.wording.exports import worded_tables
 
 FIRST = stage_rows("Ann", 1, TEST_A, rest=",200")
 

@@ -12,7 +12,7 @@ from step_tests import cycling_tests
 from support import reference
 from unreached_studies import ends_early, starts_late, training_study
 
-from stagewise.analysis.lactate.unreached import summaries
+from stagewise.analyses.lactate.compute.unreached import summaries
 from stagewise.data.censored import Draws, censored
 
 LACTATE = {"kind": "lactate", "data": "stages", "subject": "id", "test": "visit"}

@@ -7,9 +7,9 @@ import pytest
 from pytest import approx
 from step_tests import lactate_settings, step_test
 
-from stagewise.analysis.lactate.evaluate import evaluate
-from stagewise.analysis.lactate.readings import Readings
-from stagewise.analysis.lactate.results import BY_HAND
+from stagewise.analyses.lactate.compute.evaluate import evaluate
+from stagewise.analyses.lactate.compute.readings import Readings
+from stagewise.analyses.lactate.compute.results import BY_HAND
 
 LOADS, LACTATE = [100, 150, 200, 250, 300], [1.0, 1.1, 1.6, 3.1, 6.2]
 RATES = [110, 130, 150, 170, 190]

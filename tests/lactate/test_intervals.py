@@ -7,9 +7,9 @@ import numpy as np
 from pytest import approx
 from step_tests import FAMILIES, lactate_settings, step_test, true_curve, with_noise
 
-from stagewise.analysis.lactate.curves import robust
-from stagewise.analysis.lactate.evaluate import evaluate
-from stagewise.spec.lactate import SampleError
+from stagewise.analyses.lactate.compute.curves import robust
+from stagewise.analyses.lactate.compute.evaluate import evaluate
+from stagewise.analyses.lactate.settings import SampleError
 
 LOADS, LACTATE = [100, 150, 200, 250, 300], [1.0, 1.1, 1.6, 3.1, 6.2]
 

@@ -11,18 +11,14 @@ from hypothesis import strategies as st
 from pytest import approx
 from step_tests import FAMILIES, lactate_settings, step_test, true_curve, with_noise
 
-from stagewise.analysis.lactate.curves.shapes import CURVES
-from stagewise.analysis.lactate.evaluate import evaluate
-from stagewise.analysis.lactate.methods.registry import (
-    METHODS,
-    canonical,
-    check_names,
-)
+from stagewise.analyses.lactate.compute.curves.shapes import CURVES
+from stagewise.analyses.lactate.compute.evaluate import evaluate
+from stagewise.analyses.lactate.compute.methods.registry import METHODS, canonical, check_names
+from stagewise.analyses.lactate.wording import methods as wording
+from stagewise.analyses.lactate.wording.findings import MESSAGES
 from stagewise.problems import InputError
-from stagewise.wording.findings import word_finding
-from stagewise.wording.lactate import methods as wording
-from stagewise.wording.lactate.findings import MESSAGES
-from stagewise.wording.language import language
+from stagewise.text.findings import word_finding
+from stagewise.text.language import language
 
 curves = st.sampled_from(list(CURVES))
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from step_tests import FAMILIES, lactate_settings, step_test, true_curve, with_noise
 
-from stagewise.analysis.lactate.checks.duplicates import identical_tests
-from stagewise.analysis.lactate.evaluate import evaluate
+from stagewise.analyses.lactate.compute.checks.duplicates import identical_tests
+from stagewise.analyses.lactate.compute.evaluate import evaluate
 
 LOADS = [100, 140, 180, 220, 260, 300]
 LACTATE = [1.0, 1.1, 1.5, 2.4, 4.2, 7.3]

@@ -8,7 +8,7 @@ from pytest import approx
 from step_tests import cycling_tests, dublin_tests, lactate_settings, step_test
 from support import reference
 
-from stagewise.analysis.lactate.evaluate import evaluate
+from stagewise.analyses.lactate.compute.evaluate import evaluate
 
 A = [100, 150, 200, 250, 300], [1.0, 1.1, 1.6, 3.1, 6.2]
 BY_40 = range(100, 301, 40)

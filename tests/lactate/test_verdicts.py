@@ -12,14 +12,14 @@ from pytest import approx
 from step_tests import FAMILIES, dublin_tests, lactate_settings, step_test, true_curve, with_noise
 from support import reference, write_files
 
-from stagewise.analysis.lactate.evaluate import evaluate
-from stagewise.analysis.lactate.history import athlete_records, compare
-from stagewise.analysis.lactate.variation import known_variation
-from stagewise.analysis.lactate.zones import find_zones
-from stagewise.wording.exports import worded_tables
-from stagewise.wording.lactate import athlete, changes, zones
-from stagewise.wording.language import language
-from stagewise.wording.loads import Loads
+from stagewise.analyses.lactate.compute.evaluate import evaluate
+from stagewise.analyses.lactate.compute.history import athlete_records, compare
+from stagewise.analyses.lactate.compute.variation import known_variation
+from stagewise.analyses.lactate.compute.zones import find_zones
+from stagewise.analyses.lactate.wording import athlete, changes, zones
+from stagewise.output.exports import worded_tables
+from stagewise.text.language import language
+from stagewise.text.loads import Loads
 
 FILES = Path(__file__).parent / "files"
 SPEEDS = np.arange(10, 17)

@@ -7,17 +7,17 @@ import pytest
 from pages import TEST_A, analysed, lab, stage_rows
 from step_tests import lactate_settings, step_test
 
-from stagewise.analysis.lactate.comparability import protocol_changes
-from stagewise.analysis.lactate.evaluate import evaluate
-from stagewise.analysis.lactate.history import athlete_records
-from stagewise.analysis.result import Finding
-from stagewise.figures.canvas import RULE
-from stagewise.figures.lactate.athlete import curve_plot
-from stagewise.wording.lactate import athlete, changes, squad
-from stagewise.wording.lactate.decisions import decisions
-from stagewise.wording.lactate.findings import for_review
-from stagewise.wording.language import language
-from stagewise.wording.loads import Loads
+from stagewise.analyses.lactate.compute.comparability import protocol_changes
+from stagewise.analyses.lactate.compute.evaluate import evaluate
+from stagewise.analyses.lactate.compute.history import athlete_records
+from stagewise.analyses.lactate.figures.athlete import curve_plot
+from stagewise.analyses.lactate.wording import athlete, changes, squad
+from stagewise.analyses.lactate.wording.decisions import decisions
+from stagewise.analyses.lactate.wording.findings import for_review
+from stagewise.plots.canvas import RULE
+from stagewise.result import Finding
+from stagewise.text.language import language
+from stagewise.text.loads import Loads
 
 WATTS = Loads("W", language())
 LOADS, LACTATE = np.array(list(TEST_A)), np.array(list(TEST_A.values()))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from lab_files import data_set, save
 
 import stagewise
-from stagewise.data.draft.spec import draft_spec
-from stagewise.data.steptests.collect import read_step_tests
+from stagewise.analyses.lactate.draft.spec import draft_spec
+from stagewise.analyses.lactate.reading.collect import read_step_tests
 from stagewise.spec.load import load_spec
 
 

@@ -9,7 +9,7 @@ from lab_files import save
 from layouts.drafts import checked, initialised, loads, readings, samples
 
 import stagewise
-from stagewise.data.draft.spec import draft_spec
+from stagewise.analyses.lactate.draft.spec import draft_spec
 
 WATTS, ON_BIKE = [120, 150, 180, 210, 240, 270], [1.1, 1.2, 1.6, 2.5, 4.3, 7.4]
 KMH, ON_FOOT = [9, 10.5, 12, 13.5, 15, 16.5], [1.0, 1.3, 1.7, 2.7, 4.6, 8.1]

@@ -6,7 +6,7 @@ from layouts.drafts import checked, initialised, loads, readings
 from layouts.other_labs import CURVES, KMH, WATTS, steps
 
 from stagewise import InputError
-from stagewise.data.draft.spec import draft_spec
+from stagewise.analyses.lactate.draft.spec import draft_spec
 
 HEAD = ["Watt", "Lactate", "HR"]
 

@@ -88,7 +88,7 @@ def test_a_new_look_or_version_neither_lapses_an_approval_nor_sends_again(spec, 
     (spec.parent / "look").mkdir()
     (spec.parent / "look" / "custom.css").write_text("h1 { color: green }")
     edit(spec, "Example Lab", 'Example Lab, logo: logo.svg, colour: "#803010", templates: look')
-    monkeypatch.setattr("stagewise.documents.page.__version__", "9.9")
+    monkeypatch.setattr("stagewise.rendering.page.__version__", "9.9")
     assert due(spec) == {"B2": BOB}
     assert "Approved: 0." in run("approve", spec, "--all").output
 

@@ -9,8 +9,8 @@ from club import ADDRESSES, NAMES, run, write_test
 from pypdf import PdfReader
 from squad import COMMAND, edit, snapshot
 
-from stagewise.desk.app import create_app
-from stagewise.desk.session import Session
+from stagewise.page.app import create_app
+from stagewise.page.session import Session
 
 # aiosmtpd warns of its own `login_data` at each login.
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:aiosmtpd")

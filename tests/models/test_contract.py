@@ -17,17 +17,17 @@ from model_runs import say
 from pages import analysed
 from support import ROOT
 
-from stagewise.analysis.lactate.methods.registry import METHODS, family_and_level
-from stagewise.analysis.study import run_model
+from stagewise.analyses.lactate.compute.methods.registry import METHODS, family_and_level
 from stagewise.data.files.reading import read_table
-from stagewise.documents.appendix.anonymous.labels import numbered
-from stagewise.documents.appendix.anonymous.models import anonymous_model
 from stagewise.documents.codes import subject_codes
 from stagewise.documents.sections import make_section
+from stagewise.models.anonymous import anonymous_model
+from stagewise.output.exports import worded_tables
 from stagewise.spec.load import load_spec
 from stagewise.spec.schema import json_schema
-from stagewise.wording.exports import worded_tables
-from stagewise.wording.models.messages import MESSAGES
+from stagewise.study import run_model
+from stagewise.text.models.messages import MESSAGES
+from stagewise.text.personal import numbered
 
 KINDS = sorted(
     json_schema()["properties"]["analyses"]["additionalProperties"]["discriminator"]["mapping"]
@@ -69,9 +69,9 @@ def modules_of(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_its_findings_have_messages(kind):
     if kind == "lactate":
-        messages = import_module("stagewise.wording.lactate.findings").MESSAGES
+        messages = import_module("stagewise.analyses.lactate.wording.findings").MESSAGES
     else:
-        messages = MESSAGES | import_module(f"stagewise.wording.models.{kind}").MESSAGES
+        messages = MESSAGES | import_module(f"stagewise.analyses.{kind}.wording").MESSAGES
     raised = {
         code
         for path in modules_of(kind)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from stagewise.analysis.models.design import Categorical, Numeric, Recipe
+from stagewise.stats.design import Categorical, Numeric, Recipe
 
 DOSE, ARM = Numeric("dose"), Categorical("arm", ("a", "b", "c"))
 RECIPE = Recipe.of(DOSE, Numeric("dose", power=2), ARM, (DOSE, ARM))

@@ -10,7 +10,7 @@ from PIL import Image
 from pypdf import PdfReader
 
 from stagewise import check
-from stagewise.analysis.flow import Count, participant_flow
+from stagewise.analyses.lactate.compute.flow import Count, participant_flow
 from stagewise.problems import DocumentError
 
 GAIN = "kind: change, data: lactate, time: test, before: 1, after: 3"

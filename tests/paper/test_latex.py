@@ -6,8 +6,8 @@ from pypdf import PdfReader
 
 from stagewise.documents.appendix.latex import latex_tables
 from stagewise.documents.appendix.latex_text import escape
-from stagewise.wording.language import language
-from stagewise.wording.prose import TextTable
+from stagewise.text.language import language
+from stagewise.text.prose import TextTable
 
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 

@@ -10,7 +10,7 @@ from appendices import NAMES, drafted
 from pages import lab, stage_rows
 from support import ROOT, reference, write_files
 
-from stagewise.documents.appendix.r_text import string
+from stagewise.text.r_source import string
 
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs Rscript")
 EXAMPLES = sorted(path.parent.name for path in ROOT.glob("examples/*/stagewise.yaml"))

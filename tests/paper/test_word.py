@@ -5,10 +5,10 @@ from docx import Document
 
 from stagewise.documents.appendix.contents import Part
 from stagewise.documents.appendix.word import word_document
-from stagewise.documents.page import Look
+from stagewise.rendering.page import Look
 from stagewise.spec.reports import Lab
-from stagewise.wording.language import language
-from stagewise.wording.prose import TextTable
+from stagewise.text.language import language
+from stagewise.text.prose import TextTable
 
 
 class English(Look):

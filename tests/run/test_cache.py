@@ -8,8 +8,8 @@ from pypdf import PdfReader
 from squad import ATHLETES, LACTATE, edit, snapshot, stage_rows, write_squad, write_test
 
 import stagewise
+from stagewise.analyses.lactate.reports import review
 from stagewise.build import analyse
-from stagewise.documents import review
 from stagewise.output import evaluations
 
 LEDGER = ".stagewise/ledger"

@@ -14,9 +14,9 @@ import pytest
 from squad import COMMAND, edit, paths, snapshot
 
 import stagewise
-from stagewise.documents.job import Job, TwoSteps
 from stagewise.output.folder import OutputFolder
 from stagewise.output.pool import render_all
+from stagewise.rendering.job import Job, TwoSteps
 
 WRITER = """
 import itertools, pathlib, sys

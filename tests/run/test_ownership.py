@@ -6,10 +6,10 @@ from squad import ATHLETES, DOCUMENTS, edit, paths, snapshot
 
 import stagewise
 from stagewise import InputError, Run
-from stagewise.documents.job import Job
 from stagewise.output.folder import OutputFolder, WriteError
 from stagewise.output.update import Update
 from stagewise.problems import DocumentError
+from stagewise.rendering.job import Job
 
 
 @pytest.mark.parametrize(

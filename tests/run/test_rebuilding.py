@@ -107,7 +107,7 @@ def test_what_all_reports_depend_on_outdates_them_all(built, change, monkeypatch
     elif change == "version":
         monkeypatch.setattr(fingerprint, "__version__", "99")
     else:
-        from stagewise.documents import assets
+        from stagewise.rendering import assets
 
         copy = shutil.copytree(assets.built_in_templates(), built.parent / "templates")
         with next(copy.glob("*.css")).open("a") as sheet:

@@ -8,7 +8,7 @@ import pytest
 from lab_files import save, spec_text
 
 import stagewise
-from stagewise.data.draft.spec import draft_spec
+from stagewise.analyses.lactate.draft.spec import draft_spec
 
 FAULTS = Path(__file__).parent / "faults"
 

@@ -6,7 +6,7 @@ import pytest
 from lab_files import LONG, STAGES, long_rows, read, save, spec_text, stages
 
 import stagewise
-from stagewise.analysis.lactate.assays import last_step, prorated_load
+from stagewise.analyses.lactate.compute.assays import last_step, prorated_load
 from stagewise.data.cells import From1904
 from stagewise.data.dates import as_date
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from lab_files import LACTATES, LOADS, LONG, read, save, spec_text, thresholds
 
 from stagewise.problems import InputError
-from stagewise.wording.language import language
-from stagewise.wording.loads import Loads
+from stagewise.text.language import language
+from stagewise.text.loads import Loads
 
 VO2 = [1600, 2200, 2800, 3400, 4000]
 

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from model_runs import analysed, check_presentable, findings, prose, refusal
 
-from stagewise.analysis.models.basis import contrast_weights
-from stagewise.analysis.models.trend.scores import score_levels
+from stagewise.analyses.trend.compute.scores import score_levels
+from stagewise.analyses.trend.settings import TrendSettings
 from stagewise.data.table import Column
 from stagewise.problems import InputError, Place
-from stagewise.spec.models import TrendSettings
+from stagewise.stats.basis import contrast_weights
 
 KEYS = {"outcome": "y", "predictor": "x"}
 

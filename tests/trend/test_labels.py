@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stagewise.figures.labels import spread
+from stagewise.plots.labels import spread
 
 
 def test_labels_move_only_where_they_collide():

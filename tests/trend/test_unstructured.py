@@ -8,7 +8,7 @@ import pytest
 from model_runs import analysed, assert_row, case, check_presentable, exported, prose, text_table
 from scipy import linalg, stats
 
-from stagewise.analysis.result import CannotAnswerError
+from stagewise.result import CannotAnswerError
 
 RIDERS = pd.read_csv(Path(__file__).with_name("riders.csv"))
 KEYS = {"outcome": "watts", "predictor": "week", "subject": "rider"}

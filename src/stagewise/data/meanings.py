@@ -8,7 +8,7 @@ from stagewise.data.cells import fold, split_number, split_unit, unaccented, uni
 from stagewise.data.times import looks_like_time
 from stagewise.data.vocabulary import SPORTS, UNITS_OF_VALUES, WORD
 from stagewise.measures import MEASURES, PULSE
-from stagewise.spec.layout import SPORTS_BY_UNIT
+from stagewise.spec.units import SPORTS_BY_UNIT
 
 # Patterns are compared without accents: "velocità" also finds "velocita".
 _PERSON = (

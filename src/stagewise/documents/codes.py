@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain
 
-from stagewise.analysis.lactate.analyse import LactateResult
-from stagewise.analysis.models.outcomes import single_results
-from stagewise.analysis.study import AnyResult
+from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.content import content_hash
+from stagewise.models.outcomes.compute import single_results
+from stagewise.study import AnyResult
 
 
 def subject_codes(results: Iterable[AnyResult]) -> dict[str, str]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from stagewise.analysis.study import AnyResult, Study
-from stagewise.documents.page import Look
-from stagewise.wording.lactate.findings import in_print
+from stagewise.analyses.lactate.wording.findings import in_print
+from stagewise.rendering.page import Look
+from stagewise.study import AnyResult, Study
 
 
 @dataclass(frozen=True)

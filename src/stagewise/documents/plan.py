@@ -1,13 +1,13 @@
 """Turns the spec's reports into jobs, one for each PDF."""
 
-from stagewise.analysis.study import Study
-from stagewise.documents.assets import Assets
 from stagewise.documents.codes import subject_codes
 from stagewise.documents.commission import Commission
-from stagewise.documents.job import Job
-from stagewise.documents.page import Look
 from stagewise.kinds import report_kind
+from stagewise.rendering.assets import Assets
+from stagewise.rendering.job import Job
+from stagewise.rendering.page import Look
 from stagewise.spec.reports import AppendixReport
+from stagewise.study import Study
 
 
 def plan_documents(study: Study, assets: Assets) -> list[Job]:

@@ -3,22 +3,22 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from stagewise.analysis.lactate.analyse import LactateResult
-from stagewise.analysis.models.outcomes import OutcomesResult
-from stagewise.analysis.study import AnyResult
-from stagewise.figures.canvas import Plot
-from stagewise.figures.lactate.study import study_plots
-from stagewise.figures.models import outcomes as outcomes_figures
+from stagewise.analyses.lactate.compute.analyse import LactateResult
+from stagewise.analyses.lactate.figures.study import study_plots
+from stagewise.analyses.lactate.wording.gaps import gaps
+from stagewise.analyses.lactate.wording.names import column_labels
+from stagewise.analyses.lactate.wording.study import describe
 from stagewise.kinds import model_kind
-from stagewise.wording.exports import finding_text
-from stagewise.wording.lactate.gaps import gaps
-from stagewise.wording.lactate.names import column_labels
-from stagewise.wording.lactate.study import describe
-from stagewise.wording.language import Language
-from stagewise.wording.loads import Loads
-from stagewise.wording.models import outcomes as outcomes_wording
-from stagewise.wording.models.names import label
-from stagewise.wording.prose import Prose
+from stagewise.models.outcomes import figures as outcomes_figures
+from stagewise.models.outcomes import wording as outcomes_wording
+from stagewise.models.outcomes.compute import OutcomesResult
+from stagewise.output.exports import finding_text
+from stagewise.plots.canvas import Plot
+from stagewise.study import AnyResult
+from stagewise.text.language import Language
+from stagewise.text.loads import Loads
+from stagewise.text.models.names import label
+from stagewise.text.prose import Prose
 
 _MOST_FINDINGS = 20
 

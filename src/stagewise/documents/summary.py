@@ -5,18 +5,18 @@ from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 
-from stagewise.analysis.lactate.analyse import LactateResult
-from stagewise.analysis.study import AnyResult
+from stagewise.analyses.lactate.compute.analyse import LactateResult
+from stagewise.analyses.lactate.wording.findings import in_print
+from stagewise.analyses.lactate.wording.study import who_was_tested
+from stagewise.analyses.lactate.wording.study_progress import squad_change
 from stagewise.documents.commission import Commission
-from stagewise.documents.job import Job, TwoSteps
-from stagewise.documents.page import Look, Page
-from stagewise.documents.pdf import Source, one_pdf
 from stagewise.documents.sections import Section, make_section
+from stagewise.rendering.job import Job, TwoSteps
+from stagewise.rendering.page import Look, Page
+from stagewise.rendering.pdf import Source, one_pdf
 from stagewise.spec.reports import SummaryReport
-from stagewise.wording.lactate.findings import in_print
-from stagewise.wording.lactate.study import who_was_tested
-from stagewise.wording.lactate.study_progress import squad_change
-from stagewise.wording.loads import Loads
+from stagewise.study import AnyResult
+from stagewise.text.loads import Loads
 
 
 def summary_jobs(report: SummaryReport, commission: Commission) -> list[Job]:

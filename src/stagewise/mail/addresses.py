@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from stagewise.analysis.study import Study
 from stagewise.spec.decisions import Confirmation
 from stagewise.spec.mail import mailbox
-from stagewise.wording.language import Language
+from stagewise.study import Study
+from stagewise.text.language import Language
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from email.message import EmailMessage
 from pathlib import PurePosixPath
 
 from stagewise.build import Analysed
-from stagewise.documents.pdf import write_pdf
 from stagewise.mail.reports import Report
+from stagewise.rendering.pdf import write_pdf
 from stagewise.spec.mail import FIELD, mailbox
 
 _POLICY = policy.SMTP.clone(cte_type="7bit")

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
 
+from stagewise.analyses.lactate.reports.athlete import AthleteJob
 from stagewise.build import Analysed, check_subjects
-from stagewise.documents.athlete import AthleteJob
-from stagewise.documents.job import why_it_failed
 from stagewise.documents.plan import plan_documents
 from stagewise.mail.addresses import AddressBook
 from stagewise.mail.words import words_hash
 from stagewise.output.update import recipe
+from stagewise.rendering.job import why_it_failed
 from stagewise.spec.decisions import Approval, Log, Mailing
 from stagewise.spec.reports import AthleteReport
 

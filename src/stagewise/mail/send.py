@@ -6,7 +6,6 @@ from email.message import EmailMessage
 from functools import partial
 from pathlib import Path
 
-from stagewise.documents.job import why_it_failed
 from stagewise.mail.message import compose
 from stagewise.mail.outcome import Outcome
 from stagewise.mail.register import MEANINGS, NO_REPORT, Register, State
@@ -15,9 +14,10 @@ from stagewise.mail.smtp import NotSentError, ServerError, SmtpServer, Uncertain
 from stagewise.output.atomic import write_atomically
 from stagewise.output.decisions import add_entries, locked
 from stagewise.problems import InputError, Problem
+from stagewise.rendering.job import why_it_failed
 from stagewise.spec.decisions import Decision, Log, Mailing, read_log
 from stagewise.spec.study import Spec
-from stagewise.wording.language import Language, language
+from stagewise.text.language import Language, language
 
 _BUSY = "Another `stagewise send` is at work on this spec. Try again when it has finished."
 _CONFIRM = "To confirm an address, run: stagewise approve SPEC --subject ID --address ADDRESS"

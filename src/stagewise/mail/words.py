@@ -3,7 +3,7 @@
 import hashlib
 from html.parser import HTMLParser
 
-from stagewise.documents.pdf import Source
+from stagewise.rendering.pdf import Source
 
 _UNREAD = ("head", "style", "script", "svg")
 

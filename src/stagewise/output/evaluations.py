@@ -6,16 +6,16 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from stagewise.analysis.lactate.evaluate import evaluate
-from stagewise.analysis.lactate.results import TestResult
+from stagewise.analyses.lactate.compute.evaluate import evaluate
+from stagewise.analyses.lactate.compute.results import TestResult
+from stagewise.analyses.lactate.compute.stored import restored, stored
+from stagewise.analyses.lactate.reading.recorded import StepTest
+from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.content import content_hash
 from stagewise.data.collector import without_collector
-from stagewise.data.steptests.recorded import StepTest
-from stagewise.documents.job import Job
 from stagewise.output.cache import Cache
 from stagewise.output.pool import cores, render_all
-from stagewise.output.stored_results import restored, stored
-from stagewise.spec.lactate import LactateSettings
+from stagewise.rendering.job import Job
 
 # Starting a worker costs as much as about 100 tests.
 _TESTS_WORTH_A_WORKER = 400

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from stagewise.analysis.study import Study
+from stagewise.analyses.lactate.wording.findings import for_staff
 from stagewise.kinds import report_problems
+from stagewise.output.exports import finding_text
 from stagewise.output.record import Notice, Unreadable
 from stagewise.problems import Place
-from stagewise.wording.exports import finding_text
-from stagewise.wording.lactate.findings import for_staff
+from stagewise.study import Study
 
 
 def notices(study: Study) -> Iterator[Notice]:

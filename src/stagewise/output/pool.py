@@ -15,7 +15,7 @@ from contextlib import ExitStack, suppress
 from queue import SimpleQueue
 from tempfile import TemporaryDirectory, TemporaryFile
 
-from stagewise.documents.job import Job, TwoSteps, why_it_failed
+from stagewise.rendering.job import Job, TwoSteps, why_it_failed
 
 Rendered = Mapping[str, bytes] | str
 """A document's files, or why there are none."""

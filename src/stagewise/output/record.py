@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Literal, Self
 
-from stagewise.analysis.result import Level
+from stagewise.result import Level
 
 RECORD = "run.json"
 _FORMAT = 1

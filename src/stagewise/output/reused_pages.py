@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-from stagewise.documents.job import Job, Render, TwoSteps
 from stagewise.output.cache import Cache
 from stagewise.output.fingerprint import digest
 from stagewise.output.pool import Rendered
+from stagewise.rendering.job import Job, Render, TwoSteps
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class ReusedPages:
     _wanted: set[str] = field(default_factory=set)
 
     def offered_to(self, job: Job) -> Job:
-        from stagewise.documents.pieces import Pieced
+        from stagewise.rendering.pieces import Pieced
 
         if not isinstance(steps := job.render, TwoSteps):
             return job

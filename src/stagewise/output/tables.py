@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from stagewise.documents.csv_file import csv
-from stagewise.documents.job import Job
 from stagewise.output.fingerprint import bytes_hash, digest
 from stagewise.output.workbook import workbook
+from stagewise.rendering.job import Job
+from stagewise.text.csv_file import csv
 
 Tables = Mapping[tuple[str, str], pd.DataFrame]
 """By analysis and table name."""

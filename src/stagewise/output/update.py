@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from stagewise.documents.job import Job
 from stagewise.output.cache import Cache
 from stagewise.output.fingerprint import digest
 from stagewise.output.folder import OutputFolder, WriteError, cache_file, explain
@@ -13,6 +12,7 @@ from stagewise.output.pool import Rendered, render_all
 from stagewise.output.record import RECORD, Output, Run, State
 from stagewise.output.reused_pages import ReusedPages
 from stagewise.problems import DocumentError
+from stagewise.rendering.job import Job
 
 Progress = Callable[[Output, int, int], None]
 """Told of each finished document, how many are finished, and how many there are to make."""

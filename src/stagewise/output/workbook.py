@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 import xlsxturbo
 
-from stagewise.documents.office import undated
 from stagewise.problems import DocumentError
+from stagewise.rendering.office import undated
 
 _MAX_ROWS, _MAX_COLUMNS, _MAX_NAME, _MAX_TEXT = 1_048_575, 16_384, 31, 32_767
 # A streamed sheet keeps a file open, and macOS allows a process 256.

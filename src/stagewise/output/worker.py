@@ -13,7 +13,7 @@ from queue import SimpleQueue
 from typing import BinaryIO
 
 from stagewise.data.collector import collect_rarely
-from stagewise.documents.job import why_it_failed
+from stagewise.rendering.job import why_it_failed
 
 
 def serve(scratch: str) -> None:

@@ -7,13 +7,15 @@ from typing import Annotated
 
 from pydantic import Field, PrivateAttr
 
+from stagewise.analyses.lactate.settings import LactateSettings
+from stagewise.analyses.reliability.settings import ReliabilitySettings
 from stagewise.problems import Problems, suggest
 from stagewise.spec.base import Settings
 from stagewise.spec.data import DataSettings
 from stagewise.spec.decisions import Log
-from stagewise.spec.lactate import LactateSettings
 from stagewise.spec.mail import Mail
-from stagewise.spec.models import ModelSettings, OfOutcomes, ReliabilitySettings
+from stagewise.spec.model import OfOutcomes
+from stagewise.spec.models import ModelSettings
 from stagewise.spec.reports import (
     AthleteReport,
     Lab,

@@ -5,6 +5,19 @@ from typing import Literal
 Unit = Literal["W", "km/h", "m/s", "mph", "min/km", "min/mile", "min/500m", "min/100m", "%"]
 Sport = Literal["cycling", "running", "rowing", "kayak", "swimming", "skiing", "roller_skiing"]
 
+# The sports in which a unit is used, the most usual first.
+SPORTS_BY_UNIT: dict[str, tuple[Sport, ...]] = {
+    "W": ("cycling", "rowing", "kayak", "running", "swimming", "skiing", "roller_skiing"),
+    "km/h": ("running", "cycling", "rowing", "kayak", "swimming", "skiing", "roller_skiing"),
+    "m/s": ("running", "swimming", "cycling", "rowing", "kayak", "skiing", "roller_skiing"),
+    "mph": ("running", "cycling", "rowing", "kayak", "skiing", "roller_skiing"),
+    "min/km": ("running", "kayak", "rowing", "skiing", "roller_skiing"),
+    "min/mile": ("running",),
+    "min/500m": ("rowing", "kayak"),
+    "min/100m": ("swimming",),
+    "%": ("running", "roller_skiing", "skiing", "cycling"),
+}
+
 PACE_METRES: dict[str, float] = {
     "min/km": 1000,
     "min/mile": 1609.344,

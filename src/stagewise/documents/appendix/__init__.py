@@ -6,27 +6,27 @@ from functools import partial
 from importlib.metadata import version
 
 from stagewise import __version__
-from stagewise.analysis.lactate.analyse import LactateResult
-from stagewise.analysis.study import AnyResult
-from stagewise.documents.appendix.anonymous.labels import Personal
-from stagewise.documents.appendix.anonymous.lactate import anonymous_tests
-from stagewise.documents.appendix.anonymous.models import anonymous_model
+from stagewise.analyses.lactate.compute.analyse import LactateResult
+from stagewise.analyses.lactate.reports.anonymous import anonymous_tests
 from stagewise.documents.appendix.choices import chosen, unknown_choices
 from stagewise.documents.appendix.contents import Part, make_parts
 from stagewise.documents.appendix.latex import latex_tables
-from stagewise.documents.appendix.reproduce import reproduction
 from stagewise.documents.appendix.sections import lactate_section, with_readable_labels
 from stagewise.documents.appendix.word import word_document
 from stagewise.documents.commission import Commission
-from stagewise.documents.job import Job, Render, TwoSteps
-from stagewise.documents.page import Look, Page
-from stagewise.documents.pdf import Source, write_pdf
 from stagewise.documents.sections import Section
-from stagewise.figures.appendix.journal import figure_file
-from stagewise.figures.canvas import Plot
+from stagewise.models.anonymous import anonymous_model
+from stagewise.models.reproduce import reproduction
+from stagewise.plots.canvas import Plot
+from stagewise.plots.journal import figure_file
 from stagewise.problems import DocumentError
+from stagewise.rendering.job import Job, Render, TwoSteps
+from stagewise.rendering.page import Look, Page
+from stagewise.rendering.pdf import Source, write_pdf
 from stagewise.spec.reports import AppendixReport, FigureFormat, FigureSettings
-from stagewise.wording.language import Language
+from stagewise.study import AnyResult
+from stagewise.text.language import Language
+from stagewise.text.personal import Personal
 
 _LIBRARIES = ("NumPy", "SciPy", "pandas", "statsmodels", "Matplotlib")
 

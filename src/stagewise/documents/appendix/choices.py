@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from stagewise.analysis.lactate.analyse import LactateResult
-from stagewise.analysis.study import Study
+from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.documents.appendix.sections import lactate_section
 from stagewise.documents.sections import Section, make_section
-from stagewise.figures.canvas import Plot
+from stagewise.plots.canvas import Plot
 from stagewise.problems import Problem, suggest
 from stagewise.spec.reports import AppendixReport
-from stagewise.wording.language import language
-from stagewise.wording.prose import TextTable
+from stagewise.study import Study
+from stagewise.text.language import language
+from stagewise.text.prose import TextTable
 
 # Beside the summary's tables and figures, what a reviewer asks for and what only the lab does.
 _FOR_REVIEWERS = {"pairs", "means", "effect_sizes", "trials", "fit", "residuals"}

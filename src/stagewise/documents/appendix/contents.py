@@ -5,19 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from stagewise.analysis.models.outcomes import OutcomeSettings, OutcomesResult
-from stagewise.analysis.study import AnyResult
-from stagewise.documents.appendix.anonymous.models import WITHHELD
 from stagewise.documents.appendix.choices import chosen
 from stagewise.documents.sections import Section, make_section
-from stagewise.figures.appendix.journal import styled
-from stagewise.figures.canvas import Plot
 from stagewise.kinds import model_kind
+from stagewise.models.anonymous import WITHHELD
+from stagewise.models.outcomes.compute import OutcomeSettings, OutcomesResult
+from stagewise.models.outcomes.wording import ANY_OUTCOME, MOST_IN_DETAIL, unnamed
+from stagewise.plots.canvas import Plot
+from stagewise.plots.journal import styled
 from stagewise.spec.reports import AppendixReport
-from stagewise.wording.language import Language
-from stagewise.wording.models.names import capitalised, label
-from stagewise.wording.models.outcomes import ANY_OUTCOME, MOST_IN_DETAIL, unnamed
-from stagewise.wording.prose import TextTable, sentences
+from stagewise.study import AnyResult
+from stagewise.text.language import Language
+from stagewise.text.models.names import capitalised, label
+from stagewise.text.prose import TextTable, sentences
 
 _SHORTEST_NOTE_CITED = 60
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from stagewise.documents.appendix.latex_text import SCRIPTS, escape
-from stagewise.wording.language import Language
-from stagewise.wording.prose import TextTable
-from stagewise.wording.symbols import runs
+from stagewise.text.language import Language
+from stagewise.text.prose import TextTable
+from stagewise.text.symbols import runs
 
 _PREAMBLE = r"""% Compiles with pdflatex. Cyrillic or Greek words need TeX's fonts for them
 % (in Debian, texlive-lang-cyrillic and texlive-lang-greek), and a character that

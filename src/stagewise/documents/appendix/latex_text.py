@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from stagewise.figures.canvas import printable
-from stagewise.wording.language import NBSP
+from stagewise.plots.canvas import printable
+from stagewise.text.language import NBSP
 
 _GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi o pi rho varsigma "

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from stagewise.analysis.flow import participant_flow
-from stagewise.analysis.lactate.analyse import LactateResult
-from stagewise.analysis.study import AnyResult
+from stagewise.analyses.lactate.compute.analyse import LactateResult
+from stagewise.analyses.lactate.compute.flow import participant_flow
+from stagewise.analyses.lactate.figures.curve_sheets import curve_sheets
+from stagewise.analyses.lactate.figures.flow import flow_plot
+from stagewise.analyses.lactate.wording.appendix import for_reviewers
 from stagewise.documents.sections import Section, make_section, with_known_labels, with_labels
-from stagewise.figures.appendix.curves import curve_sheets
-from stagewise.figures.appendix.flow import flow_plot
-from stagewise.wording.appendix.lactate import for_reviewers
-from stagewise.wording.language import Language
+from stagewise.study import AnyResult
+from stagewise.text.language import Language
 
 
 def lactate_section(result: LactateResult, columns: Sequence[str], say: Language) -> Section:

@@ -11,12 +11,12 @@ from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 
 from stagewise.documents.appendix.contents import Part
-from stagewise.documents.office import undated
-from stagewise.documents.page import Look
-from stagewise.figures.canvas import printable
-from stagewise.wording.language import Language
-from stagewise.wording.prose import TextTable
-from stagewise.wording.symbols import runs
+from stagewise.plots.canvas import printable
+from stagewise.rendering.office import undated
+from stagewise.rendering.page import Look
+from stagewise.text.language import Language
+from stagewise.text.prose import TextTable
+from stagewise.text.symbols import runs
 
 _PAPER_MM = {"A4": (210, 297), "Letter": (215.9, 279.4)}
 _MARGIN_MM = 20

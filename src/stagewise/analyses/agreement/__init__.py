@@ -1,0 +1,1 @@
+"""`kind: agreement`. Methods against a criterion, or against each other."""

@@ -1,0 +1,1 @@
+"""`kind: change`. Change between two times, within and between groups."""

@@ -1,0 +1,159 @@
+"""Whether groups changed differently: by their change scores, and by ANCOVA on the baseline."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from stagewise.analyses.change.compute.subjects import Paired
+from stagewise.data.table import Floats
+from stagewise.result import CannotAnswerError, Finding
+from stagewise.stats.covariates import covariates_table
+from stagewise.stats.design import Categorical, Numeric, Recipe
+from stagewise.stats.imputation.linear import PooledFit, fit_each
+from stagewise.stats.imputation.pooling import JointTest, pooled_f_test, pooled_t_tests
+from stagewise.stats.over_time import pairs_table, total_changes
+from stagewise.stats.significance import ALPHA
+
+_TESTS = ["test", "sum_sq", "df", "error_sum_sq", "error_df", "statistic", "p_value"]
+# No heading ends in a space, so no covariate can be mistaken for the baseline.
+_BASELINE = "before "
+
+
+def compare_groups(
+    paired: Paired, values: Floats, within: pd.DataFrame, group_column: str
+) -> tuple[dict[str, pd.DataFrame], list[Finding]]:
+    """`within` has the paired change of each group to compare, the reference first."""
+    names = list(within["group"])
+    group = Categorical(group_column, tuple(names))
+    labels = {group_column: paired.people["group"].to_numpy()}
+    recipe, changes = Recipe.of(group), values[..., 1] - values[..., 0]
+    means = recipe.at({group_column: names})
+    by_group = fit_each(recipe.matrix(labels), changes, recipe.names)
+    welch = _Welch([changes[:, labels[group_column] == name] for name in names], within)
+    against_first = np.eye(len(names))[1:] - np.eye(len(names))[0]
+    tests = {"change_anova": by_group.f_test(against_first @ means), "change_welch": welch.f_test()}
+    methods: dict[str, Callable[[Floats], pd.DataFrame]] = {
+        "welch": welch.t_tests,
+        "pooled": lambda weights: by_group.t_tests(weights @ means),
+    }
+    tables: dict[str, pd.DataFrame] = {}
+    findings = []
+    try:
+        ancova = _Ancova(paired, values, group)
+    except CannotAnswerError:
+        adjusted = paired.covariates and paired.covariates.factors
+        findings.append(
+            Finding("no_adjustment", level="review") if adjusted else Finding("no_ancova")
+        )
+    else:
+        tests["ancova_group"] = ancova.fit.f_test(against_first @ ancova.means)
+        tests["equal_slopes"] = ancova.equal_slopes()
+        methods["ancova"] = lambda weights: ancova.fit.t_tests(weights @ ancova.means)
+        tables |= ancova.tables()
+        if (p := tests["equal_slopes"]["p_value"]) < ALPHA:
+            findings.append(Finding("unequal_slopes", {"p": p}))
+    tables["tests"] = pd.DataFrame(
+        [{"test": name, **test} for name, test in tests.items()], columns=_TESTS
+    )
+    tables["differences"] = pd.DataFrame(
+        {"method": method, "group": name, "reference": names[0], **row}
+        for method, t_tests in methods.items()
+        for name, row in zip(names[1:], t_tests(against_first).to_dict("records"), strict=True)
+    )
+    tables["pairs"] = pairs_table(names, methods.get("ancova", welch.t_tests))
+    average = by_group.t_tests(means.mean(axis=0, keepdims=True))
+    totals = pd.concat([average.assign(group="", level=paired.times[1]), within])
+    p = float(main_test(tables["tests"])["p_value"])
+    return tables | {"totals": total_changes(totals, tables["pairs"], p)}, findings
+
+
+def main_test(tests: pd.DataFrame) -> pd.Series:
+    """The row of `tests` that says whether the groups' changes differ."""
+    rows = tests.set_index("test", drop=False).reindex(
+        ["ancova_group", "change_welch", "change_anova"]
+    )
+    return rows.dropna(subset="p_value").iloc[0]
+
+
+class _Welch:
+    def __init__(self, changes: Sequence[Floats], within: pd.DataFrame) -> None:
+        """`changes` has, for each group, a row for each imputation."""
+        self.changes = changes
+        self.varied = within["sd_change"].to_numpy() > 0
+
+    def t_tests(self, weights: Floats) -> pd.DataFrame:
+        """Each row of `weights` is one group less another."""
+        from statsmodels.stats.weightstats import CompareMeans
+
+        columns = np.full((3, len(self.changes[0]), len(weights)), math.nan)
+        for index, (one, other) in enumerate(
+            zip(weights.argmax(1), weights.argmin(1), strict=True)
+        ):
+            both = CompareMeans.from_data(self.changes[one].T, self.changes[other].T)
+            columns[0, :, index] = both.d1.mean - both.d2.mean
+            if self.varied[[one, other]].any():
+                columns[1:, :, index] = both.std_meandiff_separatevar**2, both.dof_satt()
+        return pooled_t_tests(*columns)
+
+    def f_test(self) -> dict[str, float]:
+        """A group without spread would have infinite weight, which only the t test can bear."""
+        from statsmodels.stats.oneway import anova_generic
+
+        if len(self.changes) == 2:
+            t = self.t_tests(np.array([[-1, 1]])).iloc[0]
+            return {"df": 1, "error_df": t.df, "statistic": t.statistic**2, "p_value": t.p_value}
+        if not self.varied.all():
+            return {}
+        sizes = np.array([each.shape[1] for each in self.changes])
+        tests = []
+        for samples in zip(*self.changes, strict=True):
+            means, spreads = np.array([(each.mean(), each.var(ddof=1)) for each in samples]).T
+            welch, errors = anova_generic(means, spreads, sizes, use_var="unequal"), spreads / sizes
+            wald = JointTest(means[1:] - means[0], np.diag(errors[1:]) + errors[0], *welch.df)
+            correction = wald.statistic / welch.statistic if welch.statistic else 1
+            tests.append(replace(wald, covariance=wald.covariance * correction))
+        return pooled_f_test(tests)
+
+
+class _Ancova:
+    def __init__(self, paired: Paired, values: Floats, group: Categorical) -> None:
+        self.before, self.after, self.group = values[..., 0], values[..., 1], group
+        self.covariates = paired.covariates.factors if paired.covariates else ()
+        self.columns = dict(paired.covariate_values().items())
+        self.columns[group.name] = paired.people["group"]
+        self.baseline = Numeric(_BASELINE, float(self.before.mean()))
+        self.recipe = Recipe.of(self.baseline, group, *self.covariates)
+        self.fit = self._fitted(self.recipe)
+        self.means = self.recipe.at({group.name: group.levels})
+
+    def _fitted(self, recipe: Recipe) -> PooledFit:
+        designs = [recipe.matrix(self.columns | {_BASELINE: before}) for before in self.before]
+        return fit_each(np.array(designs), self.after, recipe.names)
+
+    def equal_slopes(self) -> dict[str, float]:
+        term = (self.baseline, self.group)
+        recipe = self.recipe.plus(term)
+        try:
+            return self._fitted(recipe).f_test(np.eye(len(recipe.names))[recipe.columns(term)])
+        except CannotAnswerError:
+            return {"p_value": math.nan}
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        # R's intercept stands where every number is 0, not at their means.
+        weights = np.eye(len(self.recipe.names))
+        for factor in (self.baseline, *self.covariates):
+            if isinstance(factor, Numeric):
+                weights[0, self.recipe.columns(factor)] = -factor.centre
+        coefficients = self.fit.t_tests(weights)
+        coefficients.insert(0, "term", [name.rstrip() for name in self.recipe.names])
+        means = self.fit.t_tests(self.means).drop(columns=["statistic", "p_value"])
+        means.insert(0, "group", self.group.levels)
+        means.insert(1, "at_before", self.baseline.centre)
+        return {
+            "ancova": coefficients,
+            "adjusted_means": means.assign(slope=coefficients["estimate"][1]),
+            **covariates_table(self.recipe, self.covariates, self.fit.t_tests),
+        }

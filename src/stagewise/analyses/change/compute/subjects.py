@@ -1,0 +1,63 @@
+"""From a table's rows to the subjects who have both times."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from stagewise.analyses.change.settings import ChangeSettings
+from stagewise.data.table import Column, Floats
+from stagewise.stats.courses import Courses
+from stagewise.stats.covariates import Covariates, read_covariates
+from stagewise.stats.design import Recipe
+from stagewise.stats.imputation.cells import Outcome
+from stagewise.stats.rows import Indices, Rows
+
+
+@dataclass(frozen=True)
+class Paired:
+    """The subjects who are analysed."""
+
+    outcome: Outcome
+    times: Sequence[str]
+    people: pd.DataFrame
+    """`subject` and `group`, which is "" without groups."""
+    rows: Indices
+    """For each subject, the table's rows before and after."""
+    covariates: Covariates | None = None
+
+    def only(self, wanted: np.ndarray) -> "Paired":
+        return replace(self, people=self.people[wanted], rows=self.rows[wanted])
+
+    def covariate_values(self) -> pd.DataFrame:
+        """As they were at the first time."""
+        known = self.covariates.values if self.covariates else pd.DataFrame(index=self.rows[:, 0])
+        return known.loc[self.rows[:, 0]]
+
+    def completed(self) -> Floats:
+        """Imputations by subjects by the two times."""
+        factors = self.covariates.factors if self.covariates else ()
+        adjusting = Recipe.of(*factors, intercept=False).matrix(self.covariate_values())
+        group = pd.factorize(self.people["group"])[0]
+        self.outcome.require_enough_reached(self.rows, group, self.times)
+        return self.outcome.completed(self.rows, group, np.stack(2 * [adjusting], 1))
+
+
+def changes_table(followed: Courses, outcome: Outcome, *, grouped: bool) -> pd.DataFrame:
+    """Everyone, with measured values only."""
+    before, after = outcome.measured(followed.rows).T
+    table = pd.DataFrame(
+        {"subject": followed.subjects, "group": followed.groups, "before": before, "after": after}
+    )
+    table["change"] = table["after"] - table["before"]
+    table["change_percent"] = 100 * table["change"] / table["before"].where(table["before"] > 0)
+    table["status"] = np.where(outcome.is_stand_in(followed.rows).any(axis=1), "imputed", "used")
+    table.loc[table["group"].isna() & grouped, "status"] = "no_group"
+    table.loc[~followed.complete(), "status"] = "no_pair"
+    return table
+
+
+def baseline_covariates(paired: Paired, settings: ChangeSettings, group: Column) -> Covariates:
+    first = Rows(paired.outcome.table, paired.rows[:, 0], pd.DataFrame())
+    return read_covariates(first, settings, numeric=[paired.outcome.column], categorical=[group])

@@ -1,0 +1,91 @@
+"""Whether the groups changed differently, in sentences."""
+
+from typing import Any
+
+from stagewise.analyses.change.compute.between import main_test
+from stagewise.analyses.change.wording.terms import ChangeResult, adjusted_for, fields, scale, span
+from stagewise.stats.significance import ALPHA
+from stagewise.text.language import Language
+from stagewise.text.models.mean_change import MOST_GROUPS_LISTED, group_changes, named_group
+from stagewise.text.models.names import difference_in
+from stagewise.text.models.significance import f_of
+
+
+def verdict(result: ChangeResult, say: Language) -> str:
+    """The groups' own changes come first: "no difference" alone would hide that all improved."""
+    test, adjusted = main_test(result.tables["tests"]), "ancova" in result.tables
+    plain = _test(result, "change_welch") or _test(result, "change_anova")
+    first, *others = result.tables["pairs"].itertuples()
+    write = scale(result, say)
+    evidence = say.p_is(test.p_value)
+    if not others:
+        evidence = say(
+            "{group} minus {reference} was {difference}, 95% CI {interval}, {p}",
+            group=named_group(result.settings, first.group),
+            reference=named_group(result.settings, first.other),
+            difference=difference_in(result.settings, result.settings.outcome, say).of(
+                write.signed(first.estimate)
+            ),
+            interval=write.interval(first.conf_low, first.conf_high),
+            p=say.p_is(first.p_value),
+        )
+    if adjusted:
+        evidence = say(
+            "adjusted for {terms}, {test}", terms=adjusted_for(result, say), test=evidence
+        )
+    sentences = [
+        _means(result, say),
+        say("The change differed between groups: {test}.", test=evidence)
+        if test.p_value < ALPHA
+        else say(
+            "There was no evidence that the change differed between groups: {test}.", test=evidence
+        ),
+    ]
+    if (plain.p_value < ALPHA) != (test.p_value < ALPHA):
+        p = say.p_is(plain.p_value)
+        sentences.append(say("This rests on the adjustment: without it, {p}.", p=p))
+    return " ".join(sentences)
+
+
+def _means(result: ChangeResult, say: Language) -> str:
+    write, groups = scale(result, say), result.tables["paired"].dropna(subset="sd_change")
+    if len(groups) > MOST_GROUPS_LISTED:
+        return say(
+            "From {before} to {after}, the groups' mean changes in {outcome} ran from {least} to "
+            "{most}.",
+            least=write.signed(groups["estimate"].min()),
+            most=write.signed(groups["estimate"].max()),
+            **fields(result),
+        )
+    return group_changes(groups.itertuples(), result.settings, write, **span(result))
+
+
+def comparison_paragraph(result: ChangeResult, say: Language) -> str:
+    sentences = []
+    if welch := _test(result, "change_welch"):
+        text = say("Comparing the groups' changes as they are gave {test}.", test=f_of(welch, say))
+        sentences.append(text)
+    if adjusted := _test(result, "ancova_group"):
+        text = say(
+            "Adjusted for {terms}, {test}. That compares subjects who started alike, and is "
+            "the test to use where groups were allotted at random. Where they were not, neither "
+            "test shows that the group caused a difference.",
+            terms=adjusted_for(result, say),
+            test=f_of(adjusted, say),
+        )
+        sentences.append(text)
+        if (slopes := _test(result, "equal_slopes")) is None:
+            sentences.append(say("The data are too few to test whether the slopes are equal."))
+        elif slopes.p_value >= ALPHA:
+            text = say(
+                "There was no evidence that the groups' slopes on the baseline differ, {test}.",
+                test=f_of(slopes, say),
+            )
+            sentences.append(text)
+    return " ".join(sentences)
+
+
+def _test(result: ChangeResult, name: str) -> Any:
+    """That test between groups, or None where it could not be made."""
+    tests = result.tables["tests"].dropna(subset="p_value")
+    return next(tests[tests["test"] == name].itertuples(), None)

@@ -1,0 +1,1 @@
+"""`kind: describe`. A paper's Table 1: who took part."""

@@ -1,0 +1,34 @@
+"""The keys of `kind: describe`."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from stagewise.problems import Place
+from stagewise.spec.base import Label, OneOrMore
+from stagewise.spec.model import Model
+
+
+class DescribeSettings(Model):
+    """A paper's Table 1: the participants, by group and overall."""
+
+    kind: Literal["describe"]
+    described: OneOrMore[Label] = Field(alias="columns", min_length=1)
+    """The numeric or categorical columns to describe."""
+    group: Label | None = None
+    """The column of groups."""
+    categorical: OneOrMore[Label] = ()
+    """Those of `columns` whose numbers are codes, to be counted and not averaged."""
+
+    @model_validator(mode="after")
+    def _categories_are_described(self) -> Self:
+        known = {name.casefold() for name in self.described}
+        if stray := [name for name in self.categorical if name.casefold() not in known]:
+            raise ValueError(f"'{stray[0]}' is not among `columns`. Add it there too.")
+        return self
+
+    def columns(self) -> dict[str, Place]:
+        return super().columns() | self._named(columns=self.described, group=self.group)
+
+    def roles(self) -> dict[str, str | None]:
+        return {"group": self.group}

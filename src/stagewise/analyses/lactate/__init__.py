@@ -1,0 +1,1 @@
+"""`kind: lactate`. Step tests: curves, thresholds, zones and each athlete's history."""

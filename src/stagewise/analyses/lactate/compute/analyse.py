@@ -1,0 +1,197 @@
+"""The lactate analysis, in two steps: each test alone, then each athlete and the whole study.
+
+Models run between the two, since a reliability analysis of these very tests may supply the
+day-to-day variation that an athlete's changes are judged against.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from itertools import groupby
+
+from stagewise.analyses.lactate.compute.checks.doubts import doubt_findings
+from stagewise.analyses.lactate.compute.checks.duplicates import identical_tests
+from stagewise.analyses.lactate.compute.descriptives import (
+    MEAN_CURVE_LEVELS,
+    Described,
+    descriptives,
+    latest_descriptives,
+    mean_curves,
+    progress,
+)
+from stagewise.analyses.lactate.compute.evaluate import evaluate
+from stagewise.analyses.lactate.compute.gas.checks import without_implausible
+from stagewise.analyses.lactate.compute.gas.costs import shared_load
+from stagewise.analyses.lactate.compute.gas.exchange import with_gas
+from stagewise.analyses.lactate.compute.gas.outcomes import outcome_names
+from stagewise.analyses.lactate.compute.history import Record, athlete_records, latest_records
+from stagewise.analyses.lactate.compute.methods.registry import check_names
+from stagewise.analyses.lactate.compute.results import TestResult
+from stagewise.analyses.lactate.compute.tables import LazyTables, MakeTable, record_tables
+from stagewise.analyses.lactate.compute.tests_table import (
+    Computed,
+    computed_columns,
+    exported_tests,
+    private_columns,
+    tests_table,
+    without_held_athletes,
+)
+from stagewise.analyses.lactate.compute.time_points import Design, find_design
+from stagewise.analyses.lactate.compute.zones import zone_limits
+from stagewise.analyses.lactate.reading.collect import read_step_tests
+from stagewise.analyses.lactate.reading.recorded import StepTest
+from stagewise.analyses.lactate.settings import LactateSettings
+from stagewise.data.table import Table
+from stagewise.problems import Problems
+from stagewise.result import Finding, Result
+
+Evaluator = Callable[[Sequence[StepTest], LactateSettings, Sequence[float]], Iterable[TestResult]]
+"""Evaluates tests with these zone levels. A build passes one that remembers earlier results."""
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    recorded: tuple[StepTest, ...]
+    results: tuple[TestResult, ...]
+    gas_intensity: float | None
+    computed: Computed
+    all_tests: Table
+    """A row for each result."""
+    order: tuple[str, ...]
+    findings: tuple[Finding, ...]
+    """Those that belong to no test."""
+
+    @cached_property
+    def table(self) -> Table:
+        """What models read."""
+        return without_held_athletes(self.all_tests, self.results)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LactateResult(Result[LactateSettings]):
+    athletes: Mapping[str, tuple[Record, ...]] = field(repr=False)
+    design: Design = field(repr=False)
+    recorded: Mapping[str, tuple[StepTest, ...]] = field(repr=False)
+    """Each athlete's tests as they were read, before any check took a value out."""
+    lab_cvs: Mapping[str, float] = field(repr=False)
+    gas_intensity: float | None
+    """The load at which the tests' efficiency, economy and fuel use are compared."""
+
+    @property
+    def records(self) -> list[Record]:
+        return [record for records in self.athletes.values() for record in records]
+
+    @property
+    def latest(self) -> list[Record]:
+        return latest_records(self.athletes)
+
+
+def evaluate_each(
+    tests: Sequence[StepTest], settings: LactateSettings, levels: Sequence[float]
+) -> Iterable[TestResult]:
+    return (evaluate(test, settings, levels) for test in tests)
+
+
+def evaluate_tests(
+    table: Table, settings: LactateSettings, evaluator: Evaluator = evaluate_each
+) -> Evaluated:
+    problems = Problems()
+    with problems.gathering():
+        check_names(settings)
+    with problems.gathering():
+        read = read_step_tests(table, settings)
+    problems.raise_any()
+    results = _results(read.tests, settings, evaluator)
+    gas_intensity = shared_load(results)
+    computed = computed_columns(results, settings, gas_intensity)
+    tests = tests_table(results, computed, read, settings, private_columns(table, settings))
+    if settings.group:
+        tests.column(settings.group, settings.place("group"))
+    return Evaluated(
+        read.tests,
+        results,
+        gas_intensity,
+        computed,
+        tests,
+        read.order,
+        tuple(doubt_findings(read)),
+    )
+
+
+def _results(
+    tests: Sequence[StepTest], settings: LactateSettings, evaluator: Evaluator
+) -> tuple[TestResult, ...]:
+    """Gas is checked first, so that no implausible value is read off at a threshold."""
+    of_zones = [limit.lactate for limit in zone_limits(settings) if limit.lactate]
+    levels = sorted({*MEAN_CURVE_LEVELS, *of_zones})
+    checked = [without_implausible(test, settings) for test in tests]
+    results = evaluator([test for test, _ in checked], settings, levels)
+    return tuple(
+        with_gas(result, faults, settings)
+        for result, (_, faults) in zip(results, checked, strict=True)
+    )
+
+
+def conclude(
+    evaluated: Evaluated,
+    settings: LactateSettings,
+    lab_cvs: Mapping[str, float],
+    group: str | None,
+    used_columns: Iterable[str],
+) -> LactateResult:
+    results, table = evaluated.results, evaluated.all_tests
+    athletes = {
+        subject: athlete_records(list(tests), settings, lab_cvs)
+        for subject, tests in groupby(results, lambda result: result.test.subject)
+    }
+    if group:
+        column = table.column(group, settings.place("group"))
+        design = find_design(athletes, evaluated.order, column.labels(), column.levels())
+    else:
+        design = find_design(athletes, evaluated.order, [None] * len(results), [])
+    records = [record for records in athletes.values() for record in records]
+    described = Described.of(results, evaluated.computed, outcome_names(settings))
+    used = [*evaluated.computed, *used_columns]
+    tables: dict[str, MakeTable] = {
+        "tests": partial(exported_tests, table, results, settings, used),
+        **record_tables(records, settings),
+        "descriptives": partial(descriptives, described, design),
+        "latest": partial(latest_descriptives, described, athletes),
+        "progress": partial(progress, described, athletes),
+        "mean_curves": partial(mean_curves, results, design),
+    }
+    findings = _findings(records)
+    findings += evaluated.findings
+    findings += identical_tests([result.test for result in results])
+    recorded = groupby(evaluated.recorded, lambda test: test.subject)
+    return LactateResult(
+        settings,
+        LazyTables(tables),
+        tuple(findings),
+        athletes=athletes,
+        design=design,
+        recorded={subject: tuple(tests) for subject, tests in recorded},
+        lab_cvs=lab_cvs,
+        gas_intensity=evaluated.gas_intensity,
+    )
+
+
+def revised(result: LactateResult, tests: Sequence[StepTest]) -> LactateResult:
+    """With one athlete's changed tests evaluated anew. The tables do not follow."""
+    subject, settings = tests[0].subject, result.settings
+    outdated = _findings(result.athletes[subject])
+    before = zip(result.recorded[subject], result.athletes[subject], strict=True)
+    untouched = {id(test): record.result for test, record in before}
+    results = [untouched.get(id(t)) or _results([t], settings, evaluate_each)[0] for t in tests]
+    records = athlete_records(results, settings, result.lab_cvs)
+    findings = [f for f in result.findings if f.subject != subject or f not in outdated]
+    return replace(
+        result,
+        findings=(*findings, *_findings(records)),
+        athletes={**result.athletes, subject: records},
+        recorded={**result.recorded, subject: tuple(tests)},
+    )
+
+
+def _findings(records: Sequence[Record]) -> list[Finding]:
+    return [f for record in records for f in (*record.result.findings, *record.findings)]

@@ -1,0 +1,21 @@
+"""The doubts from reading a test, as findings."""
+
+from stagewise.analyses.lactate.reading.recorded import StepTest, StepTests
+from stagewise.result import Finding, Level
+
+FOR_STAFF = "for_staff"
+"""The detail that no message prints by itself, since it may quote cells and name files."""
+
+
+def holds(finding: Finding) -> bool:
+    """A value that no threshold rests on needs a person, but the test goes on without it."""
+    return finding.level == "review" and finding.code != "unused_value"
+
+
+def doubt_findings(read: StepTest | StepTests) -> list[Finding]:
+    findings = []
+    for doubt in read.doubts:
+        level: Level = "review" if doubt.is_acceptable else "failed"
+        details = {FOR_STAFF: doubt.problem.message}
+        findings.append(Finding(doubt.cause, details, level, doubt.problem.place))
+    return findings

@@ -1,0 +1,97 @@
+"""A test's result as compressed JSON, and back.
+
+The test itself, its samples and their places are stored as references. A stored result therefore
+still names the right cells after the rows have moved, and holds no name or comment.
+"""
+
+import base64
+import dataclasses
+import json
+import sys
+import zlib
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from stagewise.analyses.lactate.compute.results import TestResult
+from stagewise.analyses.lactate.reading.recorded import StepTest
+from stagewise.problems import Place
+
+# Fifty times a usual result. A damaged cache could otherwise unpack to any size.
+_MOST_BYTES = 1_000_000
+
+
+def stored(result: TestResult, test: StepTest) -> bytes:
+    """Raises TypeError where the result holds something that cannot be stored."""
+    numbers = {id(part): number for number, part in enumerate(parts_of(test)) if part is not None}
+
+    def plain(value: Any) -> Any:
+        if value is None or isinstance(value, str | float | int):
+            return value
+        if id(value) in numbers:
+            return {"part": numbers[id(value)]}
+        if isinstance(value, tuple):
+            return [plain(item) for item in value]
+        if isinstance(value, Mapping):
+            return {"keys": [*map(plain, value)], "values": [*map(plain, value.values())]}
+        if isinstance(value, np.ndarray) and value.dtype == float and value.ndim == 1:
+            return {"floats": base64.b64encode(value.astype("<f8").tobytes()).decode()}
+        if isinstance(value, Place) or not dataclasses.is_dataclass(value):
+            raise TypeError(f"A {type(value).__name__} cannot be stored.")
+        kind = value.__class__
+        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        if isinstance(value, StepTest):
+            changed = {name: v for name, v in fields.items() if v is not getattr(test, name)}
+            return {"changed": plain(changed)}
+        return {"class": f"{kind.__module__} {kind.__name__}", "fields": plain((*fields.values(),))}
+
+    return zlib.compress(json.dumps(plain(result), separators=(",", ":")).encode(), 1)
+
+
+def restored(content: bytes, test: StepTest) -> TestResult:
+    parts = parts_of(test)
+
+    def rebuilt(node: dict[str, Any]) -> Any:
+        if "class" in node:
+            return _result_class(node["class"])(*_tuples(node["fields"]))
+        if "part" in node:
+            return parts[node["part"]]
+        if "keys" in node:
+            return dict(zip(_tuples(node["keys"]), _tuples(node["values"]), strict=True))
+        if "floats" in node:
+            return np.frombuffer(base64.b64decode(node["floats"]), "<f8")
+        return dataclasses.replace(test, **node["changed"])
+
+    result: TestResult = json.loads(
+        zlib.decompressobj().decompress(content, _MOST_BYTES), object_hook=rebuilt
+    )
+    return result
+
+
+def parts_of(test: StepTest) -> list[object]:
+    parts: list[object] = [test, test.place, test.vo2max_place]
+    for sample in test.samples:
+        parts += [sample, sample.place, sample.intensity_place, *sample.measure_places.values()]
+    return parts
+
+
+def _tuples(values: list[Any]) -> tuple[Any, ...]:
+    """Every test has the same few words, such as its methods' names, so they are kept once."""
+    return tuple(
+        [_tuples(v) if type(v) is list else sys.intern(v) if type(v) is str else v for v in values]
+    )
+
+
+@cache
+def _result_class(name: str) -> Any:
+    """Only one of the dataclasses of the analysis or the data, so that a file can run nothing."""
+    module, _, attribute = name.partition(" ")
+    kind = getattr(sys.modules.get(module), attribute, None)
+    is_ours = getattr(kind, "__module__", "").startswith(
+        ("stagewise.analyses.", "stagewise.result")
+    )
+    if not (is_ours and isinstance(kind, type) and dataclasses.is_dataclass(kind)):
+        raise ValueError(f"'{name}' is no class of results.")
+    return kind

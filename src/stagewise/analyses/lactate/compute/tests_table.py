@@ -1,0 +1,156 @@
+"""The `tests` table: one row per test, a data set for later analyses and an export."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from stagewise.analyses.lactate.compute.gas.outcomes import outcome_columns
+from stagewise.analyses.lactate.compute.history import MARKERS
+from stagewise.analyses.lactate.compute.results import TestResult, Threshold
+from stagewise.analyses.lactate.compute.unreached import cell_at, load_cell
+from stagewise.analyses.lactate.reading.recorded import StepTests
+from stagewise.analyses.lactate.settings import LactateSettings
+from stagewise.data.censored import Censored, calculated
+from stagewise.data.table import Column, Floats, Table, Value, heading_key
+from stagewise.problems import InputError, Place
+
+Computed = Mapping[str, Sequence[Value]]
+
+
+def computed_columns(
+    results: Sequence[TestResult], settings: LactateSettings, gas_intensity: float | None
+) -> Computed:
+    """A threshold past the tested range is a censored cell, which reads as missing."""
+    anchors = {"lt1": [r.lt1 for r in results], "lt2": [r.lt2 for r in results]}
+    methods = dict.fromkeys(method for result in results for method in result.thresholds)
+    answers = {method: [result.thresholds.get(method) for result in results] for method in methods}
+
+    # LT2, its method's column and its value per kg share one cell, and so one set of draws.
+    cells: dict[tuple[int, int], Value] = {}
+
+    def load(result: TestResult, threshold: Threshold | None) -> Value:
+        if (key := (id(result), id(threshold))) not in cells:
+            cells[key] = load_cell(result, threshold, settings)
+        return cells[key]
+
+    columns: dict[str, Sequence[Value]] = {}
+    columns |= {name: list(map(load, results, each)) for name, each in anchors.items()}
+    columns["peak"] = [result.peak for result in results]
+    columns |= {method: list(map(load, results, each)) for method, each in answers.items()}
+    if settings.mass and settings.unit == "W":
+        masses = [result.test.mass for result in results]
+        columns |= {f"{name}_per_kg": list(map(_per_kg, columns[name], masses)) for name in MARKERS}
+    for name, each in anchors.items() if settings.heart_rate else ():
+        columns[f"{name}_heart_rate"] = [cell_at(t, t.heart_rate) for t in each]
+    gas = outcome_columns(results, settings, gas_intensity)
+    columns.update(gas)
+    for name, each in anchors.items():
+        if shares := gas.get(key := f"{name}_percent_vo2max"):
+            columns[key] = list(map(cell_at, each, shares))
+    columns["test_curve"] = [result.curve.name if result.curve else None for result in results]
+    columns["test_status"] = [result.status for result in results]
+    return columns
+
+
+def _per_kg(load: Value, mass: float | None) -> Value:
+    if isinstance(load, Censored) and mass:
+        return calculated([load, mass], [np.nan, mass], np.divide)
+    return load / mass if isinstance(load, int | float) and mass else None
+
+
+def private_columns(data: Table, settings: LactateSettings) -> set[str]:
+    """The headings of what never leaves the lab, however the spec spells them."""
+    names = (settings.name, settings.private_note, settings.email, settings.birth_date)
+    return {column.name for name in names if name and (column := data.find(name))}
+
+
+def tests_table(
+    results: Sequence[TestResult],
+    computed: Computed,
+    read: StepTests,
+    settings: LactateSettings,
+    private: set[str],
+) -> Table:
+    def place(row: int) -> Place:
+        return results[row].test.place
+
+    columns = [Column(settings.subject, [r.test.subject for r in results], place)]
+    if settings.test:
+        columns.append(Column(settings.test, [r.test.test for r in results], place, read.order))
+    keys = {heading_key(column.name) for column in columns}
+    columns += [
+        Column(name, values, place) for name, values in computed.items() if name not in keys
+    ]
+    taken = set(map(heading_key, computed))
+    for name in dict.fromkeys(name for result in results for name in result.test.columns):
+        if heading_key(name) not in keys and name not in private:
+            own_name = f"{name}_input" if heading_key(name) in taken else name
+            cells = _InputCells(name, results)
+            columns.append(Column(own_name, cells, cells.place))
+    by_name = {column.name: column for column in columns}
+    return Table(by_name, len(results), place, settings.subject, read.unreadable, read.notes)
+
+
+def without_held_athletes(table: Table, results: Sequence[TestResult]) -> Table:
+    """An id whose every test is in doubt or excluded may be a copy or a row of means."""
+    known = {r.test.subject for r in results if not r.test.is_held and r.status != "excluded"}
+    rows = [row for row, result in enumerate(results) if result.test.subject in known]
+    return table.take(rows) if 0 < len(rows) < len(results) else table
+
+
+def exported_tests(
+    table: Table, results: Sequence[TestResult], settings: LactateSettings, used: Iterable[str]
+) -> pd.DataFrame:
+    """Results get sent on, so an input column that the spec does not use stays behind."""
+    own = [settings.subject, settings.test, settings.mass, settings.max_heart_rate, settings.date]
+    names = [*own, settings.group, settings.stage_duration, *used]
+    wanted = {column.name for name in names if name and (column := table.find(name))}
+    exported: dict[str, Any] = {settings.subject: table.columns[settings.subject].ids()}
+    for name, column in table.columns.items():
+        if name in wanted - {settings.subject}:
+            # A column that varies within a test, such as the stages' lengths, has no place here.
+            with suppress(InputError):
+                exported[name] = column.labels() if name == settings.test else _typed(column)
+    if settings.date and settings.date != settings.test and (dates := table.find(settings.date)):
+        exported[dates.name] = [r.test.date and r.test.date.isoformat() for r in results]
+    return pd.DataFrame(exported)
+
+
+class _InputCells(Sequence[Value]):
+    """An input column's value for each test, looked up on first use, which few have."""
+
+    def __init__(self, name: str, results: Sequence[TestResult]) -> None:
+        self._name, self._results = name, results
+
+    def _cell(self, row: int) -> tuple[Value, Place]:
+        test = self._results[row].test
+        return test.columns.get(self._name, (None, test.place))
+
+    def place(self, row: int) -> Place:
+        return self._cell(row)[1]
+
+    @cached_property
+    def _values(self) -> list[Value]:
+        return [self._cell(row)[0] for row in range(len(self))]
+
+    def __getitem__(self, row: Any) -> Any:
+        return self._values[row]
+
+    def __len__(self) -> int:
+        return len(self._results)
+
+
+def _typed(column: Column) -> Floats | list[str | None]:
+    """Numbers where all are, else the text as it was typed. The code "007" is not a number."""
+    if all(isinstance(value, float | Censored | None) for value in column.values):
+        return np.array([v if isinstance(v, float) else np.nan for v in column.values], float)
+    labels = column.labels()
+    if column.is_numeric() and not any(re.match(r"0\d", label or "") for label in labels):
+        with suppress(InputError):
+            return column.numbers()
+    return labels

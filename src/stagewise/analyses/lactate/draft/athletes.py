@@ -1,0 +1,210 @@
+"""Drafts whose tests these are: from a column, or from the names of files, sheets and folders."""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+from statistics import median
+from typing import Any
+
+from stagewise.analyses.lactate.draft.columns import Columns, filled_down, given_sizes, sizes, texts
+from stagewise.analyses.lactate.draft.questions import Interview, Key
+from stagewise.data.cells import fold, or_none
+from stagewise.data.dates import as_date, as_month, date_order, looks_like_date
+from stagewise.data.files.fields import name_in
+from stagewise.data.looks import is_word
+from stagewise.data.meanings import AGE, meaning_of, says, sport_named, words_of
+from stagewise.data.table import Column, Table, label_key
+from stagewise.data.vocabulary import sample_class
+from stagewise.spec.data import FormField
+
+FULL_NAME = "full_name"
+Fields = dict[str, dict[str, str]]
+_NAMING = ("subject", "name", "last_name", "first_name")
+# Between one athlete's tests.
+_MOST_GAIN = {"mass": 1.12, "height": 1.03}
+# A squad is tested within days, and one athlete weeks apart.
+_LEAST_DAYS_APART = 7
+_TIMES = "week|woche|uke|uge|vecka|semaine|semana|settimana|visit|time ?point|zeitpunkt"
+_SPLITS = (("last_word", "before_last_word"), ("first_word", "after_first_word"))
+
+
+def full_name(columns: Columns) -> dict[str, Any]:
+    """Beside a first name, "Name" is the family name, which siblings share."""
+    first, last, name = map(columns.first, ("first_name", "last_name", "name"))
+    parts = [first, last or name] if first else [name, last]
+    names = [column.name for column in parts if column]
+    return {FULL_NAME: {"combine": names}} if len(names) == 2 else {}
+
+
+def names_a_time(text: str) -> bool:
+    """Such as 2026-03-25, Pre, T2 and Visit 3."""
+    is_numbered = meaning_of(text) == "test" or bool(re.fullmatch(r"[tv] ?\d|retest", fold(text)))
+    return bool(
+        looks_like_date(text)
+        or as_month(text)
+        or (as_month(f"{text} 2026") and is_word(text))
+        or re.fullmatch(r"20\d{6}", text)
+        or sample_class(text) in ("rest", "recovery")
+        or is_numbered
+    )
+
+
+class Origins:
+    """What the names of the files, sheets and folders say about the rows in them."""
+
+    def __init__(self, table: Table) -> None:
+        self.places = table.sheets()
+        self.fields: Fields = {}
+        self._unexplained: list[dict[str, str]] = []
+        files = {place.file for place in self.places}
+        for what in ["sheet"] * (len(self.places) > len(files)) + ["file", "folder"]:
+            self._explain(what)
+
+    def _names(self, field: dict[str, str]) -> list[str]:
+        settings = FormField.model_validate(field)
+        return list(dict.fromkeys(name_in(place, settings) or "" for place in self.places))
+
+    def _explain(self, what: str) -> None:
+        whole = {"name_of": what}
+        if not self.tells_apart(whole) and what != "file":
+            return
+        if meaning := self._meaning(whole):
+            self.fields.setdefault(meaning, whole)
+            return
+        for part, rest in _SPLITS:
+            others = whole | {"part": rest}
+            if all(self._names(others)) and (meaning := self._meaning(whole | {"part": part})):
+                self.fields.setdefault(meaning, whole | {"part": part})
+                self._unexplained.append(others)
+                return
+        self._unexplained.append(whole)
+
+    def _meaning(self, field: dict[str, str]) -> str | None:
+        names = self._names(field)
+        if all(looks_like_date(name) or re.fullmatch(r"20\d{6}", name) for name in names):
+            return "date"
+        if len(names) < 2:
+            return None
+        if set(map(sample_class, names)) in ({"stage", "recovery"}, {"rest", "stage", "recovery"}):
+            return "role"
+        if all(len(words_of(name).split()) < 3 and sport_named(name) for name in names):
+            return "sport" if "part" in field or all(" " not in n for n in names) else None
+        return "test" if all(map(names_a_time, names)) else None
+
+    def for_athletes(self) -> dict[str, dict[str, str]]:
+        """The names that could be ids, by how a question calls them, the likeliest first."""
+        varied = sorted(self._unexplained, key=lambda field: not self.tells_apart(field))
+        whole = [{"name_of": "file"}, {"name_of": "folder"}]
+        # Files that are named for their dates are no athletes.
+        whole.sort(key=lambda field: field in self.fields.values() and self.tells_apart(field))
+        return {
+            f"the {field['name_of']}'s name, as in {self._names(field)[0]}": field
+            for field in [*varied, *whole]
+            if all(self._names(field))
+        }
+
+    def tells_apart(self, field: dict[str, str]) -> bool:
+        return len(self._names(field)) > 1
+
+    def names_athletes(self) -> bool:
+        return any(map(self.tells_apart, self._unexplained))
+
+    def dates(self) -> list[str]:
+        return self._names(self.fields["date"]) if "date" in self.fields else []
+
+    def is_clear(self) -> bool:
+        """With names of both files and sheets unexplained, either may be the athlete's."""
+        return sum(map(self.tells_apart, self._unexplained)) < 2
+
+    def for_tests(self, subject: dict[str, str] | None) -> Fields:
+        varied = [f for f in self._unexplained if f != subject and self.tells_apart(f)]
+        return {"origin": varied[0]} if varied else {}
+
+
+def draft_subject(columns: Columns, origins: Origins, interview: Interview) -> tuple[Key, Fields]:
+    """The analysis's `subject`, and any field that it needs."""
+    able = [column for column in columns.plain if not column.twins and _in_blocks(column, columns)]
+    headed = [c for c in able if c.name == FULL_NAME or columns.meaning(c) in _NAMING]
+    headed.sort(key=lambda column: _rank(column, columns))
+    unknown = [c for c in able if not columns.meaning(c) and c not in headed and _may_be_ids(c)]
+    from_names = origins.for_athletes()
+    guess: str | None = None
+    check = ""
+    if headed:
+        guess = headed[0].name
+    elif unknown and unknown[0].name == next(iter(columns.table.columns)):
+        rivals = [c for c in unknown[1:] if is_word(texts(c)[0]) and len(texts(c)) > 1]
+        guess, check = None if rivals else unknown[0].name, "this column holds the athletes' ids"
+    elif (
+        origins.is_clear()
+        and all(len(texts(column)) == 1 for column in unknown)
+        and (origins.names_athletes() or _may_be_one(columns, origins))
+    ):
+        guess = next(iter(from_names))
+        check = f"the athlete's id is {guess}"
+    choices = [*(c.name for c in [*headed, *unknown]), *from_names, *(c.name for c in able)]
+    key = interview.choose("subject", "What holds the athletes' ids?", choices, guess, check)
+    if key.to_fill_in and key.value in from_names:
+        hint = (
+            f"No column says whose tests these are. If the athlete's id is {key.value}, write "
+            "`subject` here. Otherwise add a column of ids, and run `stagewise init` again."
+        )
+        key = replace(key, to_fill_in=hint)
+    elif key.to_fill_in:
+        listed = "; ".join(column.name for column in unknown or able)
+        hint = f"Which column holds the athletes' ids? One of: {listed}" if listed else ""
+        other = "With `fields: {id: {name_of: file}}` or `sheet`, a name becomes the column id."
+        key = replace(key, to_fill_in=f"{hint}. {other}".removeprefix(". "))
+    if key.value in from_names:
+        return replace(key, value="subject"), {"subject": from_names[key.value]}
+    return key, {}
+
+
+def _may_be_one(columns: Columns, origins: Origins) -> bool:
+    """Whether tests without ids look like one athlete's log, and not like a squad's."""
+    if not all(map(texts, columns.table.headed(*_NAMING))):
+        return False
+    personal = columns.of_tests("birth_date", "email", "group", "sex")
+    if any(len(set(map(label_key, texts(column)))) > 1 for column in personal):
+        return False
+    for meaning, most in _MOST_GAIN.items():
+        found = [size for column in columns.of_tests(meaning) for size in given_sizes(column)]
+        if found and max(found) >= most * min(found):
+            return False
+    dates = [text for column in columns.of_tests("date")[:1] for text in texts(column)]
+    dates = dates or origins.dates()
+    # Where the order of day and month is open, init asks for that too.
+    order = date_order(dates) or "day_first"
+    days = sorted({date.toordinal() for text in dates if (date := or_none(as_date, text, order))})
+    gaps = [later - earlier for earlier, later in pairwise(days)]
+    ages = [age for c in columns.of_tests("detail") if says(c.name, AGE) for age in given_sizes(c)]
+    if ages and max(ages) - min(ages) > 1 + sum(gaps) / 365:
+        return False
+    labels = [text for column in columns.of_tests("test")[:1] for text in texts(column)]
+    if gaps:
+        return median(gaps) >= _LEAST_DAYS_APART and len(labels) <= len(days)
+    # Test 1, Test 2 and so on may as well count a squad.
+    only_count = [t for t in labels if words_of(t) in ("", "test", "t") and re.search(r"\d", t)]
+    is_timed = any(says(column.name, _TIMES) for column in columns.of_tests("test")[:1])
+    return is_timed or len(only_count) < 2
+
+
+def _rank(column: Column, columns: Columns) -> float:
+    """A bare "ID" may number the tests, so "Athlete" comes first."""
+    if column.name == FULL_NAME:
+        return 0.7
+    is_bare = words_of(column.name) in ("id", "code", "record id")
+    return _NAMING.index(str(columns.meaning(column))) + 0.5 * is_bare
+
+
+def _in_blocks(column: Column, columns: Columns) -> bool:
+    """An id stands on each of a test's rows. A sample's own number does not."""
+    rows = columns.table.row_count
+    return columns.is_wide or rows < 3 or 2 * len(set(filled_down(column)) - {""}) <= rows
+
+
+def _may_be_ids(column: Column) -> bool:
+    labels = texts(column)
+    if all(names_a_time(text) or sample_class(text) or sport_named(text) for text in labels):
+        return False
+    return all(number is None or number.is_integer() for number in sizes(column))

@@ -1,0 +1,226 @@
+"""Works out how one file is laid out."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from stagewise.analyses.lactate.draft.labels import form_fields
+from stagewise.data.cells import Value, as_text, is_blank, is_missing, unit_named
+from stagewise.data.files.blocks import is_among_results, lactate_blocks
+from stagewise.data.files.choosing import repeated_sheets
+from stagewise.data.files.forms import has_subject_column
+from stagewise.data.files.header import Header, find_header_row, read_header
+from stagewise.data.files.sheet import Sheet
+from stagewise.data.looks import HIGHEST_LACTATE, is_lactate_curve, is_reading, is_word, number_in
+from stagewise.data.meanings import families, meaning_of, stage_meaning
+from stagewise.data.vocabulary import sample_class
+from stagewise.measures import MEASURES
+from stagewise.problems import InputError, Place, Problem
+
+Shape = Literal["long", "wide", "turned", "side_by_side"]
+_ROWS_TRIED, _SHEETS_TRIED = 40, 20
+
+
+@dataclass(frozen=True)
+class Found:
+    """A table of samples on a sheet."""
+
+    sheet: Sheet
+    header: Header
+    shape: Shape
+    anchor: int
+    """The column whose heading finds the table."""
+
+
+@dataclass(frozen=True)
+class FileLayout:
+    tables: list[Found]
+    others: list[Sheet]
+    """The other visible sheets."""
+    is_form: bool
+    fields: dict[str, Any] = field(default_factory=dict)
+
+
+def file_layout(sheets: list[Sheet]) -> FileLayout:
+    _check_is_table(sheets[0])
+    visible = [sheet for sheet in sheets if not sheet.hidden]
+    found = [table for sheet in visible if (table := _upright(sheet) or _turned(sheet))]
+    found = found or [table for sheet in visible if (table := _by_values(sheet))]
+    if not found:
+        message = (
+            "No lactate readings were recognised. Head their column 'Lactate' (or, with a row "
+            "for each test, 'Lactate 100', 'Lactate 150' and so on), or start from the example "
+            "that `stagewise init` writes without a file."
+        )
+        raise InputError(Problem(Place(sheets[0].file), message))
+    if len(found) > 1:
+        found = [t for t in found if t.shape != "long" or any(lactate_blocks(t.sheet))] or found
+    first = max(found[:_SHEETS_TRIED], key=_merit)
+    pairs = repeated_sheets([(table.sheet, table.header) for table in found])
+    copies = {at for at, other in pairs if found[other] is first}
+    tables = [
+        table
+        for at, table in enumerate(found)
+        if table is first
+        or (
+            (table.shape, _is_listed(table)) == (first.shape, _is_listed(first))
+            and _has_loads(table) == _has_loads(first)
+            and at not in copies
+        )
+    ]
+    others = [sheet for sheet in visible if all(sheet is not table.sheet for table in tables)]
+    if _is_listed(first):
+        return FileLayout(tables, others, is_form=False)
+    fields: dict[str, Any] = {}
+    for table in tables[:_SHEETS_TRIED]:
+        fields = form_fields(table.sheet, table.header, table.anchor, others) | fields
+    is_named = fields.keys() & {"subject", "name", "last_name"}
+    if first.shape in ("wide", "side_by_side") or (not is_named and _may_have_ids(first)):
+        return FileLayout(tables, others, False, fields if is_named else {})
+    return FileLayout(tables, others, True, fields)
+
+
+def _merit(table: Found) -> tuple[bool, int, bool]:
+    """A list of athletes comes first. Of a form and its working copy, the form has the labels."""
+    labels = {} if _is_listed(table) else form_fields(table.sheet, table.header, table.anchor, [])
+    return _is_listed(table), len(labels), _has_loads(table)
+
+
+def _check_is_table(sheet: Sheet) -> None:
+    """JSON, YAML and XML have commas too, but their brackets span the cells."""
+    rows = [list(map(as_text, cells.values())) for cells in sheet.top_rows.values()]
+    nested = [
+        any(re.search(r"[\[{][^\]}]*$|^<[?!/a-zA-Z].*>", text) for text in texts) for texts in rows
+    ]
+    if sheet.name is None and 4 * sum(nested) > len(rows):
+        message = (
+            "This is no table, but text in a format such as JSON, YAML or XML. Save the tests as "
+            "a workbook or as CSV, with a row of headings and a row for each sample."
+        )
+        raise InputError(Problem(Place(sheet.file), message))
+
+
+def _is_listed(table: Found) -> bool:
+    return table.shape != "turned" and has_subject_column(table.sheet, table.header)
+
+
+def _has_loads(table: Found) -> bool:
+    meanings = set(map(meaning_of, table.header.names.values()))
+    return table.shape != "long" or bool(meanings & {"intensity", "incline"})
+
+
+def _may_have_ids(table: Found) -> bool:
+    sheet, header = table.sheet, table.header
+    if table.shape == "turned":
+        return False
+    column = min(header.names)
+    first = sheet.at(header.body, column)
+    is_id = is_word(first) and not sample_class(as_text(first))
+    is_long = len(sheet.rows) > header.body + 50
+    return (not meaning_of(header.names[column]) and is_id) or (is_long and not header.row)
+
+
+def _under(sheet: Sheet, header: Header, column: int) -> list[Value]:
+    return [sheet.at(row, column) for row in range(header.body, header.body + _ROWS_TRIED)]
+
+
+def _upright(sheet: Sheet) -> Found | None:
+    if (usual := find_header_row(sheet)) is not None:
+        header = read_header(sheet, usual)
+        if wide := _wide(sheet, header):
+            return wide
+    best, most = None, (False, 1)
+    for row, cells in sheet.top_rows.items():
+        meanings = {c: meaning_of(v) for c, v in cells.items() if isinstance(v, str)}
+        for column, meaning in meanings.items():
+            beside = unit_named(as_text(sheet.at(row + 1, column + 1)))
+            names_it = meaning == "reading" and any(
+                meaning_of(as_text(sheet.at(row + down, column - 1))) == "lactate"
+                for down in range(1, 9)
+            )
+            if not (meaning == "lactate" or (meaning, beside) == ("reading", "mmol/L") or names_it):
+                continue
+            has_names = bool({"subject", "name", "first_name"} & set(meanings.values()))
+            readings = sum(
+                is_reading(sheet.at(at, column))
+                and (has_names or not is_among_results(sheet, at, column))
+                for at in range(row + 1, row + _ROWS_TRIED)
+            )
+            is_label = is_reading(sheet.at(row, column + 1)) and is_reading(
+                sheet.at(row, column + 2)
+            )
+            merit = ("intensity" in meanings.values(), min(readings, 4))
+            if readings > 1 and merit > most and len(cells) > 1 and not is_label:
+                best, most = (row, column), merit
+    return best and Found(sheet, read_header(sheet, best[0]), "long", best[1])
+
+
+def _wide(sheet: Sheet, header: Header) -> Found | None:
+    columns = {name: column for column, name in header.names.items()}
+    has_loads = "intensity" in (meaning_of(name) for name in columns if not re.search(r"\d", name))
+    for pattern, members in families(columns).items():
+        # Beside a column of loads, Lactate 1, 2 and 3 are repeated readings.
+        if has_loads and set(members.values()) <= {"1", "2", "3"}:
+            continue
+        cells = [v for name in members for v in _under(sheet, header, columns[name])]
+        numbers = [number_in(value) or 0 for value in cells if not is_missing(value)]
+        is_low = 2 * sum(number < HIGHEST_LACTATE for number in numbers) >= len(numbers)
+        corner = meaning_of(header.names[min(header.names)])
+        is_other = corner in ("intensity", "role") or meaning_of(sheet.name or "") in MEASURES
+        is_bare = pattern == "{intensity}" and is_low and not is_other
+        if stage_meaning(pattern) == "lactate" or is_bare:
+            return Found(sheet, header, "wide", columns[next(iter(members))])
+    return None
+
+
+def _turned(sheet: Sheet) -> Found | None:
+    """A form's table that has a column for each stage and a row for lactate."""
+
+    def meaning(row: int, column: int) -> str | None:
+        """Empty for an unknown label, and None where no row of readings starts."""
+        readings = (is_reading(sheet.at(row, column + right)) for right in range(1, 7))
+        if not is_word(label := sheet.at(row, column)) or sum(readings) < 3:
+            return None
+        return meaning_of(as_text(label)) or ""
+
+    spots = [(row, column) for row, cells in sheet.top_rows.items() for column in cells]
+    lactates = [
+        (row, column)
+        for row, column in spots
+        if meaning(row, column) == "lactate" and not is_among_results(sheet, row, column + 1)
+    ]
+    if len({row for row, _ in lactates}) != 1:
+        return None
+    row, column = lactates[0]
+    top = row
+    while meaning(top - 1, column) is not None:
+        top -= 1
+    has_loads = any(meaning(at, column) == "intensity" for at in range(top, row + 4))
+    return (
+        Found(sheet, read_header(sheet, top), "turned", column) if top < row and has_loads else None
+    )
+
+
+def _by_values(sheet: Sheet) -> Found | None:
+    """A table whose lactate has a heading that says nothing, such as an athlete's name."""
+    if (row := find_header_row(sheet)) is None:
+        return None
+    header = read_header(sheet, row)
+    curves = [
+        column
+        for column, name in header.names.items()
+        if is_word(name) and not meaning_of(name) and holds_curves(_under(sheet, header, column))
+    ]
+    loads = [column for column, name in header.names.items() if meaning_of(name) == "intensity"]
+    if len(curves) > 1 and loads and not has_subject_column(sheet, header):
+        return Found(sheet, header, "side_by_side", loads[0])
+    return Found(sheet, header, "long", curves[0]) if curves else None
+
+
+def holds_curves(values: Sequence[Value]) -> bool:
+    """Whether a column starts with a lactate curve, which ends where the values fall by half."""
+    given = [value for value in values[: 5 * _ROWS_TRIED] if not is_blank(value)]
+    numbers = [number_in(value) or 0 for value in given]
+    falls = (at for at in range(3, len(given)) if 0 < 2 * numbers[at] < numbers[at - 1])
+    return is_lactate_curve(given[: next(falls, len(given))])

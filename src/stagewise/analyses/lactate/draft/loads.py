@@ -1,0 +1,244 @@
+"""Drafts the load: its column, its unit, and the sport."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
+from statistics import median
+
+from stagewise.analyses.lactate.draft.columns import (
+    Columns,
+    given_sizes,
+    holds_times,
+    moves_with,
+    texts,
+)
+from stagewise.analyses.lactate.draft.questions import Interview, Key, Keys
+from stagewise.data.cells import CellError, Value, as_quantity, as_text, split_unit, unit_named
+from stagewise.data.meanings import ACTUAL, PACE, POWER, SPEED, TARGET, says
+from stagewise.data.table import Column
+from stagewise.data.times import as_pace, pace_convention
+from stagewise.problems import InputError, Problem
+from stagewise.spec.units import PACE_METRES, SPORTS_BY_UNIT
+
+NO_COLUMN = "none: the protocol gives the loads"
+# In km/h. No step test on foot goes faster.
+FASTEST_RUN = 26
+_KINDS = {"W": "power", "km/h": "speed", "m/s": "speed", "mph": "speed", "%": "incline"}
+_DISTANCE = re.compile(r"(?<![\d/])(50|[1-8]00|1000) ?m(?![a-z])|\d ?[x×] ?(50|[1-8]00)(?!\d)")
+
+
+def kind_of_load(heading: str, unit: str | None) -> str:
+    heading = heading.replace("{intensity}", " ")
+    unit = unit or next(filter(None, map(unit_named, re.split(r"[ _]", heading))), None)
+    if unit in _KINDS or (unit or "").replace("s/", "min/") in PACE_METRES:
+        return _KINDS.get(unit or "", "pace")
+    named = {"power": POWER, "speed": SPEED, "pace": PACE}
+    return next((kind for kind, words in named.items() if says(heading, words)), "load")
+
+
+def load_columns(columns: Columns, lactate: Column, sport: str | None) -> list[Column]:
+    """The columns that are headed as loads and change from stage to stage, the best first."""
+    headed = [c for c in columns.of_stages("intensity") if len(set(given_sizes(c))) > 1]
+    changes = {c.name: max(moves_with(c, lactate)) for c in headed}
+    filled = {c.name: len(given_sizes(c)) for c in headed}
+    # A column that stays the same throughout a test, or a clock headed "Tempo", is no load.
+    headed = [
+        column
+        for column in headed
+        if (4 * changes[column.name] >= filled[column.name] or len(headed) == 1)
+        and not (holds_times(column) and _rises(column, lactate))
+    ]
+
+    def rank(column: Column) -> tuple[float, ...]:
+        kind = kind_of_load(column.name, column.unit)
+        on_foot = kind != "speed" or max(given_sizes(column)) < FASTEST_RUN
+        by_power = sport in ("cycling", "rowing", "kayak") or not on_foot
+        order = (
+            ["power", "load", "pace", "speed"] if by_power else ["speed", "pace", "power", "load"]
+        )
+        is_target = says(column.name, TARGET) - says(column.name, ACTUAL)
+        return order.index(kind) if kind in order else 9, -filled[column.name], is_target
+
+    return sorted(headed, key=rank)
+
+
+def _rises(column: Column, lactate: Column) -> bool:
+    together, against = moves_with(column, lactate)
+    return together > 1 and together > 2 * against
+
+
+def _unheaded(columns: Columns, lactate: Column) -> tuple[str | None, str]:
+    """A guess at the loads where no heading names them, and what it rests on."""
+    for column in columns.of_stages("incline"):
+        if _rises(column, lactate):
+            return column.name, ""
+    for column in columns.of_stages("clock", "stage_duration", None):
+        together, against = moves_with(column, lactate)
+        if holds_times(column) and against > max(1, 2 * together):
+            return column.name, "these times are the loads"
+    even = [c for c in columns.of_stages(None, "role") if _rises(c, lactate) and _like_watts(c)]
+    return (even[0].name if len(even) == 1 else None), "these are the loads"
+
+
+def _like_watts(column: Column) -> bool:
+    """Even steps of a size that neither stage numbers, seconds nor heart rates have."""
+    numbers = given_sizes(column)
+    steps = [b - a for a, b in pairwise(numbers) if b > a]
+    usual = median(steps or [0])
+    is_even = 3 * steps.count(usual) > 2 * len(steps) and not holds_times(column)
+    return is_even and usual % 5 == 0 and 10 <= usual <= 50 and 100 < max(numbers) < 700
+
+
+def is_numbering(numbers: Sequence[float]) -> bool:
+    distinct = sorted(set(numbers) - {0})
+    return bool(distinct) and distinct == list(range(1, len(distinct) + 1))
+
+
+def draft_load(
+    columns: Columns, lactate: Column, sport: str | None, interview: Interview
+) -> tuple[Keys, Column | None]:
+    """The keys that give the loads, and the loads themselves if they stand in the file."""
+    headed = load_columns(columns, lactate, sport)
+    in_headings = Column("", list(columns.headed), lactate.place)
+    if columns.is_wide and not is_numbering(given_sizes(in_headings)):
+        headed = [c for c in headed if kind_of_load(c.name, c.unit) in ("power", "load")]
+        if not headed:
+            return {}, in_headings
+    guess, check = (headed[0].name, "") if headed else _unheaded(columns, lactate)
+    rivals = [
+        c
+        for c in headed[1:]
+        if {kind_of_load(x.name, x.unit) for x in (c, headed[0])} == {"power", "speed"}
+    ]
+    if rivals and not sport:
+        check = f"the load, and not '{rivals[0].name}'"
+    numeric = {c.name: c for c in columns.per_stage if given_sizes(c) and c is not lactate}
+    rising = [c.name for c in numeric.values() if not columns.meaning(c) and _rises(c, lactate)]
+    rising = [name for name in rising if max(given_sizes(numeric[name])) > 1]
+    rising = [name for name in rising if not is_numbering(given_sizes(numeric[name]))]
+    guess = guess if guess in numeric else None
+    if guess is None and not rising:
+        guess, check = NO_COLUMN, ""
+    choices = [*(c.name for c in headed if c.name in numeric), *rising, *numeric, NO_COLUMN]
+    key = interview.choose("intensity", "Which column holds the loads?", choices, guess, check)
+    if key.value != NO_COLUMN:
+        return {"intensity": key}, numeric[key.value]
+    numbers = [c for c in columns.of_stages("role") if is_numbering(given_sizes(c))]
+    keys = {"intensity": Key(numbers[0].name)} if numbers else {}
+    return keys | {"loads": _stated_loads(interview)}, None
+
+
+def _stated_loads(interview: Interview) -> Key:
+    question = "The file has no loads. What are the first load and the step, as in 120, 30?"
+    key = interview.choose("loads", question, [], None)
+    if key.value is None:
+        question = "The file has no loads. Give the protocol's, as in {start: 120, step: 30}."
+        return Key({"start": "100", "step": "25"}, to_fill_in=question)
+    numbers = re.findall(r"\d+(?::\d\d|\.\d+|,\d(?!\d))?", key.value)
+    if len(numbers) != 2:
+        message = f"'{key.value}' does not give a first load and a step. Type them as in 120, 30."
+        raise InputError(Problem(None, message))
+    return Key(dict(zip(("start", "step"), (n.replace(",", ".") for n in numbers), strict=True)))
+
+
+def draft_unit(
+    columns: Columns, loads: Column | None, sport: str | None, names: str, interview: Interview
+) -> Keys:
+    """`names` are the words around the table, which may give a swimmer's distance."""
+    question = "In which unit are the loads?"
+    units = list(SPORTS_BY_UNIT)
+    if loads is None:
+        return {"unit": interview.choose("unit", question, units, None)}
+    heading = loads.name.replace("{intensity}", " ")
+    stated = next((unit_named(text) for c in columns.of_tests("unit") for text in texts(c)), None)
+    stated = _stated_unit(loads) or (stated if stated in SPORTS_BY_UNIT else None)
+    keys: Keys = {}
+    guess: str | None
+    if columns.meaning(loads) == "incline":
+        guess, check = "%", ""
+    elif stated:
+        guess, check = stated, ""
+    elif (
+        holds_times(loads)
+        and kind_of_load(heading, None) == "load"
+        and (distance := _distance(columns, loads, f"{heading} {names}", interview))
+    ):
+        keys["distance"] = distance
+        speed = float(distance.value) / median(given_sizes(loads))
+        by_sport = {"rowing": "min/500m", "kayak": "min/500m"}.get(sport or "", "min/km")
+        guess, check = "min/100m" if speed < 2.2 else by_sport, ""
+    else:
+        guess, check = _unit_by_size(heading, loads, sport), "from the size of the loads"
+    unit = interview.choose("unit", question, units, guess, check)
+    if unit.to_fill_in and holds_times(loads):
+        unit = replace(unit, value="min/km")
+    return {"unit": unit} | keys | _pace_keys(columns, loads, unit.value, interview)
+
+
+def _stated_unit(loads: Column) -> str | None:
+    typed = [loads.unit, split_unit(loads.name)[1]]
+    typed += [unit_named(word) for word in re.split(r"[ _]", loads.name)]
+    for value in dict.fromkeys(loads.values):
+        try:
+            typed.append((as_quantity(value) or (0, None))[1])
+        except CellError:
+            typed.append(unit_named(re.sub(r"^[\d:.,]+", "", as_text(value))))
+    units = (re.sub("^s/", "min/", unit or "") for unit in typed)
+    found = next((unit for unit in units if unit in SPORTS_BY_UNIT and unit != "%"), None)
+    return found or ("W" if kind_of_load(loads.name, None) == "power" else None)
+
+
+def _distance(columns: Columns, loads: Column, names: str, interview: Interview) -> Key | None:
+    """None for times that are headed as loads, which are paces."""
+    if columns.meaning(loads) == "intensity" or not loads.name:
+        return None
+    in_column = {f"{n:g}" for c in columns.of_tests("distance") for n in given_sizes(c)}
+    in_names = {a or b for a, b in _DISTANCE.findall(names.lower())}
+    found = in_column or in_names
+    guess = found.pop() if len(found) == 1 else None
+    key = interview.choose("distance", "For how many metres are these the times?", [], guess)
+    if key.value is not None and not re.fullmatch(r"[1-9]\d{0,4}", key.value):
+        raise InputError(Problem(None, f"'{key.value}' is no distance. Type whole metres."))
+    return replace(key, value=key.value or "100")
+
+
+def _unit_by_size(heading: str, loads: Column, sport: str | None) -> str | None:
+    """None where two units are as likely."""
+    numbers, kind = sorted(given_sizes(loads)) or [0], kind_of_load(heading, None)
+    top, usual = numbers[int(0.95 * len(numbers))], median(numbers)
+    if holds_times(loads) or (kind == "pace" and top < 9):
+        seconds = usual if holds_times(loads) else 60 * usual
+        if sport == "swimming" or seconds < 85:
+            return "min/100m"
+        if seconds < 165:
+            return "min/500m" if sport in ("rowing", "kayak") or says(heading, "split") else None
+        return "min/km" if seconds < 345 else None
+    if kind == "pace" or loads.unit or "%" in heading:
+        return None
+    if kind == "speed":
+        return "m/s" if top < 6.6 else "km/h" if 12 < top < 70 else None
+    # Minutes such as 4, 8 and 12 rise faster than a treadmill's speed does.
+    is_run = 12 < top < FASTEST_RUN and top - numbers[0] <= 2.5 * (len(set(numbers)) - 1)
+    return "W" if top > 100 else "km/h" if is_run else None
+
+
+def _pace_keys(columns: Columns, loads: Column, unit: str, interview: Interview) -> Keys:
+    def reads(value: Value, convention: str | None) -> bool:
+        with suppress(CellError):
+            as_pace(value, unit, convention)
+            return True
+        return False
+
+    table = columns.table
+    is_shown = table.same_sheet(0, table.row_count - 1) and pace_convention(loads.distinct)
+    if unit not in PACE_METRES or is_shown or (loads.unit or "").startswith("s"):
+        return {}
+    odd = [v for v in dict.fromkeys(loads.values) if not reads(v, None)]
+    if not (odd := [value for value in odd if reads(value, "minutes.seconds")]):
+        return {}
+    question = f"Is the pace {as_text(odd[0])} in minutes and seconds, or in decimal minutes?"
+    return {
+        "pace": interview.choose("pace", question, ["minutes.seconds", "decimal_minutes"], None)
+    }

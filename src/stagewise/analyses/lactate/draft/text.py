@@ -1,0 +1,59 @@
+"""Writes a drafted spec as YAML, with each guess and each open question on its line."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from stagewise.analyses.lactate.draft.questions import Key, Keys
+
+
+def spec_text(title: str, data_sets: dict[str, Keys], analyses: dict[str, Keys]) -> str:
+    keys = [key for part in [*data_sets.values(), *analyses.values()] for key in part.values()]
+    to_do = "Complete each line marked FILL IN, and check" * any(key.to_fill_in for key in keys)
+    lines = [
+        f"# Drafted by `stagewise init`. {to_do or 'Check'} each line marked GUESS, then run",
+        "#   stagewise build stagewise.yaml",
+        f"title: {as_yaml(title)}  # printed on every report",
+        "# lab: {name: Your lab}",
+        "language: en  # or de, nb",
+        *_section("data", data_sets),
+        *_section("analyses", analyses),
+        "    # lt1: rise_0.5  # the methods behind LT1 and LT2",
+        "    # lt2: fixed_4",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _section(heading: str, entries: dict[str, Keys]) -> Iterator[str]:
+    yield f"\n{heading}:"
+    for name, keys in entries.items():
+        yield f"  {as_yaml(name)}:"
+        for key_name, key in keys.items():
+            remark = f"  # {remark_on(key)}" if key.guess or key.to_fill_in else ""
+            if key_name == "fields":
+                yield f"    fields:{remark}"
+                for field, at in key.value.items():
+                    yield f"      {as_yaml(field)}: {as_yaml(at)}"
+            else:
+                yield f"    {key_name}:{value_of(key)}{remark}"
+
+
+def value_of(key: Key) -> str:
+    return "" if key.to_fill_in else f" {as_yaml(key.value)}"
+
+
+def remark_on(key: Key) -> str:
+    """A heading that a remark quotes must not end its line."""
+    text = f"FILL IN: {key.to_fill_in}" if key.to_fill_in else f"GUESS: {key.guess}"
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def as_yaml(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{as_yaml(key)}: {as_yaml(item)}' for key, item in value.items())}}}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(as_yaml, value))}]"
+    text = str(value)
+    is_plain = re.fullmatch(r"\w([\w./() -]*[\w)])?", text) and text.lower() != "null"
+    return text if is_plain else json.dumps(text, ensure_ascii=not text.isprintable())

@@ -1,0 +1,130 @@
+"""Whether each person has one id: a slip in typing it makes another athlete."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+
+from stagewise.analyses.lactate.layout import Layout
+from stagewise.analyses.lactate.reading.checks.two_people import is_another_person, name_words
+from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, Key, Rows, StepTest
+from stagewise.data.cells import Id
+from stagewise.data.doubts import Doubt
+from stagewise.data.table import label_key
+from stagewise.problems import Problem
+
+_SHORTEST_SINGLE_NAME, _LONGEST_NAME = 8, 80
+
+
+def _look(subject: str) -> str:
+    """The id without case, accents, spaces and punctuation. 1.1 still differs from 11."""
+    if subject.isascii() and subject.isalnum():
+        return subject.lower()
+    letters = unicodedata.normalize("NFKD", label_key(subject).casefold())
+    return re.sub(r"(?<!\d)[\W_]+|[\W_]+(?!\d)", "", letters) or subject
+
+
+def _slips(subject: str) -> Iterator[str]:
+    """What a name shares with itself in another order, or with one letter wrong."""
+    if any(map(str.isdigit, subject)) or not any(map(str.islower, subject)):
+        return
+    words = name_words(subject)
+    if len(subject) > _LONGEST_NAME or (len(words) < 2 and len(subject) < _SHORTEST_SINGLE_NAME):
+        return
+    yield " ".join(sorted(words))
+    for at, word in enumerate(words):
+        # "Athlete A" and "Athlete B" differ on purpose, and so do "RowerA" and "RowerB".
+        ends_in_code = len(words) == 1 and subject[-1].isupper()
+        for cut in range(len(word) if len(word) >= 3 and not ends_in_code else 0):
+            yield " ".join(sorted((*words[:at], word[:cut] + word[cut + 1 :], *words[at + 1 :])))
+
+
+def _side_by_side(own: list[StepTest], others: list[StepTest]) -> bool:
+    """Whether each has a whole test of one label, and not a part of the other's."""
+    loads = {test.test: [s.intensity for s in test.samples if s.intensity] for test in own}
+    pairs = (
+        (loads.get(test.test, []), [s.intensity for s in test.samples if s.intensity])
+        for test in others
+    )
+    return any(len(a) > 2 and len(b) > 2 and a[0] <= b[-1] and b[0] <= a[-1] for a, b in pairs)
+
+
+def _born_apart(one: StepTest, other: StepTest) -> bool:
+    return is_another_person("birth_date", one.birth_date, other.birth_date)
+
+
+def similar_ids(
+    tests: Sequence[StepTest], times: Mapping[Key, float], settings: Layout, notes: list[Problem]
+) -> Iterator[tuple[Key, Doubt]]:
+    """The tests of an id that may be another spelling of a more usual or an older one."""
+    athletes: dict[str, list[StepTest]] = {}
+    for test in tests:
+        athletes.setdefault(test.subject, []).append(test)
+
+    def strangeness(subject: str) -> tuple[bool, int, float]:
+        own = athletes[subject]
+        is_a_part = max([len(test.samples) for test in own]) < LEAST_SAMPLES
+        return is_a_part, -len(own), times.get(own[0].key, 0)
+
+    first_with: dict[str, str] = {}
+    for subject in sorted(athletes, key=strangeness):
+        looks = [_look(subject), *_slips(subject)]
+        found = [first_with.setdefault(look, subject) for look in looks]
+        usual = next((other for other in found if other != subject), None)
+        if usual is None or subject in settings.spellings or usual in settings.spellings:
+            continue
+        own, others = athletes[subject], athletes[usual]
+        are_two = _side_by_side(own, others) or _born_apart(own[0], others[0])
+        message = (
+            f"'{subject}' looks like '{usual}' ({others[0].place})"
+            f"{', and is taken as another athlete' if are_two else ''}. Add to the analysis "
+            f'spellings: {{"{subject}": "{usual}"}} if they are one athlete, or '
+            f'spellings: {{"{subject}": "{subject}"}} if they are two.'
+        )
+        problem = Problem(own[0].place, message)
+        if are_two:
+            notes.append(problem)
+            continue
+        labels = {test.test for test in own}
+        keys = tuple(test.key for test in own)
+        for test in [*own, *(test for test in others if test.test in labels)]:
+            yield test.key, Doubt("similar_id", problem, unless_left_out=keys)
+
+
+def split_tests(tests: Sequence[StepTest], rows: Rows) -> Iterator[tuple[Key, Doubt]]:
+    """In a long table, one or two rows that a slip in their id or label has cut from their test."""
+    parts = [test for test in tests if 0 < len(test.samples) < LEAST_SAMPLES]
+    test_at = {row: test for test in tests for row in rows[test.key]} if parts else {}
+    for part in parts:
+        own = rows[part.key]
+        for other in filter(None, map(test_at.get, [own[0] - 1, own[-1] + 1])):
+            loads = {sample.intensity or sample.role for sample in other.samples}
+            is_akin = other.subject == part.subject or other.test == part.test
+            on_one_sheet = (other.files, other.place.sheet) == (part.files, part.place.sheet)
+            fills_a_gap = loads and all((s.intensity or s.role) not in loads for s in part.samples)
+            if is_akin and on_one_sheet and fills_a_gap:
+                message = (
+                    f"This is read as a test of its own, and may be part of the one at "
+                    f"{other.place}. Correct its id or its test or date, or `accept` both."
+                )
+                doubt = Doubt("split_test", Problem(part.place, message), (), (part.key,))
+                yield from ((test.key, doubt) for test in (part, other))
+
+
+def missing_ids(
+    tests: Sequence[StepTest], settings: Layout, notes: list[Problem]
+) -> Iterator[tuple[Key, Doubt]]:
+    """NA is an athlete among other initials. Among other ids, it is more likely a gap."""
+    named_na = [test for test in tests if isinstance(test.subject, Id)]
+    if not named_na or named_na[0].subject in settings.spellings:
+        return
+    others = {test.subject for test in tests} - {named_na[0].subject}
+    among_initials = 2 * sum(s.isalpha() and len(s) <= 3 for s in others) >= len(others)
+    for test in named_na:
+        message = (
+            f"'{test.subject}' is read as an athlete's id. If the id is missing, fill it in. If "
+            f'not, add spellings: {{"{test.subject}": "{test.subject}"}} to the analysis.'
+        )
+        if among_initials:
+            notes.append(Problem(test.place, message))
+            return
+        yield test.key, Doubt("missing_id", Problem(test.place, message))

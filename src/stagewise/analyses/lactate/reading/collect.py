@@ -1,0 +1,231 @@
+"""Reduces a table in any layout to step tests."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain, pairwise
+
+from stagewise.analyses.lactate.layout import Layout
+from stagewise.analyses.lactate.reading.assemble import OneTest
+from stagewise.analyses.lactate.reading.checks.contradictions import other_sports, other_units
+from stagewise.analyses.lactate.reading.checks.copies import copies
+from stagewise.analyses.lactate.reading.checks.dates import doubtful_dates
+from stagewise.analyses.lactate.reading.checks.similar_ids import (
+    missing_ids,
+    similar_ids,
+    split_tests,
+)
+from stagewise.analyses.lactate.reading.checks.summaries import summaries
+from stagewise.analyses.lactate.reading.checks.two_people import two_people
+from stagewise.analyses.lactate.reading.checks.unread_columns import unread_columns
+from stagewise.analyses.lactate.reading.columns import StepColumns, find_columns
+from stagewise.analyses.lactate.reading.entries import decide
+from stagewise.analyses.lactate.reading.grouping import Stray, rows_by_test, touched_by
+from stagewise.analyses.lactate.reading.holding import (
+    covered_tests,
+    with_doubts,
+    without_doubtful_values,
+)
+from stagewise.analyses.lactate.reading.ordering import as_rank, in_time_order, rank_by_label
+from stagewise.analyses.lactate.reading.recorded import Key, StepTest, StepTests
+from stagewise.analyses.lactate.reading.samples import SampleReader
+from stagewise.data.collector import without_collector
+from stagewise.data.dates import date_order
+from stagewise.data.doubts import Doubt
+from stagewise.data.table import Table
+from stagewise.data.times import pace_convention
+from stagewise.problems import InputError, Problem, Problems
+from stagewise.spec.units import PACE_METRES
+
+_PROBLEMS_SHOWN = 50
+
+
+@without_collector()
+def read_step_tests(table: Table, settings: Layout) -> StepTests:
+    """A problem holds the tests that it touches. It is raised only if no test can be read."""
+    in_spec = Problems()
+    columns = find_columns(table, settings, in_spec)
+    days = settings.date_order or date_order(
+        value for column in columns.dated for value in column.values
+    )
+    settings = settings.model_copy(update={"date_order": days})
+    pace = settings.pace or _pace_shown(table, columns, settings)
+    reading = _Reading(table, SampleReader(columns, settings, pace))
+    with in_spec.gathering():
+        reading.put_in_order()
+    reading.doubt()
+    tests, strays = reading.tests, [stray.problem for stray in reading.strays]
+    if in_spec.found or all(map(_unreadable, tests)):
+        problems = [*in_spec.found, *strays, *chain.from_iterable(map(_unreadable, tests))]
+        nothing = Problem(
+            settings.place("subject"), "No test is filled in. Add one, or correct `subject`."
+        )
+        raise InputError(*table.unreadable, *(_first_of_each(problems) or [nothing]))
+    lost = reading.files_without_tests()
+    tests, unmatched = decide(tests, settings, reading.reader.load, bool(table.unreadable or lost))
+    return StepTests(
+        tuple(without_doubtful_values(tests, settings)),
+        reading.order,
+        (*table.unreadable, *_first_of_each([*lost, *_wholly_unreadable(tests)])),
+        (*reading.notes, *(found for found in unmatched if isinstance(found, Problem))),
+        (*reading.without_test, *(found for found in unmatched if isinstance(found, Doubt))),
+    )
+
+
+class _Reading:
+    """A table's tests, on their way from rows to the tester's decisions."""
+
+    def __init__(self, table: Table, reader: SampleReader) -> None:
+        self.table, self.reader, self.settings = table, reader, reader.settings
+        self.notes = list(reader.columns.notes)
+        self.order: tuple[str, ...] = ()
+        self.without_test: list[Doubt] = []
+        self.rows, self.strays = rows_by_test(table, reader)
+        self.ranks: dict[Key, float] = {}
+        self.summaries: set[Key] = set()
+        self.tests = self._without_summaries([self._read(key) for key in self.rows])
+
+    def _read(self, key: Key) -> StepTest:
+        one, reader = OneTest(self.table, self.rows[key], self.reader), self.reader
+        if order_by := reader.columns.per_test.get("order_by"):
+            rank = one.earliest(order_by, partial(as_rank, date_order=self.settings.date_order))
+            self.ranks[key] = rank or 0
+            if rank is None and not reader.problems.found and one.has_samples:
+                message = f"This test has no '{order_by.name}' to order it by. Fill it in."
+                reader.problems.add(order_by.place(self.rows[key][0]), message)
+        return one.read(*key)
+
+    def _without_summaries(self, tests: list[StepTest]) -> list[StepTest]:
+        group = self.reader.columns.per_test.get("group")
+        found = list(summaries(tests, group.name if group else None))
+        self.summaries = {test.key for test, _ in found}
+        for test, doubt in found:
+            if doubt is None:
+                message = f"'{test.subject}' sums up other tests, and is left out."
+                self.notes.append(Problem(test.place, message))
+                del self.rows[test.key]
+        kept = (test for test in tests if test.key in self.rows)
+        return with_doubts(kept, ((test.key, doubt) for test, doubt in found if doubt))
+
+    def put_in_order(self) -> None:
+        if not self.settings.order_by:
+            self.ranks, unranked = rank_by_label(self.tests, self.settings)
+            self.strays += [Stray(self.rows.pop(key), why, key[0]) for key, why in unranked.items()]
+        ranked = [test for test in self.tests if test.key in self.rows]
+        self.tests, self.order = in_time_order(ranked, self.ranks)
+        self.notes += [
+            Problem(
+                later.place,
+                f"The tests '{earlier.test}' and '{later.test}' have the same "
+                f"'{self.settings.order_by}', so their labels decide which is the later.",
+            )
+            for earlier, later in pairwise(self.tests if self.settings.order_by else ())
+            if earlier.subject == later.subject and self.ranks[earlier.key] == self.ranks[later.key]
+        ]
+
+    def doubt(self) -> None:
+        """Adds what only the whole table shows."""
+        table, rows, tests, settings = self.table, self.rows, self.tests, self.settings
+        columns = self.reader.columns
+        athletes = [t for t in tests if t.key not in self.summaries] if self.summaries else tests
+        found = chain(
+            self._in_table(),
+            other_units(table, rows, columns, settings),
+            other_sports(table, rows, settings, self.notes),
+            two_people(tests, rows, columns.personal, settings),
+            similar_ids(athletes, self.ranks, settings, self.notes),
+            split_tests([] if columns.wide else athletes, rows),
+            missing_ids(tests, settings, self.notes),
+            copies(athletes),
+            *(doubtful_dates(column, rows, settings.date_order) for column in columns.dated),
+            _nothing_sampled(tests),
+        )
+        self.tests = with_doubts(tests, found)
+
+    def _in_table(self) -> Iterator[tuple[Key, Doubt]]:
+        """What reading the files doubted, and the rows whose test cannot be told."""
+        columns = self.reader.columns
+        doubts = [*self.table.doubts, *unread_columns(self.table, columns.names, columns.lactates)]
+        if not (doubts or self.strays):
+            return
+        key_of_row = {row: key for key, rows in self.rows.items() for row in rows}
+        for key, doubt in covered_tests(doubts, self.table, key_of_row):
+            if doubt.cause == "row_of_means" and (not key or key in self.summaries):
+                continue
+            if key:
+                yield key, doubt
+            else:
+                self.without_test.append(doubt)
+        of_subject: dict[str | None, list[Key]] = {}
+        for key in self.rows:
+            of_subject.setdefault(key[0], []).append(key)
+        files = {file for test in self.tests for file in test.files}
+        for stray in self.strays:
+            doubt = Doubt("unread_samples", stray.problem)
+            if stray.subject:
+                keys = of_subject.get(stray.subject, [])
+            else:
+                keys = touched_by(stray, key_of_row, self.table, self.reader)
+            yield from ((key, doubt) for key in keys)
+            if not keys and _file_of(stray.problem) in files:
+                self.without_test.append(doubt)
+
+    def files_without_tests(self) -> list[Problem]:
+        files = {file for test in self.tests for file in test.files} if self.strays else set()
+        return [stray.problem for stray in self.strays if _file_of(stray.problem) not in files]
+
+
+def _nothing_sampled(tests: Sequence[StepTest]) -> Iterator[tuple[Key, Doubt]]:
+    if not any(sample.lactate is not None for test in tests for sample in test.samples):
+        message = "Fill in the readings, or correct `lactate`."
+        for test in tests:
+            yield test.key, Doubt("nothing_sampled", Problem(test.place, message))
+
+
+def _unreadable(test: StepTest) -> list[Problem]:
+    return [doubt.problem for doubt in test.doubts if doubt.cause == "unreadable_cell"]
+
+
+def _wholly_unreadable(tests: Sequence[StepTest]) -> list[Problem]:
+    """The first problem of each file that gives no test. Its athletes' reports stay as they are."""
+    first: Mapping[str, Problem] = {
+        _file_of(problem): problem
+        for test in reversed(tests)
+        if test.doubts and test.excluded is None
+        for problem in reversed(_unreadable(test))
+    }
+    read = {f for test in (tests if first else ()) if not _unreadable(test) for f in test.files}
+    return [problem for file, problem in sorted(first.items()) if file not in read]
+
+
+def _pace_shown(table: Table, columns: StepColumns, settings: Layout) -> str | None:
+    """One file's paces say nothing about how another's were typed."""
+    loads = [slot["intensity"] for slot in columns.slots if "intensity" in slot]
+    if settings.loads or not (settings.unit in PACE_METRES or settings.distance):
+        return None
+    if all(str(column.unit).partition("/")[0] == "s" for column in loads):
+        return "seconds"
+    if not table.same_sheet(0, table.row_count - 1):
+        return None
+    return pace_convention({value for column in loads for value in column.values})
+
+
+def _file_of(problem: Problem) -> str:
+    return problem.place.file if problem.place else ""
+
+
+def _first_of_each(problems: list[Problem]) -> list[Problem]:
+    """Each file's first problems, and a count of the rest."""
+    counts: Counter[str] = Counter()
+    distinct = list(dict.fromkeys(problems))
+    totals = Counter(map(_file_of, distinct))
+    shown = []
+    for problem in distinct:
+        file = _file_of(problem)
+        counts[file] += 1
+        if counts[file] <= _PROBLEMS_SHOWN:
+            shown.append(problem)
+        elif counts[file] == _PROBLEMS_SHOWN + 1:
+            more = totals[file] - _PROBLEMS_SHOWN
+            shown.append(Problem(problem.place, f"{more} more problems follow in this file."))
+    return shown

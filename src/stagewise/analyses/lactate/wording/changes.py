@@ -1,0 +1,281 @@
+"""Changes between an athlete's tests, in words."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from stagewise.analyses.lactate.compute.history import (
+    MARKERS,
+    Change,
+    Comparison,
+    Marker,
+    Record,
+    first_and_latest,
+    marker_value,
+)
+from stagewise.analyses.lactate.compute.results import BY_HAND, TestResult, Threshold
+from stagewise.analyses.lactate.compute.variation import Credit, Variation
+from stagewise.analyses.lactate.wording.findings import lactate_finding
+from stagewise.analyses.lactate.wording.names import test_name
+from stagewise.messages import translatable
+from stagewise.text.language import MISSING, Language
+from stagewise.text.loads import Loads
+from stagewise.text.prose import TextTable
+
+_MOST_TESTS = 6
+# By verdict, and by whether the threshold rose.
+_VERDICTS = {
+    ("clear", True): translatable("Clear gain"),
+    ("clear", False): translatable("Clear drop"),
+    ("likely", True): translatable("Possible gain"),
+    ("likely", False): translatable("Possible drop"),
+}
+_SINCE_PREVIOUS = translatable(
+    "Since your previous test, {threshold} has gone from {before} to {after}: {verdict}."
+)
+_SINCE_FIRST = translatable(
+    "Since your first test, {threshold} has gone from {before} to {after}: {verdict}."
+)
+_IN_A_SENTENCE = {
+    ("clear", True): translatable("a clear gain"),
+    ("clear", False): translatable("a clear drop"),
+    ("likely", True): translatable("possibly a gain"),
+    ("likely", False): translatable("possibly a drop"),
+}
+_SAME_BEATS = 3.5
+# By whether it rose.
+_HEART_RATE = {
+    False: translatable(
+        "At the same load, your heart rate was on average {beats} beats lower than at your "
+        "previous test. Better fitness does that, but so can fatigue."
+    ),
+    True: translatable(
+        "At the same load, your heart rate was on average {beats} beats higher than at your "
+        "previous test. Heat, stress, illness or less training can do that."
+    ),
+}
+_SOURCES = {
+    "lab": translatable("the lab's own figure"),
+    "heuberger": translatable("Heuberger et al. 2018, in cyclists"),
+    "lactater": translatable("the R package lactater, in cyclists"),
+    "dublin": translatable(
+        "an upper bound, worked out from this sport's retests in the open data of Donne et al."
+    ),
+}
+
+
+@dataclass(frozen=True)
+class ChangeCell:
+    amount: str
+    verdict: str
+    notable: bool
+
+
+@dataclass(frozen=True)
+class ChangeRow:
+    name: str
+    now: str
+    cells: Sequence[ChangeCell]
+
+
+@dataclass(frozen=True)
+class History:
+    headings: Sequence[str]
+    changes: Sequence[ChangeRow]
+    variation: str
+    protocol: Sequence[str]
+    heart_rate: str
+    tests: TextTable
+
+
+def peak_name(results: Iterable[TestResult], say: Language) -> str:
+    """Only a test that went on to exhaustion shows what the athlete can do at most."""
+    return say("Peak") if all(result.is_maximal for result in results) else say("Highest stage")
+
+
+def difference(change: Change, loads: Loads) -> str:
+    """Of the values as printed, with the percentage, which for a pace is that of speed."""
+    amount = loads.add_unit(loads.shift(change.before, change.after))
+    before, after = loads.printed(change.before), loads.printed(change.after)
+    percent = 100 * (after / before - 1) if before else None
+    return f"{amount} ({loads.say.percent(percent, 1, signed=True)})"
+
+
+def verdict(change: Change, say: Language) -> str:
+    if change.verdict is None:
+        return ""
+    if change.verdict == "doubtful":
+        return say("Cannot be compared")
+    if change.verdict == "ordinary":
+        return (
+            say("Too uncertain to call") if change.is_vague else say("Within day-to-day variation")
+        )
+    return say(_VERDICTS[change.verdict, change.percent > 0])
+
+
+def change_sentences(record: Record, loads: Loads) -> str:
+    """The change since the first test where it is clear, then that since the previous one."""
+    say, protocols_differ = loads.say, False
+    sentences = []
+    for comparison in reversed(record.comparisons):
+        change = comparison.main_change
+        is_previous = comparison is record.previous
+        if not change or not (is_previous or change.verdict == "clear"):
+            continue
+        values = {
+            "threshold": change.marker.upper(),
+            "before": loads.with_unit(change.before),
+            "after": loads.with_unit(change.after),
+        }
+        if change.verdict in ("clear", "likely"):
+            judged = say(_IN_A_SENTENCE[change.verdict, change.percent > 0])
+            message = _SINCE_PREVIOUS if is_previous else _SINCE_FIRST
+            sentences.append(say(message, verdict=judged, **values))
+        else:
+            sentences.append(say("At your previous test, {threshold} was {before}.", **values))
+        if change.doubt:
+            sentences.append(say("The two tests cannot be compared."))
+        elif change.is_vague:
+            sentences.append(say("The samples fix it too loosely to tell whether it has changed."))
+        elif change.verdict == "likely":
+            sentences.append(say("Chance alone does this in about one pair of tests in four."))
+        elif change.verdict == "ordinary" and values["before"] != values["after"]:
+            sentences.append(say("A good or bad day can make this much difference."))
+        protocols_differ |= bool(comparison.protocol) and not change.doubt
+    if protocols_differ:
+        sentences.append(say("The tests were not done alike, so compare with care."))
+    return " ".join(sentences)
+
+
+def doubts(record: Record, loads: Loads) -> str:
+    """Why this test cannot be compared with the previous one."""
+    found = record.previous.doubts if record.previous else []
+    return " ".join(lactate_finding(doubt, loads) for doubt in found)
+
+
+def history(record: Record, usable: Sequence[TestResult], count: int, loads: Loads) -> History:
+    """`usable` holds tests with a result, up to and including this one, of `count` in all."""
+    say = loads.say
+    headings = [
+        translatable("Since the previous test ({test})"),
+        translatable("Since the first test ({test})"),
+    ]
+    comparisons = list(zip(headings, record.comparisons, strict=False))
+    compared = [record.result, *(comparison.earlier for comparison in record.comparisons)]
+    rows = [
+        ChangeRow(
+            peak_name(compared, say) if marker == "peak" else marker.upper(),
+            loads.with_unit(marker_value(record.result, marker)),
+            [_cell(comparison.changes.get(marker), loads) for _, comparison in comparisons],
+        )
+        for marker in MARKERS
+    ]
+    return History(
+        [say(heading, test=test_name(c.earlier.test, say)) for heading, c in comparisons],
+        rows if comparisons else [],
+        _variation(record.comparisons, loads) if comparisons else "",
+        _protocol_notices(record.comparisons, loads),
+        _heart_rate(record.heart_rate_shift, say),
+        _tests_table(usable, count, loads),
+    )
+
+
+def _protocol_notices(comparisons: Sequence[Comparison], loads: Loads) -> list[str]:
+    say = loads.say
+    tests: dict[str, list[str]] = {}
+    for each in comparisons:
+        explained = any(doubt.code.endswith("_stages") for doubt in each.doubts)
+        others = [f for f in each.protocol if not (explained and f.code == "other_stage_length")]
+        if text := " ".join(lactate_finding(f, loads) for f in [*each.doubts, *others]):
+            tests.setdefault(text, []).append(test_name(each.earlier.test, say))
+    return [
+        f"{say('Compared with {test}:', test=say.join(names))} {text}"
+        for text, names in tests.items()
+    ]
+
+
+def _heart_rate(shift: float | None, say: Language) -> str:
+    if shift is None:
+        return ""
+    if abs(shift) < _SAME_BEATS:
+        return say("At the same load, your heart rate was about the same as at your previous test.")
+    return say(_HEART_RATE[shift > 0], beats=say.number(abs(shift)))
+
+
+def _cell(change: Change | None, loads: Loads) -> ChangeCell:
+    if change is None:
+        return ChangeCell(MISSING, "", False)
+    return ChangeCell(
+        difference(change, loads), verdict(change, loads.say), change.verdict == "clear"
+    )
+
+
+def _variation(comparisons: Sequence[Comparison], loads: Loads) -> str:
+    say = loads.say
+    changes = [c for each in comparisons for c in each.changes.values() if c.marker != "peak"]
+    known = {change.marker: change.variation for change in changes if change.variation}
+    sentences = []
+    if known:
+        sentences.append(
+            say(
+                "A change counts as possible where it exceeds the usual difference between two "
+                "tests, and clear from twice that. The usual difference allows for both tests' 95% "
+                "ranges and for a variation from day to day of {figures}.",
+                figures=say.join(_credited(known, say)),
+            )
+        )
+    if any(not change.variation for change in changes):
+        sentences.append(
+            say("Where the day-to-day variation of such a test is not known, no change is judged.")
+        )
+    if loads.is_pace:
+        sentences.append(say("Percentages refer to speed."))
+    return " ".join(sentences)
+
+
+def _credited(known: Mapping[Marker, Variation], say: Language) -> Iterator[str]:
+    """Each threshold's figure. A source that they share stands once, after the last."""
+    shares_source = len({variation.credit for variation in known.values()}) == 1
+    for marker, each in sorted(known.items()):
+        figure = say("{cv} for {threshold}", cv=say.percent(each.cv, 1), threshold=marker.upper())
+        is_credited_later = shares_source and marker != max(known)
+        yield figure if is_credited_later else f"{figure} ({variation_source(each.credit, say)})"
+
+
+def variation_source(credit: Credit, say: Language) -> str:
+    """For use in brackets after a CV."""
+    return say(_SOURCES[credit])
+
+
+def marked_load(result: TestResult, marker: str, loads: Loads) -> str:
+    """LT1 or LT2, with an asterisk where the tester set it."""
+    threshold = getattr(result, marker)
+    return loads.number(threshold.intensity) + ("*" if _is_set_by_hand(threshold) else "")
+
+
+def asterisk_note(results: Iterable[TestResult], say: Language) -> str:
+    """What the asterisk of `marked_load` means, if any of these has one."""
+    anchors = (threshold for result in results for threshold in result.anchors.values())
+    return f"* {say('Set by the tester')}." if any(map(_is_set_by_hand, anchors)) else ""
+
+
+def _is_set_by_hand(threshold: Threshold) -> bool:
+    return threshold.method == BY_HAND and threshold.intensity is not None
+
+
+def _tests_table(usable: Sequence[TestResult], count: int, loads: Loads) -> TextTable:
+    say = loads.say
+    shown = first_and_latest(usable, _MOST_TESTS)
+    columns = {
+        loads.titled("LT1"): [marked_load(r, "lt1", loads) for r in shown],
+        say("LT1 (bpm)"): [say.number(r.lt1.heart_rate) for r in shown],
+        loads.titled("LT2"): [marked_load(r, "lt2", loads) for r in shown],
+        say("LT2 (bpm)"): [say.number(r.lt2.heart_rate) for r in shown],
+        loads.titled(peak_name(shown, say)): [loads.number(r.peak) for r in shown],
+        say("Mass (kg)"): [say.number(r.test.mass, 1) for r in shown],
+    }
+    names = {say("Test"): [test_name(result.test, say) for result in shown]}
+    table = TextTable.of_columns("tests", say("Your tests"), names, columns)
+    notes = [asterisk_note(shown, say)]
+    if len(shown) < count:
+        notes.append(say("Of {n} tests, the first and the latest few are listed.", n=count))
+    return table.with_notes(*notes)

@@ -1,0 +1,68 @@
+"""What tests, times, groups, sports and columns are called."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from stagewise.analyses.lactate.compute.methods.registry import METHODS, family_and_level
+from stagewise.analyses.lactate.reading.recorded import StepTest
+from stagewise.analyses.lactate.settings import LactateSettings
+from stagewise.analyses.lactate.wording import gas_names
+from stagewise.analyses.lactate.wording.methods import method_name
+from stagewise.messages import translatable
+from stagewise.text.language import Language
+from stagewise.text.loads import Loads
+
+if TYPE_CHECKING:
+    from stagewise.analyses.lactate.compute.time_points import Design
+
+SPORTS = {
+    "cycling": translatable("Cycling"),
+    "running": translatable("Running"),
+    "rowing": translatable("Rowing"),
+    "kayak": translatable("Kayak"),
+    "swimming": translatable("Swimming"),
+    "skiing": translatable("Skiing"),
+    "roller_skiing": translatable("Roller skiing"),
+}
+
+
+def column_labels(
+    columns: Iterable[str], settings: LactateSettings, say: Language
+) -> dict[str, str]:
+    """Readable names for those of a model's columns that a lactate analysis computed."""
+    unit = "m/s" if Loads(settings.unit, say).is_pace else settings.unit
+    known = {name: say(label) for name, label in gas_names.OUTCOME_LABELS.items()}
+    for marker, name in [("lt1", "LT1"), ("lt2", "LT2"), ("peak", say("peak load"))]:
+        known |= {marker: f"{name} ({unit})", f"{marker}_per_kg": f"{name} (W/kg)"}
+        known[f"{marker}_heart_rate"] = say("heart rate at {threshold} (bpm)", threshold=name)
+    for column in columns:
+        if column in METHODS or family_and_level(column):
+            method = method_name(column, say)
+            known[column] = say("{method} threshold ({unit})", method=method, unit=unit)
+    return known
+
+
+def is_dated(test: StepTest) -> bool:
+    """Whether the test's label is its date."""
+    return bool(test.date and test.test.startswith(test.date.isoformat()))
+
+
+def test_name(test: StepTest, say: Language, *, short: bool = True) -> str:
+    """The date where there is one, else the label."""
+    if test.date:
+        # Two tests of one day are labelled with the date and the time.
+        time = test.test.removeprefix(test.date.isoformat()) if is_dated(test) else ""
+        return say.date(test.date, short=short) + time
+    return say("Test {n}", n=test.test) if test.test.isdigit() else test.test
+
+
+def whose_test(subject: str, test: str | None) -> str:
+    return f"{subject} ({test})" if test else subject
+
+
+def time_name(time: str, design: "Design", say: Language) -> str:
+    return say("Test {n}", n=time) if design.counted else time
+
+
+def group_name(group: str, say: Language) -> str:
+    return group or say("No group")

@@ -1,0 +1,1 @@
+"""`kind: logistic`. Logistic regression of a two-valued outcome."""

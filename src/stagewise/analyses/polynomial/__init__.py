@@ -1,0 +1,1 @@
+"""`kind: polynomial`. Polynomial regression on continuous predictors."""

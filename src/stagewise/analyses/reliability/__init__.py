@@ -1,0 +1,1 @@
+"""`kind: reliability`. Agreement between repeated trials."""

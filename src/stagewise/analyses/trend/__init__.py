@@ -1,0 +1,1 @@
+"""`kind: trend`. The trend of an outcome across ordered levels."""

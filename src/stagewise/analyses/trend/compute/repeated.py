@@ -1,0 +1,109 @@
+"""Trend where the same subjects are measured at several levels, in one or more groups."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from stagewise.analyses.trend.compute.anova import repeated_anova
+from stagewise.analyses.trend.compute.layout import Layout
+from stagewise.analyses.trend.compute.mixed import fit_mixed
+from stagewise.analyses.trend.compute.questions import further_tables, main_tables
+from stagewise.analyses.trend.compute.subjects import Followed
+from stagewise.analyses.trend.settings import TrendSettings
+from stagewise.result import CannotAnswerError, Finding, Result
+from stagewise.stats.imputation.cells import imputations_table
+from stagewise.stats.imputation.pooling import pooled_t_tests
+from stagewise.stats.over_time import headline_of, if_comparable
+from stagewise.stats.significance import ALPHA
+
+# Of normal residuals, about one in 16,000 lies further out.
+_FAR_SD = 4
+
+
+def repeated_trend(followed: Followed, settings: TrendSettings) -> Result[TrendSettings]:
+    layout, subjects = followed.layout(), followed.everyone.subjects[followed.used]
+    model = fit_mixed(layout, settings.covariance)
+    tables = {"levels": _levels(layout), **main_tables(model)}
+    tables |= further_tables(model, settings.max_degree)
+    measured = np.sum(~np.isnan(layout.values), axis=1)
+    tables["observations"].insert(0, "subject", np.repeat(subjects, measured))
+    tables |= repeated_anova(layout, settings.max_degree)
+    tables["subjects"] = _subjects(followed, layout, with_anova="anova" in tables)
+    if len(layout.completed) > 1:
+        labels = layout.levels.labels
+        tables["imputations"] = imputations_table(layout.completed, layout.values, subjects, labels)
+        tables["without_imputed"] = _without_imputed(followed, settings, tables["totals"])
+    tables["dropped"] = followed.covariates.rows.dropped
+    findings = [*followed.findings, *_about_analyses(tables)]
+    findings += _about_groups(layout, tables) if settings.group else ()
+    headline = headline_of(tables["totals"], len(subjects), math.sqrt(model.within[0, 0]))
+    return Result(settings, tables, tuple(findings), rows=followed.used_rows, headline=headline)
+
+
+def _without_imputed(
+    followed: Followed, settings: TrendSettings, whole: pd.DataFrame
+) -> pd.DataFrame:
+    layout = followed.without_unreached().layout()
+    try:
+        return if_comparable(main_tables(fit_mixed(layout, settings.covariance))["totals"], whole)
+    except CannotAnswerError:
+        return pd.DataFrame()
+
+
+def _levels(layout: Layout) -> pd.DataFrame:
+    """Plain means, before any model. They include what is imputed, or the best would be lacking."""
+    rows = []
+    for group, level in np.ndindex(layout.counts.shape):
+        members = (layout.group == group) & layout.present[:, level]
+        values = layout.completed[:, members, level]
+        n, imputed = int(members.sum()), int(np.isnan(layout.values[members, level]).sum())
+        row = {"n": n, "mean": values.mean() if n else math.nan, "sd": math.nan}
+        row |= {"conf_low": math.nan, "conf_high": math.nan}
+        if n > 1:
+            own = values if imputed else values[:1]
+            variance = own.var(axis=1, ddof=1, keepdims=True)
+            test = pooled_t_tests(own.mean(axis=1, keepdims=True), variance / n, [[n - 1]])
+            row |= {"sd": math.sqrt(variance.mean()), **test[["conf_low", "conf_high"]].iloc[0]}
+        rows.append(row | {"n_imputed": imputed})
+    return layout.cells().join(pd.DataFrame(rows))
+
+
+def _subjects(followed: Followed, layout: Layout, *, with_anova: bool) -> pd.DataFrame:
+    everyone = followed.everyone
+    table = pd.DataFrame({"subject": everyone.subjects, "group": everyone.groups})
+    table["n"] = np.sum(~np.isnan(everyone.values), axis=1)
+    table.loc[followed.used, "n"] = layout.present.sum(axis=1)
+    table["in_mixed_model"] = table.index.isin(followed.used)
+    table["in_anova"] = table.index.isin(followed.used[layout.complete]) & with_anova
+    return table
+
+
+def _about_analyses(tables: dict[str, pd.DataFrame]) -> Iterator[Finding]:
+    model, observations = tables["mixed_model"].iloc[0], tables["observations"]
+    if model.covariance == "random_intercept":
+        if "anova" not in tables:
+            yield Finding("too_few_complete")
+        if "sphericity" in tables and (p := tables["sphericity"].p_value[0]) < ALPHA:
+            yield Finding("not_spherical", {"p": p})
+    if model.subject_variance <= 0:
+        yield Finding("no_subject_variance")
+    worst = observations.loc[observations.residual.abs().idxmax()]
+    if abs(worst.residual) > _FAR_SD * model.residual_sd:
+        details = {"subject": worst.subject, "level": worst.level, "value": worst.observed}
+        yield Finding("far_from_own_course", details)
+
+
+def _about_groups(layout: Layout, tables: dict[str, pd.DataFrame]) -> Iterator[Finding]:
+    if len(layout.names) == 1:
+        yield Finding("single_trend_group", {"group": layout.names[0]})
+        return
+    names = np.array(layout.names, dtype=object)
+    if alone := tuple(names[np.bincount(layout.group) == 1]):
+        yield Finding("trend_group_of_one", {"groups": alone})
+    if empty := tuple(f"{c.group} ({c.level})" for c in tables["levels"].itertuples() if not c.n):
+        yield Finding("empty_cells", {"cells": empty})
+    absent = tuple(np.delete(names, layout.group[layout.complete]))
+    if absent and "anova" in tables and tables["mixed_model"].covariance[0] == "random_intercept":
+        yield Finding("groups_not_in_anova", {"groups": absent})

@@ -1,1 +1,0 @@
-"""Tables in, frozen and unrounded results out. No I/O, no prose, no plotting."""

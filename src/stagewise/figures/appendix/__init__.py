@@ -1,1 +1,0 @@
-"""Figures that only the appendix has, and the form that a journal asks of all."""

@@ -1,1 +1,0 @@
-"""Each model's figures."""

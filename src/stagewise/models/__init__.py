@@ -1,0 +1,1 @@
+"""What the statistical kinds share: how one is run, worded, made anonymous and redone in R."""

@@ -1,0 +1,79 @@
+"""One model for each of several outcomes, and their overview with Holm's adjustment."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from stagewise.analyses.change.settings import ChangeSettings
+from stagewise.analyses.reliability.settings import ReliabilitySettings
+from stagewise.analyses.trend.settings import TrendSettings
+from stagewise.result import Finding, Result
+from stagewise.stats.significance import holm
+from stagewise.stats.tables import stacked
+
+OutcomeSettings = TrendSettings | ChangeSettings | ReliabilitySettings
+OUTCOME = "of_outcome"
+"""The detail that says which outcome a finding is about."""
+_OVERVIEW = [
+    "outcome", "effect", "n", "estimate", "conf_low", "conf_high", "p_value", "p_holm",
+    "groups_p_value", "groups_p_holm",
+]  # fmt: skip
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutcomesResult(Result[OutcomeSettings]):
+    parts: Mapping[str, Result[OutcomeSettings]]
+    """Each outcome's own result, also where it failed."""
+
+    @property
+    def answered(self) -> dict[str, Result[OutcomeSettings]]:
+        return {outcome: part for outcome, part in self.parts.items() if part.tables}
+
+
+def single_results(result: Result[Any]) -> list[Result[Any]]:
+    return list(result.parts.values()) if isinstance(result, OutcomesResult) else [result]
+
+
+def for_each_outcome(settings: OutcomeSettings) -> dict[str, OutcomeSettings]:
+    return {
+        outcome: settings.model_copy(update={"outcomes": (outcome,), "title": None})
+        for outcome in settings.outcomes
+    }
+
+
+def combine(
+    settings: OutcomeSettings, parts: Mapping[str, Result[OutcomeSettings]]
+) -> OutcomesResult:
+    stacks: dict[str, dict[str, pd.DataFrame]] = {}
+    for outcome, part in parts.items():
+        for name, table in part.tables.items():
+            stacks.setdefault(name, {})[outcome] = table
+    tables = {name: stacked(stack, "outcome") for name, stack in stacks.items()}
+    findings = tuple(
+        _about(outcome, finding) for outcome, part in parts.items() for finding in part.findings
+    )
+    overview = {"overview": _overview(parts)} if tables else {}
+    origin = next(iter(parts.values())).origin
+    return OutcomesResult(settings, overview | tables, findings, origin, parts=parts)
+
+
+def _about(outcome: str, finding: Finding) -> Finding:
+    return replace(finding, details={**finding.details, OUTCOME: outcome})
+
+
+def _overview(parts: Mapping[str, Result[OutcomeSettings]]) -> pd.DataFrame:
+    """An outcome without an estimate keeps its row."""
+    table = pd.DataFrame(
+        [
+            {"outcome": outcome, **(asdict(part.headline) if part.headline else {})}
+            for outcome, part in parts.items()
+        ],
+        columns=_OVERVIEW,
+    )
+    # Between two groups the estimate is itself their comparison, and gets no second test.
+    table.loc[table["effect"] == "difference", "groups_p_value"] = math.nan
+    table["p_holm"], table["groups_p_holm"] = holm(table["p_value"]), holm(table["groups_p_value"])
+    return table.astype({"n": "Int64"})

@@ -1,0 +1,249 @@
+"""The page's addresses. A GET shows a screen, and only a POST changes anything."""
+
+import io
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import Any, cast
+
+import jinja2
+from flask import (
+    Blueprint,
+    Flask,
+    current_app,
+    g,
+    redirect,
+    render_template,
+    request,
+    send_file,
+    url_for,
+)
+from flask.typing import ResponseReturnValue as Answer
+from werkzeug.local import LocalProxy
+
+from stagewise.mail.send import send
+from stagewise.output.decisions import add_entries
+from stagewise.output.starters import files_in, write_new
+from stagewise.page import first_spec
+from stagewise.page.chosen import RefusedError, chosen_test
+from stagewise.page.deciding import entries_for
+from stagewise.page.guard import protect
+from stagewise.page.names import BADGES
+from stagewise.page.one_report import (
+    chosen_report,
+    mail_key,
+    report_entries,
+    report_keys,
+    report_view,
+)
+from stagewise.page.one_test import test_view
+from stagewise.page.outbox import DRAFTS, mail_view
+from stagewise.page.overview import next_waiting, overview
+from stagewise.page.session import LANGUAGES, Session
+from stagewise.plots.colours import readable
+from stagewise.plots.typeface import FONT_FILES
+from stagewise.problems import DocumentError, InputError
+from stagewise.rendering.assets import example_folder, is_svg
+from stagewise.rendering.pdf import write_pdf
+from stagewise.spec.decisions import Entry, Log
+
+page = Blueprint("page", __name__)
+session = cast(Session, LocalProxy(lambda: current_app.config["SESSION"]))
+_NEED_NO_STUDY = ("page.version", "page.font", "page.logo")
+
+
+def create_app(own: Session, token: str) -> Flask:
+    app = Flask(__name__, static_url_path=f"/{token}/static")
+    app.config.update(SESSION=own, MAX_FORM_PARTS=100_000)
+    app.jinja_options = {
+        "undefined": jinja2.StrictUndefined,
+        "trim_blocks": True,
+        "lstrip_blocks": True,
+    }
+    protect(app, token)
+    app.register_blueprint(page, url_prefix=f"/{token}")
+    return app
+
+
+@page.before_request
+def _begin() -> None:
+    if request.endpoint not in _NEED_NO_STUDY:
+        g.is_locked = session.lock.acquire()
+        g.version = session.version()
+        session.workspace.refresh()
+        g.say = session.say(request.accept_languages.best_match(LANGUAGES))
+
+
+@page.teardown_request
+def _end(_: object) -> None:
+    if g.pop("is_locked", False):
+        session.lock.release()
+
+
+def _screen(template: str, **view: Any) -> str:
+    frame = session.frame(g.say) | {"version": g.version, "badges": BADGES}
+    return render_template(f"{template}.html", **frame, **view)
+
+
+@page.errorhandler(RefusedError)
+@page.errorhandler(DocumentError)
+@page.errorhandler(InputError)
+def _problem(error: Exception) -> Answer:
+    problems = error.problems if isinstance(error, InputError) else [error]
+    is_spec = isinstance(error, InputError) and session.assets is None and session.has_spec
+    return _screen("problem", problems=list(map(str, problems)), is_spec=is_spec), 409
+
+
+def _to(screen: str, **keys: Any) -> Answer:
+    return redirect(url_for(screen, **keys), 303)
+
+
+@page.get("/")
+def home() -> Answer:
+    folder = session.workspace.path.parent
+    if not session.has_spec:
+        return _screen("files", folder=str(folder), sources=first_spec.sources(folder))
+    search, everyone = request.args.get("q", ""), "all" in request.args
+    output = session.workspace.analysed.root
+    view = overview(session.workspace, search, everyone, g.say)
+    return _screen("overview", **view, building=session.building, output=str(output))
+
+
+@page.get("/draft")
+def draft() -> Answer:
+    if session.has_spec:
+        return _to(".home")
+    path = session.workspace.path
+    view = first_spec.draft_view(path.parent, request.args, g.say)
+    return _screen("draft", **view, spec=path.name)
+
+
+@page.post("/draft")
+def write_spec() -> Answer:
+    workspace = session.workspace
+    first_spec.write_spec(workspace.path, request.form, g.say)
+    try:
+        workspace.load()
+    except InputError:
+        # The page never changes a spec, so one that cannot be used would be a dead end.
+        workspace.path.unlink()
+        raise
+    return _to(".home")
+
+
+@page.post("/example")
+def write_example() -> Answer:
+    path, files = session.workspace.path, files_in(example_folder())
+    files[path.name] = files.pop("stagewise.yaml")
+    write_new(path.parent, files)
+    return _to(".home")
+
+
+@page.get("/test")
+def test() -> Answer:
+    workspace = session.workspace
+    chosen = chosen_test(workspace, request.args, g.say)
+    label = chosen.test.test
+    showing = (
+        report_keys(report)
+        for report in workspace.reports.of(chosen.subject)
+        if any(each.test.test == label for each in report.job.tests.get(chosen.analysis, ()))
+    )
+    view = test_view(chosen, readable(session.lab.colour))
+    return _screen("test", **view, report=next(showing, None))
+
+
+@page.post("/test")
+def decide() -> Answer:
+    workspace = session.workspace
+
+    def entries(_: Log) -> list[Entry]:
+        workspace.refresh()
+        return entries_for(request.form, chosen_test(workspace, request.form, g.say))
+
+    add_entries(workspace.path, entries, session.by)
+    return _to(".test", **{key: request.form.get(key) for key in ("analysis", "subject", "test")})
+
+
+@page.get("/next")
+def next_athlete() -> Answer:
+    keys = next_waiting(session.workspace, request.args.get("after", ""), g.say)
+    return _to(".test", **keys) if keys else _to(".home")
+
+
+@page.get("/report")
+def report() -> Answer:
+    chosen = chosen_report(session.workspace, request.args, g.say)
+    return _screen("report", **report_view(session.workspace, chosen, g.say))
+
+
+@page.get("/report.pdf")
+def pdf() -> Answer:
+    chosen = chosen_report(session.workspace, request.args, g.say)
+    content = io.BytesIO(write_pdf(chosen.job.source()))
+    return send_file(content, "application/pdf", download_name=PurePosixPath(chosen.path).name)
+
+
+@page.post("/report")
+def act_on_report() -> Answer:
+    workspace = session.workspace
+    # The words that were read must be named, so that no others can be approved.
+    keys = {"words": ""} | request.form.to_dict()
+    chosen = chosen_report(workspace, keys, g.say)
+    add_entries(workspace.path, partial(report_entries, keys, workspace, chosen, g.say), session.by)
+    return _to(".report", **report_keys(chosen))
+
+
+@page.get("/mail")
+def mail() -> Answer:
+    return _screen("mail", **mail_view(session.workspace, None, g.say), last=None)
+
+
+@page.post("/mail")
+def send_mail() -> Answer:
+    workspace, shown = session.workspace, set(request.form.getlist("mail"))
+    as_drafts = request.form.get("did") == "drafts"
+    workspace.make_exact()
+    outcome = send(
+        workspace.reports,
+        drafts=workspace.path.parent / DRAFTS if as_drafts else None,
+        say=g.say,
+        only=lambda report, address: mail_key(report, address) in shown,
+        by=session.by,
+    )
+    g.version = session.version()
+    workspace.refresh()
+    last = {"count": len(outcome.done), "as_drafts": as_drafts}
+    return _screen("mail", **mail_view(workspace, outcome, g.say), last=last)
+
+
+@page.post("/build")
+def build() -> Answer:
+    session.building.start(session.workspace.path)
+    return _to(".home")
+
+
+@page.post("/settings")
+def settings() -> Answer:
+    session.by = " ".join(request.form.get("by", "").split())[:80] or session.by
+    if (code := request.form.get("language")) != g.say.code:
+        session.language = code if code in LANGUAGES else None
+    back, start = request.referrer or "", url_for(".home", _external=True)
+    return redirect(back if back.startswith(start) else start, 303)
+
+
+@page.get("/version")
+def version() -> Answer:
+    return session.version(), {"Content-Type": "text/plain"}
+
+
+@page.get("/logo")
+def logo() -> Answer:
+    if not (session.assets and (content := session.assets.logo)):
+        return "", 404
+    kind = "svg+xml" if is_svg(content) else "png" if content.startswith(b"\x89PNG") else "jpeg"
+    return content, {"Content-Type": f"image/{kind}"}
+
+
+@page.get("/static/font-<any('400', '600'):weight>.ttf")
+def font(weight: str) -> Answer:
+    return send_file(Path(FONT_FILES["normal", int(weight)]), "font/ttf", max_age=86_400)

@@ -1,0 +1,81 @@
+"""What the page calls athletes, states, samples and decisions."""
+
+import datetime
+from collections.abc import Sequence
+from contextlib import suppress
+
+from stagewise.analyses.lactate.reading.recorded import StepTest
+from stagewise.analyses.lactate.reading.values import as_load
+from stagewise.analyses.lactate.wording.athlete import called
+from stagewise.analyses.lactate.wording.methods import method_name
+from stagewise.data.cells import CellError
+from stagewise.messages import translatable
+from stagewise.spec.decisions import Decision, Entry
+from stagewise.text.language import Language
+from stagewise.text.loads import Loads
+
+BADGES = {
+    "held": translatable("Awaits review"),
+    "review": translatable("Awaits review"),
+    "look": translatable("Needs a look"),
+    "kept": translatable("File unreadable"),
+    "empty": translatable("No result"),
+    "absent": translatable("No result"),
+    "excluded": translatable("Left out"),
+    "unapproved": translatable("Not approved"),
+    "lapsed": translatable("Changed since approval"),
+    "approved": translatable("Approved"),
+    "address": translatable("Address in doubt"),
+    "uncertain": translatable("May have been sent"),
+    "sent": translatable("Sent"),
+}
+
+
+def athlete_name(tests: Sequence[StepTest], say: Language) -> str:
+    names = [name for test in tests if (name := test.name or (test.undecided or test).name)]
+    return names[-1] if names else called(tests[0].subject, say)
+
+
+def signature(entry: Entry, say: Language) -> str:
+    when = entry.when
+    with suppress(ValueError):
+        moment = datetime.datetime.fromisoformat(when)
+        when = f"{say.date(moment.date(), short=True)}, {moment:%H:%M}"
+    return " · ".join(filter(None, [entry.by, when]))
+
+
+def deed(decision: Decision, loads: Loads) -> str:
+    say = loads.say
+    match decision.did:
+        case "leave_out":
+            return say("Left out {sample}", sample=sample_label(decision.sample, loads))
+        case "restore":
+            return say("Restored {sample}", sample=sample_label(decision.sample, loads))
+        case "leave_out_test":
+            return say("Left out the whole test")
+        case "accept":
+            return say("Accepted the test")
+        case "comment":
+            return say("Wrote the comment")
+        case "lt1" | "lt2":
+            method = decision.method and method_name(decision.method, say)
+            value = method or _load_label(decision.load, loads)
+            return say("Set {threshold} to {value}", threshold=decision.did.upper(), value=value)
+
+
+def _load_label(typed: str, loads: Loads) -> str:
+    named = {"rest": loads.say("Rest"), "recovery": loads.say("After the test")}
+    try:
+        return named.get(typed) or loads.stage_with_unit(as_load(typed, loads.unit, None))
+    except CellError:
+        return typed
+
+
+def sample_label(name: str, loads: Loads, pulse: bool = False) -> str:
+    """From its name in the decisions file, such as "200 3.1 158"."""
+    load, lactate, rate, *_ = *name.split(), "", "", ""
+    decimal_mark = loads.say.number(0.5, 1)[1]
+    readings = [f"{lactate.replace('.', decimal_mark)} mmol/L"]
+    if pulse and rate and not rate.startswith("#"):
+        readings.append(loads.say("{rate} bpm", rate=rate))
+    return f"{_load_label(load, loads)} ({', '.join(readings)})"

@@ -1,0 +1,162 @@
+"""The list of athletes, with those who need a person first."""
+
+import unicodedata
+from dataclasses import dataclass
+from typing import Any
+
+from stagewise.analyses.lactate.compute.history import latest_index
+from stagewise.analyses.lactate.compute.results import TestResult
+from stagewise.analyses.lactate.wording.changes import marked_load
+from stagewise.analyses.lactate.wording.findings import for_review, for_staff, in_print
+from stagewise.analyses.lactate.wording.names import SPORTS, test_name
+from stagewise.mail.register import AWAITS_APPROVAL, Register
+from stagewise.mail.reports import Report
+from stagewise.messages import translatable
+from stagewise.output.exports import finding_text
+from stagewise.page.names import athlete_name
+from stagewise.page.workspace import Workspace
+from stagewise.result import Finding
+from stagewise.text.language import Language
+from stagewise.text.loads import Loads
+
+_MOST_IN_GROUP = 100
+_MOST_TESTS = 4
+_GROUPS = {
+    translatable("Need a decision"): ("held", "kept", "uncertain", "address", "look"),
+    translatable("To read and approve"): ("lapsed", "unapproved"),
+    translatable("Approved"): ("approved",),
+    translatable("Sent"): ("sent",),
+    translatable("No report"): ("empty", ""),
+}
+_URGENCY = [state for states in _GROUPS.values() for state in states]
+
+
+@dataclass(frozen=True)
+class Row:
+    analysis: str
+    subject: str
+    name: str
+    state: str
+    at: int
+    """The test to open: the first that needs a person, else the latest."""
+    report: Report | None
+
+
+def _rows(workspace: Workspace, say: Language) -> list[Row]:
+    """One for each athlete in each analysis, in the order of the data."""
+    study, reports, register = workspace.study, workspace.reports, Register(workspace.reports.log)
+    reports.all()  # Quicker than one by one.
+
+    def state_of(report: Report, is_mailed: bool) -> str:
+        state = register.standing(report).state
+        is_due = state == "approved" and is_mailed
+        return (
+            "address" if is_due and not register.recipient(report, reports.book).address else state
+        )
+
+    rows = []
+    for analysis, settings in study.spec.lactate_analyses.items():
+        lactate = study.lactate(analysis)
+        for subject, records in lactate.athletes.items():
+            waiting = [at for at, record in enumerate(records) if _causes(record.result)]
+            is_held = any(record.result.status == "review" for record in records)
+            of_tests = "held" if is_held else "look" if waiting else ""
+            own = [
+                report for report in reversed(reports.of(subject)) if analysis in report.job.tests
+            ]
+            states = {report: state_of(report, bool(settings.email)) for report in own}
+            state = min([of_tests, *states.values()], key=_URGENCY.index)
+            urgent = min(own, key=lambda report: _URGENCY.index(states[report]), default=None)
+            name = athlete_name(lactate.recorded[subject], say)
+            at = waiting[0] if waiting else latest_index(records)
+            rows.append(Row(analysis, subject, name, state, at, urgent))
+    return rows
+
+
+def _causes(result: TestResult) -> list[Finding]:
+    return [finding for finding in result.findings if finding.level != "note"]
+
+
+def next_waiting(workspace: Workspace, after: str, say: Language) -> dict[str, str] | None:
+    """The test of the next athlete who needs a decision or an approval, going round the squad."""
+    rows = _rows(workspace, say)
+    start = next((at for at, row in enumerate(rows) if row.subject == after), 0)
+    for row in rows[start:] + rows[:start]:
+        if row.subject != after and row.state in ("held", "look", *AWAITS_APPROVAL):
+            test = workspace.study.lactate(row.analysis).recorded[row.subject][row.at]
+            return {"analysis": row.analysis, "subject": row.subject, "test": test.test}
+    return None
+
+
+def overview(workspace: Workspace, search: str, everyone: bool, say: Language) -> dict[str, Any]:
+    study, run = workspace.study, workspace.analysed.run
+    wanted = _plain(search).split()
+    listed = [row for row in _rows(workspace, say) if _fits(row, wanted, workspace)]
+    listed.sort(key=lambda row: _URGENCY.index(row.state))
+    groups = []
+    for title, states in _GROUPS.items():
+        if members := [row for row in listed if row.state in states]:
+            shown = members if everyone else members[:_MOST_IN_GROUP]
+            groups.append(
+                {
+                    "title": say(title),
+                    "count": len(members),
+                    "more": len(members) - len(shown),
+                    "rows": [_worded(row, workspace, say) for row in shown],
+                }
+            )
+    general = [
+        {
+            "text": in_print(for_staff(finding_text(result, f, say), f)),
+            "place": str(f.place or name),
+        }
+        for name, result in study.results.items()
+        for f in result.findings
+        if f.level != "note" and (f.subject is None or name not in study.spec.lactate_analyses)
+    ]
+    unreadable = [{"text": file.message, "place": ""} for file in run.unreadable]
+    return {"groups": groups, "search": search, "general": [*unreadable, *general]}
+
+
+def _plain(text: str) -> str:
+    """So that "muller" finds Müller."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def _fits(row: Row, wanted: list[str], workspace: Workspace) -> bool:
+    if not wanted:
+        return True
+    tests = workspace.study.lactate(row.analysis).recorded[row.subject]
+    labels = (f"{test.test} {test.date or ''}" for test in tests)
+    text = _plain(" ".join([row.subject, row.name, *labels]))
+    return all(word in text for word in wanted)
+
+
+def _worded(row: Row, workspace: Workspace, say: Language) -> dict[str, Any]:
+    study = workspace.study
+    lactate = study.lactate(row.analysis)
+    records, loads = lactate.athletes[row.subject], Loads(lactate.settings.unit, say)
+    result = records[row.at].result
+    keys = {"analysis": row.analysis, "subject": row.subject}
+    sport = say(SPORTS[lactate.settings.sport]) if len(study.spec.lactate_analyses) > 1 else ""
+    subject = "" if row.subject in row.name else row.subject
+    causes = _causes(result)
+    return {
+        "keys": keys | {"test": result.test.test},
+        "name": row.name,
+        "details": [text for text in (subject, sport) if text],
+        "cause": for_review(causes[0], loads) if causes else "",
+        "values": [loads.add_unit(marked_load(result, m, loads)) for m in ("lt1", "lt2")],
+        "earlier": max(len(records) - _MOST_TESTS, 0),
+        "tests": [
+            {
+                "keys": keys | {"test": each.test.test},
+                "name": test_name(each.test, say) or say("Test"),
+                "status": "review" if _causes(each) else each.status,
+            }
+            for each in (record.result for record in records[-_MOST_TESTS:])
+        ],
+        "state": row.state,
+        "report": row.report and {"subject": row.subject, "path": row.report.path},
+    }

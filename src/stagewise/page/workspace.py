@@ -1,0 +1,147 @@
+"""The study as the page holds it in memory, kept level with the files."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from stagewise.analyses.lactate.compute.analyse import LactateResult, revised
+from stagewise.analyses.lactate.reading.holding import without_doubtful_values
+from stagewise.analyses.lactate.reading.logged import decided
+from stagewise.build import Analysed, analyse
+from stagewise.mail.reports import Reports
+from stagewise.output.fingerprint import digest
+from stagewise.page.watch import Watch, stamp_of
+from stagewise.problems import InputError, Problem
+from stagewise.spec.decisions import Decision, Log, decisions_path, read_log
+from stagewise.spec.load import load_spec
+from stagewise.spec.study import Spec
+from stagewise.study import Study
+
+# For more tests at once, as when the decisions file is replaced, a new analysis is quicker.
+_MOST_REVISED = 50
+TestKey = tuple[str, str, str]
+"""A test's analysis, subject and label."""
+
+
+class Workspace:
+    """Not for several threads at once, as matplotlib and WeasyPrint are not."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self.spec: Spec | None = None
+        self.problems: Sequence[Problem] = ()
+        """Why there is no study."""
+        self._reports: Reports | None = None
+        """Of the last study that could be used."""
+        self._watch = Watch(self.path, None)
+        self._files_read: str | None = None
+        self._entangled: set[TestKey] = set()
+        self._is_exact = True
+
+    @property
+    def reports(self) -> Reports:
+        if self.problems or not self._reports:
+            raise InputError(*self.problems)
+        return self._reports
+
+    @property
+    def analysed(self) -> Analysed:
+        return self.reports.analysed
+
+    @property
+    def study(self) -> Study:
+        return self.analysed.study
+
+    def version(self) -> str:
+        """Changes whenever a file that the page shows does."""
+        return digest(self._watch.files(), stamp_of(decisions_path(self.path)))[:16]
+
+    def refresh(self) -> None:
+        try:
+            is_read = not self.problems and self._watch.files() == self._files_read
+            if not (is_read and self._revise(read_log(self.path))):
+                self.load()
+        except InputError as error:
+            self.problems = error.problems
+
+    def make_exact(self) -> None:
+        """Where the lab's day-to-day variation comes from these tests, each one bears on all."""
+        if not self._is_exact:
+            self.load()
+
+    def load(self) -> None:
+        # Stamped before they are read, so that a file saved meanwhile is read again.
+        stamp = stamp_of(self.path)
+        self.spec, self._watch = None, Watch(self.path, None)
+        self.spec = load_spec(self.path)
+        self._watch = Watch(self.path, self.spec)
+        files = self._watch.files() if stamp == stamp_of(self.path) else None
+        earlier, self._files_read = self._reports, None
+        analysed = analyse(self.path, earlier.analysed if earlier else None)
+        self._reports = Reports(analysed, earlier)
+        self.problems, self._files_read, self._is_exact = (), files, True
+        self._entangled = set(_entangled(self.study))
+
+    def _revise(self, log: Log) -> bool:
+        """Evaluates only the tests whose decisions differ. False where that is not enough."""
+        if log is self.reports.log:
+            return True
+        study, changed = self.study, _changed(self.reports.log, log)
+        if len(changed) > _MOST_REVISED:
+            return False
+        for key, deeds in changed.items():
+            if "leave_out_test" in deeds and key in self._entangled:
+                return False
+            if not (result := _revised(study, key, deeds, log)):
+                return False
+            study = replace(study, results={**study.results, key[0]: result})
+            if any(isinstance(given, str) for given in result.settings.day_to_day.values()):
+                self._is_exact = False
+        analysed = replace(self.analysed, study=study) if changed else self.analysed
+        self.reports.follow(analysed, log, [subject for _, subject, _ in changed])
+        return True
+
+
+def _key(decision: Decision) -> TestKey:
+    return decision.analysis, decision.subject, decision.test
+
+
+def _changed(before: Log, after: Log) -> dict[TestKey, set[str]]:
+    """The tests about which a decision was made or undone, with what those decisions did."""
+    then, now = ({id(d): d for d in log.in_force(Decision)} for log in (before, after))
+    changed: dict[TestKey, set[str]] = {}
+    for decision in (then.get(each) or now[each] for each in then.keys() ^ now.keys()):
+        changed.setdefault(_key(decision), set()).add(decision.did)
+    return changed
+
+
+def _entangled(study: Study) -> Iterator[TestKey]:
+    """The tests whose leaving out may clear another, as a copy's does, or may have cleared one."""
+    for name in study.spec.lactate_analyses:
+        for tests in study.lactate(name).recorded.values():
+            for test in tests:
+                if test.doubts or test.excluded is not None:
+                    yield name, *test.key
+                others = (other for doubt in test.doubts for other in doubt.unless_left_out)
+                yield from ((name, *other) for other in others if isinstance(other, tuple))
+
+
+def _revised(study: Study, key: TestKey, deeds: set[str], log: Log) -> LactateResult | None:
+    """The analysis with this test decided anew. None where the data must be read again."""
+    analysis, subject, label = key
+    if analysis not in study.spec.lactate_analyses:
+        return None
+    result = study.lactate(analysis)
+    tests = {test.test: test for test in result.recorded.get(subject, ())}
+    if not (test := tests.get(label)):
+        return None
+    # Of a doubt that the spec's own exclusion ended, nothing is left to restore.
+    if "restore" in deeds and any(sample.excluded for sample in (test.undecided or test).samples):
+        return None
+    # Those made under an earlier id or label, which reading matched by their samples.
+    matched = {decision.n for decision in test.decisions}
+    decisions = log.decisions_for(analysis, list(study.spec.lactate_analyses))
+    own = [decision for decision in decisions if decision.n in matched or _key(decision) == key]
+    settings = result.settings
+    (tests[label],) = without_doubtful_values([decided(test, own, settings.unit)], settings)
+    return revised(result, list(tests.values()))

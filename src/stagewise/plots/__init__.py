@@ -1,0 +1,1 @@
+"""The drawing that kinds share: canvas, panels, colours and common marks."""

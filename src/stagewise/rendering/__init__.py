@@ -1,0 +1,1 @@
+"""Templates to PDF, and the jobs that workers run."""

@@ -1,0 +1,215 @@
+"""HTML to archival PDF. What WeasyPrint would only log, such as a lost figure, is a failure."""
+
+import contextlib
+import datetime
+import gc
+import hashlib
+import io
+import logging
+import re
+import sys
+import unicodedata
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from stagewise.plots.canvas import Canvas
+from stagewise.plots.stand_ins import paint_over, stand_in
+from stagewise.plots.typeface import FONT, FONT_FILES
+from stagewise.problems import DocumentError
+
+# Relative URLs resolve against this name, which by RFC 2606 no machine has. It is never looked up.
+_BASE = "https://assets.invalid/"
+# Attachments need a date, and the clock would make each run's bytes differ.
+_FIXED_DATE = datetime.datetime(2000, 1, 1)
+_VARIANT = "pdf/a-3a"
+_INSTALL = {
+    "linux": "On Debian or Ubuntu, run: sudo apt install libpango-1.0-0 libpangoft2-1.0-0 "
+    "libharfbuzz-subset0",
+    "darwin": "Run: brew install pango",
+    "win32": "Install stagewise with conda, whose WeasyPrint brings Pango: "
+    "conda env create -f environment.yml",
+}
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    description: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Source:
+    """A document as HTML, with the only files that it may refer to."""
+
+    html: str
+    css: tuple[bytes, ...]
+    files: tuple[tuple[str, bytes], ...]
+    """With the CSS, they are the same for a whole run."""
+    figures: Mapping[str, Callable[[], Canvas]]
+    attachments: Sequence[Attachment] = ()
+    most_pages: int = 0
+    tighter: "Callable[[], Source] | None" = None
+    """The same document in smaller type, for when this one runs past `most_pages`."""
+    only_drawn: Sequence[str] = ()
+    """Values that a figure shows and the text may not, as they would be printed."""
+
+
+def warm_up() -> None:
+    """Imports the libraries, and spares the garbage collector from walking them again."""
+    with contextlib.suppress(DocumentError):
+        _weasyprint()
+    gc.freeze()
+
+
+def lay_out(source: Source) -> tuple[Any, dict[str, Canvas]]:
+    """WeasyPrint's laid-out pages, and the figures that belong on them."""
+    laid_out = _render(source)
+    if source.tighter and len(laid_out[0].pages) > source.most_pages:
+        return min(laid_out, _render(source.tighter()), key=lambda each: len(each[0].pages))
+    return laid_out
+
+
+def _render(source: Source) -> tuple[Any, dict[str, Canvas]]:
+    weasyprint = _weasyprint()
+    canvases = {name: draw() for name, draw in source.figures.items()}
+    stand_ins = {name: stand_in(name, canvas) for name, canvas in canvases.items()}
+    with _logs_are_failures():
+        fonts, sheets = _style(source.css, source.files)
+        fetcher = _fetcher(dict(source.files) | stand_ins)
+        html = weasyprint.HTML(string=source.html, base_url=_BASE, url_fetcher=fetcher)
+        return html.render(fonts, stylesheets=sheets, pdf_variant=_VARIANT), canvases
+
+
+def write_pdf(source: Source) -> bytes:
+    document, canvases = lay_out(source)
+    attachments = [
+        _weasyprint().Attachment(
+            file_obj=io.BytesIO(attachment.content),
+            url_fetcher=_fetcher({}),
+            name=attachment.name,
+            description=attachment.description,
+            created=_FIXED_DATE,
+            modified=_FIXED_DATE,
+            relationship="Data",
+        )
+        for attachment in source.attachments
+    ]
+    with _logs_are_failures():
+        content = document.write_pdf(
+            finisher=partial(paint_over, canvases),
+            pdf_variant=_VARIANT,
+            pdf_identifier=False,
+            attachments=attachments,
+        )
+    return _identified(content)
+
+
+# CPython keeps its frames in blocks of 16 kB, and asks the system for one each time that layout's
+# recursion crosses an edge: 1,700 times a report. A frame this large opens a block that holds all.
+write_pdf.__code__ = write_pdf.__code__.replace(co_stacksize=2**16)
+
+
+def _identified(content: bytes) -> bytes:
+    """PDF/A wants an /ID in the trailer. For its own, WeasyPrint would write the file twice."""
+    *_, trailer, _ = content.rsplit(maxsplit=2)
+    at = content.index(b"<<", int(trailer)) + 2
+    name = hashlib.sha256(content).hexdigest()[:32].encode()
+    return b"%b/ID [<%b> <%b>]%b" % (content[:at], name, name, content[at:])
+
+
+def one_pdf(path: str, make_source: Callable[[], Source]) -> dict[str, bytes]:
+    return {path: write_pdf(make_source())}
+
+
+@cache
+def _weasyprint() -> Any:
+    try:
+        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "HarfBuzz-Subset")
+            import weasyprint
+    except OSError:
+        remedy = _INSTALL.get(sys.platform, "Install it with your system's package manager.")
+        raise DocumentError(f"PDFs need the Pango library, which is missing. {remedy}") from None
+    return weasyprint
+
+
+def _fetcher(files: Mapping[str, bytes]) -> Any:
+    urls = _weasyprint().urls
+
+    def fetch(url: str, headers: object = None) -> Any:
+        if url.startswith("data:"):
+            return urls.URLFetcher(allowed_protocols=["data"]).fetch(url)
+        name = unquote(url.removeprefix(_BASE))
+        if not url.startswith(_BASE) or name not in files:
+            # Logged here, since drawing an SVG would swallow the exception.
+            logging.getLogger("weasyprint").error(
+                "'%s' is not one of this build's files. Put it in the folder that "
+                "`lab.templates` names, and refer to it by its name alone.",
+                name,
+            )
+            raise LookupError(name)
+        media_type = {".svg": "image/svg+xml", ".css": "text/css"}.get(Path(name).suffix)
+        return urls.URLFetcherResponse(url, files[name], {"Content-Type": media_type or "*/*"})
+
+    fetcher = urls.URLFetcher(allowed_protocols=[])
+    fetcher.fetch = fetch
+    return fetcher
+
+
+@lru_cache(maxsize=2)
+def _style(css: tuple[bytes, ...], files: tuple[tuple[str, bytes], ...]) -> tuple[Any, list[Any]]:
+    weasyprint = _weasyprint()
+    fonts = weasyprint.text.fonts.FontConfiguration()
+    faces = "".join(
+        f"@font-face {{ font-family: '{FONT}'; font-style: {style}; font-weight: {weight};"
+        f" src: url({Path(file).name}) }}"
+        for (style, weight), file in FONT_FILES.items()
+    )
+    font_files = {Path(file).name: Path(file).read_bytes() for file in FONT_FILES.values()}
+    fetcher = _fetcher(font_files | dict(files))
+    with _logs_are_failures():
+        return fonts, [
+            weasyprint.CSS(
+                file_obj=io.BytesIO(sheet), base_url=_BASE, font_config=fonts, url_fetcher=fetcher
+            )
+            for sheet in (faces.encode(), *css)
+        ]
+
+
+@contextlib.contextmanager
+def _logs_are_failures() -> Iterator[None]:
+    messages: list[str] = []
+
+    def keep(record: logging.LogRecord) -> bool:
+        # Without harfbuzz-subset the PDF is the same, only slower to write.
+        if record.levelno >= logging.WARNING and "instead of HarfBuzz-Subset" not in record.msg:
+            messages.append(record.getMessage())
+        return False
+
+    logger = logging.getLogger("weasyprint")
+    logger.addFilter(keep)
+    try:
+        yield
+    finally:
+        logger.removeFilter(keep)
+    if messages:
+        raise DocumentError(_explain(messages[0]))
+
+
+def _explain(message: str) -> str:
+    if message.startswith(".notdef") and (code := re.search(r"U\+([0-9A-F]+)", message)):
+        character = chr(int(code[1], 16))
+        return (
+            f"No installed font has the character '{character}' ({code[0]} "
+            f"{unicodedata.name(character, 'without a name')}). Install a font that has it, "
+            "such as one of the Noto family, or write the text without it."
+        )
+    if message.startswith(("Ignored", "Invalid")):
+        return f"A style sheet cannot be used: {message} Correct the CSS in `lab.templates`."
+    return message

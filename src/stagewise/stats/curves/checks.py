@@ -1,0 +1,51 @@
+"""What `trend` and `polynomial` check before and after fitting independent rows."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from stagewise.data.table import Column, Floats
+from stagewise.result import CannotAnswerError, Finding
+from stagewise.stats.least_squares import ROUNDING, LinearFit
+from stagewise.stats.outliers import is_checked, value_details
+
+_OUTLIER_ALPHA = 0.01
+# A row that holds this share of all the scatter decides every test, so a person must see it.
+_GROSS_ALPHA, _GROSS_SHARE = 1e-4, 0.5
+
+
+def require_variation(column: Column, values: Floats) -> None:
+    if np.ptp(values) <= 10 * ROUNDING * np.abs(values).max():
+        raise CannotAnswerError("no_variation", column=column.name, value=float(values[0]))
+
+
+def require_degree(column: Column, distinct: int, degree: int) -> None:
+    if degree >= distinct:
+        raise CannotAnswerError(
+            "degree_beyond_levels",
+            column=column.name,
+            degree=degree,
+            levels=distinct,
+            most=distinct - 1,
+        )
+
+
+def fit_findings(
+    model: LinearFit, observations: pd.DataFrame, checked: Sequence[float] = ()
+) -> Iterator[Finding]:
+    if model.ss == 0:
+        yield Finding("perfect_curve")
+        return
+    if model.df < 2:
+        return
+    worst = observations.loc[observations.std_residual.abs().idxmax()]
+    # Bonferroni's test of the largest studentised residual, as in car's outlierTest.
+    share = min(worst.std_residual**2 / model.df, 1.0)
+    p = len(observations) * scipy.special.betainc((model.df - 1) / 2, 0.5, 1 - share)
+    details = value_details(worst.observed, worst.source) | {"fitted": worst.fitted}
+    if p < _GROSS_ALPHA and share > _GROSS_SHARE and not is_checked(worst.observed, checked):
+        yield Finding("dominates_curve", details, "review")
+    elif p < _OUTLIER_ALPHA:
+        yield Finding("far_from_curve", details)

@@ -1,0 +1,80 @@
+"""Values so far out that they are more likely slips of the keyboard, and would move a result."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import scipy
+
+from stagewise.data.table import Column, Floats
+from stagewise.result import Detail, Finding
+from stagewise.spec.model import Model
+from stagewise.stats.rows import Indices
+
+_FEWEST_VALUES = 8
+# A slipped decimal point or another unit lies this many ranges beyond all other values.
+_RANGES_BEYOND = 4
+# Bonferroni's level: a sound file must hardly ever be held.
+_GROSS_ALPHA = 0.001
+# With very few subjects nothing reaches that level, but twenty times the others' error is gross.
+_GROSS_RATIO = 20**2
+_LEAST_INFLATION = 1.25
+_MOST_OUTLIERS = 10
+
+
+def is_checked(value: float, checked: Sequence[float]) -> bool:
+    return any(math.isclose(value, known, rel_tol=1e-3) for known in checked)
+
+
+def value_details(value: float, source: str) -> dict[str, Detail]:
+    """The value twice: to read, and to paste into `checked`."""
+    return {"value": float(value), "typed": f"{value:.6g}", "source": source}
+
+
+def wild_values(columns: Sequence[Column], rows: Indices, settings: Model) -> Iterator[Finding]:
+    """A numeric column's lowest or highest value, where it stands alone far from all the rest."""
+    for column in columns:
+        values = column.numbers()[rows]
+        order = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
+        ranked = values[order]
+        if len(np.unique(ranked)) < _FEWEST_VALUES:
+            continue
+        for end, neighbour in [(0, 1), (-1, -2)]:
+            far = abs(ranked[end] - ranked[neighbour]) > _RANGES_BEYOND * np.ptp(ranked[1:-1])
+            if far and not is_checked(ranked[end], settings.checked):
+                place = column.place(int(rows[order[end]]))
+                details = value_details(ranked[end], str(place)) | {"column": column.name}
+                yield Finding("wild_value", details, "review", place)
+
+
+def outlying_subjects(values: Floats) -> list[int]:
+    """The rows of subjects by trials whose disagreement with themselves is of another order.
+
+    An error that grows with the value is no outlier, so a row must stand out in logarithms too.
+    """
+    found = _outlying(values)
+    if found and (values > 0).all():
+        return [row for row in found if row in _outlying(np.log(values))]
+    return found
+
+
+def _outlying(values: Floats) -> list[int]:
+    """Each is tested with all worse ones set aside, so that two cannot hide each other."""
+    n, k = values.shape
+    centred = values - values.mean(axis=1, keepdims=True)
+    worst = np.argsort(-np.sum((centred - np.median(centred, axis=0)) ** 2, axis=1), kind="stable")
+    # In coarse steps, most subjects may repeat exactly, and one step is then no outlier.
+    floor = np.diff(np.unique(values)).min() ** 2 / 4
+    whole, count = centred.var(axis=0).sum() * n / ((n - 1) * (k - 1)), 0
+    for index in range(min(_MOST_OUTLIERS, max(n // 5, int(n > 3)))):
+        rest = centred[worst[index + 1 :]]
+        df = (len(rest) - 1) * (k - 1)
+        error = max(rest.var(axis=0).sum() * len(rest) / df, floor)
+        own = np.sum((centred[worst[index]] - rest.mean(axis=0)) ** 2) / (k - 1)
+        ratio = own / (1 + 1 / len(rest)) / error
+        stands_out = (
+            ratio > _GROSS_RATIO or n * scipy.special.fdtrc(k - 1, df, ratio) < _GROSS_ALPHA
+        )
+        if stands_out and whole > _LEAST_INFLATION**2 * error:
+            count = index + 1
+    return sorted(worst[:count].tolist())

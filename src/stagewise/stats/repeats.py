@@ -1,0 +1,245 @@
+"""Whether rows are separate people, judged from the table's structure.
+
+A column of ids differs from an ordinary factor, such as sex or club, in one of these ways:
+its heading says so; each of its values meets each occasion once; its values are many and rare and
+written like codes; or they are many and rare, and rows that share one are much alike.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from stagewise.data.cells import as_text, is_missing
+from stagewise.data.dates import looks_like_date
+from stagewise.data.meanings import meaning_of, says
+from stagewise.data.table import Column, Floats
+from stagewise.problems import InputError
+from stagewise.result import CannotAnswerError
+from stagewise.spec.model import Model
+from stagewise.stats.level_means import level_means
+from stagewise.stats.roles import subject_column
+from stagewise.stats.rows import Indices, Rows
+
+FEWEST_SUBJECTS = 4
+_MOST_COLUMNS = 100
+_MOST_ROWS = 20_000
+_MANY_PEOPLE = 8
+_ALIKE_ALPHA = 0.005
+_FEWEST_REPEATS = 6
+_MOSTLY_NAMED = 0.6
+_TIME_WORDS = (
+    "time|timepoint|day|week|month|year|season|visit|session|trial|test|stage|occasion|period|round"
+    "|zeit|tag|woche|monat|jahr|tid|dag|uke|måned|år"
+)
+_TIME_LABEL = re.compile(r"pre|post|before|after|baseline|retest|vorher|nachher|før|etter", re.I)
+_CODE = re.compile(r"\D{1,12}\d+")
+_WITH_VISIT = re.compile(rf"(.*[^\W\d].*)[-_](?:[tv]?\d|{_TIME_LABEL.pattern})", re.I)
+
+
+def require_independent(rows: Rows, settings: Model, used: Sequence[Column]) -> None:
+    """For a model without `subject`. `used` are its columns, the outcome first."""
+    if settings.independent:
+        return
+    columns = [*used, *islice(rows.table.columns.values(), _MOST_COLUMNS)]
+    seen = {c.name: _Seen(c, rows.kept[:_MOST_ROWS]) for c in columns}
+    names = [column.name for column in used]
+    suspects = [
+        (strength, column)
+        for column in (_without_visit(each) for each in seen.values() if each.name not in names)
+        if (strength := _strength(column, list(seen.values()), names))
+    ]
+    if suspects:
+        _, ids = max(suspects, key=lambda suspect: (suspect[0], len(suspect[1].sizes)))
+        if ids is not seen[ids.name]:
+            raise CannotAnswerError("ids_hold_visits", column=ids.name)
+        raise CannotAnswerError("rows_look_repeated", column=ids.name)
+
+
+def subjects_to_allow_for(rows: Rows, settings: Model, used: Sequence[Column]) -> Indices | None:
+    """As `repeated_subjects`, for a model whose errors come from the differences between them."""
+    subject = subject_column(rows.table, settings)
+    if subject is None:
+        require_independent(rows, settings, used)
+        return None
+    numbers = repeated_subjects(rows, subject)
+    if numbers is not None and numbers.max() + 1 < FEWEST_SUBJECTS:
+        raise CannotAnswerError("too_few_subjects", n=int(numbers.max()) + 1, least=FEWEST_SUBJECTS)
+    return numbers
+
+
+def repeated_subjects(rows: Rows, subject: Column) -> Indices | None:
+    """Each row's subject as a number, if some have several rows.
+
+    If all rows are one person's, they describe that person, and count as independent.
+    """
+    ids = rows.ids(subject)
+    numbers, known = pd.factorize(ids, sort=True)
+    # An id that is typed on a subject's first row alone also comes only once.
+    if len(known) < 2 or len(known) == (numbers >= 0).sum() > _MOSTLY_NAMED * len(ids):
+        return None
+    if len(nameless := rows.kept[numbers < 0]):
+        source = str(subject.place(int(nameless[0])))
+        raise CannotAnswerError("row_without_subject", column=subject.name, source=source)
+    return np.asarray(numbers, dtype=np.intp)
+
+
+@dataclass(frozen=True)
+class _Seen:
+    """A column in the model's rows. The spec may not use it, so a broken cell is no error."""
+
+    column: Column
+    rows: Indices
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @cached_property
+    def _factorised(self) -> tuple[Indices, list[str]]:
+        cells = pd.Series([self.column.values[row] for row in self.rows.tolist()], dtype=object)
+        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+        texts = [None if is_missing(cell) else as_text(cell) for cell in distinct]
+        merged, labels = pd.factorize(pd.Series(texts, dtype=object))
+        return merged[codes], list(labels)
+
+    @property
+    def codes(self) -> Indices:
+        """−1 where the cell is empty."""
+        return self._factorised[0]
+
+    @property
+    def labels(self) -> list[str]:
+        return self._factorised[1]
+
+    @cached_property
+    def sizes(self) -> Indices:
+        return np.bincount(self.codes[self.codes >= 0], minlength=1)
+
+    @cached_property
+    def numbers(self) -> Floats | None:
+        with suppress(InputError):
+            if self.column.is_numeric():
+                return self.column.numbers()[self.rows]
+        return None
+
+    @property
+    def scores(self) -> Floats:
+        """The numbers, or 0 and 1 for two labels. Else nothing but NaN."""
+        if self.numbers is not None:
+            return self.numbers
+        return np.where((self.codes >= 0) & (len(self.sizes) == 2), self.codes, np.nan)
+
+    @cached_property
+    def is_time(self) -> bool:
+        return (
+            says(self.name, _TIME_WORDS)
+            or meaning_of(self.name) in ("test", "date", "day")
+            or any(map(_TIME_LABEL.fullmatch, self.labels[:20]))
+            or all(map(looks_like_date, self.labels[:20]))
+        )
+
+
+def _without_visit(ids: _Seen) -> _Seen:
+    """Rows named R07_1, R07_2 and so on all differ, and are yet one person's."""
+    stems = {}
+    for label in ids.labels if len(ids.labels) == len(ids.rows) else ():
+        if not (match := _WITH_VISIT.fullmatch(label)):
+            return ids
+        stems[label] = match[1]
+    if len(set(stems.values())) < _MANY_PEOPLE:
+        return ids
+    values = [stems.get(as_text(value)) for value in ids.column.values]
+    return _Seen(replace(ids.column, values=values), ids.rows)
+
+
+def _strength(ids: _Seen, columns: Sequence[_Seen], used: Sequence[str]) -> int:
+    """How surely this is a column of repeated ids: 0 for not at all."""
+    count, rows = len(ids.sizes), int(ids.sizes.sum())
+    if count < 2 or count == rows > _MOSTLY_NAMED * len(ids.rows):
+        return 0
+    if meaning_of(ids.name) in ("subject", "name"):
+        return 4
+    is_text = ids.numbers is None
+    if ids.numbers is not None and np.nanmax(ids.numbers % 1) > 0:
+        return 0
+    if ids.is_time or rows < 0.8 * len(ids.rows) or count < 3:
+        return 0
+    others = [column for column in columns if column.name != ids.name]
+    for occasion, by_chance in _crossed_with(ids, others):
+        # The more columns are tried, the more surely one of them fits by luck.
+        unlikely = by_chance > 4 + 2 * math.log(len(others))
+        is_planned = occasion.is_time or occasion.name in used
+        in_words = is_text and count > 4 and (is_planned or count >= len(occasion.sizes))
+        if (
+            (occasion.is_time and count > 3)
+            or (unlikely and in_words)
+            or (
+                (is_planned or (unlikely and count > 3))
+                and _alike(ids, _less_means(columns[0].scores, occasion))[1] < _ALIKE_ALPHA
+            )
+        ):
+            return 2 + is_text
+    if count < _MANY_PEOPLE or count**2 < rows:
+        return 0
+    if is_text and 4 * count >= rows and all(map(_CODE.fullmatch, ids.labels)):
+        return 2
+    # A measurement in whole numbers, such as age, also repeats, but not in runs of rows.
+    runs = 1 + np.count_nonzero(np.diff(ids.codes))
+    in_runs = runs < 1.2 * count and ids.sizes[ids.sizes > 1].sum() >= 0.8 * rows
+    measured = (c for c in others if c.name in used or 2 * len(c.sizes) > count)
+    tests = (_alike(ids, _less_trend(column.scores, ids)) for column in measured)
+    return int((is_text or in_runs) and any(icc > 0.6 and p < 1e-5 for icc, p in tests))
+
+
+def _crossed_with(ids: _Seen, others: Sequence[_Seen]) -> Iterator[tuple[_Seen, float]]:
+    """The columns whose values hardly ever come twice under one id, and how often chance would."""
+    pairs = float(ids.sizes @ (ids.sizes - 1)) / 2
+    for other in others:
+        levels, both = len(other.sizes), (ids.codes >= 0) & (other.codes >= 0)
+        if levels < 2 or both.mean() < 0.8 or len(ids.sizes) * levels < 0.9 * both.sum():
+            continue
+        by_chance = pairs * (other.sizes @ (other.sizes - 1)) / (both.sum() * (both.sum() - 1))
+        twice = both.sum() - len(np.unique(ids.codes[both] * levels + other.codes[both]))
+        # A full grid speaks for itself. A sparse one must be very unlikely to arise by luck.
+        enough = 2 + 12 * max(0, 1 - both.sum() / (len(ids.sizes) * levels))
+        if by_chance >= enough and twice <= 0.05 * min(by_chance, both.sum()):
+            yield other, by_chance
+
+
+def _less_means(values: Floats, occasion: _Seen) -> Floats:
+    return np.asarray(values - pd.Series(values).groupby(occasion.codes).transform("mean"))
+
+
+def _less_trend(values: Floats, ids: _Seen) -> Floats:
+    """What follows smoothly from a number, as heart rate does from age, says nothing of ids."""
+    x = ids.numbers
+    if x is None or len(np.unique(x[known := ~np.isnan(x + values)])) < _MANY_PEOPLE:
+        return values
+    rest = values - np.polynomial.Chebyshev.fit(x[known], values[known], 3)(x)
+    # A copy of the ids in another unit leaves nothing but rounding.
+    return np.asarray(rest * (np.nanvar(rest) > 0.02 * np.nanvar(values)))
+
+
+def _alike(ids: _Seen, values: Floats) -> tuple[float, float]:
+    """The intraclass correlation of values within ids, and its p, by one-way ANOVA."""
+    known = (ids.codes >= 0) & ~np.isnan(values)
+    people = level_means(ids.codes[known], values[known])
+    df, error_df = people.between_df, people.within_df
+    # A few repeats can agree exactly by luck, above all in an outcome of two values.
+    if df < 2 or error_df < _FEWEST_REPEATS:
+        return 0.0, 1.0
+    if np.ptp(people.means) <= 1e-9 * np.abs(values[known]).max():
+        return 0.0, 1.0
+    between, within = people.between_ss / df, people.within_ss / error_df
+    icc = (between - within) / (between + (people.counts.mean() - 1) * within)
+    return float(icc), float(
+        scipy.special.fdtrc(df, error_df, between / max(within, 1e-12 * between))
+    )

@@ -1,0 +1,93 @@
+"""The columns, reference levels and points that a spec names."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from stagewise.analyses.change.settings import ChangeSettings
+from stagewise.analyses.logistic.settings import LogisticSettings
+from stagewise.analyses.polynomial.settings import PolynomialSettings
+from stagewise.analyses.trend.settings import TrendSettings
+from stagewise.data.cells import split_unit
+from stagewise.data.table import Column, Table, heading_key
+from stagewise.problems import InputError, Place, Problem
+from stagewise.result import CannotAnswerError
+from stagewise.spec.model import Model
+
+
+def require_distinct(*columns: Column | None) -> None:
+    for name, count in Counter(column.name for column in columns if column).items():
+        if count > 1:
+            raise CannotAnswerError("column_used_twice", column=name)
+
+
+def listed_columns(table: Table, names: Sequence[str], settings: Model, key: str) -> list[Column]:
+    """The columns of the list under `key`."""
+    return [table.column(name, settings.place(key, index)) for index, name in enumerate(names)]
+
+
+def asked_points(
+    table: Table, settings: LogisticSettings | PolynomialSettings, predictors: Sequence[Column]
+) -> Iterator[tuple[dict[str, str], Place]]:
+    """Each point of `predict_at` as it was typed, under the columns' own names."""
+    names = [column.name for column in predictors]
+    for index, point in enumerate(settings.predict_at):
+        place = settings.place("predict_at", index)
+        for key in point:
+            if table.column(key, place).name not in names:
+                message = f"'{key}' is not among `predictors`. Add it there, or remove it here."
+                raise InputError(Problem(place, message))
+        yield {table.column(key, place).name: text for key, text in point.items()}, place
+
+
+def asked_number(text: str, predictor: str, place: Place) -> float:
+    value = float(pd.to_numeric(text, errors="coerce"))
+    if not math.isfinite(value):
+        message = f"'{text}' is no value of '{predictor}'. Give a number, such as 4.5."
+        raise InputError(Problem(place, message))
+    return value
+
+
+def subject_column(table: Table, settings: Model) -> Column | None:
+    name = settings.subject or table.subject
+    return table.column(name, settings.place("subject")) if name else None
+
+
+def means_column(name: str, heading: str) -> bool:
+    """Whether a key of the spec means this column, by the rule of `Table.find`."""
+    key = heading_key(heading)
+    return heading_key(name) in (key, split_unit(key)[0])
+
+
+def ordered_levels(
+    column: Column,
+    present: Sequence[str] | NDArray[np.object_],
+    settings: LogisticSettings | ChangeSettings | TrendSettings,
+) -> list[str]:
+    """The column's levels among `present`, with the spec's reference level first."""
+    seen = set(present)
+    levels = [level for level in column.levels() if level in seen]
+    for name, label in settings.reference.items():
+        if means_column(name, column.name):
+            first = column.level(label, settings.place("reference", name))
+            if first not in seen:
+                raise CannotAnswerError("reference_unused", column=column.name, level=first)
+            return [first, *(level for level in levels if level != first)]
+    return levels
+
+
+def check_reference(
+    table: Table,
+    columns: Sequence[Column],
+    settings: LogisticSettings | ChangeSettings | TrendSettings,
+) -> None:
+    """A reference level for a column that is not in the model would be ignored in silence."""
+    for name in settings.reference:
+        place = settings.place("reference", name)
+        if table.column(name, place).name not in [column.name for column in columns]:
+            message = f"'{name}' is no predictor or group of this analysis. Add it, or remove this."
+            raise InputError(Problem(place, message))

@@ -1,0 +1,30 @@
+"""Coded findings as sentences."""
+
+from collections.abc import Mapping
+
+from stagewise.result import Detail, Finding
+from stagewise.spec.units import Unit
+from stagewise.text.language import Language
+from stagewise.text.loads import Loads
+
+
+def word_finding(
+    finding: Finding, messages: Mapping[str, str], say: Language, unit: Unit | None = None
+) -> str:
+    """Fills the code's message. A detail's name and type decide how it is written."""
+
+    def text(name: str, value: Detail) -> str:
+        if isinstance(value, tuple):
+            return say.join(value)
+        if isinstance(value, str):
+            return value
+        if name == "p":
+            return say.p_is(value)
+        if unit and name.endswith("intensity"):
+            return Loads(unit, say).stage_with_unit(value)
+        if name.endswith("percent"):
+            return say.percent(value)
+        return say.plain(value) if round(value, 2) == value else say.estimate(value)
+
+    details = {name: text(name, value) for name, value in finding.details.items()}
+    return say(messages[finding.code], **details)

@@ -1,0 +1,1 @@
+"""Wording that the statistical kinds share."""

@@ -1,0 +1,66 @@
+"""What a reader must know beside a result: which rows it rests on, and what could overturn it."""
+
+from collections import Counter
+
+import pandas as pd
+
+from stagewise.result import Result
+from stagewise.spec.model import Model
+from stagewise.text.language import Language
+from stagewise.text.models.names import label
+
+
+def has_finding(result: Result[Model], code: str) -> bool:
+    return any(finding.code == code for finding in result.findings)
+
+
+def _noting_unreached(headline: str, result: Result[Model], say: Language) -> str:
+    """A first page is read alone, so a loss that could overturn the result stands beside it."""
+    lost = [f.details["n"] for f in result.findings if f.code == "unreached_left_out"]
+    if not lost or not isinstance(lost[0], int):
+        return headline
+    return f"{headline} " + say.plural(
+        "This leaves out {n} test whose threshold lay outside the tested range, which may bias "
+        "the result.",
+        "This leaves out {n} tests whose threshold lay outside the tested range. They are not a "
+        "random few, so the result may be biased.",
+        lost[0],
+    )
+
+
+def noting_doubts(headline: str, result: Result[Model], say: Language) -> str:
+    """The headline with whatever could overturn it: lost thresholds, and values to be checked."""
+    headline = _noting_unreached(headline, result, say)
+    if has_finding(result, "wild_value") or has_finding(result, "dominates_curve"):
+        headline += " " + say("This includes an outlying value that has yet to be checked.")
+    return headline
+
+
+def rows_used(used: int, dropped: pd.DataFrame, settings: Model, say: Language) -> str:
+    """How many rows were analysed and how many dropped, from the table `dropped`."""
+    if dropped.empty:
+        return say("All {n} rows were used.", n=used)
+    counts = Counter(name for missing in dropped["missing"] for name in missing.split("; "))
+    reasons = [
+        f"{label(settings, name)} ({count})" if len(counts) > 1 else label(settings, name)
+        for name, count in sorted(counts.items())
+    ]
+    return say.plural(
+        "The analysis used {used} rows; {n} row was left out for a missing value in {columns}.",
+        "The analysis used {used} rows; {n} rows were left out for missing values in {columns}.",
+        len(dropped),
+        used=used,
+        columns=say.join(reasons),
+    )
+
+
+def rows_of_subjects(count: int, say: Language) -> str:
+    return say("The rows come from {n} subjects, and tests and intervals allow for that.", n=count)
+
+
+def robust_methods(say: Language) -> str:
+    return say(
+        "As subjects had several rows, standard errors were cluster-robust by subject (CR2), with "
+        "Satterthwaite's degrees of freedom and, for several terms, an approximate Hotelling test "
+        "(Pustejovsky & Tipton, 2018)."
+    )

@@ -1,0 +1,99 @@
+"""Imputed thresholds in words: how many, how, and what the result is without them."""
+
+from collections.abc import Iterator
+
+from stagewise.messages import translatable
+from stagewise.result import Result
+from stagewise.stats.imputation.chains import IMPUTATIONS
+from stagewise.text.language import Language
+from stagewise.text.models.mean_change import (
+    MOST_GROUPS_LISTED,
+    Grouped,
+    in_groups,
+    tested_estimate,
+)
+from stagewise.text.models.references import BARNARD
+from stagewise.text.models.scales import Scale
+
+MESSAGES = {
+    "too_many_unreached": translatable(
+        "No estimate is given: at '{level}', {n} of the {tested} thresholds lie outside the tested "
+        "range, {far} of them far outside. That is too many to impute, and leaving them out would "
+        "bias the result. Choose a threshold that the tests reached, or leave out that time with "
+        "`where` in the data set."
+    ),
+}
+
+
+def count(result: Result[Grouped]) -> int:
+    return len(result.tables.get("imputations", ())) // IMPUTATIONS
+
+
+def references(result: Result[Grouped]) -> list[str]:
+    return [BARNARD] if count(result) else []
+
+
+def how_many(result: Result[Grouped], say: Language) -> str:
+    return say.plural(
+        "Of the thresholds, {n} lay outside the tested range and was imputed from its curve.",
+        "Of the thresholds, {n} lay outside the tested range and were imputed from their curves.",
+        count(result),
+    )
+
+
+def beside_headline(result: Result[Grouped], write: Scale, *, by_group: bool) -> Iterator[str]:
+    """`by_group`: the headline gave each group's change, and not their average."""
+    say = write.say
+    if not count(result):
+        return
+    yield how_many(result, say)
+    if "without_imputed" not in result.tables:
+        yield say("Without imputation, too few values are left for this estimate.")
+        return
+    rows = list(result.tables["without_imputed"].itertuples())
+    average, *groups = (row for row in rows if row.effect == "change")
+    if by_group and 1 < len(groups) <= MOST_GROUPS_LISTED:
+        changes = in_groups(groups, result.settings, write, intervals=False)
+    else:
+        changes = tested_estimate(average, result, write)
+    if tests := [row for row in rows if row.effect == "groups"]:
+        yield say(
+            "Without imputation, the mean change was {changes}; between groups, {p}.",
+            changes=changes,
+            p=say.p_is(tests[0].p_value),
+        )
+    else:
+        yield say("Without imputation, the mean change was {changes}.", changes=changes)
+
+
+def methods(result: Result[Grouped], outcome: str, say: Language) -> Iterator[str]:
+    if not count(result):
+        return
+    yield say.plural(
+        "For {outcome}, {n} value lay outside the tested range and was imputed.",
+        "For {outcome}, {n} values lay outside the tested range and were imputed.",
+        count(result),
+        outcome=outcome,
+    )
+    yield say(
+        "Each such threshold was drawn {times} times from its own test's lactate curve, continued "
+        "past the stages and weighted by a regression on the study's other data. The results were "
+        "pooled by Rubin's rules, with the degrees of freedom of Barnard and Rubin (1999).",
+        times=IMPUTATIONS,
+    )
+
+
+def table_note(result: Result[Grouped], say: Language) -> str:
+    if not count(result):
+        return ""
+    return say.plural(
+        "Includes {n} imputed value, pooled by Rubin's rules.",
+        "Includes {n} imputed values, pooled by Rubin's rules.",
+        count(result),
+    )
+
+
+def figure_note(result: Result[Grouped], say: Language) -> str:
+    if not count(result):
+        return ""
+    return say("Only measured values are drawn, but the means include the imputed ones.")

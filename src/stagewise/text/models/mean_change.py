@@ -1,0 +1,108 @@
+"""A mean change in a sentence, as `change` and a repeated-measures `trend` both tell it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from stagewise.analyses.change.settings import ChangeSettings
+from stagewise.analyses.trend.settings import TrendSettings
+from stagewise.result import Result
+from stagewise.stats.significance import ALPHA
+from stagewise.text.models.names import Quantity, difference_in, time_name
+from stagewise.text.models.scales import Scale
+
+Grouped = ChangeSettings | TrendSettings
+
+MOST_GROUPS_LISTED = 4
+
+
+def named_group(settings: Grouped, group: str) -> str:
+    """A group coded as a number follows its column's name, as a time does: not "+5 W in 2"."""
+    return time_name(settings, settings.group or "", group)
+
+
+def outcome_in(settings: Grouped, groups: Iterable[str], write: Scale) -> Quantity:
+    """The outcome, for a sentence that is true of only some of the groups."""
+    outcome = difference_in(settings, settings.outcome, write.say)
+    names = write.say.join(named_group(settings, group) for group in groups)
+    return replace(outcome, name=f"{outcome.name} ({names})")
+
+
+def mean_change(row: Any, percent: float, outcome: Quantity, write: Scale, **span: str) -> str:
+    """`span` holds `before` and `after`. A fall is told by its size, and so is its interval."""
+    say, clear = write.say, row.p_value < ALPHA
+    if math.isnan(row.p_value):
+        found = say(
+            "From {before} to {after}, the mean change in {outcome} was {changes}.",
+            outcome=outcome.name,
+            changes=outcome.of(write.signed(row.estimate)),
+            **span,
+        )
+        return f"{found} " + say("These data allow no test of it.")
+    sign = -1 if clear and row.estimate < 0 else 1
+    change = outcome.of(say.number(sign * row.estimate, write.decimals, signed=not clear))
+    # Beside percentage points, a percentage of the start would be taken for the same thing.
+    if not math.isnan(percent) and outcome.unit != say("percentage points"):
+        change += f" ({say.percent(sign * percent, 1, signed=not clear)})"
+    values = span | {
+        "outcome": outcome.name,
+        "change": change,
+        "interval": write.interval(*sorted([sign * row.conf_low, sign * row.conf_high])),
+        "p": say.p_is(row.p_value),
+    }
+    if not clear:
+        return say(
+            "From {before} to {after}, there was no evidence of an average change in {outcome}: "
+            "{change}, 95% CI {interval}, {p}.",
+            **values,
+        )
+    if sign > 0:
+        return say(
+            "From {before} to {after}, {outcome} rose by {change} on average, 95% CI {interval}, "
+            "{p}.",
+            **values,
+        )
+    return say(
+        "From {before} to {after}, {outcome} fell by {change} on average, 95% CI {interval}, {p}.",
+        **values,
+    )
+
+
+def in_groups(rows: Iterable[Any], settings: Grouped, write: Scale, *, intervals: bool) -> str:
+    """A list of each group's estimate."""
+    say, outcome = write.say, difference_in(settings, settings.outcome, write.say)
+
+    def value(row: Any) -> str:
+        change = outcome.of(write.signed(row.estimate))
+        if intervals and not math.isnan(row.conf_low):
+            return f"{change} {write.interval(row.conf_low, row.conf_high)}"
+        return change
+
+    return say.join(
+        say("{value} in {group}", value=value(row), group=named_group(settings, row.group))
+        for row in rows
+    )
+
+
+def group_changes(rows: Iterable[Any], settings: Grouped, write: Scale, **span: str) -> str:
+    say = write.say
+    return say(
+        "From {before} to {after}, the mean change in {outcome} was {changes}.",
+        outcome=difference_in(settings, settings.outcome, say).name,
+        changes=in_groups(rows, settings, write, intervals=False),
+        **span,
+    )
+
+
+def tested_estimate(row: Any, result: Result[Grouped], write: Scale) -> str:
+    outcome = difference_in(result.settings, result.settings.outcome, write.say)
+    value = outcome.of(write.signed(row.estimate))
+    if math.isnan(row.p_value):
+        return value
+    return write.say(
+        "{value}, 95% CI {interval}, {p}",
+        value=value,
+        interval=write.interval(row.conf_low, row.conf_high),
+        p=write.say.p_is(row.p_value),
+    )

@@ -1,0 +1,113 @@
+"""The findings that any model may give."""
+
+from dataclasses import replace
+
+from stagewise.messages import translatable
+from stagewise.result import Finding
+from stagewise.spec.model import Model
+from stagewise.text.models.names import label
+
+MESSAGES = {
+    "no_complete_rows": translatable(
+        "No row has a value in every column of the model ({columns}). "
+        "Fill in the data, or leave out a column."
+    ),
+    "too_few_subjects": translatable(
+        "Some subjects have several rows, and there are only {n} subjects. Allowing for that "
+        "takes at least {least}. Analyse one subject at a time, with `where` in the data set."
+    ),
+    "too_few_subjects_for_terms": translatable(
+        "Some subjects have several rows, so the evidence lies in the {n} subjects, and they are "
+        "too few to test a model of {terms} terms. Use fewer terms, or add subjects."
+    ),
+    "aliased_predictors": translatable(
+        "The predictors {columns} duplicate each other: one can be calculated from the rest, so "
+        "their effects cannot be told apart. Remove one of them from `predictors`."
+    ),
+    "wild_value": translatable(
+        "The value {value} of {column} lies far beyond all others, and weighs heavily in this "
+        "result. Correct it or, if it is right, add `checked: [{typed}]`."
+    ),
+    "ids_hold_visits": translatable(
+        "The values of the column {column} look like a person's id with a visit after it. Give the "
+        "ids a column of their own and name it as `subject` or, if each row is a separate case, "
+        "add `independent: true`."
+    ),
+    "rows_look_repeated": translatable(
+        "The rows look like repeated measurements: values of the column {column} recur as people's "
+        "ids would. Taken as independent, they would overstate the evidence. Add "
+        "`subject: {column}` or, if each row is a separate case, `independent: true`."
+    ),
+    "row_without_subject": translatable(
+        "Some subjects have several rows, and {column} is empty at {source}, so that row could be "
+        "anyone's. Fill in the id on every row."
+    ),
+    "unreached_left_out": translatable(
+        "Tests with no value of {columns}, as the threshold lay outside the tested range: {n}."
+    ),
+    "column_used_twice": translatable(
+        "The column {column} is named twice in this analysis. Give each column one role."
+    ),
+    "covariate_has_role": translatable(
+        "The covariate {column} already has another role in this analysis, so it was not adjusted "
+        "for. Remove it from `covariates`."
+    ),
+    "covariate_constant": translatable(
+        "The covariate {column} is constant: it has the same value in every row, so it was not "
+        "adjusted for. Remove it from `covariates`."
+    ),
+    "covariate_mostly_missing": translatable(
+        "The covariate {column} is missing in {n} of {rows} rows, so it was not adjusted for. "
+        "Fill it in, remove it from `covariates`, or keep only the rows that have it, with "
+        "`where` in the data set."
+    ),
+    "covariate_many_levels": translatable(
+        "The covariate {column} has {n} different labels, too many for these data, so it was not "
+        "adjusted for. Merge labels, or remove it from `covariates`."
+    ),
+    "covariate_repeats": translatable(
+        "The covariate {column} says the same as {columns}, so their effects cannot be told apart "
+        "and it was not adjusted for. Remove it from `covariates`."
+    ),
+    "covariate_gaps": translatable("Rows left out for a missing covariate ({columns}): {n}."),
+    "no_group": translatable("Left out, with no group: {subjects}."),
+    "reference_unused": translatable(
+        "No usable row has the reference level '{level}' of {column}. Choose another `reference`."
+    ),
+    "duplicated_time": translatable(
+        "Subject {subject} has two values at '{time}' ({source}). Remove or relabel one of them."
+    ),
+    "two_groups": translatable(
+        "Subject {subject} stands in two groups of {column}: {groups}. Give each subject one group."
+    ),
+    "one_time": translatable(
+        "The column {column} holds only '{time}', so there is no second time to compare it with."
+    ),
+    "too_few_rows": translatable(
+        "The model has {terms} terms but only {rows} usable rows. It needs more rows than terms: "
+        "add data, or use fewer terms."
+    ),
+    "redundant_term": translatable(
+        "The term {term} adds nothing to the terms before it: it is constant, a copy of one, or a "
+        "sum of several. Leave it out."
+    ),
+    "values_too_close": translatable(
+        "The predictor's values lie too close together, beside a few distant ones, to fit degree "
+        "{degree}. Check the distant values, or ask for a lower degree."
+    ),
+    "unplaced_rows": translatable(
+        "Rows with a value but no subject or no time were left out: {n}. The first is at {source}."
+    ),
+}
+
+
+def labelled(finding: Finding, settings: Model) -> Finding:
+    """With columns under their labels, unless the reader has to find them in the spec."""
+    if finding.level == "failed":
+        return finding
+    details = dict(finding.details)
+    if isinstance(column := details.get("column"), str):
+        details["column"] = label(settings, column)
+    if isinstance(columns := details.get("columns"), tuple):
+        details["columns"] = tuple(label(settings, name) for name in columns)
+    return replace(finding, details=details)

@@ -1,0 +1,52 @@
+"""Every pair of groups, as `change` and `trend` both compare them."""
+
+from collections.abc import Sequence
+
+from stagewise.result import Result
+from stagewise.text.language import Language
+from stagewise.text.models.mean_change import Grouped, named_group
+from stagewise.text.models.names import label
+from stagewise.text.models.scales import Scale
+from stagewise.text.models.significance import t_cells
+from stagewise.text.prose import TextTable
+
+# Ten groups have this many. More are of more use as their CSV file.
+MOST_PAIRS = 45
+
+
+def several_pairs(result: Result[Grouped]) -> bool:
+    return len(result.tables.get("pairs", ())) > 1
+
+
+def pairs_method(result: Result[Grouped], say: Language) -> str:
+    if not several_pairs(result):
+        return ""
+    return say("Every pair of groups was compared, with the adjustment of Holm (1979).")
+
+
+def pair_name(settings: Grouped, group: str, other: str) -> str:
+    return f"{named_group(settings, group)} − {named_group(settings, other)}"
+
+
+def pairs_table(
+    result: Result[Grouped], write: Scale, span: dict[str, str], notes: Sequence[str], *, main: bool
+) -> TextTable:
+    say, settings, holm = write.say, result.settings, several_pairs(result)
+    rows = [
+        [
+            pair_name(settings, row.group, row.other),
+            write.signed(row.estimate),
+            write.interval(row.conf_low, row.conf_high),
+            *t_cells(row, say),
+            *holm * [say.p(row.p_holm)],
+        ]
+        for row in result.tables["pairs"].itertuples()
+    ]
+    title = say(
+        "Differences between groups in the change in {outcome} from {before} to {after}",
+        outcome=label(settings, settings.outcome),
+        **span,
+    )
+    header = [say("Groups"), say("Difference"), say("95% CI"), "t", "df", "p", *holm * ["p (Holm)"]]
+    adjusted = say("Only the last column is adjusted for the number of pairs.") if holm else ""
+    return TextTable("pairs", title, header, rows, main=main).with_notes(*notes, adjusted)

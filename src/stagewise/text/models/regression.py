@@ -1,0 +1,68 @@
+"""What the wording of `trend` and `polynomial` shares: findings, terms and table cells."""
+
+import math
+from typing import Any
+
+from stagewise.messages import translatable
+from stagewise.text.language import Language
+from stagewise.text.models.scales import Scale, interval, three_digits_of
+
+MESSAGES = {
+    "no_variation": translatable(
+        "Every usable row has the same value of {column}, {value}, so there is nothing to relate. "
+        "Check the column and any `where`."
+    ),
+    "degree_beyond_levels": translatable(
+        "A polynomial of degree {degree} needs more different values of {column} than the "
+        "{levels} in the data. Ask for a degree of {most} at most."
+    ),
+    "perfect_curve": translatable(
+        "The curve passes through every point, so there is no error to test it against. Check "
+        "that the outcome was measured, and not calculated from the predictors."
+    ),
+    "dominates_curve": translatable(
+        "The value {value} at {source} lies so far from the fitted {fitted} that it decides this "
+        "result. Correct it or, if it is right, add `checked: [{typed}]`."
+    ),
+    "far_from_curve": translatable(
+        "The value {value} at {source} lies unusually far from the fitted {fitted}. It was kept; "
+        "check it for a typing error."
+    ),
+}
+
+_COEFFICIENT_DIGITS = 4
+
+
+def coefficient(value: float, say: Language) -> str:
+    """With more digits than other estimates, since powers of x magnify the rounding."""
+    if not 1e-4 <= abs(value) < 1e7:
+        if not math.isfinite(value) or value == 0:
+            return say.number(value)
+        mantissa, exponent = f"{value:.{_COEFFICIENT_DIGITS - 1}e}".split("e")
+        return f"{say.number(float(mantissa), _COEFFICIENT_DIGITS - 1)}e{say.number(int(exponent))}"
+    return say.number(value, max(0, _COEFFICIENT_DIGITS - 1 - math.floor(math.log10(abs(value)))))
+
+
+def coefficient_cells(row: Any, say: Language) -> list[str]:
+    """Under `coefficient_header`."""
+    return [
+        coefficient(row.estimate, say),
+        coefficient(row.std_error, say),
+        interval(row.conf_low, row.conf_high, say, lambda end: coefficient(end, say)),
+        say.number(row.statistic, 2),
+        say.p(row.p_value),
+    ]
+
+
+def coefficient_header(say: Language) -> list[str]:
+    return ["B", "SE", say("95% CI"), "t", "p"]
+
+
+def slope_scale(row: Any, say: Language) -> Scale:
+    """For an estimate and its interval: two digits of the standard error."""
+    return three_digits_of(10 * row.std_error or abs(row.estimate), say)
+
+
+def outcome_scale(model: Any, say: Language) -> Scale:
+    """From the row of a table `model`."""
+    return three_digits_of(3 * math.sqrt(model.total_sum_sq / (model.n - 1)), say)

@@ -1,1 +1,0 @@
-"""Words that only the appendix has."""

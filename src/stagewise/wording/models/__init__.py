@@ -1,1 +1,0 @@
-"""Each model's result as sentences and formatted tables."""
