@@ -13,7 +13,7 @@ from stagewise.data.files.reading import read_table
 from stagewise.documents.plan import plan_documents
 from stagewise.plots import drawing
 from stagewise.plots.typeface import line_width
-from stagewise.rendering import pdf, pieces
+from stagewise.rendering import pdf
 from stagewise.rendering.assets import load_assets
 from stagewise.spec.load import load_spec
 from stagewise.study import analyse_study
@@ -82,12 +82,9 @@ def look_at(job):
     with (
         mock.patch.object(pdf, "lay_out", keep_pages),
         mock.patch.object(drawing, "render", spare_pixels),
-        mock.patch.object(pieces, "_joined", lambda front, _: pdf.write_pdf(front)),
     ):
         job.render()
-    # A document's front is laid out after its further pieces.
-    pages = [page for document in [laid_out[-1], *laid_out[:-1]] for page in document.pages]
-    return Seen([_checked_text(page._page_box) for page in pages], labels)
+    return Seen([_checked_text(page._page_box) for page in laid_out[-1].pages], labels)
 
 
 def _extent(label):

@@ -54,10 +54,31 @@ def test_the_reviews_spec_lines_settle_the_test(tmp_path, choice):
 
 def test_the_review_shows_held_tests_first_and_counts_the_rest(tmp_path):
     rows = SQUAD + stage_rows("Eve", 1, {**TEST_A, 200: 16})
-    top = "reports: {review: {kind: review, max_tests: 2}}"
+    top = "reports: {review: {kind: review, show: all, max_tests: 2}}"
     text = look_at(jobs(lab(tmp_path, rows, top=top))["review.pdf"]).text
     assert "Tests not shown in detail: 10" in text
     assert text.rindex("Eve (1)") < text.rindex("Ann (3)")
+
+
+def test_the_review_gives_a_line_to_each_test_without_a_note(tmp_path):
+    rows = SQUAD + stage_rows("Eve", 1, {**TEST_A, 200: 16})
+    keys = (
+        "tester: [{subject: Bob, test: 2, private_note: a cold}]\n"
+        "exclude: [{subject: Cat, test: 1, reason: wrong meter}]"
+    )
+    text = look_at(jobs(lab(tmp_path, rows, keys))["review.pdf"]).text
+    detail, lines = text.split("The tests in detail")[1].split("The other tests")
+    assert re.findall(r"\w+ \(\d\)", detail) == ["Eve (1)", "Bob (2)"]
+    assert len(re.findall(r"\w+ \(\d\) LT1 \d+ W · LT2 \d+ W", lines)) == 9
+    assert "Cat (1) Excluded" in lines and "max_tests" not in text
+
+
+def test_a_held_test_beyond_max_tests_gets_a_line_without_numbers(tmp_path):
+    rows = stage_rows("Eve", 1, {**TEST_A, 200: 16})
+    top = "reports: {review: {kind: review, max_tests: 0}}"
+    text = look_at(jobs(lab(tmp_path, rows, top=top))["review.pdf"]).text
+    assert "Tests not shown in detail: 1." in text
+    assert text.endswith("Eve (1) Awaits review")
 
 
 def test_a_failed_model_is_named_and_the_rest_is_written(tmp_path):
@@ -94,7 +115,7 @@ def test_the_reviews_line_settles_a_swimmers_test(tmp_path, subject):
 def test_a_worker_is_not_sent_the_whole_study(tmp_path, document):
     def bytes_sent(athletes):
         rows = "".join(stage_rows(n, 1, TEST_A, 1 + n / 100) for n in range(athletes))
-        reports = "reports: {review: {kind: review, max_tests: 2}, summary: {kind: summary}}"
+        reports = "reports: {review: {kind: review}, summary: {kind: summary}}"
         return len(pickle.dumps(jobs(lab(tmp_path, rows, top=reports))[document].render.prepare()))
 
     # A test's results are over 10,000 bytes, and a row of the squad table is under 200.

@@ -4,11 +4,9 @@ import zipfile
 import zlib
 
 import pytest
-from pypdf import PdfReader
 from squad import ATHLETES, LACTATE, edit, snapshot, stage_rows, write_squad, write_test
 
 import stagewise
-from stagewise.analyses.lactate.reports import review
 from stagewise.build import analyse
 from stagewise.output import evaluations
 
@@ -125,27 +123,11 @@ def test_workers_give_the_same_results(spec, evaluated, monkeypatch):
     assert as_fresh(spec)
 
 
-def test_a_long_review_lays_out_only_the_piece_that_changed(tmp_path, monkeypatch):
-    monkeypatch.setattr(review, "_TESTS_IN_A_PIECE", 1)
-    spec = write_squad(tmp_path, "reports: {review: {kind: review}}\n")
+def test_the_page_cache_of_an_earlier_release_is_removed(spec):
     stagewise.build(spec)
-    with zipfile.ZipFile(tmp_path / "reports/.stagewise/pages.cache") as archive:
-        before = set(archive.namelist())
-    edit(tmp_path / "tests/Cat-1.csv", "3.4", "3.5")
-    stagewise.build(spec)
-    with zipfile.ZipFile(tmp_path / "reports/.stagewise/pages.cache") as archive:
-        assert (len(before), len(before & set(archive.namelist()))) == (2, 1)
-    assert as_fresh(spec)
-
-    reader = PdfReader(tmp_path / "reports/review.pdf")
-    *_, bob, cat = (page.extract_text() for page in reader.pages)
-    count = len(reader.pages)
-    assert "Bob" in bob and f"{count - 1} / {count}" in bob
-    assert "Cat" in cat and f"{count} / {count}" in cat and "Review of tests" in cat
-    last_bookmark = reader.outline[-1][-1][-1]
-    assert reader.get_destination_page_number(last_bookmark) == count - 1
-    index = reader.root_object["/StructTreeRoot"]["/ParentTree"]["/Nums"]
-    tags = dict(zip(index[::2], index[1::2], strict=True))
-    for page in reader.pages:
-        tagged = {tag.get_object().raw_get("/Pg") for tag in tags[page["/StructParents"]]}
-        assert tagged == {page.indirect_reference}
+    pages = spec.parent / "reports/.stagewise/pages.cache"
+    with zipfile.ZipFile(pages, "w") as archive:
+        archive.writestr("key", b"%PDF")
+    edit(spec.parent / "tests/Bob-1.csv", "3.8", "3.9")
+    assert stagewise.build(spec).status == 0
+    assert not pages.exists()

@@ -17,7 +17,6 @@ _LIBRARIES = (
     "numpy",
     "openpyxl",
     "pandas",
-    "pikepdf",
     "pillow",
     "pydyf",
     "python-calamine",

@@ -61,6 +61,9 @@ class OutputFolder:
         assert self._ledger
         for folder in {self._mark, *self._ledger.folders}:
             remove_part(folder)
+        with suppress(OSError):
+            # Version 0.2 kept the review's pages here, with the athletes' names on them.
+            cache_file(self.root, "pages").unlink()
         self._held.callback(self._ledger.compact)
 
     def write(

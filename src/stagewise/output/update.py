@@ -4,13 +4,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from stagewise.output.cache import Cache
 from stagewise.output.fingerprint import digest
-from stagewise.output.folder import OutputFolder, WriteError, cache_file, explain
+from stagewise.output.folder import OutputFolder, WriteError, explain
 from stagewise.output.ledger import Entry
 from stagewise.output.pool import Rendered, render_all
 from stagewise.output.record import RECORD, Output, Run, State
-from stagewise.output.reused_pages import ReusedPages
 from stagewise.problems import DocumentError
 from stagewise.rendering.job import Job
 
@@ -55,18 +53,11 @@ class Update:
     ) -> tuple[Output, ...]:
         outputs = {job.path: output for job in jobs if (output := self._left_alone(job))}
         due = [job for job in jobs if job.path not in outputs]
-        all_anew = not self.subjects and all(output.subject for output in outputs.values())
-        pages = ReusedPages(
-            Cache(cache_file(self.folder.root, "pages"), fresh=self.force or bool(self.subjects)),
-            digest(self.run.versions, self.assets),
-        )
-        with closing(render_all([*map(pages.offered_to, due)], workers)) as arrivals:
+        with closing(render_all(due, workers)) as arrivals:
             for done, (job, rendered) in enumerate(arrivals, start=1):
-                outputs[job.path] = self._write(job, pages.taken_from(rendered))
+                outputs[job.path] = self._write(job, rendered)
                 if progress:
                     progress(outputs[job.path], done, len(due))
-        if all_anew:
-            pages.cache.save()
         return tuple(outputs[job.path] for job in jobs)
 
     def finish(self, run: Run, *, prune: bool) -> Run:

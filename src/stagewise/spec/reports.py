@@ -49,11 +49,13 @@ class AthleteReport(Report):
 
 
 class ReviewReport(Report):
-    """For staff: what needs a decision, then each test in detail."""
+    """For staff: what needs a decision, then the tests."""
 
     kind: Literal["review"]
     analysis: str | None = None
     """The lactate analysis. Needed where there are several."""
+    show: Literal["noted", "all"] = "noted"
+    """The tests to show in detail: those that need a person or carry a note, or all."""
     max_tests: int = Field(100, ge=0)
     """The most tests to show in detail. Those that await review come first, then the latest."""
 

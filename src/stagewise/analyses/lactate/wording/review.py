@@ -28,6 +28,18 @@ def outcome(result: TestResult, loads: Loads) -> str:
     return " · ".join([*parts, *([curve_name(result.curve.name, say)] if result.curve else [])])
 
 
+def one_line(result: TestResult, loads: Loads) -> str:
+    """A test's name, a tab, and its thresholds or why it has none."""
+    say = loads.say
+    without_thresholds = {
+        "review": say("Awaits review"),
+        "absent": say("Absent: no samples"),
+        "excluded": say("Excluded"),
+    }
+    name = " ".join(title(result.test).split())
+    return f"{name}\t{without_thresholds.get(result.status) or outcome(result, loads)}"
+
+
 def ranked(result: TestResult) -> list[Threshold]:
     """The methods in the order of their answers, so that agreement shows as a straight run."""
     answers = (result.provisional or result.thresholds).values()
