@@ -1,4 +1,5 @@
 import csv
+import gc
 import io
 import math
 import sys
@@ -16,6 +17,7 @@ from stagewise.problems import DocumentError
 
 FORMULAS = ["=1+1", "@x", "+A1", "-2+3", "\t=1", "-ve"]
 PLAIN = ["007", "-5", "-", "a,b", 'say "hi"', "two\nlines", "Bjørn", "<r>&</r>", "#N/A", "a=b"]
+PLAIN += ["{=1+1}", "https://example.org"]
 
 
 def csv_rows(table):
@@ -44,7 +46,7 @@ def test_text_is_text_in_a_workbook_of_very_many_sheets():
     table = pd.DataFrame({"<r>name</r>": ["<r>&</r>", "<r>\n<t>x</t></r>"], "n": 1.5})
     content = workbook({("a", f"t{n}"): table for n in range(130)})
     rows = openpyxl.load_workbook(io.BytesIO(content))["a.t129"].values
-    assert [text.rstrip() for text, _ in rows] == ["<r>name</r>", *table.iloc[:, 0]]
+    assert [text for text, _ in rows] == ["<r>name</r>", *table.iloc[:, 0]]
 
 
 @given(st.lists(st.floats(allow_nan=False), min_size=1, max_size=20))
@@ -79,6 +81,8 @@ def test_a_table_too_long_for_a_sheet_is_refused_not_cut():
         workbook({("a", "t"): pd.DataFrame({"n": range(2**20)})})
 
 
+# XlsxWriter leaves the files that it could not write to the garbage collector.
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on a file's size")
 def test_a_full_temporary_folder_is_named():
     import resource
@@ -90,6 +94,7 @@ def test_a_full_temporary_folder_is_named():
             workbook({("a", "t"): pd.DataFrame(1.5, range(1000), range(50))})
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    gc.collect()
 
 
 def test_the_workbook_holds_no_clock():

@@ -25,7 +25,7 @@ _LIBRARIES = (
     "statsmodels",
     "uharfbuzz",
     "weasyprint",
-    "xlsxturbo",
+    "xlsxwriter",
 )
 
 

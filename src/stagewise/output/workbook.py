@@ -1,19 +1,21 @@
 """results.xlsx: a contents sheet, then a sheet for each table."""
 
 import io
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+import math
+from collections.abc import Iterable, Mapping
 from itertools import count
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import xlsxturbo
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 
 from stagewise.problems import DocumentError
 from stagewise.rendering.office import undated
 
-_MAX_ROWS, _MAX_COLUMNS, _MAX_NAME, _MAX_TEXT = 1_048_575, 16_384, 31, 32_767
+_MAX_ROWS, _MAX_COLUMNS, _MAX_NAME = 1_048_575, 16_384, 31
 # A streamed sheet keeps a file open, and macOS allows a process 256.
 _MOST_STREAMED_SHEETS = 120
 
@@ -30,23 +32,15 @@ def workbook(tables: Mapping[tuple[str, str], pd.DataFrame]) -> bytes:
         columns=["sheet", "analysis", "table", "rows"],
     )
     frames = {"contents": contents} | {sheet: tables[key] for sheet, key in sheets.items()}
-    is_streamed = len(frames) <= _MOST_STREAMED_SHEETS
-    cell = partial(_cell, is_streamed)
-    filled = [(_storable(table, cell), name, _widths(table)) for name, table in frames.items()]
     try:
-        # A writer in pure Python takes eight times as long, at each small change in a large squad.
-        xlsxturbo.dfs_to_xlsx(
-            filled,
-            file := io.BytesIO(),
-            header_format={"bold": True, "border_bottom": "thin"},
-            freeze_panes=True,
-            constant_memory=is_streamed,
-            compression_level=1,
-        )
-    except BaseException as error:
-        # On a full disk its Rust panics, with a class that is no Exception and cannot be imported.
-        if not isinstance(error, OSError) and type(error).__name__ != "PanicException":
-            raise
+        with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            options = {"constant_memory": len(frames) <= _MOST_STREAMED_SHEETS, "tmpdir": scratch}
+            book = Workbook(file := io.BytesIO(), options)
+            heading = book.add_format({"bold": True, "bottom": 1})
+            for name, table in frames.items():
+                _fill(book.add_worksheet(name), table, heading)
+            book.close()
+    except (OSError, FileCreateError):
         raise DocumentError(
             "Its temporary files cannot be written. Check that the system's temporary folder "
             "(TMPDIR) exists and has free space, and build again."
@@ -67,27 +61,35 @@ def _sheet_names(keys: Iterable[tuple[str, str]]) -> list[str]:
     return list(names.values())
 
 
-def _widths(table: pd.DataFrame) -> Any:
-    columns = [[name, *column[:100]] for name, column in table.items()]
-    longest = [max(len(str(value)) for value in column) for column in columns]
-    return {"column_widths": {index: min(n + 2, 40) for index, n in enumerate(longest)}}
+def _fill(sheet: Any, table: pd.DataFrame, heading: Any) -> None:
+    sheet.freeze_panes(1, 0)
+    for index, (name, column) in enumerate(table.items()):
+        longest = max(len(str(value)) for value in [name, *column[:100]])
+        sheet.set_column(index, index, min(longest + 2, 40))
+        sheet.write_string(0, index, _storable(name), heading)
+    for row, values in enumerate(table.itertuples(index=False, name=None), start=1):
+        for index, value in enumerate(values):
+            if not pd.isna(value) and value != "":
+                _write(sheet, row, index, value)
 
 
-def _storable(table: pd.DataFrame, cell: Callable[[object], object]) -> pd.DataFrame:
-    stored = table.rename(columns=lambda name: cell(str(name)))
-    for index, (_, column) in enumerate(table.items()):
-        if not pd.api.types.is_numeric_dtype(column) or column.isin([np.inf, -np.inf]).any():
-            cells = [*map(cell, column.tolist())]
-            stored.isetitem(index, pd.Series(cells, table.index, dtype=object))
-    return stored
+def _write(sheet: Any, row: int, column: int, value: Any) -> None:
+    """Each kind by its own method, since `write` would take some text for a formula or a link."""
+    if isinstance(value, bool | np.bool_):
+        sheet.write_boolean(row, column, bool(value))
+    elif isinstance(value, int | float | np.number) and math.isfinite(value):
+        sheet.write_number(row, column, _Exact(value) if isinstance(value, float) else value)
+    else:
+        sheet.write_string(row, column, _storable(value))
 
 
-def _cell(is_streamed: bool, value: object) -> object:
-    """A sheet has no number for inf and -inf, and no room for half a surrogate pair."""
-    if isinstance(value, str):
-        if not is_streamed and value.startswith("<r>"):
-            # Or the writer would take it for XML of its own, if it ends in </r>.
-            value = value[: _MAX_TEXT - 1] + " "
-        # A copy of every word would take more memory than the tables do.
-        return (value if value.isascii() else value.encode(errors="replace").decode())[:_MAX_TEXT]
-    return str(value) if isinstance(value, float) and abs(value) == np.inf else value
+def _storable(value: object) -> str:
+    """A sheet has no room for half a surrogate pair."""
+    return str(value).encode(errors="replace").decode()
+
+
+class _Exact(float):
+    """A number that keeps all its digits. XlsxWriter asks for 16, and a float may need 17."""
+
+    def __format__(self, _: str) -> str:
+        return repr(self)
