@@ -68,8 +68,9 @@ def test_the_review_gives_a_line_to_each_test_without_a_note(tmp_path):
     )
     text = look_at(jobs(lab(tmp_path, rows, keys))["review.pdf"]).text
     detail, lines = text.split("The tests in detail")[1].split("The other tests")
-    assert re.findall(r"\w+ \(\d\)", detail) == ["Eve (1)", "Bob (2)"]
-    assert len(re.findall(r"\w+ \(\d\) LT1 \d+ W · LT2 \d+ W", lines)) == 9
+    # The last two have the same readings, which is a note.
+    assert re.findall(r"\w+ \(\d\)", detail) == ["Eve (1)", "Bob (2)", "Cat (3)", "Dan (1)"]
+    assert len(re.findall(r"\w+ \(\d\) LT1 \d+ W · LT2 \d+ W", lines)) == 7
     assert "Cat (1) Excluded" in lines and "max_tests" not in text
 
 

@@ -1,7 +1,7 @@
 """What all statistical analyses share."""
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field
 
@@ -44,6 +44,9 @@ def renamed(levels: Mapping[str, str], rename: Rename) -> dict[str, str]:
 
 class Model(Settings):
     """What all statistical analyses share."""
+
+    libraries: ClassVar[tuple[str, ...]] = ("SciPy",)
+    """Those besides NumPy and pandas that all of this kind's results rest on, for the appendix."""
 
     data: str
     """A data set, or a lactate analysis for its `tests` table."""

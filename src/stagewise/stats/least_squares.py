@@ -1,4 +1,8 @@
-"""Ordinary least squares by statsmodels, with errors that can allow for repeated subjects."""
+"""Ordinary least squares by QR, with errors that can allow for repeated subjects.
+
+statsmodels' OLS is not used: it loses digits on NIST's reference problems, and splits a
+coefficient between two copies of a column without a word.
+"""
 
 import math
 from collections.abc import Sequence
@@ -104,16 +108,10 @@ def fit(
     names = tuple(terms) or tuple(map(str, range(count)))
     if rows <= count:
         raise CannotAnswerError("too_few_rows", rows=rows, terms=count)
-    # Imported here, so that a build with no model, and the workers that lay out pages, do without.
-    from statsmodels.regression.linear_model import OLS
-
-    # statsmodels would split a coefficient between two copies of a column, without a word.
-    triangle = require_new_terms(design, names)
-    # It is given an orthonormal basis, since it takes the covariance from an inverse of X'X,
-    # which squares the cost of predictors that overlap.
-    root = scipy.linalg.solve_triangular(triangle, np.eye(count))
+    root = scipy.linalg.solve_triangular(require_new_terms(design, names), np.eye(count))
     basis = design @ root
-    effects = OLS(outcome, basis, hasconst=True).fit().params
+    # Not its transpose: where predictors overlap, rounding leaves the basis not quite orthonormal.
+    effects = np.linalg.pinv(basis) @ outcome
     # Projecting what is left over wins back the digits that a large mean or large residuals cost.
     residuals = outcome - design @ (root @ effects)
     rest = basis.T @ residuals

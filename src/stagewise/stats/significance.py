@@ -52,10 +52,11 @@ def f_test(ss: float, df: float, error_ss: float, error_df: float) -> dict[str, 
 
 
 def holm(p_values: pd.Series) -> pd.Series:
-    """Holm's (1979) adjustment. As in R, a missing p is not counted among the tests.
+    """Holm's (1979) adjustment. As in R, a missing p is not counted among the tests."""
+    # Imported here, so that other builds, and the workers that lay out pages, do without.
+    from statsmodels.stats.multitest import multipletests
 
-    statsmodels has it too, but importing that takes longer than a mixed model of 5,000 subjects.
-    """
-    rising = p_values.dropna().sort_values()
-    adjusted = (rising * np.arange(len(rising), 0, -1)).cummax().clip(upper=1)
-    return adjusted.reindex(p_values.index)
+    adjusted, known = p_values.astype(float), p_values.notna()
+    if known.any():
+        adjusted[known] = multipletests(adjusted[known], method="holm")[1]
+    return adjusted

@@ -12,6 +12,8 @@ from stagewise.spec.model import Model
 class DescribeSettings(Model):
     """A paper's Table 1: the participants, by group and overall."""
 
+    libraries = ()
+
     kind: Literal["describe"]
     described: OneOrMore[Label] = Field(alias="columns", min_length=1)
     """The numeric or categorical columns to describe."""

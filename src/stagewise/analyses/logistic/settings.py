@@ -12,6 +12,8 @@ from stagewise.spec.model import Model, Points, Rename, renamed
 class LogisticSettings(Model):
     """Logistic regression of a two-valued outcome."""
 
+    libraries = ("SciPy", "statsmodels")
+
     kind: Literal["logistic"]
     outcome: Label
     """The column to explain."""

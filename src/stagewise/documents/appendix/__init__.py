@@ -1,17 +1,15 @@
 """A paper's appendix: a PDF, the same for Word, its tables for LaTeX, figures, and an R script."""
 
-import platform
 from collections.abc import Mapping, Sequence
 from functools import partial
-from importlib.metadata import version
 
-from stagewise import __version__
 from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.analyses.lactate.reports.anonymous import anonymous_tests
 from stagewise.documents.appendix.choices import chosen, unknown_choices
 from stagewise.documents.appendix.contents import Part, make_parts
 from stagewise.documents.appendix.latex import latex_tables
 from stagewise.documents.appendix.sections import lactate_section, with_readable_labels
+from stagewise.documents.appendix.software import software_used
 from stagewise.documents.appendix.word import word_document
 from stagewise.documents.commission import Commission
 from stagewise.documents.sections import Section
@@ -27,8 +25,6 @@ from stagewise.spec.reports import AppendixReport, FigureFormat, FigureSettings
 from stagewise.study import AnyResult
 from stagewise.text.language import Language
 from stagewise.text.personal import Personal
-
-_LIBRARIES = ("NumPy", "SciPy", "pandas", "statsmodels", "Matplotlib")
 
 
 def appendix_jobs(report: AppendixReport, commission: Commission) -> list[Job]:
@@ -82,10 +78,11 @@ def _files(
     }
     models = {key: None if isinstance(each, Section) else each for key, each in analyses.items()}
     references = sorted({reference for part in parts for reference in part.references})
+    software = say.join(software_used(filter(None, models.values()), has_figures=bool(plots)))
     return {
-        f"{name}.pdf": write_pdf(_source(look, parts, notices, references)),
+        f"{name}.pdf": write_pdf(_source(look, parts, notices, software, references)),
         f"{name}/tables.docx": word_document(
-            look, parts, pictures, notices, _software_paragraph(say), references
+            look, parts, pictures, notices, _software_paragraph(software, say), references
         ),
         f"{name}/tables.tex": latex_tables(tables, look.lab.paper, say),
         **files,
@@ -101,17 +98,11 @@ def _left_out(files: int, say: Language) -> str:
     )
 
 
-def _software(say: Language) -> str:
-    versions = {"stagewise": __version__, "Python": platform.python_version()}
-    versions |= {name: version(name) for name in _LIBRARIES}
-    return say.join(f"{name} {number}" for name, number in versions.items())
-
-
-def _software_paragraph(say: Language) -> str:
+def _software_paragraph(software: str, say: Language) -> str:
     return say(
         "The analyses were run with {software}. Where participants are named, generated codes "
         "stand in for them.",
-        software=_software(say),
+        software=software,
     )
 
 
@@ -128,7 +119,11 @@ def _figure(
 
 
 def _source(
-    look: Look, parts: Sequence[Part], notices: Sequence[str], references: Sequence[str]
+    look: Look,
+    parts: Sequence[Part],
+    notices: Sequence[str],
+    software: str,
+    references: Sequence[str],
 ) -> Source:
     page = Page(look)
     context = {
@@ -148,7 +143,7 @@ def _source(
             for part in parts
         ],
         "references": references,
-        "software": _software(look.say),
-        "software_paragraph": _software_paragraph(look.say),
+        "software": software,
+        "software_paragraph": _software_paragraph(software, look.say),
     }
     return page.fill("appendix.html", context)

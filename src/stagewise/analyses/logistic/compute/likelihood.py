@@ -101,7 +101,7 @@ class Likelihood:
         return (point, True) if settled else self.climb(np.zeros(size), np.eye(size), steps)
 
     def _by_statsmodels(self) -> Floats:
-        # Imported here, for the same reason as in `least_squares`.
+        # Imported here, so that the workers that lay out pages do without.
         from statsmodels.discrete.discrete_model import Logit
 
         # At unit variance, its tolerance on the coefficients means the same for any number of rows.

@@ -7,7 +7,7 @@ import scipy
 from stagewise.analyses.logistic.compute.likelihood import LogisticFit
 from stagewise.analyses.logistic.compute.predictors import LogisticDesign
 from stagewise.data.table import Floats
-from stagewise.stats.significance import Z_95
+from stagewise.stats.significance import ALPHA, Z_95
 
 MOST_ROC_POINTS = 400
 MOST_DATA_POINTS = 150
@@ -73,18 +73,19 @@ def _bins(values: Floats) -> Floats:
 
 def _shares(bins: Floats, events: Floats, name: str, values: Floats) -> pd.DataFrame:
     """Each bin's mean value and share of events, with Wilson's interval."""
+    from statsmodels.stats.proportion import proportion_confint
+
     _, index, n = np.unique(bins, return_inverse=True, return_counts=True)
     hits = np.bincount(index, events)
-    centre = (hits + Z_95**2 / 2) / (n + Z_95**2)
-    half = Z_95 * np.sqrt(hits * (n - hits) / n + Z_95**2 / 4) / (n + Z_95**2)
+    low, high = proportion_confint(hits, n, ALPHA, method="wilson")
     return pd.DataFrame(
         {
             name: np.bincount(index, values) / n,
             "n": n,
             "events": hits.astype(int),
             "observed": hits / n,
-            "conf_low": (centre - half).clip(0, 1),
-            "conf_high": (centre + half).clip(0, 1),
+            "conf_low": low,
+            "conf_high": high,
         }
     )
 
