@@ -1,0 +1,1 @@
+"""The documents that show step tests: an athlete's pages, the review and the coach's sheet."""

@@ -1,0 +1,185 @@
+"""What an athlete's report shows: a chapter for each sport in which they were tested."""
+
+import csv
+import io
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from itertools import chain, repeat
+from typing import Any
+
+from stagewise.analyses.lactate.compute.history import Record
+from stagewise.analyses.lactate.compute.outline import Outline
+from stagewise.analyses.lactate.compute.results import TestResult
+from stagewise.analyses.lactate.figures.athlete import curve_plot
+from stagewise.analyses.lactate.figures.history import history_plots
+from stagewise.analyses.lactate.figures.marks import measured
+from stagewise.analyses.lactate.reports.gas import gas_page
+from stagewise.analyses.lactate.settings import LactateSettings
+from stagewise.analyses.lactate.wording import athlete as words
+from stagewise.analyses.lactate.wording import changes, zones
+from stagewise.analyses.lactate.wording.findings import lactate_finding
+from stagewise.analyses.lactate.wording.stages import stages_tables
+from stagewise.measures import MEASURES, measures_in
+from stagewise.plots.colours import zone_colours
+from stagewise.rendering.page import Look, Page
+from stagewise.rendering.pdf import Attachment, Source
+from stagewise.text.language import Language
+from stagewise.text.loads import Loads
+
+_NEW_PAGE = '<div style="break-before: page"></div>'
+# In mm: the first page's room for text, zones and curve, and the limits of the curve's height.
+_ROOM = {"A4": 179, "Letter": 161}
+_RUNNING_HEAD = 5
+_CURVE = 62, 104
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """One analysis's report on `records[at]`. Any later records are tests without a result."""
+
+    analysis: str
+    settings: LactateSettings
+    records: Sequence[Record]
+    at: int
+    course: Sequence[Outline]
+    """Each test with a result by then. `records` may skip some."""
+
+    @property
+    def usable(self) -> list[TestResult]:
+        return [record.result for record in self.records if record.result.status == "ok"]
+
+
+def athlete_name(chapters: Sequence[Chapter], say: Language) -> str:
+    tests = [record.result.test for c in reversed(chapters) for record in c.records[: c.at + 1]]
+    names = [test.name for test in tests if test.name]
+    return names[-1] if names else words.called(tests[0].subject, say)
+
+
+def athlete_source(
+    look: Look, hide: Sequence[str], chapters: Sequence[Chapter], crowded: bool = False
+) -> Source:
+    """The template is filled once for each chapter, so a lab's own needs no loop over sports."""
+    page, say = Page(look), look.say
+    shared = {"athlete": athlete_name(chapters, say), "hide": tuple(hide), "crowded": crowded}
+    attachments = [
+        Attachment(
+            "samples.csv" if len(chapters) == 1 else f"samples-{chapter.analysis}.csv",
+            say("Your samples"),
+            _samples_csv(chapter.course, Loads(chapter.settings.unit, say)),
+        )
+        for chapter in chapters
+        if chapter.course
+    ]
+    rooms = chain([_ROOM[look.lab.paper]], repeat(_ROOM[look.lab.paper] - _RUNNING_HEAD))
+    contexts = [
+        shared | _context(page, look.say, chapter, hide, 0 if crowded else room)
+        for chapter, room in zip(chapters, rooms, strict=False)
+    ]
+    sources = [page.fill("athlete.html", context, attachments) for context in contexts]
+    # An HTML parser reads what follows the first document's end as more of its body.
+    html = _NEW_PAGE.join(each.html for each in sources)
+    drawn = [] if "history" in hide else [text for c in chapters for text in _course_words(c, say)]
+    source = replace(sources[-1], html=html, only_drawn=drawn)
+    if crowded:
+        return source
+    tighter = partial(athlete_source, look, hide, chapters, crowded=True)
+    return replace(source, most_pages=sum(map(_most_pages, contexts)), tighter=tighter)
+
+
+def _course_words(chapter: Chapter, say: Language) -> Iterator[str]:
+    loads = Loads(chapter.settings.unit, say)
+    for test in chapter.course:
+        yield test.name
+        for ends in test.anchors.values():
+            yield from (loads.number(at if at and math.isfinite(at) else None) for at in ends)
+
+
+def _most_pages(context: Mapping[str, Any]) -> int:
+    has_history = context["history"] and "history" not in context["hide"]
+    return 2 + bool(has_history) + bool(context["gas"] and context["gas"]["figures"])
+
+
+def _context(
+    page: Page, say: Language, chapter: Chapter, hide: Sequence[str], room: float
+) -> dict[str, Any]:
+    """With no `room`, the figures are as low as they can be."""
+    settings, record = chapter.settings, chapter.records[chapter.at]
+    result, zoning, loads = record.result, record.zoning, Loads(settings.unit, say)
+    usable, is_ok = chapter.usable, result.status == "ok"
+    has_history = any(each is not result and each.curve for each in usable)
+    # The samples of a held test may be mistyped, or somebody else's.
+    has_samples = is_ok and bool(measured(result))
+    stages, *more_stages = stages_tables(result, settings, loads) if has_samples else [None]
+    comment = (result.test.comment or "") if result.status != "review" else ""
+    later = [each.result for each in chapter.records[chapter.at + 1 :]]
+    context: dict[str, Any] = {
+        "facts": words.facts(result, settings, say),
+        "notices": words.notices(result, later, say),
+        "cards": words.cards(result, settings, loads),
+        "progress": changes.change_sentences(record, loads),
+        "doubts": changes.doubts(record, loads),
+        "meaning": words.meaning(result, loads),
+        "comment": [line for line in comment.splitlines() if line.strip()],
+        "load_heading": loads.heading,
+        "zones": [
+            asdict(row) | dict(zip(("fill", "ink"), colours, strict=True))
+            for row in zones.zone_rows(zoning, settings, loads)
+            for colours in [zone_colours(row.number - 1, len(zoning.zones))]
+        ],
+        "zone_advice": zones.zone_advice(zoning, loads),
+        "zone_basis": zones.zone_basis(settings, say),
+        "no_zones": is_ok and zoning.reason and lactate_finding(zoning.reason, loads),
+        "watch": zones.watch_table(record, settings, loads),
+        "stages": stages,
+        "more_stages": more_stages,
+        "small_print": words.small_print(result, settings, loads),
+        "history": has_history and changes.history(record, usable, len(chapter.course), loads),
+        "gas": "gas" not in hide
+        and gas_page(page, chapter.records[: chapter.at + 1], settings, loads),
+    }
+    height = _curve_height(context, hide, room) if room else _CURVE[0]
+    curve = replace(curve_plot(record, loads, "zones" not in hide), height=height)
+    over_time = history_plots(usable, chapter.course, loads) if has_history else []
+    if not room:
+        over_time = [replace(plot, height=0.8 * plot.height) for plot in over_time]
+    return context | {
+        "curve": has_samples and page.picture(curve),
+        "history_figures": [page.picture(plot) for plot in over_time],
+    }
+
+
+def _curve_height(context: Mapping[str, Any], hide: Sequence[str], room: float) -> float:
+    """What the text leaves of the first page. An estimate, since a trial layout would cost more."""
+
+    def height(*paragraphs: str) -> float:
+        return sum(2 + 4.6 * math.ceil(len(text) / 112) for text in paragraphs if text)
+
+    room -= sum(height(notice) + 7 for notice in context["notices"])
+    room -= 4 * any(len(card.note) > 40 for card in context["cards"])
+    if "meaning" not in hide:
+        room -= 5 + height(context["progress"], context["doubts"], *context["meaning"])
+    if context["comment"] and "comment" not in hide:
+        room -= 6 + height(*context["comment"])
+    if "zones" not in hide:
+        room -= 9.6 * len(context["zones"]) + height(context["zone_advice"]) + 12
+    # Where even the lowest would not fit, the curve goes on the second page.
+    return min(room, _CURVE[1]) if room >= _CURVE[0] else 84
+
+
+def _samples_csv(course: Sequence[Outline], loads: Loads) -> bytes:
+    file = io.StringIO()
+    writer = csv.writer(file, lineterminator="\n")
+    recorded = ["role", "intensity", "lactate", "at_most"]
+    known = {key for test in course for sample in test.readings for key in sample.measures}
+    measures = [key for key in MEASURES if key in known or key in measures_in("zones")]
+    header = ["test_number", "date", *recorded, *measures, "minutes_after", "excluded", "unit"]
+    writer.writerow(header)
+    unit = "m/s" if loads.is_pace else loads.unit
+    for number, test in enumerate(course, 1):
+        for sample in test.readings:
+            values = [getattr(sample, name) for name in recorded]
+            values += [*map(sample.measures.get, measures), sample.minutes_after]
+            writer.writerow([number, test.date, *values, sample.excluded, unit])
+    return file.getvalue().encode()
