@@ -118,7 +118,7 @@ def _wanted_in_detail(result: LactateResult, report: ReviewReport) -> list[tuple
 
 
 def _noted(result: TestResult) -> bool:
-    """Whether a test without a finding is held, lacks a threshold, or was touched by staff."""
+    """Whether a test without a finding is held, or was touched by staff."""
     test = result.test
     return bool(
         result.status == "review"
@@ -127,7 +127,7 @@ def _noted(result: TestResult) -> bool:
         or test.lt1_method
         or test.lt2_method
         or any(sample.excluded for sample in test.samples)
-        or any(each.reason or each.method == BY_HAND for each in result.anchors.values())
+        or any(each.method == BY_HAND for each in result.anchors.values())
     )
 
 
