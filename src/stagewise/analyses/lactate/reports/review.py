@@ -1,35 +1,32 @@
-"""The review, for staff: what needs a decision first, then the tests in detail."""
+"""The review, for staff: what needs a decision first, then the tests, in detail or in a line."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import chain
 
 from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.analyses.lactate.compute.methods.registry import canonical
-from stagewise.analyses.lactate.compute.results import TestResult
+from stagewise.analyses.lactate.compute.results import BY_HAND, TestResult
 from stagewise.analyses.lactate.figures.review import review_plot, row_height
 from stagewise.analyses.lactate.wording import review as words
+from stagewise.analyses.lactate.wording.changes import asterisk_note
 from stagewise.analyses.lactate.wording.decisions import decisions, lists_to_paste
 from stagewise.analyses.lactate.wording.findings import for_review
 from stagewise.analyses.lactate.wording.gaps import gaps
 from stagewise.analyses.lactate.wording.names import whose_test
 from stagewise.analyses.lactate.wording.study import who_was_tested
-from stagewise.content import content_hash
 from stagewise.documents.commission import Commission
-from stagewise.rendering.job import Job, TwoSteps
+from stagewise.rendering.job import Job, Render, TwoSteps
 from stagewise.rendering.page import Look, Page
-from stagewise.rendering.pdf import Source
-from stagewise.rendering.pieces import Pieced
+from stagewise.rendering.pdf import Source, one_pdf
 from stagewise.result import Finding
 from stagewise.spec.reports import ReviewReport
 from stagewise.text.loads import Loads
 from stagewise.text.prose import TextTable
 
 _MOST_LISTED = 200
-# Three pages. A corrected sample costs one piece, and each piece embeds the fonts again.
-_TESTS_IN_A_PIECE = 6
-_TESTS_IN_THE_FRONT = 2
+# WeasyPrint takes a paragraph for less than as many table rows, but only while it is short.
+_LINES_IN_A_PARAGRAPH = 20
 
 
 def review_jobs(report: ReviewReport, commission: Commission) -> list[Job]:
@@ -37,13 +34,15 @@ def review_jobs(report: ReviewReport, commission: Commission) -> list[Job]:
     return [Job(path, TwoSteps(partial(_prepare, path, report, commission)))]
 
 
-def _prepare(path: str, report: ReviewReport, commission: Commission) -> Pieced:
+def _prepare(path: str, report: ReviewReport, commission: Commission) -> Render:
     look, study = commission.look, commission.study
     name = report.analysis or next(iter(study.spec.lactate_analyses))
     result = study.lactate(name)
     loads = Loads(result.settings.unit, look.say)
     waiting = decisions(result, loads)
-    shown, showable = _in_detail(result, report.max_tests)
+    wanted = _wanted_in_detail(result, report)
+    shown = _most_urgent(wanted, report.max_tests)
+    others = [] if report.show == "all" else _lines(result, shown, loads)
     methods = (canonical(result.settings.lt1), canonical(result.settings.lt2))
     doubts = [finding for record in result.records for finding in record.findings]
     codes_of_doubts = {finding.code for finding in doubts}
@@ -62,53 +61,29 @@ def _prepare(path: str, report: ReviewReport, commission: Commission) -> Pieced:
         "notes": _by_test(
             look.say("Notes"), _worded(notes, loads) + _private(result, loads), loads
         ),
-        "tests_not_shown": showable - len(shown),
+        "tests_not_shown": sum(_has_curve(r.result) for r in result.records) - len(shown),
+        "tests_over_limit": len(wanted) - len(shown),
+        "other_tests": others,
         "codes": sorted((code, subject) for subject, code in commission.codes.items()),
     }
-    # A lab's own templates may lay the pages out in any way, so such a review is made whole.
-    restyled = any(file.endswith((".html", ".css")) for file in look.assets.own)
-    first, *later = _batches(shown)
-    if restyled or len(shown) <= 3 * _TESTS_IN_A_PIECE:
-        first, later = list(chain(first, *later)), []
-    source = partial(_source, look, methods, loads)
-    pieces = {}
-    for batch in later:
-        staff_text = [(each.test.private_note, words.remarks(each, loads)) for each in batch]
-        key = content_hash(look.lab, look.language, loads.unit, methods, batch, staff_text)
-        pieces[key] = partial(source, "review-continued.html", {}, batch)
-    return Pieced(path, partial(source, "review.html", overview, first), pieces)
-
-
-def _batches(shown: Sequence[TestResult]) -> list[list[TestResult]]:
-    """Held tests come first. They leave gaps, so that settling one moves no other test."""
-
-    def cut(tests: Sequence[TestResult]) -> list[Sequence[TestResult]]:
-        starts = range(_TESTS_IN_THE_FRONT, len(tests), _TESTS_IN_A_PIECE)
-        return [tests[:_TESTS_IN_THE_FRONT], *(tests[n : n + _TESTS_IN_A_PIECE] for n in starts)]
-
-    held = [list(batch) for batch in cut([each for each in shown if each.status == "review"])]
-    others = [[each for each in batch if each.status != "review"] for batch in cut(shown)]
-    held[-1] += others.pop(0)
-    return [*held, *filter(None, others)]
+    return partial(one_pdf, path, partial(_source, look, methods, loads, overview, shown))
 
 
 def _source(
     look: Look,
     methods: tuple[str, str],
     loads: Loads,
-    template: str,
     overview: Mapping[str, object],
     shown: Sequence[TestResult],
 ) -> Source:
     page = Page(look)
     tests = [_detail(page, each, methods, loads) for each in shown]
-    return page.fill(template, {**overview, "tests": tests})
+    return page.fill("review.html", {**overview, "tests": tests})
 
 
 def _detail(
     page: Page, result: TestResult, methods: tuple[str, str], loads: Loads
 ) -> dict[str, object]:
-    """It depends on no other test, so that it stays as it is when they change."""
     test = result.test
     chosen = (test.lt1_method or methods[0], test.lt2_method or methods[1])
     return {
@@ -126,16 +101,51 @@ def _detail(
     }
 
 
-def _in_detail(result: LactateResult, most: int) -> tuple[list[TestResult], int]:
-    """By athlete. Where not all fit, held tests and then each athlete's latest are kept."""
-    candidates = [
-        (each.status != "review", len(records) - index, each)
+def _has_curve(result: TestResult) -> bool:
+    return result.status in ("ok", "review") and not result.test.is_held
+
+
+def _wanted_in_detail(result: LactateResult, report: ReviewReport) -> list[tuple[int, TestResult]]:
+    """The tests that `show` asks for, each with how many later ones its athlete has."""
+    named = {(finding.subject, finding.test) for finding in result.findings}
+    return [
+        (len(records) - number, each)
         for records in result.athletes.values()
-        for index, each in enumerate(record.result for record in records)
-        if each.status in ("ok", "review") and not each.test.is_held
+        for number, each in enumerate((record.result for record in records), start=1)
+        if _has_curve(each)
+        and (report.show == "all" or (each.test.subject, each.test.test) in named or _noted(each))
     ]
-    kept = sorted(range(len(candidates)), key=lambda n: candidates[n][:2])[:most]
-    return [candidates[n][2] for n in sorted(kept)], len(candidates)
+
+
+def _noted(result: TestResult) -> bool:
+    """Whether a test without a finding is held, or was touched by staff."""
+    test = result.test
+    return bool(
+        result.status == "review"
+        or test.private_note
+        or test.accepted is not None
+        or test.lt1_method
+        or test.lt2_method
+        or any(sample.excluded for sample in test.samples)
+        or any(each.method == BY_HAND for each in result.anchors.values())
+    )
+
+
+def _most_urgent(wanted: Sequence[tuple[int, TestResult]], most: int) -> list[TestResult]:
+    """Held tests, then the rest by athlete. Where not all fit, each athlete's latest are kept."""
+    ranks = [(each.status != "review", later) for later, each in wanted]
+    kept = sorted(range(len(wanted)), key=ranks.__getitem__)[:most]
+    return [wanted[n][1] for n in sorted(kept, key=lambda n: (ranks[n][0], n))]
+
+
+def _lines(result: LactateResult, shown: Sequence[TestResult], loads: Loads) -> list[str]:
+    """Paragraphs with a line for each test that is not shown in detail."""
+    in_detail = set(map(id, shown))
+    others = [record.result for record in result.records if id(record.result) not in in_detail]
+    lines = [words.one_line(each, loads) for each in others]
+    lines += filter(None, [asterisk_note(others, loads.say)])
+    starts = range(0, len(lines), _LINES_IN_A_PARAGRAPH)
+    return ["\n".join(lines[start : start + _LINES_IN_A_PARAGRAPH]) for start in starts]
 
 
 def _worded(findings: Sequence[Finding], loads: Loads) -> list[tuple[str, str]]:
