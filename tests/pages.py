@@ -68,10 +68,9 @@ def look_at(job):
     lay_out, save = pdf.lay_out, drawing.render
 
     def keep_pages(source):
-        document, canvases = lay_out(source)
-        laid_out.append(document)
-        labels.extend(text for canvas in canvases.values() for text in _checked_labels(canvas))
-        return mock.Mock(write_pdf=lambda **options: b"<<>> 0 %%EOF"), canvases
+        laid_out.append(lay_out(source))
+        labels.extend(text for draw in source.figures.values() for text in _checked_labels(draw()))
+        return mock.Mock(write_pdf=lambda **options: b"")
 
     def spare_pixels(canvas, kind, dpi):
         if kind == "svg":

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from stagewise import InputError, __version__, build, check
-from stagewise.data.collector import collect_rarely
 from stagewise.output import terminal
 from stagewise.output.pool import ONE_BLAS_THREAD
 from stagewise.output.starters import files_in, write_new
@@ -50,7 +49,6 @@ def main() -> None:
       1  Something failed or awaits review. Everything else was written.
       2  The spec, data or output folder cannot be used. Nothing was written.
     """
-    collect_rarely()
     for name, value in ONE_BLAS_THREAD.items():
         os.environ.setdefault(name, value)
 

@@ -12,7 +12,6 @@ from stagewise.analyses.lactate.compute.stored import restored, stored
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.content import content_hash
-from stagewise.data.collector import without_collector
 from stagewise.output.cache import Cache
 from stagewise.output.pool import cores, render_all
 from stagewise.rendering.job import Job
@@ -31,7 +30,6 @@ class Evaluations:
     """The `results` of an analysis that is still in memory, which need no unpacking."""
     results: dict[str, tuple[StepTest, TestResult]] = field(default_factory=dict)
 
-    @without_collector()
     def __call__(
         self, tests: Sequence[StepTest], settings: LactateSettings, levels: Sequence[float]
     ) -> list[TestResult]:

@@ -18,12 +18,10 @@ _LIBRARIES = (
     "openpyxl",
     "pandas",
     "pillow",
-    "pydyf",
     "python-calamine",
     "python-docx",
     "scipy",
     "statsmodels",
-    "uharfbuzz",
     "weasyprint",
     "xlsxwriter",
 )

@@ -1,6 +1,5 @@
 """A process that makes documents: pickled jobs in on stdin, files or a reason out on stdout."""
 
-import gc
 import os
 import pickle
 import shutil
@@ -12,7 +11,6 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import BinaryIO
 
-from stagewise.data.collector import collect_rarely
 from stagewise.rendering.job import why_it_failed
 
 
@@ -25,13 +23,9 @@ def serve(scratch: str) -> None:
     waiting: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, waiting, scratch), daemon=True).start()
 
-    collect_rarely()
     while True:
         pickle.dump(_make_next(waiting), replies)
         replies.flush()
-        gc.collect()
-        # What is left is modules and caches, which no later collection need walk.
-        gc.freeze()
 
 
 def _listen(requests: BinaryIO, waiting: SimpleQueue[bytes], scratch: str) -> None:

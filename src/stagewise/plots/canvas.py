@@ -40,6 +40,8 @@ class Shape:
     capstyle: Literal["butt", "round"] = "butt"
     marker: str = ""
     marker_size: float = 0
+    clip: Floats | None = None
+    """The bottom left and top right corners of the only area in which it shows."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,10 +89,6 @@ class Canvas:
         return [mark for mark in self.marks if isinstance(mark, Label)]
 
     def file(self, kind: FileKind, dpi: int = 300) -> bytes:
-        from stagewise.plots import painting
-
-        if kind == "pdf" and painting.can_paint(self):
-            return painting.pdf_file(self)
         from stagewise.plots import drawing
 
         return drawing.render(self, kind, dpi)

@@ -1,7 +1,6 @@
-"""A figure as a file of its own, through matplotlib: for a journal, or the local page."""
+"""Renders a canvas with matplotlib: as SVG for a page, or as a file for a journal."""
 
 import io
-import warnings
 from functools import cache
 from typing import Any
 
@@ -13,16 +12,27 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
 from matplotlib.text import Text
-from matplotlib.transforms import Affine2D
+from matplotlib.transforms import Affine2D, Bbox
 
-from stagewise.data.table import Floats
-from stagewise.plots.canvas import Canvas, FileKind, Shape
-from stagewise.plots.outlines import Joining, outlines
-from stagewise.plots.typeface import FONT, FONT_FILES, MM_PER_POINT, Cut
+from stagewise.plots.canvas import Canvas, FileKind, Label, Shape
+from stagewise.plots.typeface import (
+    FONT,
+    FONT_FILES,
+    MM_PER_POINT,
+    Cut,
+    font_with,
+    lacking,
+    line_width,
+    no_font_has,
+)
+from stagewise.problems import DocumentError
+from stagewise.text.language import NBSP
 
 _MM_PER_INCH = 25.4
+_LEFT_OF_ANCHOR = {"left": 0, "center": 0.5, "right": 1}
 # Whatever a user's own matplotlibrc says.
 _STYLE: dict[Any, Any] = {
     "figure.autolayout": False,
@@ -49,12 +59,10 @@ _NO_CLOCK: dict[str, dict[str, None]] = {
 
 
 def render(canvas: Canvas, kind: FileKind, dpi: int) -> bytes:
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        # An SVG's letters are drawn later, by Pango, which falls back on other fonts.
-        warnings.filterwarnings("ignore" if kind == "svg" else "error", r"Glyph \d+")
+    with matplotlib.rc_context(_STYLE):
         inches = canvas.size[0] / _MM_PER_INCH, canvas.size[1] / _MM_PER_INCH
         figure = Figure(inches, frameon=kind != "svg")
-        figure.add_artist(_Marks(canvas))
+        figure.add_artist(_Marks(canvas, is_svg=kind == "svg"))
         file = io.BytesIO()
         figure.savefig(file, format=kind, dpi=dpi, metadata=_NO_CLOCK[kind], facecolor="white")
     return file.getvalue()
@@ -63,20 +71,42 @@ def render(canvas: Canvas, kind: FileKind, dpi: int) -> bytes:
 class _Marks(Artist):
     """One artist for all marks, since making one for each takes longer than drawing it."""
 
-    def __init__(self, canvas: Canvas) -> None:
+    def __init__(self, canvas: Canvas, is_svg: bool) -> None:
         super().__init__()
-        self._canvas = canvas
+        self._canvas, self._is_svg = canvas, is_svg
 
     def draw(self, renderer: RendererBase) -> None:
         per_point: Any = renderer.points_to_pixels(1)
         from_mm = Affine2D().scale(per_point / MM_PER_POINT)
         for shape in self._canvas.shapes:
             _draw_shape(shape, renderer, from_mm)
-        text = Text(transform=from_mm, figure=self.figure, clip_on=False)
         for label in self._canvas.labels:
-            text.set(text=label.text, position=(label.x, label.y), ha=label.ha, color=label.colour)
-            text.set_fontproperties(_font(label.size, label.cut))
+            if self._is_svg and "\n" not in label.text and not lacking(label.text, label.cut):
+                _draw_svg_line(label, renderer, from_mm)
+            else:
+                self._draw_label(label, renderer, from_mm)
+
+    def _draw_label(self, label: Label, renderer: RendererBase, from_mm: Affine2D) -> None:
+        others = tuple(dict.fromkeys(map(_family_with, lacking(label.text, label.cut))))
+        text = Text(label.x, label.y, label.text, color=label.colour, ha=label.ha, clip_on=False)
+        font = _font(label.size, label.cut, others)
+        text.set(transform=from_mm, figure=self.figure, fontproperties=font)
+        # WeasyPrint sets an SVG's letters one by one from the left, which would reverse Hebrew and
+        # leave Arabic unjoined. So other scripts go into it as outlines.
+        with matplotlib.rc_context({"svg.fonttype": "path" if others else "none"}):
             text.draw(renderer)
+
+
+def _draw_svg_line(label: Label, renderer: RendererBase, from_mm: Affine2D) -> None:
+    """Places the line by its left end, since WeasyPrint takes twice as long over an aligned one."""
+    left = label.x - _LEFT_OF_ANCHOR[label.ha] * line_width(label.text, label.size, label.cut)
+    x, y = from_mm.transform((left, label.y))
+    pen = renderer.new_gc()
+    pen.set_foreground(label.colour)
+    down = renderer.get_canvas_width_height()[1] - y
+    # Or WeasyPrint would make one space of two.
+    text = label.text.replace("  ", f" {NBSP}")
+    renderer.draw_text(pen, x, down, text, _font(label.size, label.cut), 0)
 
 
 def _draw_shape(shape: Shape, renderer: RendererBase, from_mm: Affine2D) -> None:
@@ -87,28 +117,45 @@ def _draw_shape(shape: Shape, renderer: RendererBase, from_mm: Affine2D) -> None
     pen.set_capstyle(shape.capstyle)
     if shape.dashes:
         pen.set_dashes(0, [length * shape.width for length in shape.dashes])
-    paths = [_path(points, joining) for points, joining in outlines(shape)]
+    if shape.clip is not None:
+        pen.set_clip_rectangle(Bbox(from_mm.transform(shape.clip)))
+    if shape.marker:
+        marker = _marker(shape.marker)
+        points = shape.marker_size * np.asarray(marker.vertices)
+        paths = [Path(points + centre, marker.codes) for centre in shape.lines[0]]
+    else:
+        paths = [Path(line) for line in shape.lines]
     face = to_rgba(shape.face, shape.alpha) if shape.face else None
     renderer.draw_path(pen, Path.make_compound_path(*paths), from_mm, face)
     pen.restore()
 
 
-def _path(points: Floats, joining: Joining) -> Path:
-    if joining == "open":
-        return Path(points)
-    step = Path.CURVE4 if joining == "curved" else Path.LINETO
-    codes = [Path.MOVETO, *[step] * (len(points) - 1), Path.CLOSEPOLY]
-    return Path(np.vstack([points, points[0]]), codes)
+@cache
+def _marker(name: str) -> Path:
+    """The marker's outline, 1 wide."""
+    if name == "o":
+        # Four arcs are as round as the eye can tell, and half the work of the usual eight.
+        return Path.arc(0, 360, 4).transformed(Affine2D().scale(0.5))
+    style = MarkerStyle(name)
+    return style.get_path().transformed(style.get_transform())
 
 
 @cache
-def _font(size: float, cut: Cut) -> FontProperties:
-    _register_fonts()
+def _font(size: float, cut: Cut, others: tuple[str, ...] = ()) -> FontProperties:
+    _family(FONT_FILES[cut])
     style: Any = cut[0]
-    return FontProperties(family=FONT, style=style, weight=cut[1], stretch="normal", size=size)
+    families = [FONT, *others]
+    return FontProperties(family=families, style=style, weight=cut[1], stretch="normal", size=size)
+
+
+def _family_with(letter: str) -> str:
+    if file := font_with(letter):
+        return _family(file)
+    raise DocumentError(no_font_has(letter))
 
 
 @cache
-def _register_fonts() -> None:
-    for file in FONT_FILES.values():
-        font_manager.fontManager.addfont(file)
+def _family(file: str) -> str:
+    """Makes a font known to matplotlib, and gives its family's name."""
+    font_manager.fontManager.addfont(file)
+    return font_manager.get_font(file).family_name

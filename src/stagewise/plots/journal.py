@@ -67,7 +67,10 @@ def _draw_scaled(plot: Plot, scale: float, canvas: Canvas) -> None:
 def _scaled(mark: Mark, scale: float) -> Mark:
     if isinstance(mark, Label):
         return replace(mark, x=scale * mark.x, y=scale * mark.y, size=scale * mark.size)
-    lines = [scale * line for line in mark.lines]
     return replace(
-        mark, lines=lines, width=scale * mark.width, marker_size=scale * mark.marker_size
+        mark,
+        lines=[scale * line for line in mark.lines],
+        width=scale * mark.width,
+        marker_size=scale * mark.marker_size,
+        clip=None if mark.clip is None else scale * mark.clip,
     )

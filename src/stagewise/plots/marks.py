@@ -50,9 +50,10 @@ def swarm(positions: Floats, gap: float, room: float) -> Floats:
     return offsets * min(1.0, room / max(float(np.abs(offsets).max()), gap))
 
 
-def cloud(panel: Panel, x: Iterable[float], y: Iterable[float], colour: str, size: float) -> None:
+def cloud(panel: Panel, x: ArrayLike, y: ArrayLike, colour: str, size: float) -> None:
     """Dots as the round ends of tiny strokes: small in a file, and solid where they crowd."""
-    centres = np.column_stack([panel.x(x), panel.y(y)])
+    centres = panel.points(x, y)
+    centres = centres[panel.holds(centres)]
     strokes = np.stack([centres, centres + 0.01], axis=1)
     panel.strokes(strokes, colour, _POINTS_PER_DOT_MM * size, capstyle="round")
 

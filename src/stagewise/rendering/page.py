@@ -23,6 +23,7 @@ from stagewise.problems import DocumentError
 from stagewise.rendering.assets import Assets, is_svg
 from stagewise.rendering.pdf import Attachment, Source
 from stagewise.spec.reports import Lab
+from stagewise.text.direction import keep_order
 from stagewise.text.language import Language, language
 from stagewise.text.symbols import runs
 
@@ -68,7 +69,7 @@ class Picture:
 
     @cached_property
     def src(self) -> str:
-        name = f"figure-{len(self._figures)}"
+        name = f"figure-{len(self._figures)}.svg"
         self._figures[name] = partial(self._plot.drawn, self._look.say, self._look.colour)
         return name
 
@@ -139,13 +140,20 @@ def _environment(
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        finalize=_in_order,
     )
     environment.filters["symbols"] = _set_symbols
     return environment
 
 
+def _in_order(value: object) -> object:
+    """Applies to all that a template prints. Markup is made of values that have been through it."""
+    return keep_order(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
 def _set_symbols(text: str, heading: bool = False) -> Markup:
     """Sets symbols in italics, and keeps "p = .03" and "mmol/L" whole, which Pango would break."""
+    text = keep_order(text)
     html = Markup().join(
         Markup("<i>{}</i>").format(run) if italic else run for run, italic in runs(text, heading)
     )

@@ -2,24 +2,20 @@
 
 import contextlib
 import datetime
-import gc
-import hashlib
 import io
 import logging
 import re
 import sys
-import unicodedata
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from stagewise.plots.canvas import Canvas
-from stagewise.plots.stand_ins import paint_over, stand_in
-from stagewise.plots.typeface import FONT, FONT_FILES
+from stagewise.plots.typeface import FONT, FONT_FILES, no_font_has
 from stagewise.problems import DocumentError
 
 # Relative URLs resolve against this name, which by RFC 2606 no machine has. It is never looked up.
@@ -61,33 +57,31 @@ class Source:
 
 
 def warm_up() -> None:
-    """Imports the libraries, and spares the garbage collector from walking them again."""
+    """Imports WeasyPrint ahead of the first document."""
     with contextlib.suppress(DocumentError):
         _weasyprint()
-    gc.freeze()
 
 
-def lay_out(source: Source) -> tuple[Any, dict[str, Canvas]]:
-    """WeasyPrint's laid-out pages, and the figures that belong on them."""
-    laid_out = _render(source)
-    if source.tighter and len(laid_out[0].pages) > source.most_pages:
-        return min(laid_out, _render(source.tighter()), key=lambda each: len(each[0].pages))
-    return laid_out
+def lay_out(source: Source) -> Any:
+    """WeasyPrint's laid-out pages, which can be inspected before they are written."""
+    document = _render(source)
+    if source.tighter and len(document.pages) > source.most_pages:
+        return min(document, _render(source.tighter()), key=lambda each: len(each.pages))
+    return document
 
 
-def _render(source: Source) -> tuple[Any, dict[str, Canvas]]:
+def _render(source: Source) -> Any:
     weasyprint = _weasyprint()
-    canvases = {name: draw() for name, draw in source.figures.items()}
-    stand_ins = {name: stand_in(name, canvas) for name, canvas in canvases.items()}
+    figures = {name: draw().file("svg") for name, draw in source.figures.items()}
     with _logs_are_failures():
         fonts, sheets = _style(source.css, source.files)
-        fetcher = _fetcher(dict(source.files) | stand_ins)
+        fetcher = _fetcher(dict(source.files) | figures)
         html = weasyprint.HTML(string=source.html, base_url=_BASE, url_fetcher=fetcher)
-        return html.render(fonts, stylesheets=sheets, pdf_variant=_VARIANT), canvases
+        return html.render(fonts, stylesheets=sheets, pdf_variant=_VARIANT)
 
 
 def write_pdf(source: Source) -> bytes:
-    document, canvases = lay_out(source)
+    document = lay_out(source)
     attachments = [
         _weasyprint().Attachment(
             file_obj=io.BytesIO(attachment.content),
@@ -101,26 +95,7 @@ def write_pdf(source: Source) -> bytes:
         for attachment in source.attachments
     ]
     with _logs_are_failures():
-        content = document.write_pdf(
-            finisher=partial(paint_over, canvases),
-            pdf_variant=_VARIANT,
-            pdf_identifier=False,
-            attachments=attachments,
-        )
-    return _identified(content)
-
-
-# CPython keeps its frames in blocks of 16 kB, and asks the system for one each time that layout's
-# recursion crosses an edge: 1,700 times a report. A frame this large opens a block that holds all.
-write_pdf.__code__ = write_pdf.__code__.replace(co_stacksize=2**16)
-
-
-def _identified(content: bytes) -> bytes:
-    """PDF/A wants an /ID in the trailer. For its own, WeasyPrint would write the file twice."""
-    *_, trailer, _ = content.rsplit(maxsplit=2)
-    at = content.index(b"<<", int(trailer)) + 2
-    name = hashlib.sha256(content).hexdigest()[:32].encode()
-    return b"%b/ID [<%b> <%b>]%b" % (content[:at], name, name, content[at:])
+        return bytes(document.write_pdf(pdf_variant=_VARIANT, attachments=attachments))
 
 
 def one_pdf(path: str, make_source: Callable[[], Source]) -> dict[str, bytes]:
@@ -204,12 +179,7 @@ def _logs_are_failures() -> Iterator[None]:
 
 def _explain(message: str) -> str:
     if message.startswith(".notdef") and (code := re.search(r"U\+([0-9A-F]+)", message)):
-        character = chr(int(code[1], 16))
-        return (
-            f"No installed font has the character '{character}' ({code[0]} "
-            f"{unicodedata.name(character, 'without a name')}). Install a font that has it, "
-            "such as one of the Noto family, or write the text without it."
-        )
+        return no_font_has(chr(int(code[1], 16)))
     if message.startswith(("Ignored", "Invalid")):
         return f"A style sheet cannot be used: {message} Correct the CSS in `lab.templates`."
     return message

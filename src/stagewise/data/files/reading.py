@@ -9,7 +9,6 @@ from pathlib import Path
 
 from stagewise.data import limits
 from stagewise.data.cells import Absent, Fault, Value
-from stagewise.data.collector import without_collector
 from stagewise.data.files.file_tables import file_tables
 from stagewise.data.files.prefilter import sieved
 from stagewise.data.files.sheet import Sheet, check_cells
@@ -21,7 +20,6 @@ from stagewise.problems import InputError, Place, Problem, Problems
 from stagewise.spec.data import DataSettings
 
 
-@without_collector()
 def read_table(settings: DataSettings, folder: Path, skip: Path | None = None) -> Table:
     """A file that cannot be read goes to `unreadable`, as long as another can."""
     tables: list[Table] = []

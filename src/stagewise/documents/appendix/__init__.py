@@ -15,13 +15,12 @@ from stagewise.documents.commission import Commission
 from stagewise.documents.sections import Section
 from stagewise.models.anonymous import anonymous_model
 from stagewise.models.reproduce import reproduction
-from stagewise.plots.canvas import Plot
 from stagewise.plots.journal import figure_file
 from stagewise.problems import DocumentError
 from stagewise.rendering.job import Job, Render, TwoSteps
 from stagewise.rendering.page import Look, Page
 from stagewise.rendering.pdf import Source, write_pdf
-from stagewise.spec.reports import AppendixReport, FigureFormat, FigureSettings
+from stagewise.spec.reports import AppendixReport
 from stagewise.study import AnyResult
 from stagewise.text.language import Language
 from stagewise.text.personal import Personal
@@ -62,13 +61,13 @@ def _files(
     notices = [_left_out(unread, say)] if unread else []
     plots = {number: plot for part in parts for number, plot in part.plots.items()}
     files = {
-        f"{name}/figure-{number}.{kind}": _figure(number, plot, report.figures, kind, look)
+        f"{name}/figure-{number}.{kind}": figure_file(plot, report.figures, kind, say, look.colour)
         for number, plot in plots.items()
         for kind in report.figures.formats
     }
     pictures = {
         number: files.get(f"{name}/figure-{number}.png")
-        or _figure(number, plot, report.figures, "png", look)
+        or figure_file(plot, report.figures, "png", say, look.colour)
         for number, plot in plots.items()
     }
     tables = {
@@ -104,18 +103,6 @@ def _software_paragraph(software: str, say: Language) -> str:
         "stand in for them.",
         software=software,
     )
-
-
-def _figure(
-    number: str, plot: Plot, settings: FigureSettings, kind: FigureFormat, look: Look
-) -> bytes:
-    try:
-        return figure_file(plot, settings, kind, look.say, look.colour)
-    except UserWarning as missing_glyph:
-        raise DocumentError(
-            f"Figure {number} cannot be written as a file: {missing_glyph} Give the column "
-            "or level a name in Latin, Greek or Cyrillic letters."
-        ) from None
 
 
 def _source(

@@ -14,6 +14,7 @@ from stagewise.documents.appendix.contents import Part
 from stagewise.plots.canvas import printable
 from stagewise.rendering.office import undated
 from stagewise.rendering.page import Look
+from stagewise.text.direction import keep_order
 from stagewise.text.language import Language
 from stagewise.text.prose import TextTable
 from stagewise.text.symbols import runs
@@ -36,7 +37,7 @@ def word_document(
     width = _PAPER_MM[look.lab.paper][0] - 2 * _MARGIN_MM
 
     def section(heading: str, level: int, texts: Sequence[str]) -> None:
-        document.add_heading(printable(heading), level)
+        document.add_heading(_shown(heading), level)
         for text in texts:
             paragraph = document.add_paragraph()
             paragraph.paragraph_format.space_after = Pt(6)
@@ -85,7 +86,7 @@ def _caption(document: Any, label: str, title: str) -> None:
     number, text = document.add_paragraph(), document.add_paragraph()
     number.add_run(label).bold = True
     number.paragraph_format.space_before = Pt(20)
-    text.add_run(printable(title)).italic = True
+    text.add_run(_shown(title)).italic = True
     number.paragraph_format.keep_with_next = text.paragraph_format.keep_with_next = True
 
 
@@ -103,7 +104,7 @@ def _add_picture(document: Any, png: bytes, description: str, most_mm: float) ->
     scale = min(1, Mm(most_mm) / picture.width)
     picture.width, picture.height = int(scale * picture.width), int(scale * picture.height)
     for properties in paragraph._p.iter(qn("wp:docPr")):
-        properties.set("descr", printable(description))
+        properties.set("descr", _shown(description))
 
 
 def _add_table(document: Any, table: TextTable, width_mm: float) -> None:
@@ -124,7 +125,7 @@ def _add_table(document: Any, table: TextTable, width_mm: float) -> None:
         if index - 1 in table.spanners:
             paragraph = row.cells[0].merge(row.cells[-1]).paragraphs[0]
             paragraph.paragraph_format.keep_with_next = True
-            run = paragraph.add_run(printable(texts[0]))
+            run = paragraph.add_run(_shown(texts[0]))
             run.bold, run.font.size = True, Pt(size)
             continue
         edges = ["top", "bottom"] if index == 0 else ["bottom"] * (index == len(table.rows))
@@ -155,7 +156,11 @@ def _type_size(table: TextTable, width_mm: float) -> int:
     return max(6, int(min([largest, *fitting])))
 
 
+def _shown(text: str) -> str:
+    return keep_order(printable(text))
+
+
 def _write(paragraph: Any, text: str, heading: bool = False, size: int = 10) -> None:
-    for piece, italic in runs(printable(text), heading):
+    for piece, italic in runs(_shown(text), heading):
         run = paragraph.add_run(piece)
         run.italic, run.font.size = italic, Pt(size)

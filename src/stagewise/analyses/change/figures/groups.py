@@ -66,8 +66,8 @@ def _lines(panel: Panel, result: ChangeResult, group: Group) -> None:
         middle, top = panel.x(0.5), panel.top + 3.5
         wrapped(panel, middle, top, group.name, panel.width, readable(colour), weight=600)
     pairs = group.subjects[["before", "after"]].to_numpy()
-    lines = [np.column_stack([panel.x([0, 1]), panel.y(pair)]) for pair in pairs]
-    panel.strokes(lines, tint(colour, 0.45), 0.7 if len(lines) < 40 else 0.35)
+    lines = [([0, 1], pair) for pair in pairs]
+    panel.lines(lines, tint(colour, 0.45), 0.7 if len(lines) < 40 else 0.35)
     means = [group.paired.mean_before, group.paired.mean_after]
     panel.line([0, 1], means, colour, 2.4)
     panel.dots([0, 1], means, colour, 2.2, "D")

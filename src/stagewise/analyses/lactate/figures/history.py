@@ -115,9 +115,7 @@ def _thresholds(course: Sequence[Outline], loads: Loads, canvas: Canvas) -> None
         ]
         panel.strokes(ranges, tint(colour, 0.45), 1.2)
         steps = [pair for pair in pairwise(zip(x, y, strict=True)) if _in_a_row(pair, times)]
-        panel.strokes(
-            [[(panel.x(at), panel.y(v)) for at, v in step] for step in steps], colour, 1.5
-        )
+        panel.lines([zip(*step, strict=True) for step in steps], colour, 1.5)
         panel.dots(x, y, colour, 2, marker)
         panel.text(panel.x(x[-1]) + 2, panel.y(y[-1]), name, colour, ha="left", weight=600)
 

@@ -137,7 +137,7 @@ def _courses(
         )
         own = lines.get(group, [])
         pale = tint(FAINT, 1 if len(own) < 40 else 0.55)
-        panel.strokes([[(panel.x(x), panel.y(y)) for x, y in line] for line in own], pale, 0.6)
+        panel.lines([zip(*line, strict=True) for line in own if line], pale, 0.6)
         spots = [spot for line in own if len(own) < 40 or len(line) == 1 for spot in line]
         panel.dots([x for x, _ in spots], [y for _, y in spots], FAINT, 1.3)
         rows = means[means["group"] == group]

@@ -29,7 +29,6 @@ from stagewise.analyses.lactate.reading.holding import (
 from stagewise.analyses.lactate.reading.ordering import as_rank, in_time_order, rank_by_label
 from stagewise.analyses.lactate.reading.recorded import Key, StepTest, StepTests
 from stagewise.analyses.lactate.reading.samples import SampleReader
-from stagewise.data.collector import without_collector
 from stagewise.data.dates import date_order
 from stagewise.data.doubts import Doubt
 from stagewise.data.table import Table
@@ -40,7 +39,6 @@ from stagewise.spec.units import PACE_METRES
 _PROBLEMS_SHOWN = 50
 
 
-@without_collector()
 def read_step_tests(table: Table, settings: Layout) -> StepTests:
     """A problem holds the tests that it touches. It is raised only if no test can be read."""
     in_spec = Problems()

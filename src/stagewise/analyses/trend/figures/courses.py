@@ -155,7 +155,7 @@ def _subjects(panel: Panel, observations: pd.DataFrame, most: int, colour: str) 
     wide = observations.pivot(index="subject", columns="score", values="observed")
     drawn = thinned(wide.assign(mean=wide.mean(axis=1)), "mean", most).drop(columns="mean")
     courses = [course.dropna() for _, course in drawn.iterrows()]
-    lines = [np.column_stack([panel.x(c.index.astype(float)), panel.y(c)]) for c in courses]
-    panel.strokes(lines, colour, 0.7 if len(lines) < 40 else 0.4)
+    lines = [(course.index, course) for course in courses]
+    panel.lines(lines, colour, 0.7 if len(lines) < 40 else 0.4)
     lone = [course for course in courses if len(course) == 1]
     panel.dots([c.index[0] for c in lone], [c.iloc[0] for c in lone], colour, 1.4)
