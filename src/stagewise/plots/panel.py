@@ -53,7 +53,8 @@ class Panel:
         """From data to mm, a row for each point, also beyond the panel."""
         low, high = np.transpose([self.x_limits, self.y_limits])
         shares = (np.column_stack([x, y]).astype(float) - low) / (high - low)
-        return np.clip(shares * (self.width, self.height) + (self.left, self.bottom), -_FAR, _FAR)
+        places: Floats = shares * (self.width, self.height) + (self.left, self.bottom)
+        return places.clip(-_FAR, _FAR)
 
     def holds(self, points: Floats) -> NDArray[np.bool_]:
         """Which of these places in mm lie in the panel."""
