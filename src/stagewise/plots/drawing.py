@@ -87,9 +87,11 @@ class _Marks(Artist):
                 self._draw_label(label, renderer, from_mm)
 
     def _draw_label(self, label: Label, renderer: RendererBase, from_mm: Affine2D) -> None:
-        others = tuple(dict.fromkeys(map(_family_with, lacking(label.text, label.cut))))
+        # Few other fonts have a semibold or an italic.
+        cut = ("normal", 400) if lacking(label.text, label.cut) else label.cut
+        others = tuple(dict.fromkeys(map(_family_with, lacking(label.text, cut))))
         text = Text(label.x, label.y, label.text, color=label.colour, ha=label.ha, clip_on=False)
-        font = _font(label.size, label.cut, others)
+        font = _font(label.size, cut, others)
         text.set(transform=from_mm, figure=self.figure, fontproperties=font)
         # WeasyPrint sets an SVG's letters one by one from the left, which would reverse Hebrew and
         # leave Arabic unjoined. So other scripts go into it as outlines.
