@@ -7,6 +7,7 @@ from unittest import mock
 import openpyxl
 import pytest
 from pages import TEST_A, jobs, lab, look_at, stage_rows
+
 from stagewise.analyses.lactate.reports import squad
 
 REPORTS = "reports: {coach: {kind: squad}}\n"

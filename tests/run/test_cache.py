@@ -5,7 +5,6 @@ import zlib
 
 import pytest
 from squad import ATHLETES, LACTATE, edit, snapshot, stage_rows, write_squad, write_test
-from stagewise.analyses.lactate.reports import review
 
 import stagewise
 from stagewise.build import analyse
