@@ -74,6 +74,13 @@ def test_the_review_gives_a_line_to_each_test_without_a_note(tmp_path):
     assert "Cat (1) Excluded" in lines and "max_tests" not in text
 
 
+def test_a_template_without_a_place_for_lines_gets_every_test(tmp_path):
+    (tmp_path / "look").mkdir()
+    (tmp_path / "look/review.html").write_text("<p>{{ tests | length }} tests</p>")
+    spec = lab(tmp_path, SQUAD, top="lab: {templates: look}")
+    assert look_at(jobs(spec)["review.pdf"]).text == "11 tests"
+
+
 def test_a_held_test_beyond_max_tests_gets_a_line_without_numbers(tmp_path):
     rows = stage_rows("Eve", 1, {**TEST_A, 200: 16})
     top = "reports: {review: {kind: review, max_tests: 0}}"

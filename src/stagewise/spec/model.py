@@ -1,7 +1,7 @@
 """What all statistical analyses share."""
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field
 
@@ -45,9 +45,6 @@ def renamed(levels: Mapping[str, str], rename: Rename) -> dict[str, str]:
 class Model(Settings):
     """What all statistical analyses share."""
 
-    libraries: ClassVar[tuple[str, ...]] = ("SciPy",)
-    """Those besides NumPy and pandas that all of this kind's results rest on, for the appendix."""
-
     data: str
     """A data set, or a lactate analysis for its `tests` table."""
     title: str | None = None
@@ -60,6 +57,10 @@ class Model(Settings):
     """Your word that rows which look like repeated measurements are separate cases."""
     checked: OneOrMore[float] = ()
     """Outlying values that you have checked, and want to keep without a review."""
+
+    def libraries(self) -> tuple[str, ...]:
+        """Those besides NumPy and pandas that its results rest on, for the appendix."""
+        return ("SciPy",)
 
     def columns(self) -> dict[str, Place]:
         """The columns that this analysis reads, and where the spec names each."""

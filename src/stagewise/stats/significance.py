@@ -53,10 +53,10 @@ def f_test(ss: float, df: float, error_ss: float, error_df: float) -> dict[str, 
 
 def holm(p_values: pd.Series) -> pd.Series:
     """Holm's (1979) adjustment. As in R, a missing p is not counted among the tests."""
-    # Imported here, so that other builds, and the workers that lay out pages, do without.
-    from statsmodels.stats.multitest import multipletests
-
     adjusted, known = p_values.astype(float), p_values.notna()
-    if known.any():
+    if known.sum() > 1:
+        # Imported here, so that other builds, and the workers that lay out pages, do without.
+        from statsmodels.stats.multitest import multipletests
+
         adjusted[known] = multipletests(adjusted[known], method="holm")[1]
     return adjusted

@@ -24,6 +24,10 @@ class ChangeSettings(AdjustedModel, OfOutcomes):
     reference: dict[Label, Label] = Field(default_factory=dict)
     """The reference group, as in `{group: control}`."""
 
+    def libraries(self) -> tuple[str, ...]:
+        """Groups are compared by statsmodels' Welch tests."""
+        return ("SciPy", "statsmodels") if self.group else ("SciPy",)
+
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(group=self.group, time=self.time)
 

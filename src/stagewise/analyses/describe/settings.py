@@ -12,8 +12,6 @@ from stagewise.spec.model import Model
 class DescribeSettings(Model):
     """A paper's Table 1: the participants, by group and overall."""
 
-    libraries = ()
-
     kind: Literal["describe"]
     described: OneOrMore[Label] = Field(alias="columns", min_length=1)
     """The numeric or categorical columns to describe."""
@@ -28,6 +26,9 @@ class DescribeSettings(Model):
         if stray := [name for name in self.categorical if name.casefold() not in known]:
             raise ValueError(f"'{stray[0]}' is not among `columns`. Add it there too.")
         return self
+
+    def libraries(self) -> tuple[str, ...]:
+        return ()
 
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(columns=self.described, group=self.group)

@@ -12,8 +12,6 @@ from stagewise.spec.model import Model, Points, Rename, renamed
 class LogisticSettings(Model):
     """Logistic regression of a two-valued outcome."""
 
-    libraries = ("SciPy", "statsmodels")
-
     kind: Literal["logistic"]
     outcome: Label
     """The column to explain."""
@@ -27,6 +25,9 @@ class LogisticSettings(Model):
     """In a table of frequencies, the column that says how many cases a row stands for."""
     predict_at: Points = ()
     """Values of the first predictor, or mappings of predictor to value, to predict at."""
+
+    def libraries(self) -> tuple[str, ...]:
+        return ("SciPy", "statsmodels")
 
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(

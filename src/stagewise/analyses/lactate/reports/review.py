@@ -25,8 +25,6 @@ from stagewise.text.loads import Loads
 from stagewise.text.prose import TextTable
 
 _MOST_LISTED = 200
-# WeasyPrint takes a paragraph for less than as many table rows, but only while it is short.
-_LINES_IN_A_PARAGRAPH = 20
 
 
 def review_jobs(report: ReviewReport, commission: Commission) -> list[Job]:
@@ -40,9 +38,11 @@ def _prepare(path: str, report: ReviewReport, commission: Commission) -> Render:
     result = study.lactate(name)
     loads = Loads(result.settings.unit, look.say)
     waiting = decisions(result, loads)
-    wanted = _wanted_in_detail(result, report)
+    show_all = report.show == "all" or not _has_place_for_lines(look)
+    wanted = _wanted_in_detail(result, show_all=show_all)
     shown = _most_urgent(wanted, report.max_tests)
-    others = [] if report.show == "all" else _lines(result, shown, loads)
+    in_detail = set(map(id, shown))
+    others = [] if show_all else [r.result for r in result.records if id(r.result) not in in_detail]
     methods = (canonical(result.settings.lt1), canonical(result.settings.lt2))
     doubts = [finding for record in result.records for finding in record.findings]
     codes_of_doubts = {finding.code for finding in doubts}
@@ -63,7 +63,8 @@ def _prepare(path: str, report: ReviewReport, commission: Commission) -> Render:
         ),
         "tests_not_shown": sum(_has_curve(r.result) for r in result.records) - len(shown),
         "tests_over_limit": len(wanted) - len(shown),
-        "other_tests": others,
+        "other_tests": [words.one_line(each, loads) for each in others],
+        "other_tests_note": asterisk_note(others, loads.say),
         "codes": sorted((code, subject) for subject, code in commission.codes.items()),
     }
     return partial(one_pdf, path, partial(_source, look, methods, loads, overview, shown))
@@ -101,19 +102,25 @@ def _detail(
     }
 
 
+def _has_place_for_lines(look: Look) -> bool:
+    """A lab's own review.html that prints no `other_tests` would lose most tests unnoticed."""
+    own = look.assets.own.get("review.html")
+    return own is None or b"other_tests" in own or b"stagewise/review.html" in own
+
+
 def _has_curve(result: TestResult) -> bool:
     return result.status in ("ok", "review") and not result.test.is_held
 
 
-def _wanted_in_detail(result: LactateResult, report: ReviewReport) -> list[tuple[int, TestResult]]:
-    """The tests that `show` asks for, each with how many later ones its athlete has."""
+def _wanted_in_detail(result: LactateResult, *, show_all: bool) -> list[tuple[int, TestResult]]:
+    """All tests or the noted ones, each with how many later ones its athlete has."""
     named = {(finding.subject, finding.test) for finding in result.findings}
     return [
         (len(records) - number, each)
         for records in result.athletes.values()
         for number, each in enumerate((record.result for record in records), start=1)
         if _has_curve(each)
-        and (report.show == "all" or (each.test.subject, each.test.test) in named or _noted(each))
+        and (show_all or (each.test.subject, each.test.test) in named or _noted(each))
     ]
 
 
@@ -136,16 +143,6 @@ def _most_urgent(wanted: Sequence[tuple[int, TestResult]], most: int) -> list[Te
     ranks = [(each.status != "review", later) for later, each in wanted]
     kept = sorted(range(len(wanted)), key=ranks.__getitem__)[:most]
     return [wanted[n][1] for n in sorted(kept, key=lambda n: (ranks[n][0], n))]
-
-
-def _lines(result: LactateResult, shown: Sequence[TestResult], loads: Loads) -> list[str]:
-    """Paragraphs with a line for each test that is not shown in detail."""
-    in_detail = set(map(id, shown))
-    others = [record.result for record in result.records if id(record.result) not in in_detail]
-    lines = [words.one_line(each, loads) for each in others]
-    lines += filter(None, [asterisk_note(others, loads.say)])
-    starts = range(0, len(lines), _LINES_IN_A_PARAGRAPH)
-    return ["\n".join(lines[start : start + _LINES_IN_A_PARAGRAPH]) for start in starts]
 
 
 def _worded(findings: Sequence[Finding], loads: Loads) -> list[tuple[str, str]]:

@@ -28,16 +28,15 @@ def outcome(result: TestResult, loads: Loads) -> str:
     return " · ".join([*parts, *([curve_name(result.curve.name, say)] if result.curve else [])])
 
 
-def one_line(result: TestResult, loads: Loads) -> str:
-    """A test's name, a tab, and its thresholds or why it has none."""
+def one_line(result: TestResult, loads: Loads) -> tuple[str, str]:
+    """A test's name, and its thresholds or why it has none."""
     say = loads.say
     without_thresholds = {
         "review": say("Awaits review"),
         "absent": say("Absent: no samples"),
         "excluded": say("Excluded"),
     }
-    name = " ".join(title(result.test).split())
-    return f"{name}\t{without_thresholds.get(result.status) or outcome(result, loads)}"
+    return title(result.test), without_thresholds.get(result.status) or outcome(result, loads)
 
 
 def ranked(result: TestResult) -> list[Threshold]:
