@@ -50,7 +50,7 @@ def load_assets(spec: Spec) -> Assets:
     with problems.gathering():
         files = _own_files(lab, spec.folder)
         own = {path.name: _read(path, lab.place("templates")) for path in files}
-    catalogues = _read_folder(_PACKAGE / "wording" / "catalogues")
+    catalogues = _read_folder(_PACKAGE / "text" / "catalogues")
     _check_languages(spec, [*catalogues, *own], problems)
     if lab.logo:
         files.append(spec.folder / lab.logo)
