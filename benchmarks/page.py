@@ -52,7 +52,7 @@ def write_squad(folder, athletes):
     (folder / "simulated.csv").write_text("\n".join(lines))
     (spec := folder / "stagewise.yaml").write_text(SPEC + "reports: {}")
     build(spec)
-    latest = [tests[-1] for tests in analyse(spec).study.lactate("lactate").recorded.values()]
+    latest = [tests[-1] for tests in analyse(spec).study.results["lactate"].recorded.values()]
     keys = {"did": "comment", "analysis": "lactate", "test": "4", "text": "Well done."}
     comments = [Decision(subject=t.subject, samples=samples_text(t, "W"), **keys) for t in latest]
     add_entries(spec, lambda _: comments)

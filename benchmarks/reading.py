@@ -143,15 +143,15 @@ def read(path):
     from stagewise.analyses.lactate.reading.collect import read_step_tests
     from stagewise.data.files.reading import read_table
     from stagewise.data.prepare.steps import prepare
+    from stagewise.kinds import load_spec
     from stagewise.problems import InputError
-    from stagewise.spec.load import load_spec
 
     try:
         study = load_spec(path)
         data = study.data["d"]
         table = prepare(read_table(data, study.folder), data, {}.__getitem__)
         outcome = f"{table.row_count} rows"
-        for analysis in study.lactate_analyses.values():
+        for analysis in study.athlete_analyses.values():
             outcome += f", {len(read_step_tests(table, analysis).tests)} tests"
     except InputError as error:
         outcome = error.problems[0].message.split(". ")[0]

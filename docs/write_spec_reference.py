@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from stagewise.spec.schema import json_schema
+from stagewise.kinds import spec_schema
 
 INTRODUCTION = """\
 # The spec
@@ -105,4 +105,4 @@ def reference(schema):
 
 if __name__ == "__main__":
     page = Path(__file__).with_name("spec.md")
-    page.write_text(reference(json_schema()), encoding="utf-8", newline="\n")
+    page.write_text(reference(spec_schema()), encoding="utf-8", newline="\n")

@@ -9,7 +9,7 @@ from docx import Document
 from pages import TEST_A, jobs, stage_rows
 from pypdf import PdfReader
 
-from stagewise.documents import appendix
+from stagewise.documents.appendix import files as appendix
 
 NAMES = ["Ann Berg", "Bo Lind", "Cara Voss", "Dag Moen", "Eva Sund", "Finn Aas"]
 

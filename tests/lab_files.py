@@ -6,7 +6,7 @@ from stagewise.analyses.lactate.draft.spec import draft_spec
 from stagewise.analyses.lactate.reading.collect import read_step_tests
 from stagewise.data.files.reading import read_table
 from stagewise.data.prepare.steps import prepare
-from stagewise.spec.load import load_spec
+from stagewise.kinds import load_spec
 from stagewise.study import analyse_study
 
 LOADS = [100, 150, 200, 250, 300]

@@ -10,15 +10,14 @@ from support import reference
 
 from stagewise.cli import main
 from stagewise.data.table import Column, Table
-from stagewise.kinds import model_kind
-from stagewise.output.exports import finding_text
+from stagewise.kinds import AnySettings, kind_of
+from stagewise.plots.drawing import render
 from stagewise.problems import Place
 from stagewise.result import CannotAnswerError, Finding, Result
-from stagewise.spec.models import ModelSettings
 from stagewise.text.language import language
 
 say = language("en")
-_SETTINGS = TypeAdapter(ModelSettings)
+_SETTINGS = TypeAdapter(AnySettings)
 
 
 def _settings(kind, keys):
@@ -33,7 +32,11 @@ def analysed(kind, columns, /, **keys):
     frame = frame.where(frame.notna(), None)
     table = Table({n: Column(n, frame[n].tolist(), place) for n in frame}, len(frame), place)
     settings = _settings(kind, keys)
-    return model_kind(settings).analyse(table, settings)
+    return kind_of(settings).analyse(table, settings)
+
+
+def finding_text(result, finding):
+    return kind_of(result.settings).staff_text(result, finding)
 
 
 def refusal(kind, columns, /, **keys):
@@ -48,11 +51,11 @@ def findings(result):
 
 
 def prose(result):
-    return model_kind(result.settings).wording.describe(result, say)
+    return kind_of(result.settings).describe(result, say)
 
 
 def plots(result):
-    return model_kind(result.settings).plots(result, say)
+    return kind_of(result.settings).plots(result, say)
 
 
 def text_table(result, key):
@@ -72,7 +75,7 @@ def check_presentable(result):
     assert not words & {"nan", "None", "inf", "−0.00", "−0.0"}
     assert "–" not in told.headline.split()
     for plot in plots(result):
-        svg = plot.render(say, "#14587a", "svg")
+        svg = render(plot.drawn(say, "#14587a"), "svg")
         assert b"nan" not in svg.replace(b"ominan", b"")
         assert len(svg) < 250_000
 

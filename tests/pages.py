@@ -11,11 +11,11 @@ from support import write_files
 
 from stagewise.data.files.reading import read_table
 from stagewise.documents.plan import plan_documents
+from stagewise.kinds import kind_of, load_spec
 from stagewise.plots import drawing
 from stagewise.plots.typeface import line_width
 from stagewise.rendering import pdf
 from stagewise.rendering.assets import load_assets
-from stagewise.spec.load import load_spec
 from stagewise.study import analyse_study
 
 TEST_A = {100: 1.0, 150: 1.1, 200: 1.6, 250: 3.1, 300: 6.2}
@@ -45,6 +45,10 @@ def lab(folder, rows, keys="", top="", columns=""):
 def analysed(path):
     spec = load_spec(path)
     return analyse_study(spec, lambda data: read_table(data, spec.folder))
+
+
+def worded_tables(result):
+    return kind_of(result.settings).exported(result)
 
 
 def jobs(path):

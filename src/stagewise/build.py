@@ -15,7 +15,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from stagewise.output.cache import Cache
+from stagewise.cache import Cache, Memory
 from stagewise.output.fingerprint import bytes_hash, file_hash, versions
 from stagewise.output.folder import OutputFolder, cache_file, read_ledger
 from stagewise.output.ledger import Ledger
@@ -24,7 +24,6 @@ from stagewise.output.update import Progress, Update, lost_files, recipe
 from stagewise.problems import InputError, Problem, Problems, suggest
 
 if TYPE_CHECKING:
-    from stagewise.output.evaluations import Evaluations
     from stagewise.rendering.assets import Assets
     from stagewise.rendering.job import Job
     from stagewise.spec.study import Spec
@@ -42,7 +41,7 @@ class Analysed:
     run: Run
     root: Path
     """The output folder."""
-    evaluations: Evaluations
+    memory: Memory
 
     def documents(self) -> list[Job]:
         from stagewise.documents.plan import plan_documents
@@ -103,10 +102,8 @@ def build(
         if not force:
             _check_same_study(folder, settings, [p for p in inputs if p not in assets.files])
 
-        from stagewise.output.evaluations import Evaluations
-
         evaluated = Cache(cache_file(root, _TESTS), fresh=force)
-        analysed = _analyse(settings, root, assets, run, Evaluations(evaluated, run.versions, jobs))
+        analysed = _analyse(settings, root, assets, run, Memory(evaluated, run.versions, jobs))
         study, run, documents = analysed.study, analysed.run, analysed.documents()
         check_subjects(subjects, [job.subject for job in documents if job.subject is not None])
         tables = _plan_tables(study)
@@ -134,15 +131,14 @@ def analyse(spec: str | PathLike[str], earlier: Analysed | None = None) -> Analy
 
     Tests that have not changed since `earlier` are not evaluated again.
     """
-    from stagewise.output.evaluations import Evaluations
 
     settings, root, assets, inputs = _gather(spec, None)
     run = _begin(settings, inputs)
     if earlier:
-        evaluations = replace(earlier.evaluations, earlier=earlier.evaluations.results, results={})
+        memory = replace(earlier.memory, earlier=earlier.memory.kept, kept={})
     else:
-        evaluations = Evaluations(Cache(cache_file(root, _TESTS)), run.versions)
-    return _analyse(settings, root, assets, run, evaluations)
+        memory = Memory(Cache(cache_file(root, _TESTS)), run.versions)
+    return _analyse(settings, root, assets, run, memory)
 
 
 def _gather(
@@ -150,8 +146,8 @@ def _gather(
 ) -> tuple[Spec, Path, Assets, list[Path]]:
     """The spec, its output folder, its assets, and every file of the user's that it reads."""
     from stagewise.data.files.sources import input_files
+    from stagewise.kinds import load_spec
     from stagewise.rendering.assets import load_assets
-    from stagewise.spec.load import load_spec
 
     spec = load_spec(Path(path))
     root = spec.folder / spec.output if out is None else Path(out).absolute()
@@ -179,27 +175,25 @@ def _begin(spec: Spec, inputs: Iterable[Path]) -> Run:
     return Run(spec.path.name, hashes, versions())
 
 
-def _analyse(
-    spec: Spec, root: Path, assets: Assets, run: Run, evaluations: Evaluations
-) -> Analysed:
+def _analyse(spec: Spec, root: Path, assets: Assets, run: Run, memory: Memory) -> Analysed:
     from stagewise.data.files.reading import read_table
     from stagewise.output.notices import notices, unreadable_files
     from stagewise.study import analyse_study
 
-    study = analyse_study(spec, lambda data: read_table(data, spec.folder, skip=root), evaluations)
+    study = analyse_study(spec, lambda data: read_table(data, spec.folder, skip=root), memory)
     run = replace(run, findings=tuple(notices(study)), unreadable=tuple(unreadable_files(study)))
-    return Analysed(study, assets, run, root, replace(evaluations, earlier={}))
+    return Analysed(study, assets, run, root, replace(memory, earlier={}))
 
 
 def _plan_tables(study: Study) -> list[Job]:
-    from stagewise.output.exports import worded_tables
+    from stagewise.kinds import kind_of
     from stagewise.output.tables import plan_tables
 
     return plan_tables(
         {
             (analysis, name): table
             for analysis, result in study.results.items()
-            for name, table in worded_tables(result).items()
+            for name, table in kind_of(result.settings).exported(result).items()
         }
     )
 

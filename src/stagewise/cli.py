@@ -11,8 +11,8 @@ import click
 
 from stagewise import InputError, __version__, build, check
 from stagewise.output import terminal
-from stagewise.output.pool import ONE_BLAS_THREAD
 from stagewise.output.starters import files_in, write_new
+from stagewise.rendering.pool import ONE_BLAS_THREAD
 
 if TYPE_CHECKING:
     from stagewise.analyses.lactate.draft.spec import Draft
@@ -232,9 +232,9 @@ def _drafted(data: Path) -> "Draft":
 @main.command()
 def schema() -> None:
     """Print the spec's JSON Schema, for an editor."""
-    from stagewise.spec.schema import json_schema
+    from stagewise.kinds import spec_schema
 
-    click.echo(json.dumps(json_schema(), indent=2))
+    click.echo(json.dumps(spec_schema(), indent=2))
 
 
 @main.command()

@@ -1,16 +1,14 @@
 """The one shape of every analysis's result: named tidy tables and coded findings."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeVar
 
 from stagewise.problems import Place
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from stagewise.analyses.lactate.settings import LactateSettings
 
 # A note holds nothing back. `review` and `failed` need a person, and give exit status 1.
 Level = Literal["note", "review", "failed"]
@@ -73,6 +71,23 @@ class Headline:
     """For a difference: the group, then the reference."""
 
 
+class Origin(Protocol):
+    """What the columns mean in a table that another analysis made. `say` is a Language."""
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether the spec lists its times."""
+
+    def draws(self, column: str) -> bool:
+        """Whether that analysis's own figures show each subject's course in this column."""
+
+    def labels(self, columns: Iterable[str], say: Any) -> dict[str, str]:
+        """Names for those of the columns that it computed."""
+
+    def plain_labels(self, say: Any) -> dict[str, str]:
+        """What the lab's own columns hold, for readers who do not know their headings."""
+
+
 @dataclass(frozen=True)
 class Result(Generic[SettingsType]):
     """A model that failed has no tables, and a finding that says why.
@@ -84,7 +99,10 @@ class Result(Generic[SettingsType]):
     settings: SettingsType
     tables: Mapping[str, "pd.DataFrame"]
     findings: tuple[Finding, ...] = ()
-    origin: "LactateSettings | None" = None
-    """The lactate analysis whose tests a model ran on, which says what its columns mean."""
+    origin: Origin | None = None
+    """Where a model ran on another analysis's table."""
     rows: UsedRows | None = None
     headline: Headline | None = None
+
+
+AnyResult = Result[Any]

@@ -1,37 +1,22 @@
 """Runs a spec's analyses in the order in which they need each other."""
 
-import math
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
-from stagewise.analyses.lactate.compute.analyse import (
-    Evaluated,
-    Evaluator,
-    LactateResult,
-    conclude,
-    evaluate_each,
-    evaluate_tests,
-)
-from stagewise.analyses.lactate.compute.methods.registry import canonical
-from stagewise.analyses.lactate.settings import LactateSettings
+from stagewise.cache import Memory
 from stagewise.data.prepare.steps import prepare
 from stagewise.data.table import Table
-from stagewise.kinds import model_kind
-from stagewise.models.outcomes.compute import (
-    OutcomeSettings,
-    OutcomesResult,
-    combine,
-    for_each_outcome,
-)
+from stagewise.kinds import kind_of
 from stagewise.problems import InputError, Problem, Problems
-from stagewise.result import CannotAnswerError, Finding, Result
+from stagewise.protocol import Kind
+from stagewise.rendering.chapter import AthleteTest
+from stagewise.result import AnyResult, Origin
+from stagewise.spec.analysis import Analysis
 from stagewise.spec.data import DataSettings
-from stagewise.spec.models import ModelSettings
 from stagewise.spec.study import Spec
 
-AnyResult = Result[Any]
-"""Of a lactate analysis, a model, or a model of several outcomes."""
 _Made = TypeVar("_Made")
 
 
@@ -44,162 +29,91 @@ class Study:
     notes: tuple[Problem, ...]
     """What preparing the data noticed, such as keys that a join could not match."""
     inputs: Mapping[str, Table] = field(default_factory=dict, repr=False)
-    """The table that each model ran on."""
+    """The table that each analysis ran on."""
 
-    def lactate(self, name: str | None) -> LactateResult:
-        """The lactate analysis of that name, or the only one."""
-        result = self.results[name or next(iter(self.spec.lactate_analyses))]
-        assert isinstance(result, LactateResult)
-        return result
+    def athlete_tests(self) -> dict[tuple[str, str], list[AthleteTest]]:
+        """Everyone's tests of every kind, by analysis and subject."""
+        return {
+            (name, subject): list(kind.tests_of(result, subject))
+            for name, result in self.results.items()
+            for kind in [kind_of(result.settings)]
+            for subject in kind.athletes(result)
+        }
 
 
 def analyse_study(
-    spec: Spec, read: Callable[[DataSettings], Table], evaluator: Evaluator = evaluate_each
+    spec: Spec, read: Callable[[DataSettings], Table], memory: Memory | None = None
 ) -> Study:
     """`read` gives the table of a data set that has a `file`. All problems are raised together."""
-    tables = _Tables(spec, read, evaluator)
-    problems = Problems()
+    sources, problems = _Sources(spec, read, memory), Problems()
     for name, data in spec.data.items():
         if data.file:
             with problems.gathering():
-                tables.file(name)
-    results: dict[str, AnyResult] = {}
-    inputs: dict[str, Table] = {}
-    for name, settings in spec.analyses.items():
+                sources.file(name)
+    for name in spec.analyses:
         with problems.gathering():
-            if isinstance(settings, LactateSettings):
-                tables.evaluated(name)
-            else:
-                inputs[name] = tables.get(settings.data)
-                origin = spec.lactate_origin(settings.data)
-                results[name] = run_model(inputs[name], settings, origin)
+            sources.result(name)
     problems.raise_any()
-    for name, settings in spec.lactate_analyses.items():
-        evaluated = tables.evaluated(name)
-        results[name] = conclude(
-            evaluated,
-            settings,
-            _lab_cvs(settings, results),
-            settings.group
-            or next(filter(evaluated.all_tests.find, spec.groups_compared_on(name)), None),
-            spec.columns_used_from(name),
-        )
-    made = tables.made()
+    made = sources.tables()
     return Study(
         spec,
-        {name: results[name] for name in spec.analyses},
+        {name: sources.result(name) for name in spec.analyses},
         tuple(dict.fromkeys(problem for table in made for problem in table.unreadable)),
         tuple(dict.fromkeys(note for table in made for note in table.notes)),
-        inputs,
+        {name: sources.data(settings) for name, settings in spec.analyses.items()},
     )
 
 
-def run_model(table: Table, settings: ModelSettings, origin: LactateSettings | None) -> AnyResult:
-    problems = Problems()
-    for name, place in settings.columns().items():
-        with problems.gathering():
-            table.column(name, place)
-    problems.raise_any()
-    if not isinstance(settings, OutcomeSettings) or len(settings.outcomes) == 1:
-        return replace(_answer(table, settings), origin=origin)
-    parts = {
-        outcome: replace(_answer(table, own), origin=origin)
-        for outcome, own in for_each_outcome(settings).items()
-    }
-    return combine(settings, parts)
-
-
-def _answer(table: Table, settings: ModelSettings) -> AnyResult:
-    if unread := [doubt.problem for doubt in table.doubts if doubt.holds]:
-        return _unusable(settings, unread)
-    try:
-        return model_kind(settings).analyse(table, settings)
-    except CannotAnswerError as refusal:
-        finding = Finding(refusal.code, refusal.details, "failed", settings.place())
-        return Result(settings, {}, (finding,))
-    except InputError as error:
-        # A mistake in the spec stops the build. One in a cell stops this model alone.
-        if any(not p.place or p.place.file == settings.place().file for p in error.problems):
-            raise
-        return _unusable(settings, error.problems)
-
-
-def _unusable(settings: ModelSettings, problems: Iterable[Problem]) -> AnyResult:
-    findings = [
-        Finding("unusable_data", {"problem": p.message}, "failed", p.place) for p in problems
-    ]
-    return Result(settings, {}, tuple(findings))
-
-
-def _lab_cvs(settings: LactateSettings, results: Mapping[str, AnyResult]) -> dict[str, float]:
-    """Where the reliability analysis is in doubt, which it reports, the published figure stands."""
-    cvs = {}
-    for method, given in settings.day_to_day.items():
-        if not isinstance(given, str):
-            cvs[method] = given
-            continue
-        result = _reliability_of(method, results[given], settings)
-        if result.tables and all(finding.level == "note" for finding in result.findings):
-            cv = float(result.tables["summary"]["cv_percent"].iloc[0])
-            if math.isfinite(cv) and cv > 0:
-                cvs[method] = cv
-    return cvs
-
-
-def _reliability_of(method: str, result: AnyResult, settings: LactateSettings) -> AnyResult:
-    if not isinstance(result, OutcomesResult):
-        return result
-    methods = {"lt1": settings.lt1, "lt2": settings.lt2}
-    for outcome, part in result.parts.items():
-        if canonical(methods.get(outcome, outcome)) == canonical(method):
-            return part
-    message = f"'{method}' is none of that analysis's outcomes. Add it to its `outcome`."
-    raise InputError(Problem(settings.place("day_to_day", method), message))
-
-
-class _Tables:
-    """Makes each prepared data set and each lactate analysis's tests once, when first needed."""
+class _Sources:
+    """Makes each table and each result once, when it is first needed."""
 
     def __init__(
-        self, spec: Spec, read: Callable[[DataSettings], Table], evaluator: Evaluator
+        self, spec: Spec, read: Callable[[DataSettings], Table], memory: Memory | None
     ) -> None:
-        self._spec = spec
-        self._read = read
-        self._evaluator = evaluator
-        self._files: dict[str, Table | InputError] = {}
-        self._prepared: dict[str, Table | InputError] = {}
-        self._evaluated: dict[str, Evaluated | InputError] = {}
+        self.spec, self.memory, self._read = spec, memory, read
+        self._made: dict[tuple[str, str], Any] = {}
 
     def file(self, name: str) -> Table:
-        return _once(self._files, name, lambda: self._read(self._spec.data[name]))
+        return self._once("file", name, partial(self._read, self.spec.data[name]))
 
-    def get(self, name: str) -> Table:
-        if name not in self._spec.data:
-            return self.evaluated(name).table
-        settings = self._spec.data[name]
-        table = self.get(settings.source) if settings.source else self.file(name)
-        return _once(self._prepared, name, lambda: prepare(table, settings, self.get))
+    def table(self, name: str) -> Table:
+        """A data set as it is prepared, or the table that an analysis offers."""
+        if data := self.spec.data.get(name):
+            table = self.table(data.source) if data.source else self.file(name)
+            return self._once("prepared", name, partial(prepare, table, data, self.table))
+        settings = self.spec.analyses[name]
+        return self._once("offered", name, partial(kind_of(settings).table, name, settings, self))
 
-    def evaluated(self, name: str) -> Evaluated:
-        settings = self._spec.lactate_analyses[name]
-        return _once(
-            self._evaluated,
-            name,
-            lambda: evaluate_tests(self.get(settings.data), settings, self._evaluator),
-        )
+    def data(self, settings: Analysis) -> Table:
+        return self.table(settings.data)
 
-    def made(self) -> list[Table]:
-        tests = [self.evaluated(name).all_tests for name in self._evaluated]
-        return [*map(self.file, self._files), *map(self.get, self._prepared), *tests]
+    def result(self, name: str) -> AnyResult:
+        settings = self.spec.analyses[name]
+        kind: Kind[Analysis, AnyResult] = kind_of(settings)
+        return self._once("result", name, partial(kind.run, name, settings, self))
 
+    def origin(self, table: str) -> Origin | None:
+        settings = self.spec.analysis_behind(table)
+        return kind_of(settings).origin(settings) if settings else None
 
-def _once(known: dict[str, _Made | InputError], name: str, make: Callable[[], _Made]) -> _Made:
-    """A failure is remembered too, so that slow work is not done again for each that needs it."""
-    if name not in known:
-        try:
-            known[name] = make()
-        except InputError as error:
-            known[name] = error
-    if isinstance(made := known[name], InputError):
-        raise made
-    return made
+    def once(self, name: str, make: Callable[[], _Made]) -> _Made:
+        return self._once("shared", name, make)
+
+    def tables(self) -> list[Table]:
+        """All that were read, prepared or offered, each with what was noticed in making it."""
+        for name, settings in self.spec.analyses.items():
+            if settings.offers_table:
+                self._once("offered", name, partial(kind_of(settings).table, name, settings, self))
+        return [made for made in self._made.values() if isinstance(made, Table)]
+
+    def _once(self, step: str, name: str, make: Callable[[], _Made]) -> _Made:
+        """A failure is kept too, so that slow work is not done again for each that needs it."""
+        if (step, name) not in self._made:
+            try:
+                self._made[step, name] = make()
+            except InputError as error:
+                self._made[step, name] = error
+        if isinstance(self._made[step, name], InputError):
+            raise self._made[step, name]
+        made: _Made = self._made[step, name]
+        return made

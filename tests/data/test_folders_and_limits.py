@@ -72,7 +72,7 @@ def test_a_glob_never_reads_results(tmp_path):
 
 
 def test_finding_files_needs_no_numpy():
-    modules = "stagewise.data.files.sources, stagewise.spec.load"
+    modules = "stagewise.data.files.sources, stagewise.kinds"
     code = f"import sys, {modules}; print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 

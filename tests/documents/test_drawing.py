@@ -8,6 +8,7 @@ from PIL import Image
 from pypdf import PdfReader
 
 from stagewise.plots.canvas import Canvas, Label
+from stagewise.plots.drawing import render
 from stagewise.plots.panel import Panel, round_values
 from stagewise.problems import DocumentError
 from stagewise.rendering.pdf import Source, write_pdf
@@ -25,7 +26,7 @@ def page(figure):
 
 def inked(figure):
     """Whether each square mm is dark, as [x, y]."""
-    picture = Image.open(io.BytesIO(figure.file("png", 254))).convert("L").reduce(10)
+    picture = Image.open(io.BytesIO(render(figure, "png", 254))).convert("L").reduce(10)
     return np.asarray(picture)[::-1].T < 200
 
 
@@ -78,4 +79,4 @@ def test_a_letter_that_no_font_has_is_named(kind):
         pytest.MonkeyPatch.context() as m,
     ):
         m.setattr("stagewise.plots.drawing.font_with", lambda letter: None)
-        canvas(Label(50, 50, "\U00013000", "black")).file(kind)
+        render(canvas(Label(50, 50, "\U00013000", "black")), kind)

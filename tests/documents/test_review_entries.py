@@ -23,7 +23,7 @@ PRESENT = "exclude: [{subject: Fay, intensity: 150, reason: 'sweat, probably'}]"
 
 
 def to_paste(folder, rows, keys=""):
-    result = analysed(lab(folder, rows, keys)).lactate(None)
+    result = analysed(lab(folder, rows, keys)).results["lactate"]
     return lists_to_paste(decisions(result, Loads("W", language())), result)
 
 
@@ -33,7 +33,7 @@ def test_the_lists_settle_every_test_and_leave_out_no_sound_sample(tmp_path, ind
     spec = lab(tmp_path, ROWS)
     pasted = "".join("    " + lines.replace("\n", f"\n{indent}") + "\n" for lines in lists)
     spec.write_text(spec.read_text() + pasted)
-    results = [record.result for record in analysed(spec).lactate(None).records]
+    results = [record.result for record in analysed(spec).results["lactate"].records]
     assert {result.status for result in results} == {"ok"}
     left_out = [s.lactate for result in results for s in result.test.samples if s.excluded]
     assert sorted(left_out) == [1.0, 9.9, 16, 17, 31, 68]
@@ -56,11 +56,11 @@ def test_doubts_from_reading_are_shown_with_their_cell_and_reach_no_athlete(tmp_
 
 def test_a_row_that_may_be_a_result_gets_its_own_entry_but_is_not_pasted_unseen(tmp_path):
     rows = stage_rows("Ann", 1, TEST_A) + "Ann,1,268,4.0,177\n" + stage_rows("Bo", 1, TEST_A, 1.1)
-    result = analysed(lab(tmp_path, rows)).lactate(None)
+    result = analysed(lab(tmp_path, rows)).results["lactate"]
     (decision,) = decisions(result, Loads("W", language()))
     assert not lists_to_paste([decision], result)
     settled = (
-        analysed(lab(tmp_path, rows, decision.exclude)).lactate(None).athletes["Ann"][0].result
+        analysed(lab(tmp_path, rows, decision.exclude)).results["lactate"].athletes["Ann"][0].result
     )
     assert settled.status == "ok"
     assert [sample.intensity for sample in settled.test.samples if sample.excluded] == [268]

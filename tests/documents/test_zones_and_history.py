@@ -6,9 +6,8 @@ from itertools import pairwise
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pages import TEST_A, analysed, lab, stage_rows
+from pages import TEST_A, analysed, lab, stage_rows, worded_tables
 
-from stagewise.output.exports import worded_tables
 from stagewise.problems import InputError
 
 FIRST = stage_rows("Ann", 1, TEST_A, rest=",200")

@@ -30,7 +30,7 @@ def changed(stage, vo2=None, vco2=None):
 
 
 def result_of(folder, rows, keys=KEYS):
-    return analysed(lab(folder, rows, keys, columns=COLUMNS)).lactate(None)
+    return analysed(lab(folder, rows, keys, columns=COLUMNS)).results["lactate"]
 
 
 def by_load(result):
@@ -122,7 +122,9 @@ def test_a_fault_needs_attention_until_it_is_accepted_and_stays_unused(tmp_path)
 def test_running_economy_is_the_same_in_speed_and_in_pace(tmp_path, unit, loads):
     stages = zip(loads.split(), [1, 1.3, 3, 5], [35, 41, 50, 52], strict=True)
     rows = "".join(f"Ann,1,{load},{y},,{vo2}\n" for load, y, vo2 in stages)
-    result = analysed(lab(tmp_path, rows, f"unit: {unit}\nvo2: vo2", columns=",vo2")).lactate(None)
+    result = analysed(lab(tmp_path, rows, f"unit: {unit}\nvo2: vo2", columns=",vo2")).results[
+        "lactate"
+    ]
     assert result.tables["samples"]["economy"].tolist() == pytest.approx([210, 205, 200, 195])
     assert "vo2max" not in result.tables["tests"]
 
@@ -173,7 +175,7 @@ def test_the_cycling_study_has_its_three_faulty_stages_named(tmp_path):
         " order: [pre, meso1, meso2, meso3], methods: fixed_4, lactate: 'lac.{intensity}',"
         " vo2: 'VO2.{intensity}', vco2: 'VCO2.{intensity}', vo2max: VO2.max, mass: weight.T1}}\n"
     )
-    result = analysed(write_files(tmp_path, spec=spec)).lactate(None)
+    result = analysed(write_files(tmp_path, spec=spec)).results["lactate"]
     named = [(f.subject, f.details["rer"]) for f in result.findings if f.code[:3] in ("gas", "vo2")]
     assert named == [("10", 1.72), ("14", 1.39), ("14", 1.4)]
     samples = result.tables["samples"].dropna(subset="rer")

@@ -17,7 +17,7 @@ def two_tests(label, gain=1.1):
 
 def test_a_squad_tested_over_several_days_has_first_and_second_tests(tmp_path):
     spec = lab(tmp_path, two_tests(lambda n, test: f"2026-0{3 + 2 * test}-2{n // 3}"))
-    design = analysed(spec).lactate(None).design
+    design = analysed(spec).results["lactate"].design
     assert (design.counted, design.times, design.missed()) == (True, ("1", "2"), [])
 
 
@@ -25,7 +25,7 @@ def test_dates_on_which_most_came_are_time_points(tmp_path):
     rows = two_tests(lambda n, test: f"2026-0{3 + 2 * test}-20")
     design = (
         analysed(lab(tmp_path, rows + stage_rows("Ida", "2026-05-20", TEST_A, 0.7)))
-        .lactate(None)
+        .results["lactate"]
         .design
     )
     assert design.missed() == [("Ida", "2026-03-20")]
@@ -46,7 +46,7 @@ def test_an_unreached_threshold_counts_in_the_mean_and_in_no_athletes_row(tmp_pa
         + stage_rows(name, 2, short if n > 4 else TEST_A, (1.3 if n > 4 else 1.01) * (1 + n / 50))
         for n, name in enumerate(NAMES)
     )
-    tables = analysed(lab(tmp_path, rows)).lactate(None).tables
+    tables = analysed(lab(tmp_path, rows)).results["lactate"].tables
     later = tables["descriptives"].set_index(["time", "measure"]).loc["2", "lt2"]
     whole = sum(267.99 * (1.3 if n > 4 else 1.01) * (1 + n / 50) for n in range(8)) / 8
     assert (later["n"], later["unreached"]) == (8, 3)
@@ -58,13 +58,13 @@ def test_an_unreached_threshold_counts_in_the_mean_and_in_no_athletes_row(tmp_pa
 
 def test_a_held_test_reaches_no_mean(tmp_path):
     rows = stage_rows("Ann", 1, TEST_A) + stage_rows("Bo", 1, TEST_A | {200: 16}, 2)
-    latest = analysed(lab(tmp_path, rows)).lactate(None).tables["latest"].set_index("measure")
+    latest = analysed(lab(tmp_path, rows)).results["lactate"].tables["latest"].set_index("measure")
     assert latest.loc["peak", ["tests", "n", "mean"]].tolist() == [1, 1, 300]
 
 
 def test_addresses_and_birth_dates_are_never_exported(tmp_path):
     rows = stage_rows("Ann", 1, TEST_A, rest=",ann@example.org,1999-12-24")
     keys = "email: e-mail\nbirth_date: BORN\ndetails: [E-mail, Born]"
-    tables = analysed(lab(tmp_path, rows, keys, columns=",E-mail,Born")).lactate(None).tables
+    tables = analysed(lab(tmp_path, rows, keys, columns=",E-mail,Born")).results["lactate"].tables
     everything = "".join(table.to_csv() for table in tables.values())
     assert "example.org" not in everything and "1999-12" not in everything

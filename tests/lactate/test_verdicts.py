@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 import pytest
-from pages import analysed
+from pages import analysed, worded_tables
 from pytest import approx
 from step_tests import FAMILIES, dublin_tests, lactate_settings, step_test, true_curve, with_noise
 from support import reference, write_files
@@ -17,7 +17,6 @@ from stagewise.analyses.lactate.compute.history import athlete_records, compare
 from stagewise.analyses.lactate.compute.variation import known_variation
 from stagewise.analyses.lactate.compute.zones import find_zones
 from stagewise.analyses.lactate.wording import athlete, changes, zones
-from stagewise.output.exports import worded_tables
 from stagewise.text.language import language
 from stagewise.text.loads import Loads
 
@@ -47,7 +46,9 @@ analyses:
   lactate: {{kind: lactate, data: tests, subject: Name, test: Date, unit: km/h, methods: [],
     intensity: Speed (km/h), lactate: Lactate, heart_rate: HR, stage_duration: Stage duration}}
 """
-    return analysed(write_files(tmp_path_factory.mktemp("misleading"), spec=spec)).lactate(None)
+    return analysed(write_files(tmp_path_factory.mktemp("misleading"), spec=spec)).results[
+        "lactate"
+    ]
 
 
 def test_a_resting_sample_neither_moves_lt1_nor_takes_the_zones(misleading):

@@ -63,7 +63,7 @@ def test_only_a_test_without_thresholds_is_marked_as_waiting(tmp_path):
     rows = stage_rows("Ann", 1, TEST_A | {200: 16}, rest=",4000")
     rows += stage_rows("Bo", 1, TEST_A, 0.9, ",40000")
     spec = lab(tmp_path, rows, "vo2max: most", "", ",most")
-    titles = [each.title for each in decisions(analysed(spec).lactate(None), WATTS)]
+    titles = [each.title for each in decisions(analysed(spec).results["lactate"], WATTS)]
     assert titles == ["Ann (1) · awaits review", "Bo (1)"]
 
 

@@ -7,7 +7,7 @@ from lab_files import data_set, save
 import stagewise
 from stagewise.analyses.lactate.draft.spec import draft_spec
 from stagewise.analyses.lactate.reading.collect import read_step_tests
-from stagewise.spec.load import load_spec
+from stagewise.kinds import load_spec
 
 
 @dataclass
@@ -28,7 +28,7 @@ def checked(folder, text):
     run, spec = stagewise.check(path), load_spec(path)
     tests = [
         (analysis, test)
-        for analysis in spec.lactate_analyses.values()
+        for analysis in spec.athlete_analyses.values()
         for test in read_step_tests(data_set(spec, analysis.data), analysis).tests
     ]
     raised = [finding for finding in run.findings if finding.level != "note"]

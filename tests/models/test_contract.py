@@ -14,23 +14,19 @@ from appendices import drafted
 from catalogues import PACKAGE, texts_passed_to
 from glossary import unexplained
 from model_runs import say
-from pages import analysed
+from pages import analysed, worded_tables
 from support import ROOT
 
 from stagewise.analyses.lactate.compute.methods.registry import METHODS, family_and_level
 from stagewise.data.files.reading import read_table
 from stagewise.documents.codes import subject_codes
-from stagewise.documents.sections import make_section
-from stagewise.models.anonymous import anonymous_model
-from stagewise.output.exports import worded_tables
-from stagewise.spec.load import load_spec
-from stagewise.spec.schema import json_schema
-from stagewise.study import run_model
+from stagewise.kinds import kind_of, load_spec, spec_schema
+from stagewise.plots.drawing import render
 from stagewise.text.models.messages import MESSAGES
 from stagewise.text.personal import numbered
 
 KINDS = sorted(
-    json_schema()["properties"]["analyses"]["additionalProperties"]["discriminator"]["mapping"]
+    spec_schema()["properties"]["analyses"]["additionalProperties"]["discriminator"]["mapping"]
 )
 MODELS = [kind for kind in KINDS if kind != "lactate"]
 SPECS = [
@@ -54,11 +50,11 @@ def examples(kind):
 
 def modules_of(kind):
     """The kind's own modules, and the shared ones of the models that they import."""
-    package = PACKAGE / "analysis" / ("lactate" if kind == "lactate" else f"models/{kind}")
+    package = PACKAGE / "analyses" / kind / "compute"
     found = list(package.rglob("*.py")) or [package.with_suffix(".py")]
     for path in found:
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and ".analysis.models" in node.module:
+            if isinstance(node, ast.ImportFrom) and ".stats" in node.module:
                 base = PACKAGE.parent / node.module.replace(".", "/")
                 named = [base, *(base / alias.name for alias in node.names)]
                 files = {each.with_suffix(".py") for each in named} - set(found)
@@ -118,11 +114,13 @@ def test_its_documents_use_labels(kind):
         keys = {key: renamed(value, raw) for key, value in keys.items()}
         keys["labels"] = {new: f"Label {number}" for number, new in enumerate(raw.values())}
         columns = {new: replace(table.find(old), name=new) for old, new in raw.items()}
-        result = run_model(replace(table, columns=columns), type(settings)(**keys), None)
-        section = make_section(name, result, say)
+        result = kind_of(settings).fit(
+            replace(table, columns=columns), type(settings)(**keys), None
+        )
+        section = kind_of(settings).section(name, result, say)
         shown = [repr(section.prose), *section.findings]
         for plot in section.plots:
-            shown += [plot.title, plot.note, plot.render(say, "#14587a", "svg").decode()]
+            shown += [plot.title, plot.note, render(plot.drawn(say, "#14587a"), "svg").decode()]
         assert not section.failed and "Label" in " ".join(shown)
         assert not re.findall(r".{0,40}rawname\d+x", " ".join(shown), re.IGNORECASE)
 
@@ -133,7 +131,7 @@ def test_its_settings_follow_when_the_appendix_renames_levels(kind):
     for path, name in examples(kind):
         study = study_of(path)
         result, codes = study.results[name], subject_codes(study.results.values())
-        copy = anonymous_model(result, study.inputs[name], codes, always, say)
+        copy = kind_of(result.settings).anonymous(result, study.inputs[name], codes, always, say)
         assert copy.tables.keys() == result.tables.keys()
         for key, table in result.tables.items():
             for column in table.filter(["estimate", "p_value", "probability", "mean"]):
@@ -173,10 +171,10 @@ def test_heavy_libraries_are_imported_only_when_they_are_used():
     program = """
 import sys
 from types import SimpleNamespace
-import stagewise.build, stagewise.documents.sections
-from stagewise.kinds import model_kind
+import stagewise.build, stagewise.documents.plan
+from stagewise.kinds import kind_of
 for kind in sys.argv[1:]:
-    model_kind(SimpleNamespace(kind=kind))
+    kind_of(SimpleNamespace(kind=kind))
 assert "scipy.special" not in sys.modules and "scipy.linalg" not in sys.modules
 stagewise.check("examples/squad/stagewise.yaml")
 sys.exit("statsmodels" in sys.modules)

@@ -6,7 +6,7 @@ import pytest
 from club import LACTATE
 from squad import COMMAND
 
-from stagewise.spec.load import load_spec
+from stagewise.kinds import load_spec
 
 
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="Windows has no pseudo-terminal")

@@ -22,7 +22,7 @@ LATER = [1.0, 1.1, 1.4, 2.1, 3.6, 7.9]
 
 def result(spec, subject="A1"):
     """As a command finds it, apart from the page."""
-    return analyse(spec).study.lactate("lactate").athletes[subject][-1].result
+    return analyse(spec).study.results["lactate"].athletes[subject][-1].result
 
 
 def agrees_with_a_build(tab):

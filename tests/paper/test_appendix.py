@@ -80,7 +80,7 @@ def test_the_flow_and_the_methods_account_for_every_test(tmp_path):
         "{subject: Gro Vik, test: 2, intensity: 300, reason: sweat}]"
     )
     spec = paper(tmp_path, "", f"  gain: {{{GAIN}, outcome: mod_dmax}}\n", rows, decided)
-    flow = participant_flow(analysed(spec).lactate(None))
+    flow = participant_flow(analysed(spec).results["lactate"])
     assert (flow.planned, flow.missed, flow.tested) == (Count(21, 7), Count(2, 2), Count(19, 7))
     assert (flow.held, flow.excluded, flow.analysed) == (Count(1, 1), Count(1, 1), Count(17, 7))
     methods = " ".join(drafted(spec).parts[0].methods)

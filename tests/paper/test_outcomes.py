@@ -113,7 +113,7 @@ def test_day_to_day_variation_comes_from_the_methods_own_outcome(tmp_path):
 
     study = analysed(spec("[lt2_heart_rate, lt2]"))
     summary = study.results["again"].tables["summary"].set_index("outcome")
-    assert study.lactate(None).lab_cvs == {"fixed_4": summary["cv_percent"]["lt2"]}
+    assert study.results["lactate"].lab_cvs == {"fixed_4": summary["cv_percent"]["lt2"]}
     with pytest.raises(InputError, match="'fixed_4' is none of that analysis's outcomes"):
         stagewise.check(spec("[lt1, peak]"))
 

@@ -7,8 +7,8 @@ import pytest
 from squad import ATHLETES, LACTATE, edit, snapshot, stage_rows, write_squad, write_test
 
 import stagewise
+from stagewise.analyses.lactate import evaluations
 from stagewise.build import analyse
-from stagewise.output import evaluations
 
 LEDGER = ".stagewise/ledger"
 SLIP = [1.0, 1.1, 9.5, 1.9, 6.2]
@@ -74,7 +74,7 @@ def test_an_analysis_in_memory_is_reused_but_for_what_changed_or_moved(spec):
     before, after = (
         {
             subject: records[0].result.lt2
-            for subject, records in one.study.lactate(None).athletes.items()
+            for subject, records in one.study.results["lactate"].athletes.items()
         }
         for one in (first, second)
     )

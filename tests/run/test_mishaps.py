@@ -15,8 +15,8 @@ from squad import COMMAND, edit, paths, snapshot
 
 import stagewise
 from stagewise.output.folder import OutputFolder
-from stagewise.output.pool import render_all
 from stagewise.rendering.job import Job, TwoSteps
+from stagewise.rendering.pool import render_all
 
 WRITER = """
 import itertools, pathlib, sys

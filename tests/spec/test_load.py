@@ -4,9 +4,8 @@ import pytest
 from lab_files import save, spec_from
 from support import ROOT
 
+from stagewise.kinds import load_spec, spec_schema
 from stagewise.problems import InputError
-from stagewise.spec.load import load_spec
-from stagewise.spec.schema import json_schema
 
 SPEC = """\
 data:
@@ -127,7 +126,7 @@ def test_analyses_can_share_keys_through_an_anchor(tmp_path):
 
 
 def test_every_key_is_described():
-    schema = json_schema()
+    schema = spec_schema()
     for definition in [schema, *schema["$defs"].values()]:
         for key, about in definition["properties"].items():
             assert key == "kind" or about["description"]
@@ -136,4 +135,4 @@ def test_every_key_is_described():
 def test_the_reference_is_up_to_date():
     """If this fails, run `python docs/write_spec_reference.py`."""
     reference = runpy.run_path(str(ROOT / "docs" / "write_spec_reference.py"))["reference"]
-    assert (ROOT / "docs" / "spec.md").read_text(encoding="utf-8") == reference(json_schema())
+    assert (ROOT / "docs" / "spec.md").read_text(encoding="utf-8") == reference(spec_schema())

@@ -3,67 +3,59 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import zip_longest
 
-from stagewise.analyses.lactate.compute.analyse import LactateResult
-from stagewise.analyses.lactate.wording.findings import in_print
-from stagewise.analyses.lactate.wording.study import who_was_tested
-from stagewise.analyses.lactate.wording.study_progress import squad_change
-from stagewise.documents.commission import Commission
-from stagewise.documents.sections import Section, make_section
+from stagewise.kinds import kind_of
+from stagewise.protocol import ReportRequest, Section
 from stagewise.rendering.job import Job, TwoSteps
 from stagewise.rendering.page import Look, Page
 from stagewise.rendering.pdf import Source, one_pdf
+from stagewise.result import AnyResult
 from stagewise.spec.reports import SummaryReport
-from stagewise.study import AnyResult
-from stagewise.text.loads import Loads
+from stagewise.study import Study
+from stagewise.text.prose import in_print
 
 
-def summary_jobs(report: SummaryReport, commission: Commission) -> list[Job]:
-    results = commission.results(report.analyses)
-    notes = [in_print(str(note)) for note in commission.study.notes]
-    prepare = partial(prepare_summary, commission.look, results, commission.unreadable, notes)
-    path = f"{commission.name}.pdf"
+def summary_jobs(report: SummaryReport, study: Study, request: ReportRequest) -> list[Job]:
+    results = {name: study.results[name] for name in report.analyses or study.results}
+    notes = [in_print(str(note)) for note in study.notes]
+    prepare = partial(prepare_summary, request.look, results, request.unreadable, notes)
+    path = f"{request.name}.pdf"
     return [Job(path, TwoSteps(lambda: partial(one_pdf, path, prepare())))]
 
 
 def prepare_summary(
     look: Look, results: Mapping[str, AnyResult], unreadable: Sequence[str], notes: Sequence[str]
 ) -> Callable[[], Source]:
-    say = look.say
-    lactate = {name: each for name, each in results.items() if isinstance(each, LactateResult)}
-    models = {name: each for name, each in results.items() if name not in lactate}
-    sections = [make_section(name, each, say) for name, each in lactate.items()]
-    who = [
-        who_was_tested(each, Loads(each.settings.unit, say), dated=True)
-        for each in lactate.values()
-    ]
-    changes = [squad_change(each, Loads(each.settings.unit, say)) for each in lactate.values()]
-    if len(changes) > 1:
+    """Athletes' tests are too many to send to a worker, so their sections are made here."""
+    models = {name: each for name, each in results.items() if not each.settings.tests_athletes}
+    tests = _sections({name: each for name, each in results.items() if name not in models}, look)
+    if len(tests) > 1:
         # With several sports, the first page has room only for the change since the first test.
-        changes = [change[:1] for change in changes]
-    return partial(_source, look, sections, changes, models, who, unreadable, notes)
+        tests = [replace(section, changes=section.changes[:1]) for section in tests]
+    return partial(_source, look, tests, models, unreadable, notes)
+
+
+def _sections(results: Mapping[str, AnyResult], look: Look) -> list[Section]:
+    return [kind_of(each.settings).section(name, each, look.say) for name, each in results.items()]
 
 
 def _source(
     look: Look,
-    lactate: Sequence[Section],
-    changes: Sequence[Sequence[str]],
+    tests: Sequence[Section],
     models: Mapping[str, AnyResult],
-    who: Sequence[str],
     unreadable: Sequence[str],
     notes: Sequence[str],
 ) -> Source:
     page = Page(look)
-    sections = [*lactate, *(make_section(name, each, look.say) for name, each in models.items())]
+    sections = [*tests, *_sections(models, look)]
     # One model needs no page that sums it up.
-    single = len(sections) == 1 and not lactate
+    single = len(sections) == 1 and not tests
     main_plots = [(s.prose.title, p) for s in sections for p in s.plots if p.main and not single]
     about, lead = main_plots[0] if main_plots else ("", None)
-    named = replace(lead, title=f"{about} · {lead.title}") if lead and len(lactate) > 1 else lead
+    named = replace(lead, title=f"{about} · {lead.title}") if lead and len(tests) > 1 else lead
     context = {
         "single": single,
-        "who": who,
+        "who": [section.who for section in sections if section.who],
         "unreadable": unreadable,
         "data_notes": notes,
         "lead_figure": named and page.picture(named),
@@ -71,7 +63,7 @@ def _source(
             {
                 "title": section.prose.title,
                 "headline": section.prose.headline,
-                "changes": change or (),
+                "changes": section.changes,
                 "failed": section.failed,
                 "paragraphs": section.prose.paragraphs,
                 "findings": section.findings,
@@ -79,7 +71,7 @@ def _source(
                 "tables": [table for table in section.prose.tables if table.main],
                 "figures": [page.picture(p) for p in section.plots if p.main and p is not lead],
             }
-            for section, change in zip_longest(sections, changes)
+            for section in sections
         ],
     }
     return page.fill("summary.html", context)

@@ -39,13 +39,11 @@ class AddressBook:
     def __init__(self, study: Study) -> None:
         self._typed: dict[tuple[str, str], list[str]] = {}
         self._owners: dict[str, set[str]] = {}
-        for analysis in study.spec.lactate_analyses:
-            for subject, tests in study.lactate(analysis).recorded.items():
-                counted = (test.undecided or test for test in tests if test.excluded is None)
-                typed = list(dict.fromkeys(test.email for test in counted if test.email))
-                self._typed[analysis, subject] = typed
-                for _, address in filter(None, map(mailbox, typed)):
-                    self._owners.setdefault(address.lower(), set()).add(subject)
+        for (analysis, subject), tests in study.athlete_tests().items():
+            typed = list(dict.fromkeys(t.email for t in tests if t.email and not t.is_left_out))
+            self._typed[analysis, subject] = typed
+            for _, address in filter(None, map(mailbox, typed)):
+                self._owners.setdefault(address.lower(), set()).add(subject)
 
     def recipient(
         self, subject: str, analyses: Iterable[str], confirmed: Sequence[Confirmation] = ()

@@ -80,12 +80,12 @@ class Register:
 
 
 def _state(report: Report, approval: Approval | None, mailing: Mailing | None) -> State:
-    results = [result for shown in report.job.tests.values() for result in shown]
-    if any(r.status == "review" or any(f.level == "failed" for f in r.findings) for r in results):
+    tests = [test for shown in report.job.tests.values() for test in shown]
+    if any(test.needs_person for test in tests):
         return "held"
     if report.is_kept or (approval and not report.unreadable.isdisjoint(approval.files)):
         return "kept"
-    if not any(result.status == "ok" for result in results):
+    if not any(test.has_result for test in tests):
         return "empty"
     if mailing and mailing.did == "sending":
         return "uncertain"

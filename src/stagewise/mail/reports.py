@@ -1,18 +1,17 @@
 """The athletes' reports as the data and the decisions give them now, whatever a build wrote."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 from functools import cached_property
 
-from stagewise.analyses.lactate.reports.athlete import AthleteJob
 from stagewise.build import Analysed, check_subjects
-from stagewise.documents.plan import plan_documents
+from stagewise.documents.athletes import AthleteJob
+from stagewise.documents.plan import plan_athletes
+from stagewise.kinds import kind_of
 from stagewise.mail.addresses import AddressBook
 from stagewise.mail.words import words_hash
 from stagewise.output.update import recipe
 from stagewise.rendering.job import why_it_failed
 from stagewise.spec.decisions import Approval, Log, Mailing
-from stagewise.spec.reports import AthleteReport
 
 
 class Report:
@@ -77,16 +76,15 @@ class Reports:
     @property
     def subjects(self) -> list[str]:
         """Also those who get no report."""
-        study = self.analysed.study
-        names = study.spec.lactate_analyses
-        return list(dict.fromkeys(s for name in names for s in study.lactate(name).athletes))
+        results = self.analysed.study.results.values()
+        return list(dict.fromkeys(s for r in results for s in kind_of(r.settings).athletes(r)))
 
     def all(self) -> list[Report]:
         return self.of(*self.subjects)
 
     def of(self, *subjects: str) -> list[Report]:
         if new := [subject for subject in dict.fromkeys(subjects) if subject not in self._planned]:
-            jobs = _athlete_jobs(self.analysed, new)
+            jobs = plan_athletes(self.analysed.study, self.analysed.assets, new)
             reports = [Report(job, self.analysed, self._words) for job in jobs]
             self._planned |= {subject: [] for subject in new}
             for report in reports:
@@ -100,24 +98,9 @@ class Reports:
 
     def held_without_report(self) -> list[str]:
         """The athletes whose every test is in doubt."""
-        study = self.analysed.study
         held = (
             subject
-            for name in study.spec.lactate_analyses
-            for subject, tests in study.lactate(name).recorded.items()
-            if any(test.is_held for test in tests) and not self.of(subject)
+            for (_, subject), tests in self.analysed.study.athlete_tests().items()
+            if any(test.needs_person for test in tests) and not self.of(subject)
         )
         return list(dict.fromkeys(held))
-
-
-def _athlete_jobs(analysed: Analysed, subjects: Collection[str]) -> list[AthleteJob]:
-    """Plans a study that has only these athletes, and no other kind of document."""
-    study, spec = analysed.study, analysed.study.spec
-    reports = {name: r for name, r in spec.chosen_reports().items() if isinstance(r, AthleteReport)}
-    results = dict(study.results)
-    for name in spec.lactate_analyses:
-        result = study.lactate(name)
-        athletes = {s: result.athletes[s] for s in subjects if s in result.athletes}
-        results[name] = replace(result, athletes=athletes)
-    study = replace(study, spec=spec.model_copy(update={"reports": reports}), results=results)
-    return [job for job in plan_documents(study, analysed.assets) if isinstance(job, AthleteJob)]

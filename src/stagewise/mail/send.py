@@ -6,12 +6,12 @@ from email.message import EmailMessage
 from functools import partial
 from pathlib import Path
 
+from stagewise.atomic import write_atomically
 from stagewise.mail.message import compose
 from stagewise.mail.outcome import Outcome
 from stagewise.mail.register import MEANINGS, NO_REPORT, Register, State
 from stagewise.mail.reports import Report, Reports
 from stagewise.mail.smtp import NotSentError, ServerError, SmtpServer, UncertainError
-from stagewise.output.atomic import write_atomically
 from stagewise.output.decisions import add_entries, locked
 from stagewise.problems import InputError, Problem
 from stagewise.rendering.job import why_it_failed
@@ -60,7 +60,7 @@ def send(
 
 
 def has_addresses(spec: Spec) -> bool:
-    return any(analysis.email for analysis in spec.lactate_analyses.values())
+    return any(analysis.has_addresses for analysis in spec.analyses.values())
 
 
 def plan(reports: Reports, log: Log, say: Language) -> Outcome:

@@ -1,34 +1,53 @@
-"""A model's result with codes for its subjects, and no place in any file.
-
-A model whose labels are dates or names is fitted again under others, and never sees the real ones.
-"""
+"""A model's result with codes for its subjects, aliases for personal labels, and no place."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from typing import TypeVar
 
 import pandas as pd
 
-from stagewise.analyses.trend.settings import TrendSettings
 from stagewise.data.table import Column, Table
 from stagewise.models.outcomes.compute import OutcomesResult, combine
 from stagewise.problems import InputError
-from stagewise.result import Detail, Finding, Result
-from stagewise.study import AnyResult, run_model
+from stagewise.result import AnyResult, Detail, Finding, Result
+from stagewise.spec.model import Model
 from stagewise.text.language import MISSING, Language
 from stagewise.text.personal import NOWHERE, Personal, numbered
+from stagewise.text.prose import sentences
 
-WITHHELD = "\ue001"
+_WITHHELD = "\ue001"
 """Stands where a finding named a place. A sentence that holds it is not printed."""
+_Settings = TypeVar("_Settings", bound=Model)
 
 
-def anonymous_model(
-    result: AnyResult, table: Table, codes: Mapping[str, str], personal: Personal, say: Language
-) -> AnyResult:
-    """`table` is what the model ran on."""
-    if result.tables and (aliases := _aliases(result, table, personal, say)):
-        result = _refitted(result, table, aliases)
+def rows_by_subject(result: AnyResult) -> dict[str, list[object]]:
+    """Each subject whom one outcome's result names, with the values that it was fitted to."""
+    subjects: set[str] = set()
+    for table in result.tables.values():
+        if "subject" in table:
+            subjects.update(table["subject"].dropna())
+    for finding in result.findings:
+        for key in finding.details.keys() & {"subject", "subjects"}:
+            named = finding.details[key]
+            subjects.update(named if isinstance(named, tuple) else [str(named)])
+    rows: dict[str, list[object]] = {subject: [] for subject in subjects}
+    if result.rows and "subject" in (frame := result.rows.frame):
+        values = frame.drop(columns="subject").astype(str).to_numpy().tolist()
+        for subject, row in zip(frame["subject"], values, strict=True):
+            if isinstance(subject, str):
+                rows.setdefault(subject, []).append(row)
+    return rows
+
+
+def without_places(text: str) -> str:
+    """A coded finding's text, less what would have named a file or cell."""
+    text = text.replace(f" ({_WITHHELD})", "")
+    return " ".join(sentence for sentence in sentences(text) if _WITHHELD not in sentence)
+
+
+def coded(result: AnyResult, codes: Mapping[str, str]) -> AnyResult:
     if isinstance(result, OutcomesResult):
         parts = {outcome: _coded(part, codes) for outcome, part in result.parts.items()}
         return combine(result.settings, parts)
@@ -53,7 +72,7 @@ def _coded(result: AnyResult, codes: Mapping[str, str]) -> AnyResult:
 
 def _coded_detail(key: str, value: Detail, codes: Mapping[str, str]) -> Detail:
     if key == "source":
-        return WITHHELD
+        return _WITHHELD
     if key == "subject":
         return codes[str(value)]
     if key == "subjects" and isinstance(value, tuple):
@@ -73,7 +92,7 @@ def _coded_table(table: pd.DataFrame, codes: Mapping[str, str]) -> pd.DataFrame:
     return table.sort_values("subject", kind="stable", ignore_index=True)
 
 
-def _aliases(
+def aliases(
     result: AnyResult, table: Table, personal: Personal, say: Language
 ) -> dict[str, dict[str, str]]:
     """By column and label, for the columns that need them."""
@@ -81,15 +100,15 @@ def _aliases(
     for role, column in _labelled_columns(result, table):
         if role == "time" and _has_a_stray_time(result, column):
             found[column.name] = numbered(role, column.levels(), say)
-        elif aliases := personal.aliases(role, column.name, column.levels(), say):
-            found[column.name] = aliases
+        elif new := personal.aliases(role, column.name, column.levels(), say):
+            found[column.name] = new
     return found
 
 
 def _labelled_columns(result: AnyResult, table: Table) -> Iterator[tuple[str, Column]]:
     """The columns whose values a model may print, but for the subjects', each with its role."""
     settings = result.settings
-    roles = {name: role for role, name in settings.roles().items()}
+    roles = {name: role for role, name in settings.design_columns().items()}
     if "baseline" in result.tables:
         roles |= dict.fromkeys(result.tables["baseline"]["column"].dropna(), "time")
     subject = table.find(settings.subject or table.subject or "")
@@ -100,16 +119,18 @@ def _labelled_columns(result: AnyResult, table: Table) -> Iterator[tuple[str, Co
 
 
 def _has_a_stray_time(result: AnyResult, time: Column) -> bool:
-    """Whether a trend has a level that the spec does not name and one subject has alone."""
+    """Whether there is a time that the spec does not name and one subject has alone."""
     settings, origin = result.settings, result.origin
-    if settings.kind != "trend" or settings.levels or (origin and origin.order):
+    if settings.names_its_times or (origin and origin.is_ordered):
         return False
     return not time.is_numeric() and 1 in Counter(filter(None, time.labels())).values()
 
 
-def _refitted(
-    result: AnyResult, table: Table, aliases: Mapping[str, Mapping[str, str]]
-) -> AnyResult:
+def renamed(
+    table: Table, settings: _Settings, aliases: Mapping[str, Mapping[str, str]]
+) -> tuple[Table, _Settings]:
+    """The data and the settings with the aliases in place of the labels."""
+
     def rename(name: str, level: str) -> str:
         column = table.column(name, NOWHERE)
         if column.name not in aliases:
@@ -118,20 +139,8 @@ def _refitted(
             return aliases[column.name][column.level(level, NOWHERE)]
         return ""
 
-    settings, columns = result.settings, dict(table.columns)
-    if isinstance(settings, TrendSettings) and not settings.levels:
-        time = table.column(settings.predictor, NOWHERE)
-        if time.name in aliases:
-            settings = settings.model_copy(update={"levels": _scores(result, time)})
+    columns = dict(table.columns)
     for name, new in aliases.items():
         values = [label and new[label] for label in columns[name].labels()]
         columns[name] = replace(columns[name], values=values, order=tuple(new.values()))
-    return run_model(replace(table, columns=columns), settings.with_levels(rename), result.origin)
-
-
-def _scores(result: AnyResult, time: Column) -> dict[str, float]:
-    """An alias has no score of its own. From zero, since a date may have been typed as a number."""
-    from stagewise.analyses.trend.compute.scores import score_levels
-
-    levels = score_levels(time, set(result.tables["levels"]["level"]), result.settings)
-    return dict(zip(levels.labels, (levels.scores - levels.scores[0]).tolist(), strict=True))
+    return replace(table, columns=columns), settings.with_levels(rename)

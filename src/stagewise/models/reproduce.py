@@ -1,41 +1,26 @@
-"""reproduce.R and the coded rows that it reads, so that a co-author can check the models in R.
+"""A model's lines of reproduce.R, and the coded rows that they read."""
 
-The script is the R files beside this module that the study needs, then a few calls for each model.
-"""
-
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import assert_never
 
 import pandas as pd
 
 from stagewise.models.outcomes.compute import OutcomesResult
-from stagewise.result import UsedRows
-from stagewise.spec.models import ModelSettings
-from stagewise.study import AnyResult
+from stagewise.protocol import Reproduction
+from stagewise.result import AnyResult, UsedRows
 from stagewise.text import r_source as r_text
 from stagewise.text.csv_file import csv
-from stagewise.text.r_source import call, literal, named, string, vector
+from stagewise.text.r_source import call, cannot_redo, literal, named, string, vector
 
 Tables = Mapping[str, pd.DataFrame]
-_HEAD = """\
-# Redoes the appendix's models in R, from the coded rows in the folder `data`:
-#
-#   Rscript reproduce.R
-#
-# It prints R's figures above stagewise's, names what it does not redo, and ends with an error
-# if a figure differs. The functions come first, and the analyses at the end.
-"""
-_THRESHOLDS = (
-    "The curves, thresholds and gas results are not redone: the models take them as given."
-)
+_SHARED = Path(__file__).with_name("r")
 # The columns that say which row of a table is which.
 _KEYS = (
     "outcome", "term", "test", "method", "criterion", "type", "trial", "first", "second", "column",
     "predictor", "times", "form", "power", "degree", "group", "other", "level",
 )  # fmt: skip
-_CURVE = ("model", "steps", "coefficients", "covariates")
+CURVE_TABLES = ("model", "steps", "coefficients", "covariates")
 # Lists of rows and points of figures, where there is no estimate to check.
 _NO_RESULTS = {
     "dropped", "imputations", "curve", "curves", "slices", "roc", "data_points", "observed",
@@ -45,85 +30,56 @@ _NO_RESULTS = {
 
 @dataclass(frozen=True)
 class Redo:
-    """How R redoes one kind of result. The last of `sources` defines `redo_<its name>`."""
+    """How R redoes one result."""
 
-    sources: Sequence[str]
+    source: Path
+    """The kind's own R file, which defines `redo_<the file's name>`."""
     tables: Sequence[str]
+    """Those that the function returns, to be compared with ours."""
+    shared: Sequence[str] = ()
+    """The files in `models/r` that it needs."""
     packages: Sequence[str] = ()
     arguments: Mapping[str, str] = field(default_factory=dict)
+    """As R source."""
+    keys: Sequence[str] = ()
+    """Columns of its own that say which row of a table is which."""
 
 
-def _redo(result: AnyResult) -> Redo:
-    settings: ModelSettings = result.settings
-    tables = result.tables
-    match settings.kind:
-        case "describe":
-            return Redo(["describe"], ["characteristics"])
-        case "agreement":
-            return Redo(["agreement"], ["agreement"])
-        case "reliability":
-            return Redo(["reliability"], ["summary", "icc", "trials", "agreement"])
-        case "change":
-            compared = ["paired", "tests", "differences", "pairs", "adjusted_means", "covariates"]
-            return Redo(["over_time", "change"], compared, ["emmeans"] * ("tests" in tables))
-        case "logistic":
-            method = tables["coefficients"]["method"].iloc[0]
-            sources = ["clusters"] * (method == "cluster_robust") + ["logistic"]
-            compared = ["coefficients", "predictor_tests", "fit"]
-            return Redo(sources, compared, ["MASS"], {"method": string(method)})
-        case "trend":
-            return _repeated(tables) if "mixed_model" in tables else _independent(tables)
-        case "polynomial":
-            clustered = "n_subjects" in tables["model"]
-            products = bool(tables["steps"]["degree"].isna().any())
-            form = {"products": literal(products), "clustered": literal(clustered)}
-            sources = ["clusters"] * clustered + ["polynomial"]
-            return Redo(sources, _CURVE, [], _degrees(tables) | form)
-        case _:
-            assert_never(settings)
-
-
-def _repeated(tables: Tables) -> Redo:
-    covariance = tables["mixed_model"]["covariance"].iloc[0]
-    mixed = ["mixed_tests", "mixed_means", "changes", "change_tests", "pairs", "covariates"]
-    return Redo(
-        ["over_time", "repeated"],
-        [*mixed, "anova", "sphericity"],
-        ["lmerTest" if covariance == "random_intercept" else "mmrm", "emmeans", "car"],
-        {"covariance": string(covariance)},
-    )
-
-
-def _independent(tables: Tables) -> Redo:
-    measured = [] if "imputations" in tables else ["levels", "anova", "components", *_CURVE]
-    arguments = {"scores": vector(tables["levels"]["score"].tolist())} | _degrees(tables)
-    return Redo(["over_time", "polynomial", "independent"], ["totals", *measured], [], arguments)
-
-
-def _degrees(tables: Tables) -> dict[str, str]:
+def degrees(tables: Tables) -> dict[str, str]:
+    """A fitted polynomial's degree and the highest that was tried, as arguments for R."""
     return {key: literal(int(tables["model"][key].iloc[0])) for key in ("degree", "max_degree")}
 
 
-@dataclass
-class _Script:
-    sources: list[str] = field(default_factory=lambda: ["checking"])
-    packages: set[str] = field(default_factory=set)
-    lines: list[str] = field(default_factory=list)
-    data: dict[str, bytes] = field(default_factory=dict)
+def reproduction(
+    title: str, stem: str, result: AnyResult, redo: Callable[[Tables], Redo]
+) -> Reproduction:
+    script = _Script(redo)
+    if isinstance(result, OutcomesResult):
+        check = script.outcomes(title, stem, result)
+    else:
+        check = script.model(title, stem, result)
+    script.lines.append(check)
+    return script
+
+
+class _Script(Reproduction):
+    def __init__(self, redo: Callable[[Tables], Redo]) -> None:
+        super().__init__()
+        self._redo = redo
 
     def model(self, title: str, stem: str, result: AnyResult) -> str:
         """Adds the lines that read the rows, and returns the call that checks the model."""
         if not result.tables or result.rows is None:
             why = "stagewise could not run this analysis, so there is nothing to redo."
-            return call("cannot_redo", [string(title), string(why)])
+            return cannot_redo(title, why)
         if "imputations" in result.tables and "subject" not in result.rows.frame:
             why = "Its imputed values cannot be told apart without `subject`, so it is not redone."
-            return call("cannot_redo", [string(title), string(why)])
-        redo = _redo(result)
-        self.sources += redo.sources
+            return cannot_redo(title, why)
+        redo = self._redo(result.tables)
+        self.sources += [*(_SHARED / f"{name}.R" for name in redo.shared), redo.source]
         self.packages.update(redo.packages)
         self._read("rows", f"{stem}.csv", result.rows)
-        function = f"redo_{redo.sources[-1]}"
+        function = f"redo_{redo.source.stem}"
         refit = call(function, ["rows", *named(redo.arguments)])
         if "imputations" in result.tables:
             self._read("imputed", f"{stem}.imputed.csv", _imputed(result, result.rows))
@@ -132,10 +88,10 @@ class _Script:
         if "group" not in result.rows.frame:
             # The rows leave out a group that everyone is in.
             tables |= {key: own.assign(group="") for key, own in tables.items() if "group" in own}
-        return _check(title, refit, tables, redo.tables)
+        return _check(title, refit, tables, redo.tables, redo.keys)
 
     def outcomes(self, title: str, stem: str, result: OutcomesResult) -> str:
-        self.sources.append("overview")
+        self.sources.append(_SHARED / "overview.R")
         self.lines.append("results <- list()")
         effects: dict[str, str] = {}
         for number, (outcome, part) in enumerate(result.parts.items(), 1):
@@ -175,9 +131,11 @@ def _imputed(result: AnyResult, rows: UsedRows) -> UsedRows:
     return UsedRows(frame, rows.headings)
 
 
-def _check(title: str, refit: str, tables: Tables, redone: Sequence[str]) -> str:
+def _check(
+    title: str, refit: str, tables: Tables, redone: Sequence[str], keys: Sequence[str] = ()
+) -> str:
     ours = {
-        name: r_text.data_frame(_comparable(tables[name]), _KEYS)
+        name: r_text.data_frame(_comparable(tables[name]), [*_KEYS, *keys])
         for name in redone
         if name in tables and len(tables[name])
     }
@@ -201,25 +159,3 @@ def _comparable(table: pd.DataFrame) -> pd.DataFrame:
             table = table[table[column] != form]
     # R drops a predictor alone, and stagewise together with its square.
     return table[~table["with_powers"]] if "with_powers" in table else table
-
-
-def reproduction(analyses: Mapping[str, AnyResult | None]) -> dict[str, bytes]:
-    """By path in the appendix's folder. None stands for a lactate analysis."""
-    script = _Script()
-    for number, (name, result) in enumerate(analyses.items(), 1):
-        script.lines.append(f"\n# ---- Section {number} ----\n")
-        # Not every R can open a file whose name has other letters.
-        stem = name if name.isascii() else f"section.{number}"
-        if result is None:
-            check = call("cannot_redo", [string(name), string(_THRESHOLDS)])
-        elif isinstance(result, OutcomesResult):
-            check = script.outcomes(name, stem, result)
-        else:
-            check = script.model(name, stem, result)
-        script.lines.append(check)
-    found = {path.stem: path for path in Path(__file__).parents[1].rglob("*.R")}
-    sources = [found[name].read_text("ascii") for name in dict.fromkeys(script.sources)]
-    need = f"need({vector(sorted(script.packages))})"
-    text = "\n".join([_HEAD, *sources, need, *script.lines, "\nfinish()\n"])
-    data = {f"data/{file}": content for file, content in script.data.items()}
-    return {"reproduce.R": text.encode("ascii"), **data}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from stagewise.output.atomic import write_atomically
+from stagewise.atomic import write_atomically
 from stagewise.problems import InputError, Place, Problem
 from stagewise.spec.decisions import Entry, Log, as_line, decisions_path, parse_log, read_text
 

@@ -6,7 +6,7 @@ import platform
 from functools import cache
 from pathlib import Path
 
-from stagewise import __version__
+from stagewise.version import __version__
 
 # Those whose version can change a number or a page.
 _LIBRARIES = (

@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
-from stagewise.output.atomic import remove_part, write_atomically
+from stagewise.atomic import remove_part, write_atomically
 from stagewise.output.fingerprint import bytes_hash
 from stagewise.output.ledger import Entry, Ledger
 from stagewise.problems import InputError, Problem, Problems

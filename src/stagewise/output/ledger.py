@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from stagewise.output.atomic import write_atomically
+from stagewise.atomic import write_atomically
 from stagewise.output.fingerprint import file_hash
 
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from stagewise.analyses.lactate.wording.findings import for_staff
-from stagewise.kinds import report_problems
-from stagewise.output.exports import finding_text
+from stagewise.documents.appendix.choices import unknown_choices
+from stagewise.kinds import kind_of
 from stagewise.output.record import Notice, Unreadable
 from stagewise.problems import Place
 from stagewise.study import Study
@@ -18,7 +17,7 @@ def notices(study: Study) -> Iterator[Notice]:
             yield Notice(
                 level=finding.level,
                 code=finding.code,
-                message=for_staff(finding_text(result, finding), finding),
+                message=kind_of(result.settings).staff_text(result, finding),
                 place=_text(finding.place),
                 analysis=analysis,
                 subject=finding.subject,
@@ -29,7 +28,7 @@ def notices(study: Study) -> Iterator[Notice]:
 def report_mistakes(study: Study) -> Iterator[Notice]:
     """Those that would fail a document, and can be seen without making it."""
     for report in study.spec.chosen_reports().values():
-        for problem in report_problems(report, study):
+        for problem in unknown_choices(report, study) if report.kind == "appendix" else ():
             yield Notice("failed", "report", problem.message, _text(problem.place))
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from stagewise.output.fingerprint import digest
 from stagewise.output.folder import OutputFolder, WriteError, explain
 from stagewise.output.ledger import Entry
-from stagewise.output.pool import Rendered, render_all
 from stagewise.output.record import RECORD, Output, Run, State
 from stagewise.problems import DocumentError
 from stagewise.rendering.job import Job
+from stagewise.rendering.pool import Rendered, render_all
 
 Progress = Callable[[Output, int, int], None]
 """Told of each finished document, how many are finished, and how many there are to make."""

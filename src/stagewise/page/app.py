@@ -146,7 +146,7 @@ def test() -> Answer:
     showing = (
         report_keys(report)
         for report in workspace.reports.of(chosen.subject)
-        if any(each.test.test == label for each in report.job.tests.get(chosen.analysis, ()))
+        if any(each.label == label for each in report.job.tests.get(chosen.analysis, ()))
     )
     view = test_view(chosen, readable(session.lab.colour))
     return _screen("test", **view, report=next(showing, None))

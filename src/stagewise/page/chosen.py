@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from stagewise.analyses.lactate.compute.analyse import LactateResult
+from stagewise.analyses.lactate.compute.analyse import LactateResult, lactate_results
 from stagewise.analyses.lactate.compute.evaluate import evaluate
 from stagewise.analyses.lactate.compute.history import Record
 from stagewise.analyses.lactate.compute.results import TestResult
@@ -69,8 +69,8 @@ class ChosenTest:
 def chosen_test(workspace: Workspace, keys: Mapping[str, str], say: Language) -> ChosenTest:
     study = workspace.study
     analysis, subject = keys.get("analysis", ""), keys.get("subject", "")
-    if analysis in study.spec.lactate_analyses:
-        result = study.lactate(analysis)
+    if analysis in lactate_results(study.results):
+        result = lactate_results(study.results)[analysis]
         for at, record in enumerate(result.athletes.get(subject, ())):
             if record.result.test.test == keys.get("test", ""):
                 return ChosenTest(analysis, result, subject, at, say)

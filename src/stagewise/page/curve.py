@@ -20,6 +20,7 @@ from stagewise.analyses.lactate.figures.marks import (
     stages_within,
 )
 from stagewise.plots.canvas import ACCENT, FAINT, MUTED, Canvas, Plot
+from stagewise.plots.drawing import render
 from stagewise.plots.panel import Limits, Panel, padded
 from stagewise.text.loads import Loads
 
@@ -51,7 +52,7 @@ def draw(
 ) -> Curve:
     limits = load_limits([result], 0.05), lactate_limits([result])
     on = partial(_draw, result, earlier, record, loads, limits)
-    svg = Plot("curve", "", "", on, HEIGHT, WIDTH).render(loads.say, colour, "svg").decode()
+    svg = render(Plot("curve", "", "", on, HEIGHT, WIDTH).drawn(loads.say, colour), "svg").decode()
     return Curve(Markup(svg[svg.index("<svg") :]), *limits)
 
 

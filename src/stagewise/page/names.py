@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.analyses.lactate.reading.values import as_load
-from stagewise.analyses.lactate.wording.athlete import called
 from stagewise.analyses.lactate.wording.methods import method_name
 from stagewise.data.cells import CellError
 from stagewise.messages import translatable
 from stagewise.spec.decisions import Decision, Entry
 from stagewise.text.language import Language
 from stagewise.text.loads import Loads
+from stagewise.text.prose import called
 
 BADGES = {
     "held": translatable("Awaits review"),

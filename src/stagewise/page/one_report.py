@@ -37,8 +37,8 @@ def report_view(workspace: Workspace, report: Report, say: Language) -> dict[str
         register.recipient(report, workspace.reports.book),
     )
     analysis, results = next(iter(report.job.tests.items()))
-    test = ([each for each in results if each.status in ("ok", "review")] or results)[-1].test.test
-    has_addresses = any(study.lactate(name).settings.email for name in report.job.tests)
+    test = ([each for each in results if each.has_result or each.needs_person] or results)[-1].label
+    has_addresses = any(study.spec.analyses[name].has_addresses for name in report.job.tests)
     approval, mailing = standing.approval, standing.mailing
     return {
         "athlete": report.job.name,

@@ -4,20 +4,22 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
+from stagewise.analyses.lactate.compute.analyse import lactate_results
 from stagewise.analyses.lactate.compute.history import latest_index
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.wording.changes import marked_load
-from stagewise.analyses.lactate.wording.findings import for_review, for_staff, in_print
+from stagewise.analyses.lactate.wording.findings import for_review, for_staff
 from stagewise.analyses.lactate.wording.names import SPORTS, test_name
+from stagewise.kinds import kind_of
 from stagewise.mail.register import AWAITS_APPROVAL, Register
 from stagewise.mail.reports import Report
 from stagewise.messages import translatable
-from stagewise.output.exports import finding_text
 from stagewise.page.names import athlete_name
 from stagewise.page.workspace import Workspace
 from stagewise.result import Finding
 from stagewise.text.language import Language
 from stagewise.text.loads import Loads
+from stagewise.text.prose import in_print
 
 _MOST_IN_GROUP = 100
 _MOST_TESTS = 4
@@ -55,8 +57,7 @@ def _rows(workspace: Workspace, say: Language) -> list[Row]:
         )
 
     rows = []
-    for analysis, settings in study.spec.lactate_analyses.items():
-        lactate = study.lactate(analysis)
+    for analysis, lactate in lactate_results(study.results).items():
         for subject, records in lactate.athletes.items():
             waiting = [at for at, record in enumerate(records) if _causes(record.result)]
             is_held = any(record.result.status == "review" for record in records)
@@ -64,7 +65,7 @@ def _rows(workspace: Workspace, say: Language) -> list[Row]:
             own = [
                 report for report in reversed(reports.of(subject)) if analysis in report.job.tests
             ]
-            states = {report: state_of(report, bool(settings.email)) for report in own}
+            states = {report: state_of(report, lactate.settings.has_addresses) for report in own}
             state = min([of_tests, *states.values()], key=_URGENCY.index)
             urgent = min(own, key=lambda report: _URGENCY.index(states[report]), default=None)
             name = athlete_name(lactate.recorded[subject], say)
@@ -83,7 +84,9 @@ def next_waiting(workspace: Workspace, after: str, say: Language) -> dict[str, s
     start = next((at for at, row in enumerate(rows) if row.subject == after), 0)
     for row in rows[start:] + rows[:start]:
         if row.subject != after and row.state in ("held", "look", *AWAITS_APPROVAL):
-            test = workspace.study.lactate(row.analysis).recorded[row.subject][row.at]
+            test = lactate_results(workspace.study.results)[row.analysis].recorded[row.subject][
+                row.at
+            ]
             return {"analysis": row.analysis, "subject": row.subject, "test": test.test}
     return None
 
@@ -107,12 +110,12 @@ def overview(workspace: Workspace, search: str, everyone: bool, say: Language) -
             )
     general = [
         {
-            "text": in_print(for_staff(finding_text(result, f, say), f)),
+            "text": in_print(for_staff(kind_of(result.settings).finding_text(result, f, say), f)),
             "place": str(f.place or name),
         }
         for name, result in study.results.items()
         for f in result.findings
-        if f.level != "note" and (f.subject is None or name not in study.spec.lactate_analyses)
+        if f.level != "note" and (f.subject is None or name not in lactate_results(study.results))
     ]
     unreadable = [{"text": file.message, "place": ""} for file in run.unreadable]
     return {"groups": groups, "search": search, "general": [*unreadable, *general]}
@@ -127,7 +130,7 @@ def _plain(text: str) -> str:
 def _fits(row: Row, wanted: list[str], workspace: Workspace) -> bool:
     if not wanted:
         return True
-    tests = workspace.study.lactate(row.analysis).recorded[row.subject]
+    tests = lactate_results(workspace.study.results)[row.analysis].recorded[row.subject]
     labels = (f"{test.test} {test.date or ''}" for test in tests)
     text = _plain(" ".join([row.subject, row.name, *labels]))
     return all(word in text for word in wanted)
@@ -135,11 +138,11 @@ def _fits(row: Row, wanted: list[str], workspace: Workspace) -> bool:
 
 def _worded(row: Row, workspace: Workspace, say: Language) -> dict[str, Any]:
     study = workspace.study
-    lactate = study.lactate(row.analysis)
+    lactate = lactate_results(study.results)[row.analysis]
     records, loads = lactate.athletes[row.subject], Loads(lactate.settings.unit, say)
     result = records[row.at].result
     keys = {"analysis": row.analysis, "subject": row.subject}
-    sport = say(SPORTS[lactate.settings.sport]) if len(study.spec.lactate_analyses) > 1 else ""
+    sport = say(SPORTS[lactate.settings.sport]) if len(lactate_results(study.results)) > 1 else ""
     subject = "" if row.subject in row.name else row.subject
     causes = _causes(result)
     return {

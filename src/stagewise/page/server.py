@@ -12,12 +12,12 @@ from pathlib import Path
 
 from waitress import create_server
 
+from stagewise.kinds import load_spec
 from stagewise.page.app import create_app
 from stagewise.page.guard import HOST
 from stagewise.page.session import Session
 from stagewise.problems import InputError, Problem
 from stagewise.rendering.pdf import warm_up
-from stagewise.spec.load import load_spec
 
 _MOST_REQUEST_BYTES = 400_000
 

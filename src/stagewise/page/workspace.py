@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from stagewise.analyses.lactate.compute.analyse import LactateResult, revised
+from stagewise.analyses.lactate.compute.analyse import LactateResult, lactate_results, revised
 from stagewise.analyses.lactate.reading.holding import without_doubtful_values
 from stagewise.analyses.lactate.reading.logged import decided
 from stagewise.build import Analysed, analyse
+from stagewise.kinds import load_spec
 from stagewise.mail.reports import Reports
 from stagewise.output.fingerprint import digest
 from stagewise.page.watch import Watch, stamp_of
 from stagewise.problems import InputError, Problem
 from stagewise.spec.decisions import Decision, Log, decisions_path, read_log
-from stagewise.spec.load import load_spec
 from stagewise.spec.study import Spec
 from stagewise.study import Study
 
@@ -117,8 +117,8 @@ def _changed(before: Log, after: Log) -> dict[TestKey, set[str]]:
 
 def _entangled(study: Study) -> Iterator[TestKey]:
     """The tests whose leaving out may clear another, as a copy's does, or may have cleared one."""
-    for name in study.spec.lactate_analyses:
-        for tests in study.lactate(name).recorded.values():
+    for name in lactate_results(study.results):
+        for tests in lactate_results(study.results)[name].recorded.values():
             for test in tests:
                 if test.doubts or test.excluded is not None:
                     yield name, *test.key
@@ -129,9 +129,9 @@ def _entangled(study: Study) -> Iterator[TestKey]:
 def _revised(study: Study, key: TestKey, deeds: set[str], log: Log) -> LactateResult | None:
     """The analysis with this test decided anew. None where the data must be read again."""
     analysis, subject, label = key
-    if analysis not in study.spec.lactate_analyses:
+    if analysis not in lactate_results(study.results):
         return None
-    result = study.lactate(analysis)
+    result = lactate_results(study.results)[analysis]
     tests = {test.test: test for test in result.recorded.get(subject, ())}
     if not (test := tests.get(label)):
         return None
@@ -140,7 +140,7 @@ def _revised(study: Study, key: TestKey, deeds: set[str], log: Log) -> LactateRe
         return None
     # Those made under an earlier id or label, which reading matched by their samples.
     matched = {decision.n for decision in test.decisions}
-    decisions = log.decisions_for(analysis, list(study.spec.lactate_analyses))
+    decisions = log.decisions_for(analysis, list(study.spec.athlete_analyses))
     own = [decision for decision in decisions if decision.n in matched or _key(decision) == key]
     settings = result.settings
     (tests[label],) = without_doubtful_values([decided(test, own, settings.unit)], settings)

@@ -88,11 +88,6 @@ class Canvas:
     def labels(self) -> list[Label]:
         return [mark for mark in self.marks if isinstance(mark, Label)]
 
-    def file(self, kind: FileKind, dpi: int = 300) -> bytes:
-        from stagewise.plots import drawing
-
-        return drawing.render(self, kind, dpi)
-
     def series_colour(self, index: int) -> str:
         colours = (self.colour, *_FURTHER_SERIES)
         return colours[index % len(colours)]
@@ -116,9 +111,6 @@ class Plot:
         canvas = Canvas(say, colour, (self.width, self.height))
         self.draw(canvas)
         return canvas
-
-    def render(self, say: Language, colour: str, kind: FileKind, dpi: int = 300) -> bytes:
-        return self.drawn(say, colour).file(kind, dpi)
 
 
 def printable(text: str) -> str:

@@ -58,7 +58,7 @@ _NO_CLOCK: dict[str, dict[str, None]] = {
 }
 
 
-def render(canvas: Canvas, kind: FileKind, dpi: int) -> bytes:
+def render(canvas: Canvas, kind: FileKind, dpi: int = 300) -> bytes:
     with matplotlib.rc_context(_STYLE):
         inches = canvas.size[0] / _MM_PER_INCH, canvas.size[1] / _MM_PER_INCH
         figure = Figure(inches, frameon=kind != "svg")

@@ -8,6 +8,7 @@ from string import ascii_uppercase
 from PIL import Image, ImageColor
 
 from stagewise.plots.canvas import INK, Canvas, Label, Mark, Plot
+from stagewise.plots.drawing import render
 from stagewise.plots.frames import whole
 from stagewise.spec.reports import FigureFormat, FigureSettings
 from stagewise.text.language import Language
@@ -30,8 +31,8 @@ def figure_file(
         plot, draw=partial(_draw_scaled, plot, scale), width=width, height=scale * plot.height
     )
     if kind != "tiff":
-        return sized.render(say, colour, kind, settings.dpi)
-    picture = Image.open(io.BytesIO(sized.render(say, colour, "png", settings.dpi)))
+        return render(sized.drawn(say, colour), kind, settings.dpi)
+    picture = Image.open(io.BytesIO(render(sized.drawn(say, colour), "png", settings.dpi)))
     file = io.BytesIO()
     picture.convert("L" if settings.grey else "RGB").save(
         file, "TIFF", compression="tiff_lzw", dpi=(settings.dpi, settings.dpi)

@@ -15,7 +15,6 @@ from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 from PIL import Image, ImageOps
 
-from stagewise import __version__
 from stagewise.decoding import decode
 from stagewise.plots.canvas import Canvas, Plot, printable
 from stagewise.plots.colours import readable, tint
@@ -26,6 +25,7 @@ from stagewise.spec.reports import Lab
 from stagewise.text.direction import keep_order
 from stagewise.text.language import Language, language
 from stagewise.text.symbols import runs
+from stagewise.version import __version__
 
 _BREAKABLE = re.compile(r"(?<!\d)\.\d|\w/\w")
 _STYLE_SHEETS = ("style.css", "gas.css", "squad.css")

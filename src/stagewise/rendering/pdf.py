@@ -72,7 +72,10 @@ def lay_out(source: Source) -> Any:
 
 def _render(source: Source) -> Any:
     weasyprint = _weasyprint()
-    figures = {name: draw().file("svg") for name, draw in source.figures.items()}
+    # A run with no document to make need not wait for matplotlib to load.
+    from stagewise.plots.drawing import render
+
+    figures = {name: render(draw(), "svg") for name, draw in source.figures.items()}
     with _logs_are_failures():
         fonts, sheets = _style(source.css, source.files)
         fetcher = _fetcher(dict(source.files) | figures)

@@ -11,19 +11,21 @@ from stagewise.problems import InputError, Place, Problem, suggest
 from stagewise.spec.base import KeyPath, Settings
 from stagewise.spec.decisions import read_log
 from stagewise.spec.mistakes import mistakes
+from stagewise.spec.schema import json_schema
 from stagewise.spec.study import Spec
 from stagewise.spec.yaml_text import SpecText
 
 MAX_BYTES = 250_000
 
 
-def load_spec(path: Path) -> Spec:
+def read_spec(path: Path, model: type[Spec]) -> Spec:
+    """`model` is the spec with its kinds of analysis filled in."""
     text = SpecText(_read(path), path.name)
     problems = text.problems
     try:
-        spec = Spec.model_validate(text.value)
+        spec = model.model_validate(text.value)
     except ValidationError as error:
-        found = dict.fromkeys([*problems.found, *mistakes(error, text)])
+        found = dict.fromkeys([*problems.found, *mistakes(error, text, json_schema(model))])
         raise InputError(*sorted(found, key=lambda p: (p.place and p.place.line) or 0)) from None
     _attach(spec, text.places)
     spec._path = path.absolute()
@@ -31,8 +33,8 @@ def load_spec(path: Path) -> Spec:
         spec.check_names()
     problems.raise_any()
     spec._log = read_log(spec._path)
-    for name, analysis in spec.lactate_analyses.items():
-        analysis._decisions = spec._log.decisions_for(name, list(spec.lactate_analyses))
+    for name, analysis in spec.athlete_analyses.items():
+        analysis._decisions = spec._log.decisions_for(name, list(spec.athlete_analyses))
     return spec
 
 

@@ -9,7 +9,6 @@ from pydantic_core import ErrorDetails
 
 from stagewise.problems import Problem, suggest
 from stagewise.spec.base import KeyPath
-from stagewise.spec.schema import json_schema
 from stagewise.spec.yaml_text import SpecText
 
 _ECHOES = ("missing", "too_short", "union_tag_not_found", "value_error")
@@ -36,8 +35,7 @@ _MUST_BE = {
 }
 
 
-def mistakes(error: ValidationError, text: SpecText) -> Iterator[Problem]:
-    schema = json_schema()
+def mistakes(error: ValidationError, text: SpecText, schema: dict[str, Any]) -> Iterator[Problem]:
     errors = [(details, _path(details, text.value)) for details in error.errors()]
     paths = [path for _, path in errors]
     meant = set(text.left_out)

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field
 
-from stagewise.problems import Place
-from stagewise.spec.base import Label, OneOrMore, Settings
+from stagewise.problems import Place, Problems
+from stagewise.spec.analysis import Analysis
+from stagewise.spec.base import Label, OneOrMore
 
 Degree = Annotated[int, Field(ge=1, le=10)]
 Rename = Callable[[str, str], str]
@@ -42,7 +43,7 @@ def renamed(levels: Mapping[str, str], rename: Rename) -> dict[str, str]:
     return {column: rename(column, level) for column, level in levels.items()}
 
 
-class Model(Settings):
+class Model(Analysis):
     """What all statistical analyses share."""
 
     data: str
@@ -66,9 +67,10 @@ class Model(Settings):
         """The columns that this analysis reads, and where the spec names each."""
         return self._named(subject=self.subject)
 
-    def roles(self) -> dict[str, str | None]:
-        """The columns of the `time` and the `group`, where the analysis has them."""
-        return {}
+    @property
+    def names_its_times(self) -> bool:
+        """Whether each time that the model prints is one that the spec names."""
+        return True
 
     def with_levels(self, rename: Rename) -> Self:
         """With each level that these settings name under its new name, for the appendix."""
@@ -109,3 +111,9 @@ class OfOutcomes(Model):
 
     def columns(self) -> dict[str, Place]:
         return self._named(outcome=self.outcomes) | super().columns()
+
+    def check_names(self, analyses: Mapping[str, Analysis], problems: Problems) -> None:
+        """An outcome that stood twice would count twice in Holm's adjustment."""
+        for index, name in enumerate(self.outcomes):
+            if name.casefold() in map(str.casefold, self.outcomes[:index]):
+                problems.add(self.place("outcome", index), f"'{name}' is named twice. Remove one.")

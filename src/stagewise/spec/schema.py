@@ -5,8 +5,7 @@ from typing import Any, get_args
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core.core_schema import BeforeValidatorFunctionSchema
 
-from stagewise.spec.base import OneOrMore
-from stagewise.spec.study import Spec
+from stagewise.spec.base import OneOrMore, Settings
 
 
 class _Generator(GenerateJsonSchema):
@@ -16,8 +15,8 @@ class _Generator(GenerateJsonSchema):
         return {"anyOf": [described["items"], described]} if takes_one else described
 
 
-def json_schema() -> dict[str, Any]:
-    schema = _as_typed(Spec.model_json_schema(schema_generator=_Generator))
+def json_schema(model: type[Settings]) -> dict[str, Any]:
+    schema = _as_typed(model.model_json_schema(schema_generator=_Generator))
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 

@@ -1,21 +1,19 @@
 """The whole spec, and the names that tie its sections together."""
 
 import re
+from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, PrivateAttr
 
-from stagewise.analyses.lactate.settings import LactateSettings
-from stagewise.analyses.reliability.settings import ReliabilitySettings
 from stagewise.problems import Problems, suggest
+from stagewise.spec.analysis import Analysis
 from stagewise.spec.base import Settings
 from stagewise.spec.data import DataSettings
 from stagewise.spec.decisions import Log
 from stagewise.spec.mail import Mail
-from stagewise.spec.model import OfOutcomes
-from stagewise.spec.models import ModelSettings
 from stagewise.spec.reports import (
     AthleteReport,
     Lab,
@@ -30,7 +28,7 @@ _FILE_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)\w([\w -]{0,58}\w)?"
 
 
 class Spec(Settings):
-    """The keys at the spec's left margin. Only `data` and `analyses` are needed."""
+    """The keys at the spec's left margin. `kinds.py` says which kinds `analyses` can hold."""
 
     title: str = ""
     """The study's or squad's name."""
@@ -42,9 +40,7 @@ class Spec(Settings):
     """The folder to write to."""
     data: dict[str, DataSettings] = Field(min_length=1)
     """The data sets, by name."""
-    analyses: dict[str, Annotated[LactateSettings | ModelSettings, Field(discriminator="kind")]] = (
-        Field(min_length=1)
-    )
+    analyses: Mapping[str, Analysis]
     """The analyses, by name."""
     reports: dict[str, Annotated[ReportSettings, Field(discriminator="kind")]] | None = None
     """The documents, by file or folder name. Default: athletes, review and summary."""
@@ -69,47 +65,56 @@ class Spec(Settings):
         return self._path.parent
 
     @property
-    def lactate_analyses(self) -> dict[str, LactateSettings]:
-        return {n: a for n, a in self.analyses.items() if isinstance(a, LactateSettings)}
+    def athlete_analyses(self) -> dict[str, Analysis]:
+        """Those that the athletes' reports have a chapter for."""
+        return {name: each for name, each in self.analyses.items() if each.tests_athletes}
+
+    def analyses_for(self, report: str) -> dict[str, Analysis]:
+        """Those that this kind of report can show."""
+        if report == "athlete":
+            return self.athlete_analyses
+        return {name: each for name, each in self.analyses.items() if report in each.own_reports}
 
     def chosen_reports(self) -> dict[str, ReportSettings]:
+        """The spec's reports, or the default ones."""
         if self.reports is not None:
             return self.reports
         reports: dict[str, ReportSettings] = {}
-        analyses = self.lactate_analyses
+        analyses, reviewed = self.athlete_analyses, self.analyses_for("review")
         # Two analyses of one sport are two views of the same tests, or two studies.
-        together = len({each.sport for each in analyses.values()}) == len(analyses) > 1
+        together = len({each.discipline for each in analyses.values()}) == len(analyses) > 0
         if together:
             reports["athletes"] = AthleteReport(kind="athlete")
         for name in analyses:
-            suffix = f"-{name}" if len(analyses) > 1 else ""
             if not together:
-                reports[f"athletes{suffix}"] = AthleteReport(kind="athlete", analysis=name)
-            reports[f"review{suffix}"] = ReviewReport(kind="review", analysis=name)
+                reports[f"athletes-{name}"] = AthleteReport(kind="athlete", analysis=name)
+            if name in reviewed:
+                suffix = f"-{name}" if len(reviewed) > 1 else ""
+                reports[f"review{suffix}"] = ReviewReport(kind="review", analysis=name)
         return reports | {"summary": SummaryReport(kind="summary")}
 
-    def groups_compared_on(self, analysis: str) -> list[str]:
-        """The columns of groups that models compare on this lactate analysis's tests."""
-        models = [m for m in self.analyses.values() if analysis in self._origins(m.data)]
-        return [group for model in models if (group := getattr(model, "group", None))]
+    def users_of(self, analysis: str) -> list[Analysis]:
+        """The analyses that run on this one's table, or on a data set made from it."""
+        return [each for each in self.analyses.values() if analysis in self._origins(each.data)]
 
     def columns_used_from(self, analysis: str) -> list[str]:
-        """The columns that later data sets and models may read from this analysis's tests."""
-        users: list[DataSettings | ModelSettings] = [
+        """The columns that later data sets and analyses may read from this analysis's table."""
+        made = [
             data for name, data in self.data.items() if analysis in self._origins(name) - {name}
         ]
-        for model in self.analyses.values():
-            if not isinstance(model, LactateSettings) and analysis in self._origins(model.data):
-                users.append(model)
+        users: list[DataSettings | Analysis] = [*made, *self.users_of(analysis)]
         return [column for user in users for column in user.columns()]
 
-    def lactate_origin(self, table: str) -> LactateSettings | None:
-        """The lactate analysis that a table is made from, if there is just one."""
-        found = [a for name, a in self.lactate_analyses.items() if name in self._origins(table)]
+    def analysis_behind(self, table: str) -> Analysis | None:
+        """The analysis that a table is made from, if there is just one."""
+        found = [each for name, each in self._offering().items() if name in self._origins(table)]
         return found[0] if len(found) == 1 else None
 
+    def _offering(self) -> dict[str, Analysis]:
+        return {name: each for name, each in self.analyses.items() if each.offers_table}
+
     def _needs(self) -> dict[str, tuple[str, ...]]:
-        needs = {name: (analysis.data,) for name, analysis in self.lactate_analyses.items()}
+        needs = {name: (analysis.data,) for name, analysis in self._offering().items()}
         return needs | {name: data.needs() for name, data in self.data.items()}
 
     def _origins(self, name: str) -> set[str]:
@@ -125,7 +130,8 @@ class Spec(Settings):
         self._check_file_names(problems)
         self._check_data_names(problems)
         self._check_report_names(problems)
-        self._check_outcomes(problems)
+        for analysis in self.analyses.values():
+            analysis.check_names(self.analyses, problems)
         problems.raise_any()
 
     def _check_file_names(self, problems: Problems) -> None:
@@ -143,7 +149,7 @@ class Spec(Settings):
                 taken.add(name.casefold())
 
     def _check_data_names(self, problems: Problems) -> None:
-        tables = [*self.data, *self.lactate_analyses]
+        tables = [*self.data, *self._offering()]
         wanted = [(a.data, a.place("data")) for a in self.analyses.values()]
         wanted += [(name, data.place()) for data in self.data.values() for name in data.needs()]
         for name, place in wanted:
@@ -158,33 +164,14 @@ class Spec(Settings):
                 f"These are made from each other: {circle}. Start one of them from a file.",
             )
         for name, model in self.analyses.items():
-            shared = model.data in self.data and model.data in self.lactate_analyses
-            if shared and not isinstance(model, LactateSettings):
+            shared = model.data in self.data and model.data in self._offering()
+            if shared and not model.offers_table:
                 problems.add(
                     self.place("analyses", name, "data"),
                     f"'{model.data}' is both a data set and an analysis. Rename one of them.",
                 )
-        trials = [n for n, a in self.analyses.items() if isinstance(a, ReliabilitySettings)]
-        for analysis in self.lactate_analyses.values():
-            for method, given in analysis.day_to_day.items():
-                if isinstance(given, str) and given not in trials:
-                    problems.add(
-                        analysis.place("day_to_day", method),
-                        f"There is no reliability analysis '{given}'. {suggest(given, trials)}",
-                    )
-
-    def _check_outcomes(self, problems: Problems) -> None:
-        """An outcome that stood twice would count twice in Holm's adjustment."""
-        for model in self.analyses.values():
-            names = model.outcomes if isinstance(model, OfOutcomes) else ()
-            for index, name in enumerate(names):
-                if name.casefold() in map(str.casefold, names[:index]):
-                    problems.add(
-                        model.place("outcome", index), f"'{name}' is named twice. Remove one."
-                    )
 
     def _check_report_names(self, problems: Problems) -> None:
-        lactate = self.lactate_analyses
         for report in (self.reports or {}).values():
             if not isinstance(report, AthleteReport | ReviewReport | SquadReport):
                 for name in set(report.analyses or ()) - set(self.analyses):
@@ -193,10 +180,10 @@ class Spec(Settings):
                         f"There is no analysis '{name}'. {suggest(name, self.analyses)}",
                     )
                 continue
-            has_default = len(lactate) == 1 or (lactate and isinstance(report, AthleteReport))
-            if report.analysis not in lactate and (report.analysis or not has_default):
+            able = self.analyses_for(report.kind)
+            has_default = len(able) == 1 or (able and isinstance(report, AthleteReport))
+            if report.analysis not in able and (report.analysis or not has_default):
+                remedy = suggest(report.analysis or "", able)
                 problems.add(
-                    report.place("analysis"),
-                    "`analysis` must name a lactate analysis. "
-                    + suggest(report.analysis or "", lactate),
+                    report.place("analysis"), f"`analysis` must name a lactate analysis. {remedy}"
                 )

@@ -2,21 +2,36 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stagewise.analyses.change.settings import ChangeSettings
-from stagewise.analyses.logistic.settings import LogisticSettings
-from stagewise.analyses.polynomial.settings import PolynomialSettings
-from stagewise.analyses.trend.settings import TrendSettings
 from stagewise.data.cells import split_unit
 from stagewise.data.table import Column, Table, heading_key
 from stagewise.problems import InputError, Place, Problem
 from stagewise.result import CannotAnswerError
 from stagewise.spec.model import Model
+
+
+class HasReference(Protocol):
+    """Settings with the key `reference`."""
+
+    @property
+    def reference(self) -> Mapping[str, str]: ...
+
+    def place(self, *path: str | int) -> Place: ...
+
+
+class HasPoints(Protocol):
+    """Settings with the key `predict_at`."""
+
+    @property
+    def predict_at(self) -> Sequence[Mapping[str, str]]: ...
+
+    def place(self, *path: str | int) -> Place: ...
 
 
 def require_distinct(*columns: Column | None) -> None:
@@ -31,7 +46,7 @@ def listed_columns(table: Table, names: Sequence[str], settings: Model, key: str
 
 
 def asked_points(
-    table: Table, settings: LogisticSettings | PolynomialSettings, predictors: Sequence[Column]
+    table: Table, settings: HasPoints, predictors: Sequence[Column]
 ) -> Iterator[tuple[dict[str, str], Place]]:
     """Each point of `predict_at` as it was typed, under the columns' own names."""
     names = [column.name for column in predictors]
@@ -66,7 +81,7 @@ def means_column(name: str, heading: str) -> bool:
 def ordered_levels(
     column: Column,
     present: Sequence[str] | NDArray[np.object_],
-    settings: LogisticSettings | ChangeSettings | TrendSettings,
+    settings: HasReference,
 ) -> list[str]:
     """The column's levels among `present`, with the spec's reference level first."""
     seen = set(present)
@@ -83,7 +98,7 @@ def ordered_levels(
 def check_reference(
     table: Table,
     columns: Sequence[Column],
-    settings: LogisticSettings | ChangeSettings | TrendSettings,
+    settings: HasReference,
 ) -> None:
     """A reference level for a column that is not in the model would be ignored in silence."""
     for name in settings.reference:

@@ -5,13 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.data.cells import fold
 from stagewise.data.dates import as_month, looks_like_date
 from stagewise.data.meanings import meaning_of
 from stagewise.messages import translatable
 from stagewise.problems import Place
-from stagewise.study import Study
 from stagewise.text.language import Language
 
 NOWHERE = Place("")
@@ -32,11 +30,7 @@ class Personal:
     phrases: frozenset[tuple[str, ...]]
 
     @classmethod
-    def of(cls, study: Study, subjects: Iterable[str]) -> Self:
-        texts = set(subjects)
-        for result in study.results.values():
-            for record in result.records if isinstance(result, LactateResult) else ():
-                texts.add(record.result.test.name or "")
+    def of(cls, texts: Iterable[str]) -> Self:
         # An id such as 7 or A is nobody's name, and many a group or visit is called so.
         telling = [text for text in texts if len(text) > 2 and re.search(r"[^\W\d_]", text)]
         return cls(frozenset(map(_words, telling)))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from stagewise.text.language import MISSING
+from stagewise.text.language import MISSING, Language
 
 _MOST_ROWS_TOGETHER = 17
 
@@ -100,3 +100,15 @@ def sentences(text: str) -> list[str]:
 def citation(reference: str) -> str:
     """A reference of three authors or more, as the text cites it."""
     return re.sub(r"^(\w+),.*?\((\d{4})\).*", r"\1 et al., \2", reference)
+
+
+def in_print(message: str) -> str:
+    """A message for the terminal, with quotes in place of its backticks."""
+    """Messages put the spec's keys in backticks, which suit a terminal but not a page."""
+    return re.sub(r"`([^`]+)`", r"'\1'", message)
+
+
+def called(subject: str, say: Language) -> str:
+    """An id that is a name stands alone; a code such as 7 or AB needs a word before it."""
+    is_name = any(map(str.islower, subject)) and not any(map(str.isdigit, subject))
+    return subject if is_name else say("Athlete {id}", id=subject)

@@ -58,3 +58,8 @@ def data_frame(table: pd.DataFrame, as_text: Iterable[str]) -> str:
 
 def _key(value: object) -> str:
     return value if isinstance(value, str) else literal(value)
+
+
+def cannot_redo(title: str, why: str) -> str:
+    """The call that tells the reader what R does not redo."""
+    return call("cannot_redo", [string(title), string(why)])

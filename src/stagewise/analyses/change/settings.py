@@ -31,7 +31,7 @@ class ChangeSettings(AdjustedModel, OfOutcomes):
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(group=self.group, time=self.time)
 
-    def roles(self) -> dict[str, str | None]:
+    def design_columns(self) -> dict[str, str | None]:
         return {"time": self.time, "group": self.group}
 
     def with_levels(self, rename: Rename) -> Self:

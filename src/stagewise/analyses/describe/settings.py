@@ -33,5 +33,5 @@ class DescribeSettings(Model):
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(columns=self.described, group=self.group)
 
-    def roles(self) -> dict[str, str | None]:
+    def design_columns(self) -> dict[str, str | None]:
         return {"group": self.group}

@@ -2,10 +2,10 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveFloat, PrivateAttr, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
+from stagewise.spec.analysis import Analysis
 from stagewise.spec.base import Label, OneOrMore, Settings
-from stagewise.spec.decisions import Decision
 from stagewise.spec.units import KMH_PER_INTENSITY, SPORTS_BY_UNIT, Sport, Unit
 
 
@@ -65,7 +65,7 @@ class StageLoads(Settings):
     """What each stage adds, or a column. For a pace, how much faster each is, as in 0:15."""
 
 
-class Layout(Settings):
+class Layout(Analysis):
     """Where the samples are, and the tester's decisions about them."""
 
     kind: Literal["lactate"]
@@ -168,12 +168,17 @@ class Layout(Settings):
     accept: tuple[Acceptance, ...] = ()
     """Tests to release from review as they are."""
 
-    _decisions: tuple[Decision, ...] = PrivateAttr(())
+    offers_table = True
+    tests_athletes = True
+    own_reports = ("review", "squad")
 
     @property
-    def decisions(self) -> tuple[Decision, ...]:
-        """What staff decided on the page."""
-        return self._decisions
+    def discipline(self) -> str:
+        return self.sport
+
+    @property
+    def has_addresses(self) -> bool:
+        return bool(self.email)
 
     def for_any_athlete(self) -> Self:
         """Without the entries about single athletes, which reach an analysis in their tests."""

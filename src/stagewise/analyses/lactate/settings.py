@@ -1,10 +1,13 @@
 """The keys of a lactate analysis that say how thresholds, zones and changes are found."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, PositiveFloat, Tag, model_validator
 
 from stagewise.analyses.lactate.layout import Layout
+from stagewise.problems import Problems, suggest
+from stagewise.spec.analysis import Analysis
 from stagewise.spec.base import Label, OneOrMore, Settings
 
 
@@ -105,3 +108,12 @@ class LactateSettings(Layout):
             if len({zone.name for zone in self.zones}) < len(self.zones):
                 raise ValueError("Two zones have the same name. Rename one.")
         return self
+
+    def check_names(self, analyses: Mapping[str, Analysis], problems: Problems) -> None:
+        trials = [name for name, analysis in analyses.items() if analysis.kind == "reliability"]
+        for method, given in self.day_to_day.items():
+            if isinstance(given, str) and given not in trials:
+                problems.add(
+                    self.place("day_to_day", method),
+                    f"There is no reliability analysis '{given}'. {suggest(given, trials)}",
+                )

@@ -21,7 +21,7 @@ class ReliabilitySettings(OfOutcomes):
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(time=self.time)
 
-    def roles(self) -> dict[str, str | None]:
+    def design_columns(self) -> dict[str, str | None]:
         return {"time": self.time}
 
     def with_levels(self, rename: Rename) -> Self:

@@ -14,7 +14,7 @@ redo_independent <- function(rows, scores, degree, max_degree) {
                        sd = tapply(rows$outcome, rows$time, sd))
   # With covariates, stagewise gives adjusted means.
   if (!length(roles(rows, "c"))) levels$mean <- tapply(rows$outcome, rows$time, mean)
-  c(redo_polynomial(rows, degree, max_degree), list(
+  c(power_curve(rows, degree, max_degree), list(
     anova = cbind(term = c("between", "linear", "deviation"), rbind(
       added(fit("1"), by_level), added(fit("1"), line, by_level), added(line, by_level)
     )),

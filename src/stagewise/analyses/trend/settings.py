@@ -29,8 +29,12 @@ class TrendSettings(AdjustedModel, OfOutcomes):
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(group=self.group, predictor=self.predictor)
 
-    def roles(self) -> dict[str, str | None]:
+    def design_columns(self) -> dict[str, str | None]:
         return {"time": self.predictor, "group": self.group}
+
+    @property
+    def names_its_times(self) -> bool:
+        return bool(self.levels)
 
     def with_levels(self, rename: Rename) -> Self:
         levels = {rename(self.predictor, level): score for level, score in self.levels.items()}

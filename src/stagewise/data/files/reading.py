@@ -11,10 +11,11 @@ from stagewise.data import limits
 from stagewise.data.cells import Absent, Fault, Value
 from stagewise.data.files.file_tables import file_tables
 from stagewise.data.files.prefilter import sieved
-from stagewise.data.files.sheet import Sheet, check_cells
+from stagewise.data.files.sheet import Sheet
 from stagewise.data.files.sources import WORKBOOKS, input_files, shown_name
 from stagewise.data.files.text import read_text_file
 from stagewise.data.files.workbooks import read_workbook
+from stagewise.data.limits import check_cells
 from stagewise.data.table import Column, Table, heading_key
 from stagewise.problems import InputError, Place, Problem, Problems
 from stagewise.spec.data import DataSettings

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from stagewise.data import limits
 from stagewise.data.cells import Value, is_blank
-from stagewise.problems import InputError, Place, Problem
+from stagewise.problems import Place
 
 Spot = tuple[int, int]
 
@@ -71,12 +70,3 @@ def column_letters(column: int) -> str:
 def column_number(letters: str) -> int:
     before = column_number(letters[:-1]) + 1 if letters[:-1] else 0
     return before * 26 + ord(letters[-1].upper()) - ord("A")
-
-
-def check_cells(count: int, place: Place | None) -> None:
-    if count > limits.CELLS:
-        message = (
-            f"The table spans {count:,} cells, and the limit is {limits.CELLS:,}. "
-            "Delete the rows and columns that are not needed, and any stray cell far from the rest."
-        )
-        raise InputError(Problem(place, message))

@@ -5,7 +5,8 @@ import io
 import re
 from collections import Counter
 
-from stagewise.data.files.sheet import Sheet, check_cells
+from stagewise.data.files.sheet import Sheet
+from stagewise.data.limits import check_cells
 from stagewise.decoding import WINDOWS_1252, decode
 from stagewise.problems import InputError, Place, Problem
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
 from stagewise.data import limits
-from stagewise.data.files.sheet import Spot, check_cells, column_letters, column_number
+from stagewise.data.files.sheet import Spot, column_letters, column_number
+from stagewise.data.limits import check_cells
 from stagewise.problems import InputError, Place, Problem
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,7})"[^<>]*(?<!/)>')

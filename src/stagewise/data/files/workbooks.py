@@ -11,8 +11,9 @@ from xml.etree import ElementTree
 import python_calamine as calamine
 
 from stagewise.data.cells import Fault, From1904, Value, is_blank
-from stagewise.data.files.sheet import Sheet, check_cells
+from stagewise.data.files.sheet import Sheet
 from stagewise.data.files.workbook_parts import SheetParts, WorkbookParts, inspect
+from stagewise.data.limits import check_cells
 from stagewise.problems import InputError, Place, Problem
 
 _NOT_CALCULATED = Fault(

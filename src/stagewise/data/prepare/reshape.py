@@ -5,7 +5,7 @@ from functools import partial
 
 from stagewise.data.cells import split_unit
 from stagewise.data.doubts import Doubt
-from stagewise.data.files.sheet import check_cells
+from stagewise.data.limits import check_cells
 from stagewise.data.looks import is_lactate_curve
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import Column, Table, by_name

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from stagewise.analyses.lactate.compute.analyse import LactateResult
-from stagewise.documents.appendix.sections import lactate_section
-from stagewise.documents.sections import Section, make_section
+from stagewise.kinds import kind_of
 from stagewise.plots.canvas import Plot
 from stagewise.problems import Problem, suggest
+from stagewise.protocol import Section
 from stagewise.spec.reports import AppendixReport
 from stagewise.study import Study
 from stagewise.text.language import language
@@ -18,14 +17,14 @@ _FOR_REVIEWERS = {"pairs", "means", "effect_sizes", "trials", "fit", "residuals"
 _FOR_THE_LAB = {"squad"}
 
 
-def chosen(analysis: str, section: Section, report: AppendixReport, brief: bool = False) -> Section:
-    """`brief`: by default, only the overview of its many outcomes."""
+def chosen(analysis: str, section: Section, report: AppendixReport) -> Section:
+    """The section less the tables and figures that the report does not show."""
 
     def is_shown(item: TextTable | Plot) -> bool:
         for names in _names(analysis, item.key):
             if names & {*report.hide, *report.show}:
                 return names.isdisjoint(report.hide)
-        if brief:
+        if section.brief:
             return item.key in ("overview", "forest")
         return (item.main or item.key in _FOR_REVIEWERS) and item.key not in _FOR_THE_LAB
 
@@ -44,10 +43,8 @@ def unknown_choices(report: AppendixReport, study: Study) -> Iterator[Problem]:
         return
     say, keys = language(), list[tuple[str, str]]()
     for name in report.analyses or study.results:
-        if isinstance(result := study.results[name], LactateResult):
-            section = lactate_section(result, [], say)
-        else:
-            section = make_section(name, result, say)
+        result = study.results[name]
+        section = kind_of(result.settings).appendix_section(name, result, say)
         # What a failed analysis would have had is not known.
         if section.failed:
             return

@@ -1,23 +1,16 @@
 """Each analysis as the appendix prints it: numbered, and with nothing said twice."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from stagewise.documents.appendix.choices import chosen
-from stagewise.documents.sections import Section, make_section
-from stagewise.kinds import model_kind
-from stagewise.models.anonymous import WITHHELD
-from stagewise.models.outcomes.compute import OutcomeSettings, OutcomesResult
-from stagewise.models.outcomes.wording import ANY_OUTCOME, MOST_IN_DETAIL, unnamed
 from stagewise.plots.canvas import Plot
 from stagewise.plots.journal import styled
+from stagewise.protocol import Section
 from stagewise.spec.reports import AppendixReport
-from stagewise.study import AnyResult
 from stagewise.text.language import Language
-from stagewise.text.models.names import capitalised, label
-from stagewise.text.prose import TextTable, sentences
+from stagewise.text.models.names import capitalised
+from stagewise.text.prose import TextTable
 
 _SHORTEST_NOTE_CITED = 60
 
@@ -37,13 +30,9 @@ class Part:
     references: Sequence[str]
 
 
-def make_parts(
-    analyses: Mapping[str, Section | AnyResult], report: AppendixReport, say: Language
-) -> list[Part]:
-    """A lactate analysis comes as its chosen section, and a model as its result."""
+def make_parts(sections: Sequence[Section], report: AppendixReport, say: Language) -> list[Part]:
     tables, figures, parts = count(1), count(1), []
-    for number, (name, each) in enumerate(analyses.items(), 1):
-        section = each if isinstance(each, Section) else _model_section(name, each, report, say)
+    for number, section in enumerate(sections, 1):
         prose = section.prose
         parts.append(
             Part(
@@ -51,7 +40,7 @@ def make_parts(
                 prose.methods.splitlines(),
                 prose.headline,
                 prose.paragraphs,
-                list(filter(None, map(_without_places, section.findings))),
+                section.findings,
                 section.gaps,
                 {f"{report.prefix}{next(tables)}": table for table in prose.tables},
                 {
@@ -61,38 +50,21 @@ def make_parts(
                 prose.references,
             )
         )
-    parts = list(_methods_once(parts, list(analyses.values()), say))
+    parts = list(_methods_once(parts, sections, say))
     return list(_notes_once(list(_paragraphs_once(parts, say)), say))
 
 
-def _model_section(name: str, result: AnyResult, report: AppendixReport, say: Language) -> Section:
-    brief = isinstance(result, OutcomesResult) and len(result.answered) > MOST_IN_DETAIL
-    return chosen(name, make_section(name, result, say), report, brief)
-
-
-def _without_places(text: str) -> str:
-    text = re.sub(rf" \({WITHHELD}\)", "", text)
-    return " ".join(sentence for sentence in sentences(text) if WITHHELD not in sentence)
-
-
 def _methods_once(
-    parts: Sequence[Part], results: Sequence[Section | AnyResult], say: Language
+    parts: Sequence[Part], sections: Sequence[Section], say: Language
 ) -> Iterator[Part]:
     """An analysis that differs from an earlier one only in its outcome refers to that one."""
     earlier: dict[str, int] = {}
-    for number, (part, result) in enumerate(zip(parts, results, strict=True), 1):
-        general, outcome = "\n".join(part.methods), ""
-        if (
-            general
-            and not isinstance(result, Section | OutcomesResult)
-            and isinstance(result.settings, OutcomeSettings)
-        ):
-            general = model_kind(result.settings).wording.describe(unnamed(result), say).methods
-            outcome = label(result.settings, result.settings.outcome)
+    for number, (part, section) in enumerate(zip(parts, sections, strict=True), 1):
+        general, outcome = section.general_methods or section.prose.methods, section.outcome
         first = earlier.setdefault(general, number)
         if first == number or not general:
             yield part
-        elif ANY_OUTCOME in general:
+        elif outcome:
             text = say(
                 "As in section {n}, with {outcome} as the outcome.", n=first, outcome=outcome
             )

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from importlib.metadata import version
 from typing import Any
 
-from stagewise import __version__
 from stagewise.result import Result
+from stagewise.version import __version__
 
 
 def software_used(models: Iterable[Result[Any]], *, has_figures: bool) -> list[str]:

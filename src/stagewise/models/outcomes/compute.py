@@ -3,18 +3,16 @@
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import TypeVar
 
 import pandas as pd
 
-from stagewise.analyses.change.settings import ChangeSettings
-from stagewise.analyses.reliability.settings import ReliabilitySettings
-from stagewise.analyses.trend.settings import TrendSettings
-from stagewise.result import Finding, Result
+from stagewise.result import AnyResult, Finding, Result
+from stagewise.spec.model import OfOutcomes
 from stagewise.stats.significance import holm
 from stagewise.stats.tables import stacked
 
-OutcomeSettings = TrendSettings | ChangeSettings | ReliabilitySettings
+_Settings = TypeVar("_Settings", bound=OfOutcomes)
 OUTCOME = "of_outcome"
 """The detail that says which outcome a finding is about."""
 _OVERVIEW = [
@@ -24,29 +22,27 @@ _OVERVIEW = [
 
 
 @dataclass(frozen=True, kw_only=True)
-class OutcomesResult(Result[OutcomeSettings]):
-    parts: Mapping[str, Result[OutcomeSettings]]
+class OutcomesResult(Result[OfOutcomes]):
+    parts: Mapping[str, AnyResult]
     """Each outcome's own result, also where it failed."""
 
     @property
-    def answered(self) -> dict[str, Result[OutcomeSettings]]:
+    def answered(self) -> dict[str, AnyResult]:
         return {outcome: part for outcome, part in self.parts.items() if part.tables}
 
 
-def single_results(result: Result[Any]) -> list[Result[Any]]:
+def single_results(result: AnyResult) -> list[AnyResult]:
     return list(result.parts.values()) if isinstance(result, OutcomesResult) else [result]
 
 
-def for_each_outcome(settings: OutcomeSettings) -> dict[str, OutcomeSettings]:
+def for_each_outcome(settings: _Settings) -> dict[str, _Settings]:
     return {
         outcome: settings.model_copy(update={"outcomes": (outcome,), "title": None})
         for outcome in settings.outcomes
     }
 
 
-def combine(
-    settings: OutcomeSettings, parts: Mapping[str, Result[OutcomeSettings]]
-) -> OutcomesResult:
+def combine(settings: OfOutcomes, parts: Mapping[str, AnyResult]) -> OutcomesResult:
     stacks: dict[str, dict[str, pd.DataFrame]] = {}
     for outcome, part in parts.items():
         for name, table in part.tables.items():
@@ -64,7 +60,7 @@ def _about(outcome: str, finding: Finding) -> Finding:
     return replace(finding, details={**finding.details, OUTCOME: outcome})
 
 
-def _overview(parts: Mapping[str, Result[OutcomeSettings]]) -> pd.DataFrame:
+def _overview(parts: Mapping[str, AnyResult]) -> pd.DataFrame:
     """An outcome without an estimate keeps its row."""
     table = pd.DataFrame(
         [

@@ -1,13 +1,12 @@
 """The figures of several outcomes: one forest plot, and each outcome's own figures stacked."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from stagewise.kinds import model_kind
 from stagewise.models.outcomes.compute import OutcomesResult
 from stagewise.models.outcomes.wording import (
     ANY_OUTCOME,
@@ -24,6 +23,7 @@ from stagewise.plots.canvas import INK, Canvas, Plot
 from stagewise.plots.forest import Forest
 from stagewise.plots.frames import limits_of, ticks, whole
 from stagewise.plots.labels import shorten
+from stagewise.result import AnyResult
 from stagewise.text.language import Language
 from stagewise.text.models.names import capitalised, label
 
@@ -35,13 +35,16 @@ _HEADING_MM = 4
 _SCALABLE, _LOWEST_MM = ("course", "residuals"), 51
 
 
-def plots(result: OutcomesResult, say: Language) -> list[Plot]:
+_Plots = Callable[[AnyResult, Language], Sequence[Plot]]
+
+
+def plots(result: OutcomesResult, draw_all: _Plots, say: Language) -> list[Plot]:
     lines = [line for line in overview_lines(result, say) if math.isfinite(line.row.estimate)]
     forests = [
         _forest(result, lines[start : start + _MOST_LINES], say)
         for start in range(0, len(lines), _MOST_LINES)
     ]
-    return forests + _stacks(result, say)
+    return forests + _stacks(result, draw_all, say)
 
 
 def _forest(result: OutcomesResult, lines: Sequence[Line], say: Language) -> Plot:
@@ -72,8 +75,7 @@ def _forest(result: OutcomesResult, lines: Sequence[Line], say: Language) -> Plo
     return Plot("forest", title, note, forest.draw, forest.height, main=True)
 
 
-def _stacks(result: OutcomesResult, say: Language) -> list[Plot]:
-    draw_all = model_kind(result.settings).plots
+def _stacks(result: OutcomesResult, draw_all: _Plots, say: Language) -> list[Plot]:
     alike: dict[tuple[str, str], dict[str, tuple[Plot, str]]] = {}
     for outcome, part in result.answered.items():
         for own, general in zip(draw_all(part, say), draw_all(unnamed(part), say), strict=True):

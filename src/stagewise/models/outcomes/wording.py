@@ -1,14 +1,13 @@
 """Several outcomes in words: one overview, one set of tables, and the methods said once."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from stagewise.kinds import model_kind
 from stagewise.messages import translatable
-from stagewise.models.outcomes.compute import OutcomeSettings, OutcomesResult
-from stagewise.result import Result
+from stagewise.models.outcomes.compute import OutcomesResult
+from stagewise.result import AnyResult
 from stagewise.stats.significance import ALPHA
 from stagewise.text.language import MISSING, Language
 from stagewise.text.models.caveats import noting_doubts
@@ -89,22 +88,22 @@ def short_name(result: OutcomesResult, outcome: str, say: Language) -> str:
     return difference_in(result.settings, outcome, say).name
 
 
-def unnamed(result: Result[OutcomeSettings]) -> Result[OutcomeSettings]:
+def unnamed(result: AnyResult) -> AnyResult:
     """The result of one outcome, which its wording will call `ANY_OUTCOME`."""
     labels = result.settings.labels | {result.settings.outcome: ANY_OUTCOME}
     return replace(result, settings=result.settings.model_copy(update={"labels": labels}))
 
 
-def describe(result: OutcomesResult, say: Language) -> Prose:
-    wording, lines = model_kind(result.settings).wording, overview_lines(result, say)
+def describe(
+    result: OutcomesResult, describe_one: Callable[[AnyResult, Language], Prose], say: Language
+) -> Prose:
+    lines = overview_lines(result, say)
     parts = {label(result.settings, name): part for name, part in result.answered.items()}
-    general = {name: wording.describe(unnamed(part), say) for name, part in parts.items()}
+    general = {name: describe_one(unnamed(part), say) for name, part in parts.items()}
     names = outcome_names(result, say)
     paragraphs = []
     if len(parts) <= MOST_IN_DETAIL:
-        paragraphs = _each_by_itself(
-            [wording.describe(p, say).headline for p in parts.values()], say
-        )
+        paragraphs = _each_by_itself([describe_one(p, say).headline for p in parts.values()], say)
     methods = [
         say("Each outcome Y was analysed by itself: {outcomes}.", outcomes=say.join(parts, 100))
         + " "

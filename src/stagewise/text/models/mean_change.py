@@ -5,24 +5,21 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from stagewise.analyses.change.settings import ChangeSettings
-from stagewise.analyses.trend.settings import TrendSettings
 from stagewise.result import Result
+from stagewise.spec.model import OfOutcomes
 from stagewise.stats.significance import ALPHA
 from stagewise.text.models.names import Quantity, difference_in, time_name
 from stagewise.text.models.scales import Scale
 
-Grouped = ChangeSettings | TrendSettings
-
 MOST_GROUPS_LISTED = 4
 
 
-def named_group(settings: Grouped, group: str) -> str:
+def named_group(settings: OfOutcomes, group: str) -> str:
     """A group coded as a number follows its column's name, as a time does: not "+5 W in 2"."""
-    return time_name(settings, settings.group or "", group)
+    return time_name(settings, settings.design_columns().get("group") or "", group)
 
 
-def outcome_in(settings: Grouped, groups: Iterable[str], write: Scale) -> Quantity:
+def outcome_in(settings: OfOutcomes, groups: Iterable[str], write: Scale) -> Quantity:
     """The outcome, for a sentence that is true of only some of the groups."""
     outcome = difference_in(settings, settings.outcome, write.say)
     names = write.say.join(named_group(settings, group) for group in groups)
@@ -69,7 +66,7 @@ def mean_change(row: Any, percent: float, outcome: Quantity, write: Scale, **spa
     )
 
 
-def in_groups(rows: Iterable[Any], settings: Grouped, write: Scale, *, intervals: bool) -> str:
+def in_groups(rows: Iterable[Any], settings: OfOutcomes, write: Scale, *, intervals: bool) -> str:
     """A list of each group's estimate."""
     say, outcome = write.say, difference_in(settings, settings.outcome, write.say)
 
@@ -85,7 +82,7 @@ def in_groups(rows: Iterable[Any], settings: Grouped, write: Scale, *, intervals
     )
 
 
-def group_changes(rows: Iterable[Any], settings: Grouped, write: Scale, **span: str) -> str:
+def group_changes(rows: Iterable[Any], settings: OfOutcomes, write: Scale, **span: str) -> str:
     say = write.say
     return say(
         "From {before} to {after}, the mean change in {outcome} was {changes}.",
@@ -95,7 +92,7 @@ def group_changes(rows: Iterable[Any], settings: Grouped, write: Scale, **span: 
     )
 
 
-def tested_estimate(row: Any, result: Result[Grouped], write: Scale) -> str:
+def tested_estimate(row: Any, result: Result[OfOutcomes], write: Scale) -> str:
     outcome = difference_in(result.settings, result.settings.outcome, write.say)
     value = outcome.of(write.signed(row.estimate))
     if math.isnan(row.p_value):

@@ -43,7 +43,7 @@ from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.data.table import Table
 from stagewise.problems import Problems
-from stagewise.result import Finding, Result
+from stagewise.result import AnyResult, Finding, Result
 
 Evaluator = Callable[[Sequence[StepTest], LactateSettings, Sequence[float]], Iterable[TestResult]]
 """Evaluates tests with these zone levels. A build passes one that remembers earlier results."""
@@ -76,6 +76,8 @@ class LactateResult(Result[LactateSettings]):
     lab_cvs: Mapping[str, float] = field(repr=False)
     gas_intensity: float | None
     """The load at which the tests' efficiency, economy and fuel use are compared."""
+    used_columns: Sequence[str] = ()
+    """Those of `tests` that later data sets and models may read."""
 
     @property
     def records(self) -> list[Record]:
@@ -84,6 +86,11 @@ class LactateResult(Result[LactateSettings]):
     @property
     def latest(self) -> list[Record]:
         return latest_records(self.athletes)
+
+
+def lactate_results(results: Mapping[str, AnyResult]) -> dict[str, LactateResult]:
+    """Those of a study's results that are of step tests."""
+    return {name: each for name, each in results.items() if isinstance(each, LactateResult)}
 
 
 def evaluate_each(
@@ -137,7 +144,7 @@ def conclude(
     settings: LactateSettings,
     lab_cvs: Mapping[str, float],
     group: str | None,
-    used_columns: Iterable[str],
+    used_columns: Sequence[str],
 ) -> LactateResult:
     results, table = evaluated.results, evaluated.all_tests
     athletes = {
@@ -173,6 +180,7 @@ def conclude(
         recorded={subject: tuple(tests) for subject, tests in recorded},
         lab_cvs=lab_cvs,
         gas_intensity=evaluated.gas_intensity,
+        used_columns=used_columns,
     )
 
 

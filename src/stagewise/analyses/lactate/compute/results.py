@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from stagewise.analyses.lactate.compute.gas.results import Gas
+from stagewise.analyses.lactate.compute.gas_results import Gas
 from stagewise.analyses.lactate.reading.recorded import Sample, StepTest
 from stagewise.data.table import Floats
 from stagewise.result import Finding

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from stagewise.analyses.lactate.compute.gas.costs import zone_fuel
-from stagewise.analyses.lactate.compute.gas.results import COSTS
+from stagewise.analyses.lactate.compute.gas_results import COSTS
 from stagewise.analyses.lactate.compute.history import Record, per_kg
 from stagewise.analyses.lactate.compute.results import BY_HAND, TestResult, Threshold
 from stagewise.analyses.lactate.settings import LactateSettings

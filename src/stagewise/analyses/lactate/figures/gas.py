@@ -3,7 +3,7 @@
 from functools import partial
 
 from stagewise.analyses.lactate.compute.gas.costs import has_vo2, steady_economy
-from stagewise.analyses.lactate.compute.gas.results import Gas, Series
+from stagewise.analyses.lactate.compute.gas_results import Gas, Series
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.figures.marks import load_limits, load_ticks
 from stagewise.plots.canvas import ACCENT, INK, PAGE_WIDTH_MM, Canvas, Plot

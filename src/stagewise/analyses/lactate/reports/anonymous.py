@@ -50,6 +50,7 @@ def anonymous_tests(
         settings=result.settings,
         tables=LazyTables(tables),
         athletes=athletes,
+        used_columns=result.used_columns,
         design=_numbers_of(
             design,
             cells={(codes[subject], cell[1]): cell for (subject, _), cell in cells.items()},

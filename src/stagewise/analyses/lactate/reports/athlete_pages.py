@@ -1,12 +1,10 @@
-"""What an athlete's report shows: a chapter for each sport in which they were tested."""
+"""What an athlete's report shows of their step tests in one sport."""
 
 import csv
 import io
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
-from itertools import chain, repeat
 from typing import Any
 
 from stagewise.analyses.lactate.compute.history import Record
@@ -23,12 +21,12 @@ from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.analyses.lactate.wording.stages import stages_tables
 from stagewise.measures import MEASURES, measures_in
 from stagewise.plots.colours import zone_colours
-from stagewise.rendering.page import Look, Page
-from stagewise.rendering.pdf import Attachment, Source
+from stagewise.rendering.chapter import Pages, Placement
+from stagewise.rendering.page import Page
+from stagewise.rendering.pdf import Attachment
 from stagewise.text.language import Language
 from stagewise.text.loads import Loads
 
-_NEW_PAGE = '<div style="break-before: page"></div>'
 # In mm: the first page's room for text, zones and curve, and the limits of the curve's height.
 _ROOM = {"A4": 179, "Letter": 161}
 _RUNNING_HEAD = 5
@@ -36,7 +34,7 @@ _CURVE = 62, 104
 
 
 @dataclass(frozen=True)
-class Chapter:
+class AthletePages:
     """One analysis's report on `records[at]`. Any later records are tests without a result."""
 
     analysis: str
@@ -51,44 +49,26 @@ class Chapter:
         return [record.result for record in self.records if record.result.status == "ok"]
 
 
-def athlete_name(chapters: Sequence[Chapter], say: Language) -> str:
-    tests = [record.result.test for c in reversed(chapters) for record in c.records[: c.at + 1]]
-    names = [test.name for test in tests if test.name]
-    return names[-1] if names else words.called(tests[0].subject, say)
+def athlete_pages(chapter: AthletePages, page: Page, placement: Placement) -> Pages:
+    say, hide = placement.look.say, placement.hide
+    room = _ROOM[placement.look.lab.paper] - (0 if placement.is_first else _RUNNING_HEAD)
+    context = _context(page, say, chapter, hide, 0 if placement.crowded else room)
+    samples = Attachment(
+        "samples.csv" if placement.is_alone else f"samples-{chapter.analysis}.csv",
+        say("Your samples"),
+        _samples_csv(chapter.course, Loads(chapter.settings.unit, say)),
+    )
+    has_history = context["history"] and "history" not in hide
+    return Pages(
+        "athlete.html",
+        context,
+        most_pages=2 + bool(has_history) + bool(context["gas"] and context["gas"]["figures"]),
+        attachments=[samples] if chapter.course else [],
+        only_drawn=[] if "history" in hide else list(_course_words(chapter, say)),
+    )
 
 
-def athlete_source(
-    look: Look, hide: Sequence[str], chapters: Sequence[Chapter], crowded: bool = False
-) -> Source:
-    """The template is filled once for each chapter, so a lab's own needs no loop over sports."""
-    page, say = Page(look), look.say
-    shared = {"athlete": athlete_name(chapters, say), "hide": tuple(hide), "crowded": crowded}
-    attachments = [
-        Attachment(
-            "samples.csv" if len(chapters) == 1 else f"samples-{chapter.analysis}.csv",
-            say("Your samples"),
-            _samples_csv(chapter.course, Loads(chapter.settings.unit, say)),
-        )
-        for chapter in chapters
-        if chapter.course
-    ]
-    rooms = chain([_ROOM[look.lab.paper]], repeat(_ROOM[look.lab.paper] - _RUNNING_HEAD))
-    contexts = [
-        shared | _context(page, look.say, chapter, hide, 0 if crowded else room)
-        for chapter, room in zip(chapters, rooms, strict=False)
-    ]
-    sources = [page.fill("athlete.html", context, attachments) for context in contexts]
-    # An HTML parser reads what follows the first document's end as more of its body.
-    html = _NEW_PAGE.join(each.html for each in sources)
-    drawn = [] if "history" in hide else [text for c in chapters for text in _course_words(c, say)]
-    source = replace(sources[-1], html=html, only_drawn=drawn)
-    if crowded:
-        return source
-    tighter = partial(athlete_source, look, hide, chapters, crowded=True)
-    return replace(source, most_pages=sum(map(_most_pages, contexts)), tighter=tighter)
-
-
-def _course_words(chapter: Chapter, say: Language) -> Iterator[str]:
+def _course_words(chapter: AthletePages, say: Language) -> Iterator[str]:
     loads = Loads(chapter.settings.unit, say)
     for test in chapter.course:
         yield test.name
@@ -96,13 +76,8 @@ def _course_words(chapter: Chapter, say: Language) -> Iterator[str]:
             yield from (loads.number(at if at and math.isfinite(at) else None) for at in ends)
 
 
-def _most_pages(context: Mapping[str, Any]) -> int:
-    has_history = context["history"] and "history" not in context["hide"]
-    return 2 + bool(has_history) + bool(context["gas"] and context["gas"]["figures"])
-
-
 def _context(
-    page: Page, say: Language, chapter: Chapter, hide: Sequence[str], room: float
+    page: Page, say: Language, chapter: AthletePages, hide: Sequence[str], room: float
 ) -> dict[str, Any]:
     """With no `room`, the figures are as low as they can be."""
     settings, record = chapter.settings, chapter.records[chapter.at]

@@ -15,7 +15,7 @@ from stagewise.analyses.lactate.wording.findings import for_review
 from stagewise.analyses.lactate.wording.gaps import gaps
 from stagewise.analyses.lactate.wording.names import whose_test
 from stagewise.analyses.lactate.wording.study import who_was_tested
-from stagewise.documents.commission import Commission
+from stagewise.protocol import ReportRequest
 from stagewise.rendering.job import Job, Render, TwoSteps
 from stagewise.rendering.page import Look, Page
 from stagewise.rendering.pdf import Source, one_pdf
@@ -27,15 +27,17 @@ from stagewise.text.prose import TextTable
 _MOST_LISTED = 200
 
 
-def review_jobs(report: ReviewReport, commission: Commission) -> list[Job]:
-    path = f"{commission.name}.pdf"
-    return [Job(path, TwoSteps(partial(_prepare, path, report, commission)))]
+def review_jobs(
+    name: str, result: LactateResult, report: ReviewReport, request: ReportRequest
+) -> list[Job]:
+    path = f"{request.name}.pdf"
+    return [Job(path, TwoSteps(partial(_prepare, path, name, result, report, request)))]
 
 
-def _prepare(path: str, report: ReviewReport, commission: Commission) -> Render:
-    look, study = commission.look, commission.study
-    name = report.analysis or next(iter(study.spec.lactate_analyses))
-    result = study.lactate(name)
+def _prepare(
+    path: str, name: str, result: LactateResult, report: ReviewReport, request: ReportRequest
+) -> Render:
+    look = request.look
     loads = Loads(result.settings.unit, look.say)
     waiting = decisions(result, loads)
     show_all = report.show == "all" or not _has_place_for_lines(look)
@@ -50,7 +52,7 @@ def _prepare(path: str, report: ReviewReport, commission: Commission) -> Render:
     overview = {
         "analysis": name,
         "who": who_was_tested(result, loads, dated=True),
-        "unreadable": commission.unreadable,
+        "unreadable": request.unreadable,
         "decisions": waiting[:_MOST_LISTED],
         "further_decisions": max(len(waiting) - _MOST_LISTED, 0),
         "to_paste": lists_to_paste(waiting[:_MOST_LISTED], result),
@@ -65,7 +67,7 @@ def _prepare(path: str, report: ReviewReport, commission: Commission) -> Render:
         "tests_over_limit": len(wanted) - len(shown),
         "other_tests": [words.one_line(each, loads) for each in others],
         "other_tests_note": asterisk_note(others, loads.say),
-        "codes": sorted((code, subject) for subject, code in commission.codes.items()),
+        "codes": sorted((code, subject) for subject, code in request.codes.items()),
     }
     return partial(one_pdf, path, partial(_source, look, methods, loads, overview, shown))
 

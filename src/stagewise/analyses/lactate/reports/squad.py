@@ -12,18 +12,17 @@ from stagewise.analyses.lactate.reports.squad_workbook import (
 from stagewise.analyses.lactate.wording import squad as words
 from stagewise.analyses.lactate.wording.study import who_was_tested
 from stagewise.analyses.lactate.wording.zones import zone_names
-from stagewise.documents.commission import Commission
 from stagewise.plots.colours import zone_colours
+from stagewise.protocol import ReportRequest
 from stagewise.rendering.job import Job, Render, TwoSteps
 from stagewise.rendering.page import Look, Page
 from stagewise.rendering.pdf import write_pdf
-from stagewise.spec.reports import SquadReport
 from stagewise.text.loads import Loads
 
 
-def squad_jobs(report: SquadReport, commission: Commission) -> list[Job]:
-    name, result = commission.name, commission.study.lactate(report.analysis)
-    prepare = partial(_prepare, name, commission.look, result, bool(commission.unreadable))
+def squad_jobs(result: LactateResult, request: ReportRequest) -> list[Job]:
+    name = request.name
+    prepare = partial(_prepare, name, request.look, result, bool(request.unreadable))
     return [Job(f"{name}.pdf", TwoSteps(prepare))]
 
 

@@ -41,12 +41,6 @@ class Card:
     note: str
 
 
-def called(subject: str, say: Language) -> str:
-    """An id that is a name stands alone; a code such as 7 or AB needs a word before it."""
-    is_name = any(map(str.islower, subject)) and not any(map(str.isdigit, subject))
-    return subject if is_name else say("Athlete {id}", id=subject)
-
-
 def facts(result: TestResult, settings: LactateSettings, say: Language) -> list[str]:
     test = result.test
     if result.status == "review":

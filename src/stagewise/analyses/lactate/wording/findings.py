@@ -1,13 +1,12 @@
 """Messages for what is found in a step test, and for why a method has no answer."""
 
-import re
-
 from stagewise.analyses.lactate.compute.checks.doubts import FOR_STAFF
 from stagewise.analyses.lactate.wording import gas_names, record_findings
 from stagewise.messages import translatable
 from stagewise.result import Finding
 from stagewise.text.findings import word_finding
 from stagewise.text.loads import Loads
+from stagewise.text.prose import in_print
 
 # Athletes may read these.
 _REASONS = {
@@ -208,8 +207,3 @@ def for_staff(message: str, finding: Finding) -> str:
 
 def for_review(finding: Finding, loads: Loads) -> str:
     return in_print(for_staff(lactate_finding(finding, loads), finding))
-
-
-def in_print(message: str) -> str:
-    """Messages put the spec's keys in backticks, which suit a terminal but not a page."""
-    return re.sub(r"`([^`]+)`", r"'\1'", message)

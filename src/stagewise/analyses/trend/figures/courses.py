@@ -145,8 +145,7 @@ def subjects_plot(result: Trend, say: Language) -> Plot:
     height = 8 + each * math.ceil(len(groups) / across)
     title = say("Each subject's {outcome}", outcome=outcome)
     # A lactate analysis draws its own two thresholds like this.
-    origin = result.origin
-    drawn = origin and settings.outcome in ("lt1", "lt2", origin.lt1, origin.lt2)
+    drawn = result.origin and result.origin.draws(settings.outcome)
     plot = Plot("subjects", title, note, draw, height, main=not drawn)
     return with_remark(plot, imputation.figure_note(result, say))
 

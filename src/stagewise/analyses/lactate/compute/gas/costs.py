@@ -8,7 +8,7 @@ import numpy as np
 
 from stagewise.analyses.lactate.compute.assays import nominal_loads
 from stagewise.analyses.lactate.compute.gas import formulas
-from stagewise.analyses.lactate.compute.gas.results import COSTS, GasStage, Series
+from stagewise.analyses.lactate.compute.gas_results import COSTS, GasStage, Series
 from stagewise.analyses.lactate.compute.history import Record
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.reading.recorded import Sample, StepTest

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from stagewise.analyses.lactate.compute.gas.costs import gas_stage, has_vo2
-from stagewise.analyses.lactate.compute.gas.results import Gas
+from stagewise.analyses.lactate.compute.gas_results import Gas
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.result import Finding, Level

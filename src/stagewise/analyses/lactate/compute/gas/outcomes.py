@@ -7,7 +7,7 @@ from stagewise.analyses.lactate.compute.gas.costs import (
     measures_work,
     steady_costs,
 )
-from stagewise.analyses.lactate.compute.gas.results import COSTS
+from stagewise.analyses.lactate.compute.gas_results import COSTS
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.settings import LactateSettings
 

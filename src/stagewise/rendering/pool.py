@@ -123,7 +123,7 @@ class _Worker:
         self._process = self._held.enter_context(
             subprocess.Popen(
                 # -P keeps the current folder, which may be a shared one, off the import path.
-                [sys.executable, "-P", "-m", "stagewise.output.worker", scratch],
+                [sys.executable, "-P", "-m", "stagewise.rendering.worker", scratch],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._log,

@@ -1,6 +1,6 @@
-# ---- Polynomial regression. The degree is stagewise's; the tests that chose it are redone ----
+# ---- A polynomial. The degree is stagewise's; the tests that chose it are redone ----
 
-redo_polynomial <- function(rows, degree, max_degree, products = FALSE, clustered = FALSE) {
+power_curve <- function(rows, degree, max_degree, products = FALSE, clustered = FALSE) {
   predictors <- roles(rows, "x")
   x <- scale(rows[predictors])
   centres <- attr(x, "scaled:center")

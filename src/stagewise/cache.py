@@ -6,10 +6,13 @@ time, and it keeps nothing that the last build did not use.
 
 import io
 import zipfile
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from stagewise.output.atomic import write_atomically
+from stagewise.atomic import write_atomically
 
 
 class Cache:
@@ -37,6 +40,19 @@ class Cache:
                 archive.writestr(zipfile.ZipInfo(key), content)
         with suppress(OSError):
             write_atomically(self._file, file.getvalue())
+
+
+@dataclass(frozen=True)
+class Memory:
+    """What lets an analysis redo only the work that has changed."""
+
+    cache: Cache
+    versions: Mapping[str, str]
+    """Of the program and its libraries, which belong in every key."""
+    workers: int | None = None
+    earlier: Mapping[str, Any] = field(default_factory=dict)
+    """What an analysis that is still in memory `kept`, which needs no unpacking."""
+    kept: dict[str, Any] = field(default_factory=dict)
 
 
 def _read(file: Path) -> dict[str, bytes]:

@@ -1,0 +1,18 @@
+"""Puts the parts of `kind: describe` together."""
+
+from pathlib import Path
+
+from stagewise.analyses.describe import compute, wording
+from stagewise.models.kind import ModelKind
+from stagewise.models.reproduce import Redo, Tables
+
+_HERE = Path(__file__).parent
+
+
+def _redo(tables: Tables) -> Redo:
+    return Redo(_HERE / "describe.R", ["characteristics"])
+
+
+KIND = ModelKind(
+    compute.analyse, wording.MESSAGES, wording.describe, lambda _result, _say: [], _redo
+)

@@ -1,0 +1,173 @@
+"""Step tests as the rest of the program knows them."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import pandas as pd
+
+from stagewise.analyses.lactate.compute import analyse
+from stagewise.analyses.lactate.compute.analyse import Evaluated, LactateResult
+from stagewise.analyses.lactate.compute.flow import participant_flow
+from stagewise.analyses.lactate.day_to_day import lab_cvs
+from stagewise.analyses.lactate.evaluations import evaluate_new
+from stagewise.analyses.lactate.figures.curve_sheets import curve_sheets
+from stagewise.analyses.lactate.figures.flow import flow_plot
+from stagewise.analyses.lactate.figures.study import study_plots
+from stagewise.analyses.lactate.reports.anonymous import anonymous_tests
+from stagewise.analyses.lactate.reports.chapters import athlete_test, chapters
+from stagewise.analyses.lactate.reports.review import review_jobs
+from stagewise.analyses.lactate.reports.squad import squad_jobs
+from stagewise.analyses.lactate.settings import LactateSettings
+from stagewise.analyses.lactate.wording.appendix import for_reviewers
+from stagewise.analyses.lactate.wording.findings import for_staff, lactate_finding
+from stagewise.analyses.lactate.wording.gaps import gaps
+from stagewise.analyses.lactate.wording.names import column_labels
+from stagewise.analyses.lactate.wording.study import describe, who_was_tested
+from stagewise.analyses.lactate.wording.study_progress import squad_change
+from stagewise.analyses.lactate.wording.zones import zone_names
+from stagewise.data.table import Table
+from stagewise.protocol import Kind, ReportRequest, Reproduction, Section, Sources
+from stagewise.rendering.chapter import AthleteTest, Chapter
+from stagewise.rendering.job import Job
+from stagewise.result import Finding, Origin
+from stagewise.spec.reports import AthleteReport, ReportSettings, ReviewReport
+from stagewise.text.language import Language, language
+from stagewise.text.loads import Loads
+from stagewise.text.personal import Personal
+from stagewise.text.r_source import cannot_redo
+
+_NOT_REDONE = (
+    "The curves, thresholds and gas results are not redone: the models take them as given."
+)
+
+
+class Lactate(Kind[LactateSettings, LactateResult]):
+    def table(self, name: str, settings: LactateSettings, sources: Sources) -> Table:
+        return _evaluated(name, settings, sources).table
+
+    def origin(self, settings: LactateSettings) -> Origin:
+        return _Origin(settings.for_any_athlete(), bool(settings.order))
+
+    def run(self, name: str, settings: LactateSettings, sources: Sources) -> LactateResult:
+        evaluated, users = _evaluated(name, settings, sources), sources.spec.users_of(name)
+        groups = filter(None, (user.design_columns().get("group") for user in users))
+        return analyse.conclude(
+            evaluated,
+            settings,
+            lab_cvs(settings, sources.result),
+            settings.group or next(filter(evaluated.all_tests.find, groups), None),
+            sources.spec.columns_used_from(name),
+        )
+
+    def finding_text(self, result: LactateResult, finding: Finding, say: Language) -> str:
+        return lactate_finding(finding, Loads(result.settings.unit, say))
+
+    def staff_text(self, result: LactateResult, finding: Finding) -> str:
+        return for_staff(super().staff_text(result, finding), finding)
+
+    def exported(self, result: LactateResult) -> dict[str, pd.DataFrame]:
+        tables, say = super().exported(result), language()
+        for name, table in tables.items():
+            if "reason" in table and name != "tests":
+                texts = [
+                    self.finding_text(result, reason, say) if isinstance(reason, Finding) else None
+                    for reason in table["reason"]
+                ]
+                tables[name] = table.assign(reason=texts)
+        names = dict(enumerate((name for name, _ in zone_names(result.settings, say)), 1))
+        tables["zones"].insert(3, "name", tables["zones"]["zone"].map(names))
+        return tables
+
+    def section(self, name: str, result: LactateResult, say: Language) -> Section:
+        loads = Loads(result.settings.unit, say)
+        return replace(
+            _section(result, loads),
+            who=who_was_tested(result, loads, dated=True),
+            changes=squad_change(result, loads),
+        )
+
+    def measurements(self, result: LactateResult) -> Mapping[str, Sequence[object]]:
+        return {
+            subject: [[(s.intensity, s.lactate) for s in r.result.test.samples] for r in records]
+            for subject, records in result.athletes.items()
+        }
+
+    def anonymous(
+        self,
+        result: LactateResult,
+        table: Table,
+        codes: Mapping[str, str],
+        personal: Personal,
+        say: Language,
+    ) -> LactateResult:
+        return anonymous_tests(result, codes, personal, say)
+
+    def appendix_section(self, name: str, result: LactateResult, say: Language) -> Section:
+        section, flow = _section(result, Loads(result.settings.unit, say)), participant_flow(result)
+        return replace(
+            section,
+            prose=for_reviewers(section.prose, flow, result.settings, result.used_columns, say),
+            plots=[flow_plot(flow, result.design, say), *section.plots, *curve_sheets(result, say)],
+        )
+
+    def reproduction(self, name: str, stem: str, result: LactateResult) -> Reproduction:
+        return Reproduction([cannot_redo(name, _NOT_REDONE)])
+
+    def athletes(self, result: LactateResult) -> Collection[str]:
+        return result.athletes
+
+    def tests_of(self, result: LactateResult, subject: str) -> Sequence[AthleteTest]:
+        # A held test's result has lost the address that it was recorded with.
+        return [
+            replace(athlete_test(record.result), email=(test.undecided or test).email)
+            for record, test in zip(result.athletes[subject], result.recorded[subject], strict=True)
+        ]
+
+    def chapters(
+        self,
+        name: str,
+        result: LactateResult,
+        report: AthleteReport,
+        subjects: Iterable[str],
+        say: Language,
+    ) -> Mapping[str, Chapter]:
+        return chapters(name, result, subjects, say)
+
+    def report_jobs(
+        self, name: str, result: LactateResult, report: ReportSettings, request: ReportRequest
+    ) -> Iterable[Job]:
+        if isinstance(report, ReviewReport):
+            return review_jobs(name, result, report, request)
+        return squad_jobs(result, request)
+
+
+KIND = Lactate()
+
+
+def _evaluated(name: str, settings: LactateSettings, sources: Sources) -> Evaluated:
+    evaluator = partial(evaluate_new, sources.memory) if sources.memory else analyse.evaluate_each
+    return sources.once(
+        name, lambda: analyse.evaluate_tests(sources.data(settings), settings, evaluator)
+    )
+
+
+def _section(result: LactateResult, loads: Loads) -> Section:
+    say = loads.say
+    return Section(describe(result, say), study_plots(result, say), gaps=gaps(result, loads))
+
+
+@dataclass(frozen=True)
+class _Origin:
+    settings: LactateSettings
+    is_ordered: bool
+
+    def draws(self, column: str) -> bool:
+        return column in ("lt1", "lt2", self.settings.lt1, self.settings.lt2)
+
+    def labels(self, columns: Iterable[str], say: Language) -> dict[str, str]:
+        return column_labels(columns, self.settings, say)
+
+    def plain_labels(self, say: Language) -> dict[str, str]:
+        named = [(self.settings.test, say("time")), (self.settings.mass, say("body mass"))]
+        return {column: label for column, label in named if column}

@@ -1,0 +1,102 @@
+"""Each athlete's chapter, made from that athlete's records and no one else's."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from stagewise.analyses.lactate.compute.analyse import LactateResult
+from stagewise.analyses.lactate.compute.history import Record, latest_index
+from stagewise.analyses.lactate.compute.outline import outline
+from stagewise.analyses.lactate.compute.results import TestResult
+from stagewise.analyses.lactate.reports.athlete_pages import AthletePages, athlete_pages
+from stagewise.analyses.lactate.wording.names import test_name
+from stagewise.content import content_hash
+from stagewise.rendering.chapter import AthleteTest, Chapter
+from stagewise.text.file_names import test_stem
+from stagewise.text.language import Language
+
+# A report for each test is given the first test and this many in full: more than its curves
+# and tables show. Otherwise the work would grow with the square of an athlete's tests.
+_RECENT = 11
+
+
+def athlete_test(result: TestResult) -> AthleteTest:
+    test = result.test
+    return AthleteTest(
+        test.test,
+        test.date,
+        has_result=result.status == "ok",
+        needs_person=result.status == "review" or any(f.level == "failed" for f in result.findings),
+        is_left_out=test.excluded is not None,
+        name=test.name,
+        birth_date=test.birth_date,
+        email=test.email,
+        files=tuple(test.files),
+    )
+
+
+def chapters(
+    analysis: str, result: LactateResult, subjects: Iterable[str], say: Language
+) -> dict[str, Chapter]:
+    # A worker is sent these settings with every job, so they must not grow with the squad.
+    settings = result.settings.for_any_athlete()
+    shared, found = content_hash(settings), {}
+    for subject in subjects:
+        records = result.athletes[subject]
+        # Who this is, or whether it is anybody, may be the very thing in doubt.
+        if not all(record.result.test.is_held for record in records):
+            usable = [record.result for record in records if record.result.status == "ok"]
+            course = [outline(each, test_name(each.test, say)) for each in usable]
+            shown = AthletePages(analysis, settings, records, latest_index(records), course)
+            found[subject] = _chapter(shown, shared)
+    return found
+
+
+def _chapter(whole: AthletePages, settings_hash: str) -> Chapter:
+    results = {id(record.result): _shown_hash(record.result) for record in whole.records}
+    records = {id(record): content_hash(record, known=results) for record in whole.records}
+    course = [results[id(each)] for each in whole.usable]
+
+    def chapter(shown: AthletePages) -> Chapter:
+        names = [record.result.test.name for record in shown.records[: shown.at + 1]]
+        content = settings_hash, shown.at, course[: len(shown.course)], shown.records
+        return Chapter(
+            [athlete_test(record.result) for record in shown.records],
+            next(filter(None, reversed(names)), None),
+            content_hash(content, known=records),
+            partial(athlete_pages, shown),
+        )
+
+    if [record.result.test.test for record in whole.records] == [""]:
+        return chapter(whole)
+    return replace(
+        chapter(whole), by_test=lambda: ((stem, chapter(each)) for stem, each in _each_test(whole))
+    )
+
+
+def _shown_hash(result: TestResult) -> str:
+    """Most of a result is for the review alone."""
+    return content_hash(replace(result, thresholds={}, provisional={}, fits=(), left_out=()))
+
+
+def _each_test(whole: AthletePages) -> Iterator[tuple[str, AthletePages]]:
+    labels: dict[str, list[str]] = defaultdict(list)
+    usable: list[Record] = []
+    for record in whole.records:
+        result, earlier = record.result, _looked_back_on(usable)
+        alike = labels[result.test.test.casefold()]
+        if result.status == "ok":
+            usable.append(record)
+        if result.status != "absent" and not result.test.is_held:
+            records, course = [*earlier, record], whole.course[: len(usable)]
+            known = replace(whole, records=records, at=len(earlier), course=course)
+            yield test_stem(result.test.test, alike), known
+        alike.append(result.test.test)
+
+
+def _looked_back_on(usable: Sequence[Record]) -> list[Record]:
+    """Tests with gas values have a table of their own, and may be few and far between."""
+    with_gas = [record for record in usable if record.result.gas]
+    kept = {id(r) for records in (usable, with_gas) for r in (*records[:1], *records[-_RECENT:])}
+    return [record for record in usable if id(record) in kept]

@@ -1,0 +1,3 @@
+# ---- Polynomial regression ----
+
+redo_polynomial <- power_curve

@@ -1,0 +1,128 @@
+"""The athletes' reports: which there are, and a chapter in each for every analysis of theirs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from stagewise.content import content_hash
+from stagewise.kinds import kind_of
+from stagewise.rendering.chapter import AthleteTest, Chapter, Pages, Placement
+from stagewise.rendering.job import Job
+from stagewise.rendering.page import Look, Page
+from stagewise.rendering.pdf import Source, one_pdf
+from stagewise.spec.reports import AthleteReport
+from stagewise.study import Study
+from stagewise.text.file_names import subject_stem
+from stagewise.text.prose import called
+
+_NEW_PAGE = '<div style="break-before: page"></div>'
+Chapters = Mapping[str, Chapter]
+"""By analysis."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AthleteJob(Job):
+    source: Callable[[], Source]
+    tests: Mapping[str, Sequence[AthleteTest]]
+    """By analysis, every test that the report shows."""
+    name: str
+    look: Look
+
+
+def athlete_jobs(
+    folder: str, report: AthleteReport, study: Study, look: Look, only: Iterable[str] | None = None
+) -> Iterator[AthleteJob]:
+    """A job for each report, or for those of `only` these subjects."""
+    analyses = [report.analysis] if report.analysis else list(study.spec.athlete_analyses)
+    athletes: dict[str, dict[str, Chapter]] = defaultdict(dict)
+    for analysis in analyses:
+        result = study.results[analysis]
+        kind = kind_of(result.settings)
+        everyone = kind.athletes(result)
+        subjects = everyone if only is None else [each for each in only if each in everyone]
+        for subject, chapter in kind.chapters(analysis, result, report, subjects, look.say).items():
+            athletes[subject][analysis] = chapter
+    shared = content_hash(look.lab, look.study_title, look.language, report.hide)
+    for subject, chapters in athletes.items():
+        for stem, shown in _reports(subject, chapters, report, len(analyses) > 1):
+            path = f"{folder}/{stem}.pdf"
+            name = next(filter(None, (c.name for c in shown.values())), called(subject, look.say))
+            source = partial(_source, look, report.hide, name, [c.pages for c in shown.values()])
+            files = {file for c in shown.values() for test in c.tests for file in test.files}
+            yield AthleteJob(
+                path,
+                partial(one_pdf, path, source),
+                subject,
+                content_hash(shared, [chapter.content for chapter in shown.values()]),
+                tuple(sorted(files)),
+                source=source,
+                tests={analysis: chapter.tests for analysis, chapter in shown.items()},
+                name=name,
+                look=look,
+            )
+
+
+def _source(
+    look: Look,
+    hide: Sequence[str],
+    name: str,
+    chapters: Sequence[Callable[[Page, Placement], Pages]],
+    crowded: bool = False,
+) -> Source:
+    """A template is filled for each chapter, so a lab's own needs no loop over sports."""
+    page = Page(look)
+    shared = {"athlete": name, "hide": tuple(hide), "crowded": crowded}
+    filled = [
+        pages(page, Placement(look, hide, index == 0, len(chapters) == 1, crowded))
+        for index, pages in enumerate(chapters)
+    ]
+    attachments = [attachment for each in filled for attachment in each.attachments]
+    sources = [page.fill(each.template, {**shared, **each.context}, attachments) for each in filled]
+    source = replace(
+        sources[-1],
+        # An HTML parser reads what follows the first document's end as more of its body.
+        html=_NEW_PAGE.join(each.html for each in sources),
+        only_drawn=[text for each in filled for text in each.only_drawn],
+    )
+    if crowded:
+        return source
+    tighter = partial(_source, look, hide, name, chapters, crowded=True)
+    return replace(source, most_pages=sum(each.most_pages for each in filled), tighter=tighter)
+
+
+def _reports(
+    subject: str, chapters: Chapters, report: AthleteReport, several: bool
+) -> Iterator[tuple[str, Chapters]]:
+    """Each report's path and content. What one analysis has to itself goes in its own folder."""
+    stem = subject_stem(subject)
+    if report.per == "athlete" and _is_one_person(subject, [c.tests for c in chapters.values()]):
+        yield stem, chapters
+        return
+    for analysis, chapter in chapters.items():
+        path = f"{analysis}/{stem}" if several else stem
+        if report.per == "test" and chapter.by_test:
+            yield from ((f"{path}/{name}", {analysis: each}) for name, each in chapter.by_test())
+        else:
+            yield path, {analysis: chapter}
+
+
+def _is_one_person(subject: str, tests: Sequence[Sequence[AthleteTest]]) -> bool:
+    """Two files that each count their athletes from 1 need more than the number to agree."""
+    if len(tests) == 1:
+        return True
+    is_confirmed = False
+    for detail in ("name", "birth_date", "email"):
+        given = [{_words(getattr(test, detail)) for test in each} - {frozenset()} for each in tests]
+        if len(stated := [values for values in given if values]) > 1:
+            if not set.intersection(*stated):
+                return False
+            is_confirmed |= len(stated) == len(tests)
+    files = [{file for test in each for file in test.files} for each in tests]
+    return is_confirmed or not subject.isdigit() or bool(set.intersection(*files))
+
+
+def _words(text: str | None) -> frozenset[str]:
+    """So that "Berg, Ann" is "ann berg". A date or an address stays whole."""
+    return frozenset(re.findall(r"[^\s,]+", (text or "").casefold()))

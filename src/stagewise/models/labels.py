@@ -1,0 +1,37 @@
+"""Gives a model's columns readable names, where the spec has given none."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from stagewise.models.outcomes.compute import OutcomesResult
+from stagewise.result import AnyResult
+from stagewise.text.language import Language
+from stagewise.text.models.names import label
+
+
+def with_known_labels(result: AnyResult, say: Language) -> AnyResult:
+    """With names for the columns that another analysis computed."""
+    if not result.origin:
+        return result
+    return _with_labels(result, result.origin.labels(result.settings.columns(), say))
+
+
+def with_readable_labels(result: AnyResult, say: Language) -> AnyResult:
+    """For the appendix: a column that nobody has named is at least written as words."""
+    labels = {
+        name: re.sub(r"_+|(?<=\w)\.(?=[^\W\d])", " ", name) for name in result.settings.columns()
+    }
+    if result.origin:
+        labels |= result.origin.plain_labels(say)
+    return _with_labels(with_known_labels(result, say), labels)
+
+
+def _with_labels(result: AnyResult, labels: Mapping[str, str]) -> AnyResult:
+    """The labels that the result has already come first."""
+    if isinstance(result, OutcomesResult):
+        parts = {outcome: _with_labels(part, labels) for outcome, part in result.parts.items()}
+        result = replace(result, parts=parts)
+    new = {name: text for name, text in labels.items() if label(result.settings, name) == name}
+    settings = result.settings.model_copy(update={"labels": new | result.settings.labels})
+    return replace(result, settings=settings)

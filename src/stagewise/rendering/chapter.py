@@ -1,0 +1,63 @@
+"""One analysis's part of an athlete's report, and what any kind tells of an athlete's tests."""
+
+import datetime
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from stagewise.rendering.page import Look, Page
+from stagewise.rendering.pdf import Attachment
+
+
+@dataclass(frozen=True, slots=True)
+class AthleteTest:
+    """Whose a test of any kind is, and how it stands."""
+
+    label: str
+    date: datetime.date | None
+    has_result: bool
+    needs_person: bool
+    """Whether it is held, or something in it failed."""
+    is_left_out: bool = False
+    name: str | None = None
+    birth_date: str | None = None
+    email: str | None = None
+    files: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where in its report a chapter stands, and how it is to be set."""
+
+    look: Look
+    hide: Sequence[str]
+    is_first: bool
+    is_alone: bool
+    crowded: bool
+    """Whether the report ran past its pages, and is now set tighter."""
+
+
+@dataclass(frozen=True)
+class Pages:
+    """A chapter as a template and its context."""
+
+    template: str
+    context: Mapping[str, Any]
+    most_pages: int
+    attachments: Sequence[Attachment] = ()
+    only_drawn: Sequence[str] = ()
+    """Values that a figure shows and the text may not, as they would be printed."""
+
+
+@dataclass(frozen=True)
+class Chapter:
+    tests: Sequence[AthleteTest]
+    """Every test that it shows."""
+    name: str | None
+    """The athlete's latest name."""
+    content: str
+    """A hash of all in the settings and the data that it can show."""
+    pages: Callable[[Page, Placement], Pages]
+    """Runs in a worker, so it must be fit for pickling, and hold nobody else's data."""
+    by_test: Callable[[], Iterable[tuple[str, "Chapter"]]] | None = None
+    """For `per: test`: each test's file name and chapter. None where tests have no labels."""
