@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from stagewise.messages import translatable
 from stagewise.result import Result
+from stagewise.spec.model import OfOutcomes
 from stagewise.stats.imputation.chains import IMPUTATIONS
 from stagewise.text.language import Language
 from stagewise.text.models.mean_change import (
     MOST_GROUPS_LISTED,
-    Grouped,
     in_groups,
     tested_estimate,
 )
@@ -25,15 +25,15 @@ MESSAGES = {
 }
 
 
-def count(result: Result[Grouped]) -> int:
+def count(result: Result[OfOutcomes]) -> int:
     return len(result.tables.get("imputations", ())) // IMPUTATIONS
 
 
-def references(result: Result[Grouped]) -> list[str]:
+def references(result: Result[OfOutcomes]) -> list[str]:
     return [BARNARD] if count(result) else []
 
 
-def how_many(result: Result[Grouped], say: Language) -> str:
+def how_many(result: Result[OfOutcomes], say: Language) -> str:
     return say.plural(
         "Of the thresholds, {n} lay outside the tested range and was imputed from its curve.",
         "Of the thresholds, {n} lay outside the tested range and were imputed from their curves.",
@@ -41,7 +41,7 @@ def how_many(result: Result[Grouped], say: Language) -> str:
     )
 
 
-def beside_headline(result: Result[Grouped], write: Scale, *, by_group: bool) -> Iterator[str]:
+def beside_headline(result: Result[OfOutcomes], write: Scale, *, by_group: bool) -> Iterator[str]:
     """`by_group`: the headline gave each group's change, and not their average."""
     say = write.say
     if not count(result):
@@ -66,7 +66,7 @@ def beside_headline(result: Result[Grouped], write: Scale, *, by_group: bool) ->
         yield say("Without imputation, the mean change was {changes}.", changes=changes)
 
 
-def methods(result: Result[Grouped], outcome: str, say: Language) -> Iterator[str]:
+def methods(result: Result[OfOutcomes], outcome: str, say: Language) -> Iterator[str]:
     if not count(result):
         return
     yield say.plural(
@@ -83,7 +83,7 @@ def methods(result: Result[Grouped], outcome: str, say: Language) -> Iterator[st
     )
 
 
-def table_note(result: Result[Grouped], say: Language) -> str:
+def table_note(result: Result[OfOutcomes], say: Language) -> str:
     if not count(result):
         return ""
     return say.plural(
@@ -93,7 +93,7 @@ def table_note(result: Result[Grouped], say: Language) -> str:
     )
 
 
-def figure_note(result: Result[Grouped], say: Language) -> str:
+def figure_note(result: Result[OfOutcomes], say: Language) -> str:
     if not count(result):
         return ""
     return say("Only measured values are drawn, but the means include the imputed ones.")

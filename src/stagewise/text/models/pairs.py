@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from stagewise.result import Result
+from stagewise.spec.model import OfOutcomes
 from stagewise.text.language import Language
-from stagewise.text.models.mean_change import Grouped, named_group
+from stagewise.text.models.mean_change import named_group
 from stagewise.text.models.names import label
 from stagewise.text.models.scales import Scale
 from stagewise.text.models.significance import t_cells
@@ -14,22 +15,27 @@ from stagewise.text.prose import TextTable
 MOST_PAIRS = 45
 
 
-def several_pairs(result: Result[Grouped]) -> bool:
+def several_pairs(result: Result[OfOutcomes]) -> bool:
     return len(result.tables.get("pairs", ())) > 1
 
 
-def pairs_method(result: Result[Grouped], say: Language) -> str:
+def pairs_method(result: Result[OfOutcomes], say: Language) -> str:
     if not several_pairs(result):
         return ""
     return say("Every pair of groups was compared, with the adjustment of Holm (1979).")
 
 
-def pair_name(settings: Grouped, group: str, other: str) -> str:
+def pair_name(settings: OfOutcomes, group: str, other: str) -> str:
     return f"{named_group(settings, group)} − {named_group(settings, other)}"
 
 
 def pairs_table(
-    result: Result[Grouped], write: Scale, span: dict[str, str], notes: Sequence[str], *, main: bool
+    result: Result[OfOutcomes],
+    write: Scale,
+    span: dict[str, str],
+    notes: Sequence[str],
+    *,
+    main: bool,
 ) -> TextTable:
     say, settings, holm = write.say, result.settings, several_pairs(result)
     rows = [
