@@ -76,7 +76,7 @@ def look_at(job):
         labels.extend(text for draw in source.figures.values() for text in _checked_labels(draw()))
         return mock.Mock(write_pdf=lambda **options: b"")
 
-    def spare_pixels(canvas, kind, dpi):
+    def spare_pixels(canvas, kind, dpi=300):
         if kind == "svg":
             return save(canvas, kind, dpi)
         Image.new("L", (1, 1)).save(file := io.BytesIO(), "PNG")

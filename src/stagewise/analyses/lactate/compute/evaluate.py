@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from stagewise.analyses.lactate.compute import sensitivity
+from stagewise.analyses.lactate.compute import intervals, sensitivity
 from stagewise.analyses.lactate.compute.assays import (
     assays_of,
     nominal_loads,
@@ -20,7 +20,6 @@ from stagewise.analyses.lactate.compute.checks.doubts import doubt_findings, hol
 from stagewise.analyses.lactate.compute.checks.notes import notes
 from stagewise.analyses.lactate.compute.checks.plausibility import stray_loads
 from stagewise.analyses.lactate.compute.checks.suspects import Suspicion, suspicions
-from stagewise.analyses.lactate.compute.curves import intervals
 from stagewise.analyses.lactate.compute.curves.draws import MOST_SAMPLES
 from stagewise.analyses.lactate.compute.methods import anchors, levels
 from stagewise.analyses.lactate.compute.methods.registry import canonical, chosen_methods, solve
