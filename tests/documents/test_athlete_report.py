@@ -115,7 +115,7 @@ def test_a_late_report_still_lists_a_gas_test_of_long_ago(tmp_path):
     )
     top = "reports: {athletes: {kind: athlete, per: test}}"
     job = jobs(lab(tmp_path, rows, "vo2max: most", top, ",most"))["athletes/Ann/16.pdf"]
-    assert [each.test.test for each in job.tests["lactate"] if each.gas] == ["2", "16"]
+    assert [each.label for each in job.tests["lactate"]] == [str(n) for n in (1, 2, *range(5, 17))]
 
 
 def test_a_pace_is_never_4_60(tmp_path):

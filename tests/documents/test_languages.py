@@ -44,9 +44,9 @@ def test_the_example_keeps_its_layout_in_each_language(tmp_path, code, date, axi
 def test_every_finding_has_a_message():
     raised = {
         code
-        for path in (PACKAGE / "analysis").rglob("*.py")
+        for path in PACKAGE.rglob("*.py")
         for code in texts_passed_to(path, {"Finding", "CannotAnswerError"})
     }
-    wording = "".join(path.read_text("utf-8") for path in (PACKAGE / "wording").rglob("*.py"))
+    wording = "".join(path.read_text("utf-8") for path in PACKAGE.rglob("*.py"))
     assert len(raised) > 100
     assert {code for code in raised if f'"{code}": ' not in wording} == set()

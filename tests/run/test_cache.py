@@ -85,8 +85,9 @@ def test_an_analysis_in_memory_is_reused_but_for_what_changed_or_moved(spec):
 def test_a_report_shows_nothing_that_its_hash_leaves_out(tmp_path):
     spec = write_squad(tmp_path, ATHLETES)
     whole = [job.source().html for job in analyse(spec).documents()]
-    jobs = analyse(spec).documents()
-    for result in (result for job in jobs for result in job.tests["lactate"]):
+    analysed = analyse(spec)
+    jobs = analysed.documents()
+    for result in (record.result for record in analysed.study.results["lactate"].records):
         for name in ("thresholds", "provisional", "fits", "left_out"):
             object.__setattr__(result, name, None)
     sources = [job.source() for job in jobs]
