@@ -11,7 +11,7 @@ from itertools import product
 
 import numpy as np
 
-from stagewise.analyses.trend.compute.layout import Layout
+from stagewise.analyses.trend.compute.layout import SubjectGrid
 from stagewise.analyses.trend.compute.mixed import fit_mixed
 from stagewise.analyses.trend.compute.questions import type_iii_weights
 from stagewise.analyses.trend.compute.scores import Levels
@@ -41,7 +41,9 @@ def study(random, subjects, groups, visits, response_sd, missed):
     values += random.normal(0, response_sd, (subjects, 1)) * np.linspace(0, 1, visits)
     values[:, 1:][random.random((subjects, visits - 1)) < missed] = np.nan
     levels = Levels(list(map(str, range(visits))), np.arange(visits, dtype=float), ())
-    return Layout(values, values[None], np.arange(subjects) % groups, list("abc"[:groups]), levels)
+    return SubjectGrid(
+        values, values[None], np.arange(subjects) % groups, list("abc"[:groups]), levels
+    )
 
 
 def hypotheses(layout):

@@ -11,7 +11,7 @@ import sys
 import numpy as np
 
 from stagewise.analyses.logistic.compute.likelihood import Likelihood, LogisticFit
-from stagewise.stats.design import Numeric, Recipe
+from stagewise.stats.design import Formula, Numeric
 from stagewise.stats.least_squares import compare, fit
 
 SUBJECTS = (6, 12, 30)
@@ -26,7 +26,7 @@ def p_values(random, count, share):
         own, each = random.normal(size=count)[who], random.normal(size=len(who))
         return between**0.5 * own + (1 - between) ** 0.5 * each
 
-    design, y = Recipe.of(Numeric("x")).matrix({"x": clustered(share)}), clustered(0.5)
+    design, y = Formula.of(Numeric("x")).matrix({"x": clustered(share)}), clustered(0.5)
     found = [
         compare(fit(design[:, :1], y), fit(design, y, subjects=subjects))["p_value"]
         for subjects in (who, None)

@@ -45,7 +45,7 @@ class Redo:
     """Columns of its own that say which row of a table is which."""
 
 
-def degrees(tables: Tables) -> dict[str, str]:
+def r_degrees(tables: Tables) -> dict[str, str]:
     """A fitted polynomial's degree and the highest that was tried, as arguments for R."""
     return {key: literal(int(tables["model"][key].iloc[0])) for key in ("degree", "max_degree")}
 

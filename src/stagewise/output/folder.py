@@ -9,7 +9,7 @@ from typing import Self
 
 from stagewise.atomic import remove_part, write_atomically
 from stagewise.output.fingerprint import bytes_hash
-from stagewise.output.ledger import Entry, Ledger
+from stagewise.output.ledger import Ledger, WrittenFile
 from stagewise.problems import InputError, Problem, Problems
 
 _MARK = ".stagewise"
@@ -37,7 +37,7 @@ class OutputFolder:
         self._held.close()
 
     @property
-    def entries(self) -> Mapping[str, Entry]:
+    def entries(self) -> Mapping[str, WrittenFile]:
         return self._ledger.entries if self._ledger else {}
 
     def is_intact(self, path: str) -> bool:
@@ -80,7 +80,7 @@ class OutputFolder:
             if clash := self._clash(path):
                 failures.append(clash)
                 continue
-            entry = Entry(path, bytes_hash(content), recipe, subject, [*sources], [*files])
+            entry = WrittenFile(path, bytes_hash(content), recipe, subject, [*sources], [*files])
             try:
                 self._ledger.announce(entry)
                 write_atomically(self.root / path, content)

@@ -15,7 +15,7 @@ from stagewise.output.fingerprint import file_hash
 
 
 @dataclass(frozen=True)
-class Entry:
+class WrittenFile:
     path: str
     sha256: str
     recipe: str
@@ -30,12 +30,12 @@ class Entry:
 class Ledger:
     def __init__(self, file: Path, root: Path) -> None:
         self._file = file
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, WrittenFile] = {}
         """Our files that are on disk."""
         self.intact: set[str] = set()
         """Those of them that nobody has altered."""
         lines = file.read_bytes().splitlines() if file.exists() else []
-        history: dict[str, list[Entry]] = {}
+        history: dict[str, list[WrittenFile]] = {}
         for entry in filter(None, map(_parse, lines)):
             history.setdefault(entry.path, []).append(entry)
         self.folders = {(root / path).parent for path in history}
@@ -47,13 +47,13 @@ class Ledger:
                 if matching:
                     self.intact.add(path)
 
-    def announce(self, entry: Entry) -> None:
+    def announce(self, entry: WrittenFile) -> None:
         with self._file.open("ab") as file:
             file.write(_line(entry))
             file.flush()
             os.fsync(file.fileno())
 
-    def confirm(self, entry: Entry) -> None:
+    def confirm(self, entry: WrittenFile) -> None:
         self.entries[entry.path] = entry
         self.intact.add(entry.path)
 
@@ -68,14 +68,14 @@ class Ledger:
             write_atomically(self._file, b"".join(lines))
 
 
-def _line(entry: Entry) -> bytes:
+def _line(entry: WrittenFile) -> bytes:
     # The line break comes first, so that a line cut short cannot spoil the next.
     return b"\n" + json.dumps(asdict(entry)).encode()
 
 
-def _parse(line: bytes) -> Entry | None:
+def _parse(line: bytes) -> WrittenFile | None:
     try:
-        entry = Entry(**json.loads(line))
+        entry = WrittenFile(**json.loads(line))
         path = Path(entry.path)
     except (ValueError, TypeError):
         return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from stagewise.output.fingerprint import digest
 from stagewise.output.folder import OutputFolder, WriteError, explain
-from stagewise.output.ledger import Entry
+from stagewise.output.ledger import WrittenFile
 from stagewise.output.record import RECORD, Output, Run, State
 from stagewise.problems import DocumentError
 from stagewise.rendering.job import Job
@@ -146,7 +146,7 @@ def recipe(job: Job, run: Run, assets: str) -> str:
     return digest(job.content, run.versions, None if _is_table(job.path) else assets)
 
 
-def lost_files(entry: Entry, run: Run) -> list[str]:
+def lost_files(entry: WrittenFile, run: Run) -> list[str]:
     """Those that a document drew on, and that cannot be read now."""
     return sorted({file.file for file in run.unreadable}.intersection(entry.sources))
 

@@ -93,8 +93,8 @@ class _Worker:
         except (OSError, EOFError, pickle.UnpicklingError):
             code = process.wait()
             self._log.seek(0)
-            last_words = self._log.read().decode(errors="replace").splitlines()[-1:]
-            cause = "; ".join([f"exit code {code}", *last_words])
+            last_line = self._log.read().decode(errors="replace").splitlines()[-1:]
+            cause = "; ".join([f"exit code {code}", *last_line])
             self.clear_up()
             return (
                 f"The worker that was making it died ({cause}). "

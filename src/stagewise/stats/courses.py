@@ -11,7 +11,7 @@ from stagewise.data.table import Column, Floats, Table
 from stagewise.problems import InputError, Place, Problem
 from stagewise.result import CannotAnswerError, Finding
 from stagewise.spec.model import OfOutcomes
-from stagewise.stats.roles import subject_column
+from stagewise.stats.named_columns import subject_column
 from stagewise.stats.rows import Indices
 
 

@@ -10,10 +10,10 @@ import pandas as pd
 from stagewise.data.table import Column, Floats
 from stagewise.result import Detail, Finding
 from stagewise.spec.model import AdjustedModel
-from stagewise.stats.design import Categorical, Factor, Numeric, Recipe
+from stagewise.stats.design import Categorical, Factor, Formula, Numeric
+from stagewise.stats.named_columns import subject_column
 from stagewise.stats.overlap import overlapping
-from stagewise.stats.roles import subject_column
-from stagewise.stats.rows import Rows, numbered, typed_cells
+from stagewise.stats.rows import KeptRows, numbered, typed_cells
 
 # Past this share, those who are left may no longer stand for the study.
 _MOST_MISSING = 0.2
@@ -26,7 +26,7 @@ class Covariates:
     """Numbers are centred on their mean over `rows`, and keep their unit."""
     values: pd.DataFrame
     """A column for each factor and a row for each of `rows`, under its number in the table."""
-    rows: Rows
+    rows: KeptRows
     """The model's rows, less those that lack a covariate."""
     findings: tuple[Finding, ...]
 
@@ -37,7 +37,7 @@ def covariate_roles(values: pd.DataFrame) -> dict[str, tuple[str, Any]]:
 
 
 def read_covariates(
-    rows: Rows,
+    rows: KeptRows,
     settings: AdjustedModel,
     *,
     numeric: Sequence[Column] = (),
@@ -76,7 +76,7 @@ def read_covariates(
 
 
 def covariates_table(
-    recipe: Recipe, factors: Sequence[Factor], t_tests: Callable[[Floats], pd.DataFrame]
+    formula: Formula, factors: Sequence[Factor], t_tests: Callable[[Floats], pd.DataFrame]
 ) -> dict[str, pd.DataFrame]:
     """Their coefficients, if there are any. `t_tests` takes rows of weights on all coefficients."""
     terms = [
@@ -85,7 +85,7 @@ def covariates_table(
         for levels in [factor.levels if isinstance(factor, Categorical) else (None, None)]
         for level in levels[1:]
     ]
-    weights = np.eye(len(recipe.names))[recipe.columns(*factors)]
+    weights = np.eye(len(formula.names))[formula.columns(*factors)]
     return {"covariates": pd.DataFrame(terms).join(t_tests(weights))} if terms else {}
 
 

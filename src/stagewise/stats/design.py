@@ -1,6 +1,6 @@
-"""The one builder of design matrices. A frozen recipe serves both fitting and prediction.
+"""The one builder of design matrices. One `Formula` serves both fitting and prediction.
 
-line = Recipe.of(Numeric("age"), group, (group, time))   # R's ~ age + group + group:time
+line = Formula.of(Numeric("age"), group, (group, time))   # R's ~ age + group + group:time
 fit(line.matrix(rows), outcome, line.names)
 line.at({"group": ["control"]})                          # all else at its typical value
 """
@@ -118,15 +118,15 @@ Term = tuple[Factor, ...]
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Formula:
     terms: tuple[Term, ...]
 
     @classmethod
-    def of(cls, *terms: Factor | Term, intercept: bool = True) -> "Recipe":
+    def of(cls, *terms: Factor | Term, intercept: bool = True) -> "Formula":
         return cls(((),) if intercept else ()).plus(*terms)
 
-    def plus(self, *terms: Factor | Term) -> "Recipe":
-        return Recipe(self.terms + tuple(map(_as_term, terms)))
+    def plus(self, *terms: Factor | Term) -> "Formula":
+        return Formula(self.terms + tuple(map(_as_term, terms)))
 
     @property
     def names(self) -> list[str]:

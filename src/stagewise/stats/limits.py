@@ -6,7 +6,7 @@ import numpy as np
 
 from stagewise.data.table import Floats
 from stagewise.result import CannotAnswerError
-from stagewise.stats.design import Numeric, Recipe
+from stagewise.stats.design import Formula, Numeric
 from stagewise.stats.least_squares import fit
 from stagewise.stats.level_means import level_means
 from stagewise.stats.rows import Indices
@@ -21,7 +21,7 @@ def limits_of_agreement(
 ) -> dict[str, float]:
     """Differences are second minus first. A limit's interval is Bland and Altman's (1999)."""
     differences, means = second - first, (first + second) / 2
-    level = fit(Recipe.of().matrix({"mean": means}), differences, subjects=subjects)
+    level = fit(Formula.of().matrix({"mean": means}), differences, subjects=subjects)
     bias = level.coefficients().iloc[0]
     sd, sd_error = _spread(differences, subjects)
     reach = float(critical_t(bias["df"])) * math.hypot(bias["std_error"], Z * sd_error)
@@ -69,7 +69,7 @@ def _spread(differences: Floats, subjects: Indices | None) -> tuple[float, float
 
 def _slope(x: Floats, y: Floats, subjects: Indices | None) -> tuple[float, float]:
     try:
-        line = fit(Recipe.of(Numeric("x")).matrix({"x": x}), y, subjects=subjects)
+        line = fit(Formula.of(Numeric("x")).matrix({"x": x}), y, subjects=subjects)
     except CannotAnswerError:
         return math.nan, math.nan
     slope = line.coefficients().iloc[1]

@@ -58,7 +58,7 @@ def total_changes(
     return table.reindex(columns=["effect", "group", "other", "level", *_ESTIMATE])
 
 
-def if_comparable(measured: pd.DataFrame, whole: pd.DataFrame) -> pd.DataFrame:
+def comparable_totals(measured: pd.DataFrame, whole: pd.DataFrame) -> pd.DataFrame:
     """The `total_changes` without imputed values, if they concern the same groups and time."""
     keys = ["effect", "group", "level"]
     same = measured[keys].equals(whole[keys]) and measured["p_value"].notna().any()

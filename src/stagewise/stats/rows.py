@@ -19,7 +19,7 @@ Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
-class Rows:
+class KeptRows:
     """The rows with a value in every column that a model needs."""
 
     table: Table
@@ -39,7 +39,7 @@ class Rows:
     def sources(self) -> list[str]:
         return [str(self.table.row_place(row)) for row in self.kept.tolist()]
 
-    def without(self, blank: pd.DataFrame) -> "Rows":
+    def without(self, blank: pd.DataFrame) -> "KeptRows":
         """Less the rows that lack a further value. `blank` has a row for each kept row."""
         gone = blank.to_numpy(dtype=bool).any(axis=1)
         if not gone.any():
@@ -55,7 +55,7 @@ class Rows:
             for row, gaps in zip(self.kept[gone].tolist(), blank.to_numpy()[gone], strict=True)
         )
         dropped = pd.concat([self.dropped, more], ignore_index=True) if len(self.dropped) else more
-        return Rows(self.table, self.kept[~gone], dropped)
+        return KeptRows(self.table, self.kept[~gone], dropped)
 
 
 def _blank(column: Column) -> NDArray[np.bool_]:
@@ -66,11 +66,11 @@ def _blank(column: Column) -> NDArray[np.bool_]:
     return np.array(list(map(remembered(is_missing), column.values)), dtype=bool)
 
 
-def complete_rows(table: Table, columns: Sequence[Column]) -> Rows:
+def complete_rows(table: Table, columns: Sequence[Column]) -> KeptRows:
     blank = pd.DataFrame({c.name: _blank(c) for c in columns}, dtype=bool)
     if not table.row_count:
         raise CannotAnswerError("no_complete_rows", columns=tuple(blank.columns))
-    every = Rows(table, np.arange(table.row_count), pd.DataFrame(columns=["source", "missing"]))
+    every = KeptRows(table, np.arange(table.row_count), pd.DataFrame(columns=["source", "missing"]))
     return every.without(blank)
 
 

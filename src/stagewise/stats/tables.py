@@ -5,10 +5,10 @@ from typing import TypeVar
 
 import pandas as pd
 
-Key = TypeVar("Key", str, int)
+PartName = TypeVar("PartName", str, int)
 
 
-def stacked(parts: Mapping[Key, pd.DataFrame], column: str) -> pd.DataFrame:
+def stacked(parts: Mapping[PartName, pd.DataFrame], column: str) -> pd.DataFrame:
     """Tables of like columns as one, with each part's key in a first column."""
     return pd.concat(parts, names=[column]).reset_index(column).reset_index(drop=True)
 

@@ -14,13 +14,25 @@ from stagewise.data.cells import split_unit
 from stagewise.data.table import Column, Floats, Table
 from stagewise.problems import InputError, Problem
 from stagewise.result import CannotAnswerError, Detail, Finding, Result, UsedRows
-from stagewise.stats.design import Numeric, Recipe
+from stagewise.stats.design import Formula, Numeric
+from stagewise.stats.independence import FEWEST_SUBJECTS, repeated_subjects, require_independent
 from stagewise.stats.least_squares import LinearFit, fit
 from stagewise.stats.limits import limits_of_agreement
+from stagewise.stats.named_columns import (
+    listed_columns,
+    means_column,
+    require_distinct,
+    subject_column,
+)
 from stagewise.stats.outliers import wild_values
-from stagewise.stats.repeats import FEWEST_SUBJECTS, repeated_subjects, require_independent
-from stagewise.stats.roles import listed_columns, means_column, require_distinct, subject_column
-from stagewise.stats.rows import Indices, Rows, as_used, complete_rows, numbered, unreached_left_out
+from stagewise.stats.rows import (
+    Indices,
+    KeptRows,
+    as_used,
+    complete_rows,
+    numbered,
+    unreached_left_out,
+)
 from stagewise.stats.significance import ALPHA, t_tests
 
 MOST_METHODS = 40
@@ -55,7 +67,7 @@ class _Pair:
 
     method: Column
     criterion: Column
-    rows: Rows
+    rows: KeptRows
     subjects: Indices | None
 
     @cached_property
@@ -72,7 +84,7 @@ class _Pair:
 
     @cached_property
     def line(self) -> LinearFit:
-        design = Recipe.of(Numeric("x")).matrix({"x": self.x})
+        design = Formula.of(Numeric("x")).matrix({"x": self.x})
         return fit(design, self.y, subjects=self.subjects)
 
 
@@ -110,9 +122,9 @@ def analyse(table: Table, settings: AgreementSettings) -> Result[AgreementSettin
     return Result(settings, tables, findings, rows=_used(every, criterion, methods, subject))
 
 
-def _pair(every: Rows, method: Column, criterion: Column, subject: Column | None) -> _Pair:
+def _pair(every: KeptRows, method: Column, criterion: Column, subject: Column | None) -> _Pair:
     both = ~np.isnan(every.numbers(method) + every.numbers(criterion))
-    rows = Rows(every.table, every.kept[both], every.dropped)
+    rows = KeptRows(every.table, every.kept[both], every.dropped)
     return _Pair(method, criterion, rows, repeated_subjects(rows, subject) if subject else None)
 
 
@@ -210,7 +222,7 @@ def _doubts(
 
 
 def _used(
-    every: Rows, criterion: Column | None, methods: list[Column], subject: Column | None
+    every: KeptRows, criterion: Column | None, methods: list[Column], subject: Column | None
 ) -> UsedRows:
     roles = {"outcome": (criterion.name, every.numbers(criterion))} if criterion else {}
     roles |= numbered("x", ((method.name, every.numbers(method)) for method in methods))

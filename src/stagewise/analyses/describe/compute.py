@@ -14,9 +14,14 @@ from stagewise.data.table import Column, Table
 from stagewise.problems import InputError
 from stagewise.result import CannotAnswerError, Detail, Finding, Result, UsedRows
 from stagewise.stats.courses import groups_of
+from stagewise.stats.independence import require_independent
+from stagewise.stats.named_columns import (
+    listed_columns,
+    means_column,
+    require_distinct,
+    subject_column,
+)
 from stagewise.stats.outliers import wild_values
-from stagewise.stats.repeats import require_independent
-from stagewise.stats.roles import listed_columns, means_column, require_distinct, subject_column
 from stagewise.stats.rows import complete_rows, typed_cells, unreached_left_out
 
 MOST_LEVELS = 30

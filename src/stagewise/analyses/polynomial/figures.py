@@ -18,7 +18,7 @@ from stagewise.plots.panel import DASHED, Panel, padded
 from stagewise.plots.regression import curve_with_band, noting_thinned, residual_plots, shown_rows
 from stagewise.result import Result
 from stagewise.text.language import Language
-from stagewise.text.models.names import degree_name, label, naming
+from stagewise.text.models.names import degree_name, label, titled_with
 
 Fitted = Result[PolynomialSettings]
 _MOST_SOLUTIONS = 6
@@ -35,7 +35,7 @@ def plots(result: Fitted, say: Language) -> list[Plot]:
     found = [noting_thinned(plot, tables["observations"], say) for plot in found]
     found += residual_plots(tables["observations"], say)
     found += [_overfitting(result, say)] if len(tables["steps"]) > 1 else []
-    return naming(label(result.settings, result.settings.outcome), found, say)
+    return titled_with(label(result.settings, result.settings.outcome), found, say)
 
 
 def _curve(result: Fitted, say: Language) -> Plot:

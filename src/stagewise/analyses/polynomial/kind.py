@@ -4,7 +4,7 @@ from pathlib import Path
 
 from stagewise.analyses.polynomial import compute, figures, wording
 from stagewise.models.kind import ModelKind
-from stagewise.models.reproduce import CURVE_TABLES, Redo, Tables, degrees
+from stagewise.models.reproduce import CURVE_TABLES, Redo, Tables, r_degrees
 from stagewise.text.r_source import literal
 
 _HERE = Path(__file__).parent
@@ -13,7 +13,7 @@ _HERE = Path(__file__).parent
 def _redo(tables: Tables) -> Redo:
     clustered = "n_subjects" in tables["model"]
     products = bool(tables["steps"]["degree"].isna().any())
-    arguments = degrees(tables) | {"products": literal(products), "clustered": literal(clustered)}
+    arguments = r_degrees(tables) | {"products": literal(products), "clustered": literal(clustered)}
     shared = ["clusters"] * clustered + ["power_curve"]
     return Redo(_HERE / "polynomial.R", CURVE_TABLES, shared, arguments=arguments)
 

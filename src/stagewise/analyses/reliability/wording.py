@@ -9,10 +9,10 @@ from stagewise.result import Result
 from stagewise.stats.significance import ALPHA
 from stagewise.text.language import Language
 from stagewise.text.models.caveats import has_finding, noting_doubts
-from stagewise.text.models.names import difference_in, in_order, label, naming, time_name
+from stagewise.text.models.names import difference_in, label, sorted_ids, time_name, titled_with
 from stagewise.text.models.references import BLAND_ALTMAN, HOPKINS, SHROUT
 from stagewise.text.models.scales import Scale, interval, scale_for
-from stagewise.text.models.significance import f_of
+from stagewise.text.models.significance import f_text
 from stagewise.text.prose import Prose, TextTable
 
 ReliabilityResult = Result[ReliabilitySettings]
@@ -98,7 +98,7 @@ def describe(result: ReliabilityResult, say: Language) -> Prose:
         title=settings.title or say("Reliability of {outcome}", outcome=outcome),
         headline=noting_doubts(headline, result, say),
         paragraphs=[_correlation_paragraph(result, say), _agreement_paragraph(result, say)],
-        tables=naming(outcome, tables, say),
+        tables=titled_with(outcome, tables, say),
         methods=methods,
         references=[BLAND_ALTMAN, HOPKINS, SHROUT],
     )
@@ -120,7 +120,7 @@ def _with_and_without(result: ReliabilityResult, say: Language) -> str:
         outcome=difference_in(result.settings, result.settings.outcome, say).name,
         error=_error(result.tables["summary"].iloc[0], result, say),
         without=_error(result.tables["without_outliers"].iloc[0], result, say),
-        subjects=say.join(in_order(who)),
+        subjects=say.join(sorted_ids(who)),
     )
 
 
@@ -146,7 +146,7 @@ def _agreement_paragraph(result: ReliabilityResult, say: Language) -> str:
     settings = result.settings
     write, shift = scale(result, say), result.tables["anova"].set_index("term").loc["trials"]
     measure = difference_in(settings, settings.outcome, say)
-    test = f_of(shift, say)
+    test = f_text(shift, say)
     sentences = [
         say("The mean shifted between trials, {test}.", test=test)
         if shift["p_value"] < ALPHA

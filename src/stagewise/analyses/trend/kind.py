@@ -8,7 +8,7 @@ from stagewise.analyses.trend.compute.scores import score_levels
 from stagewise.analyses.trend.settings import TrendSettings
 from stagewise.data.table import Table
 from stagewise.models.kind import ModelKind
-from stagewise.models.reproduce import CURVE_TABLES, Redo, Tables, degrees
+from stagewise.models.reproduce import CURVE_TABLES, Redo, Tables, r_degrees
 from stagewise.result import Result
 from stagewise.text.r_source import string, vector
 
@@ -33,7 +33,7 @@ def _repeated(tables: Tables) -> Redo:
 
 def _independent(tables: Tables) -> Redo:
     measured = [] if "imputations" in tables else ["levels", "anova", "components", *CURVE_TABLES]
-    arguments = {"scores": vector(tables["levels"]["score"].tolist())} | degrees(tables)
+    arguments = {"scores": vector(tables["levels"]["score"].tolist())} | r_degrees(tables)
     shared = ["over_time", "power_curve"]
     return Redo(_HERE / "independent.R", ["totals", *measured], shared, arguments=arguments)
 

@@ -11,7 +11,7 @@ from stagewise.models.outcomes.compute import OutcomesResult
 from stagewise.models.outcomes.wording import (
     ANY_OUTCOME,
     MOST_IN_DETAIL,
-    Line,
+    OverviewRow,
     effect_name,
     outcome_names,
     overview_lines,
@@ -47,7 +47,7 @@ def plots(result: OutcomesResult, draw_all: _Plots, say: Language) -> list[Plot]
     return forests + _stacks(result, draw_all, say)
 
 
-def _forest(result: OutcomesResult, lines: Sequence[Line], say: Language) -> Plot:
+def _forest(result: OutcomesResult, lines: Sequence[OverviewRow], say: Language) -> Plot:
     effect, is_icc = effect_name(lines, say), lines[0].row.effect == "icc"
     units = np.array([1 if is_icc else line.sd or math.nan for line in lines])
     values = np.array(

@@ -42,7 +42,7 @@ _NOT_FOUND = {
 
 
 @dataclass(frozen=True)
-class Line:
+class OverviewRow:
     """An outcome's row of the overview, with its numbers as they are printed."""
 
     name: str
@@ -53,12 +53,12 @@ class Line:
     sd: float
 
 
-def overview_lines(result: OutcomesResult, say: Language) -> list[Line]:
+def overview_lines(result: OutcomesResult, say: Language) -> list[OverviewRow]:
     lines = []
     for row in result.tables["overview"].itertuples():
         name, found = label(result.settings, row.outcome), result.parts[row.outcome].headline
         if found is None:
-            lines.append(Line(name, row, "", MISSING, MISSING, math.nan))
+            lines.append(OverviewRow(name, row, "", MISSING, MISSING, math.nan))
             continue
         if found.effect == "icc":
             estimate = say.bounded(found.estimate)
@@ -67,11 +67,11 @@ def overview_lines(result: OutcomesResult, say: Language) -> list[Line]:
             write = scale_for((found.conf_high - found.conf_low) / 2, say)
             estimate = write.signed(found.estimate)
             interval = write.interval(found.conf_low, found.conf_high)
-        lines.append(Line(name, row, " − ".join(found.groups), estimate, interval, found.sd))
+        lines.append(OverviewRow(name, row, " − ".join(found.groups), estimate, interval, found.sd))
     return lines
 
 
-def effect_name(lines: Sequence[Line], say: Language) -> str:
+def effect_name(lines: Sequence[OverviewRow], say: Language) -> str:
     effects = {line.row.effect for line in lines} & _EFFECTS.keys()
     return say(_EFFECTS[effects.pop()]) if len(effects) == 1 else say("Estimate")
 
@@ -135,11 +135,11 @@ def _each_by_itself(headlines: Sequence[str], say: Language) -> list[str]:
     return [f"{lead} {first}", *others, *last]
 
 
-def _headline(result: OutcomesResult, lines: Sequence[Line], say: Language) -> Iterator[str]:
-    def names(chosen: Sequence[Line]) -> str:
+def _headline(result: OutcomesResult, lines: Sequence[OverviewRow], say: Language) -> Iterator[str]:
+    def names(chosen: Sequence[OverviewRow]) -> str:
         return say.join([short_name(result, line.row.outcome, say) for line in chosen], 6)
 
-    def with_estimate(line: Line) -> str:
+    def with_estimate(line: OverviewRow) -> str:
         outcome, p = difference_in(result.settings, line.row.outcome, say), line.row.p_holm
         return f"{outcome.name} ({outcome.of(line.estimate)} {line.interval}, {say.p_is(p)})"
 
@@ -180,7 +180,7 @@ def _headline(result: OutcomesResult, lines: Sequence[Line], say: Language) -> I
         yield said_once(doubts, say)
 
 
-def _overview(result: OutcomesResult, lines: Sequence[Line], say: Language) -> TextTable:
+def _overview(result: OutcomesResult, lines: Sequence[OverviewRow], say: Language) -> TextTable:
     table = result.tables["overview"]
     effects = [say(_EFFECTS[line.row.effect]) if line.estimate != MISSING else "" for line in lines]
     words = {say("Outcome"): [capitalised(line.name) for line in lines]}

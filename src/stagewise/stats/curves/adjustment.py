@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stagewise.data.table import Floats
-from stagewise.stats.design import Categorical, Factor, Numeric, Recipe, Term
+from stagewise.stats.design import Categorical, Factor, Formula, Numeric, Term
 from stagewise.stats.least_squares import LinearFit, fit
 from stagewise.stats.rows import Indices
 
@@ -21,12 +21,12 @@ class Adjustment:
     """The covariates, in the order of the rows to be fitted."""
     subjects: Indices | None = None
 
-    def recipe(self, *terms: Factor | Term) -> Recipe:
-        return Recipe.of(*self.factors, *terms)
+    def formula(self, *terms: Factor | Term) -> Formula:
+        return Formula.of(*self.factors, *terms)
 
-    def fit(self, recipe: Recipe, predictors: Mapping[str, Floats], outcome: Floats) -> LinearFit:
-        matrix = recipe.matrix({**self.values.to_dict("series"), **predictors})
-        return fit(matrix, outcome, recipe.names, self.subjects)
+    def fit(self, formula: Formula, predictors: Mapping[str, Floats], outcome: Floats) -> LinearFit:
+        matrix = formula.matrix({**self.values.to_dict("series"), **predictors})
+        return fit(matrix, outcome, formula.names, self.subjects)
 
     def widened(self, weights: Floats, *, raw: bool = False) -> Floats:
         """Weights on the intercept and the own terms, with columns for the covariates put in.
@@ -35,4 +35,6 @@ class Adjustment:
         """
         origin = {f.name: [0.0 if isinstance(f, Numeric) else f.levels[0]] for f in self.factors}
         weights = np.atleast_2d(weights)
-        return np.hstack([weights[:, :1] * self.recipe().at(origin if raw else {}), weights[:, 1:]])
+        return np.hstack(
+            [weights[:, :1] * self.formula().at(origin if raw else {}), weights[:, 1:]]
+        )

@@ -14,7 +14,7 @@ from stagewise.stats.basis import Basis, orthogonal_basis
 from stagewise.stats.covariates import covariates_table
 from stagewise.stats.curves import hierarchy
 from stagewise.stats.curves.adjustment import Adjustment
-from stagewise.stats.design import Categorical, Orthogonal, Recipe
+from stagewise.stats.design import Categorical, Formula, Orthogonal
 from stagewise.stats.least_squares import LinearFit, compare
 from stagewise.stats.level_means import level_means
 from stagewise.stats.significance import f_test
@@ -38,12 +38,12 @@ class PowerCurve:
         return self.fits[self.degree]
 
     @property
-    def recipe(self) -> Recipe:
-        return self.adjustment.recipe(Orthogonal(self.name, self.basis.up_to(self.degree)))
+    def formula(self) -> Formula:
+        return self.adjustment.formula(Orthogonal(self.name, self.basis.up_to(self.degree)))
 
     def design(self, x: ArrayLike) -> Floats:
         """With any covariates at their typical values."""
-        return self.recipe.at({self.name: x})
+        return self.formula.at({self.name: x})
 
     def predict(self, x: ArrayLike) -> pd.DataFrame:
         table = self.model.predict(self.design(x))
@@ -59,7 +59,7 @@ class PowerCurve:
             "two_term_tests": hierarchy.two_term_tests(self.fits),
             "lack_of_fit": self._lack_of_fit(),
             "coefficients": self._coefficients(),
-            **covariates_table(self.recipe, self.adjustment.factors, self.model.combinations),
+            **covariates_table(self.formula, self.adjustment.factors, self.model.combinations),
             "turning_points": self._turning_points(),
             "curve": self.predict(np.linspace(self.x.min(), self.x.max(), CURVE_POINTS)),
         }
@@ -99,10 +99,10 @@ class PowerCurve:
         if len(scores) > _MOST_LEVELS:
             return None
         names = np.arange(len(scores)).astype(str)
-        recipe = self.adjustment.recipe(Categorical(self.name, tuple(names)))
+        formula = self.adjustment.formula(Categorical(self.name, tuple(names)))
         levels = {self.name: names[np.searchsorted(scores, self.x)]}
         try:
-            return self.adjustment.fit(recipe, levels, self.model.outcome)
+            return self.adjustment.fit(formula, levels, self.model.outcome)
         except CannotAnswerError:
             return None
 
@@ -139,8 +139,8 @@ def fit_curve(
 ) -> PowerCurve:
     """`name` is the predictor's, for messages about its terms."""
     basis, adjustment = orthogonal_basis(x, max_degree), adjustment or Adjustment()
-    recipes = [adjustment.recipe(Orthogonal(name, basis.up_to(d))) for d in range(max_degree + 1)]
-    fits = [adjustment.fit(recipe, {name: x}, y) for recipe in recipes]
+    formulas = [adjustment.formula(Orthogonal(name, basis.up_to(d))) for d in range(max_degree + 1)]
+    fits = [adjustment.fit(formula, {name: x}, y) for formula in formulas]
     degree = max_degree if fixed else hierarchy.choose_step(fits)
     return PowerCurve(x, basis, fits, degree, name, adjustment)
 

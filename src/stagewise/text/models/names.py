@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from stagewise.data.cells import natural_key
 from stagewise.messages import translatable
 from stagewise.spec.model import Model
-from stagewise.stats.roles import means_column
+from stagewise.stats.named_columns import means_column
 from stagewise.text.language import NBSP, Language
 
 _Titled = TypeVar("_Titled", bound=Any)
@@ -74,14 +74,14 @@ def term_name(column: str, term: Any, settings: Model, say: Language) -> str:
     return say("{predictor}: {level} vs {reference}", predictor=name, **values)
 
 
-def raising(name: str, slope: float, say: Language) -> str:
+def higher_or_lower(name: str, slope: float, say: Language) -> str:
     """The end of a predictor at which the outcome is higher."""
     if slope > 0:
         return say("higher {predictor}", predictor=name)
     return say("lower {predictor}", predictor=name)
 
 
-def naming(outcome: str, items: Iterable[_Titled], say: Language) -> list[_Titled]:
+def titled_with(outcome: str, items: Iterable[_Titled], say: Language) -> list[_Titled]:
     """Tables or figures with titles that say what they are about, wherever they are pasted."""
     return [
         item
@@ -91,7 +91,7 @@ def naming(outcome: str, items: Iterable[_Titled], say: Language) -> list[_Title
     ]
 
 
-def in_order(subjects: Iterable[str]) -> list[str]:
+def sorted_ids(subjects: Iterable[str]) -> list[str]:
     """The appendix's codes, left in the order of the ids, would give away whom they mean."""
     return sorted(subjects, key=natural_key)
 

@@ -15,7 +15,7 @@ from stagewise.text.models.regression import (
     slope_scale,
 )
 from stagewise.text.models.scales import Scale, three_digits_of
-from stagewise.text.models.significance import degrees, f_cells, f_of
+from stagewise.text.models.significance import degrees, f_cells, f_text
 from stagewise.text.prose import TextTable
 
 Tables = Mapping[str, pd.DataFrame]
@@ -87,7 +87,7 @@ def fit_sentences(tables: Tables, say: Language) -> Iterator[str]:
     """The figures behind the headline."""
     model = tables["model"].iloc[0]
     if model.degree and model.residual_sd:
-        test = f"{_r_squared(model, say)}, {f_of(model, say)}"
+        test = f"{_r_squared(model, say)}, {f_text(model, say)}"
         yield say("The fitted model has {test}.", test=test)
     if model.degree == 1 and "curve" in tables:
         slope = tables["coefficients"].iloc[1]
@@ -111,7 +111,7 @@ def choice(tables: Tables, say: Language) -> str:
                 "Power {power} alone was not significant, but together with the next it was, "
                 "{test}.",
                 power=skipped + 1,
-                test=f_of(pairs.loc[skipped], say),
+                test=f_text(pairs.loc[skipped], say),
             )
         )
     return " ".join(sentences)

@@ -19,7 +19,7 @@ def _test(symbol: str, statistic: float, p: float, say: Language) -> str:
     return f"{symbol}{NBSP}={NBSP}{say.number(statistic, 2)}, {say.p_is(p)}"
 
 
-def f_of(row: Any, say: Language, suffix: str = "") -> str:
+def f_text(row: Any, say: Language, suffix: str = "") -> str:
     """The F test in a row of a result's table. A suffix picks its corrected df and p."""
     df, error_df, p = (getattr(row, key + suffix) for key in ("df", "error_df", "p_value"))
     return _test(f"F({_df_pair(df, error_df, say)})", row.statistic, p, say)

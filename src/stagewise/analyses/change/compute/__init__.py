@@ -15,9 +15,14 @@ from stagewise.data.table import Column, Floats, Table
 from stagewise.result import CannotAnswerError, Finding, Result
 from stagewise.stats.courses import courses, on_every_row, time_levels
 from stagewise.stats.imputation.cells import imputations_table, with_stand_ins
+from stagewise.stats.named_columns import (
+    check_reference,
+    ordered_levels,
+    require_distinct,
+    subject_column,
+)
 from stagewise.stats.outliers import wild_values
-from stagewise.stats.over_time import headline_of, if_comparable, total_changes, used_rows
-from stagewise.stats.roles import check_reference, ordered_levels, require_distinct, subject_column
+from stagewise.stats.over_time import comparable_totals, headline_of, total_changes, used_rows
 from stagewise.stats.rows import unreached_left_out
 
 MOST_GROUPS = 30
@@ -135,5 +140,5 @@ def _without_imputed(
         return {}
     left = [name for name in names if name in sizes]
     tables, _ = _estimates(measured, measured.completed(), left, group)
-    totals = if_comparable(tables["totals"], whole)
+    totals = comparable_totals(tables["totals"], whole)
     return {} if totals.empty else {"without_imputed": totals}

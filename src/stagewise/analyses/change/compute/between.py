@@ -11,7 +11,7 @@ from stagewise.analyses.change.compute.subjects import Paired
 from stagewise.data.table import Floats
 from stagewise.result import CannotAnswerError, Finding
 from stagewise.stats.covariates import covariates_table
-from stagewise.stats.design import Categorical, Numeric, Recipe
+from stagewise.stats.design import Categorical, Formula, Numeric
 from stagewise.stats.imputation.linear import PooledFit, fit_each
 from stagewise.stats.imputation.pooling import JointTest, pooled_f_test, pooled_t_tests
 from stagewise.stats.over_time import pairs_table, total_changes
@@ -29,9 +29,9 @@ def compare_groups(
     names = list(within["group"])
     group = Categorical(group_column, tuple(names))
     labels = {group_column: paired.people["group"].to_numpy()}
-    recipe, changes = Recipe.of(group), values[..., 1] - values[..., 0]
-    means = recipe.at({group_column: names})
-    by_group = fit_each(recipe.matrix(labels), changes, recipe.names)
+    formula, changes = Formula.of(group), values[..., 1] - values[..., 0]
+    means = formula.at({group_column: names})
+    by_group = fit_each(formula.matrix(labels), changes, formula.names)
     welch = _Welch([changes[:, labels[group_column] == name] for name in names], within)
     against_first = np.eye(len(names))[1:] - np.eye(len(names))[0]
     tests = {"change_anova": by_group.f_test(against_first @ means), "change_welch": welch.f_test()}
@@ -125,35 +125,35 @@ class _Ancova:
         self.columns = dict(paired.covariate_values().items())
         self.columns[group.name] = paired.people["group"]
         self.baseline = Numeric(_BASELINE, float(self.before.mean()))
-        self.recipe = Recipe.of(self.baseline, group, *self.covariates)
-        self.fit = self._fitted(self.recipe)
-        self.means = self.recipe.at({group.name: group.levels})
+        self.formula = Formula.of(self.baseline, group, *self.covariates)
+        self.fit = self._fitted(self.formula)
+        self.means = self.formula.at({group.name: group.levels})
 
-    def _fitted(self, recipe: Recipe) -> PooledFit:
-        designs = [recipe.matrix(self.columns | {_BASELINE: before}) for before in self.before]
-        return fit_each(np.array(designs), self.after, recipe.names)
+    def _fitted(self, formula: Formula) -> PooledFit:
+        designs = [formula.matrix(self.columns | {_BASELINE: before}) for before in self.before]
+        return fit_each(np.array(designs), self.after, formula.names)
 
     def equal_slopes(self) -> dict[str, float]:
         term = (self.baseline, self.group)
-        recipe = self.recipe.plus(term)
+        formula = self.formula.plus(term)
         try:
-            return self._fitted(recipe).f_test(np.eye(len(recipe.names))[recipe.columns(term)])
+            return self._fitted(formula).f_test(np.eye(len(formula.names))[formula.columns(term)])
         except CannotAnswerError:
             return {"p_value": math.nan}
 
     def tables(self) -> dict[str, pd.DataFrame]:
         # R's intercept stands where every number is 0, not at their means.
-        weights = np.eye(len(self.recipe.names))
+        weights = np.eye(len(self.formula.names))
         for factor in (self.baseline, *self.covariates):
             if isinstance(factor, Numeric):
-                weights[0, self.recipe.columns(factor)] = -factor.centre
+                weights[0, self.formula.columns(factor)] = -factor.centre
         coefficients = self.fit.t_tests(weights)
-        coefficients.insert(0, "term", [name.rstrip() for name in self.recipe.names])
+        coefficients.insert(0, "term", [name.rstrip() for name in self.formula.names])
         means = self.fit.t_tests(self.means).drop(columns=["statistic", "p_value"])
         means.insert(0, "group", self.group.levels)
         means.insert(1, "at_before", self.baseline.centre)
         return {
             "ancova": coefficients,
             "adjusted_means": means.assign(slope=coefficients["estimate"][1]),
-            **covariates_table(self.recipe, self.covariates, self.fit.t_tests),
+            **covariates_table(self.formula, self.covariates, self.fit.t_tests),
         }

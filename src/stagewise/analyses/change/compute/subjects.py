@@ -10,9 +10,9 @@ from stagewise.analyses.change.settings import ChangeSettings
 from stagewise.data.table import Column, Floats
 from stagewise.stats.courses import Courses
 from stagewise.stats.covariates import Covariates, read_covariates
-from stagewise.stats.design import Recipe
+from stagewise.stats.design import Formula
 from stagewise.stats.imputation.cells import Outcome
-from stagewise.stats.rows import Indices, Rows
+from stagewise.stats.rows import Indices, KeptRows
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Paired:
     def completed(self) -> Floats:
         """Imputations by subjects by the two times."""
         factors = self.covariates.factors if self.covariates else ()
-        adjusting = Recipe.of(*factors, intercept=False).matrix(self.covariate_values())
+        adjusting = Formula.of(*factors, intercept=False).matrix(self.covariate_values())
         group = pd.factorize(self.people["group"])[0]
         self.outcome.require_enough_reached(self.rows, group, self.times)
         return self.outcome.completed(self.rows, group, np.stack(2 * [adjusting], 1))
@@ -59,5 +59,5 @@ def changes_table(followed: Courses, outcome: Outcome, *, grouped: bool) -> pd.D
 
 
 def baseline_covariates(paired: Paired, settings: ChangeSettings, group: Column) -> Covariates:
-    first = Rows(paired.outcome.table, paired.rows[:, 0], pd.DataFrame())
+    first = KeptRows(paired.outcome.table, paired.rows[:, 0], pd.DataFrame())
     return read_covariates(first, settings, numeric=[paired.outcome.column], categorical=[group])

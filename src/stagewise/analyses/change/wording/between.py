@@ -8,7 +8,7 @@ from stagewise.stats.significance import ALPHA
 from stagewise.text.language import Language
 from stagewise.text.models.mean_change import MOST_GROUPS_LISTED, group_changes, named_group
 from stagewise.text.models.names import difference_in
-from stagewise.text.models.significance import f_of
+from stagewise.text.models.significance import f_text
 
 
 def verdict(result: ChangeResult, say: Language) -> str:
@@ -63,7 +63,9 @@ def _means(result: ChangeResult, say: Language) -> str:
 def comparison_paragraph(result: ChangeResult, say: Language) -> str:
     sentences = []
     if welch := _test(result, "change_welch"):
-        text = say("Comparing the groups' changes as they are gave {test}.", test=f_of(welch, say))
+        text = say(
+            "Comparing the groups' changes as they are gave {test}.", test=f_text(welch, say)
+        )
         sentences.append(text)
     if adjusted := _test(result, "ancova_group"):
         text = say(
@@ -71,7 +73,7 @@ def comparison_paragraph(result: ChangeResult, say: Language) -> str:
             "the test to use where groups were allotted at random. Where they were not, neither "
             "test shows that the group caused a difference.",
             terms=adjusted_for(result, say),
-            test=f_of(adjusted, say),
+            test=f_text(adjusted, say),
         )
         sentences.append(text)
         if (slopes := _test(result, "equal_slopes")) is None:
@@ -79,7 +81,7 @@ def comparison_paragraph(result: ChangeResult, say: Language) -> str:
         elif slopes.p_value >= ALPHA:
             text = say(
                 "There was no evidence that the groups' slopes on the baseline differ, {test}.",
-                test=f_of(slopes, say),
+                test=f_text(slopes, say),
             )
             sentences.append(text)
     return " ".join(sentences)

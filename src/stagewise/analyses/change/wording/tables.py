@@ -19,7 +19,7 @@ from stagewise.text.models.covariates import covariate_rows, term_cells, term_he
 from stagewise.text.models.names import label
 from stagewise.text.models.pairs import MOST_PAIRS, pair_name, pairs_table
 from stagewise.text.models.scales import Scale, interval
-from stagewise.text.models.significance import degrees, f_of, t_cells
+from stagewise.text.models.significance import degrees, f_text, t_cells
 from stagewise.text.prose import TextTable
 
 _METHODS = {"ancova": translatable("ANCOVA"), "welch": translatable("Unadjusted (Welch)")}
@@ -97,7 +97,7 @@ def _ancova_note(result: ChangeResult, say: Language) -> str:
 def _overall_note(result: ChangeResult, say: Language) -> str:
     """The test that the headline quotes."""
     test = main_test(result.tables["tests"])
-    return f"{say(_TESTS[test.test])}: {f_of(test, say)}."
+    return f"{say(_TESTS[test.test])}: {f_text(test, say)}."
 
 
 def _pairs(result: ChangeResult, say: Language) -> TextTable:

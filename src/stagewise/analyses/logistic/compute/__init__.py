@@ -17,10 +17,22 @@ from stagewise.analyses.logistic.compute.separation import (
 from stagewise.analyses.logistic.settings import LogisticSettings
 from stagewise.data.table import Column, Table
 from stagewise.result import CannotAnswerError, Finding, Result, UsedRows
+from stagewise.stats.independence import subjects_to_allow_for
+from stagewise.stats.named_columns import (
+    check_reference,
+    listed_columns,
+    require_distinct,
+    subject_column,
+)
 from stagewise.stats.outliers import wild_values
-from stagewise.stats.repeats import subjects_to_allow_for
-from stagewise.stats.roles import check_reference, listed_columns, require_distinct, subject_column
-from stagewise.stats.rows import Indices, Rows, as_used, complete_rows, numbered, unreached_left_out
+from stagewise.stats.rows import (
+    Indices,
+    KeptRows,
+    as_used,
+    complete_rows,
+    numbered,
+    unreached_left_out,
+)
 
 
 def analyse(table: Table, settings: LogisticSettings) -> Result[LogisticSettings]:
@@ -113,7 +125,7 @@ def _drop_intervals_of_rows(tables: dict[str, pd.DataFrame]) -> None:
 
 def _used(
     design: LogisticDesign,
-    rows: Rows,
+    rows: KeptRows,
     outcome: Column,
     subject: Column | None,
     counts: Column | None,

@@ -11,7 +11,7 @@ from stagewise.analyses.logistic.compute.likelihood import LogisticFit
 from stagewise.analyses.logistic.compute.predictors import LogisticDesign, Predictor
 from stagewise.data.table import Column, Floats
 from stagewise.result import Finding
-from stagewise.stats.rows import Rows
+from stagewise.stats.rows import KeptRows
 from stagewise.stats.significance import ALPHA
 
 MOST_INFLUENCE_ROWS = 500
@@ -106,7 +106,7 @@ def _volume(columns: Floats) -> float:
 
 
 def influence(
-    design: LogisticDesign, fit: LogisticFit, rows: Rows, subject: Column | None
+    design: LogisticDesign, fit: LogisticFit, rows: KeptRows, subject: Column | None
 ) -> pd.DataFrame:
     """The rows with the largest Cook's distances, largest first."""
     leverage = (fit.likelihood.whitened(fit.best) ** 2).sum(axis=1)

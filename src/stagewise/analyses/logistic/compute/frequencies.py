@@ -11,7 +11,7 @@ from stagewise.data.meanings import says
 from stagewise.data.table import Column
 from stagewise.problems import InputError, Problem
 from stagewise.result import CannotAnswerError
-from stagewise.stats.rows import Rows, typed_cells
+from stagewise.stats.rows import KeptRows, typed_cells
 
 MOST_CASES = 2_000_000
 # No table of frequencies is this large, so larger ones need no search.
@@ -19,7 +19,7 @@ _MOST_CELLS, _MOST_COLUMNS = 20_000, 30
 _COUNT_WORDS = "n|freq|frequency|counts?|cases|number|anzahl|häufigkeit|antall|frekvens"
 
 
-def cases(rows: Rows, counts: Column) -> Rows:
+def cases(rows: KeptRows, counts: Column) -> KeptRows:
     """Each row as many times as it counts."""
     numbers = rows.numbers(counts)
     if len(wrong := rows.kept[(numbers < 0) | (numbers % 1 > 0)]):
@@ -28,10 +28,10 @@ def cases(rows: Rows, counts: Column) -> Rows:
     if not 0 < numbers.sum() <= MOST_CASES:
         total = f"{numbers.sum():.0f}"
         raise CannotAnswerError("cases_out_of_range", column=counts.name, n=total, most=MOST_CASES)
-    return Rows(rows.table, np.repeat(rows.kept, numbers.astype(int)), rows.dropped)
+    return KeptRows(rows.table, np.repeat(rows.kept, numbers.astype(int)), rows.dropped)
 
 
-def require_single_cases(rows: Rows, outcome: Column, predictors: Sequence[Column]) -> None:
+def require_single_cases(rows: KeptRows, outcome: Column, predictors: Sequence[Column]) -> None:
     """In a table of frequencies each kind of case comes once with the event, and once without.
 
     Taken as single cases, its rows show no effect of anything.

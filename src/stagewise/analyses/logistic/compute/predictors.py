@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from stagewise.analyses.logistic.settings import LogisticSettings
 from stagewise.data.table import Column, Floats
 from stagewise.result import CannotAnswerError
-from stagewise.stats.design import Categorical, Numeric, Recipe
+from stagewise.stats.design import Categorical, Formula, Numeric
+from stagewise.stats.named_columns import means_column, ordered_levels
 from stagewise.stats.overlap import NEW_SHARE, require_own_quantities
-from stagewise.stats.roles import means_column, ordered_levels
-from stagewise.stats.rows import Rows
+from stagewise.stats.rows import KeptRows
 
 # Each profile interval refits the whole model, so time grows with the cube of this.
 MOST_TERMS = 60
@@ -64,15 +64,15 @@ class LogisticDesign:
     predictors: tuple[Predictor, ...]
 
     @cached_property
-    def recipe(self) -> Recipe:
-        return Recipe.of(*(predictor.factor for predictor in self.predictors))
+    def formula(self) -> Formula:
+        return Formula.of(*(predictor.factor for predictor in self.predictors))
 
     @cached_property
     def matrix(self) -> Floats:
-        return self.recipe.matrix({p.name: p.typed(p.values) for p in self.predictors})
+        return self.formula.matrix({p.name: p.typed(p.values) for p in self.predictors})
 
     def columns(self, *predictors: Predictor) -> list[int]:
-        return self.recipe.columns(*(predictor.factor for predictor in predictors))
+        return self.formula.columns(*(predictor.factor for predictor in predictors))
 
     def bases(self) -> list[Predictor]:
         """The predictors that can vary on their own: x, but not the x² beside it."""
@@ -89,12 +89,12 @@ class LogisticDesign:
             about += against or [(p.name, None, None)]
         return [
             {"term": term, "predictor": predictor, "level": level, "reference": reference}
-            for term, (predictor, level, reference) in zip(self.recipe.names, about, strict=True)
+            for term, (predictor, level, reference) in zip(self.formula.names, about, strict=True)
         ]
 
 
 def build_design(
-    rows: Rows, outcome: Column, columns: list[Column], settings: LogisticSettings
+    rows: KeptRows, outcome: Column, columns: list[Column], settings: LogisticSettings
 ) -> LogisticDesign:
     labels = rows.labels(outcome)
     seen = set(labels)
@@ -117,7 +117,7 @@ def build_design(
     return design
 
 
-def _predictor(rows: Rows, column: Column, settings: LogisticSettings) -> Predictor:
+def _predictor(rows: KeptRows, column: Column, settings: LogisticSettings) -> Predictor:
     has_reference = any(means_column(name, column.name) for name in settings.reference)
     if column.is_numeric() and not has_reference:
         values = rows.numbers(column)

@@ -15,9 +15,9 @@ from stagewise.analyses.logistic.settings import LogisticSettings
 from stagewise.data.table import Floats
 from stagewise.problems import Place
 from stagewise.result import CannotAnswerError
-from stagewise.stats.design import Recipe
-from stagewise.stats.roles import asked_number, asked_points
-from stagewise.stats.rows import Rows
+from stagewise.stats.design import Formula
+from stagewise.stats.named_columns import asked_number, asked_points
+from stagewise.stats.rows import KeptRows
 
 _CURVE_POINTS = 61
 
@@ -35,7 +35,7 @@ def _band(log_odds: float, limits: ArrayLike) -> dict[str, float]:
 
 
 def predictions(
-    design: LogisticDesign, fit: LogisticFit, rows: Rows, settings: LogisticSettings
+    design: LogisticDesign, fit: LogisticFit, rows: KeptRows, settings: LogisticSettings
 ) -> pd.DataFrame:
     """A predictor that a point leaves out stands at its mean, or at its reference level."""
     by_name = {predictor.name: predictor for predictor in design.predictors}
@@ -45,7 +45,7 @@ def predictions(
         at |= {name: _value(by_name[name], text, place) for name, text in point.items()}
         at = {p.name: at.get(p.name, at[p.base] ** p.power) for p in design.predictors}
         typed = {p.name: p.typed(np.array([at[p.name]])) for p in design.predictors}
-        row, shown = design.recipe.matrix(typed)[0], {f"at_{n}": v[0] for n, v in typed.items()}
+        row, shown = design.formula.matrix(typed)[0], {f"at_{n}": v[0] for n, v in typed.items()}
         inside = all(p.values.min() <= at[p.name] <= p.values.max() for p in design.predictors)
         log_odds = row @ fit.estimates
         firth = fit.likelihood.firth
@@ -80,7 +80,7 @@ def _averages(
     rest = fit.best.log_odds - design.matrix[:, columns] @ own
     lowest, highest = rest.min(), rest.max()
     at = {member.name: member.typed(values**member.power) for member in family}
-    for coded in Recipe.of(*(member.factor for member in family), intercept=False).matrix(at):
+    for coded in Formula.of(*(member.factor for member in family), intercept=False).matrix(at):
         shift = coded @ own
         # Past ±30 the logit moves one for one with the rows' log-odds, which would underflow.
         beyond = max(lowest + shift - 30, 0) + min(highest + shift + 30, 0)

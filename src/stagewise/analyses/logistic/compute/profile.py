@@ -24,7 +24,7 @@ def likelihood_ratio(fit: LogisticFit, columns: list[int]) -> float:
         directions.T @ information @ directions, directions.T @ information @ fit.best.position
     )
     starts = [directions @ nearest, np.zeros(len(information))]
-    return _drop(fit, _highest(fit, starts, directions))
+    return _chi_square(fit, _highest(fit, starts, directions))
 
 
 def profile_interval(fit: LogisticFit, weights: Floats) -> tuple[float, float]:
@@ -60,7 +60,7 @@ def _limit(fit: LogisticFit, row: Floats, side: int) -> float:
             starts.append(row * (row @ target) / (row @ row))
         point = _highest(fit, starts, directions)
         visited[distance] = point.position
-        return math.sqrt(min(_drop(fit, point), 1e6)) - Z_95
+        return math.sqrt(min(_chi_square(fit, point), 1e6)) - Z_95
 
     def limit_at(distance: float) -> float:
         return float(row @ fit.best.position + side * error * distance)
@@ -91,5 +91,5 @@ def _highest(fit: LogisticFit, starts: list[Floats], directions: Floats) -> Like
     return max(peaks, key=lambda peak: peak.objective)
 
 
-def _drop(fit: LogisticFit, point: LikelihoodPoint) -> float:
+def _chi_square(fit: LogisticFit, point: LikelihoodPoint) -> float:
     return max(0.0, 2 * (fit.best.objective - point.objective))

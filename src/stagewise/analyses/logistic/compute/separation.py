@@ -37,7 +37,7 @@ def find_separation(design: LogisticDesign) -> Separation | None:
     separated = _separated_rows(signed)
     if not separated.any():
         return None
-    infinite = _free(signed[~separated], scaling)
+    infinite = _unbounded(signed[~separated], scaling)
     suspects = [p for p in design.predictors if infinite[design.columns(p)].any()]
     alone = [p for p in suspects if _separated_rows(signed[:, [0, *design.columns(p)]]).any()]
     names = tuple(predictor.name for predictor in alone or suspects)
@@ -49,7 +49,7 @@ def find_separation(design: LogisticDesign) -> Separation | None:
 def near_separation(design: LogisticDesign, weights: Floats) -> Separation | None:
     """For a fit that stalled: the maximum exists, but on a ridge that is flat to rounding error."""
     signed, scaling = _signed_rows(design)
-    free = _free(signed[weights > _NO_WEIGHT], scaling)
+    free = _unbounded(signed[weights > _NO_WEIGHT], scaling)
     suspects = [p for p in design.predictors if free[design.columns(p)].any()]
     if not suspects:
         return None
@@ -69,7 +69,7 @@ def _signed_rows(design: LogisticDesign) -> tuple[Floats, Floats]:
     return signed / np.linalg.norm(signed, axis=1, keepdims=True), scaling
 
 
-def _free(overlapping: Floats, scaling: Floats) -> NDArray[np.bool_]:
+def _unbounded(overlapping: Floats, scaling: Floats) -> NDArray[np.bool_]:
     """The rows that overlap pin some coefficients down. The others are free to run off."""
     pinned = np.linalg.qr(np.vstack([overlapping, np.zeros(len(scaling))]), mode="r")
     free = scaling @ scipy.linalg.null_space(pinned, rcond=1e-8)

@@ -14,10 +14,10 @@ from stagewise.analyses.logistic.wording.terms import (
 )
 from stagewise.text.language import Language
 from stagewise.text.models.caveats import noting_doubts, robust_methods, rows_of_subjects, rows_used
-from stagewise.text.models.names import label, naming
+from stagewise.text.models.names import label, titled_with
 from stagewise.text.models.references import ALBERT, BOX, DELONG, FIRTH, FOX, HEINZE, PUSTEJOVSKY
 from stagewise.text.models.scales import interval
-from stagewise.text.models.significance import chi_square_test, f_of
+from stagewise.text.models.significance import chi_square_test, f_text
 from stagewise.text.prose import Prose
 
 __all__ = ["MESSAGES", "describe"]
@@ -35,7 +35,7 @@ def describe(result: LogisticResult, say: Language) -> Prose:
         title=result.settings.title or say("Odds of {event}", event=event_name(result, say)),
         headline=noting_doubts(headline(result, say), result, say),
         paragraphs=[paragraph for paragraph in paragraphs if paragraph],
-        tables=naming(event_name(result, say), tables, say),
+        tables=titled_with(event_name(result, say), tables, say),
         methods=methods,
         references=references,
     )
@@ -49,7 +49,7 @@ def _model_paragraph(result: LogisticResult, say: Language) -> str:
         sentences.append(say("They stand for {n} cases.", n=fit["n_used"]))
     if is_robust(result):
         sentences.append(rows_of_subjects(fit["n_subjects"], say))
-        test = f_of(fit.rename({"lr_df": "df"}), say)
+        test = f_text(fit.rename({"lr_df": "df"}), say)
     else:
         test = chi_square_test(fit["statistic"], fit["lr_df"], fit["p_value"], say)
     sentences += [

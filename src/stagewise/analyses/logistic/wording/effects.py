@@ -15,7 +15,7 @@ from stagewise.analyses.logistic.wording.terms import (
 from stagewise.stats.significance import ALPHA
 from stagewise.text.language import NBSP, Language
 from stagewise.text.models.caveats import has_finding
-from stagewise.text.models.names import label, quantity, raising
+from stagewise.text.models.names import higher_or_lower, label, quantity
 
 
 def headline(result: LogisticResult, say: Language) -> str:
@@ -93,7 +93,7 @@ def _several(result: LogisticResult, say: Language) -> str:
             "data cannot say to which of them.",
             **values,
         )
-    directions = [_raising(name, result, say) for name in tests["predictor"][clear]]
+    directions = [_what_raises_odds(name, result, say) for name in tests["predictor"][clear]]
     if all(directions):
         found = say(
             "With the other predictors held equal, the odds of {event} were higher with {values}.",
@@ -112,7 +112,7 @@ def _several(result: LogisticResult, say: Language) -> str:
     return f"{found} {doubt}"
 
 
-def _raising(predictor: str, result: LogisticResult, say: Language) -> str:
+def _what_raises_odds(predictor: str, result: LogisticResult, say: Language) -> str:
     """What raises the odds, or nothing if this predictor has no single direction."""
     name = label(result.settings, predictor)
     terms = [term for term in plain_terms(result) if term.predictor == predictor]
@@ -121,7 +121,7 @@ def _raising(predictor: str, result: LogisticResult, say: Language) -> str:
     (term,) = terms
     if has_level(term):
         return f"{name}{NBSP}={NBSP}{term.level if term.estimate > 0 else term.reference}"
-    return raising(name, term.estimate, say)
+    return higher_or_lower(name, term.estimate, say)
 
 
 def _odds(term: Any, result: LogisticResult, say: Language) -> str:

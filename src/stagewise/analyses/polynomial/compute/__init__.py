@@ -18,17 +18,17 @@ from stagewise.stats.covariates import Covariates, covariate_roles, read_covaria
 from stagewise.stats.curves import checks, hierarchy
 from stagewise.stats.curves.adjustment import Adjustment
 from stagewise.stats.curves.power_curve import PowerCurve, fit_curve
+from stagewise.stats.independence import subjects_to_allow_for
 from stagewise.stats.least_squares import compare
-from stagewise.stats.outliers import wild_values
-from stagewise.stats.overlap import require_own_quantities
-from stagewise.stats.repeats import subjects_to_allow_for
-from stagewise.stats.roles import (
+from stagewise.stats.named_columns import (
     asked_number,
     asked_points,
     listed_columns,
     require_distinct,
     subject_column,
 )
+from stagewise.stats.outliers import wild_values
+from stagewise.stats.overlap import require_own_quantities
 from stagewise.stats.rows import as_used, complete_rows, numbered, unreached_left_out
 from stagewise.stats.tables import filled
 
@@ -58,7 +58,7 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
     y, x = data[order, 0], data[order, 1:]
     in_order = None if subjects is None else subjects[order]
     adjustment = Adjustment(covariates.factors, covariates.values.iloc[order], in_order)
-    degree = _highest_degree(settings, predictors, x, len(adjustment.recipe().names))
+    degree = _highest_degree(settings, predictors, x, len(adjustment.formula().names))
     checks.require_variation(outcome, y)
     names = [column.name for column in predictors]
     require_own_quantities(dict(zip(names, x.T, strict=True)))
@@ -69,8 +69,8 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
         tables["model"]["n_subjects"] = subjects.max() + 1
     if len(names) == 1 and fitted.degree <= 1:
         tables["model"] = tables["model"].assign(**correlation(names[0], x[:, 0], y, adjustment))
-    check = check_fit(names, x, fitted.recipe, model, fitted.degree, adjustment)
-    reader = readings.Reader(model, fitted.design, fitted.degree, names, x, check)
+    check = check_fit(names, x, fitted.formula, model, fitted.degree, adjustment)
+    reader = readings.CurveReader(model, fitted.design, fitted.degree, names, x, check)
     if "curve" in tables:
         tables["curve"]["misfit"] = reader.misses(tables["curve"][["x"]].to_numpy())
     observations = hierarchy.observations(model, np.array(rows.sources())[order].tolist())

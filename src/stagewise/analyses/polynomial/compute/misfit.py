@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from stagewise.data.table import Floats
 from stagewise.result import CannotAnswerError
 from stagewise.stats.curves.adjustment import Adjustment
-from stagewise.stats.design import Hinge, Recipe
+from stagewise.stats.design import Formula, Hinge
 from stagewise.stats.least_squares import LinearFit, compare
 
 # Stricter than .05, since one sound curve in twenty would else be refused its predictions.
@@ -30,9 +30,9 @@ _ROWS_A_HINGE = 4
 class FitCheck:
     names: list[str]
     x: Floats
-    recipe: Recipe
+    formula: Formula
     model: LinearFit
-    hinged_recipe: Recipe
+    hinged_formula: Formula
     hinged: LinearFit
     against: str
     """`levels` or `hinges`."""
@@ -60,8 +60,8 @@ class FitCheck:
     def _off(self, points: Floats) -> NDArray[np.bool_]:
         """Where the data's own course lies outside the curve's confidence band."""
         at = dict(zip(self.names, points.T, strict=True))
-        band = self.model.predict(self.recipe.at(at))
-        gap = np.abs(self.hinged_recipe.at(at) @ self.hinged.estimates - band.estimate)
+        band = self.model.predict(self.formula.at(at))
+        gap = np.abs(self.hinged_formula.at(at) @ self.hinged.estimates - band.estimate)
         # A misfit inflates the curve's own error, and a wide band must not excuse it.
         reach = (band.conf_high - band.estimate) * min(1, (self.hinged.ms / self.model.ms) ** 0.5)
         return np.asarray(gap > np.maximum(reach, _HARMLESS * np.ptp(self.hinged.fitted)))
@@ -70,7 +70,7 @@ class FitCheck:
 def check_fit(
     names: list[str],
     x: Floats,
-    recipe: Recipe,
+    formula: Formula,
     model: LinearFit,
     degree: int,
     adjustment: Adjustment,
@@ -90,12 +90,12 @@ def check_fit(
     ]
     if not hinges or not model.ss:
         return None
-    wider = recipe.plus(*hinges)
+    wider = formula.plus(*hinges)
     try:
         hinged = adjustment.fit(wider, dict(zip(names, x.T, strict=True)), model.outcome)
     except CannotAnswerError:
         return None
-    return FitCheck(names, x, recipe, model, wider, hinged, against)
+    return FitCheck(names, x, formula, model, wider, hinged, against)
 
 
 def _knots(distinct: Floats, degree: int, most: int) -> Floats:

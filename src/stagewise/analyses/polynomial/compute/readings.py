@@ -22,7 +22,7 @@ def named(names: Sequence[str], points: Floats) -> pd.DataFrame:
 
 
 @dataclass(frozen=True)
-class Reader:
+class CurveReader:
     """A predictor that a question leaves out stands at its mean."""
 
     model: LinearFit

@@ -14,7 +14,7 @@ from stagewise.stats.covariates import covariates_table
 from stagewise.stats.curves import hierarchy
 from stagewise.stats.curves.adjustment import Adjustment
 from stagewise.stats.curves.power_curve import CURVE_POINTS
-from stagewise.stats.design import Recipe
+from stagewise.stats.design import Formula
 from stagewise.stats.least_squares import LinearFit, compare
 from stagewise.stats.tables import stacked
 
@@ -36,11 +36,11 @@ class Surface:
     adjustment: Adjustment
 
     @property
-    def recipe(self) -> Recipe:
-        return self.adjustment.recipe(*self.predictors.recipe_terms(self.terms))
+    def formula(self) -> Formula:
+        return self.adjustment.formula(*self.predictors.formula_terms(self.terms))
 
     def design(self, points: Floats) -> Floats:
-        return self.recipe.at(self.predictors.by_name(points))
+        return self.formula.at(self.predictors.by_name(points))
 
     def tables(self) -> dict[str, pd.DataFrame]:
         powers = self.fits[:-1] if self.products else self.fits
@@ -68,7 +68,7 @@ class Surface:
             "two_term_tests": hierarchy.two_term_tests(powers),
             "block_coefficients": stacked(by_block, "block"),
             "coefficients": stacked(forms, "form"),
-            **covariates_table(self.recipe, self.adjustment.factors, self.model.combinations),
+            **covariates_table(self.formula, self.adjustment.factors, self.model.combinations),
             **self._slices(),
         }
 
@@ -93,8 +93,8 @@ class Surface:
     def _vif(self, origin: Floats) -> Floats:
         """A coefficient's variance over what it would be if its term were alone."""
         weights, predictors = self._weights(self.terms, origin), self.predictors
-        recipe = Recipe.of(*predictors.recipe_terms(self.terms, origin))
-        columns = recipe.matrix(predictors.by_name(predictors.x))
+        formula = Formula.of(*predictors.formula_terms(self.terms, origin))
+        columns = formula.matrix(predictors.by_name(predictors.x))
         vif = np.sum((weights @ self.model.root) ** 2, axis=1) * columns.var(axis=0) * len(columns)
         return np.array([np.nan, *vif[1:]])
 
@@ -160,8 +160,8 @@ def _block_name(power: int | None) -> str:
 def _fit(
     predictors: Predictors, terms: list[Exponents], y: Floats, adjustment: Adjustment
 ) -> LinearFit:
-    recipe = adjustment.recipe(*predictors.recipe_terms(terms))
-    return adjustment.fit(recipe, predictors.by_name(predictors.x), y)
+    formula = adjustment.formula(*predictors.formula_terms(terms))
+    return adjustment.fit(formula, predictors.by_name(predictors.x), y)
 
 
 def fit_surface(

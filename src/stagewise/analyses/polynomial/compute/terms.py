@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from stagewise.data.table import Floats
-from stagewise.stats.design import Numeric, Recipe, Term
+from stagewise.stats.design import Formula, Numeric, Term
 
 # Each predictor's exponent: (2, 0) is the square of the first, (1, 1) the product of both.
 Exponents = tuple[int, ...]
@@ -41,7 +41,7 @@ class Predictors:
         indices = range(len(self.names))
         return [tuple(int(i in pair) for i in indices) for pair in combinations(indices, 2)]
 
-    def recipe_terms(self, terms: list[Exponents], origin: Floats | None = None) -> list[Term]:
+    def formula_terms(self, terms: list[Exponents], origin: Floats | None = None) -> list[Term]:
         """In standard scores or, given an origin, in the predictors' own units. No intercept."""
         centres, scales = (self.means, self.sds) if origin is None else (origin, 1 + 0 * origin)
         each = list(zip(self.names, centres.tolist(), scales.tolist(), strict=True))
@@ -57,7 +57,7 @@ class Predictors:
     def parts(self, term: Exponents) -> dict[str, object]:
         used = [name for name, power in zip(self.names, term, strict=True) if power]
         first, second = [*used, "", ""][:2]
-        name = Recipe.of(*self.recipe_terms([term])).names[-1]
+        name = Formula.of(*self.formula_terms([term])).names[-1]
         return {"term": name, "predictor": first, "power": max(term), "times": second}
 
     def conversion(self, terms: list[Exponents], origin: Floats) -> Floats:

@@ -14,7 +14,14 @@ from stagewise.text.language import NBSP, Language
 from stagewise.text.models import power_curve, regression
 from stagewise.text.models.caveats import noting_doubts, robust_methods, rows_of_subjects, rows_used
 from stagewise.text.models.covariates import covariate_names
-from stagewise.text.models.names import capitalised, label, naming, power_name, quantity, term_name
+from stagewise.text.models.names import (
+    capitalised,
+    label,
+    power_name,
+    quantity,
+    term_name,
+    titled_with,
+)
 from stagewise.text.models.references import COHEN, PUSTEJOVSKY
 from stagewise.text.models.regression import coefficient_cells, coefficient_header
 from stagewise.text.models.scales import interval
@@ -77,7 +84,7 @@ def describe(result: Result[PolynomialSettings], say: Language) -> Prose:
         or say("Regression of {outcome} on {names}", outcome=outcome, names=say.join(names)),
         noting_doubts(headline, result, say),
         [" ".join(sentences) for sentences in paragraphs if sentences],
-        naming(outcome, [*own_tables, *readings.text_tables(result, say)], say),
+        titled_with(outcome, [*own_tables, *readings.text_tables(result, say)], say),
         " ".join(_methods(result, outcome, names, say)),
         references + ([PUSTEJOVSKY] if "n_subjects" in model else []),
     )

@@ -8,7 +8,7 @@ from stagewise.stats.significance import ALPHA
 from stagewise.text.language import Language
 from stagewise.text.models.names import label, quantity
 from stagewise.text.models.scales import scale_for
-from stagewise.text.models.significance import f_of
+from stagewise.text.models.significance import f_text
 
 Fitted = Result[PolynomialSettings]
 _MOST_STRETCHES = 3
@@ -66,7 +66,7 @@ def sentences(result: Fitted, say: Language) -> Iterator[str]:
     if "fit_check" not in result.tables:
         return
     for check in result.tables["fit_check"].dropna().itertuples():
-        test = f_of(check, say)
+        test = f_text(check, say)
         if check.p_value < ALPHA:
             yield say("The curve misses part of the pattern: lack of fit, {test}.", test=test)
         else:

@@ -10,10 +10,10 @@ from stagewise.analyses.polynomial.wording.readings import predictor_value
 from stagewise.result import Result
 from stagewise.stats.significance import ALPHA
 from stagewise.text.language import Language
-from stagewise.text.models.names import capitalised, label, power_name, raising
+from stagewise.text.models.names import capitalised, higher_or_lower, label, power_name
 from stagewise.text.models.power_curve import evidence, steps_tables
 from stagewise.text.models.regression import coefficient_cells, coefficient_header, slope_scale
-from stagewise.text.models.significance import f_of
+from stagewise.text.models.significance import f_text
 from stagewise.text.prose import TextTable
 
 Fitted = Result[PolynomialSettings]
@@ -62,7 +62,10 @@ def headline(result: Fitted, say: Language) -> str:
 def _directions(result: Fitted, say: Language) -> Iterator[str]:
     settings, slopes = result.settings, _linear(result)
     if len(clear := slopes[slopes.p_value < ALPHA]):
-        ends = (raising(label(settings, r.predictor), r.estimate, say) for r in clear.itertuples())
+        ends = (
+            higher_or_lower(label(settings, r.predictor), r.estimate, say)
+            for r in clear.itertuples()
+        )
         yield say(
             "With the other predictors held equal, {outcome} was higher with {values}.",
             outcome=label(settings, settings.outcome),
@@ -85,11 +88,11 @@ def details(result: Fitted, say: Language) -> Iterator[str]:
     if len(steps := tables["steps"]) > 2 and not math.isnan(steps.p_value[1]):
         squares = steps.iloc[1]
         if squares.p_value < ALPHA:
-            yield say("Adding the squares improved the fit, {test}.", test=f_of(squares, say))
+            yield say("Adding the squares improved the fit, {test}.", test=f_text(squares, say))
         else:
             yield say(
                 "There was no evidence that the squares improved the fit, {test}.",
-                test=f_of(squares, say),
+                test=f_text(squares, say),
             )
     if not _is_plain(result):
         yield say(

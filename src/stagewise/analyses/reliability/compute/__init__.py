@@ -61,7 +61,7 @@ def analyse(table: Table, settings: ReliabilitySettings) -> Result[ReliabilitySe
     findings += [] if gross else _doubts(tables)
     if gross:
         rest = np.delete(values, list(gross), axis=0)
-        tables["without_outliers"] = _without(rest)
+        tables["without_outliers"] = _without_outliers(rest)
         for row, trial in gross.items():
             place = outcome.place(int(followed.rows[complete][row, trial]))
             details = value_details(values[row, trial], str(place)) | {"subject": subjects[row]}
@@ -89,7 +89,7 @@ def _gross_outliers(values: Floats, settings: ReliabilitySettings) -> dict[int, 
     return found
 
 
-def _without(rest: Floats) -> pd.DataFrame:
+def _without_outliers(rest: Floats) -> pd.DataFrame:
     squares = mean_squares(rest)
     varies = squares.error > ROUNDING * squares.subjects > 0
     icc = intraclass_correlations(squares).set_index("type")["estimate"] if varies else {}

@@ -12,7 +12,7 @@ from stagewise.problems import InputError, Problem
 from stagewise.result import CannotAnswerError, Result
 from stagewise.stats.curves import checks
 from stagewise.stats.imputation.cells import with_stand_ins
-from stagewise.stats.roles import check_reference, require_distinct, subject_column
+from stagewise.stats.named_columns import check_reference, require_distinct, subject_column
 from stagewise.stats.rows import complete_rows, unreached_left_out
 from stagewise.stats.tables import filled
 

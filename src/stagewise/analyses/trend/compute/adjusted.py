@@ -9,7 +9,7 @@ import scipy
 
 from stagewise.analyses.trend.compute.scores import Levels
 from stagewise.data.table import Floats
-from stagewise.stats.design import Categorical, Factor, Numeric, Recipe
+from stagewise.stats.design import Categorical, Factor, Formula, Numeric
 from stagewise.stats.imputation.linear import PooledFit, fit_each
 
 MOST_LEVELS = 50
@@ -25,15 +25,15 @@ class Sample:
     covariates: tuple[Numeric | Categorical, ...]
     covariate_values: pd.DataFrame
 
-    def fitted(self, predictor: Factor, values: Any) -> tuple[Recipe, PooledFit]:
-        recipe = Recipe.of(*self.covariates, predictor)
-        design = recipe.matrix({**self.covariate_values.to_dict("series"), predictor.name: values})
-        return recipe, fit_each(design, self.outcomes, recipe.names)
+    def fitted(self, predictor: Factor, values: Any) -> tuple[Formula, PooledFit]:
+        formula = Formula.of(*self.covariates, predictor)
+        design = formula.matrix({**self.covariate_values.to_dict("series"), predictor.name: values})
+        return formula, fit_each(design, self.outcomes, formula.names)
 
     def slope(self, name: str) -> pd.DataFrame:
         """Of a straight line through the rows."""
-        recipe, line = self.fitted(Numeric(name, float(self.scores.mean())), self.scores)
-        return line.t_tests(np.eye(len(recipe.names))[-1:])
+        formula, line = self.fitted(Numeric(name, float(self.scores.mean())), self.scores)
+        return line.t_tests(np.eye(len(formula.names))[-1:])
 
 
 class AdjustedMeans:
@@ -43,8 +43,8 @@ class AdjustedMeans:
         self.scores = sample.levels.scores
         labels = self.scores.astype(str)
         factor = Categorical(name, tuple(labels))
-        self.recipe, self.fit = sample.fitted(factor, sample.scores.astype(str))
-        self._means = self.recipe.at({name: labels})
+        self.formula, self.fit = sample.fitted(factor, sample.scores.astype(str))
+        self._means = self.formula.at({name: labels})
 
     def each(self) -> pd.DataFrame:
         return self.fit.t_tests(self._means)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from stagewise.analyses.trend.compute.layout import Layout
+from stagewise.analyses.trend.compute.layout import SubjectGrid
 from stagewise.data.table import Floats
 from stagewise.stats.least_squares import ROUNDING
 from stagewise.stats.significance import f_test, t_tests
@@ -18,7 +18,7 @@ from stagewise.stats.significance import f_test, t_tests
 class _Scores:
     """Each subject's score on some contrasts of the levels, as a one-way layout of groups."""
 
-    def __init__(self, layout: Layout, contrasts: Floats) -> None:
+    def __init__(self, layout: SubjectGrid, contrasts: Floats) -> None:
         complete = layout.complete
         self.groups, group, self.sizes = np.unique(
             layout.group[complete], return_inverse=True, return_counts=True
@@ -39,7 +39,7 @@ class _Scores:
         self.group_ss = self.sizes @ (self.means - scores.mean(axis=0)) ** 2
 
 
-def repeated_anova(layout: Layout, max_degree: int | None) -> dict[str, pd.DataFrame]:
+def repeated_anova(layout: SubjectGrid, max_degree: int | None) -> dict[str, pd.DataFrame]:
     """No tables where too few subjects are complete to leave an error term."""
     complete = layout.group[layout.complete]
     if len(complete) <= len(set(complete)):
@@ -108,7 +108,7 @@ def _corrected(effects: pd.DataFrame, sphericity: dict[str, float]) -> pd.DataFr
     return effects
 
 
-def _components(layout: Layout, scores: _Scores, within: _Scores) -> dict[str, pd.DataFrame]:
+def _components(layout: SubjectGrid, scores: _Scores, within: _Scores) -> dict[str, pd.DataFrame]:
     """Each against its own error, which needs no sphericity, and against the pooled one."""
     pooled = float(within.error_ss.sum()), within.error_df * len(within.error_ss)
     errors = np.sqrt(scores.error_ss / scores.error_df * scores.variance_share)

@@ -17,12 +17,12 @@ from stagewise.stats.curves import hierarchy
 from stagewise.stats.curves.adjustment import Adjustment
 from stagewise.stats.curves.checks import fit_findings
 from stagewise.stats.curves.power_curve import PowerCurve, fit_curve
-from stagewise.stats.design import Recipe
+from stagewise.stats.design import Formula
 from stagewise.stats.imputation.cells import Outcome, imputations_table
+from stagewise.stats.independence import require_independent
 from stagewise.stats.level_means import level_means
 from stagewise.stats.over_time import estimate_of, used_rows
-from stagewise.stats.repeats import require_independent
-from stagewise.stats.rows import Indices, Rows
+from stagewise.stats.rows import Indices, KeptRows
 from stagewise.stats.significance import ALPHA
 
 _DEFAULT_MAX_DEGREE = 5
@@ -32,7 +32,7 @@ _SMALL_F = 2
 
 def independent_trend(
     outcome: Outcome,
-    rows: Rows,
+    rows: KeptRows,
     settings: TrendSettings,
     levels: Levels,
     *,
@@ -64,7 +64,7 @@ def independent_trend(
         sample = _sample(outcome, kept, level, levels, covariates)
         means = AdjustedMeans(sample, predictor.name)
         tables |= one_way_tables(sample, means) | {"without_imputed": tables["totals"]}
-        tables |= covariates_table(means.recipe, sample.covariates, means.fit.t_tests)
+        tables |= covariates_table(means.formula, sample.covariates, means.fit.t_tests)
         tables["totals"] = _totals(sample, predictor.name, tables["anova"])
         ids = rows.ids(subject)[order] if subject else np.full(len(kept), None)
         tables["imputations"] = imputations_table(
@@ -86,7 +86,7 @@ def _sample(
     outcome: Outcome, kept: Indices, level: Indices, levels: Levels, covariates: Covariates
 ) -> Sample:
     values = covariates.values.loc[kept]
-    adjusting = Recipe.of(*covariates.factors, intercept=False).matrix(values)
+    adjusting = Formula.of(*covariates.factors, intercept=False).matrix(values)
     outcomes = outcome.completed(kept[:, None], level, adjusting[:, None])[..., 0]
     return Sample(levels, levels.scores[level], outcomes, covariates.factors, values)
 

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from stagewise.analyses.trend.compute.scores import Levels
 from stagewise.data.table import Floats
-from stagewise.stats.design import Categorical, Factor, Recipe
+from stagewise.stats.design import Categorical, Factor, Formula
 from stagewise.stats.rows import Indices
 
 
 @dataclass(frozen=True)
-class Layout:
+class SubjectGrid:
     values: Floats
     """As measured: a row for each subject and a column for each level, NaN where there is none."""
     completed: Floats
@@ -49,10 +49,10 @@ class Layout:
         return pd.DataFrame({"group": self.names}).merge(self.levels.table(), how="cross")
 
     @cached_property
-    def recipe(self) -> Recipe:
+    def formula(self) -> Formula:
         """A mean for each cell that has values, by its number, and then the covariates."""
         filled = tuple(map(str, np.flatnonzero(self.counts)))
-        return Recipe.of(
+        return Formula.of(
             Categorical("", filled, every_level=True), *self.covariates, intercept=False
         )
 
@@ -61,13 +61,13 @@ class Layout:
         """Subjects by levels by coefficients."""
         subject, level = np.nonzero(self.present)
         cell = self.group[subject] * self.present.shape[1] + level
-        design = np.zeros((*self.present.shape, len(self.recipe.names)))
-        design[self.present] = self.recipe.matrix({"": cell.astype(str), **self.covariate_values})
+        design = np.zeros((*self.present.shape, len(self.formula.names)))
+        design[self.present] = self.formula.matrix({"": cell.astype(str), **self.covariate_values})
         return design
 
     @cached_property
     def means(self) -> Floats:
         """What turns coefficients into means at typical covariates: groups by levels by those."""
-        weights = np.zeros((*self.counts.shape, len(self.recipe.names)))
-        weights[self.counts > 0] = self.recipe.at({"": np.flatnonzero(self.counts).astype(str)})
+        weights = np.zeros((*self.counts.shape, len(self.formula.names)))
+        weights[self.counts > 0] = self.formula.at({"": np.flatnonzero(self.counts).astype(str)})
         return weights

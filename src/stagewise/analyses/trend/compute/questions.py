@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from stagewise.analyses.trend.compute.layout import Layout
+from stagewise.analyses.trend.compute.layout import SubjectGrid
 from stagewise.analyses.trend.compute.mixed import MixedModel, subjects_needed
 from stagewise.data.table import Floats
 from stagewise.result import CannotAnswerError
@@ -42,7 +42,7 @@ def further_tables(model: MixedModel, max_degree: int | None) -> dict[str, pd.Da
         "mixed_coefficients": _coefficients(model),
         "mixed_means": layout.cells().join(means.drop(columns=["statistic", "p_value"])),
         "mixed_components": _components(model, weights),
-        **covariates_table(layout.recipe, layout.covariates, model.coefficient_tests),
+        **covariates_table(layout.formula, layout.covariates, model.coefficient_tests),
         "covariance": _covariance(model),
         "weights": layout.levels.weights_table(weights),
         "observations": _observations(model),
@@ -115,7 +115,7 @@ def _pairs(model: MixedModel, last: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {"pairs": pairs_table(compared, lambda w: model.t_tests(_crossed(w @ groups, change)))}
 
 
-def type_iii_weights(layout: Layout) -> dict[str, Floats]:
+def type_iii_weights(layout: SubjectGrid) -> dict[str, Floats]:
     """Satterthwaite's df depend on how a hypothesis is written. These are lmerTest's forms."""
     groups, levels = layout.counts.shape
     if groups == 1:

@@ -7,22 +7,22 @@ import numpy as np
 import pandas as pd
 
 from stagewise.analyses.trend.compute.anova import repeated_anova
-from stagewise.analyses.trend.compute.layout import Layout
+from stagewise.analyses.trend.compute.layout import SubjectGrid
 from stagewise.analyses.trend.compute.mixed import fit_mixed
 from stagewise.analyses.trend.compute.questions import further_tables, main_tables
-from stagewise.analyses.trend.compute.subjects import Followed
+from stagewise.analyses.trend.compute.subjects import Cohort
 from stagewise.analyses.trend.settings import TrendSettings
 from stagewise.result import CannotAnswerError, Finding, Result
 from stagewise.stats.imputation.cells import imputations_table
 from stagewise.stats.imputation.pooling import pooled_t_tests
-from stagewise.stats.over_time import headline_of, if_comparable
+from stagewise.stats.over_time import comparable_totals, headline_of
 from stagewise.stats.significance import ALPHA
 
 # Of normal residuals, about one in 16,000 lies further out.
 _FAR_SD = 4
 
 
-def repeated_trend(followed: Followed, settings: TrendSettings) -> Result[TrendSettings]:
+def repeated_trend(followed: Cohort, settings: TrendSettings) -> Result[TrendSettings]:
     layout, subjects = followed.layout(), followed.everyone.subjects[followed.used]
     model = fit_mixed(layout, settings.covariance)
     tables = {"levels": _levels(layout), **main_tables(model)}
@@ -43,16 +43,18 @@ def repeated_trend(followed: Followed, settings: TrendSettings) -> Result[TrendS
 
 
 def _without_imputed(
-    followed: Followed, settings: TrendSettings, whole: pd.DataFrame
+    followed: Cohort, settings: TrendSettings, whole: pd.DataFrame
 ) -> pd.DataFrame:
     layout = followed.without_unreached().layout()
     try:
-        return if_comparable(main_tables(fit_mixed(layout, settings.covariance))["totals"], whole)
+        return comparable_totals(
+            main_tables(fit_mixed(layout, settings.covariance))["totals"], whole
+        )
     except CannotAnswerError:
         return pd.DataFrame()
 
 
-def _levels(layout: Layout) -> pd.DataFrame:
+def _levels(layout: SubjectGrid) -> pd.DataFrame:
     """Plain means, before any model. They include what is imputed, or the best would be lacking."""
     rows = []
     for group, level in np.ndindex(layout.counts.shape):
@@ -70,7 +72,7 @@ def _levels(layout: Layout) -> pd.DataFrame:
     return layout.cells().join(pd.DataFrame(rows))
 
 
-def _subjects(followed: Followed, layout: Layout, *, with_anova: bool) -> pd.DataFrame:
+def _subjects(followed: Cohort, layout: SubjectGrid, *, with_anova: bool) -> pd.DataFrame:
     everyone = followed.everyone
     table = pd.DataFrame({"subject": everyone.subjects, "group": everyone.groups})
     table["n"] = np.sum(~np.isnan(everyone.values), axis=1)
@@ -95,7 +97,7 @@ def _about_analyses(tables: dict[str, pd.DataFrame]) -> Iterator[Finding]:
         yield Finding("far_from_own_course", details)
 
 
-def _about_groups(layout: Layout, tables: dict[str, pd.DataFrame]) -> Iterator[Finding]:
+def _about_groups(layout: SubjectGrid, tables: dict[str, pd.DataFrame]) -> Iterator[Finding]:
     if len(layout.names) == 1:
         yield Finding("single_trend_group", {"group": layout.names[0]})
         return

@@ -5,26 +5,26 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from stagewise.analyses.trend.compute.layout import Layout
+from stagewise.analyses.trend.compute.layout import SubjectGrid
 from stagewise.analyses.trend.compute.scores import Levels
 from stagewise.analyses.trend.settings import TrendSettings
 from stagewise.data.table import Column
 from stagewise.result import CannotAnswerError, Finding, UsedRows
 from stagewise.stats.courses import Courses, courses, on_every_row
 from stagewise.stats.covariates import Covariates, read_covariates
-from stagewise.stats.design import Recipe
+from stagewise.stats.design import Formula
 from stagewise.stats.imputation.cells import Outcome
+from stagewise.stats.named_columns import ordered_levels
 from stagewise.stats.outliers import wild_values
 from stagewise.stats.over_time import used_rows
-from stagewise.stats.roles import ordered_levels
-from stagewise.stats.rows import Indices, Rows
+from stagewise.stats.rows import Indices, KeptRows
 
 MOST_LEVELS = 40
 MOST_GROUPS = 20
 
 
 @dataclass(frozen=True)
-class Followed:
+class Cohort:
     outcome: Outcome
     everyone: Courses
     rows: Indices
@@ -40,33 +40,35 @@ class Followed:
         """The subjects in the model."""
         return np.flatnonzero((self.rows >= 0).any(axis=1))
 
-    def without_unreached(self) -> "Followed":
+    def without_unreached(self) -> "Cohort":
         return replace(self, rows=np.where(self.outcome.is_stand_in(self.rows), -1, self.rows))
 
-    def layout(self) -> Layout:
+    def layout(self) -> SubjectGrid:
         rows, factors = self.rows[self.used], self.covariates.factors
         names = [name for name in self.names if name in set(self.everyone.groups[self.used])]
         group = pd.Index(names).get_indexer(self.everyone.groups[self.used])
         values = self.covariates.values.loc[rows[rows >= 0]]
-        recipe = Recipe.of(*factors, intercept=False)
-        adjusting = np.zeros((*rows.shape, len(recipe.names)))
-        adjusting[rows >= 0] = recipe.matrix(values)
+        formula = Formula.of(*factors, intercept=False)
+        adjusting = np.zeros((*rows.shape, len(formula.names)))
+        adjusting[rows >= 0] = formula.matrix(values)
         self.outcome.require_enough_reached(rows, group, self.levels.labels)
         completed = self.outcome.completed(rows, group, adjusting)
         measured = self.outcome.measured(rows)
-        return Layout(measured, completed, group, names, self.levels, factors, dict(values.items()))
+        return SubjectGrid(
+            measured, completed, group, names, self.levels, factors, dict(values.items())
+        )
 
 
 def follow(
     outcome: Outcome,
-    rows: Rows,
+    rows: KeptRows,
     settings: TrendSettings,
     levels: Levels,
     *,
     subject: Column,
     time: Column,
     group: Column | None,
-) -> Followed:
+) -> Cohort:
     if len(levels.labels) > MOST_LEVELS:
         raise CannotAnswerError(
             "too_many_visits", column=time.name, n=len(levels.labels), most=MOST_LEVELS
@@ -96,4 +98,4 @@ def follow(
     findings += wild_values([outcome.column], kept, settings)
     roles = {"time": (time, levels.labels), "group": (group, names)}
     used = used_rows(outcome, kept, roles, subject, covariates.values.loc[kept])
-    return Followed(outcome, everyone, placed, names, levels, covariates, tuple(findings), used)
+    return Cohort(outcome, everyone, placed, names, levels, covariates, tuple(findings), used)

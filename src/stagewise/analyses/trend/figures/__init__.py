@@ -6,7 +6,7 @@ from stagewise.analyses.trend.wording.levels import Trend
 from stagewise.plots.canvas import Plot
 from stagewise.plots.regression import residual_plots
 from stagewise.text.language import Language
-from stagewise.text.models.names import label, naming
+from stagewise.text.models.names import label, titled_with
 
 
 def plots(result: Trend, say: Language) -> list[Plot]:
@@ -15,4 +15,4 @@ def plots(result: Trend, say: Language) -> list[Plot]:
     else:
         found = [means_plot(result, say)]
     found += residual_plots(result.tables["observations"], say)
-    return naming(label(result.settings, result.settings.outcome), found, say)
+    return titled_with(label(result.settings, result.settings.outcome), found, say)

@@ -15,11 +15,11 @@ from stagewise.text.models import imputation, power_curve
 from stagewise.text.models.caveats import noting_doubts, rows_used
 from stagewise.text.models.covariates import adjustment_method, adjustment_sentence
 from stagewise.text.models.mean_change import tested_estimate
-from stagewise.text.models.names import Quantity, label, naming, quantity
+from stagewise.text.models.names import Quantity, label, quantity, titled_with
 from stagewise.text.models.references import COHEN
 from stagewise.text.models.regression import outcome_scale
 from stagewise.text.models.scales import three_digits_of
-from stagewise.text.models.significance import f_of
+from stagewise.text.models.significance import f_text
 from stagewise.text.prose import Prose
 
 # A longer table of levels is of more use as its CSV file.
@@ -43,7 +43,7 @@ def describe(result: Trend, say: Language) -> Prose:
         levels.title(result, say),
         noting_doubts(" ".join(_headline(result, say)), result, say),
         paragraphs,
-        naming(outcome_label(result), shown, say),
+        titled_with(outcome_label(result), shown, say),
         " ".join(_methods(result, say)),
         [COHEN] if has_curve(result) else imputation.references(result),
     )
@@ -108,7 +108,7 @@ def _curve_describes_means(result: Trend) -> bool:
 
 def _differences(result: Trend, say: Language) -> Iterator[str]:
     between = result.tables["anova"].iloc[0]
-    test = f_of(between, say)
+    test = f_text(between, say)
     if between.eta_squared >= 0:
         test += f", η²{NBSP}={NBSP}{say.bounded(between.eta_squared)}"
     values = {"n": len(result.tables["levels"]), "test": test}
@@ -126,7 +126,7 @@ def _deviation(result: Trend, say: Language) -> Iterator[str]:
     if "linearity" not in result.tables:
         return
     deviation = result.tables["anova"].iloc[-1]
-    test = f_of(deviation, say)
+    test = f_text(deviation, say)
     if deviation.p_value < ALPHA:
         yield say("The means departed from a straight line, {test}.", test=test)
     elif deviation.p_value >= ALPHA:

@@ -20,8 +20,8 @@ from stagewise.text.models.mean_change import (
     outcome_in,
     tested_estimate,
 )
-from stagewise.text.models.names import degree_name, difference_in, in_order, label
-from stagewise.text.models.significance import f_of
+from stagewise.text.models.names import degree_name, difference_in, label, sorted_ids
+from stagewise.text.models.significance import f_text
 from stagewise.text.prose import Prose
 
 
@@ -124,13 +124,13 @@ def _who(result: Trend, say: Language) -> Iterator[str]:
     if len(empty := subjects.subject[subjects.n == 0]):
         yield say(
             "Ids of the subjects with no value at all: {subjects}.",
-            subjects=say.join(in_order(empty)),
+            subjects=say.join(sorted_ids(empty)),
         )
     lacking = subjects.subject[(subjects.n > 0) & subjects.group.notna() & ~subjects.in_mixed_model]
     if len(lacking):
         yield say(
             "Ids of the subjects left out for a missing covariate: {subjects}.",
-            subjects=say.join(in_order(lacking)),
+            subjects=say.join(sorted_ids(lacking)),
         )
 
 
@@ -155,11 +155,11 @@ def _course(result: Trend, say: Language) -> Iterator[str]:
         )
     time = result.tables["mixed_tests"].set_index("term").loc["time"]
     if _has_middle(result) and time.p_value < ALPHA:
-        yield say("Over all levels, the means differed, {test}.", test=f_of(time, say))
+        yield say("Over all levels, the means differed, {test}.", test=f_text(time, say))
     elif _has_middle(result) and time.p_value >= ALPHA:
         yield say(
             "Over all levels, there was no evidence that the means differed, {test}.",
-            test=f_of(time, say),
+            test=f_text(time, say),
         )
     if not groups:
         yield say("Without a control group, a change does not show what caused it.")
@@ -173,7 +173,7 @@ def _shape(result: Trend, say: Language) -> Iterator[str]:
     def found(term: str) -> str:
         rows = components[(components.term == term) & (components.p_value < ALPHA)]
         return "; ".join(
-            f"{degree_name(r.degree, say).lower()}, {f_of(r, say)}" for r in rows.itertuples()
+            f"{degree_name(r.degree, say).lower()}, {f_text(r, say)}" for r in rows.itertuples()
         )
 
     if shapes := found("time"):
@@ -191,6 +191,6 @@ def _shape(result: Trend, say: Language) -> Iterator[str]:
                 "As a check that does not assume equal responses, the ANOVA of the {n} subjects "
                 "with every value gave {test} for {predictor}, corrected by Greenhouse–Geisser.",
                 n=int(time.n),
-                test=f_of(time, say, "_gg"),
+                test=f_text(time, say, "_gg"),
                 predictor=label(result.settings, result.settings.predictor),
             )

@@ -14,7 +14,7 @@ from stagewise.text.models.covariates import (
     term_header,
 )
 from stagewise.text.models.mean_change import named_group
-from stagewise.text.models.names import capitalised, degree_name, in_order, label, time_name
+from stagewise.text.models.names import capitalised, degree_name, label, sorted_ids, time_name
 from stagewise.text.models.pairs import MOST_PAIRS, pairs_table
 from stagewise.text.models.scales import Scale, scale_for
 from stagewise.text.models.significance import f_cells, t_cells
@@ -234,7 +234,7 @@ class _Writer:
             [say("Subjects"), say("In the mixed model"), say("Values")],
             [
                 [
-                    say.join(in_order(who), _MOST_NAMED),
+                    say.join(sorted_ids(who), _MOST_NAMED),
                     say("yes") if used else say("no"),
                     str(count),
                 ]

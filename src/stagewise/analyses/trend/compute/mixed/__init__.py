@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from stagewise.analyses.trend.compute.layout import Layout
+from stagewise.analyses.trend.compute.layout import SubjectGrid
 from stagewise.analyses.trend.compute.mixed.model_based import KenwardRoger, Satterthwaite
 from stagewise.analyses.trend.compute.mixed.reml import (
     Reml,
@@ -37,7 +37,7 @@ _MOST_SIZE = 3000
 class MixedModel:
     """Weights on the means have the shape contrasts × groups × levels."""
 
-    layout: Layout
+    layout: SubjectGrid
     covariance: Covariance
     fits: Sequence[Satterthwaite | Sandwich]
     """One for each imputation, and so mostly one."""
@@ -70,7 +70,7 @@ class MixedModel:
         return pooled_f_test([each.jointly(rows, min(between, len(rows))) for each in self.fits])
 
 
-def subjects_needed(layout: Layout) -> int:
+def subjects_needed(layout: SubjectGrid) -> int:
     """With a value at every level, for Kenward and Roger's tests to hold their level.
 
     docs/error-rates.md has the measurements.
@@ -80,10 +80,10 @@ def subjects_needed(layout: Layout) -> int:
     return int(between + levels + 3)
 
 
-def fit_mixed(layout: Layout, asked: Covariance) -> MixedModel:
+def fit_mixed(layout: SubjectGrid, asked: Covariance) -> MixedModel:
     if layout.covariates:
         # A covariate may differ from group and level, and still be fixed by the two together.
-        require_new_terms(layout.design[layout.present], layout.recipe.names)
+        require_new_terms(layout.design[layout.present], layout.formula.names)
     visits = Visits(layout.present, layout.design)
     samples = np.nan_to_num(layout.completed)
     start, within_df = _first_guess(visits, samples[0])

@@ -25,8 +25,8 @@ from stagewise.problems import InputError
 from stagewise.result import CannotAnswerError
 from stagewise.spec.model import Model
 from stagewise.stats.level_means import level_means
-from stagewise.stats.roles import subject_column
-from stagewise.stats.rows import Indices, Rows
+from stagewise.stats.named_columns import subject_column
+from stagewise.stats.rows import Indices, KeptRows
 
 FEWEST_SUBJECTS = 4
 _MOST_COLUMNS = 100
@@ -44,17 +44,17 @@ _CODE = re.compile(r"\D{1,12}\d+")
 _WITH_VISIT = re.compile(rf"(.*[^\W\d].*)[-_](?:[tv]?\d|{_TIME_LABEL.pattern})", re.I)
 
 
-def require_independent(rows: Rows, settings: Model, used: Sequence[Column]) -> None:
+def require_independent(rows: KeptRows, settings: Model, used: Sequence[Column]) -> None:
     """For a model without `subject`. `used` are its columns, the outcome first."""
     if settings.independent:
         return
     columns = [*used, *islice(rows.table.columns.values(), _MOST_COLUMNS)]
-    seen = {c.name: _Seen(c, rows.kept[:_MOST_ROWS]) for c in columns}
+    seen = {c.name: _Cells(c, rows.kept[:_MOST_ROWS]) for c in columns}
     names = [column.name for column in used]
     suspects = [
         (strength, column)
         for column in (_without_visit(each) for each in seen.values() if each.name not in names)
-        if (strength := _strength(column, list(seen.values()), names))
+        if (strength := _evidence_of_ids(column, list(seen.values()), names))
     ]
     if suspects:
         _, ids = max(suspects, key=lambda suspect: (suspect[0], len(suspect[1].sizes)))
@@ -63,7 +63,9 @@ def require_independent(rows: Rows, settings: Model, used: Sequence[Column]) -> 
         raise CannotAnswerError("rows_look_repeated", column=ids.name)
 
 
-def subjects_to_allow_for(rows: Rows, settings: Model, used: Sequence[Column]) -> Indices | None:
+def subjects_to_allow_for(
+    rows: KeptRows, settings: Model, used: Sequence[Column]
+) -> Indices | None:
     """As `repeated_subjects`, for a model whose errors come from the differences between them."""
     subject = subject_column(rows.table, settings)
     if subject is None:
@@ -75,7 +77,7 @@ def subjects_to_allow_for(rows: Rows, settings: Model, used: Sequence[Column]) -
     return numbers
 
 
-def repeated_subjects(rows: Rows, subject: Column) -> Indices | None:
+def repeated_subjects(rows: KeptRows, subject: Column) -> Indices | None:
     """Each row's subject as a number, if some have several rows.
 
     If all rows are one person's, they describe that person, and count as independent.
@@ -92,7 +94,7 @@ def repeated_subjects(rows: Rows, subject: Column) -> Indices | None:
 
 
 @dataclass(frozen=True)
-class _Seen:
+class _Cells:
     """A column in the model's rows. The spec may not use it, so a broken cell is no error."""
 
     column: Column
@@ -147,7 +149,7 @@ class _Seen:
         )
 
 
-def _without_visit(ids: _Seen) -> _Seen:
+def _without_visit(ids: _Cells) -> _Cells:
     """Rows named R07_1, R07_2 and so on all differ, and are yet one person's."""
     stems = {}
     for label in ids.labels if len(ids.labels) == len(ids.rows) else ():
@@ -157,10 +159,10 @@ def _without_visit(ids: _Seen) -> _Seen:
     if len(set(stems.values())) < _MANY_PEOPLE:
         return ids
     values = [stems.get(as_text(value)) for value in ids.column.values]
-    return _Seen(replace(ids.column, values=values), ids.rows)
+    return _Cells(replace(ids.column, values=values), ids.rows)
 
 
-def _strength(ids: _Seen, columns: Sequence[_Seen], used: Sequence[str]) -> int:
+def _evidence_of_ids(ids: _Cells, columns: Sequence[_Cells], used: Sequence[str]) -> int:
     """How surely this is a column of repeated ids: 0 for not at all."""
     count, rows = len(ids.sizes), int(ids.sizes.sum())
     if count < 2 or count == rows > _MOSTLY_NAMED * len(ids.rows):
@@ -199,7 +201,7 @@ def _strength(ids: _Seen, columns: Sequence[_Seen], used: Sequence[str]) -> int:
     return int((is_text or in_runs) and any(icc > 0.6 and p < 1e-5 for icc, p in tests))
 
 
-def _crossed_with(ids: _Seen, others: Sequence[_Seen]) -> Iterator[tuple[_Seen, float]]:
+def _crossed_with(ids: _Cells, others: Sequence[_Cells]) -> Iterator[tuple[_Cells, float]]:
     """The columns whose values hardly ever come twice under one id, and how often chance would."""
     pairs = float(ids.sizes @ (ids.sizes - 1)) / 2
     for other in others:
@@ -214,11 +216,11 @@ def _crossed_with(ids: _Seen, others: Sequence[_Seen]) -> Iterator[tuple[_Seen, 
             yield other, by_chance
 
 
-def _less_means(values: Floats, occasion: _Seen) -> Floats:
+def _less_means(values: Floats, occasion: _Cells) -> Floats:
     return np.asarray(values - pd.Series(values).groupby(occasion.codes).transform("mean"))
 
 
-def _less_trend(values: Floats, ids: _Seen) -> Floats:
+def _less_trend(values: Floats, ids: _Cells) -> Floats:
     """What follows smoothly from a number, as heart rate does from age, says nothing of ids."""
     x = ids.numbers
     if x is None or len(np.unique(x[known := ~np.isnan(x + values)])) < _MANY_PEOPLE:
@@ -228,7 +230,7 @@ def _less_trend(values: Floats, ids: _Seen) -> Floats:
     return np.asarray(rest * (np.nanvar(rest) > 0.02 * np.nanvar(values)))
 
 
-def _alike(ids: _Seen, values: Floats) -> tuple[float, float]:
+def _alike(ids: _Cells, values: Floats) -> tuple[float, float]:
     """The intraclass correlation of values within ids, and its p, by one-way ANOVA."""
     known = (ids.codes >= 0) & ~np.isnan(values)
     people = level_means(ids.codes[known], values[known])
