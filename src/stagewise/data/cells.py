@@ -26,7 +26,7 @@ class Absent(Fault):
     """The cell of a column that other files of the folder have, and this one has not."""
 
 
-class Severed(str):
+class UnfilledBlank(str):
     """An empty cell whose value above was filtered out, so that it repeats no other."""
 
 
@@ -56,18 +56,17 @@ _NUMBER = re.compile(r"([+-]?(?:\d[\d.,' ]*?)?[.,]?\d+[.,]?(?:[eE][+-]?\d+)?) ?(
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad\0"))
-_FULL_WIDTH = str.maketrans("．，", ".,")
-_CODE = re.compile(r"[A-Za-z]*[0-9]+")
+_PLAIN_MARKS = str.maketrans("．，−–’", ".,--'")
 _LONGEST_NUMBER = 80
 
 
 def remembered(parse: Callable[[Value], Parsed]) -> Callable[[Value], Parsed]:
-    """Columns repeat few values many times."""
+    """Caches a parser, since columns repeat few values many times."""
     return lru_cache(maxsize=100_000, typed=True)(parse)
 
 
 def or_none(parse: Callable[..., Parsed], *arguments: object) -> Parsed | None:
-    """For a look at a cell that need not be readable."""
+    """The parsed cell, or None where it cannot be read."""
     try:
         return parse(*arguments)
     except CellError:
@@ -76,8 +75,7 @@ def or_none(parse: Callable[..., Parsed], *arguments: object) -> Parsed | None:
 
 def tidy(text: str) -> str:
     """Without stray or invisible spaces, and with ü as one character however it was typed."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+    text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
     return " ".join(text.split())
 
 
@@ -95,7 +93,7 @@ def is_blank(value: Value) -> bool:
 
 
 def repeats_above(value: Value) -> bool:
-    return is_blank(value) and not isinstance(value, Severed)
+    return is_blank(value) and not isinstance(value, UnfilledBlank)
 
 
 def is_missing(value: Value) -> bool:
@@ -139,8 +137,6 @@ def as_text(value: Value) -> str:
 
 
 def as_label(value: Value) -> str | None:
-    if type(value) is str and _CODE.fullmatch(value):
-        return value
     if fault := fault_of(value):
         raise CellError(fault)
     return None if is_missing(value) else as_text(value)
@@ -152,14 +148,7 @@ def unit_named(text: str) -> str | None:
 
 def split_number(text: str) -> tuple[str, str | None] | None:
     """The digits and unit of text such as "2,5 mmol/l", or None if it is no number."""
-    text = (
-        tidy(text)
-        .translate(_FULL_WIDTH)
-        .replace("−", "-")
-        .replace("–", "-")
-        .replace("’", "'")
-        .removeprefix("'")
-    )
+    text = tidy(text).translate(_PLAIN_MARKS).removeprefix("'")
     if len(text) > _LONGEST_NUMBER or not (match := _NUMBER.fullmatch(text)):
         return None
     digits, suffix = match.groups()

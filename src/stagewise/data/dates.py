@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 
 from stagewise.data.cells import CellError, From1904, Value, as_label, as_text, remembered
@@ -69,10 +70,8 @@ def _year(digits: str) -> int:
 def _possible(value: Value) -> dict[str, datetime.date]:
     dates = {}
     for order, parts in _interpretations(value).items():
-        try:
+        with suppress(ValueError):
             dates[order] = datetime.date(*parts)
-        except ValueError:
-            continue
     return dates
 
 
@@ -97,7 +96,7 @@ def date_order(values: Iterable[Value]) -> str | None:
 
 
 def time_of_day(value: Value) -> datetime.time | None:
-    """To the minute, where a date has one."""
+    """A date's time to the minute, where it has one."""
     if isinstance(value, datetime.datetime):
         hour, minute = value.hour, value.minute
     elif (serial := DATE_AS_NUMBER.fullmatch(as_text(value))) and serial[2]:

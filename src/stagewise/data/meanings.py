@@ -124,7 +124,7 @@ _SPORTS = {unaccented(word): sport for word, sport in SPORTS.items()}
 
 
 def words_of(heading: str) -> str:
-    """Without the unit, digits, accents, punctuation, and whatever stands in brackets."""
+    """A heading without its unit, digits, accents, punctuation, and what stands in brackets."""
     name = split_unit(fold(re.sub(r"(?<=[a-z]{3})(?=[A-Z])", " ", heading)))[0]
     return " ".join(WORD.findall(unaccented(re.sub(r"(?<=.)[(\[].*", "", name))))
 
@@ -163,12 +163,12 @@ def meaning_of(heading: str) -> str | None:
 
 
 def names_lactate(heading: str) -> bool:
-    """By its words, and not only by its unit."""
+    """Whether a heading says lactate by its words, and not only by its unit."""
     return says(heading.replace("{intensity}", " "), _LACTATE)
 
 
 def is_load(text: str) -> bool:
-    """125, 125W and 4:30 are loads. The 1min of lac.1min is not."""
+    """Whether text is a load, as 125, 125W and 4:30 are. The 1min of lac.1min is not."""
     parts = split_number(text)
     return looks_like_time(text) or bool(parts and (not parts[1] or parts[1] in SPORTS_BY_UNIT))
 

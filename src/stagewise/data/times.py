@@ -58,7 +58,7 @@ def _is_too_long(seconds: float, longest_minutes: float) -> bool:
     return seconds >= longest_minutes * 60 and seconds % 60 == 0
 
 
-def as_meant(times: Sequence[tuple[Value, int]]) -> dict[Value, str]:
+def intended_times(times: Sequence[tuple[Value, int]]) -> dict[Value, str]:
     """The m:ss that was meant by each of one sheet's times, given with its longest minutes.
 
     A stored 0:30:00 is half an hour, or a typed 0:30. Most of the sheet's times show which.
@@ -77,7 +77,7 @@ def as_meant(times: Sequence[tuple[Value, int]]) -> dict[Value, str]:
 
 
 def as_duration(value: Value, unit: str | None = None, longest_minutes: int = 15) -> float | None:
-    """In seconds. A bare number is in `unit`, else in minutes unless that is far too long."""
+    """A duration in seconds. A bare number is in `unit`, else in minutes unless far too long."""
     if looks_like_time(value):
         return _clock_seconds(value, longest_minutes, "min")
     if (quantity := as_quantity(value)) is None:
@@ -90,7 +90,7 @@ def as_duration(value: Value, unit: str | None = None, longest_minutes: int = 15
 
 
 def as_pace(value: Value, unit: str, convention: str | None) -> float | None:
-    """In seconds. Zero stands for rest."""
+    """A pace in seconds. Zero stands for rest."""
     if (text := as_label(value)) is None:
         return None
     if looks_like_time(value):

@@ -16,7 +16,7 @@ from stagewise.mail.register import (
 from stagewise.mail.reports import Report, Reports
 from stagewise.output.decisions import add_entries
 from stagewise.problems import InputError, Problem, suggest
-from stagewise.spec.decisions import Confirmation, Entry
+from stagewise.spec.decisions import Confirmation, LogEntry
 from stagewise.spec.reports import AthleteReport
 
 _BEHIND = (
@@ -35,7 +35,7 @@ def approve(spec: Path, subjects: Sequence[str] | None, address: str | None = No
     held = [s for s in reports.held_without_report() if subjects is None or s in subjects]
     reports.check(subject for subject in subjects or () if subject not in held)
     chosen = reports.all() if subjects is None else reports.of(*subjects)
-    entries: list[Entry] = [_confirmation(address, chosen, reports.book)] if address else []
+    entries: list[LogEntry] = [_confirmation(address, chosen, reports.book)] if address else []
     outcome, register = Outcome(), Register(reports.log)
     outcome.attention += [(subject, NO_REPORT) for subject in held]
     for report in chosen:

@@ -44,7 +44,7 @@ from stagewise.plots.typeface import FONT_FILES
 from stagewise.problems import DocumentError, InputError
 from stagewise.rendering.assets import example_folder, is_svg
 from stagewise.rendering.pdf import write_pdf
-from stagewise.spec.decisions import Entry, Log
+from stagewise.spec.decisions import Log, LogEntry
 
 page = Blueprint("page", __name__)
 session = cast(Session, LocalProxy(lambda: current_app.config["SESSION"]))
@@ -156,7 +156,7 @@ def test() -> Answer:
 def decide() -> Answer:
     workspace = session.workspace
 
-    def entries(_: Log) -> list[Entry]:
+    def entries(_: Log) -> list[LogEntry]:
         workspace.refresh()
         return entries_for(request.form, chosen_test(workspace, request.form, g.say))
 

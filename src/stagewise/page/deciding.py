@@ -8,9 +8,9 @@ from stagewise.analyses.lactate.compute.evaluate import evaluate
 from stagewise.analyses.lactate.compute.readings import Readings
 from stagewise.analyses.lactate.reading.logged import (
     changes,
-    matter,
     open_doubts,
     sample_names,
+    topic_of,
     typed_load,
     why_outdated,
 )
@@ -19,7 +19,7 @@ from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.data.cells import CellError, as_number
 from stagewise.messages import translatable
 from stagewise.page.chosen import ChosenTest, RefusedError
-from stagewise.spec.decisions import Decision, Entry, Undo
+from stagewise.spec.decisions import Decision, LogEntry, Undo
 
 Form = MultiDict[str, str]
 _MOST_LETTERS = 5000
@@ -27,7 +27,7 @@ _CHANGED = translatable("This test has changed meanwhile. Look at it again.")
 _UNKNOWN = translatable("The page does not know this request.")
 
 
-def entries_for(form: Form, chosen: ChosenTest) -> list[Entry]:
+def entries_for(form: Form, chosen: ChosenTest) -> list[LogEntry]:
     say, did = chosen.say, form.get("did", "")
     if form.get("samples") != chosen.samples:
         raise RefusedError(say(_CHANGED))
@@ -62,9 +62,9 @@ def entries_for(form: Form, chosen: ChosenTest) -> list[Entry]:
     raise RefusedError(say(_UNKNOWN))
 
 
-def _discarded(decision: Decision, chosen: ChosenTest) -> list[Entry]:
+def _discarded(decision: Decision, chosen: ChosenTest) -> list[LogEntry]:
     """With those that it took the place of, which would come back just as outdated."""
-    alike = [each for each in chosen.test.decisions if matter(each) == matter(decision)]
+    alike = [each for each in chosen.test.decisions if topic_of(each) == topic_of(decision)]
     return [Undo(entry=each.n) for each in alike if each.n <= decision.n]
 
 

@@ -9,7 +9,7 @@ from stagewise.analyses.lactate.reading.values import as_load
 from stagewise.analyses.lactate.wording.methods import method_name
 from stagewise.data.cells import CellError
 from stagewise.messages import translatable
-from stagewise.spec.decisions import Decision, Entry
+from stagewise.spec.decisions import Decision, LogEntry
 from stagewise.text.language import Language
 from stagewise.text.loads import Loads
 from stagewise.text.prose import called
@@ -36,7 +36,7 @@ def athlete_name(tests: Sequence[StepTest], say: Language) -> str:
     return names[-1] if names else called(tests[0].subject, say)
 
 
-def signature(entry: Entry, say: Language) -> str:
+def signature(entry: LogEntry, say: Language) -> str:
     when = entry.when
     with suppress(ValueError):
         moment = datetime.datetime.fromisoformat(when)

@@ -10,7 +10,7 @@ from stagewise.output.fingerprint import digest
 from stagewise.page.chosen import RefusedError
 from stagewise.page.names import signature
 from stagewise.page.workspace import Workspace
-from stagewise.spec.decisions import Approval, Entry, Log, Undo
+from stagewise.spec.decisions import Approval, Log, LogEntry, Undo
 from stagewise.text.language import Language
 
 _CHANGED = translatable("This report has changed meanwhile. Read it again.")
@@ -64,7 +64,7 @@ def report_view(workspace: Workspace, report: Report, say: Language) -> dict[str
 
 def report_entries(
     form: Mapping[str, str], workspace: Workspace, report: Report, say: Language, log: Log
-) -> list[Entry]:
+) -> list[LogEntry]:
     register, did = Register(log, report.subject), form.get("did")
     state = register.standing(report).state
     if did == "approve" and state not in CANNOT_BE_APPROVED and report.words:

@@ -7,7 +7,7 @@ from typing import Any
 from stagewise.analyses.lactate.compute.results import BY_HAND, TestResult, Threshold
 from stagewise.analyses.lactate.reading.logged import (
     changed_samples,
-    last_words,
+    decisions_in_force,
     sample_names,
     typed_load,
     why_outdated,
@@ -217,7 +217,7 @@ def _test_row(chosen: ChosenTest, at: int) -> dict[str, Any]:
 def _decision_row(decision: Decision, chosen: ChosenTest) -> dict[str, Any]:
     say, loads, test = chosen.say, chosen.loads, chosen.test
     outdated = ""
-    if decision in last_words(test.decisions) and why_outdated(decision, test, loads.unit):
+    if decision in decisions_in_force(test.decisions) and why_outdated(decision, test, loads.unit):
         gone, new = (
             say.join(sample_label(name, loads, pulse=True) for name in names) or "–"
             for names in changed_samples(decision, test, loads.unit)

@@ -29,7 +29,7 @@ _ENDING = ".decisions.yaml"
 _REMEDY = "Correct it, or put back a copy of the file from before it was changed."
 
 
-class Entry(Settings):
+class LogEntry(Settings):
     n: int = 0
     """The entry's number, by which an undo names it."""
     when: str = ""
@@ -37,7 +37,7 @@ class Entry(Settings):
     did: str
 
 
-class Decision(Entry):
+class Decision(LogEntry):
     """About one test."""
 
     did: Literal["leave_out", "restore", "leave_out_test", "accept", "lt1", "lt2", "comment"]
@@ -57,7 +57,7 @@ class Decision(Entry):
     """The test's samples as the person saw them."""
 
 
-class Approval(Entry):
+class Approval(LogEntry):
     did: Literal["approve"] = "approve"
     subject: str
     report: str
@@ -69,7 +69,7 @@ class Approval(Entry):
     """The data files that the report drew on."""
 
 
-class Confirmation(Entry):
+class Confirmation(LogEntry):
     """Which address is an athlete's own, where the data leave a doubt."""
 
     did: Literal["confirm_address"] = "confirm_address"
@@ -81,7 +81,7 @@ class Confirmation(Entry):
     """The other athletes who had this address at the time."""
 
 
-class Mailing(Entry):
+class Mailing(LogEntry):
     """`sending` is written before a mail leaves. With nothing after it, the mail may have gone."""
 
     did: Literal["sending", "sent", "not_sent", "drafted", "delivered", "send_again"]
@@ -91,17 +91,17 @@ class Mailing(Entry):
     address: str = ""
 
 
-class Undo(Entry):
+class Undo(LogEntry):
     did: Literal["undo"] = "undo"
     entry: int
 
 
-Kind = TypeVar("Kind", bound=Entry)
+Kind = TypeVar("Kind", bound=LogEntry)
 
 
 @dataclass(frozen=True)
 class Log:
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[LogEntry, ...] = ()
 
     @cached_property
     def _undone(self) -> set[int]:
@@ -114,7 +114,7 @@ class Log:
     def decisions_for(self, analysis: str, analyses: Sequence[str]) -> tuple[Decision, ...]:
         """Those of an analysis that has since been renamed go to all, to find their test there."""
         return tuple(
-            decision if decision.analysis == analysis else _adrift(decision)
+            decision if decision.analysis == analysis else _without_analysis(decision)
             for decision in self.in_force(Decision)
             if decision.analysis == analysis or decision.analysis not in analyses
         )
@@ -125,7 +125,7 @@ class Log:
         return content_hash(decisions) if (decisions := self.in_force(Decision)) else None
 
 
-def _adrift(decision: Decision) -> Decision:
+def _without_analysis(decision: Decision) -> Decision:
     return decision.model_copy(update={"analysis": ""})
 
 
@@ -191,7 +191,7 @@ def parse_log(text: str, file: str) -> Log:
     return log
 
 
-def _entries(text: str, file: str, lines_before: int) -> Iterator[Entry]:
+def _entries(text: str, file: str, lines_before: int) -> Iterator[LogEntry]:
     has_version = lines_before > 0
     for number, line in enumerate(text.split("\n"), lines_before + 1):
         line = line.strip()
@@ -216,9 +216,9 @@ def _any_entry() -> TypeAdapter[Any]:
     return TypeAdapter(Annotated[kinds, Field(discriminator="did")])
 
 
-def _entry(line: str, place: Place) -> Entry:
+def _entry(line: str, place: Place) -> LogEntry:
     try:
-        entry: Entry = _any_entry().validate_json(line.removeprefix("-"))
+        entry: LogEntry = _any_entry().validate_json(line.removeprefix("-"))
     except ValidationError:
         message = f"This line is no entry as stagewise writes them. {_REMEDY}"
         raise InputError(Problem(place, message)) from None
@@ -226,7 +226,7 @@ def _entry(line: str, place: Place) -> Entry:
     return entry
 
 
-def as_line(entry: Entry) -> str:
+def as_line(entry: LogEntry) -> str:
     values = entry.model_dump(exclude_defaults=True)
     text = json.dumps(
         {"n": entry.n, "when": entry.when, "by": entry.by, "did": entry.did} | values,

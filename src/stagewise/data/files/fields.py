@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from stagewise.data.cells import Absent, Fault, Severed, Value, as_text, is_blank
+from stagewise.data.cells import Absent, Fault, UnfilledBlank, Value, as_text, is_blank
 from stagewise.data.files.forms import Form
 from stagewise.data.files.header import NO_HEADER
 from stagewise.data.files.sheet import Sheet, column_number
@@ -28,7 +28,7 @@ def read_field(name: str, field: FormField, form: Form, covers: list[Form], rows
     else:
         value, place, unit = _by_label(field, [form, *covers])
     # An empty field must not repeat that of the form above it.
-    value = Severed() if is_blank(value) else value
+    value = UnfilledBlank() if is_blank(value) else value
     return Column(name, [value] * rows, lambda _: place, unit=unit)
 
 

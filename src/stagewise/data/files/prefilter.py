@@ -14,8 +14,8 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]*")
 _FIRST_CELL = re.compile(rb'[ "]*([^\t;,|"]*)')
 
 
-def sieved(content: bytes, settings: DataSettings) -> bytes:
-    """With an empty line for each row that is sure to go, so that the rest keep their numbers."""
+def without_unwanted_rows(content: bytes, settings: DataSettings) -> bytes:
+    """Blanks each line that `where` is sure to drop, so that the rest keep their numbers."""
     is_first_step = not (settings.fields or settings.fill_down or settings.split)
     if not (is_first_step and len(settings.where) == 1):
         return content

@@ -10,7 +10,7 @@ from pathlib import Path
 from stagewise.data import limits
 from stagewise.data.cells import Absent, Fault, Value
 from stagewise.data.files.file_tables import file_tables
-from stagewise.data.files.prefilter import sieved
+from stagewise.data.files.prefilter import without_unwanted_rows
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.files.sources import WORKBOOKS, input_files, shown_name
 from stagewise.data.files.text import read_text_file
@@ -22,7 +22,7 @@ from stagewise.spec.data import DataSettings
 
 
 def read_table(settings: DataSettings, folder: Path, skip: Path | None = None) -> Table:
-    """A file that cannot be read goes to `unreadable`, as long as another can."""
+    """Reads all the files. One that cannot be read goes to `unreadable`, as long as another can."""
     tables: list[Table] = []
     problems = Problems()
     cells = 0
@@ -63,7 +63,7 @@ def read_sheets(path: Path, file: str, settings: DataSettings | None = None) -> 
     if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")) or ending in set(WORKBOOKS) - {".xls"}:
         return read_workbook(content, file)
     settings = settings or DataSettings(file=file)
-    return [read_text_file(sieved(content, settings), file, settings.encoding)]
+    return [read_text_file(without_unwanted_rows(content, settings), file, settings.encoding)]
 
 
 def _concatenate(tables: Sequence[Table], asked_at: Place) -> Table:

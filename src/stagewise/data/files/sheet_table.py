@@ -76,12 +76,9 @@ def _check_widths(sheet: Sheet, header: Header, rows: list[int]) -> None:
 def _is_filler(cells: Sequence[Value]) -> bool:
     """An empty row, or a comment. #12 can be an id."""
     for cell in cells:
-        if not isinstance(cell, str):
-            if cell is not None:
-                return False
-        elif cell.startswith("#"):
+        if isinstance(cell, str) and cell.startswith("#"):
             return bool(re.match(r"#+ \D", cell)) or sum(not is_blank(c) for c in cells) == 1
-        elif cell and (cell[0].isalnum() or not is_blank(cell)):
+        if not is_blank(cell):
             return False
     return True
 

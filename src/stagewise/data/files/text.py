@@ -35,8 +35,7 @@ def read_text_file(content: bytes, file: str, code_page: str = WINDOWS_1252) -> 
     width = 0
     try:
         for row in reader:
-            if len(row) > width:
-                width = len(row)
+            width = max(width, len(row))
             if (end := reader.line_num) > starts[-1] and _swallows_rows(row, separator, width):
                 raise csv.Error
             rows.append(row)

@@ -4,7 +4,6 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 from xml.etree import ElementTree
 
@@ -66,8 +65,7 @@ def _sheets(
         last_row, last_column = sheet.end or (0, 0)
         check_cells(cells + (last_row + 1) * (last_column + 1), Place(file, about.name))
         rows: list[list[Any]] = sheet.to_python(False, preserve_errors=True, empty_as_none=True)
-        if calamine.CellError in set(map(type, chain.from_iterable(rows))):
-            rows = [[c.value if type(c) is calamine.CellError else c for c in row] for row in rows]
+        rows = [[c.value if type(c) is calamine.CellError else c for c in row] for row in rows]
         if parts.counts_from_1904:
             rows = [list(map(_from_1904, row)) for row in rows]
         if known.packed:

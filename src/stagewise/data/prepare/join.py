@@ -12,7 +12,7 @@ from stagewise.data.table import Column, Table, label_key
 from stagewise.problems import Place, Problem, Problems
 from stagewise.spec.steps import Join
 
-Key = tuple[str, ...]
+JoinKey = tuple[str, ...]
 
 
 def join(table: Table, other: Table, step: Join) -> Table:
@@ -67,13 +67,13 @@ def _near_misses(
     table: Table,
     here: Column,
     there: Column,
-    keys: list[Key | None],
-    other_keys: list[Key | None],
+    keys: list[JoinKey | None],
+    other_keys: list[JoinKey | None],
     matches: list[int | None],
 ) -> Iterator[Doubt]:
     """Keys such as P-07 and P7 that are both left over, so that a row loses its values."""
 
-    def look(key: Key) -> str:
+    def look(key: JoinKey) -> str:
         return "|".join(re.sub(r"(?<!\d)0+(?=\d)|[ _-]", "", label_key(part)) for part in key)
 
     unmatched = {key: row for row, key in enumerate(keys) if key and matches[row] is None}
@@ -89,7 +89,7 @@ def _near_misses(
             yield Doubt("similar_id", Problem(here.place(row), message), (table.row_place(row),))
 
 
-def _keys(columns: list[Column]) -> list[Key | None]:
+def _keys(columns: list[Column]) -> list[JoinKey | None]:
     rows = zip(*map(_key_texts, columns), strict=True)
     return [None if None in parts else tuple(map(str, parts)) for parts in rows]
 
@@ -104,11 +104,11 @@ def _key_texts(column: Column) -> list[str | None]:
 
 
 def _match(
-    keys: list[Key | None], other_keys: list[Key | None]
-) -> tuple[list[int | None], dict[Key, list[int]]]:
+    keys: list[JoinKey | None], other_keys: list[JoinKey | None]
+) -> tuple[list[int | None], dict[JoinKey, list[int]]]:
     """Letter case is ignored, unless that would give one row to two different keys."""
-    exact: dict[Key, list[int]] = {}
-    alike: dict[Key, list[int]] = {}
+    exact: dict[JoinKey, list[int]] = {}
+    alike: dict[JoinKey, list[int]] = {}
     for row, key in enumerate(other_keys):
         if key:
             exact.setdefault(key, []).append(row)
@@ -124,7 +124,10 @@ def _match(
 
 
 def _notes(
-    keys: list[Key | None], other_keys: list[Key | None], matches: list[int | None], step: Join
+    keys: list[JoinKey | None],
+    other_keys: list[JoinKey | None],
+    matches: list[int | None],
+    step: Join,
 ) -> list[Problem]:
     used = set(matches)
     unmatched = [key for key, match in zip(keys, matches, strict=True) if match is None]
@@ -140,6 +143,6 @@ def _notes(
     ]
 
 
-def _some(keys: list[Key | None]) -> str:
+def _some(keys: list[JoinKey | None]) -> str:
     shown = sorted({" ".join(key) if key else "no key" for key in keys}, key=natural_key)
     return ", ".join(shown[:5]) + (", …" if len(shown) > 5 else "")

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from stagewise.data.cells import Absent, Severed, is_blank, repeats_above
+from stagewise.data.cells import Absent, UnfilledBlank, is_blank, repeats_above
 from stagewise.data.doubts import Doubt
 from stagewise.data.looks import is_reading, number_in
 from stagewise.data.prepare.derive import derive
@@ -22,7 +22,7 @@ from stagewise.spec.steps import Condition, Split
 
 
 def prepare(table: Table, settings: DataSettings, lookup: Callable[[str], Table]) -> Table:
-    """Each condition of `where` applies first, after the joins or last: once its column exists."""
+    """Runs the steps. Each condition of `where` applies as soon as its column exists."""
     problems = Problems()
     for name in settings.fill_down:
         with problems.gathering():
@@ -188,7 +188,7 @@ def _rows_of(column: Column, rows: list[int]) -> Column:
     for at, (before, row) in enumerate(pairwise(rows), start=1):
         follows_gap = row > before + 1 and is_blank(values[at])
         if follows_gap and not all(map(is_blank, column.values[before + 1 : row])):
-            values[at] = Severed()
+            values[at] = UnfilledBlank()
     return replace(taken, values=values)
 
 

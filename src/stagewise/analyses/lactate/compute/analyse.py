@@ -185,7 +185,7 @@ def conclude(
 
 
 def revised(result: LactateResult, tests: Sequence[StepTest]) -> LactateResult:
-    """With one athlete's changed tests evaluated anew. The tables do not follow."""
+    """The result with one athlete's changed tests evaluated anew. The tables do not follow."""
     subject, settings = tests[0].subject, result.settings
     outdated = _findings(result.athletes[subject])
     before = zip(result.recorded[subject], result.athletes[subject], strict=True)

@@ -28,7 +28,7 @@ _NO_EQUIPMENT = re.compile(r"energ|allerg|ergeb|menstr|cycle (day|phase)|\bby\b|
 
 
 def protocol_changes(earlier: TestResult, later: TestResult) -> Iterator[Finding]:
-    """Going on for more stages is progress, and a start within part of a step is the same."""
+    """How two protocols differ. More stages, or a start within part of a step, do not count."""
     then, now = earlier.test.stage_seconds, later.test.stage_seconds
     if then and now and then != now:
         yield Finding("other_stage_length", {"before": then / 60, "after": now / 60})
@@ -64,12 +64,12 @@ def stage_length_effect(earlier: TestResult, later: TestResult) -> tuple[float, 
 def fatigue(earlier: TestResult, later: TestResult) -> Finding | None:
     """`tired_now` or `tired_then`, where one test shows the signs of fatigue or low glycogen."""
     details = {"before": max(_readings(earlier)), "after": max(_readings(later))}
-    if _is_blunted(later, earlier):
+    if _shows_fatigue(later, earlier):
         return Finding("tired_now", details)
-    return Finding("tired_then", details) if _is_blunted(earlier, later) else None
+    return Finding("tired_then", details) if _shows_fatigue(earlier, later) else None
 
 
-def _is_blunted(result: TestResult, other: TestResult) -> bool:
+def _shows_fatigue(result: TestResult, other: TestResult) -> bool:
     """A lower peak lactate, with a lower peak load, or at the same load a lower peak heart rate.
 
     Only the stages count, since one of the tests may lack samples from the recovery.

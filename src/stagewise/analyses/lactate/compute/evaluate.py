@@ -52,14 +52,14 @@ def evaluate(
         return _unanswered(test, settings, "excluded", reason)
     if test.is_held:
         result = _unanswered(test, settings, "review", _WAITING)
-        return replace(result, findings=_owned(findings, test))
+        return replace(result, findings=_with_test_named(findings, test))
     if not with_role("stage", assays):
         return _unanswered(test, settings, "absent", Finding("no_samples"))
     if len(assays) > MOST_SAMPLES:
         details = {"count": len(assays), "most": MOST_SAMPLES}
         reason = Finding("too_many_samples", details, "failed", test.place)
         result = _unanswered(test, settings, "review", reason)
-        return replace(result, findings=_owned([reason], test))
+        return replace(result, findings=_with_test_named([reason], test))
 
     suspected = suspicions(assays, settings)
     findings = [s.finding for s in suspected] + findings + vitals.heart_rate_falls(test)
@@ -71,7 +71,7 @@ def evaluate(
         return replace(held, curve=result.curve, fits=result.fits, provisional=result.thresholds)
     if test.accepted is not None:
         findings = [replace(finding, level="note") for finding in findings]
-    return replace(result, findings=_owned([*findings, *result.findings], test))
+    return replace(result, findings=_with_test_named([*findings, *result.findings], test))
 
 
 def _held(
@@ -85,7 +85,7 @@ def _held(
     return replace(
         _unanswered(result.test, settings, "review", _WAITING),
         points=tuple(replace(p, suspect=i in suspects) for i, p in enumerate(result.points)),
-        findings=_owned(findings, result.test),
+        findings=_with_test_named(findings, result.test),
     )
 
 
@@ -205,5 +205,5 @@ def _on_curve(points: tuple[Point, ...], stages: Stages) -> tuple[Point, ...]:
     return tuple(Point(p.sample, p.intensity, *at.get(p.intensity, ())) for p in points)
 
 
-def _owned(findings: Iterable[Finding], test: StepTest) -> tuple[Finding, ...]:
+def _with_test_named(findings: Iterable[Finding], test: StepTest) -> tuple[Finding, ...]:
     return tuple(replace(f, subject=test.subject, test=test.test) for f in findings)

@@ -30,7 +30,7 @@ LEAST_DIFFERENCE = 0.02
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """Changes are judged as logarithms of ratios, so that a verdict does not depend on the unit."""
+    """A marker's change between two tests, judged as a log ratio so that no unit matters."""
 
     marker: Marker
     before: float
@@ -150,7 +150,7 @@ def compare(
     exponent: int,
     tired: Finding | None = None,
 ) -> Comparison:
-    """`tired`: the signs of fatigue that `result` has already shown against another test."""
+    """Compares two tests. `tired`: the fatigue that `result` has shown against another test."""
     tired = fatigue(earlier, result) or tired
     confounders = []
     if stages := stage_length_effect(earlier, result):

@@ -13,7 +13,7 @@ Series = tuple[Floats, Floats]
 
 
 class Readings:
-    """`evaluate` has already taken impossible values out of the points."""
+    """A test's measures by load, from points that have no impossible values left."""
 
     def __init__(self, points: Sequence[Point]) -> None:
         recorded = {key for point in points for key in point.sample.measures}
@@ -22,7 +22,7 @@ class Readings:
         self.highest_heart_rate = max(self._rates[1].tolist(), default=None)
 
     def at(self, intensity: float) -> dict[str, float]:
-        """Nothing is extrapolated."""
+        """The measures at a load. Nothing is extrapolated."""
         return {
             key: float(np.interp(intensity, x, y))
             for key, (x, y) in self._series.items()

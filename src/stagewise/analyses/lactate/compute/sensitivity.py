@@ -8,8 +8,8 @@ from stagewise.result import CannotAnswerError
 
 
 def fits(stages: Stages) -> tuple[RivalCurve, ...]:
-    names = [name for name in ("line", "quadratic", "cubic") if DEGREES[name] < len(stages.loads)]
-    return tuple(_fit(stages, name) for name in names)
+    names = ("line", "quadratic", "cubic")
+    return tuple(_fit(stages, name) for name in names if DEGREES[name] < len(stages.loads))
 
 
 def _fit(stages: Stages, name: str) -> RivalCurve:

@@ -24,7 +24,7 @@ _MOST_BYTES = 1_000_000
 
 
 def stored(result: TestResult, test: StepTest) -> bytes:
-    """Raises TypeError where the result holds something that cannot be stored."""
+    """The result as bytes. Raises TypeError where it holds something that cannot be stored."""
     numbers = {id(part): number for number, part in enumerate(parts_of(test)) if part is not None}
 
     def plain(value: Any) -> Any:

@@ -20,7 +20,7 @@ MakeTable = Callable[[], pd.DataFrame]
 
 
 class LazyTables(Mapping[str, pd.DataFrame]):
-    """Each is made when it is first read. Checking, approving and mailing read none."""
+    """Tables that are made when first read. Checking, approving and mailing read none."""
 
     def __init__(self, makers: Mapping[str, MakeTable]) -> None:
         self._makers = {name: cache(make) for name, make in makers.items()}

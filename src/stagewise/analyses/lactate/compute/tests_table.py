@@ -25,7 +25,7 @@ Computed = Mapping[str, Sequence[Value]]
 def computed_columns(
     results: Sequence[TestResult], settings: LactateSettings, gas_intensity: float | None
 ) -> Computed:
-    """A threshold past the tested range is a censored cell, which reads as missing."""
+    """The columns of results. A threshold past the tested range is a censored cell."""
     anchors = {"lt1": [r.lt1 for r in results], "lt2": [r.lt2 for r in results]}
     methods = dict.fromkeys(method for result in results for method in result.thresholds)
     answers = {method: [result.thresholds.get(method) for result in results] for method in methods}
@@ -97,7 +97,7 @@ def tests_table(
 
 
 def without_held_athletes(table: Table, results: Sequence[TestResult]) -> Table:
-    """An id whose every test is in doubt or excluded may be a copy or a row of means."""
+    """Drops each id whose every test is in doubt or excluded: it may be a copy or a mean."""
     known = {r.test.subject for r in results if not r.test.is_held and r.status != "excluded"}
     rows = [row for row, result in enumerate(results) if result.test.subject in known]
     return table.take(rows) if 0 < len(rows) < len(results) else table
@@ -106,7 +106,7 @@ def without_held_athletes(table: Table, results: Sequence[TestResult]) -> Table:
 def exported_tests(
     table: Table, results: Sequence[TestResult], settings: LactateSettings, used: Iterable[str]
 ) -> pd.DataFrame:
-    """Results get sent on, so an input column that the spec does not use stays behind."""
+    """The table for export. It gets sent on, so input columns that the spec does not use go."""
     own = [settings.subject, settings.test, settings.mass, settings.max_heart_rate, settings.date]
     names = [*own, settings.group, settings.stage_duration, *used]
     wanted = {column.name for name in names if name and (column := table.find(name))}

@@ -41,7 +41,7 @@ def find_design(
     groups: Sequence[str | None],
     group_order: Sequence[str],
 ) -> Design:
-    """`groups` has a label for each test, in the athletes' order."""
+    """Gives each test its group and time. `groups` has a label for each, in the athletes' order."""
     tests = [(n, r.result.test) for records in athletes.values() for n, r in enumerate(records, 1)]
     known = {test.subject for _, test in tests if not test.is_held} or set(athletes)
     counted = not _are_time_points([test for _, test in tests if test.subject in known])

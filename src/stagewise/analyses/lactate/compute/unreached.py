@@ -45,7 +45,7 @@ def load_cell(result: TestResult, threshold: Threshold | None, settings: Lactate
 
 
 def cell_at(threshold: Threshold | None, value: float | None) -> Value:
-    """For what is read at a threshold, such as the heart rate. The curve cannot supply that."""
+    """A value read at a threshold, such as the heart rate, as a cell: censored if unreached."""
     return censored() if is_unreached(threshold) else value
 
 
@@ -111,7 +111,7 @@ class Summary:
 def summaries(
     cells: Sequence[Value], subjects: Sequence[str], groups: Sequence[str], times: Sequence[str]
 ) -> dict[tuple[str, str], Summary]:
-    """By group and time. The arguments have an entry for each test."""
+    """Mean and SD by group and time. The arguments have an entry for each test."""
     measured = np.array([np.nan if isinstance(c, Censored) else c for c in cells], dtype=float)
     draws = {row: c.draws for row, c in enumerate(cells) if isinstance(c, Censored) and c.draws}
     completed = _completed(measured, draws, subjects, groups, times) if draws else measured[None]

@@ -45,7 +45,7 @@ class Variation:
 
 
 def power_exponent(settings: LactateSettings) -> int:
-    """Against drag, power goes with the cube of speed: 1% of a rower's speed is 3% of effort."""
+    """The exponent that turns the load into power: 3 for a speed against drag, else 1."""
     against_drag = settings.sport in ("rowing", "kayak") and settings.unit in KMH_PER_INTENSITY
     return 3 if against_drag else 1
 
@@ -53,7 +53,7 @@ def power_exponent(settings: LactateSettings) -> int:
 def known_variation(
     settings: LactateSettings, lab_cvs: Mapping[str, float]
 ) -> dict[str, Variation]:
-    """By method. No figure is borrowed from another sport or quantity."""
+    """The day-to-day variation by method. None is borrowed from another sport or quantity."""
     known: dict[str, Variation] = {}
     if _has_figures(settings):
         exponent = power_exponent(settings)

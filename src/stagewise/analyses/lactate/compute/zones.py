@@ -95,12 +95,12 @@ def zone_limits(settings: LactateSettings) -> tuple[ZoneLimit, ...]:
 
 
 def share_exponent(settings: LactateSettings) -> int:
-    """A built-in scheme's percentages are of power, so watts and splits give the same zones."""
+    """The exponent for a scheme's percentages. Built-in ones are of power, whatever the unit."""
     return power_exponent(settings) if isinstance(settings.zones, str) else 1
 
 
 def lacks_recovery_limit(settings: LactateSettings) -> bool:
-    """Three quarters of an incline is not three quarters of the effort."""
+    """Whether zone 1 has no upper limit: 75% of an incline is not 75% of the effort."""
     return settings.unit == "%" and settings.zones == "five"
 
 

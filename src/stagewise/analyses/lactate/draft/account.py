@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import ValidationError
 
-from stagewise.analyses.lactate.draft.questions import Keys, plain
+from stagewise.analyses.lactate.draft.questions import SpecKeys, plain
 from stagewise.analyses.lactate.draft.text import remark_on, value_of
 from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.collect import read_step_tests
@@ -14,7 +14,9 @@ from stagewise.problems import InputError, Place, Problem
 _PROBLEMS_SHOWN = 10
 
 
-def account(name: str, table: Table, source: Keys, keys: Keys, is_form: bool) -> Iterator[str]:
+def account(
+    name: str, table: Table, source: SpecKeys, keys: SpecKeys, is_form: bool
+) -> Iterator[str]:
     wide = "{" in keys["lactate"].value
     layout = "forms" if is_form else f"a row for each {'test' if wide else 'sample'}"
     is_complete = not any(key.to_fill_in for key in keys.values())
@@ -35,7 +37,7 @@ def account(name: str, table: Table, source: Keys, keys: Keys, is_form: bool) ->
         yield "  `stagewise check stagewise.yaml` lists the rest."
 
 
-def _tried(table: Table, keys: Keys) -> tuple[str, list[Problem]]:
+def _tried(table: Table, keys: SpecKeys) -> tuple[str, list[Problem]]:
     try:
         settings = Layout.model_validate({"kind": "lactate", "data": "", **plain(keys)})
         found = read_step_tests(table, settings)

@@ -13,7 +13,7 @@ from stagewise.analyses.lactate.draft.extras import (
 )
 from stagewise.analyses.lactate.draft.layouts import holds_curves
 from stagewise.analyses.lactate.draft.loads import draft_load, draft_unit
-from stagewise.analyses.lactate.draft.questions import Interview, Key, Keys
+from stagewise.analyses.lactate.draft.questions import Interview, SpecKey, SpecKeys
 from stagewise.analyses.lactate.draft.sports import draft_sport, hinted_sport, stated_sport
 from stagewise.analyses.lactate.draft.visits import draft_tests
 from stagewise.data.cells import split_unit, unit_named
@@ -47,7 +47,7 @@ def _merit(column: Column) -> tuple[bool, ...]:
     )
 
 
-def _draft_lactate(columns: Columns, interview: Interview) -> tuple[Key, Column]:
+def _draft_lactate(columns: Columns, interview: Interview) -> tuple[SpecKey, Column]:
     best, *others = lactate_columns(columns)
     is_named = (
         names_lactate(best.name) or unit_named(best.name) or columns.meaning(best) == "reading"
@@ -66,8 +66,8 @@ def _draft_lactate(columns: Columns, interview: Interview) -> tuple[Key, Column]
 
 
 def draft_analysis(
-    columns: Columns, subject: Key, names: list[str], interview: Interview
-) -> tuple[Keys, dict[str, Any]]:
+    columns: Columns, subject: SpecKey, names: list[str], interview: Interview
+) -> tuple[SpecKeys, dict[str, Any]]:
     """The analysis's keys, and the columns to derive for it. `names` may name the sport."""
     table = columns.table
     readings, lactate = _draft_lactate(columns, interview)
@@ -79,9 +79,11 @@ def draft_analysis(
     keys["sport"] = draft_sport(columns, unit["unit"], loads, hint, interview)
     keys |= unit | where | {"lactate": readings} | role_keys(columns, loads)
     if keys["unit"].value == "%" and (speeds := columns.of_stages("intensity")):
-        keys["speed"] = Key(speeds[0].name)
-    if keys.get("role") == Key("role") and (clocks := columns.of_stages("clock")):
-        keys["recovery_time"] = Key(clocks[0].name, "in recovery, the time since the test ended")
+        keys["speed"] = SpecKey(speeds[0].name)
+    if keys.get("role") == SpecKey("role") and (clocks := columns.of_stages("clock")):
+        keys["recovery_time"] = SpecKey(
+            clocks[0].name, "in recovery, the time since the test ended"
+        )
     used = {key.value for key in keys.values() if isinstance(key.value, str)}
     labels = [table.columns[keys["test"].value]] if "test" in keys else []
     tests = groups_of([ids, *labels], table.row_count)

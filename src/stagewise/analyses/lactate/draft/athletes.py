@@ -7,7 +7,7 @@ from statistics import median
 from typing import Any
 
 from stagewise.analyses.lactate.draft.columns import Columns, filled_down, given_sizes, sizes, texts
-from stagewise.analyses.lactate.draft.questions import Interview, Key
+from stagewise.analyses.lactate.draft.questions import Interview, SpecKey
 from stagewise.data.cells import fold, or_none
 from stagewise.data.dates import as_date, as_month, date_order, looks_like_date
 from stagewise.data.files.fields import name_in
@@ -121,7 +121,9 @@ class Origins:
         return {"origin": varied[0]} if varied else {}
 
 
-def draft_subject(columns: Columns, origins: Origins, interview: Interview) -> tuple[Key, Fields]:
+def draft_subject(
+    columns: Columns, origins: Origins, interview: Interview
+) -> tuple[SpecKey, Fields]:
     """The analysis's `subject`, and any field that it needs."""
     able = [column for column in columns.plain if not column.twins and _in_blocks(column, columns)]
     headed = [c for c in able if c.name == FULL_NAME or columns.meaning(c) in _NAMING]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from stagewise.analyses.lactate.draft.questions import Interview, Keys
+from stagewise.analyses.lactate.draft.questions import Interview, SpecKeys
 from stagewise.data import limits
 from stagewise.data.files.sources import TEXT_FILES
 from stagewise.data.meanings import meaning_of
@@ -23,7 +23,7 @@ _SEARCHED = 200_000
 _GARBLED = re.compile(r"[a-z][£¥³¹¼½¾¿±¶¯ŒŸŠŽ†‡ˆ‰]|[£¥³¹¿±¶¯†‡ˆ‰][a-z]|[À-ÿ]{4}")
 
 
-def encoding_keys(files: Iterable[Path], interview: Interview) -> Keys:
+def encoding_keys(files: Iterable[Path], interview: Interview) -> SpecKeys:
     content = next(filter(None, map(_unless_unicode, files)), None)
     if content is None:
         return {}

@@ -17,7 +17,7 @@ from stagewise.analyses.lactate.draft.columns import (
     sizes,
     texts,
 )
-from stagewise.analyses.lactate.draft.questions import Interview, Key, Keys
+from stagewise.analyses.lactate.draft.questions import Interview, SpecKey, SpecKeys
 from stagewise.analyses.lactate.reading.checks.unread_columns import is_resting
 from stagewise.data.cells import fold, split_unit
 from stagewise.data.looks import is_word
@@ -44,8 +44,8 @@ def _fits(column: Column, key: str) -> bool:
     return key not in _RANGES or (has_digits and mostly_within(column, *_RANGES[key]))
 
 
-def stage_keys(columns: Columns, used: Collection[str], has_mass: bool) -> Keys:
-    keys: Keys = {}
+def stage_keys(columns: Columns, used: Collection[str], has_mass: bool) -> SpecKeys:
+    keys: SpecKeys = {}
     for key in MEASURES:
         found = [c for c in columns.of_stages(key) if c.name not in used and _fits(c, key)]
         found = [column for column in found if not column.twins]
@@ -54,37 +54,39 @@ def stage_keys(columns: Columns, used: Collection[str], has_mass: bool) -> Keys:
             wants_whole = has_mass or bool(columns.of_stages("vco2"))
             found.sort(key=lambda c: (10 < median(given_sizes(c) or [0]) < 100) == wants_whole)
         if found:
-            keys[key] = Key(found[0].name)
+            keys[key] = SpecKey(found[0].name)
     further = [c.name for c in columns.of_stages("other_measure") if not c.twins]
     further = [name for name in further if not ("vco2" in keys and says(name, "rer|rq"))]
-    return keys | ({"measures": Key(further)} if further else {})
+    return keys | ({"measures": SpecKey(further)} if further else {})
 
 
 def per_test_keys(
     columns: Columns, used: Collection[str], tests: list[list[int]]
-) -> tuple[Keys, dict[str, Any]]:
+) -> tuple[SpecKeys, dict[str, Any]]:
     """The keys of what each test has one value of, and the columns to derive for them."""
 
     def steady(meaning: str) -> list[Column]:
         found = [c for c in columns.of_tests(meaning) if c.name not in used]
         return [c for c in found if _fits(c, meaning) and is_steady(c, tests)]
 
-    keys = {key: Key(found[0].name) for key in _PER_TEST if (found := steady(key))}
+    keys = {key: SpecKey(found[0].name) for key in _PER_TEST if (found := steady(key))}
     derived = {}
     if FULL_NAME in columns.table.columns:
         keys.pop("name", None)
-        keys |= {} if FULL_NAME in used else {"name": Key(FULL_NAME)}
+        keys |= {} if FULL_NAME in used else {"name": SpecKey(FULL_NAME)}
     if "mass" in keys and (mass := columns.table.columns[keys["mass"].value]).unit == "lb":
         derived["mass_kg"] = {"ratio": [mass.name, _POUNDS_PER_KG]}
-        keys["mass"] = Key("mass_kg")
+        keys["mass"] = SpecKey("mass_kg")
     if details := [column.name for column in steady("detail")]:
-        keys["details"] = Key(details)
+        keys["details"] = SpecKey(details)
     if note := columns.first("private_note"):
-        keys["private_note"] = Key(note.name, "for staff only; as `comment`, the athlete sees it")
+        keys["private_note"] = SpecKey(
+            note.name, "for staff only; as `comment`, the athlete sees it"
+        )
     return keys, derived
 
 
-def rest_keys(columns: Columns, lactate: str) -> Keys:
+def rest_keys(columns: Columns, lactate: str) -> SpecKeys:
     names = list(columns.table.columns)
     plain = {column.name for column in columns.plain}
     # The pattern reads "La rest" itself, together with its heart rate.
@@ -96,7 +98,7 @@ def rest_keys(columns: Columns, lactate: str) -> Keys:
             column.name == "rest" or is_resting(column, before_stages)
         ):
             is_named = columns.meaning(column) == "rest" or sample_class(column.name)
-            return {"rest": Key(column.name, "" if is_named else "this is resting lactate")}
+            return {"rest": SpecKey(column.name, "" if is_named else "this is resting lactate")}
     return {}
 
 
@@ -133,33 +135,33 @@ def duration_keys(
     loads: Column | None,
     tests: list[list[int]],
     interview: Interview,
-) -> Keys:
-    keys: Keys = {}
+) -> SpecKeys:
+    keys: SpecKeys = {}
     able = [*columns.of_tests("stage_duration"), *columns.of_stages("stage_duration", "clock")]
     for column in (column for column in able if column.name not in used and given_sizes(column)):
         if _is_a_length(column, columns):
-            keys["stage_duration"] = Key(column.name, "this is the length of one stage")
+            keys["stage_duration"] = SpecKey(column.name, "this is the length of one stage")
             break
         if loads and not columns.is_wide and _runs_from_zero(column, loads, tests):
-            keys["stage_duration"] = Key(column.name, "this is the time at each stage's end")
+            keys["stage_duration"] = SpecKey(column.name, "this is the time at each stage's end")
     if (last := columns.first("last_stage_duration")) and given_sizes(last):
-        keys["last_stage_duration"] = Key(last.name)
+        keys["last_stage_duration"] = SpecKey(last.name)
         if "stage_duration" not in keys:
             question = "How long is a full stage, as in 4:00?"
             keys["stage_duration"] = interview.choose("stage_duration", question, [], None)
     return keys
 
 
-def role_keys(columns: Columns, loads: Column | None) -> Keys:
+def role_keys(columns: Columns, loads: Column | None) -> SpecKeys:
     if columns.is_wide:
         return {}
     others = (column for column in columns.plain if column is not loads)
     role = next((column for column in others if _gives_roles(column, columns)), None)
     words = [text for column in (role, loads) if column for text in texts(column)]
-    keys = {"role": Key(role.name)} if role else {}
+    keys = {"role": SpecKey(role.name)} if role else {}
     unknown = [text for text in words if is_word(text) and not sample_class(text)]
     if warm_ups := [text for text in unknown if WARM_UP.match(fold(text))]:
-        keys["roles"] = Key(dict.fromkeys(warm_ups, "skip"), "the warm-up is no stage")
+        keys["roles"] = SpecKey(dict.fromkeys(warm_ups, "skip"), "the warm-up is no stage")
     return keys
 
 

@@ -14,7 +14,7 @@ from stagewise.analyses.lactate.draft.columns import (
     moves_with,
     texts,
 )
-from stagewise.analyses.lactate.draft.questions import Interview, Key, Keys
+from stagewise.analyses.lactate.draft.questions import Interview, SpecKey, SpecKeys
 from stagewise.data.cells import CellError, Value, as_quantity, as_text, split_unit, unit_named
 from stagewise.data.meanings import ACTUAL, PACE, POWER, SPEED, TARGET, says
 from stagewise.data.table import Column
@@ -98,7 +98,7 @@ def is_numbering(numbers: Sequence[float]) -> bool:
 
 def draft_load(
     columns: Columns, lactate: Column, sport: str | None, interview: Interview
-) -> tuple[Keys, Column | None]:
+) -> tuple[SpecKeys, Column | None]:
     """The keys that give the loads, and the loads themselves if they stand in the file."""
     headed = load_columns(columns, lactate, sport)
     in_headings = Column("", list(columns.headed), lactate.place)
@@ -126,26 +126,28 @@ def draft_load(
     if key.value != NO_COLUMN:
         return {"intensity": key}, numeric[key.value]
     numbers = [c for c in columns.of_stages("role") if is_numbering(given_sizes(c))]
-    keys = {"intensity": Key(numbers[0].name)} if numbers else {}
+    keys = {"intensity": SpecKey(numbers[0].name)} if numbers else {}
     return keys | {"loads": _stated_loads(interview)}, None
 
 
-def _stated_loads(interview: Interview) -> Key:
+def _stated_loads(interview: Interview) -> SpecKey:
     question = "The file has no loads. What are the first load and the step, as in 120, 30?"
     key = interview.choose("loads", question, [], None)
     if key.value is None:
         question = "The file has no loads. Give the protocol's, as in {start: 120, step: 30}."
-        return Key({"start": "100", "step": "25"}, to_fill_in=question)
+        return SpecKey({"start": "100", "step": "25"}, to_fill_in=question)
     numbers = re.findall(r"\d+(?::\d\d|\.\d+|,\d(?!\d))?", key.value)
     if len(numbers) != 2:
         message = f"'{key.value}' does not give a first load and a step. Type them as in 120, 30."
         raise InputError(Problem(None, message))
-    return Key(dict(zip(("start", "step"), (n.replace(",", ".") for n in numbers), strict=True)))
+    return SpecKey(
+        dict(zip(("start", "step"), (n.replace(",", ".") for n in numbers), strict=True))
+    )
 
 
 def draft_unit(
     columns: Columns, loads: Column | None, sport: str | None, names: str, interview: Interview
-) -> Keys:
+) -> SpecKeys:
     """`names` are the words around the table, which may give a swimmer's distance."""
     question = "In which unit are the loads?"
     units = list(SPORTS_BY_UNIT)
@@ -154,7 +156,7 @@ def draft_unit(
     heading = loads.name.replace("{intensity}", " ")
     stated = next((unit_named(text) for c in columns.of_tests("unit") for text in texts(c)), None)
     stated = _stated_unit(loads) or (stated if stated in SPORTS_BY_UNIT else None)
-    keys: Keys = {}
+    keys: SpecKeys = {}
     guess: str | None
     if columns.meaning(loads) == "incline":
         guess, check = "%", ""
@@ -190,7 +192,7 @@ def _stated_unit(loads: Column) -> str | None:
     return found or ("W" if kind_of_load(loads.name, None) == "power" else None)
 
 
-def _distance(columns: Columns, loads: Column, names: str, interview: Interview) -> Key | None:
+def _distance(columns: Columns, loads: Column, names: str, interview: Interview) -> SpecKey | None:
     """None for times that are headed as loads, which are paces."""
     if columns.meaning(loads) == "intensity" or not loads.name:
         return None
@@ -224,7 +226,7 @@ def _unit_by_size(heading: str, loads: Column, sport: str | None) -> str | None:
     return "W" if top > 100 else "km/h" if is_run else None
 
 
-def _pace_keys(columns: Columns, loads: Column, unit: str, interview: Interview) -> Keys:
+def _pace_keys(columns: Columns, loads: Column, unit: str, interview: Interview) -> SpecKeys:
     def reads(value: Value, convention: str | None) -> bool:
         with suppress(CellError):
             as_pace(value, unit, convention)

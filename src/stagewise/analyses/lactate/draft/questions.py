@@ -10,7 +10,7 @@ _CHOICES_SHOWN = 12
 
 
 @dataclass(frozen=True)
-class Key:
+class SpecKey:
     """A line of the drafted spec."""
 
     value: Any
@@ -20,10 +20,10 @@ class Key:
     """The question, where nothing may be guessed. The value is then a stand-in, and not written."""
 
 
-Keys = dict[str, Key]
+SpecKeys = dict[str, SpecKey]
 
 
-def plain(keys: Keys) -> dict[str, Any]:
+def plain(keys: SpecKeys) -> dict[str, Any]:
     return {name: key.value for name, key in keys.items()}
 
 
@@ -54,7 +54,7 @@ class Interview:
 
     def choose(
         self, key: str, question: str, choices: Sequence[str], guess: str | None, check: str = ""
-    ) -> Key:
+    ) -> SpecKey:
         """`check` says what a guess rests on. Without it, the file has settled the guess."""
         key, choices = self.prefix + key, tuple(dict.fromkeys(choices))
         if (answer := self.answers.get(key, "").strip() or None) is not None:
@@ -66,7 +66,7 @@ class Interview:
             is_open = guess is None or bool(check)
             self.asked[key] = Question(key, question, choices, guess, guess is None, is_open)
         if guess is not None:
-            return Key(guess, check)
+            return SpecKey(guess, check)
         more = "; …" if choices[_CHOICES_SHOWN:] else ""
         listed = f" One of: {'; '.join(choices[:_CHOICES_SHOWN])}{more}" if choices else ""
-        return Key(choices[0] if choices else None, to_fill_in=question + listed)
+        return SpecKey(choices[0] if choices else None, to_fill_in=question + listed)

@@ -7,7 +7,7 @@ from typing import Any
 from stagewise.analyses.lactate.draft.code_pages import encoding_keys
 from stagewise.analyses.lactate.draft.layouts import FileLayout, Found, file_layout
 from stagewise.analyses.lactate.draft.loads import kind_of_load
-from stagewise.analyses.lactate.draft.questions import Interview, Key, Keys, plain
+from stagewise.analyses.lactate.draft.questions import Interview, SpecKey, SpecKeys, plain
 from stagewise.data.cells import as_text, split_unit
 from stagewise.data.files.blocks import lactate_blocks
 from stagewise.data.files.choosing import count_readings
@@ -28,18 +28,18 @@ _ABOUT_ATHLETES = {"name", "last_name", "mass", "email", "birth_date", "group", 
 
 @dataclass(frozen=True)
 class Source:
-    keys: Keys
+    keys: SpecKeys
     first: FileLayout
     titles: list[str]
     """The words around the first table, which may name the sport."""
-    roster: tuple[Keys, dict[str, str]] | None
+    roster: tuple[SpecKeys, dict[str, str]] | None
     """The data set of a sheet that lists the athletes, and the columns to join it on."""
 
 
 def draft_source(data: Path, folder: Path, interview: Interview) -> Source:
     pattern, files = _files(data, folder)
     tried = files[:: 1 + len(files) // _FILES_TRIED]
-    keys = {"file": Key(pattern)} | encoding_keys(tried, interview)
+    keys = {"file": SpecKey(pattern)} | encoding_keys(tried, interview)
     settings = DataSettings.model_validate(plain(keys))
     layouts: list[FileLayout] = []
     spare: list[Sheet] = []
@@ -64,12 +64,12 @@ def draft_source(data: Path, folder: Path, interview: Interview) -> Source:
     keys |= _finding_keys(first)
     fields, labels = _all_fields(layouts)
     if others := _other_headings(layouts) | labels:
-        keys["headings"] = Key(others, "these mean the same")
+        keys["headings"] = SpecKey(others, "these mean the same")
     ignored += [{"sheet": s.name or ""} for s in first.others if _misleads(s, first, keys)]
     if ignored:
-        keys["ignore"] = Key(ignored, "these hold no further tests")
+        keys["ignore"] = SpecKey(ignored, "these hold no further tests")
     if fields or first.is_form:
-        keys["fields"] = Key(fields or {"origin": {"name_of": "file"}})
+        keys["fields"] = SpecKey(fields or {"origin": {"name_of": "file"}})
     table = first.tables[0]
     above = (cells for row, cells in table.sheet.top_rows.items() if row < table.header.row)
     titles = [value for cells in above for value in cells.values() if isinstance(value, str)]
@@ -95,7 +95,7 @@ def _files(data: Path, folder: Path) -> tuple[str, list[Path]]:
     return pattern, files
 
 
-def _finding_keys(layout: FileLayout) -> Keys:
+def _finding_keys(layout: FileLayout) -> SpecKeys:
     """`sheet` names no single sheet if it can be helped, as one that is added would be lost."""
     table = layout.tables[0]
     name = (
@@ -103,19 +103,19 @@ def _finding_keys(layout: FileLayout) -> Keys:
     )
     heading = name if table.shape == "wide" else split_unit(name)[0]
     if table.shape == "turned":
-        return {"heading": Key(name), "transpose": Key({"headings_to": name})}
-    keys: Keys = {}
+        return {"heading": SpecKey(name), "transpose": SpecKey({"headings_to": name})}
+    keys: SpecKeys = {}
     is_found = all(find_heading(other.sheet, heading) for other in layout.tables)
     is_usual = table.header.row == find_header_row(table.sheet)
     if table.shape == "wide" and (layout.tables[1:] or layout.others):
         check = "all these sheets hold different tests" if layout.tables[1:] else ""
         if layout.others or not is_found:
-            return {"sheet": Key([other.sheet.name for other in layout.tables], check)}
-        return {"sheet": Key("*", check)}
+            return {"sheet": SpecKey([other.sheet.name for other in layout.tables], check)}
+        return {"sheet": SpecKey("*", check)}
     if layout.tables[1:] and not layout.is_form:
-        keys["sheet"] = Key("*", "each sheet holds different tests")
+        keys["sheet"] = SpecKey("*", "each sheet holds different tests")
     if layout.is_form or layout.others or not is_usual:
-        keys["heading"] = Key(heading)
+        keys["heading"] = SpecKey(heading)
     return keys
 
 
@@ -156,7 +156,7 @@ def _kind(table: Found, column: int) -> tuple[str, str | None] | None:
     return (str(meaning), "mg/dL" if unit == "mg/dL" else None) if is_same else None
 
 
-def _misleads(sheet: Sheet, layout: FileLayout, keys: Keys) -> bool:
+def _misleads(sheet: Sheet, layout: FileLayout, keys: SpecKeys) -> bool:
     """Whether a sheet has the table's heading over results. An empty form may yet be filled in."""
     if "heading" not in keys or not (spot := find_heading(sheet, keys["heading"].value)):
         return False
@@ -165,7 +165,7 @@ def _misleads(sheet: Sheet, layout: FileLayout, keys: Keys) -> bool:
     return (is_filled or not is_alike) and not any(lactate_blocks(sheet))
 
 
-def _roster(layout: FileLayout, sheets: list[Sheet]) -> tuple[Keys, dict[str, str]] | None:
+def _roster(layout: FileLayout, sheets: list[Sheet]) -> tuple[SpecKeys, dict[str, str]] | None:
     here = {meaning_of(name): name for name in layout.tables[0].header.names.values()}
     for sheet in sheets if "subject" in here else ():
         if (row := find_header_row(sheet)) is None or any(lactate_blocks(sheet)):
@@ -176,8 +176,8 @@ def _roster(layout: FileLayout, sheets: list[Sheet]) -> tuple[Keys, dict[str, st
             rows = range(header.body, len(sheet.rows))
             ids = [text for row in rows if (text := as_text(sheet.at(row, there["subject"])))]
             if len(set(ids)) == len(ids) > 0:
-                keys = {"file": Key(sheet.file)} | (
-                    {"sheet": Key(sheet.name)} if sheet.name else {}
+                keys = {"file": SpecKey(sheet.file)} | (
+                    {"sheet": SpecKey(sheet.name)} if sheet.name else {}
                 )
                 return keys, {here["subject"]: header.names[there["subject"]]}
     return None

@@ -15,7 +15,7 @@ from stagewise.analyses.lactate.draft.athletes import (
     names_a_time,
 )
 from stagewise.analyses.lactate.draft.columns import Columns, given_sizes, mostly_within, texts
-from stagewise.analyses.lactate.draft.questions import Interview, Key, Keys, Question, plain
+from stagewise.analyses.lactate.draft.questions import Interview, Question, SpecKey, SpecKeys, plain
 from stagewise.analyses.lactate.draft.source import Source, draft_source
 from stagewise.analyses.lactate.draft.sports import (
     by_load_column,
@@ -51,7 +51,7 @@ class _Tables:
         self._source, self._folder = source, folder
         self._read: dict[str, Table] = {}
 
-    def __call__(self, keys: Keys) -> Table:
+    def __call__(self, keys: SpecKeys) -> Table:
         settings = DataSettings.model_validate(plain(keys))
         if (reading := repr([settings.file, settings.sheet, settings.fields])) not in self._read:
             self._read[reading] = read_table(settings, self._folder)
@@ -66,7 +66,7 @@ def draft_spec(data: Path, spec_folder: Path, answers: Mapping[str, str] | None 
     tables = _Tables(source, spec_folder)
     keys, subject = _with_athletes(source, tables, interview)
     data_sets = {_ROSTER: source.roster[0]} if source.roster else {}
-    analyses: dict[str, Keys] = {}
+    analyses: dict[str, SpecKeys] = {}
     recognised: list[str] = []
     parts = dict(_parts(keys, tables))
     for label, own in parts.items():
@@ -80,28 +80,30 @@ def draft_spec(data: Path, spec_folder: Path, answers: Mapping[str, str] | None 
         name = label if name in analyses or name in parts.keys() - {label} else name
         data_name = f"{name}_tests" if len(parts) > 1 else "tests"
         data_sets[data_name] = own
-        analyses[name] = {"kind": Key("lactate"), "data": Key(data_name)} | analysis
+        analyses[name] = {"kind": SpecKey("lactate"), "data": SpecKey(data_name)} | analysis
         recognised += account(name, tables(own), own, analysis, source.first.is_form)
     title = re.sub(r"[*?]", "", data.stem) or data.absolute().parent.name
     text = spec_text(title, data_sets, analyses)
     return Draft(text, tuple(recognised), tuple(interview.asked.values()))
 
 
-def _adding(keys: Keys, name: str, entries: Mapping[str, Any]) -> Keys:
-    key = keys.get(name, Key({}))
+def _adding(keys: SpecKeys, name: str, entries: Mapping[str, Any]) -> SpecKeys:
+    key = keys.get(name, SpecKey({}))
     return keys | {name: replace(key, value={**key.value, **entries})} if entries else keys
 
 
-def _without_origin(keys: Keys) -> Keys:
-    fields = {n: at for n, at in keys.get("fields", Key({})).value.items() if n != "origin"}
+def _without_origin(keys: SpecKeys) -> SpecKeys:
+    fields = {n: at for n, at in keys.get("fields", SpecKey({})).value.items() if n != "origin"}
     return _adding({name: key for name, key in keys.items() if name != "fields"}, "fields", fields)
 
 
-def _with_athletes(source: Source, tables: _Tables, interview: Interview) -> tuple[Keys, Key]:
+def _with_athletes(
+    source: Source, tables: _Tables, interview: Interview
+) -> tuple[SpecKeys, SpecKey]:
     """The data set's keys with all that is needed to say whose each row is, and `subject`."""
     keys = source.keys
     if source.roster:
-        keys = keys | {"join": Key({"data": _ROSTER, "on": source.roster[1]})}
+        keys = keys | {"join": SpecKey({"data": _ROSTER, "on": source.roster[1]})}
     keys |= _reshaping(Columns(tables(keys)), source)
     keys = _adding(keys, "derive", full_name(Columns(tables(keys))))
     table = tables(keys)
@@ -118,21 +120,21 @@ def _with_athletes(source: Source, tables: _Tables, interview: Interview) -> tup
     return _adding(_without_origin(keys) if fields else keys, "fields", fields), subject
 
 
-def _reshaping(columns: Columns, source: Source) -> Keys:
+def _reshaping(columns: Columns, source: Source) -> SpecKeys:
     """For a column of lactate for each athlete, and for a row for each value of any kind."""
     if source.first.tables[0].shape == "side_by_side":
         unknown = columns.of_stages(None, "test", "date")
         names = [c.name for c in unknown if given_sizes(c) and mostly_within(c, 0, HIGHEST_LACTATE)]
         heads = "test" if all(map(names_a_time, names)) else "subject"
         stack = {"columns": names, "headings_to": heads, "values_to": "lactate"}
-        return {"stack": Key(stack, f"each of these holds the lactate of one {heads}")}
+        return {"stack": SpecKey(stack, f"each of these holds the lactate of one {heads}")}
     for column in columns.of_tests(None, "role") if not columns.of_stages("lactate") else ():
         if named := [text for text in texts(column) if meaning_of(text) == "lactate"]:
-            return {"where": Key({column.name: named})}
+            return {"where": SpecKey({column.name: named})}
     return {}
 
 
-def _parts(keys: Keys, tables: _Tables) -> Iterator[tuple[str, Keys]]:
+def _parts(keys: SpecKeys, tables: _Tables) -> Iterator[tuple[str, SpecKeys]]:
     """The data set of each sport, with a label for its questions."""
     for label, selection in (by_sport(Columns(tables(keys))) or {"lactate": {}}).items():
         own = keys | selection

@@ -7,7 +7,7 @@ from typing import get_args
 
 from stagewise.analyses.lactate.draft.columns import Columns, given_sizes, holds_times, sizes, texts
 from stagewise.analyses.lactate.draft.loads import FASTEST_RUN, kind_of_load, load_columns
-from stagewise.analyses.lactate.draft.questions import Interview, Key, Keys
+from stagewise.analyses.lactate.draft.questions import Interview, SpecKey, SpecKeys
 from stagewise.data.cells import as_text, fold, is_blank, is_given, unit_named
 from stagewise.data.meanings import says, sport_named
 from stagewise.data.row_runs import rows_of_each_test
@@ -59,8 +59,12 @@ def hinted_sport(columns: Columns, names: list[str]) -> str | None:
 
 
 def draft_sport(
-    columns: Columns, unit_key: Key, loads: Column | None, hint: str | None, interview: Interview
-) -> Key:
+    columns: Columns,
+    unit_key: SpecKey,
+    loads: Column | None,
+    hint: str | None,
+    interview: Interview,
+) -> SpecKey:
     unit, question = unit_key.value, "Which sport is this?"
     able = SPORTS_BY_UNIT[unit]
     if unit_key.to_fill_in:
@@ -85,7 +89,7 @@ def draft_sport(
     return interview.choose("sport", question, able, guess, check * (len(able) > 1))
 
 
-def by_sport(columns: Columns) -> dict[str, Keys]:
+def by_sport(columns: Columns) -> dict[str, SpecKeys]:
     """The keys that select each sport's rows, and each unit's, by a name for its analysis."""
     selections: dict[str, dict[str, list[str]]] = {}
     sport, unit = sport_column(columns), columns.first("unit")
@@ -109,7 +113,7 @@ def by_sport(columns: Columns) -> dict[str, Keys]:
                 for at, column in enumerate(used[: 1 + (len(inner) > 1)])
             }
     gaps = [column.name for column in used if any(map(is_blank, column.values))]
-    filling = {"fill_down": Key(gaps, "empty cells repeat the one above")} if gaps else {}
+    filling = {"fill_down": SpecKey(gaps, "empty cells repeat the one above")} if gaps else {}
 
     def condition(name: str, kept: list[str]) -> dict[str, list[str]]:
         labels = {label_key(text): text for text in texts(columns.table.columns[name])}
@@ -119,12 +123,12 @@ def by_sport(columns: Columns) -> dict[str, Keys]:
         }
 
     return {
-        name: filling | {"where": Key({c: condition(c, kept) for c, kept in where.items()})}
+        name: filling | {"where": SpecKey({c: condition(c, kept) for c, kept in where.items()})}
         for name, where in selections.items()
     }
 
 
-def by_load_column(columns: Columns, lactate: Column, sport: str | None) -> Iterator[Key]:
+def by_load_column(columns: Columns, lactate: Column, sport: str | None) -> Iterator[SpecKey]:
     """A `split` for each part, where tests differ in their column of loads or in its unit."""
     if columns.is_wide:
         return
@@ -140,10 +144,10 @@ def by_load_column(columns: Columns, lactate: Column, sport: str | None) -> Iter
             by.setdefault(f"{kind_of_load(column.name, column.unit)} {column.unit}", column.name)
             left = [rows for rows in own if len(rows) > 2]
     if len(by) > 1:
-        yield from (Key({"by": list(by.values()), "keep": name}) for name in by.values())
+        yield from (SpecKey({"by": list(by.values()), "keep": name}) for name in by.values())
     elif by and _mixes_units(columns.table, only := columns.table.columns[by.popitem()[1]]):
         for side in ("above", "below"):
-            yield Key({"by": only.name, "at": _BETWEEN_SPEEDS_AND_WATTS, "keep": side})
+            yield SpecKey({"by": only.name, "at": _BETWEEN_SPEEDS_AND_WATTS, "keep": side})
 
 
 def _mixes_units(table: Table, column: Column) -> bool:

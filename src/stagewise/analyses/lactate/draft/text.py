@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from stagewise.analyses.lactate.draft.questions import Key, Keys
+from stagewise.analyses.lactate.draft.questions import SpecKey, SpecKeys
 
 
-def spec_text(title: str, data_sets: dict[str, Keys], analyses: dict[str, Keys]) -> str:
+def spec_text(title: str, data_sets: dict[str, SpecKeys], analyses: dict[str, SpecKeys]) -> str:
     keys = [key for part in [*data_sets.values(), *analyses.values()] for key in part.values()]
     to_do = "Complete each line marked FILL IN, and check" * any(key.to_fill_in for key in keys)
     lines = [
@@ -25,7 +25,7 @@ def spec_text(title: str, data_sets: dict[str, Keys], analyses: dict[str, Keys])
     return "\n".join(lines) + "\n"
 
 
-def _section(heading: str, entries: dict[str, Keys]) -> Iterator[str]:
+def _section(heading: str, entries: dict[str, SpecKeys]) -> Iterator[str]:
     yield f"\n{heading}:"
     for name, keys in entries.items():
         yield f"  {as_yaml(name)}:"
@@ -39,11 +39,11 @@ def _section(heading: str, entries: dict[str, Keys]) -> Iterator[str]:
                 yield f"    {key_name}:{value_of(key)}{remark}"
 
 
-def value_of(key: Key) -> str:
+def value_of(key: SpecKey) -> str:
     return "" if key.to_fill_in else f" {as_yaml(key.value)}"
 
 
-def remark_on(key: Key) -> str:
+def remark_on(key: SpecKey) -> str:
     """A heading that a remark quotes must not end its line."""
     text = f"FILL IN: {key.to_fill_in}" if key.to_fill_in else f"GUESS: {key.guess}"
     return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import pairwise
 
 from stagewise.analyses.lactate.draft.columns import Columns, groups_of, holds_times, sizes, texts
-from stagewise.analyses.lactate.draft.questions import Interview, Key, Keys
+from stagewise.analyses.lactate.draft.questions import Interview, SpecKey, SpecKeys
 from stagewise.data.cells import CellError, fold, natural_key
 from stagewise.data.dates import as_date, as_month, date_order, looks_like_date
 from stagewise.data.table import Column, label_key
@@ -16,7 +16,7 @@ ONE_EACH = "nothing: each athlete has one test"
 
 def draft_tests(
     columns: Columns, subject: Column, lactate: Column, loads: Column | None, interview: Interview
-) -> Keys:
+) -> SpecKeys:
     others = [
         c for c in columns.of_tests(None, "role", "detail", "clock") if c.name != subject.name
     ]
@@ -42,7 +42,7 @@ def draft_tests(
     key = interview.choose("test", "What tells an athlete's tests apart?", list(ways), guess, check)
     keys = _ordered(key, ways[key.value][0], clock) if ways[key.value] else {}
     if clock and clock.name != key.value and columns.meaning(clock) != "day":
-        keys["date"] = Key(clock.name)
+        keys["date"] = SpecKey(clock.name)
     return keys | (_date_order(clock, interview) if clock else {})
 
 
@@ -74,21 +74,21 @@ def _is_mixed(rows: list[int], series: list[float | None] | None) -> int:
     return max(runs - 1, len(loads) // max(len(set(loads)), 2) - 1, 0)
 
 
-def _ordered(key: Key, tests: Column, clock: Column | None) -> Keys:
+def _ordered(key: SpecKey, tests: Column, clock: Column | None) -> SpecKeys:
     keys = {"test": key}
     labels = list({label_key(text): text for text in texts(tests)}.values())
     dated = sum(bool(looks_like_date(label) or as_month(label)) for label in labels)
     if len(labels) < 2 or tests.is_numeric() or 2 * dated > len(labels):
         return keys
     if clock and clock.name != tests.name:
-        return keys | {"order_by": Key(clock.name)}
+        return keys | {"order_by": SpecKey(clock.name)}
     if len({re.sub(r"\d+", "", fold(label)) for label in labels}) == 1:
         labels.sort(key=natural_key)
     labels.sort(key=lambda label: {"rest": -1, "recovery": 1}.get(sample_class(label) or "", 0))
-    return keys | {"order": Key(labels, "these run from first to last")}
+    return keys | {"order": SpecKey(labels, "these run from first to last")}
 
 
-def _date_order(clock: Column, interview: Interview) -> Keys:
+def _date_order(clock: Column, interview: Interview) -> SpecKeys:
     orders = ["day_first", "month_first"]
     for text in [] if date_order(clock.values) else texts(clock):
         with suppress(CellError):

@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Callable, Mapping
-from functools import lru_cache, partial
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -23,7 +23,6 @@ from stagewise.data.cells import (
     as_text,
     is_missing,
     looks_numeric,
-    remembered,
 )
 from stagewise.data.constant_columns import ConstantColumns
 from stagewise.data.dates import as_date, day_key, time_of_day
@@ -37,7 +36,7 @@ _file, _sheet = attrgetter("place.file"), attrgetter("sample.place.file", "sampl
 _DAY = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?")
 
 
-class OneTest:
+class StepTestReader:
     def __init__(self, table: Table, rows: list[int], reader: SampleReader) -> None:
         self.table, self.rows, self.reader, self.settings = table, rows, reader, reader.settings
         self.per_test = reader.columns.per_test
@@ -68,16 +67,12 @@ class OneTest:
 
     def _distinct(self, column: Column) -> list[int]:
         """The first row of each value."""
-        cells = list(map(column.values.__getitem__, self.rows))
-        if cells.count(cells[0]) == len(cells):
-            return self.rows[:1]
-        return sorted(dict(zip(cells[::-1], self.rows[::-1], strict=True)).values())
+        return sorted({column.values[row]: row for row in reversed(self.rows)}.values())
 
     def _single(
         self, column: Column, parse: Callable[[Value], Parsed], holds: bool = True
     ) -> Parsed | None:
-        if len(rows := self._distinct(column)) == 1:
-            return self.reader.cell(column, rows[0], parse, holds)
+        rows = self._distinct(column)
         found = {self.reader.cell(column, row, parse, holds): row for row in reversed(rows)}
         found.pop(None, None)
         if len(found) < 2:
@@ -99,7 +94,7 @@ class OneTest:
         reader, settings = self.reader, self.settings
         recorded, incline = self._with_loads(self._recorded())
         if "{intensity}" not in settings.lactate:
-            recorded = series.without_afterthoughts(recorded, reader.doubts)
+            recorded = series.without_cool_down(recorded, reader.doubts)
         stages = series.stages_done(recorded, reader.columns.wide, settings)
         self._check(stages)
         stage_seconds, last_seconds = self._durations(stages)
@@ -154,11 +149,8 @@ class OneTest:
         return fields
 
     def _recorded(self) -> list[RowSample]:
-        found = self.reader.samples(self.rows)
-        if len(self.rows) * len(self.reader.columns.slots) <= limits.SAMPLES_PER_TEST:
-            return list(found)
         recorded, measured = [], 0
-        for more in found:
+        for more in self.reader.samples(self.rows):
             recorded.append(more)
             if (measured := measured + self._counts(more)) > limits.SAMPLES_PER_TEST:
                 self.reader.problems.add(
@@ -322,13 +314,11 @@ class OneTest:
         return ConstantColumns(self.table.columns, self.rows, self.reader.label_key, given)
 
 
-@remembered
 def _as_mass(value: Value) -> float | None:
     if (mass := as_number(value, "kg")) is not None and mass <= 0:
         raise CellError(f"A body mass cannot be {mass:g} kg. Correct or empty the cell.")
     return mass
 
 
-@lru_cache(maxsize=10_000)
 def _date_in(label: str) -> datetime.date | None:
     return as_date(label, None) if _DAY.fullmatch(label) else None

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain, pairwise
 
 from stagewise.analyses.lactate.layout import Layout
-from stagewise.analyses.lactate.reading.assemble import OneTest
+from stagewise.analyses.lactate.reading.assemble import StepTestReader
 from stagewise.analyses.lactate.reading.checks.contradictions import other_sports, other_units
 from stagewise.analyses.lactate.reading.checks.copies import copies
 from stagewise.analyses.lactate.reading.checks.dates import doubtful_dates
@@ -20,14 +20,18 @@ from stagewise.analyses.lactate.reading.checks.two_people import two_people
 from stagewise.analyses.lactate.reading.checks.unread_columns import unread_columns
 from stagewise.analyses.lactate.reading.columns import StepColumns, find_columns
 from stagewise.analyses.lactate.reading.entries import decide
-from stagewise.analyses.lactate.reading.grouping import Stray, rows_by_test, touched_by
+from stagewise.analyses.lactate.reading.grouping import (
+    UnassignedRows,
+    adjoining_tests,
+    rows_by_test,
+)
 from stagewise.analyses.lactate.reading.holding import (
     covered_tests,
     with_doubts,
     without_doubtful_values,
 )
 from stagewise.analyses.lactate.reading.ordering import as_rank, in_time_order, rank_by_label
-from stagewise.analyses.lactate.reading.recorded import Key, StepTest, StepTests
+from stagewise.analyses.lactate.reading.recorded import StepTest, StepTests, TestKey
 from stagewise.analyses.lactate.reading.samples import SampleReader
 from stagewise.data.dates import date_order
 from stagewise.data.doubts import Doubt
@@ -40,7 +44,7 @@ _PROBLEMS_SHOWN = 50
 
 
 def read_step_tests(table: Table, settings: Layout) -> StepTests:
-    """A problem holds the tests that it touches. It is raised only if no test can be read."""
+    """Reads the tests. A problem holds those it touches, and is raised only if none is left."""
     in_spec = Problems()
     columns = find_columns(table, settings, in_spec)
     days = settings.date_order or date_order(
@@ -79,12 +83,12 @@ class _Reading:
         self.order: tuple[str, ...] = ()
         self.without_test: list[Doubt] = []
         self.rows, self.strays = rows_by_test(table, reader)
-        self.ranks: dict[Key, float] = {}
-        self.summaries: set[Key] = set()
+        self.ranks: dict[TestKey, float] = {}
+        self.summaries: set[TestKey] = set()
         self.tests = self._without_summaries([self._read(key) for key in self.rows])
 
-    def _read(self, key: Key) -> StepTest:
-        one, reader = OneTest(self.table, self.rows[key], self.reader), self.reader
+    def _read(self, key: TestKey) -> StepTest:
+        one, reader = StepTestReader(self.table, self.rows[key], self.reader), self.reader
         if order_by := reader.columns.per_test.get("order_by"):
             rank = one.earliest(order_by, partial(as_rank, date_order=self.settings.date_order))
             self.ranks[key] = rank or 0
@@ -108,7 +112,9 @@ class _Reading:
     def put_in_order(self) -> None:
         if not self.settings.order_by:
             self.ranks, unranked = rank_by_label(self.tests, self.settings)
-            self.strays += [Stray(self.rows.pop(key), why, key[0]) for key, why in unranked.items()]
+            self.strays += [
+                UnassignedRows(self.rows.pop(key), why, key[0]) for key, why in unranked.items()
+            ]
         ranked = [test for test in self.tests if test.key in self.rows]
         self.tests, self.order = in_time_order(ranked, self.ranks)
         self.notes += [
@@ -140,12 +146,10 @@ class _Reading:
         )
         self.tests = with_doubts(tests, found)
 
-    def _in_table(self) -> Iterator[tuple[Key, Doubt]]:
+    def _in_table(self) -> Iterator[tuple[TestKey, Doubt]]:
         """What reading the files doubted, and the rows whose test cannot be told."""
         columns = self.reader.columns
         doubts = [*self.table.doubts, *unread_columns(self.table, columns.names, columns.lactates)]
-        if not (doubts or self.strays):
-            return
         key_of_row = {row: key for key, rows in self.rows.items() for row in rows}
         for key, doubt in covered_tests(doubts, self.table, key_of_row):
             if doubt.cause == "row_of_means" and (not key or key in self.summaries):
@@ -154,7 +158,7 @@ class _Reading:
                 yield key, doubt
             else:
                 self.without_test.append(doubt)
-        of_subject: dict[str | None, list[Key]] = {}
+        of_subject: dict[str | None, list[TestKey]] = {}
         for key in self.rows:
             of_subject.setdefault(key[0], []).append(key)
         files = {file for test in self.tests for file in test.files}
@@ -163,7 +167,7 @@ class _Reading:
             if stray.subject:
                 keys = of_subject.get(stray.subject, [])
             else:
-                keys = touched_by(stray, key_of_row, self.table, self.reader)
+                keys = adjoining_tests(stray, key_of_row, self.table, self.reader)
             yield from ((key, doubt) for key in keys)
             if not keys and _file_of(stray.problem) in files:
                 self.without_test.append(doubt)
@@ -173,7 +177,7 @@ class _Reading:
         return [stray.problem for stray in self.strays if _file_of(stray.problem) not in files]
 
 
-def _nothing_sampled(tests: Sequence[StepTest]) -> Iterator[tuple[Key, Doubt]]:
+def _nothing_sampled(tests: Sequence[StepTest]) -> Iterator[tuple[TestKey, Doubt]]:
     if not any(sample.lactate is not None for test in tests for sample in test.samples):
         message = "Fill in the readings, or correct `lactate`."
         for test in tests:

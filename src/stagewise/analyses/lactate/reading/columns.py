@@ -72,7 +72,7 @@ class StepColumns:
 
 
 def find_columns(table: Table, settings: Layout, problems: Problems) -> StepColumns:
-    """Raises only if the samples cannot be read, so that one run finds their problems too."""
+    """Finds the named columns. Problems are gathered, and raised only if no sample can be read."""
     found = StepColumns(wide=bool(FIELD.search(settings.lactate)))
     per_sample = {key: name for key in _PER_SAMPLE if (name := getattr(settings, key, None))}
     per_test = {key: name for key in _PER_TEST if (name := getattr(settings, key))}

@@ -16,7 +16,7 @@ from stagewise.data.times import as_duration
 from stagewise.data.vocabulary import sample_class
 from stagewise.problems import InputError, Problem, suggest
 
-Entry = TesterEntry | Exclusion | Acceptance
+SpecEntry = TesterEntry | Exclusion | Acceptance
 
 
 class NoSuchTestError(InputError):
@@ -29,7 +29,7 @@ def decide(
     load: Parser,
     partial_data: bool,
 ) -> tuple[list[StepTest], list[Problem | Doubt]]:
-    """An entry that does not fit holds the tests that it may be meant for, and no others.
+    """Applies the entries. One that does not fit holds the tests that it may be meant for.
 
     Beside the tests come the doubts that hold none, and notes: where files were set aside, an
     entry may be for a test in one of them.
@@ -39,7 +39,7 @@ def decide(
         by_subject.setdefault(test.subject, {})[test.test] = test
     unmatched: list[Problem | Doubt] = []
     general_first = sorted(settings.tester, key=lambda entry: entry.test is not None)
-    entries: list[Entry] = [*general_first, *settings.exclude, *settings.accept]
+    entries: list[SpecEntry] = [*general_first, *settings.exclude, *settings.accept]
     for entry in entries:
         own: dict[str, StepTest] = {}
         meant: list[str] = []
@@ -65,7 +65,7 @@ def decide(
 
 
 def _own_tests(
-    entry: Entry, by_subject: dict[str, dict[str, StepTest]], settings: Layout
+    entry: SpecEntry, by_subject: dict[str, dict[str, StepTest]], settings: Layout
 ) -> dict[str, StepTest]:
     subject = settings.spellings.get(entry.subject, tidy(entry.subject))
     if subject not in by_subject:
@@ -80,7 +80,7 @@ def _own_tests(
     return by_subject[subject]
 
 
-def _labels(entry: Entry, own: dict[str, StepTest], settings: Layout) -> list[str]:
+def _labels(entry: SpecEntry, own: dict[str, StepTest], settings: Layout) -> list[str]:
     if not entry.test:
         for_all = isinstance(entry, TesterEntry) and not (
             entry.lt1 or entry.lt2 or entry.last_stage_duration
@@ -97,7 +97,7 @@ def _labels(entry: Entry, own: dict[str, StepTest], settings: Layout) -> list[st
     raise NoSuchTestError(Problem(entry.place("test"), message))
 
 
-def _decided(test: StepTest, entry: Entry, load: Parser, unit: str) -> StepTest:
+def _decided(test: StepTest, entry: SpecEntry, load: Parser, unit: str) -> StepTest:
     if isinstance(entry, Acceptance):
         return replace(test, accepted=entry.reason or "")
     if isinstance(entry, Exclusion):

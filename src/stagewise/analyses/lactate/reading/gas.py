@@ -15,7 +15,7 @@ _USUAL = {"L/min": (0, 7), "mL/kg/min": (10, 100), "mL/min": (250, float("inf"))
 
 
 def as_gas(value: Value) -> float | None:
-    """In the unit in which it was typed. Formulas leave 0 at the stages that were not done."""
+    """A gas volume as typed. 0 is missing, since formulas leave it at stages not done."""
     if (quantity := as_quantity(value)) is None:
         return None
     if quantity[1] and quantity[1] not in _USUAL:
@@ -57,7 +57,7 @@ def whole_and_per_kg(
 
 
 def convert(sample: Sample, key: str, unit: str | None, mass: float | None) -> None:
-    """For a sample that has just been read. Without a unit, the value is dropped."""
+    """Converts a new sample's gas value to mL/min, in place. Without a unit, it is dropped."""
     measures = sample.measures = dict(sample.measures)
     whole, per_kg = whole_and_per_kg(measures.pop(key), unit, mass)
     if whole is not None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.checks.two_people import is_another_person
-from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, Key
+from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, TestKey
 from stagewise.analyses.lactate.reading.samples import SampleReader
 from stagewise.data.cells import (
     CellError,
@@ -32,7 +32,7 @@ _PAUSE = 45
 
 
 @dataclass(frozen=True)
-class Stray:
+class UnassignedRows:
     """Rows with samples whose test cannot be told."""
 
     rows: list[int]
@@ -44,8 +44,10 @@ def _as_test_label(value: Value, date_order: str | None) -> str | None:
     return str(as_date(value, date_order)) if looks_like_date(value) else as_label(value)
 
 
-def rows_by_test(table: Table, reader: SampleReader) -> tuple[dict[Key, list[int]], list[Stray]]:
-    """In a long table, an id or label may stand only on the first row of its block."""
+def rows_by_test(
+    table: Table, reader: SampleReader
+) -> tuple[dict[TestKey, list[int]], list[UnassignedRows]]:
+    """Each test's rows, and the rest. In a long table, an id may stand on its first row only."""
     columns, settings = reader.columns, reader.settings
     subjects, tests = columns.per_test["subject"], columns.per_test.get("test")
     # Under a heading such as "Date", 46106 and 20260325 are dates too.
@@ -60,9 +62,9 @@ def rows_by_test(table: Table, reader: SampleReader) -> tuple[dict[Key, list[int
 
     named_na = _rows_of_athlete_na(subjects, reader)
     cell, spellings = reader.cell, settings.spellings
-    found: dict[Key, list[int]] = {}
-    strays: list[Stray] = []
-    above: Key | None = None
+    found: dict[TestKey, list[int]] = {}
+    strays: list[UnassignedRows] = []
+    above: TestKey | None = None
     named_at, last_cells = 0, None
     labels = tests.values if tests else subjects.values
     for row, cells in enumerate(zip(subjects.values, labels, strict=True)):
@@ -101,18 +103,20 @@ def rows_by_test(table: Table, reader: SampleReader) -> tuple[dict[Key, list[int
                 "data set."
             )
         problem = doubts[0].problem if doubts else Problem(column.place(row), message)
-        strays.append(Stray([row], problem, subject))
+        strays.append(UnassignedRows([row], problem, subject))
     return _with_usual_labels(found, reader), strays
 
 
-def _with_usual_labels(found: dict[Key, list[int]], reader: SampleReader) -> dict[Key, list[int]]:
+def _with_usual_labels(
+    found: dict[TestKey, list[int]], reader: SampleReader
+) -> dict[TestKey, list[int]]:
     if not reader.settings.test:
         return found
     counts: Counter[str] = Counter()
     for (_, test), rows in found.items():
         counts[test] += len(rows)
     spelling = usual_spellings(counts, stated_order(reader.settings))
-    merged: dict[Key, list[int]] = {}
+    merged: dict[TestKey, list[int]] = {}
     for (subject, test), rows in found.items():
         merged.setdefault((subject, spelling[test]), []).extend(rows)
     return {
@@ -184,9 +188,9 @@ def _are_tests(parts: list[list[int]], reader: SampleReader) -> bool:
     return min(map(len, loads)) >= LEAST_SAMPLES and max(map(min, loads)) <= min(map(max, loads))
 
 
-def touched_by(
-    stray: Stray, key_of_row: dict[int, Key], table: Table, reader: SampleReader
-) -> list[Key]:
+def adjoining_tests(
+    stray: UnassignedRows, key_of_row: dict[int, TestKey], table: Table, reader: SampleReader
+) -> list[TestKey]:
     """The tests just above and below rows without an id, if the rows could be part of them."""
     if reader.columns.wide:
         return []

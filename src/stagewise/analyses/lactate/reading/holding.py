@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from stagewise.analyses.lactate.layout import Layout
-from stagewise.analyses.lactate.reading.recorded import Key, StepTest
+from stagewise.analyses.lactate.reading.recorded import StepTest, TestKey
 from stagewise.data.cells import Value, fault_of, looks_numeric
 from stagewise.data.doubts import Doubt, first_of_each_cause
 from stagewise.data.table import Table, heading_key
@@ -12,10 +12,10 @@ from stagewise.problems import Place
 
 
 def covered_tests(
-    doubts: Sequence[Doubt], table: Table, key_of_row: Mapping[int, Key]
-) -> Iterator[tuple[Key | None, Doubt]]:
+    doubts: Sequence[Doubt], table: Table, key_of_row: Mapping[int, TestKey]
+) -> Iterator[tuple[TestKey | None, Doubt]]:
     """The table's doubts with each test that they cover, or with None if they cover no test."""
-    keys_at: dict[Place, dict[Key, None]] = {}
+    keys_at: dict[Place, dict[TestKey, None]] = {}
     for row in range(table.row_count) if doubts else ():
         here = table.row_place(row)
         for place in (here, Place(here.file, here.sheet), Place(here.file)):
@@ -33,8 +33,10 @@ def covered_tests(
             yield None, alone
 
 
-def with_doubts(tests: Iterable[StepTest], found: Iterable[tuple[Key, Doubt]]) -> list[StepTest]:
-    by_test: dict[Key, list[Doubt]] = {}
+def with_doubts(
+    tests: Iterable[StepTest], found: Iterable[tuple[TestKey, Doubt]]
+) -> list[StepTest]:
+    by_test: dict[TestKey, list[Doubt]] = {}
     for key, doubt in found:
         by_test.setdefault(key, []).append(doubt)
     return [
@@ -46,14 +48,14 @@ def with_doubts(tests: Iterable[StepTest], found: Iterable[tuple[Key, Doubt]]) -
 
 
 def without_doubtful_values(tests: Sequence[StepTest], settings: Layout) -> list[StepTest]:
-    """No later step can show or count what it never gets."""
+    """Empties the held tests, so that no later step can show or count their values."""
     kept = {heading_key(name) for name in (settings.subject, settings.test, settings.group) if name}
     left_out = {test.key for test in tests if test.excluded is not None}
     settled = (_settled(test, left_out) if test.doubts else test for test in tests)
     return [_emptied(test, kept) if test.is_held else test for test in settled]
 
 
-def _settled(test: StepTest, left_out: Collection[Key]) -> StepTest:
+def _settled(test: StepTest, left_out: Collection[TestKey]) -> StepTest:
     """Without the doubts that leaving out a sample or another test has ended."""
     if test.excluded is not None:
         return test

@@ -63,7 +63,7 @@ def with_decisions(
     """The tests, and a note on each decision whose test has left the data."""
     if not decisions:
         return list(tests), []
-    finder = _Finder(tests, unit)
+    finder = _TestFinder(tests, unit)
     own: dict[int, list[Decision]] = {}
     notes = []
     for decision in decisions:
@@ -76,8 +76,8 @@ def with_decisions(
     return [decided(t, own[i], unit) if i in own else t for i, t in enumerate(tests)], notes
 
 
-class _Finder:
-    """A corrected id or date must not shake off a decision, so a test is also known by samples."""
+class _TestFinder:
+    """Finds a decision's test, also by its samples, since an id or date may be corrected."""
 
     def __init__(self, tests: Sequence[StepTest], unit: str) -> None:
         self._tests, self._unit = tests, unit
@@ -105,10 +105,10 @@ class _Finder:
 
 
 def decided(test: StepTest, decisions: Sequence[Decision], unit: str) -> StepTest:
-    """Starts again from the test as the data and the spec give it, so it can be called anew."""
+    """Applies decisions to the test as the data and the spec give it, so it can be called anew."""
     test = plain = test.undecided or test
     outdated = []
-    for decision in last_words(decisions):
+    for decision in decisions_in_force(decisions):
         if cause := why_outdated(decision, plain, unit):
             message = (
                 f"{cause} It is not applied. Run `stagewise serve`, and keep or undo it on this "
@@ -122,13 +122,13 @@ def decided(test: StepTest, decisions: Sequence[Decision], unit: str) -> StepTes
     )
 
 
-def matter(decision: Decision) -> str:
-    """What it is about. A later decision on the same matter takes its place."""
+def topic_of(decision: Decision) -> str:
+    """What a decision is about. A later one on the same topic takes its place."""
     return decision.sample or decision.did
 
 
-def last_words(decisions: Iterable[Decision]) -> list[Decision]:
-    return list({matter(decision): decision for decision in decisions}.values())
+def decisions_in_force(decisions: Iterable[Decision]) -> list[Decision]:
+    return list({topic_of(decision): decision for decision in decisions}.values())
 
 
 def why_outdated(decision: Decision, test: StepTest, unit: str) -> str | None:

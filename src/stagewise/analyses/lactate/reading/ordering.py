@@ -7,17 +7,17 @@ from statistics import median_low
 
 from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.grouping import stated_order
-from stagewise.analyses.lactate.reading.recorded import Key, StepTest
+from stagewise.analyses.lactate.reading.recorded import StepTest, TestKey
 from stagewise.data.cells import Value, as_number, as_text, looks_numeric, natural_key, or_none
 from stagewise.data.dates import as_date, as_month, looks_like_date, time_of_day
 from stagewise.data.meanings import meaning_of
 from stagewise.problems import InputError, Problem, suggest
 
-Ranks = Mapping[Key, float]
+Ranks = Mapping[TestKey, float]
 
 
 def as_rank(value: Value, date_order: str | None) -> float | None:
-    """In days, for a date."""
+    """A number that sorts tests in time: in days, for a date."""
     if looks_like_date(value) and (date := as_date(value, date_order)):
         time = time_of_day(value)
         return date.toordinal() + ((time.hour + time.minute / 60) / 24 if time else 0)
@@ -35,8 +35,8 @@ def _own_rank(label: str, dated: bool) -> float | None:
 
 def rank_by_label(
     tests: list[StepTest], settings: Layout
-) -> tuple[dict[Key, float], dict[Key, Problem]]:
-    """Beside the ranks, the tests whose label has none."""
+) -> tuple[dict[TestKey, float], dict[TestKey, Problem]]:
+    """Each test's rank by its label, and the tests whose label has none."""
     labels = sorted({test.test for test in tests}, key=natural_key)
     if settings.order:
         ranks: dict[str, float] = {label: at for at, label in enumerate(stated_order(settings))}

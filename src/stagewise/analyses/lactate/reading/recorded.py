@@ -13,9 +13,9 @@ from stagewise.problems import Place, Problem
 from stagewise.spec.decisions import Decision
 
 Role = Literal["rest", "stage", "recovery"]
-Key = tuple[str, str]
+TestKey = tuple[str, str]
 """A test's subject and label."""
-Rows = Mapping[Key, list[int]]
+TestRows = Mapping[TestKey, list[int]]
 """The rows of each test."""
 
 LEAST_SAMPLES = 3
@@ -111,7 +111,7 @@ class StepTest:
     """The entries of the decisions file that concern this test, also outdated ones."""
 
     @property
-    def key(self) -> Key:
+    def key(self) -> TestKey:
         return self.subject, self.test
 
     @property

@@ -1,10 +1,9 @@
 """Reads the samples that stand in a table's rows."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import repeat
 from typing import Any
 
 from stagewise.analyses.lactate.layout import Layout
@@ -34,7 +33,6 @@ from stagewise.data.vocabulary import SampleClass, sample_class
 from stagewise.measures import MEASURES
 from stagewise.problems import Place, Problem, Problems
 
-_NOTHING: Mapping[str, float | str] = {}
 _ONLY_OF_STAGES = ("intensity", "stage_duration")
 
 
@@ -71,7 +69,7 @@ class _ParsedSlot:
 
 
 class SampleReader:
-    """Problems are gathered, and the cell counts as empty, so that one run finds them all."""
+    """Reads samples from rows. A bad cell is noted and counts as empty, so one run finds all."""
 
     def __init__(self, columns: StepColumns, settings: Layout, pace: str | None) -> None:
         self.columns, self.settings = columns, settings
@@ -90,8 +88,6 @@ class SampleReader:
 
     def take_doubts(self) -> tuple[Doubt, ...]:
         """All that was found since the last call."""
-        if not (self.problems.found or self.doubts):
-            return ()
         found = [Doubt("unreadable_cell", p) for p in self.problems.found] + self.doubts
         self.problems.found, self.doubts = [], []
         return first_of_each_cause(found)
@@ -103,7 +99,7 @@ class SampleReader:
         parse: Callable[[Value], Parsed | None],
         holds: bool = True,
     ) -> Parsed | None:
-        """`holds`: whether the thresholds or zones could rest on this cell."""
+        """Parses a cell. `holds`: whether the thresholds or zones could rest on it."""
         if column is None:
             return None
         try:
@@ -119,10 +115,8 @@ class SampleReader:
             self.doubts.append(Doubt("unused_value", problem))
 
     def samples(self, rows: Iterable[int]) -> Iterator[RowSample]:
-        if self.columns.wide:
-            found = (self._sample(slot, row) for row in rows for slot in self._slots_of(row))
-            return filter(None, found)
-        return filter(None, map(self._sample, repeat(self._slots[0]), rows))
+        found = (self._sample(slot, row) for row in rows for slot in self._slots_of(row))
+        return filter(None, found)
 
     def _parsed(self, slot: Slot, pace: str | None) -> _ParsedSlot:
         first = slot.get("lactate") or next(iter(slot.values()))
@@ -169,7 +163,7 @@ class SampleReader:
 
     def _slots_of(self, row: int) -> list[_ParsedSlot]:
         """Wide files of one folder may have different loads, but each must have some."""
-        if not any(row in slot.refused for slot in self._slots):
+        if not self.columns.wide or not any(row in slot.refused for slot in self._slots):
             return self._slots
         present = [
             {key for key, c in slot.columns.items() if not isinstance(c.values[row], Absent)}
@@ -191,20 +185,14 @@ class SampleReader:
         for key, values, place_of in slot.measures:
             if (value := values[row]) is not None:
                 measures[key], places[key] = value, place_of(row)
-        further = _NOTHING
-        if slot.further:
-            further = {name: v for name, values in slot.further if (v := values[row]) is not None}
+        further = {name: v for name, values in slot.further if (v := values[row]) is not None}
         place, loads = slot.place(row), slot.columns.get("intensity")
         load = slot.loads[row] if role == "stage" else None
+        sample = Sample(role, None, lactate, place, at_most, measures)
+        sample.measure_places, sample.further = places, further
         if load or (load == 0 and self._is_level(measures)):
-            where = loads.place(row) if loads else place
-            sample = Sample(
-                role, load, lactate, place, at_most, measures, None, None, where, places, further
-            )
+            sample.intensity, sample.intensity_place = load, loads.place(row) if loads else place
             return RowSample(sample, row, load, slot.seconds[row])
-        sample = Sample(
-            role, None, lactate, place, at_most, measures, None, None, None, places, further
-        )
         if not sample.has_values:
             return None
         if role == "stage" and load is None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
-from operator import attrgetter, is_
+from operator import attrgetter
 from statistics import mode
 from typing import Literal
 
@@ -35,7 +35,7 @@ _FULL_STEP, _ROUNDING = 0.95, 0.07
 _load, _row, _sample = attrgetter("load"), attrgetter("row"), attrgetter("sample")
 
 
-def without_afterthoughts(recorded: list[RowSample], doubts: list[Doubt]) -> list[RowSample]:
+def without_cool_down(recorded: list[RowSample], doubts: list[Doubt]) -> list[RowSample]:
     """Sorts out the rows around a test's rising stages: a cool-down, a late stage or a result."""
     stages = [found for found in recorded if found.sample.role == "stage"]
     loads = list(map(_load, stages))
@@ -125,10 +125,7 @@ def _is_stage(found: RowSample, stages: list[RowSample], rising: list[RowSample]
 def stages_done(recorded: list[RowSample], wide: bool, settings: Layout) -> list[RowSample]:
     """The stages by rising load, without the columns or printed rows that the test did not use."""
     stages = [found for found in recorded if found.sample.role == "stage"]
-    repeats = len(set(map(_load, stages))) < len(stages)
-    stages.sort(key=(lambda r: (r.load, _reading_order(r.sample))) if repeats else _load)
-    if not wide and stages and stages[-1].sample.has_values:
-        return stages
+    stages.sort(key=lambda r: (r.load, _reading_order(r.sample)))
     used = [index for index, stage in enumerate(stages) if stage.sample.has_values]
     if not used:
         return []
@@ -156,8 +153,6 @@ def _reading_order(sample: Sample) -> tuple[float, ...]:
 
 
 def rest_stages_recovery(recorded: list[RowSample], stages: list[RowSample]) -> tuple[Sample, ...]:
-    if len(recorded) == len(stages):
-        return tuple(map(_sample, stages))
     last_row = max(map(_row, stages), default=0)
     first = next((s.sample.lactate for s in stages if s.sample.lactate is not None), math.inf)
     rest, recovery = [], []
@@ -169,10 +164,8 @@ def rest_stages_recovery(recorded: list[RowSample], stages: list[RowSample]) -> 
             if found.row > last_row and (sample.lactate or 0) > first + _STILL_RAISED:
                 recovery.append(replace(sample, role="recovery"))
             else:
-                is_timed = sample.minutes_after is not None
-                rest.append(replace(sample, minutes_after=None) if is_timed else sample)
-    if rest[1:]:
-        rest.sort(key=_reading_order)
+                rest.append(replace(sample, minutes_after=None))
+    rest.sort(key=_reading_order)
     recovery.sort(key=lambda s: (s.minutes_after is None, s.minutes_after or 0, _reading_order(s)))
     return (*rest, *map(_sample, stages), *recovery)
 
@@ -181,8 +174,7 @@ def check_series(stages: list[RowSample], settings: Layout, problems: Problems) 
     if not stages:
         return
     as_written = sorted(stages, key=_row)
-    is_rising = all(map(is_, as_written, stages))
-    if not (is_rising or settings.replicates) and (restart := _second_series(as_written, settings)):
+    if not settings.replicates and (restart := _second_series(as_written, settings)):
         remedy = "Give it a label of its own" if settings.test else "Add `test` with the column"
         problems.add(
             restart.sample.intensity_place,
@@ -219,7 +211,7 @@ def _second_series(as_written: list[RowSample], settings: Layout) -> RowSample |
 def check_interleaved(
     stages: list[RowSample], others: Iterable[Column], problems: Problems
 ) -> None:
-    """Two tests sorted by load look like one with two samples a stage, but a column parts them."""
+    """Reports two tests that are sorted by load, and so look like one with two samples a stage."""
     if 3 * len(set(map(_load, stages))) > 2 * len(stages):
         return
     for column in others:

@@ -9,7 +9,7 @@ from stagewise.analyses.lactate.reading.patterns import Slot
 from stagewise.data.cells import Absent, Value, as_text, fold
 from stagewise.data.looks import number_in
 from stagewise.data.table import Column
-from stagewise.data.times import as_meant, has_hours
+from stagewise.data.times import has_hours, intended_times
 from stagewise.problems import Problem
 
 _LONGEST_MINUTES = {"stage_duration": 15, "last_stage_duration": 15, "recovery_time": 60}
@@ -17,7 +17,7 @@ _DEGREES = re.compile(r"°|\b(deg(rees?)?|grader)\b|[(\[]grad\b")
 
 
 def tidied(slots: Sequence[Slot], needed: Collection[str], notes: list[Problem]) -> list[Slot]:
-    """`needed`: the keys whose column every file of a folder must have."""
+    """Mends the slots' columns. `needed`: the keys whose column every file must have."""
     meant = _times_by_file(slots)
 
     def mended(key: str, column: Column) -> Column:
@@ -35,9 +35,9 @@ def tidied(slots: Sequence[Slot], needed: Collection[str], notes: list[Problem])
 
 
 def _without_absent(column: Column, notes: list[Problem]) -> Column:
-    if Absent not in set(map(type, column.values)):
+    row = next((row for row, v in enumerate(column.values) if isinstance(v, Absent)), None)
+    if row is None:
         return column
-    row = next(row for row, value in enumerate(column.values) if isinstance(value, Absent))
     message = f"'{column.name}' is read as empty here, and in any other file that lacks it."
     notes.append(Problem(column.place(row), message))
     return replace(column, values=[None if isinstance(v, Absent) else v for v in column.values])
@@ -57,4 +57,4 @@ def _times_by_file(slots: Sequence[Slot]) -> dict[str, dict[Value, str]]:
                 if value in times:
                     file = column.place(row).file
                     by_file.setdefault(file, []).append((value, _LONGEST_MINUTES[key]))
-    return {file: as_meant(times) for file, times in by_file.items()}
+    return {file: intended_times(times) for file, times in by_file.items()}

@@ -8,7 +8,7 @@ FOR_STAFF = "for_staff"
 
 
 def holds(finding: Finding) -> bool:
-    """A value that no threshold rests on needs a person, but the test goes on without it."""
+    """Whether a finding holds its test. One about a value that no threshold rests on does not."""
     return finding.level == "review" and finding.code != "unused_value"
 
 

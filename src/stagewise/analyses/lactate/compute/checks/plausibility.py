@@ -48,7 +48,7 @@ def stray_loads(loads: list[float], settings: LactateSettings) -> set[float]:
 
 
 def follows_a_curve(stages: list[Assay], error: SampleError) -> bool:
-    """Lactate may dip at the start and level off at the end. In between, it bends upwards."""
+    """Whether lactate bends upwards, apart from a dip at the start and a plateau at the end."""
     if len(stages) < 2:
         return True
     x, y = stage_means(np.array([a.load for a in stages]), np.array([a.lactate for a in stages]))
@@ -63,10 +63,9 @@ def rest_is_high(rest: Assay, stages: list[Assay]) -> bool:
 def _repeats_differ(stages: list[Assay], error: SampleError) -> bool:
     for _, group in groupby(stages, key=lambda assay: assay.load):
         values = [assay.lactate for assay in group]
-        if max(values) - min(values) > FALL:
-            sd = sample_sd(np.array([min(values), max(values)]), error)
-            if max(values) - min(values) > ERRORS * np.hypot(*sd):
-                return True
+        sd = sample_sd(np.array([min(values), max(values)]), error)
+        if max(values) - min(values) > max(FALL, ERRORS * np.hypot(*sd)):
+            return True
     return False
 
 

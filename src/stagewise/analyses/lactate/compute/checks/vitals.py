@@ -3,9 +3,9 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from stagewise.analyses.lactate.reading.recorded import Sample, StepTest
+from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.measures import MASSES, MEASURES
-from stagewise.result import Detail, Finding, Level
+from stagewise.result import Finding, Level
 
 NOTED_FALL, HELD_FALL = 8, 25
 
@@ -42,12 +42,7 @@ def heart_rate_falls(test: StepTest) -> list[Finding]:
         higher, lower = before.heart_rate or 0, after.heart_rate or 0
         if higher - lower >= NOTED_FALL and before.intensity != after.intensity:
             level: Level = "review" if higher - lower >= HELD_FALL else "note"
-            load = after.intensity or 0
-            findings.append(
-                _at(after, "heart_rate_falls", level, before=higher, after=lower, intensity=load)
-            )
+            details = {"before": higher, "after": lower, "intensity": after.intensity or 0}
+            place = after.measure_places["heart_rate"]
+            findings.append(Finding("heart_rate_falls", details, level, place))
     return findings
-
-
-def _at(sample: Sample, code: str, level: Level, **details: Detail) -> Finding:
-    return Finding(code, details, level, sample.measure_places["heart_rate"])

@@ -13,7 +13,7 @@ _EVEN = np.linspace(0, 1, 81)
 
 
 class Axis:
-    """Curves are fitted on `t`, which keeps the fits well conditioned and free of the unit."""
+    """A test's loads, and `t`: the same scaled to run from 0 to 1, on which curves are fitted."""
 
     def __init__(self, x: Floats) -> None:
         self.x = x
@@ -34,5 +34,5 @@ class Axis:
 
 @lru_cache(PROTOCOLS)
 def axis_of(loads: tuple[float, ...]) -> Axis:
-    """At least two of the loads must differ."""
+    """The shared axis for these loads, of which at least two must differ."""
     return Axis(np.array(loads))

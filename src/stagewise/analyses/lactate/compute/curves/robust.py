@@ -95,7 +95,7 @@ def _basis(loads: bytes) -> tuple[Floats, Floats]:
 
 @dataclass(frozen=True)
 class RobustModel:
-    """Arrays run over scale (a pair of noise and departure size), then shape (knee and rate)."""
+    """The fitted model. Arrays run over scale (noise, departure size), then shape (knee, rate)."""
 
     t: Floats
     y: Floats
@@ -142,14 +142,12 @@ class RobustModel:
         weights[:, :2] += LEVEL[0], TILT[0]
         # Stored load by load, as a `Curve` searches it.
         terms, rises = basis(t)
-        curves: Floats = rises.T.take(shape, axis=1)
-        curves *= height
-        curves += terms.T @ weights.T
+        curves: Floats = rises.T.take(shape, axis=1) * height + terms.T @ weights.T
         return curves.T
 
 
 def fit_model(t: Floats, y: Floats, at_most: list[int], error: SampleError) -> RobustModel:
-    """`at_most` lists the samples that are only upper limits."""
+    """Fits the robust curve. `at_most` lists the samples that are only upper limits."""
     model = _condition(t, y, y, error)
     # Two rounds of expectation-maximisation. More would only drift on along a flat likelihood.
     for _ in range(2 if at_most else 0):
@@ -194,8 +192,7 @@ def _condition(t: Floats, y: Floats, readings: Floats, error: SampleError) -> Ro
     heights = probability * height
     left = probability.sum(axis=1)[:, None] * y - heights @ rises
     mean_terms = np.einsum("skn,sn->k", gain, left)
-    mean_terms[0] += LEVEL[0]
-    mean_terms[1] += TILT[0]
+    mean_terms[:2] += LEVEL[0], TILT[0]
     return RobustModel(
         t=t,
         y=y,

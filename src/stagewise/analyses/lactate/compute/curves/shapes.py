@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
-from typing import Any
 
 import numpy as np
 
@@ -53,29 +52,20 @@ def _linear(basis: Basis, axis: Axis, y: Floats) -> Fitted:
 
 
 def polynomial(degree: int, axis: Axis, y: Floats) -> Fitted:
-    """As `_linear`, but by Horner's rule, since solving calls the curve a hundred times."""
+    """Fits a polynomial by least squares, and evaluates it by Horner's rule."""
     solver, on_grid = _matrices(_powers(degree), axis)
     weights = solver @ y.T
-    highest, *lower = weights[:, 0].tolist()
-
-    def at(t: Any) -> Any:
-        centred, value = 2 * t - 1, highest
-        for weight in lower:
-            value = value * centred + weight
-        return value
-
-    return at, (on_grid @ weights).T
+    return lambda t: np.polyval(weights[:, 0], 2 * t - 1), (on_grid @ weights).T
 
 
 def _exponential(axis: Axis, y: Floats) -> Fitted:
-    """a + b·exp(ct) is linear in a and b, so only c is searched for."""
+    """Fits a + b·exp(ct). It is linear in a and b, so only c is searched for."""
     mean = y.mean(axis=1)
     samples = y.T - mean
 
     def rises(log_rates: Floats, t: Floats) -> Floats:
         """A column for each rate."""
-        exponents = (t - 1)[:, None] * np.exp(log_rates)
-        return np.exp(exponents, out=exponents)
+        return np.exp((t - 1)[:, None] * np.exp(log_rates))
 
     def misfit(log_rates: Floats, centred: Floats) -> Floats:
         """Minus the root of the explained sum of squares, for each rate."""
@@ -96,9 +86,7 @@ def _exponential(axis: Axis, y: Floats) -> Fitted:
     middle = rise.mean(axis=0)
     b = ((rise - middle) * samples).sum(axis=0) / ((rise - middle) ** 2).sum(axis=0)
     a, rate = mean - b * middle, np.exp(log_rates[0])
-    curves = rises(log_rates, axis.t_grid)
-    curves *= b
-    curves += a
+    curves = a + b * rises(log_rates, axis.t_grid)
     return lambda t: a[0] + b[0] * np.exp(rate * (t - 1)), curves.T
 
 

@@ -84,7 +84,7 @@ def _fault(sample: Sample, settings: LactateSettings) -> tuple[Finding, tuple[st
 
 
 def _off_line(samples: list[Sample]) -> list[tuple[int, Finding]]:
-    """VO2 rises nearly in a line with the load. Theil and Sen's line is not pulled by a fault."""
+    """The stages whose VO2 lies far from Theil and Sen's line, which a fault does not pull."""
     key = "vo2" if any("vo2" in sample.measures for sample in samples) else "vo2_per_kg"
     stages = {
         index: (sample.intensity, sample.measures[key])

@@ -33,7 +33,7 @@ def rer(sample: Sample) -> float | None:
 
 
 def measures_work(settings: LactateSettings) -> bool:
-    """A rowing ergometer's split is its power. A runner's watts are only a sensor's estimate."""
+    """Whether the load is mechanical power. A rower's split is; a runner's watts are estimates."""
     is_split = (settings.sport, settings.unit) == ("rowing", "min/500m")
     return is_split or (settings.unit == "W" and settings.sport != "running")
 

@@ -13,7 +13,7 @@ from stagewise.result import Finding, Level
 def with_gas(
     result: TestResult, faults: Sequence[Finding], settings: LactateSettings
 ) -> TestResult:
-    """`faults` names the values that were taken out before the test was evaluated."""
+    """The result with its gas exchange. `faults` names the values that were taken out before."""
     test = result.test
     if faults and result.status != "excluded":
         level: Level = "review" if test.accepted is None else "note"

@@ -17,7 +17,7 @@ COST_NAMES = {cost: cost if cost in ("efficiency", "economy") else f"{cost}_use"
 
 
 def outcome_names(settings: LactateSettings) -> list[str]:
-    """Those that the spec's columns can give. They stay, as empty columns, where no test does."""
+    """The gas results that the spec's columns can give, even if no test has them."""
     possible = {
         ("vo2max", "vo2max_per_kg"): settings.vo2max,
         SHARES: settings.vo2max and settings.vo2,
@@ -29,7 +29,7 @@ def outcome_names(settings: LactateSettings) -> list[str]:
 
 
 def outcomes(result: TestResult, intensity: float | None) -> dict[str, float | None]:
-    """The costs are those at `intensity`."""
+    """A test's gas results by column name, with the costs at `intensity`."""
     if not (gas := result.gas):
         return {}
     return {

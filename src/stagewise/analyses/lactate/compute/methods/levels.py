@@ -20,7 +20,7 @@ def baseline(stages: Stages, rise: float) -> Answer:
 
 
 def above_lowest(stages: Stages, rise: float) -> Answer:
-    """On the robust curve, since a cubic's lowest value is mostly an artefact of its shape."""
+    """A rise over the robust curve's lowest value. A cubic's is mostly an artefact of its shape."""
     curve = stages.fit("robust")
     lowest, measured = curve.values.min(axis=1), curve.values[0]
     answer = _rising_from(stages, curve, curve.grid[measured.argmin()], lowest, rise)

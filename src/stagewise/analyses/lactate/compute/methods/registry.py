@@ -59,7 +59,6 @@ def family_and_level(name: str) -> tuple[str, float] | None:
     return (match[1], float(match[2])) if match and float(match[2]) > 0 else None
 
 
-@lru_cache
 def canonical(name: str) -> str:
     """One spelling for each method: fixed_4.0 is fixed_4."""
     parts = family_and_level(name)
@@ -74,7 +73,7 @@ def method(name: str) -> Method:
 
 
 def solve(name: str, stages: Stages) -> Answer:
-    """Raises CannotAnswerError with the reason where the test has no answer."""
+    """Runs a method. Raises CannotAnswerError with the reason where the test has no answer."""
     answer = method(name).solve(stages)
     if answer.lactate is None:
         stages.need_support(stages.curve, answer.intensity[0])

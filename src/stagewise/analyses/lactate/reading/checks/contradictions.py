@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.columns import StepColumns
-from stagewise.analyses.lactate.reading.recorded import Key, Rows
+from stagewise.analyses.lactate.reading.recorded import TestKey, TestRows
 from stagewise.data.cells import Value, as_text, unit_named
 from stagewise.data.doubts import Doubt
 from stagewise.data.meanings import meaning_of, sport_named
@@ -14,7 +14,9 @@ from stagewise.problems import Problem
 from stagewise.spec.units import SPORTS_BY_UNIT
 
 
-def _tests_with(column: Column, values: set[Value], rows: Rows) -> Iterator[tuple[Key, int]]:
+def _tests_with(
+    column: Column, values: set[Value], rows: TestRows
+) -> Iterator[tuple[TestKey, int]]:
     """Each test that has one of the values, and its first such row."""
     for key, own in rows.items() if values else ():
         if (row := next((row for row in own if column.values[row] in values), None)) is not None:
@@ -22,9 +24,9 @@ def _tests_with(column: Column, values: set[Value], rows: Rows) -> Iterator[tupl
 
 
 def other_units(
-    table: Table, rows: Rows, columns: StepColumns, settings: Layout
-) -> Iterator[tuple[Key, Doubt]]:
-    """Meters write each reading's unit in the column after it."""
+    table: Table, rows: TestRows, columns: StepColumns, settings: Layout
+) -> Iterator[tuple[TestKey, Doubt]]:
+    """Doubts the tests for which a column of units names another than the analysis."""
     readings = {column.name for column in columns.lactates}
     for before, column in pairwise([None, *table.columns.values()]):
         if not column or meaning_of(column.name) != "unit":
@@ -49,9 +51,9 @@ def other_units(
 
 
 def other_sports(
-    table: Table, rows: Rows, settings: Layout, notes: list[Problem]
-) -> Iterator[tuple[Key, Doubt]]:
-    """The column may give the athlete's own sport. It gives the test's if an athlete has two."""
+    table: Table, rows: TestRows, settings: Layout, notes: list[Problem]
+) -> Iterator[tuple[TestKey, Doubt]]:
+    """Doubts tests marked as another sport if an athlete has two. Else it may be the athlete's."""
     for column in table.headed("sport"):
         sports = {value: sport_named(as_text(value)) for value in column.distinct}
         own = {value for value, sport in sports.items() if sport == settings.sport}

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, Key, StepTest
+from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, StepTest, TestKey
 from stagewise.data.cells import fold
 from stagewise.data.doubts import Doubt
 from stagewise.measures import MEASURES
@@ -39,13 +39,10 @@ def _is_no_chance(one: StepTest, other: StepTest, values: int, test_count: int) 
     return one.files != other.files and one.mass == other.mass and values >= needed
 
 
-def copies(tests: Sequence[StepTest]) -> Iterator[tuple[Key, Doubt]]:
-    """Both of two equal tests, unless one is called a copy: the data cannot say whose it is."""
-    by_lactate: dict[object, list[StepTest]] = {}
-    for test in tests:
-        by_lactate.setdefault(tuple([s.lactate for s in test.samples]), []).append(test)
+def copies(tests: Sequence[StepTest]) -> Iterator[tuple[TestKey, Doubt]]:
+    """Doubts both of two equal tests, unless one is called a copy."""
     groups: dict[object, list[StepTest]] = {}
-    for test in (test for alike in by_lactate.values() if len(alike) > 1 for test in alike):
+    for test in tests:
         if _reading_count(test) >= LEAST_SAMPLES:
             samples = tuple((s.intensity, s.cool_down, s.lactate) for s in test.samples)
             groups.setdefault((samples, _measures(test)), []).append(test)

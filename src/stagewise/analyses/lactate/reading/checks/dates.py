@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Iterator, Mapping
 
-from stagewise.analyses.lactate.reading.recorded import Key, Rows
+from stagewise.analyses.lactate.reading.recorded import TestKey, TestRows
 from stagewise.data.cells import or_none
 from stagewise.data.dates import as_date, looks_like_date, swapped_dates
 from stagewise.data.doubts import Doubt
@@ -18,8 +18,10 @@ _FAR_FOR_A_FEW, _FAR_FOR_ANY = 8, 25
 _A_FEW = 2
 
 
-def doubtful_dates(column: Column, rows: Rows, order: str | None) -> Iterator[tuple[Key, Doubt]]:
-    """`column` labels, dates or orders the tests, and so need not hold dates."""
+def doubtful_dates(
+    column: Column, rows: TestRows, order: str | None
+) -> Iterator[tuple[TestKey, Doubt]]:
+    """Doubts swapped days and months, and unlikely years. `column` need not hold dates."""
     is_headed = meaning_of(column.name) == "date"
     date_in = {
         value: date
@@ -49,8 +51,8 @@ def doubtful_dates(column: Column, rows: Rows, order: str | None) -> Iterator[tu
         yield key, Doubt("doubtful_date", Problem(column.place(row_of[key]), reason))
 
 
-def _far_from_the_others(dates: Mapping[Key, datetime.date]) -> Iterator[Key]:
-    by_year: dict[int, list[Key]] = {}
+def _far_from_the_others(dates: Mapping[TestKey, datetime.date]) -> Iterator[TestKey]:
+    by_year: dict[int, list[TestKey]] = {}
     for key, date in dates.items():
         if date.year in _POSSIBLE_YEARS:
             by_year.setdefault(date.year, []).append(key)

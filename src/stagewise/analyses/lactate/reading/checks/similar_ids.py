@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.checks.two_people import is_another_person, name_words
-from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, Key, Rows, StepTest
+from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, StepTest, TestKey, TestRows
 from stagewise.data.cells import Id
 from stagewise.data.doubts import Doubt
 from stagewise.data.table import label_key
@@ -15,15 +15,13 @@ from stagewise.problems import Problem
 _SHORTEST_SINGLE_NAME, _LONGEST_NAME = 8, 80
 
 
-def _look(subject: str) -> str:
+def _bare_id(subject: str) -> str:
     """The id without case, accents, spaces and punctuation. 1.1 still differs from 11."""
-    if subject.isascii() and subject.isalnum():
-        return subject.lower()
     letters = unicodedata.normalize("NFKD", label_key(subject).casefold())
     return re.sub(r"(?<!\d)[\W_]+|[\W_]+(?!\d)", "", letters) or subject
 
 
-def _slips(subject: str) -> Iterator[str]:
+def _typo_keys(subject: str) -> Iterator[str]:
     """What a name shares with itself in another order, or with one letter wrong."""
     if any(map(str.isdigit, subject)) or not any(map(str.islower, subject)):
         return
@@ -48,32 +46,32 @@ def _side_by_side(own: list[StepTest], others: list[StepTest]) -> bool:
     return any(len(a) > 2 and len(b) > 2 and a[0] <= b[-1] and b[0] <= a[-1] for a, b in pairs)
 
 
-def _born_apart(one: StepTest, other: StepTest) -> bool:
-    return is_another_person("birth_date", one.birth_date, other.birth_date)
-
-
 def similar_ids(
-    tests: Sequence[StepTest], times: Mapping[Key, float], settings: Layout, notes: list[Problem]
-) -> Iterator[tuple[Key, Doubt]]:
+    tests: Sequence[StepTest],
+    times: Mapping[TestKey, float],
+    settings: Layout,
+    notes: list[Problem],
+) -> Iterator[tuple[TestKey, Doubt]]:
     """The tests of an id that may be another spelling of a more usual or an older one."""
     athletes: dict[str, list[StepTest]] = {}
     for test in tests:
         athletes.setdefault(test.subject, []).append(test)
 
-    def strangeness(subject: str) -> tuple[bool, int, float]:
+    def usual_ids_first(subject: str) -> tuple[bool, int, float]:
         own = athletes[subject]
         is_a_part = max([len(test.samples) for test in own]) < LEAST_SAMPLES
         return is_a_part, -len(own), times.get(own[0].key, 0)
 
     first_with: dict[str, str] = {}
-    for subject in sorted(athletes, key=strangeness):
-        looks = [_look(subject), *_slips(subject)]
+    for subject in sorted(athletes, key=usual_ids_first):
+        looks = [_bare_id(subject), *_typo_keys(subject)]
         found = [first_with.setdefault(look, subject) for look in looks]
         usual = next((other for other in found if other != subject), None)
         if usual is None or subject in settings.spellings or usual in settings.spellings:
             continue
         own, others = athletes[subject], athletes[usual]
-        are_two = _side_by_side(own, others) or _born_apart(own[0], others[0])
+        births = own[0].birth_date, others[0].birth_date
+        are_two = _side_by_side(own, others) or is_another_person("birth_date", *births)
         message = (
             f"'{subject}' looks like '{usual}' ({others[0].place})"
             f"{', and is taken as another athlete' if are_two else ''}. Add to the analysis "
@@ -90,7 +88,7 @@ def similar_ids(
             yield test.key, Doubt("similar_id", problem, unless_left_out=keys)
 
 
-def split_tests(tests: Sequence[StepTest], rows: Rows) -> Iterator[tuple[Key, Doubt]]:
+def split_tests(tests: Sequence[StepTest], rows: TestRows) -> Iterator[tuple[TestKey, Doubt]]:
     """In a long table, one or two rows that a slip in their id or label has cut from their test."""
     parts = [test for test in tests if 0 < len(test.samples) < LEAST_SAMPLES]
     test_at = {row: test for test in tests for row in rows[test.key]} if parts else {}
@@ -112,8 +110,8 @@ def split_tests(tests: Sequence[StepTest], rows: Rows) -> Iterator[tuple[Key, Do
 
 def missing_ids(
     tests: Sequence[StepTest], settings: Layout, notes: list[Problem]
-) -> Iterator[tuple[Key, Doubt]]:
-    """NA is an athlete among other initials. Among other ids, it is more likely a gap."""
+) -> Iterator[tuple[TestKey, Doubt]]:
+    """Doubts the id NA, unless the other ids are initials too."""
     named_na = [test for test in tests if isinstance(test.subject, Id)]
     if not named_na or named_na[0].subject in settings.spellings:
         return

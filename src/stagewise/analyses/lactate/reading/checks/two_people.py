@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import combinations
 
 from stagewise.analyses.lactate.layout import Layout
-from stagewise.analyses.lactate.reading.recorded import Key, Rows, StepTest
+from stagewise.analyses.lactate.reading.recorded import StepTest, TestKey, TestRows
 from stagewise.data.cells import Value, as_text, fold, is_given, or_none, unaccented
 from stagewise.data.dates import as_date
 from stagewise.data.doubts import Doubt
@@ -22,7 +22,7 @@ _UMLAUTS = str.maketrans({"ä": "ae", "æ": "ae", "ö": "oe", "ø": "oe", "ü": 
 
 
 @dataclass(slots=True)
-class _Said:
+class _Identity:
     """What a test's rows say about the person."""
 
     words: Words
@@ -78,32 +78,32 @@ def is_another_person(kind: str, one: Value, other: Value) -> bool:
     return _differ(kind, _words(one, kind), _words(other, kind))
 
 
-def _said(
-    kind: str, column: Column, tests: Sequence[StepTest], rows: Rows
-) -> dict[str, list[_Said]]:
+def _identities(
+    kind: str, column: Column, tests: Sequence[StepTest], rows: TestRows
+) -> dict[str, list[_Identity]]:
     words = {value: _words(value, kind) for value in column.distinct}
     in_row = list(map(words.__getitem__, column.values))
-    found: dict[str, list[_Said]] = {}
+    found: dict[str, list[_Identity]] = {}
     for test in tests:
         first = {in_row[row]: row for row in reversed(rows[test.key])}
         for said, row in reversed(first.items()):
             if said:
-                found.setdefault(test.subject, []).append(_Said(said, test, column.place(row)))
+                found.setdefault(test.subject, []).append(_Identity(said, test, column.place(row)))
     return found
 
 
 def two_people(
     tests: Sequence[StepTest],
-    rows: Rows,
+    rows: TestRows,
     columns: Sequence[tuple[str, Column]],
     settings: Layout,
-) -> Iterator[tuple[Key, Doubt]]:
+) -> Iterator[tuple[TestKey, Doubt]]:
     """Every test of an id that has two names, birth dates or sexes. The messages give none."""
-    births: dict[Key, Words] = {}
-    conflicts: dict[str, tuple[str, list[tuple[_Said, _Said]]]] = {}
-    named: set[Key] = set()
+    births: dict[TestKey, Words] = {}
+    conflicts: dict[str, tuple[str, list[tuple[_Identity, _Identity]]]] = {}
+    named: set[TestKey] = set()
     for kind, column in sorted(columns, key=lambda c: (c[0] != "birth_date", c[0] == "sex")):
-        said = _said(kind, column, tests, rows)
+        said = _identities(kind, column, tests, rows)
         distinct = {each.words for own in said.values() for each in own}
         # A column "Name" that the spec does not use may name the tester or the protocol.
         if kind == "name" and not settings.name and len(distinct) < len(said):
@@ -132,8 +132,10 @@ def two_people(
         yield test.key, Doubt("two_people", Problem(here.place, message), unless_left_out=others)
 
 
-def _clashes(own: list[_Said], kind: str, births: Mapping[Key, Words]) -> list[tuple[_Said, _Said]]:
-    def clash(one: _Said, other: _Said) -> bool:
+def _clashes(
+    own: list[_Identity], kind: str, births: Mapping[TestKey, Words]
+) -> list[tuple[_Identity, _Identity]]:
+    def clash(one: _Identity, other: _Identity) -> bool:
         # Whoever marries keeps a birth date and a first name. Twins share the last name.
         born = births.get(one.test.key)
         is_renamed = kind == "last_name" or (kind == "name" and one.words[0] == other.words[0])

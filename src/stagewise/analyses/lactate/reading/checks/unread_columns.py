@@ -13,7 +13,7 @@ from stagewise.problems import Problem
 
 
 def is_resting(column: Column, before_stages: bool) -> bool:
-    """By its heading, and by values as low as those at rest."""
+    """Whether a column holds resting lactate, by its heading and its low values."""
     is_short = fold(column.name) in SHORT_REST or sample_class(column.name) == "rest"
     if not (meaning_of(column.name) == "rest" or (before_stages and is_short)):
         return False
@@ -22,7 +22,7 @@ def is_resting(column: Column, before_stages: bool) -> bool:
 
 
 def unread_columns(table: Table, read: Collection[str], lactates: Sequence[Column]) -> list[Doubt]:
-    """`lactates` are the analysis's columns of lactate: one, or one for each stage."""
+    """Doubts the unread columns that hold lactate. `lactates` are those that are read."""
     names = list(table.columns)
     stages = sorted(names.index(column.name) for column in lactates if column.name in names)
     is_wide = len(stages) > 1
