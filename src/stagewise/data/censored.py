@@ -31,7 +31,7 @@ class Censored(str):
 
 
 def censored(draw: Callable[[], Draws | None] | None = None) -> Censored:
-    """`draw` is called only if a model asks."""
+    """A new censored cell. `draw` is called only if a model asks."""
     cell = Censored("n/a")
     cell._draw = draw
     return cell

@@ -11,7 +11,7 @@ from stagewise.problems import Place
 
 @dataclass(eq=False, repr=False)
 class ConstantColumns(Mapping[str, tuple[Value, Place]]):
-    """Looked up when asked for: kept for every test, a wide sheet's cells would fill the memory."""
+    """A test's value in each column, looked up when asked for, which spares the memory."""
 
     columns: Mapping[str, Column]
     rows: Sequence[int]

@@ -45,7 +45,7 @@ def lactate_in(value: Value) -> float | None:
 
 
 def is_lactate_curve(values: Iterable[Value]) -> bool:
-    """Low and flat at first, then steep, as nothing else that is measured at a stage is."""
+    """Whether values are low and flat at first and then steep, as only lactate is."""
     given = [lactate_in(value) for value in values if is_reading(value)]
     numbers = list(filter(None, given))
     if len(numbers) < max(4, len(given)) or all(number % 0.5 == 0 for number in numbers):

@@ -31,7 +31,6 @@ from stagewise.problems import InputError, Place, Problem, suggest
 Floats = NDArray[np.float64]
 
 _CELLS_NAMED = 20
-_ALIKE_IF_EQUAL = {str, float, int, type(None)}
 _DECIMAL = re.compile(r"(-?\d+)[.,](\d+)")
 _GENOTYPE = re.compile(r"([a-z])\1")
 
@@ -59,10 +58,8 @@ class Column:
         self, parse: Callable[[Value], Parsed]
     ) -> tuple[list[Parsed | None], dict[int, str]]:
         """Every value through `parse`. Where it refuses one: None, and by row the reason."""
-        keys: Sequence[object] = self.values
         # Equal cells are parsed once. But TRUE equals 1, and means something else.
-        if not set(map(type, keys)) <= _ALIKE_IF_EQUAL:
-            keys = list(zip(map(type, keys), keys, strict=True))
+        keys = list(zip(map(type, self.values), self.values, strict=True))
         parsed: dict[object, Parsed] = {}
         reasons: dict[object, str] = {}
         for key, value in dict(zip(keys, self.values, strict=True)).items():
@@ -70,7 +67,7 @@ class Column:
                 parsed[key] = parse(value)
             except CellError as error:
                 reasons[key] = str(error)
-        rows = enumerate(keys) if reasons else ()
+        rows = enumerate(keys)
         return list(map(parsed.get, keys)), {row: reasons[k] for row, k in rows if k in reasons}
 
     def read(self, parse: Callable[[Value], Parsed | None]) -> list[Parsed | None]:
@@ -182,11 +179,8 @@ def label_key(label: str) -> str:
 
 def _value_key(label: str, order: str | None) -> str:
     """What 0.50 shares with 0.5, and 25.03.2026 with 2026-03-25."""
-    return (
-        label_key(label).rstrip("0")
-        if _DECIMAL.fullmatch(label_key(label))
-        else day_key(label, order)
-    )
+    key = label_key(label)
+    return key.rstrip("0") if _DECIMAL.fullmatch(key) else day_key(label, order)
 
 
 def usual_spellings(counts: Counter[str], preferred: Sequence[str] = ()) -> dict[str, str]:
@@ -250,7 +244,7 @@ class Table:
         return [column for column in self.columns.values() if meaning_of(column.name) in meanings]
 
     def noting(self, notes: Iterable[Problem] = (), doubts: Iterable[Doubt] = ()) -> "Table":
-        """With these as well."""
+        """A copy with these notes and doubts as well."""
         return replace(self, notes=(*self.notes, *notes), doubts=(*self.doubts, *doubts))
 
     def sheets(self) -> list[Place]:
@@ -271,7 +265,7 @@ class Table:
 
 
 def by_name(columns: Sequence[Column], heading: Callable[[int], Place]) -> dict[str, Column]:
-    """A repeated heading gets a number, and is an error only if the spec uses it."""
+    """The columns by name. A repeated heading gets a number, and is an error only if used."""
     alike: dict[str, list[int]] = {}
     for index, column in enumerate(columns):
         alike.setdefault(column.name, []).append(index)

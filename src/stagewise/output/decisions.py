@@ -11,12 +11,12 @@ from filelock import FileLock, Timeout
 
 from stagewise.atomic import write_atomically
 from stagewise.problems import InputError, Place, Problem
-from stagewise.spec.decisions import Entry, Log, as_line, decisions_path, parse_log, read_text
+from stagewise.spec.decisions import Log, LogEntry, as_line, decisions_path, parse_log, read_text
 
 _PATIENCE_SECONDS = 20
 
 
-def add_entries(spec: Path, choose: Callable[[Log], Iterable[Entry]], by: str = "") -> Log:
+def add_entries(spec: Path, choose: Callable[[Log], Iterable[LogEntry]], by: str = "") -> Log:
     """`choose` sees the log as it stands under the lock, so what it checks there stays true."""
     path = decisions_path(spec)
     busy = "Another program keeps the decisions locked. Try again in a moment."

@@ -8,7 +8,7 @@ from stagewise.analyses.lactate.compute.analyse import LactateResult, lactate_re
 from stagewise.analyses.lactate.compute.evaluate import evaluate
 from stagewise.analyses.lactate.compute.history import Record
 from stagewise.analyses.lactate.compute.results import TestResult
-from stagewise.analyses.lactate.reading.logged import decided, samples_text
+from stagewise.analyses.lactate.reading.logged_decisions import decided, samples_text
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.page.workspace import Workspace
 from stagewise.text.language import Language
@@ -45,14 +45,14 @@ class ChosenTest:
 
     @cached_property
     def test(self) -> StepTest:
-        """With its values, also where a doubt keeps them from every document."""
+        """The test with its values, also where a doubt keeps them from every document."""
         label = self.record.result.test.test
         test = next(each for each in self.lactate.recorded[self.subject] if each.test == label)
         return decided(test, test.decisions, self.loads.unit)
 
     @cached_property
     def shown(self) -> TestResult:
-        """Whose samples and curve the page draws."""
+        """The result whose samples and curve the page draws."""
         result = self.record.result
         if not result.test.is_held:
             return result
@@ -67,10 +67,8 @@ class ChosenTest:
 
 
 def chosen_test(workspace: Workspace, keys: Mapping[str, str], say: Language) -> ChosenTest:
-    study = workspace.study
     analysis, subject = keys.get("analysis", ""), keys.get("subject", "")
-    if analysis in lactate_results(study.results):
-        result = lactate_results(study.results)[analysis]
+    if result := lactate_results(workspace.study.results).get(analysis):
         for at, record in enumerate(result.athletes.get(subject, ())):
             if record.result.test.test == keys.get("test", ""):
                 return ChosenTest(analysis, result, subject, at, say)

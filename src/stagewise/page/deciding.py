@@ -6,7 +6,7 @@ from werkzeug.datastructures import MultiDict
 
 from stagewise.analyses.lactate.compute.evaluate import evaluate
 from stagewise.analyses.lactate.compute.readings import Readings
-from stagewise.analyses.lactate.reading.logged import (
+from stagewise.analyses.lactate.reading.logged_decisions import (
     changes,
     open_doubts,
     sample_names,
@@ -102,7 +102,7 @@ def _ticked(form: Form, chosen: ChosenTest) -> list[str]:
 
 
 def _threshold(form: Form, marker: str, chosen: ChosenTest) -> Decision:
-    """It is tried first, so that a slip is refused before it is on record."""
+    """The decision that sets LT1 or LT2. It is tried first, so that a slip is never recorded."""
     loads, before = chosen.loads, chosen.record.result
     if before.status != "ok":
         raise RefusedError(chosen.say(_CHANGED))

@@ -1,4 +1,4 @@
-"""The page holds health data, so it answers only the browser that was given its address."""
+"""Answers only the browser that was given the address, since the page holds health data."""
 
 import hmac
 

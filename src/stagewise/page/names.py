@@ -44,7 +44,7 @@ def signature(entry: LogEntry, say: Language) -> str:
     return " · ".join(filter(None, [entry.by, when]))
 
 
-def deed(decision: Decision, loads: Loads) -> str:
+def decision_text(decision: Decision, loads: Loads) -> str:
     say = loads.say
     match decision.did:
         case "leave_out":
@@ -72,7 +72,7 @@ def _load_label(typed: str, loads: Loads) -> str:
 
 
 def sample_label(name: str, loads: Loads, pulse: bool = False) -> str:
-    """From its name in the decisions file, such as "200 3.1 158"."""
+    """A sample in words, from its name in the decisions file, such as "200 3.1 158"."""
     load, lactate, rate, *_ = *name.split(), "", "", ""
     decimal_mark = loads.say.number(0.5, 1)[1]
     readings = [f"{lactate.replace('.', decimal_mark)} mmol/L"]

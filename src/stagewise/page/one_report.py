@@ -32,10 +32,8 @@ def report_keys(report: Report) -> dict[str, str]:
 
 def report_view(workspace: Workspace, report: Report, say: Language) -> dict[str, Any]:
     register, study = Register(workspace.reports.log, report.subject), workspace.study
-    standing, recipient = (
-        register.standing(report),
-        register.recipient(report, workspace.reports.book),
-    )
+    standing = register.standing(report)
+    recipient = register.recipient(report, workspace.reports.book)
     analysis, results = next(iter(report.job.tests.items()))
     test = ([each for each in results if each.has_result or each.needs_person] or results)[-1].label
     has_addresses = any(study.spec.analyses[name].has_addresses for name in report.job.tests)

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from stagewise.analyses.lactate.compute.results import BY_HAND, TestResult, Threshold
-from stagewise.analyses.lactate.reading.logged import (
+from stagewise.analyses.lactate.reading.logged_decisions import (
     changed_samples,
     decisions_in_force,
     sample_names,
@@ -24,7 +24,7 @@ from stagewise.messages import translatable
 from stagewise.page import curve
 from stagewise.page.chosen import ChosenTest
 from stagewise.page.deciding import renewed
-from stagewise.page.names import athlete_name, deed, sample_label, signature
+from stagewise.page.names import athlete_name, decision_text, sample_label, signature
 from stagewise.plots.colours import zone_colours
 from stagewise.spec.decisions import Decision
 from stagewise.text.loads import Loads
@@ -102,7 +102,7 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
 
 
 def _handles(result: TestResult, picture: curve.Curve, loads: Loads) -> list[dict[str, Any]]:
-    """A threshold that was not found waits at the curve's end, to be dragged in."""
+    """The thresholds' handles. One that was not found waits at the curve's end."""
     if result.status != "ok" or not result.curve:
         return []
     ends = {"lt1": result.curve.intensity[0], "lt2": result.curve.intensity[-1]}
@@ -231,7 +231,7 @@ def _decision_row(decision: Decision, chosen: ChosenTest) -> dict[str, Any]:
         )
     return {
         "n": decision.n,
-        "what": deed(decision, loads),
+        "what": decision_text(decision, loads),
         "text": decision.text,
         "signature": signature(decision, say),
         "outdated": outdated,

@@ -1,15 +1,15 @@
 """The list of athletes, with those who need a person first."""
 
-import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
-from stagewise.analyses.lactate.compute.analyse import lactate_results
+from stagewise.analyses.lactate.compute.analyse import LactateResult, lactate_results
 from stagewise.analyses.lactate.compute.history import latest_index
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.wording.changes import marked_load
 from stagewise.analyses.lactate.wording.findings import for_review, for_staff
 from stagewise.analyses.lactate.wording.names import SPORTS, test_name
+from stagewise.data.cells import unaccented
 from stagewise.kinds import kind_of
 from stagewise.mail.register import AWAITS_APPROVAL, Register
 from stagewise.mail.reports import Report
@@ -34,8 +34,9 @@ _URGENCY = [state for states in _GROUPS.values() for state in states]
 
 
 @dataclass(frozen=True)
-class Row:
+class AthleteRow:
     analysis: str
+    lactate: LactateResult
     subject: str
     name: str
     state: str
@@ -44,7 +45,7 @@ class Row:
     report: Report | None
 
 
-def _rows(workspace: Workspace, say: Language) -> list[Row]:
+def _rows(workspace: Workspace, say: Language) -> list[AthleteRow]:
     """One for each athlete in each analysis, in the order of the data."""
     study, reports, register = workspace.study, workspace.reports, Register(workspace.reports.log)
     reports.all()  # Quicker than one by one.
@@ -70,7 +71,7 @@ def _rows(workspace: Workspace, say: Language) -> list[Row]:
             urgent = min(own, key=lambda report: _URGENCY.index(states[report]), default=None)
             name = athlete_name(lactate.recorded[subject], say)
             at = waiting[0] if waiting else latest_index(records)
-            rows.append(Row(analysis, subject, name, state, at, urgent))
+            rows.append(AthleteRow(analysis, lactate, subject, name, state, at, urgent))
     return rows
 
 
@@ -84,17 +85,15 @@ def next_waiting(workspace: Workspace, after: str, say: Language) -> dict[str, s
     start = next((at for at, row in enumerate(rows) if row.subject == after), 0)
     for row in rows[start:] + rows[:start]:
         if row.subject != after and row.state in ("held", "look", *AWAITS_APPROVAL):
-            test = lactate_results(workspace.study.results)[row.analysis].recorded[row.subject][
-                row.at
-            ]
+            test = row.lactate.recorded[row.subject][row.at]
             return {"analysis": row.analysis, "subject": row.subject, "test": test.test}
     return None
 
 
 def overview(workspace: Workspace, search: str, everyone: bool, say: Language) -> dict[str, Any]:
     study, run = workspace.study, workspace.analysed.run
-    wanted = _plain(search).split()
-    listed = [row for row in _rows(workspace, say) if _fits(row, wanted, workspace)]
+    wanted = unaccented(search.casefold()).split()
+    listed = [row for row in _rows(workspace, say) if _fits(row, wanted)]
     listed.sort(key=lambda row: _URGENCY.index(row.state))
     groups = []
     for title, states in _GROUPS.items():
@@ -121,24 +120,15 @@ def overview(workspace: Workspace, search: str, everyone: bool, say: Language) -
     return {"groups": groups, "search": search, "general": [*unreadable, *general]}
 
 
-def _plain(text: str) -> str:
-    """So that "muller" finds Müller."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
-
-
-def _fits(row: Row, wanted: list[str], workspace: Workspace) -> bool:
-    if not wanted:
-        return True
-    tests = lactate_results(workspace.study.results)[row.analysis].recorded[row.subject]
+def _fits(row: AthleteRow, wanted: list[str]) -> bool:
+    tests = row.lactate.recorded[row.subject]
     labels = (f"{test.test} {test.date or ''}" for test in tests)
-    text = _plain(" ".join([row.subject, row.name, *labels]))
+    text = unaccented(" ".join([row.subject, row.name, *labels]).casefold())
     return all(word in text for word in wanted)
 
 
-def _worded(row: Row, workspace: Workspace, say: Language) -> dict[str, Any]:
-    study = workspace.study
-    lactate = lactate_results(study.results)[row.analysis]
+def _worded(row: AthleteRow, workspace: Workspace, say: Language) -> dict[str, Any]:
+    study, lactate = workspace.study, row.lactate
     records, loads = lactate.athletes[row.subject], Loads(lactate.settings.unit, say)
     result = records[row.at].result
     keys = {"analysis": row.analysis, "subject": row.subject}

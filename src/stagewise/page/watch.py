@@ -21,7 +21,7 @@ class Watch:
         self._stands_until = 0.0
 
     def files(self) -> str:
-        """Changes with the spec, its data and the lab's assets."""
+        """A stamp that changes with the spec, its data and the lab's assets."""
         if time.monotonic() >= self._stands_until:
             paths = self._paths()
             self._last = digest([(str(path), stamp_of(path)) for path in paths])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from stagewise.analyses.lactate.compute.analyse import LactateResult, lactate_results, revised
 from stagewise.analyses.lactate.reading.holding import without_doubtful_values
-from stagewise.analyses.lactate.reading.logged import decided
+from stagewise.analyses.lactate.reading.logged_decisions import decided
 from stagewise.build import Analysed, analyse
 from stagewise.kinds import load_spec
 from stagewise.mail.reports import Reports
@@ -19,12 +19,12 @@ from stagewise.study import Study
 
 # For more tests at once, as when the decisions file is replaced, a new analysis is quicker.
 _MOST_REVISED = 50
-TestKey = tuple[str, str, str]
+TestInAnalysis = tuple[str, str, str]
 """A test's analysis, subject and label."""
 
 
 class Workspace:
-    """Not for several threads at once, as matplotlib and WeasyPrint are not."""
+    """The loaded study. Not for several threads at once, as matplotlib and WeasyPrint are not."""
 
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
@@ -35,7 +35,7 @@ class Workspace:
         """Of the last study that could be used."""
         self._watch = Watch(self.path, None)
         self._files_read: str | None = None
-        self._entangled: set[TestKey] = set()
+        self._linked_tests: set[TestInAnalysis] = set()
         self._is_exact = True
 
     @property
@@ -53,7 +53,7 @@ class Workspace:
         return self.analysed.study
 
     def version(self) -> str:
-        """Changes whenever a file that the page shows does."""
+        """A stamp that changes whenever a file that the page shows does."""
         return digest(self._watch.files(), stamp_of(decisions_path(self.path)))[:16]
 
     def refresh(self) -> None:
@@ -65,7 +65,7 @@ class Workspace:
             self.problems = error.problems
 
     def make_exact(self) -> None:
-        """Where the lab's day-to-day variation comes from these tests, each one bears on all."""
+        """Reloads after a decision that bears on all tests, through the lab's day-to-day CV."""
         if not self._is_exact:
             self.load()
 
@@ -80,7 +80,7 @@ class Workspace:
         analysed = analyse(self.path, earlier.analysed if earlier else None)
         self._reports = Reports(analysed, earlier)
         self.problems, self._files_read, self._is_exact = (), files, True
-        self._entangled = set(_entangled(self.study))
+        self._linked_tests = set(_linked_tests(self.study))
 
     def _revise(self, log: Log) -> bool:
         """Evaluates only the tests whose decisions differ. False where that is not enough."""
@@ -89,10 +89,10 @@ class Workspace:
         study, changed = self.study, _changed(self.reports.log, log)
         if len(changed) > _MOST_REVISED:
             return False
-        for key, deeds in changed.items():
-            if "leave_out_test" in deeds and key in self._entangled:
+        for key, actions in changed.items():
+            if "leave_out_test" in actions and key in self._linked_tests:
                 return False
-            if not (result := _revised(study, key, deeds, log)):
+            if not (result := _revised(study, key, actions, log)):
                 return False
             study = replace(study, results={**study.results, key[0]: result})
             if any(isinstance(given, str) for given in result.settings.day_to_day.values()):
@@ -102,23 +102,23 @@ class Workspace:
         return True
 
 
-def _key(decision: Decision) -> TestKey:
+def _key(decision: Decision) -> TestInAnalysis:
     return decision.analysis, decision.subject, decision.test
 
 
-def _changed(before: Log, after: Log) -> dict[TestKey, set[str]]:
+def _changed(before: Log, after: Log) -> dict[TestInAnalysis, set[str]]:
     """The tests about which a decision was made or undone, with what those decisions did."""
     then, now = ({id(d): d for d in log.in_force(Decision)} for log in (before, after))
-    changed: dict[TestKey, set[str]] = {}
+    changed: dict[TestInAnalysis, set[str]] = {}
     for decision in (then.get(each) or now[each] for each in then.keys() ^ now.keys()):
         changed.setdefault(_key(decision), set()).add(decision.did)
     return changed
 
 
-def _entangled(study: Study) -> Iterator[TestKey]:
+def _linked_tests(study: Study) -> Iterator[TestInAnalysis]:
     """The tests whose leaving out may clear another, as a copy's does, or may have cleared one."""
-    for name in lactate_results(study.results):
-        for tests in lactate_results(study.results)[name].recorded.values():
+    for name, result in lactate_results(study.results).items():
+        for tests in result.recorded.values():
             for test in tests:
                 if test.doubts or test.excluded is not None:
                     yield name, *test.key
@@ -126,17 +126,18 @@ def _entangled(study: Study) -> Iterator[TestKey]:
                 yield from ((name, *other) for other in others if isinstance(other, tuple))
 
 
-def _revised(study: Study, key: TestKey, deeds: set[str], log: Log) -> LactateResult | None:
+def _revised(
+    study: Study, key: TestInAnalysis, actions: set[str], log: Log
+) -> LactateResult | None:
     """The analysis with this test decided anew. None where the data must be read again."""
     analysis, subject, label = key
-    if analysis not in lactate_results(study.results):
+    if not (result := lactate_results(study.results).get(analysis)):
         return None
-    result = lactate_results(study.results)[analysis]
     tests = {test.test: test for test in result.recorded.get(subject, ())}
     if not (test := tests.get(label)):
         return None
     # Of a doubt that the spec's own exclusion ended, nothing is left to restore.
-    if "restore" in deeds and any(sample.excluded for sample in (test.undecided or test).samples):
+    if "restore" in actions and any(sample.excluded for sample in (test.undecided or test).samples):
         return None
     # Those made under an earlier id or label, which reading matched by their samples.
     matched = {decision.n for decision in test.decisions}

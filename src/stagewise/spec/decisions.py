@@ -112,9 +112,11 @@ class Log:
         return [entry for entry in self.entries if type(entry) is kind and entry.n not in undone]
 
     def decisions_for(self, analysis: str, analyses: Sequence[str]) -> tuple[Decision, ...]:
-        """Those of an analysis that has since been renamed go to all, to find their test there."""
+        """An analysis's decisions, and those of renamed analyses, which may find their test here."""
         return tuple(
-            decision if decision.analysis == analysis else _without_analysis(decision)
+            decision
+            if decision.analysis == analysis
+            else decision.model_copy(update={"analysis": ""})
             for decision in self.in_force(Decision)
             if decision.analysis == analysis or decision.analysis not in analyses
         )
@@ -123,10 +125,6 @@ class Log:
     def digest(self) -> str | None:
         """Of all that bears on a build, which approvals and mails do not. None where nothing."""
         return content_hash(decisions) if (decisions := self.in_force(Decision)) else None
-
-
-def _without_analysis(decision: Decision) -> Decision:
-    return decision.model_copy(update={"analysis": ""})
 
 
 def decisions_path(spec: Path) -> Path:

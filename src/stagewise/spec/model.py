@@ -39,7 +39,7 @@ Points = Annotated[
 
 
 def renamed(levels: Mapping[str, str], rename: Rename) -> dict[str, str]:
-    """For a mapping of column to level."""
+    """A mapping of column to level, with each level under its new name."""
     return {column: rename(column, level) for column, level in levels.items()}
 
 

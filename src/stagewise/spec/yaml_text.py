@@ -21,7 +21,7 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 
 
 class SpecText:
-    """Every scalar stays as typed, so 007 is "007". A key with a problem is left out of `value`."""
+    """A spec as plain values. Scalars stay as typed, and a key with a problem is left out."""
 
     def __init__(self, text: str, file: str) -> None:
         self.places: dict[KeyPath, Place] = {(): Place(file)}

@@ -69,7 +69,7 @@ Zones = Annotated[
     Annotated[Scheme, Tag("<text>")] | Annotated[tuple[ZoneSettings, ...], Tag("<collection>")],
     Discriminator(_text_or_not),
 ]
-Variation = Annotated[
+CvOrAnalysis = Annotated[
     Annotated[str, Tag("<text>")] | Annotated[PositiveFloat, Tag("<collection>")],
     Discriminator(lambda value: "<text>" if str(value)[:1].isalpha() else "<collection>"),
 ]
@@ -96,7 +96,7 @@ class LactateSettings(Layout):
     """The error of one sample, from which intervals start."""
     zones: Zones = "five"
     """A built-in scheme, or a list of the lab's own zones."""
-    day_to_day: dict[str, Variation] = Field(default_factory=dict)
+    day_to_day: dict[str, CvOrAnalysis] = Field(default_factory=dict)
     """The lab's own variation by method: a CV in percent, or a reliability analysis's name."""
 
     @model_validator(mode="after")

@@ -109,6 +109,5 @@ def _recode(name: str, source: Column, step: Derivation) -> tuple[Column, list[P
         notes.append(Problem(step.place("values"), message))
     values = [new.get(keys[label]) if label else None for label in labels]
     order = tuple(dict.fromkeys(filter(None, new.values())))
-    return Column(
-        name, values, source.place, () if all(map(looks_numeric, order)) else order
-    ), notes
+    order = () if all(map(looks_numeric, order)) else order
+    return Column(name, values, source.place, order), notes

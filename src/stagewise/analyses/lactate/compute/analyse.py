@@ -14,10 +14,10 @@ from stagewise.analyses.lactate.compute.checks.duplicates import identical_tests
 from stagewise.analyses.lactate.compute.descriptives import (
     MEAN_CURVE_LEVELS,
     Described,
-    descriptives,
     latest_descriptives,
     mean_curves,
     progress,
+    tests_by_cell,
 )
 from stagewise.analyses.lactate.compute.evaluate import evaluate
 from stagewise.analyses.lactate.compute.gas.checks import without_implausible
@@ -114,15 +114,8 @@ def evaluate_tests(
     tests = tests_table(results, computed, read, settings, private_columns(table, settings))
     if settings.group:
         tests.column(settings.group, settings.place("group"))
-    return Evaluated(
-        read.tests,
-        results,
-        gas_intensity,
-        computed,
-        tests,
-        read.order,
-        tuple(doubt_findings(read)),
-    )
+    findings = tuple(doubt_findings(read))
+    return Evaluated(read.tests, results, gas_intensity, computed, tests, read.order, findings)
 
 
 def _results(
@@ -162,7 +155,7 @@ def conclude(
     tables: dict[str, MakeTable] = {
         "tests": partial(exported_tests, table, results, settings, used),
         **record_tables(records, settings),
-        "descriptives": partial(descriptives, described, design),
+        "descriptives": lambda: described.table(tests_by_cell(results, design)),
         "latest": partial(latest_descriptives, described, athletes),
         "progress": partial(progress, described, athletes),
         "mean_curves": partial(mean_curves, results, design),

@@ -81,10 +81,6 @@ class Described:
         return pd.DataFrame(rows, columns=["group", "time", *_STATISTICS])
 
 
-def descriptives(described: Described, design: Design) -> pd.DataFrame:
-    return described.table(_by_cell(described.results, design))
-
-
 def latest_descriptives(described: Described, athletes: Athletes) -> pd.DataFrame:
     """Over each athlete's latest test, unless it awaits review."""
     latest = [record.result for record in latest_records(athletes)]
@@ -134,7 +130,7 @@ def mean_curves(results: Sequence[TestResult], design: Design) -> pd.DataFrame:
     Mean lactate at each load would bend wherever the weaker athletes drop out.
     """
     rows = []
-    for (group, time), members in _by_cell(results, design).items():
+    for (group, time), members in tests_by_cell(results, design).items():
         loads = [[r.zone_levels.get(level) for level in MEAN_CURVE_LEVELS] for r in members]
         frame = pd.DataFrame(loads, columns=MEAN_CURVE_LEVELS, dtype=float).dropna()
         if len(frame):
@@ -142,7 +138,7 @@ def mean_curves(results: Sequence[TestResult], design: Design) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["group", "time", "lactate", "n", "intensity", "sd"])
 
 
-def _by_cell(results: Sequence[TestResult], design: Design) -> Members:
+def tests_by_cell(results: Sequence[TestResult], design: Design) -> Members:
     members = defaultdict(list)
     for result in results:
         if result.status == "ok":

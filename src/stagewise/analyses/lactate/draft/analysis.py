@@ -34,10 +34,10 @@ def lactate_columns(columns: Columns) -> list[Column]:
             "that `stagewise init` writes without a file."
         )
         raise InputError(Problem(columns.table.header, message))
-    return sorted(found, key=_merit, reverse=True)
+    return sorted(found, key=_lactate_rank, reverse=True)
 
 
-def _merit(column: Column) -> tuple[bool, ...]:
+def _lactate_rank(column: Column) -> tuple[bool, ...]:
     has_numbers = bool(given_sizes(column))
     return (
         has_numbers,
@@ -53,7 +53,9 @@ def _draft_lactate(columns: Columns, interview: Interview) -> tuple[SpecKey, Col
         names_lactate(best.name) or unit_named(best.name) or columns.meaning(best) == "reading"
     )
     is_likely = is_named or columns.is_wide or holds_curves(best.values)
-    rivals = [c for c in others if _merit(c) == _merit(best) and sizes(c) != sizes(best)]
+    rivals = [
+        c for c in others if _lactate_rank(c) == _lactate_rank(best) and sizes(c) != sizes(best)
+    ]
     check = "" if is_named and not others else "this holds the lactate readings"
     able = {
         c.name: c for c in [best, *others, *columns.of_stages(None)] if c is best or given_sizes(c)

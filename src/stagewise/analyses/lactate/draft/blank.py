@@ -86,10 +86,8 @@ def blank_workbook() -> bytes:
     top = len(_FIELDS) + 5
     for column, (heading, number_format) in enumerate(_HEADINGS.items(), start=1):
         cell = sheet.cell(top, column, heading)
-        cell.font, cell.fill = (
-            Font("Calibri", 11, bold=True, color="FFFFFF"),
-            PatternFill("solid", "14587A"),
-        )
+        cell.font = Font("Calibri", 11, bold=True, color="FFFFFF")
+        cell.fill = PatternFill("solid", "14587A")
         cell.alignment = Alignment(horizontal="center")
         sheet.column_dimensions[cell.column_letter].width = 27 if column == 1 else 18
         for row in range(top + 1, top + 1 + _STAGE_ROWS):

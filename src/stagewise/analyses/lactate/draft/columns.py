@@ -33,7 +33,7 @@ def given_sizes(column: Column) -> list[float]:
 
 
 def mostly_within(column: Column, low: float, high: float) -> bool:
-    """An odd cell or two decide nothing."""
+    """Whether at least half of the numbers lie in this range."""
     numbers = given_sizes(column)
     return 2 * sum(low <= number <= high for number in numbers) >= len(numbers)
 
@@ -73,7 +73,7 @@ def is_steady(column: Column, groups: list[list[int]]) -> bool:
 
 
 class Columns:
-    """In a wide table, the columns of one pattern count as one, with the pattern as its name."""
+    """A table's columns by meaning. In a wide table, those of one pattern count as one."""
 
     def __init__(self, table: Table) -> None:
         self.table = table

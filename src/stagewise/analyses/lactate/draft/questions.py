@@ -55,7 +55,7 @@ class Interview:
     def choose(
         self, key: str, question: str, choices: Sequence[str], guess: str | None, check: str = ""
     ) -> SpecKey:
-        """`check` says what a guess rests on. Without it, the file has settled the guess."""
+        """Notes a question, and returns its answer or guess. `check`: what the guess rests on."""
         key, choices = self.prefix + key, tuple(dict.fromkeys(choices))
         if (answer := self.answers.get(key, "").strip() or None) is not None:
             if choices and answer not in choices:

@@ -176,8 +176,7 @@ def _roster(layout: FileLayout, sheets: list[Sheet]) -> tuple[SpecKeys, dict[str
             rows = range(header.body, len(sheet.rows))
             ids = [text for row in rows if (text := as_text(sheet.at(row, there["subject"])))]
             if len(set(ids)) == len(ids) > 0:
-                keys = {"file": SpecKey(sheet.file)} | (
-                    {"sheet": SpecKey(sheet.name)} if sheet.name else {}
-                )
+                keys = {"file": SpecKey(sheet.file)}
+                keys |= {"sheet": SpecKey(sheet.name)} if sheet.name else {}
                 return keys, {here["subject"]: header.names[there["subject"]]}
     return None

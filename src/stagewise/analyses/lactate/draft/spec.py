@@ -60,7 +60,7 @@ class _Tables:
 
 
 def draft_spec(data: Path, spec_folder: Path, answers: Mapping[str, str] | None = None) -> Draft:
-    """`answers` has a choice for any of an earlier draft's questions, by their keys."""
+    """Drafts the spec. `answers` has choices for an earlier draft's questions, by their keys."""
     interview = Interview(answers or {})
     source = draft_source(data, spec_folder, interview)
     tables = _Tables(source, spec_folder)

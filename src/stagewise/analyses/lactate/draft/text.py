@@ -44,7 +44,7 @@ def value_of(key: SpecKey) -> str:
 
 
 def remark_on(key: SpecKey) -> str:
-    """A heading that a remark quotes must not end its line."""
+    """A key's FILL IN or GUESS remark, on one line whatever heading it quotes."""
     text = f"FILL IN: {key.to_fill_in}" if key.to_fill_in else f"GUESS: {key.guess}"
     return "".join(letter if letter.isprintable() else " " for letter in text)
 

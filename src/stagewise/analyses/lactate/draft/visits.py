@@ -33,7 +33,7 @@ def draft_tests(
     series = _series(lactate, loads) if not columns.is_wide else None
     rows = columns.table.row_count
     mixed = {
-        name: sum(_is_mixed(group, series) for group in groups_of([subject, *way], rows))
+        name: sum(_extra_tests(group, series) for group in groups_of([subject, *way], rows))
         for name, way in ways.items()
     }
     guess = min(ways, key=mixed.__getitem__)
@@ -64,7 +64,7 @@ def _series(lactate: Column, loads: Column | None) -> list[float | None]:
     ]
 
 
-def _is_mixed(rows: list[int], series: list[float | None] | None) -> int:
+def _extra_tests(rows: list[int], series: list[float | None] | None) -> int:
     """How many tests too many these rows seem to hold."""
     if series is None:
         return len(rows) - 1

@@ -19,7 +19,6 @@ from stagewise.analyses.lactate.reading.checks.summaries import summaries
 from stagewise.analyses.lactate.reading.checks.two_people import two_people
 from stagewise.analyses.lactate.reading.checks.unread_columns import unread_columns
 from stagewise.analyses.lactate.reading.columns import StepColumns, find_columns
-from stagewise.analyses.lactate.reading.entries import decide
 from stagewise.analyses.lactate.reading.grouping import (
     UnassignedRows,
     adjoining_tests,
@@ -33,6 +32,7 @@ from stagewise.analyses.lactate.reading.holding import (
 from stagewise.analyses.lactate.reading.ordering import as_rank, in_time_order, rank_by_label
 from stagewise.analyses.lactate.reading.recorded import StepTest, StepTests, TestKey
 from stagewise.analyses.lactate.reading.samples import SampleReader
+from stagewise.analyses.lactate.reading.spec_entries import decide
 from stagewise.data.dates import date_order
 from stagewise.data.doubts import Doubt
 from stagewise.data.table import Table

@@ -31,7 +31,7 @@ def participants(n: int, say: Language) -> str:
 def for_reviewers(
     prose: Prose, flow: Flow, settings: LactateSettings, columns: Iterable[str], say: Language
 ) -> Prose:
-    """`columns` are those that models read from the tests, which may be further thresholds."""
+    """Adds the checks, the exclusions and the further thresholds among `columns` to the methods."""
     anchors = {canonical(settings.lt1), canonical(settings.lt2)}
     further = [
         name

@@ -45,10 +45,8 @@ def facts(result: TestResult, settings: LactateSettings, say: Language) -> list[
     test = result.test
     if result.status == "review":
         # What is in doubt may be the date, the mass or the name of the test.
-        return [
-            say(SPORTS[settings.sport]),
-            *([] if test.is_held else [test_name(test, say, short=False)]),
-        ]
+        name = [] if test.is_held else [test_name(test, say, short=False)]
+        return [say(SPORTS[settings.sport]), *name]
     labelled = test.date and not is_dated(test)
     parts = [
         say(SPORTS[settings.sport]),
@@ -65,7 +63,7 @@ def _percent(value: float, say: Language) -> str:
 
 
 def notices(result: TestResult, later: Sequence[TestResult], say: Language) -> list[str]:
-    """`later` holds the athlete's later tests, none of which has a result."""
+    """Says that this test, or the `later` ones, have no result."""
     found = []
     if result.status == "review":
         found.append(

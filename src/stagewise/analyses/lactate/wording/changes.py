@@ -13,7 +13,7 @@ from stagewise.analyses.lactate.compute.history import (
     marker_value,
 )
 from stagewise.analyses.lactate.compute.results import BY_HAND, TestResult, Threshold
-from stagewise.analyses.lactate.compute.variation import Credit, Variation
+from stagewise.analyses.lactate.compute.variation import Variation
 from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.analyses.lactate.wording.names import test_name
 from stagewise.messages import translatable
@@ -53,7 +53,7 @@ _HEART_RATE = {
         "previous test. Heat, stress, illness or less training can do that."
     ),
 }
-_SOURCES = {
+CV_SOURCES = {
     "lab": translatable("the lab's own figure"),
     "heuberger": translatable("Heuberger et al. 2018, in cyclists"),
     "lactater": translatable("the R package lactater, in cyclists"),
@@ -88,12 +88,12 @@ class History:
 
 
 def peak_name(results: Iterable[TestResult], say: Language) -> str:
-    """Only a test that went on to exhaustion shows what the athlete can do at most."""
+    """ "Peak" if all tests went on to exhaustion, else "Highest stage"."""
     return say("Peak") if all(result.is_maximal for result in results) else say("Highest stage")
 
 
 def difference(change: Change, loads: Loads) -> str:
-    """Of the values as printed, with the percentage, which for a pace is that of speed."""
+    """The change between the printed values, with its percentage: of speed, for a pace."""
     amount = loads.add_unit(loads.shift(change.before, change.after))
     before, after = loads.printed(change.before), loads.printed(change.after)
     percent = 100 * (after / before - 1) if before else None
@@ -153,7 +153,7 @@ def doubts(record: Record, loads: Loads) -> str:
 
 
 def history(record: Record, usable: Sequence[TestResult], count: int, loads: Loads) -> History:
-    """`usable` holds tests with a result, up to and including this one, of `count` in all."""
+    """An athlete's history in words. `usable`: the tests with a result so far, of `count`."""
     say = loads.say
     headings = [
         translatable("Since the previous test ({test})"),
@@ -238,12 +238,7 @@ def _credited(known: Mapping[Marker, Variation], say: Language) -> Iterator[str]
     for marker, each in sorted(known.items()):
         figure = say("{cv} for {threshold}", cv=say.percent(each.cv, 1), threshold=marker.upper())
         is_credited_later = shares_source and marker != max(known)
-        yield figure if is_credited_later else f"{figure} ({variation_source(each.credit, say)})"
-
-
-def variation_source(credit: Credit, say: Language) -> str:
-    """For use in brackets after a CV."""
-    return say(_SOURCES[credit])
+        yield figure if is_credited_later else f"{figure} ({say(CV_SOURCES[each.credit])})"
 
 
 def marked_load(result: TestResult, marker: str, loads: Loads) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.layout import Acceptance, Exclusion
-from stagewise.analyses.lactate.reading.logged import as_typed
+from stagewise.analyses.lactate.reading.logged_decisions import as_typed
 from stagewise.analyses.lactate.wording.findings import for_review
 from stagewise.analyses.lactate.wording.review import title
 from stagewise.result import Finding
@@ -17,7 +17,7 @@ from stagewise.text.loads import Loads
 
 
 @dataclass(frozen=True)
-class Decision:
+class OpenDecision:
     title: str
     findings: Sequence[tuple[str, str]]
     """Each finding's text and the cell that it points at."""
@@ -36,8 +36,8 @@ class Decision:
         return _listed("accept", self.acceptances, " ")
 
 
-def decisions(result: LactateResult, loads: Loads) -> list[Decision]:
-    """First what concerns no one test, such as samples that were not read."""
+def decisions(result: LactateResult, loads: Loads) -> list[OpenDecision]:
+    """The open decisions, and first those that concern no one test, such as unread samples."""
     open_findings: dict[tuple[str | None, str | None], list[Finding]] = defaultdict(list)
     for finding in result.findings:
         if finding.level != "note":
@@ -48,14 +48,14 @@ def decisions(result: LactateResult, loads: Loads) -> list[Decision]:
         if (found := open_findings.pop((record.result.test.subject, record.result.test.test), None))
     ]
     general = [
-        Decision(loads.say("The data and the spec"), _worded([finding], loads))
+        OpenDecision(loads.say("The data and the spec"), _worded([finding], loads))
         for found in open_findings.values()
         for finding in found
     ]
     return general + of_tests
 
 
-def lists_to_paste(decided: Sequence[Decision], result: LactateResult) -> list[str]:
+def lists_to_paste(decided: Sequence[OpenDecision], result: LactateResult) -> list[str]:
     """The spec's `exclude` and `accept` in full, since a key cannot be given twice.
 
     In brackets, a list does not depend on indentation, which is lost in copying from a PDF.
@@ -78,7 +78,7 @@ def _listed(key: str, entries: Sequence[str], space: str) -> str:
     return f"{key}: [{f',{space}'.join(entries)}]" if entries else ""
 
 
-def _decision(result: TestResult, findings: Sequence[Finding], loads: Loads) -> Decision:
+def _decision(result: TestResult, findings: Sequence[Finding], loads: Loads) -> OpenDecision:
     test = result.test
     whose = {"subject": test.subject} | ({"test": test.test} if test.test else {})
     exclusions = [
@@ -88,7 +88,7 @@ def _decision(result: TestResult, findings: Sequence[Finding], loads: Loads) -> 
     levels = {finding.level for finding in findings}
     can_accept = levels == {"review"} if test.is_held else "review" in levels
     is_waiting = result.status == "review"
-    return Decision(
+    return OpenDecision(
         f"{title(test)} · {loads.say('awaits review')}" if is_waiting else title(test),
         _worded(findings, loads),
         exclusions,
@@ -98,7 +98,7 @@ def _decision(result: TestResult, findings: Sequence[Finding], loads: Loads) -> 
 
 
 def _suspects(result: TestResult, unit: str) -> list[Mapping[str, object]]:
-    """A load stands for all its samples, so one that shares it with a sound one gives its reading.
+    """The `exclude` keys for the suspect samples, with the reading where a load has a sound one.
 
     Where most samples are suspect, the fault is a unit or a column, and leaving out mends nothing.
     """

@@ -1,6 +1,6 @@
 """One test's gas exchange in words for the athlete. It describes, and prescribes nothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stagewise.analyses.lactate.compute.gas.costs import (
@@ -34,7 +34,7 @@ _MOST_TESTS, _MOST_STAGES = 4, 14
 
 
 @dataclass(frozen=True)
-class Answer:
+class GasCard:
     """A large figure under the question that it answers."""
 
     question: str
@@ -44,11 +44,11 @@ class Answer:
     meaning: str
 
 
-def answers(result: TestResult, gas: Gas, at: float | None, loads: Loads) -> list[Answer]:
-    """`at` is the load whose costs are given."""
+def answers(result: TestResult, gas: Gas, at: float | None, loads: Loads) -> list[GasCard]:
+    """The gas page's large figures, with the costs at the load `at`."""
     costs = steady_costs(result, at)
     found = [
-        _engine(gas, loads.say),
+        _vo2max_card(gas, loads.say),
         _share(result, gas, loads.say),
         _cost(costs, loads.stage_with_unit(at), loads.say),
         _fuel(costs, loads.stage_with_unit(at), loads.say),
@@ -56,12 +56,12 @@ def answers(result: TestResult, gas: Gas, at: float | None, loads: Loads) -> lis
     return [answer for answer in found if answer]
 
 
-def _engine(gas: Gas, say: Language) -> Answer | None:
+def _vo2max_card(gas: Gas, say: Language) -> GasCard | None:
     forms = [(say.number(gas.vo2max_per_kg, 1), "mL/kg/min")] if gas.vo2max_per_kg else []
     forms += [(say.number(gas.vo2max / 1000, 2), "L/min")] if gas.vo2max else []
     if not forms:
         return None
-    return Answer(
+    return GasCard(
         say("How big is my engine?"),
         *forms[0],
         " ".join([say("VO₂max"), *map(NBSP.join, forms[1:])]),
@@ -69,14 +69,14 @@ def _engine(gas: Gas, say: Language) -> Answer | None:
     )
 
 
-def _share(result: TestResult, gas: Gas, say: Language) -> Answer | None:
+def _share(result: TestResult, gas: Gas, say: Language) -> GasCard | None:
     named = reversed(result.anchors.items())
     shares = [(name, share) for name, t in named if (share := gas.percent_vo2max(t.measures))]
     if not shares:
         return None
     (name, share), *others = shares
     also = [say("{percent} at {threshold}", percent=say.percent(s), threshold=n) for n, s in others]
-    return Answer(
+    return GasCard(
         say("How much of it can I use?"),
         say.number(share),
         say("% at {threshold}", threshold=name),
@@ -85,29 +85,29 @@ def _share(result: TestResult, gas: Gas, say: Language) -> Answer | None:
     )
 
 
-def _cost(costs: dict[str, float], load: str, say: Language) -> Answer | None:
+def _cost(costs: dict[str, float], load: str, say: Language) -> GasCard | None:
     question = say("What does {load} cost me?", load=load)
     hourly = ""
     if "energy" in costs:
         hourly = say("{energy} kcal an hour", energy=_kcal(60 * costs["energy"], say))
     if "efficiency" in costs:
         meaning = say("Gross efficiency: the share of your energy that becomes work.")
-        return Answer(
+        return GasCard(
             question, say.number(costs["efficiency"], 1), say("% efficiency"), hourly, meaning
         )
     if "economy" in costs:
         meaning = say("Running economy: the oxygen that a kilometre takes. Less is better.")
-        return Answer(question, say.number(costs["economy"]), "mL/kg/km", hourly, meaning)
+        return GasCard(question, say.number(costs["economy"]), "mL/kg/km", hourly, meaning)
     if "energy" in costs:
         meaning = say("All the energy that your body uses at this load.")
-        return Answer(question, _kcal(60 * costs["energy"], say), "kcal/h", "", meaning)
+        return GasCard(question, _kcal(60 * costs["energy"], say), "kcal/h", "", meaning)
     return None
 
 
-def _fuel(costs: dict[str, float], load: str, say: Language) -> Answer | None:
+def _fuel(costs: dict[str, float], load: str, say: Language) -> GasCard | None:
     if "fat" not in costs:
         return None
-    return Answer(
+    return GasCard(
         say("What do I burn?"),
         say.number(60 * costs["carbohydrate"]),
         say("g/h carbohydrate"),
@@ -152,7 +152,7 @@ def zones_table(record: Record, settings: LactateSettings, loads: Loads) -> Text
 
 
 def history_table(tests: Sequence[TestResult], at: float | None, loads: Loads) -> TextTable | None:
-    """`tests` holds those with gas exchange, up to and including this one."""
+    """Gas results from test to test. `tests`: those with gas exchange, up to this one."""
     say = loads.say
     if len(tests) < 2:
         return None
@@ -177,7 +177,7 @@ def history_table(tests: Sequence[TestResult], at: float | None, loads: Loads) -
 
 
 def stages_table(result: TestResult, gas: Gas, loads: Loads) -> TextTable | None:
-    """A column for each stage, so that a long test takes no more of the page than a short one."""
+    """Gas values with a column for each stage, so that a long test takes no more room."""
     say = loads.say
     samples = result.test.samples
     done = [
@@ -193,8 +193,9 @@ def stages_table(result: TestResult, gas: Gas, loads: Loads) -> TextTable | None
         values = [sample.measures.get(key) for sample, _ in shown]
         return [say.number(value and value / divisor, decimals) for value in values]
 
-    def cost(key: str, write: Callable[[float], str]) -> list[str]:
-        return [write(g.costs[key]) if key in g.costs else MISSING for _, g in shown]
+    def cost(key: str, decimals: int, factor: int = 1) -> list[str]:
+        values = [stage.costs.get(key) for _, stage in shown]
+        return [say.number(value and value * factor, decimals) for value in values]
 
     economy = steady_economy(result)
     lines = {
@@ -202,14 +203,12 @@ def stages_table(result: TestResult, gas: Gas, loads: Loads) -> TextTable | None
         "VO₂ (mL/kg/min)": measured("vo2_per_kg", 1),
         say(MEASURES["ventilation"].title): measured("ventilation", 0),
         "RER (VCO₂/VO₂)": [_rer(stage.rer, say) for _, stage in shown],
-        outcome_heading("efficiency", say): cost("efficiency", lambda value: say.number(value, 1)),
+        outcome_heading("efficiency", say): cost("efficiency", 1),
         outcome_heading("economy", say): [
             say.number(economy.get(s.intensity or 0)) for s, _ in shown
         ],
-        outcome_heading("carbohydrate_use", say): cost(
-            "carbohydrate", lambda value: say.number(60 * value)
-        ),
-        outcome_heading("fat_use", say): cost("fat", lambda value: say.number(60 * value)),
+        outcome_heading("carbohydrate_use", say): cost("carbohydrate", 0, 60),
+        outcome_heading("fat_use", say): cost("fat", 0, 60),
     }
     header = [loads.heading, *(loads.stage(sample.intensity) for sample, _ in shown)]
     rows = [[name, *cells] for name, cells in lines.items() if set(cells) != {MISSING}]

@@ -71,7 +71,7 @@ def fits_table(result: TestResult, loads: Loads) -> TextTable:
 
 
 def left_out_table(result: TestResult, loads: Loads) -> TextTable:
-    """A threshold set by hand does not move, so it has no row."""
+    """How far LT1 and LT2 move without each stage. One set by hand has no row."""
     say = loads.say
     rows = []
     for marker in ("lt1", "lt2"):
@@ -112,10 +112,6 @@ def exclusions(test: StepTest, loads: Loads) -> list[str]:
                 name = say("Rest") if sample.role == "rest" else say("After the test")
             by_reason.setdefault(sample.excluded, []).append(name)
     return [
-        say(
-            "Excluded at {stages}: {reason}",
-            stages=say.join(stages),
-            reason=reason.rstrip(".") + ".",
-        )
-        for reason, stages in by_reason.items()
+        say("Excluded at {stages}: {reason}", stages=say.join(at), reason=reason.rstrip(".") + ".")
+        for reason, at in by_reason.items()
     ]

@@ -51,7 +51,7 @@ class SheetRow:
 
 
 def members(result: LactateResult) -> list[Member]:
-    """By group, then by name."""
+    """The athletes with their latest tests, by group and then by name."""
     design, found = result.design, []
     for (subject, records), latest in zip(result.athletes.items(), result.latest, strict=True):
         if subject not in design.unknown and latest.result.status != "excluded":
@@ -64,7 +64,7 @@ def members(result: LactateResult) -> list[Member]:
 
 
 def zone_unit(settings: LactateSettings, loads: Loads) -> Loads:
-    """On the track, a speed is a pace."""
+    """The unit of the sheet's zones: a pace, where the loads are speeds."""
     second = loads.pace_beside(settings.sport)
     return second if second and second.is_pace and loads.unit != "W" else loads
 
@@ -113,12 +113,9 @@ def _threshold(result: TestResult, marker: str, settings: LactateSettings, loads
     if threshold.intensity is None:
         return load_or_limit(result, marker, loads), ""
     second = loads.pace_beside(settings.sport)
-    both = [
-        marked_load(result, marker, loads),
-        second.number(threshold.intensity) if second else "",
-    ]
+    pace = second.number(threshold.intensity) if second else ""
     rate = say("{rate} bpm", rate=say.number(threshold.heart_rate)) if threshold.heart_rate else ""
-    return " · ".join(filter(None, both)), rate
+    return " · ".join(filter(None, [marked_load(result, marker, loads), pace])), rate
 
 
 def _change(member: Member, loads: Loads) -> Lines:
@@ -161,7 +158,7 @@ def notes(squad: Sequence[Member], settings: LactateSettings, loads: Loads) -> l
 
 
 def notices(result: LactateResult, say: Language, *, unreadable: bool) -> list[str]:
-    """Files and cells are for staff, so the coach hears only that something is missing."""
+    """Tells the coach that something is missing. Files and cells are for staff alone."""
     found = []
     if unreadable:
         found.append(

@@ -8,7 +8,7 @@ from typing import Any
 from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.analyses.lactate.compute.history import Record, per_kg
 from stagewise.analyses.lactate.reading.recorded import StepTest
-from stagewise.analyses.lactate.wording.changes import asterisk_note, peak_name, variation_source
+from stagewise.analyses.lactate.wording.changes import CV_SOURCES, asterisk_note, peak_name
 from stagewise.analyses.lactate.wording.gas_names import at_load, outcome_headings, outcome_text
 from stagewise.analyses.lactate.wording.names import group_name, test_name, time_name
 from stagewise.analyses.lactate.wording.squad import load_or_limit
@@ -90,7 +90,7 @@ def _how_judged(result: LactateResult, say: Language) -> str:
         "tests in four, and clear beyond two. The SD combines both tests' intervals with a "
         "day-to-day variation of {cv} ({source}).",
         cv=say.percent(cv, 1),
-        source=variation_source(credit, say),
+        source=say(CV_SOURCES[credit]),
     )
 
 
@@ -180,16 +180,12 @@ def _imputed(means: _Means, result: LactateResult, loads: Loads) -> str:
     entries = [
         say(
             "{where} ({n} imputed, {mean} without)",
-            where=" ".join(
-                filter(
-                    None,
-                    [row["measure"].upper(), row["group"], time_name(row["time"], design, say)],
-                )
-            ),
+            where=" ".join(filter(None, [row["measure"].upper(), row["group"], time])),
             n=row["unreached"],
             mean=loads.with_unit(row["mean_measured"]),
         )
         for row in rows
+        for time in [time_name(row["time"], design, say)]
     ]
     sentences = [
         say(

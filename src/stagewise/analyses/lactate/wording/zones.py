@@ -233,7 +233,7 @@ def zone_basis(settings: LactateSettings, say: Language) -> str:
 
 
 def watch_table(record: Record, settings: LactateSettings, loads: Loads) -> TextTable | None:
-    """Watches and apps import no zones, but all of them take the value at which each begins."""
+    """The value at which each zone begins, to type into a watch or an app."""
     say, lt2 = loads.say, record.result.lt2
     starts = {n: low for n, (low, _) in record.zoning.supported.items() if low and low.is_known}
     scales = {say("Heart rate (bpm)"): _heart_rate_scale(say)}

@@ -166,4 +166,5 @@ def vertex(grid: Floats, values: Floats, cell: Indices, slope: Floats | float = 
 def _pick(values: Floats, lines: Indices, count: int, columns: Indices | None = None) -> Floats:
     """From each column, the value in the given line and in those that follow."""
     columns = np.arange(values.shape[1]) if columns is None else columns
-    return values[lines + np.arange(count)[:, None], columns]
+    picked: Floats = values[lines + np.arange(count)[:, None], columns]
+    return picked

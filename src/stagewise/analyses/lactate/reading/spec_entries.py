@@ -6,7 +6,7 @@ from typing import Any
 
 from stagewise.analyses.lactate.layout import Acceptance, Exclusion, Layout, TesterEntry
 from stagewise.analyses.lactate.reading.grouping import stated_label
-from stagewise.analyses.lactate.reading.logged import as_typed, with_decisions
+from stagewise.analyses.lactate.reading.logged_decisions import as_typed, with_decisions
 from stagewise.analyses.lactate.reading.recorded import Sample, StepTest
 from stagewise.analyses.lactate.reading.values import Parser, stated_number
 from stagewise.data.cells import tidy
