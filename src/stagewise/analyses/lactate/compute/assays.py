@@ -80,7 +80,7 @@ def with_role(role: str, assays: list[Assay]) -> list[Assay]:
 
 def stage_means(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """The distinct loads, and the mean of the samples at each. `y` may have several rows."""
-    loads = np.unique(x)
+    loads = np.array(sorted(set(x.tolist())))
     if len(loads) == len(x):
         return x, y
     members = x[:, None] == loads

@@ -1,5 +1,6 @@
 """What a threshold method works on."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
@@ -37,8 +38,9 @@ class Stages:
         self.rows = 1 + draws.DRAWS if drawn else 1
         self.x = np.array([assay.load for assay in self.fitted])
         self.measured = np.array([assay.lactate for assay in self.fitted])
-        self.loads = np.unique(self.x)
+        self.loads = np.array(sorted({assay.load for assay in self.fitted}))
         self._curves: dict[str, Curve] = {}
+        self._unsupported: dict[str, tuple[tuple[float, float], ...]] = {}
 
     def need(self, least: int) -> None:
         if len(self.loads) < least:
@@ -126,14 +128,17 @@ class Stages:
 
     def unsupported(self, curve: Curve) -> tuple[tuple[float, float], ...]:
         """The gaps between stages in which a curve swings far past both ends, or below zero."""
-        values, gaps = curve.values[0].tolist(), []
+        if curve.name not in self._unsupported:
+            self._unsupported[curve.name] = tuple(self._swings(curve.values[0].tolist()))
+        return self._unsupported[curve.name]
+
+    def _swings(self, values: list[float]) -> Iterator[tuple[float, float]]:
         nodes = self.axis.grid.searchsorted(self.loads).tolist()
         stages = zip(self.loads.tolist(), self.means[0].tolist(), nodes, strict=True)
         for (start, before, first), (end, after, last) in pairwise(stages):
             ends, between = (before, after, values[first], values[last]), values[first:last]
             if max(between) > max(ends) + SWING or min(between) < max(min(ends) - SWING, 0):
-                gaps.append((start, end))
-        return tuple(gaps)
+                yield start, end
 
     def need_support(self, curve: Curve, load: float) -> None:
         for start, end in self.unsupported(curve):
@@ -148,4 +153,6 @@ class Stages:
 
 def _stacked(measured: Floats, drawn: Floats) -> Floats:
     """Stored load by load, as a `Curve` searches it."""
-    return np.asfortranarray(np.vstack([measured, drawn]))
+    rows = np.empty((1 + len(drawn), len(measured)), order="F")
+    rows[0], rows[1:] = measured, drawn
+    return rows

@@ -18,7 +18,7 @@ class Axis:
     def __init__(self, x: Floats) -> None:
         self.x = x
         """Each sample's load, rising. A load stands twice if two samples were taken there."""
-        self.loads = np.unique(x)
+        self.loads = np.array(sorted(set(x.tolist())))
         self._first, self._span = float(x[0]), float(x[-1] - x[0])
         self.t = self.scaled(x)
         # No protocol puts a stage exactly on an irrational limit, where rounding would decide.

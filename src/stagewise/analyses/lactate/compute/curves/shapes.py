@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -52,10 +53,18 @@ def _linear(basis: Basis, axis: Axis, y: Floats) -> Fitted:
 
 
 def polynomial(degree: int, axis: Axis, y: Floats) -> Fitted:
-    """Fits a polynomial by least squares, and evaluates it by Horner's rule."""
+    """Fits a polynomial. It is evaluated by Horner's rule, since solving calls it very often."""
     solver, on_grid = _matrices(_powers(degree), axis)
     weights = solver @ y.T
-    return lambda t: np.polyval(weights[:, 0], 2 * t - 1), (on_grid @ weights).T
+    highest, *lower = weights[:, 0].tolist()
+
+    def at(t: Any) -> Any:
+        centred, value = 2 * t - 1, highest
+        for weight in lower:
+            value = value * centred + weight
+        return value
+
+    return at, (on_grid @ weights).T
 
 
 def _exponential(axis: Axis, y: Floats) -> Fitted:

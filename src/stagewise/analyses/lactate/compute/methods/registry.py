@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal
 
 from stagewise.analyses.lactate.compute.curves.shapes import CURVES
@@ -52,12 +52,14 @@ _FAMILIES = {"fixed": levels.fixed, "baseline": levels.baseline, "rise": levels.
 _WITH_LEVEL = re.compile(rf"({'|'.join(_FAMILIES)})_([0-9]{{1,2}}(?:\.[0-9]{{1,3}})?)")
 
 
+@lru_cache
 def family_and_level(name: str) -> tuple[str, float] | None:
     """("fixed", 2.5) for fixed_2.5; None for a method that takes no level."""
     match = _WITH_LEVEL.fullmatch(name)
     return (match[1], float(match[2])) if match and float(match[2]) > 0 else None
 
 
+@lru_cache
 def canonical(name: str) -> str:
     """One spelling for each method: fixed_4.0 is fixed_4."""
     parts = family_and_level(name)

@@ -1,6 +1,6 @@
 """Methods that ask where a line touches the curve."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -48,6 +48,7 @@ def log_mod_dmax(stages: Stages, curve_name: str) -> Answer:
     return _below_chord(stages, curve, start, curve.height(start), stages.means[:, -1])
 
 
+@lru_cache(maxsize=1)
 def lt_ratio(stages: Stages) -> Answer:
     curve, origin = stages.curve, np.zeros(1)
     if stages.loads[0] <= 0:
@@ -102,7 +103,11 @@ def _below_chord(
     end = curve.grid[-1]
     slope = (end_lactate - start_lactate) / (end - start)
     found = inside(curve.has_slope(slope), "not_below_chord")
-    depth = start_lactate + slope * (np.clip(found, start, end) - start) - curve.height(found)
+    depth = (
+        start_lactate
+        + slope * (np.minimum(np.maximum(found, start), end) - start)
+        - curve.height(found)
+    )
     found[~((found > start) & (depth > 1e-6) & (slope > 0))] = np.nan
     inside(found, "not_below_chord")
     stages.need_support(curve, found[0])
@@ -112,5 +117,7 @@ def _below_chord(
 
 def _tangent(curve: Curve, load: float, slope: float) -> Line:
     first, last = curve.grid[0], curve.grid[-1]
-    ends = np.clip(load + np.array([-0.2, 0.2]) * (last - first), first, last)
+    ends = np.array(
+        [max(load - 0.2 * (last - first), first), min(load + 0.2 * (last - first), last)]
+    )
     return (ends, curve.lactate_at(load) + slope * (ends - load))
