@@ -112,7 +112,7 @@ class Log:
         return [entry for entry in self.entries if type(entry) is kind and entry.n not in undone]
 
     def decisions_for(self, analysis: str, analyses: Sequence[str]) -> tuple[Decision, ...]:
-        """An analysis's decisions, and those of renamed analyses, which may find their test here."""
+        """An analysis's decisions, and those of renamed ones, which may find their test here."""
         return tuple(
             decision
             if decision.analysis == analysis

@@ -63,9 +63,10 @@ def rest_is_high(rest: Assay, stages: list[Assay]) -> bool:
 def _repeats_differ(stages: list[Assay], error: SampleError) -> bool:
     for _, group in groupby(stages, key=lambda assay: assay.load):
         values = [assay.lactate for assay in group]
-        sd = sample_sd(np.array([min(values), max(values)]), error)
-        if max(values) - min(values) > max(FALL, ERRORS * np.hypot(*sd)):
-            return True
+        if max(values) - min(values) > FALL:
+            sd = sample_sd(np.array([min(values), max(values)]), error)
+            if max(values) - min(values) > ERRORS * np.hypot(*sd):
+                return True
     return False
 
 

@@ -63,7 +63,7 @@ class Curve:
         not_above = values[:2] <= level + TINY
         below[0] |= not_above[0] & ~not_above[1]
         found = np.where(below[-1], np.inf, -np.inf)
-        cells, rows = np.nonzero(below[:-1] & ~below[1:])
+        cells, rows = _marked(below[:-1] & ~below[1:])
         if len(found) > 1:
             left, right = _pick(values, cells, 2, rows)
             own_level = level[rows] if len(level) > 1 else level
@@ -93,13 +93,16 @@ class Curve:
     @cached_property
     def _steepness(self) -> Floats:
         """From each load to the next, and a tiny bit more, so that a tie is not flatter."""
-        return (np.diff(self.values.T, axis=0) + TINY) * (1 / np.diff(self.grid))[:, None]
+        steepness: Floats = self.values.T[1:] - self.values.T[:-1]
+        steepness += TINY
+        steepness *= 1 / (self.grid[1:] - self.grid[:-1])[:, None]
+        return steepness
 
     def has_slope(self, slope: Floats) -> Floats:
         """Where each row bends upwards through its slope; of several, the lowest under it."""
         flatter = self._steepness < slope
         dips = flatter[:-1] & ~flatter[1:]
-        cells, rows = np.nonzero(dips)
+        cells, rows = _marked(dips)
         cell = np.zeros(len(slope), np.intp)
         cell[rows] = cells + 1
         # Most rows have one dip. Of several, the deepest counts, and with none the lowest point.
@@ -163,8 +166,16 @@ def vertex(grid: Floats, values: Floats, cell: Indices, slope: Floats | float = 
     return lowest
 
 
+def _marked(marks: NDArray[np.bool_]) -> tuple[Indices, Indices]:
+    """The line and column of each mark, line by line. Faster than `nonzero` on two axes."""
+    (at,) = marks.ravel().nonzero()
+    lines = at // marks.shape[1]
+    return lines, at - lines * marks.shape[1]
+
+
 def _pick(values: Floats, lines: Indices, count: int, columns: Indices | None = None) -> Floats:
     """From each column, the value in the given line and in those that follow."""
-    columns = np.arange(values.shape[1]) if columns is None else columns
-    picked: Floats = values[lines + np.arange(count)[:, None], columns]
+    width = values.shape[1]
+    at = lines * width + (np.arange(width) if columns is None else columns)
+    picked: Floats = values.take(at + np.arange(0, count * width, width)[:, None])
     return picked
