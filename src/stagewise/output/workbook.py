@@ -69,18 +69,17 @@ def _fill(sheet: Any, table: pd.DataFrame, heading: Any) -> None:
         sheet.write_string(0, index, _storable(name), heading)
     for row, values in enumerate(table.itertuples(index=False, name=None), start=1):
         for index, value in enumerate(values):
-            if not pd.isna(value) and value != "":
-                _write(sheet, row, index, value)
-
-
-def _write(sheet: Any, row: int, column: int, value: Any) -> None:
-    """Each kind by its own method, since `write` would take some text for a formula or a link."""
-    if isinstance(value, bool | np.bool_):
-        sheet.write_boolean(row, column, bool(value))
-    elif isinstance(value, int | float | np.number) and math.isfinite(value):
-        sheet.write_number(row, column, _Exact(value) if isinstance(value, float) else value)
-    else:
-        sheet.write_string(row, column, _storable(value))
+            # Each kind by its own method: `write` would take some text for a formula or a link.
+            if isinstance(value, float) and math.isfinite(value):
+                sheet.write_number(row, index, _Exact(value))
+            elif pd.isna(value) or value == "":
+                continue
+            elif isinstance(value, (bool, np.bool_)):
+                sheet.write_boolean(row, index, bool(value))
+            elif isinstance(value, (int, np.number)) and math.isfinite(value):
+                sheet.write_number(row, index, value)
+            else:
+                sheet.write_string(row, index, _storable(value))
 
 
 def _storable(value: object) -> str:

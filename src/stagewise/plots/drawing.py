@@ -9,13 +9,13 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.colors import to_rgba
-from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
 from matplotlib.text import Text
-from matplotlib.transforms import Affine2D, Bbox
+from matplotlib.transforms import Affine2D, Bbox, IdentityTransform
 
 from stagewise.plots.canvas import Canvas, FileKind, Label, Shape
 from stagewise.plots.typeface import (
@@ -60,28 +60,41 @@ _NO_CLOCK: dict[str, dict[str, None]] = {
 
 def render(canvas: Canvas, kind: FileKind, dpi: int = 300) -> bytes:
     with matplotlib.rc_context(_STYLE):
-        inches = canvas.size[0] / _MM_PER_INCH, canvas.size[1] / _MM_PER_INCH
-        figure = Figure(inches, frameon=kind != "svg")
-        figure.add_artist(_Marks(canvas, is_svg=kind == "svg"))
+        if kind == "svg":
+            width, height = (round(length / MM_PER_POINT, 2) for length in canvas.size)
+            renderer = RendererSVG(width, height, text := io.StringIO(), metadata=_NO_CLOCK[kind])
+            _Marks(canvas).draw(renderer)
+            renderer.finalize()
+            return text.getvalue().encode()
+        figure = _figure(figsize=np.divide(canvas.size, _MM_PER_INCH), frameon=True)
+        figure.add_artist(_Marks(canvas))
         file = io.BytesIO()
         figure.savefig(file, format=kind, dpi=dpi, metadata=_NO_CLOCK[kind], facecolor="white")
     return file.getvalue()
 
 
+def _figure(**settings: Any) -> Any:
+    # Most pages need no Figure, and all that it imports slows every garbage collection.
+    from matplotlib.figure import Figure
+
+    return Figure(**settings)
+
+
 class _Marks(Artist):
     """One artist for all marks, since making one for each takes longer than drawing it."""
 
-    def __init__(self, canvas: Canvas, is_svg: bool) -> None:
+    def __init__(self, canvas: Canvas) -> None:
         super().__init__()
-        self._canvas, self._is_svg = canvas, is_svg
+        self._canvas = canvas
 
     def draw(self, renderer: RendererBase) -> None:
         per_point: Any = renderer.points_to_pixels(1)
         from_mm = Affine2D().scale(per_point / MM_PER_POINT)
         for shape in self._canvas.shapes:
             _draw_shape(shape, renderer, from_mm)
+        is_svg = isinstance(renderer, RendererSVG)
         for label in self._canvas.labels:
-            if self._is_svg and "\n" not in label.text and not lacking(label.text, label.cut):
+            if is_svg and "\n" not in label.text and not lacking(label.text, label.cut):
                 _draw_svg_line(label, renderer, from_mm)
             else:
                 self._draw_label(label, renderer, from_mm)
@@ -92,7 +105,7 @@ class _Marks(Artist):
         others = tuple(dict.fromkeys(map(_family_with, lacking(label.text, cut))))
         text = Text(label.x, label.y, label.text, color=label.colour, ha=label.ha, clip_on=False)
         font = _font(label.size, cut, others)
-        text.set(transform=from_mm, figure=self.figure, fontproperties=font)
+        text.set(transform=from_mm, figure=self.figure or _figure(dpi=72), fontproperties=font)
         # WeasyPrint sets an SVG's letters one by one from the left, which would reverse Hebrew and
         # leave Arabic unjoined. So other scripts go into it as outlines.
         with matplotlib.rc_context({"svg.fonttype": "path" if others else "none"}):
@@ -102,7 +115,7 @@ class _Marks(Artist):
 def _draw_svg_line(label: Label, renderer: RendererBase, from_mm: Affine2D) -> None:
     """Places the line by its left end, since WeasyPrint takes twice as long over an aligned one."""
     left = label.x - _LEFT_OF_ANCHOR[label.ha] * line_width(label.text, label.size, label.cut)
-    x, y = from_mm.transform((left, label.y))
+    x, y = from_mm.transform((left, label.y)).round(2)
     pen = renderer.new_gc()
     pen.set_foreground(label.colour)
     down = renderer.get_canvas_width_height()[1] - y
@@ -127,8 +140,11 @@ def _draw_shape(shape: Shape, renderer: RendererBase, from_mm: Affine2D) -> None
         paths = [Path(points + centre, marker.codes) for centre in shape.lines[0]]
     else:
         paths = [Path(line) for line in shape.lines]
+    path = Path.make_compound_path(*paths)
+    # Further digits cannot be seen, but would be written, read and compressed.
+    path.vertices = from_mm.transform(path.vertices).round(2)
     face = to_rgba(shape.face, shape.alpha) if shape.face else None
-    renderer.draw_path(pen, Path.make_compound_path(*paths), from_mm, face)
+    renderer.draw_path(pen, path, IdentityTransform(), face)
     pen.restore()
 
 

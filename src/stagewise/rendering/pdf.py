@@ -23,6 +23,8 @@ _BASE = "https://assets.invalid/"
 # Attachments need a date, and the clock would make each run's bytes differ.
 _FIXED_DATE = datetime.datetime(2000, 1, 1)
 _VARIANT = "pdf/a-3a"
+# It never shows, but WeasyPrint would make a box of each.
+_SPACE_IN_TABLES = re.compile(r"(</?(?:thead|tbody|tr)>|</t[dh]>)\s+(?=<)")
 _INSTALL = {
     "linux": "On Debian or Ubuntu, run: sudo apt install libpango-1.0-0 libpangoft2-1.0-0 "
     "libharfbuzz-subset0",
@@ -79,7 +81,8 @@ def _render(source: Source) -> Any:
     with _logs_are_failures():
         fonts, sheets = _style(source.css, source.files)
         fetcher = _fetcher(dict(source.files) | figures)
-        html = weasyprint.HTML(string=source.html, base_url=_BASE, url_fetcher=fetcher)
+        text = _SPACE_IN_TABLES.sub(r"\1", source.html)
+        html = weasyprint.HTML(string=text, base_url=_BASE, url_fetcher=fetcher)
         return html.render(fonts, stylesheets=sheets, pdf_variant=_VARIANT)
 
 
