@@ -3,21 +3,20 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from stagewise.content import content_hash
 from stagewise.kinds import kind_of
-from stagewise.rendering.chapter import AthleteTest, Chapter, Pages, Placement
+from stagewise.rendering.chapter import AthleteTest, Chapter, joined
 from stagewise.rendering.job import Job
-from stagewise.rendering.page import Look, Page
+from stagewise.rendering.page import Look
 from stagewise.rendering.pdf import Source, one_pdf
 from stagewise.spec.reports import AthleteReport
 from stagewise.study import Study
 from stagewise.text.file_names import subject_stem
 from stagewise.text.prose import called
 
-_NEW_PAGE = '<div style="break-before: page"></div>'
 Chapters = Mapping[str, Chapter]
 """By analysis."""
 
@@ -49,7 +48,7 @@ def athlete_jobs(
         for stem, shown in _reports(subject, chapters, report, len(analyses) > 1):
             path = f"{folder}/{stem}.pdf"
             name = next(filter(None, (c.name for c in shown.values())), called(subject, look.say))
-            source = partial(_source, look, report.hide, name, [c.pages for c in shown.values()])
+            source = partial(joined, look, report.hide, name, [c.pages for c in shown.values()])
             files = {file for c in shown.values() for test in c.tests for file in test.files}
             yield AthleteJob(
                 path,
@@ -62,34 +61,6 @@ def athlete_jobs(
                 name=name,
                 look=look,
             )
-
-
-def _source(
-    look: Look,
-    hide: Sequence[str],
-    name: str,
-    chapters: Sequence[Callable[[Page, Placement], Pages]],
-    crowded: bool = False,
-) -> Source:
-    """A template is filled for each chapter, so a lab's own needs no loop over sports."""
-    page = Page(look)
-    shared = {"athlete": name, "hide": tuple(hide), "crowded": crowded}
-    filled = [
-        pages(page, Placement(look, hide, index == 0, len(chapters) == 1, crowded))
-        for index, pages in enumerate(chapters)
-    ]
-    attachments = [attachment for each in filled for attachment in each.attachments]
-    sources = [page.fill(each.template, {**shared, **each.context}, attachments) for each in filled]
-    source = replace(
-        sources[-1],
-        # An HTML parser reads what follows the first document's end as more of its body.
-        html=_NEW_PAGE.join(each.html for each in sources),
-        only_drawn=[text for each in filled for text in each.only_drawn],
-    )
-    if crowded:
-        return source
-    tighter = partial(_source, look, hide, name, chapters, crowded=True)
-    return replace(source, most_pages=sum(each.most_pages for each in filled), tighter=tighter)
 
 
 def _reports(

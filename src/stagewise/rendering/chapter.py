@@ -2,11 +2,14 @@
 
 import datetime
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from stagewise.rendering.page import Look, Page
-from stagewise.rendering.pdf import Attachment
+from stagewise.rendering.pdf import Attachment, Source
+
+_NEW_PAGE = '<div style="break-before: page"></div>'
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,3 +64,31 @@ class Chapter:
     """Runs in a worker, so it must be fit for pickling, and hold nobody else's data."""
     by_test: Callable[[], Iterable[tuple[str, "Chapter"]]] | None = None
     """For `per: test`: each test's file name and chapter. None where tests have no labels."""
+
+
+def joined(
+    look: Look,
+    hide: Sequence[str],
+    name: str,
+    chapters: Sequence[Callable[[Page, Placement], Pages]],
+    crowded: bool = False,
+) -> Source:
+    """The chapters as one report. Each fills a template, so a lab's needs no loop over sports."""
+    page = Page(look)
+    shared = {"athlete": name, "hide": tuple(hide), "crowded": crowded}
+    filled = [
+        pages(page, Placement(look, hide, index == 0, len(chapters) == 1, crowded))
+        for index, pages in enumerate(chapters)
+    ]
+    attachments = [attachment for each in filled for attachment in each.attachments]
+    sources = [page.fill(each.template, {**shared, **each.context}, attachments) for each in filled]
+    source = replace(
+        sources[-1],
+        # An HTML parser reads what follows the first document's end as more of its body.
+        html=_NEW_PAGE.join(each.html for each in sources),
+        only_drawn=[text for each in filled for text in each.only_drawn],
+    )
+    if crowded:
+        return source
+    tighter = partial(joined, look, hide, name, chapters, crowded=True)
+    return replace(source, most_pages=sum(each.most_pages for each in filled), tighter=tighter)
