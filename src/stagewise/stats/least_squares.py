@@ -67,10 +67,6 @@ class LinearFit:
     def r_squared(self) -> float:
         return max(0.0, 1 - self.ss / self.total_ss) if self.total_ss else math.nan
 
-    @property
-    def adjusted_r_squared(self) -> float:
-        return 1 - (1 - self.r_squared) * (len(self.outcome) - 1) / self.df
-
     def coefficients(self) -> pd.DataFrame:
         """`term`, then the columns of `t_tests`."""
         table = self.combinations(np.eye(len(self.terms)))

@@ -104,7 +104,6 @@ def citation(reference: str) -> str:
 
 def in_print(message: str) -> str:
     """A message for the terminal, with quotes in place of its backticks."""
-    """Messages put the spec's keys in backticks, which suit a terminal but not a page."""
     return re.sub(r"`([^`]+)`", r"'\1'", message)
 
 

@@ -6,11 +6,9 @@ from stagewise.analyses.describe import compute, wording
 from stagewise.models.kind import ModelKind
 from stagewise.models.reproduce import Redo, Tables
 
-_HERE = Path(__file__).parent
-
 
 def _redo(tables: Tables) -> Redo:
-    return Redo(_HERE / "describe.R", ["characteristics"])
+    return Redo(Path(__file__).with_name("describe.R"), ["characteristics"])
 
 
 KIND = ModelKind(

@@ -5,9 +5,12 @@ import math
 import numpy as np
 import pandas as pd
 
-from stagewise.analyses.polynomial.settings import PolynomialSettings
 from stagewise.analyses.polynomial.wording.misfit import stretches
-from stagewise.analyses.polynomial.wording.readings import first_predictor_scale, predictor_value
+from stagewise.analyses.polynomial.wording.readings import (
+    Polynomial,
+    first_predictor_scale,
+    predictor_value,
+)
 from stagewise.analyses.polynomial.wording.surface import block_names
 from stagewise.plots.canvas import ACCENT, FAINT, INK, MUTED, Canvas, Plot
 from stagewise.plots.colours import readable, tint
@@ -16,17 +19,15 @@ from stagewise.plots.labels import shorten, spread, width_mm
 from stagewise.plots.marks import cloud, dot_size
 from stagewise.plots.panel import DASHED, Panel, padded
 from stagewise.plots.regression import curve_with_band, noting_thinned, residual_plots, shown_rows
-from stagewise.result import Result
 from stagewise.text.language import Language
 from stagewise.text.models.names import degree_name, label, titled_with
 
-Fitted = Result[PolynomialSettings]
 _MOST_SOLUTIONS = 6
 _SLICE_MM = 66
 _PAGE_MM = 210
 
 
-def plots(result: Fitted, say: Language) -> list[Plot]:
+def plots(result: Polynomial, say: Language) -> list[Plot]:
     tables = result.tables
     if "curve" in tables:
         found = [_curve(result, say)]
@@ -38,7 +39,7 @@ def plots(result: Fitted, say: Language) -> list[Plot]:
     return titled_with(label(result.settings, result.settings.outcome), found, say)
 
 
-def _curve(result: Fitted, say: Language) -> Plot:
+def _curve(result: Polynomial, say: Language) -> Plot:
     settings, tables = result.settings, result.tables
     name, curve = tables["predictors"].predictor[0], tables["curve"]
     rows = shown_rows(tables["observations"])
@@ -76,7 +77,7 @@ def _curve(result: Fitted, say: Language) -> Plot:
     )
 
 
-def _mark_solutions(panel: Panel, solutions: pd.DataFrame, result: Fitted) -> None:
+def _mark_solutions(panel: Panel, solutions: pd.DataFrame, result: Polynomial) -> None:
     write = first_predictor_scale(result, panel.canvas.say)
     texts = [write(x) for x in solutions.estimate]
     room = max(map(width_mm, texts)) + 1.5
@@ -89,7 +90,7 @@ def _mark_solutions(panel: Panel, solutions: pd.DataFrame, result: Fitted) -> No
     panel.dots(solutions.estimate, solutions.target, ACCENT, 2, "D")
 
 
-def _slices(result: Fitted, say: Language) -> Plot:
+def _slices(result: Polynomial, say: Language) -> Plot:
     settings, slices = result.settings, result.tables["slices"]
     rows, outcome = shown_rows(result.tables["observations"]), label(settings, settings.outcome)
     y = limits_of(rows.observed, slices.conf_low, slices.conf_high)
@@ -130,7 +131,7 @@ def _slices(result: Fitted, say: Language) -> Plot:
     return Plot("slices", title, note, draw, each * lines, main=True)
 
 
-def _observed_and_fitted(result: Fitted, say: Language) -> Plot:
+def _observed_and_fitted(result: Polynomial, say: Language) -> Plot:
     rows = shown_rows(result.tables["observations"])
     both = limits_of(rows.observed, rows.fitted)
     outcome = label(result.settings, result.settings.outcome)
@@ -144,7 +145,7 @@ def _observed_and_fitted(result: Fitted, say: Language) -> Plot:
     return Plot("observed_fitted", say("Observed against fitted values"), note, draw, 80, 90)
 
 
-def _overfitting(result: Fitted, say: Language) -> Plot:
+def _overfitting(result: Polynomial, say: Language) -> Plot:
     steps = result.tables["steps"]
     if "block" in steps:
         names = block_names(result, say)

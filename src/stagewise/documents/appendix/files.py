@@ -67,7 +67,12 @@ def _files(
         for key, each in analyses.items()
     ]
     parts = make_parts(sections, report, say)
-    notices = [_left_out(unread, say)] if unread else []
+    left_out = say.plural(
+        "{n} data file could not be read, and was left out.",
+        "{n} data files could not be read, and were left out.",
+        unread,
+    )
+    notices = [left_out] if unread else []
     plots = {number: plot for part in parts for number, plot in part.plots.items()}
     files = {
         f"{name}/figure-{number}.{kind}": figure_file(plot, report.figures, kind, say, look.colour)
@@ -96,14 +101,6 @@ def _files(
         **files,
         **{f"{name}/{path}": content for path, content in script.items()},
     }
-
-
-def _left_out(files: int, say: Language) -> str:
-    return say.plural(
-        "{n} data file could not be read, and was left out.",
-        "{n} data files could not be read, and were left out.",
-        files,
-    )
 
 
 def _software_paragraph(software: str, say: Language) -> str:

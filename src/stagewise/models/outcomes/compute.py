@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from stagewise.result import AnyResult, Finding, Result
+from stagewise.result import AnyResult, Result
 from stagewise.spec.model import OfOutcomes
 from stagewise.stats.significance import holm
 from stagewise.stats.tables import stacked
@@ -49,15 +49,13 @@ def combine(settings: OfOutcomes, parts: Mapping[str, AnyResult]) -> OutcomesRes
             stacks.setdefault(name, {})[outcome] = table
     tables = {name: stacked(stack, "outcome") for name, stack in stacks.items()}
     findings = tuple(
-        _about(outcome, finding) for outcome, part in parts.items() for finding in part.findings
+        replace(finding, details={**finding.details, OUTCOME: outcome})
+        for outcome, part in parts.items()
+        for finding in part.findings
     )
     overview = {"overview": _overview(parts)} if tables else {}
     origin = next(iter(parts.values())).origin
     return OutcomesResult(settings, overview | tables, findings, origin, parts=parts)
-
-
-def _about(outcome: str, finding: Finding) -> Finding:
-    return replace(finding, details={**finding.details, OUTCOME: outcome})
 
 
 def _overview(parts: Mapping[str, AnyResult]) -> pd.DataFrame:

@@ -65,7 +65,7 @@ def fit_statistics(model: LinearFit) -> dict[str, float]:
     cross_validated = float(1 - np.sum(model.left_out**2) / model.total_ss)
     return {
         "r_squared": model.r_squared,
-        "adj_r_squared": model.adjusted_r_squared,
+        "adj_r_squared": 1 - (1 - model.r_squared) * (n - 1) / model.df,
         "cv_r_squared": cross_validated,
         "cv_gap": model.r_squared - cross_validated,
         "residual_sd": math.sqrt(model.ms),

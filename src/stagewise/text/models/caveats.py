@@ -14,23 +14,17 @@ def has_finding(result: Result[Model], code: str) -> bool:
     return any(finding.code == code for finding in result.findings)
 
 
-def _noting_unreached(headline: str, result: Result[Model], say: Language) -> str:
-    """A first page is read alone, so a loss that could overturn the result stands beside it."""
-    lost = [f.details["n"] for f in result.findings if f.code == "unreached_left_out"]
-    if not lost or not isinstance(lost[0], int):
-        return headline
-    return f"{headline} " + say.plural(
-        "This leaves out {n} test whose threshold lay outside the tested range, which may bias "
-        "the result.",
-        "This leaves out {n} tests whose threshold lay outside the tested range. They are not a "
-        "random few, so the result may be biased.",
-        lost[0],
-    )
-
-
 def noting_doubts(headline: str, result: Result[Model], say: Language) -> str:
     """The headline with whatever could overturn it: lost thresholds, and values to be checked."""
-    headline = _noting_unreached(headline, result, say)
+    lost = [f.details["n"] for f in result.findings if f.code == "unreached_left_out"]
+    if lost and isinstance(lost[0], int):
+        headline += " " + say.plural(
+            "This leaves out {n} test whose threshold lay outside the tested range, which may bias "
+            "the result.",
+            "This leaves out {n} tests whose threshold lay outside the tested range. They are not "
+            "a random few, so the result may be biased.",
+            lost[0],
+        )
     if has_finding(result, "wild_value") or has_finding(result, "dominates_curve"):
         headline += " " + say("This includes an outlying value that has yet to be checked.")
     return headline

@@ -1,6 +1,7 @@
 """A polynomial in one predictor, and hierarchical entry, in words and tables."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Any
 
 import pandas as pd
@@ -129,12 +130,13 @@ def choice_method(tables: Tables, say: Language) -> str:
 
 def steps_tables(tables: Tables, names: Sequence[str], say: Language) -> Iterator[TextTable]:
     steps = list(zip(names, tables["steps"].itertuples(), strict=True))
+    shares = attrgetter("r_squared", "adj_r_squared", "cv_r_squared", "r_squared_change")
     yield TextTable(
         "steps",
         say("Hierarchical entry of the terms"),
         [say("Step"), "R²", say("Adjusted R²"), say("Cross-validated R²"), "ΔR²", "df", "F", "p"],
         [
-            [name, *(say.bounded(share, 3) for share in _shares(step)), *f_cells(step, say)]
+            [name, *(say.bounded(share, 3) for share in shares(step)), *f_cells(step, say)]
             for name, step in steps
         ],
         say(
@@ -176,10 +178,6 @@ def steps_tables(tables: Tables, names: Sequence[str], say: Language) -> Iterato
             ],
             say("Each pair is tested against the error of the model that includes it."),
         )
-
-
-def _shares(step: Any) -> list[float]:
-    return [step.r_squared, step.adj_r_squared, step.cv_r_squared, step.r_squared_change]
 
 
 def _against(step: Any, error: str, say: Language) -> list[str]:

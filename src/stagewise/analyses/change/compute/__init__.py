@@ -9,11 +9,12 @@ import pandas as pd
 
 from stagewise.analyses.change.compute.between import compare_groups
 from stagewise.analyses.change.compute.paired import paired_change
-from stagewise.analyses.change.compute.subjects import Paired, baseline_covariates, changes_table
+from stagewise.analyses.change.compute.subjects import Paired, changes_table
 from stagewise.analyses.change.settings import ChangeSettings
 from stagewise.data.table import Column, Floats, Table
 from stagewise.result import CannotAnswerError, Finding, Result
 from stagewise.stats.courses import courses, on_every_row, time_levels
+from stagewise.stats.covariates import read_covariates
 from stagewise.stats.imputation.cells import imputations_table, with_stand_ins
 from stagewise.stats.named_columns import (
     check_reference,
@@ -23,7 +24,7 @@ from stagewise.stats.named_columns import (
 )
 from stagewise.stats.outliers import wild_values
 from stagewise.stats.over_time import comparable_totals, headline_of, total_changes, used_rows
-from stagewise.stats.rows import unreached_left_out
+from stagewise.stats.rows import KeptRows, unreached_left_out
 
 MOST_GROUPS = 30
 _ANALYSED = ["used", "imputed"]
@@ -85,7 +86,10 @@ def _analysable(
         return paired, []
     if not group or paired.people["group"].nunique() < 2:
         return paired, [Finding("covariates_without_groups")]
-    covariates = baseline_covariates(paired, settings, group)
+    first = KeptRows(paired.outcome.table, paired.rows[:, 0], pd.DataFrame())
+    covariates = read_covariates(
+        first, settings, numeric=[paired.outcome.column], categorical=[group]
+    )
     adjustable = np.isin(paired.rows[:, 0], covariates.rows.kept)
     changes.loc[paired.people.index[~adjustable], "status"] = "no_covariate"
     findings = [each for each in covariates.findings if each.code != "covariate_gaps"]

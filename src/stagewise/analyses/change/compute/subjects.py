@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from stagewise.analyses.change.settings import ChangeSettings
-from stagewise.data.table import Column, Floats
+from stagewise.data.table import Floats
 from stagewise.stats.courses import Courses
-from stagewise.stats.covariates import Covariates, read_covariates
+from stagewise.stats.covariates import Covariates
 from stagewise.stats.design import Formula
 from stagewise.stats.imputation.cells import Outcome
-from stagewise.stats.rows import Indices, KeptRows
+from stagewise.stats.rows import Indices
 
 
 @dataclass(frozen=True)
@@ -56,8 +55,3 @@ def changes_table(followed: Courses, outcome: Outcome, *, grouped: bool) -> pd.D
     table.loc[table["group"].isna() & grouped, "status"] = "no_group"
     table.loc[~followed.complete(), "status"] = "no_pair"
     return table
-
-
-def baseline_covariates(paired: Paired, settings: ChangeSettings, group: Column) -> Covariates:
-    first = KeptRows(paired.outcome.table, paired.rows[:, 0], pd.DataFrame())
-    return read_covariates(first, settings, numeric=[paired.outcome.column], categorical=[group])

@@ -1,9 +1,10 @@
 """A change between two times, in words."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
-from stagewise.analyses.change.wording.between import comparison_paragraph, verdict
+from stagewise.analyses.change.wording.between import comparison_sentences, verdict
 from stagewise.analyses.change.wording.messages import MESSAGES
 from stagewise.analyses.change.wording.tables import tables
 from stagewise.analyses.change.wording.terms import ChangeResult, adjusted_for, fields, scale, span
@@ -29,7 +30,7 @@ def describe(result: ChangeResult, say: Language) -> Prose:
     settings, paired = result.settings, result.tables["paired"]
     if "tests" in result.tables:
         headline = verdict(result, say)
-        paragraphs = [_each_group(result, say), comparison_paragraph(result, say)]
+        paragraphs = [_each_group(result, say), " ".join(comparison_sentences(result, say))]
     else:
         headline, paragraphs = _within(paired.loc[paired["n"].idxmax()], result, say), []
     if has_finding(result, "no_pair"):
@@ -51,7 +52,7 @@ def describe(result: ChangeResult, say: Language) -> Prose:
         headline=headline,
         paragraphs=[paragraph for paragraph in [*paragraphs, who] if paragraph],
         tables=list(tables(result, say)),
-        methods=_methods(result, say),
+        methods=" ".join(filter(None, _methods(result, say))),
         references=[
             LAKENS,
             *("ancova" in result.tables) * [VICKERS],
@@ -90,23 +91,20 @@ def _within(row: Any, result: ChangeResult, say: Language) -> str:
     return mean_change(row, row.change_percent, outcome, write, **span(result))
 
 
-def _methods(result: ChangeResult, say: Language) -> str:
-    sentences = [
-        say(
-            "The change in {outcome} ({after} minus {before}) was analysed in the subjects "
-            "measured at both times, with two-sided paired t tests and 95% intervals.",
-            **fields(result),
-        ),
-        say(
-            "The effect size is the mean change over the SD of the changes (Lakens, 2013), with an "
-            "interval from the noncentral t distribution."
-        ),
-    ]
+def _methods(result: ChangeResult, say: Language) -> Iterator[str]:
+    yield say(
+        "The change in {outcome} ({after} minus {before}) was analysed in the subjects "
+        "measured at both times, with two-sided paired t tests and 95% intervals.",
+        **fields(result),
+    )
+    yield say(
+        "The effect size is the mean change over the SD of the changes (Lakens, 2013), with an "
+        "interval from the noncentral t distribution."
+    )
     if "tests" in result.tables:
-        text = say("Changes were compared between groups by Welch's test and by one-way ANOVA.")
-        sentences.append(text)
+        yield say("Changes were compared between groups by Welch's test and by one-way ANOVA.")
     if "ancova" in result.tables:
-        text = say(
+        yield say(
             "The main comparison was an ANCOVA of the later value, adjusted for {terms} (Vickers & "
             "Altman, 2001), with {reference} as the reference; the interaction of baseline and "
             "group tested the equality of slopes.",
@@ -115,7 +113,5 @@ def _methods(result: ChangeResult, say: Language) -> str:
                 result.settings, result.tables["adjusted_means"]["group"].iloc[0]
             ),
         )
-        sentences.append(text)
-    sentences.append(pairs_method(result, say))
-    sentences += imputation.methods(result, fields(result)["outcome"], say)
-    return " ".join(filter(None, sentences))
+    yield pairs_method(result, say)
+    yield from imputation.methods(result, fields(result)["outcome"], say)

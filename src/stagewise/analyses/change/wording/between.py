@@ -1,5 +1,6 @@
 """Whether the groups changed differently, in sentences."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from stagewise.analyses.change.compute.between import main_test
@@ -60,31 +61,24 @@ def _means(result: ChangeResult, say: Language) -> str:
     return group_changes(groups.itertuples(), result.settings, write, **span(result))
 
 
-def comparison_paragraph(result: ChangeResult, say: Language) -> str:
-    sentences = []
+def comparison_sentences(result: ChangeResult, say: Language) -> Iterator[str]:
     if welch := _test(result, "change_welch"):
-        text = say(
-            "Comparing the groups' changes as they are gave {test}.", test=f_text(welch, say)
-        )
-        sentences.append(text)
+        yield say("Comparing the groups' changes as they are gave {test}.", test=f_text(welch, say))
     if adjusted := _test(result, "ancova_group"):
-        text = say(
+        yield say(
             "Adjusted for {terms}, {test}. That compares subjects who started alike, and is "
             "the test to use where groups were allotted at random. Where they were not, neither "
             "test shows that the group caused a difference.",
             terms=adjusted_for(result, say),
             test=f_text(adjusted, say),
         )
-        sentences.append(text)
         if (slopes := _test(result, "equal_slopes")) is None:
-            sentences.append(say("The data are too few to test whether the slopes are equal."))
+            yield say("The data are too few to test whether the slopes are equal.")
         elif slopes.p_value >= ALPHA:
-            text = say(
+            yield say(
                 "There was no evidence that the groups' slopes on the baseline differ, {test}.",
                 test=f_text(slopes, say),
             )
-            sentences.append(text)
-    return " ".join(sentences)
 
 
 def _test(result: ChangeResult, name: str) -> Any:

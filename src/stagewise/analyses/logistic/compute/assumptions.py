@@ -65,11 +65,8 @@ def _added(fit: LogisticFit, bend: Floats) -> dict[str, str | float]:
     ratio = max(0.0, 2 * (point.log_likelihood - fit.best.log_likelihood))
     test: dict[str, str | float] = {"status": "ok"}
     if not fit.by_subject:
-        test |= {
-            "lr_chisq": ratio,
-            "lr_p": scipy.special.chdtrc(1, ratio),
-            "p_value": scipy.special.chdtrc(1, ratio),
-        }
+        p = scipy.special.chdtrc(1, ratio)
+        test |= {"lr_chisq": ratio, "lr_p": p, "p_value": p}
     # If the added term separates the data, the deviance has a limit but the estimate has none.
     if settled:
         wider = LogisticFit(likelihood, point, fit.subjects)

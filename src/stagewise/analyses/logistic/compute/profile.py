@@ -35,8 +35,7 @@ def profile_interval(fit: LogisticFit, weights: Floats) -> tuple[float, float]:
 
 def _keeping(rows: Floats) -> Floats:
     """The directions along which these functions of the position stay as they are."""
-    directions: Floats = scipy.linalg.null_space(rows / np.linalg.norm(rows, axis=1, keepdims=True))
-    return directions
+    return np.asarray(scipy.linalg.null_space(rows / np.linalg.norm(rows, axis=1, keepdims=True)))
 
 
 def _limit(fit: LogisticFit, row: Floats, side: int) -> float:

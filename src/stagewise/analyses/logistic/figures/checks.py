@@ -20,11 +20,7 @@ _ROWS_NUMBERED = 5
 
 
 def performance_plot(result: LogisticResult, say: Language) -> Plot:
-    fit, roc, bins = (
-        result.tables["fit"].iloc[0],
-        result.tables["roc"],
-        result.tables["calibration"],
-    )
+    roc, bins = result.tables["roc"], result.tables["calibration"]
 
     def draw(canvas: Canvas) -> None:
         _roc(_square(canvas, 11, 1, say("1 − specificity"), say("Sensitivity")), result)
@@ -42,7 +38,7 @@ def performance_plot(result: LogisticResult, say: Language) -> Plot:
     )
     if bins["conf_low"].notna().any():
         note += " " + say("Bars are Wilson's 95% intervals.")
-    if fit["n_used"] > MOST_ROC_POINTS and len(roc) > MOST_ROC_POINTS / 2:
+    if result.tables["fit"]["n_used"][0] > MOST_ROC_POINTS and len(roc) > MOST_ROC_POINTS / 2:
         note += " " + say("The curve is drawn through {n} points.", n=len(roc))
     return Plot("roc_calibration", say("ROC curve and calibration"), note, draw, _SQUARE_MM + 19)
 

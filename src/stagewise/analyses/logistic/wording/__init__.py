@@ -2,8 +2,8 @@
 
 import math
 
-from stagewise.analyses.logistic.wording.checks import check_tables, checks_paragraph
-from stagewise.analyses.logistic.wording.effects import effects_paragraph, headline
+from stagewise.analyses.logistic.wording.checks import check_sentences, check_tables
+from stagewise.analyses.logistic.wording.effects import effect_sentences, headline
 from stagewise.analyses.logistic.wording.messages import MESSAGES
 from stagewise.analyses.logistic.wording.tables import estimate_tables
 from stagewise.analyses.logistic.wording.terms import (
@@ -25,9 +25,9 @@ __all__ = ["MESSAGES", "describe"]
 
 def describe(result: LogisticResult, say: Language) -> Prose:
     paragraphs = [
-        effects_paragraph(result, say),
+        " ".join(effect_sentences(result, say)),
         _model_paragraph(result, say),
-        checks_paragraph(result, say),
+        " ".join(check_sentences(result, say)),
     ]
     tables = [*estimate_tables(result, say), *check_tables(result, say)]
     methods, references = _methods(result, say)

@@ -118,34 +118,30 @@ def _influence(result: LogisticResult, say: Language) -> TextTable:
     return TextTable.of_columns("influence", title, words, numbers).with_notes(note)
 
 
-def checks_paragraph(result: LogisticResult, say: Language) -> str:
+def check_sentences(result: LogisticResult, say: Language) -> Iterator[str]:
     """What was checked. The findings say what is amiss."""
     linearity, inflation = result.tables["linearity"], result.tables["collinearity"]
 
     def names(predictors: list[str]) -> str:
         return say.join(label(result.settings, name) for name in predictors)
 
-    sentences = []
     if straight := list(linearity["predictor"][linearity["p_value"] >= ALPHA]):
-        text = say(
+        yield say(
             "There was no evidence against the fitted shape of the log-odds in {predictors}.",
             predictors=names(straight),
         )
-        sentences.append(text)
     if undefined := list(linearity["predictor"][linearity["status"] == "not_positive"]):
-        text = say(
+        yield say(
             "The Box–Tidwell test is undefined for {predictors}, where some values are 0 or less, "
             "so an added power was tested in its place.",
             predictors=names(undefined),
         )
-        sentences.append(text)
     if len(linearity) and is_firth(result):
-        sentences.append(say("The linearity of the logit is not tested in separated data."))
+        yield say("The linearity of the logit is not tested in separated data.")
     if (linearity["status"] == "few_events").any():
-        sentences.append(say("One outcome is too rare to test the linearity of the logit."))
+        yield say("One outcome is too rare to test the linearity of the logit.")
     if len(inflation):
         largest = say.number(inflation[_inflation(result)].max(), 2)
-        sentences.append(say("The largest variance inflation factor was {gvif}.", gvif=largest))
+        yield say("The largest variance inflation factor was {gvif}.", gvif=largest)
     distance = say.estimate(result.tables["influence"]["cooks_distance"].max())
-    sentences.append(say("The largest Cook's distance was {distance}.", distance=distance))
-    return " ".join(sentences)
+    yield say("The largest Cook's distance was {distance}.", distance=distance)

@@ -1,5 +1,6 @@
 """What a logistic model found, in sentences."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from stagewise.analyses.logistic.wording.terms import (
@@ -151,38 +152,33 @@ def _odds(term: Any, result: LogisticResult, say: Language) -> str:
     )
 
 
-def effects_paragraph(result: LogisticResult, say: Language) -> str:
+def effect_sentences(result: LogisticResult, say: Language) -> Iterator[str]:
     """Each clear effect as an odds ratio, then as a probability."""
     tests = result.tables["predictor_tests"]
     clear = set(tests["predictor"][tests["p_value"] < ALPHA]) - set(_bent(result))
     effects = result.tables["marginal_effects"]
-    sentences = []
     for term in plain_terms(result):
         if term.predictor not in clear or term.p_value >= ALPHA:
             continue
         same = effects[effects["predictor"] == term.predictor]
         effect = same[same["level"] == term.level] if has_level(term) else same
         points = float(effect["step_points"].iloc[0])
-        sentences.append("" if _is_single(result) else _odds(term, result, say))
+        if not _is_single(result):
+            yield _odds(term, result, say)
         # A steep slope holds for only a fraction of the step.
         if has_level(term) or abs(term.estimate * term.step) < 2:
-            text = say(
+            yield say(
                 "On average, that difference in {predictor} amounts to {points} percentage points "
                 "of probability.",
                 predictor=label(result.settings, term.predictor),
                 points=say.number(points, 1, signed=True),
             )
-            sentences.append(text)
         if term.step > 1:
             ratio = odds_ratio(term.odds_ratio, term.std_error, say)
-            sentences.append(
-                say("For one unit, as in the table, the odds ratio is {ratio}.", ratio=ratio)
-            )
+            yield say("For one unit, as in the table, the odds ratio is {ratio}.", ratio=ratio)
     for name in tests["predictor"][tests["with_powers"]]:
-        text = say(
+        yield say(
             "{predictor} enters with its powers, which have no odds ratios of their own: "
             "read its curve.",
             predictor=label(result.settings, name),
         )
-        sentences.append(text)
-    return " ".join(sentence for sentence in sentences if sentence)

@@ -60,17 +60,16 @@ def _coefficients(result: LogisticResult, say: Language, method: str) -> TextTab
             ]
         )
     event = event_name(result, say)
+    title = say("Logistic regression of {event}", event=event)
     if wald:
         title = say("The same estimates with Wald tests and intervals")
         how = say("Intervals and p values are both Wald's, as R's summary() prints its tests.")
     elif robust:
-        title = say("Logistic regression of {event}", event=event)
         how = say("Standard errors, intervals and p values allow for subjects' repeated rows.")
     elif is_firth(result):
         title = say("Firth's penalised logistic regression of {event}", event=event)
         how = say("Intervals and p values both come from the profile of the penalised likelihood.")
     else:
-        title = say("Logistic regression of {event}", event=event)
         how = say("Intervals and p values both come from the profile likelihood.")
     fit = result.tables["fit"].iloc[0]
     note = say(

@@ -128,14 +128,12 @@ def _about_readings(
     tables: dict[str, pd.DataFrame], settings: PolynomialSettings
 ) -> Iterator[Finding]:
     predictions, solutions = tables.get("predictions"), tables.get("solutions")
-    if predictions is not None and predictions.misfit.any():
-        yield Finding(
-            "reading_withheld", {"key": "predict_at"}, "review", settings.place("predict_at")
-        )
-    if solutions is not None and (solutions.status == "misfit").any():
-        yield Finding(
-            "reading_withheld", {"key": "solve_for"}, "review", settings.place("solve_for")
-        )
+    withheld = {
+        "predict_at": predictions is not None and predictions.misfit.any(),
+        "solve_for": solutions is not None and (solutions.status == "misfit").any(),
+    }
+    for key in filter(withheld.get, withheld):
+        yield Finding("reading_withheld", {"key": key}, "review", settings.place(key))
     if predictions is not None and (predictions.extrapolated & ~predictions.misfit).any():
         yield Finding("prediction_outside_data")
 

@@ -44,7 +44,8 @@ class FitCheck:
     @cached_property
     def fails(self) -> bool:
         rejected = compare(self.model, self.hinged)["p_value"] < _MISFIT_ALPHA
-        return (rejected or self.hinged.ss == 0) and bool(self._off(self.x[:: self._every]).any())
+        sample = self.x[:: 1 + len(self.x) // 500]
+        return (rejected or self.hinged.ss == 0) and bool(self._off(sample).any())
 
     def misses(self, points: Floats) -> NDArray[np.bool_]:
         """A curve that fails within the data is not trusted anywhere beyond them."""
@@ -52,10 +53,6 @@ class FitCheck:
             return np.zeros(len(points), dtype=bool)
         beyond = ((points < self.x.min(axis=0)) | (points > self.x.max(axis=0))).any(axis=1)
         return np.asarray(self._off(points) | beyond)
-
-    @property
-    def _every(self) -> int:
-        return 1 + len(self.x) // 500
 
     def _off(self, points: Floats) -> NDArray[np.bool_]:
         """Where the data's own course lies outside the curve's confidence band."""

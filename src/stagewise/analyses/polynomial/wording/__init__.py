@@ -6,10 +6,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from stagewise.analyses.polynomial.settings import PolynomialSettings
 from stagewise.analyses.polynomial.wording import misfit, readings, surface
+from stagewise.analyses.polynomial.wording.readings import Polynomial
 from stagewise.messages import translatable
-from stagewise.result import Result
 from stagewise.text.language import NBSP, Language
 from stagewise.text.models import power_curve, regression
 from stagewise.text.models.caveats import noting_doubts, robust_methods, rows_of_subjects, rows_used
@@ -52,7 +51,7 @@ MESSAGES = regression.MESSAGES | {
 }
 
 
-def describe(result: Result[PolynomialSettings], say: Language) -> Prose:
+def describe(result: Polynomial, say: Language) -> Prose:
     settings, tables = result.settings, result.tables
     model, outcome = tables["model"].iloc[0], label(settings, settings.outcome)
     names = [label(settings, name) for name in tables["predictors"].predictor]
@@ -60,10 +59,9 @@ def describe(result: Result[PolynomialSettings], say: Language) -> Prose:
     if "n_subjects" in model:
         details.append(rows_of_subjects(int(model.n_subjects), say))
     if len(names) == 1:
-        at = partial(readings.predictor_value, result, tables["predictors"].predictor[0], say=say)
-        y, x = (
-            quantity(settings, c) for c in (settings.outcome, tables["predictors"].predictor[0])
-        )
+        (predictor,) = tables["predictors"].predictor
+        at = partial(readings.predictor_value, result, predictor, say=say)
+        y, x = quantity(settings, settings.outcome), quantity(settings, predictor)
         headline = power_curve.headline(tables, y, x, say, at)
         details += [] if settings.degree else [power_curve.choice(tables, say)]
         details += [*power_curve.fit_sentences(tables, say), *_correlation(result, say)]
@@ -90,12 +88,12 @@ def describe(result: Result[PolynomialSettings], say: Language) -> Prose:
     )
 
 
-def _adjusted_for(result: Result[PolynomialSettings], say: Language) -> str:
+def _adjusted_for(result: Polynomial, say: Language) -> str:
     names = covariate_names(result)
     return say.join(names, most=len(names))
 
 
-def _correlation(result: Result[PolynomialSettings], say: Language) -> Iterator[str]:
+def _correlation(result: Polynomial, say: Language) -> Iterator[str]:
     model = result.tables["model"].iloc[0]
     if "r" in model and model.residual_sd:
         r = f"r{NBSP}={NBSP}{say.bounded(model.r)}"
@@ -108,7 +106,7 @@ def _correlation(result: Result[PolynomialSettings], say: Language) -> Iterator[
             yield say("The correlation is {r}.", r=r)
 
 
-def _equation(result: Result[PolynomialSettings], predictor: str, say: Language) -> TextTable:
+def _equation(result: Polynomial, predictor: str, say: Language) -> TextTable:
     terms = result.tables["coefficients"]
     rows: list[Sequence[str]] = [
         [
@@ -124,9 +122,7 @@ def _equation(result: Result[PolynomialSettings], predictor: str, say: Language)
     return TextTable("equation", say("The fitted equation"), header, rows, note, main=main)
 
 
-def _curve_tables(
-    result: Result[PolynomialSettings], predictor: str, say: Language
-) -> Iterator[TextTable]:
+def _curve_tables(result: Polynomial, predictor: str, say: Language) -> Iterator[TextTable]:
     check = result.tables.get("fit_check")
     for table in power_curve.curve_tables(result.tables, predictor, say):
         # Where few values repeat, the text quotes another test of fit than this table's.
@@ -134,7 +130,7 @@ def _curve_tables(
             yield replace(table, main=table.main and not result.settings.degree)
 
 
-def _covariates(result: Result[PolynomialSettings], say: Language) -> Iterator[TextTable]:
+def _covariates(result: Polynomial, say: Language) -> Iterator[TextTable]:
     if (covariates := result.tables.get("covariates")) is not None:
         rows = [
             [term_name(row.column, row, result.settings, say), *coefficient_cells(row, say)]
@@ -156,9 +152,7 @@ def _overfitting(model: Any, say: Language) -> Iterator[str]:
         )
 
 
-def _methods(
-    result: Result[PolynomialSettings], outcome: str, names: list[str], say: Language
-) -> Iterator[str]:
+def _methods(result: Polynomial, outcome: str, names: list[str], say: Language) -> Iterator[str]:
     settings, tables = result.settings, result.tables
     listed = {"outcome": outcome, "names": say.join(names)}
     if "n_subjects" in tables["model"]:

@@ -2,23 +2,21 @@
 
 from collections.abc import Iterator
 
-from stagewise.analyses.polynomial.settings import PolynomialSettings
-from stagewise.result import Result
+from stagewise.analyses.polynomial.wording.readings import Polynomial
 from stagewise.stats.significance import ALPHA
 from stagewise.text.language import Language
 from stagewise.text.models.names import label, quantity
 from stagewise.text.models.scales import scale_for
 from stagewise.text.models.significance import f_text
 
-Fitted = Result[PolynomialSettings]
 _MOST_STRETCHES = 3
 
 
-def fails(result: Fitted) -> bool:
+def fails(result: Polynomial) -> bool:
     return "fit_check" in result.tables and not result.tables["fit_check"].fits[0]
 
 
-def stretches(result: Fitted) -> list[tuple[float, float]]:
+def stretches(result: Polynomial) -> list[tuple[float, float]]:
     """Where the curve of one predictor misses the data."""
     if (curve := result.tables.get("curve")) is None:
         return []
@@ -26,7 +24,7 @@ def stretches(result: Fitted) -> list[tuple[float, float]]:
     return list(zip(runs.min(), runs.max(), strict=True))
 
 
-def headline(result: Fitted, say: Language) -> str:
+def headline(result: Polynomial, say: Language) -> str:
     settings, tables = result.settings, result.tables
     degree, check = int(tables["model"].degree[0]), tables["fit_check"].iloc[0]
     predictors = (quantity(settings, name).name for name in tables["predictors"].predictor)
@@ -62,7 +60,7 @@ def headline(result: Fitted, say: Language) -> str:
     )
 
 
-def sentences(result: Fitted, say: Language) -> Iterator[str]:
+def sentences(result: Polynomial, say: Language) -> Iterator[str]:
     if "fit_check" not in result.tables:
         return
     for check in result.tables["fit_check"].dropna().itertuples():
@@ -73,7 +71,7 @@ def sentences(result: Fitted, say: Language) -> Iterator[str]:
             yield say("There was no evidence of lack of fit, {test}.", test=test)
 
 
-def methods(result: Fitted, say: Language) -> Iterator[str]:
+def methods(result: Polynomial, say: Language) -> Iterator[str]:
     if "fit_check" not in result.tables:
         return
     if result.tables["fit_check"].against[0] == "levels":

@@ -13,11 +13,12 @@ from stagewise.text.models.regression import outcome_scale
 from stagewise.text.models.scales import Scale, three_digits_of, typed
 from stagewise.text.prose import TextTable
 
+Polynomial = Result[PolynomialSettings]
 _MOST_IN_SUMMARY = 12
 _MOST_IN_SENTENCES = 4
 
 
-def sentences(result: Result[PolynomialSettings], say: Language) -> Iterator[str]:
+def sentences(result: Polynomial, say: Language) -> Iterator[str]:
     solutions = result.tables.get("solutions")
     if solutions is None or len(solutions) > _MOST_IN_SENTENCES:
         return
@@ -50,7 +51,7 @@ def sentences(result: Result[PolynomialSettings], say: Language) -> Iterator[str
         yield note
 
 
-def text_tables(result: Result[PolynomialSettings], say: Language) -> Iterator[TextTable]:
+def text_tables(result: Polynomial, say: Language) -> Iterator[TextTable]:
     settings, tables = result.settings, result.tables
     outcome = label(settings, settings.outcome)
     if (predictions := tables.get("predictions")) is not None:
@@ -96,9 +97,7 @@ def _prediction_notes(predictions: Any, say: Language) -> Iterator[str]:
         yield say("‡ No prediction, as the curve does not follow the data there.")
 
 
-def predictor_value(
-    result: Result[PolynomialSettings], name: str, value: float, say: Language
-) -> str:
+def predictor_value(result: Polynomial, name: str, value: float, say: Language) -> str:
     """A value that somebody typed stands as it is; a mean is rounded to suit the spread."""
     spread = result.tables["predictors"].set_index("predictor").sd[name]
     write = three_digits_of(3 * spread, say)
@@ -110,11 +109,11 @@ def _solution_cells(row: Any, x: Scale, say: Language) -> list[str]:
     return [typed(row.target, say), found, x.interval(row.conf_low, row.conf_high)]
 
 
-def first_predictor_scale(result: Result[PolynomialSettings], say: Language) -> Scale:
+def first_predictor_scale(result: Polynomial, say: Language) -> Scale:
     return three_digits_of(result.tables["predictors"].sd[0], say)
 
 
-def _solution_note(result: Result[PolynomialSettings], say: Language) -> str:
+def _solution_note(result: Polynomial, say: Language) -> str:
     notes = []
     if len(result.tables["predictors"]) > 1:
         notes.append(say("The other predictors are held at their means."))

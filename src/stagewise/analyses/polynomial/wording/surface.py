@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from stagewise.analyses.polynomial.settings import PolynomialSettings
-from stagewise.analyses.polynomial.wording.readings import predictor_value
-from stagewise.result import Result
+from stagewise.analyses.polynomial.wording.readings import Polynomial, predictor_value
 from stagewise.stats.significance import ALPHA
 from stagewise.text.language import Language
 from stagewise.text.models.names import capitalised, higher_or_lower, label, power_name
@@ -16,23 +14,22 @@ from stagewise.text.models.regression import coefficient_cells, coefficient_head
 from stagewise.text.models.significance import f_text
 from stagewise.text.prose import TextTable
 
-Fitted = Result[PolynomialSettings]
 _MOST_IN_SUMMARY = 15
 
 
-def block_names(result: Fitted, say: Language) -> list[str]:
+def block_names(result: Polynomial, say: Language) -> list[str]:
     steps = result.tables["steps"]
     known = {"linear": say("Linear terms"), "squares": say("Squares"), "cubes": say("Cubes")}
     known["interactions"] = say("Interactions")
     return [known.get(step.block) or say("Power {n}", n=step.degree) for step in steps.itertuples()]
 
 
-def _is_plain(result: Fitted) -> bool:
+def _is_plain(result: Polynomial) -> bool:
     """Whether this is a multiple regression without powers or products."""
     return len(result.tables["steps"]) == 1
 
 
-def headline(result: Fitted, say: Language) -> str:
+def headline(result: Polynomial, say: Language) -> str:
     settings, tables = result.settings, result.tables
     model, steps = tables["model"].iloc[0], tables["steps"]
     values = {
@@ -59,7 +56,7 @@ def headline(result: Fitted, say: Language) -> str:
     return f"{overall} " + say("There was no evidence that they interacted, {p}.", p=say.p_is(p))
 
 
-def _directions(result: Fitted, say: Language) -> Iterator[str]:
+def _directions(result: Polynomial, say: Language) -> Iterator[str]:
     settings, slopes = result.settings, _linear(result)
     if len(clear := slopes[slopes.p_value < ALPHA]):
         ends = (
@@ -73,7 +70,7 @@ def _directions(result: Fitted, say: Language) -> Iterator[str]:
         )
 
 
-def details(result: Fitted, say: Language) -> Iterator[str]:
+def details(result: Polynomial, say: Language) -> Iterator[str]:
     settings, tables = result.settings, result.tables
     if not tables["model"].residual_sd[0]:
         return
@@ -101,7 +98,7 @@ def details(result: Fitted, say: Language) -> Iterator[str]:
         )
 
 
-def methods(result: Fitted, say: Language) -> Iterator[str]:
+def methods(result: Polynomial, say: Language) -> Iterator[str]:
     yield say(
         "Predictors were centred on their means and entered in blocks: the linear terms, each "
         "power up to {most}, then the products of pairs (Cohen et al., 2003). Each block was "
@@ -115,12 +112,12 @@ def methods(result: Fitted, say: Language) -> Iterator[str]:
         )
 
 
-def _linear(result: Fitted) -> Any:
+def _linear(result: Polynomial) -> Any:
     coefficients = result.tables["block_coefficients"]
     return coefficients[(coefficients.block == "linear") & (coefficients.power > 0)]
 
 
-def text_tables(result: Fitted, say: Language) -> Iterator[TextTable]:
+def text_tables(result: Polynomial, say: Language) -> Iterator[TextTable]:
     yield _simple_effects(result, say)
     for table in steps_tables(result.tables, block_names(result, say), say):
         yield replace(table, main=table.main and not _is_plain(result))
@@ -130,7 +127,7 @@ def text_tables(result: Fitted, say: Language) -> Iterator[TextTable]:
     yield _coefficients(result, "raw", say)
 
 
-def _simple_effects(result: Fitted, say: Language) -> TextTable:
+def _simple_effects(result: Polynomial, say: Language) -> TextTable:
     pairs = zip(
         result.tables["simple_effects"].itertuples(), _linear(result).itertuples(), strict=True
     )
@@ -156,7 +153,7 @@ def _simple_effects(result: Fitted, say: Language) -> TextTable:
     )
 
 
-def _coefficients(result: Fitted, form: str, say: Language) -> TextTable:
+def _coefficients(result: Polynomial, form: str, say: Language) -> TextTable:
     settings, tables = result.settings, result.tables
     terms = tables["coefficients"][tables["coefficients"].form == form]
 
@@ -188,7 +185,7 @@ def _coefficients(result: Fitted, form: str, say: Language) -> TextTable:
     )
 
 
-def _simple_slopes(result: Fitted, say: Language) -> TextTable:
+def _simple_slopes(result: Polynomial, say: Language) -> TextTable:
     settings = result.settings
     return TextTable(
         "simple_slopes",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -45,7 +46,8 @@ def repeated_trend(followed: Cohort, settings: TrendSettings) -> Result[TrendSet
 def _without_imputed(
     followed: Cohort, settings: TrendSettings, whole: pd.DataFrame
 ) -> pd.DataFrame:
-    layout = followed.without_unreached().layout()
+    measured = np.where(followed.outcome.is_stand_in(followed.rows), -1, followed.rows)
+    layout = replace(followed, rows=measured).layout()
     try:
         return comparable_totals(
             main_tables(fit_mixed(layout, settings.covariance))["totals"], whole

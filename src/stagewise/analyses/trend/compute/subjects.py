@@ -40,9 +40,6 @@ class Cohort:
         """The subjects in the model."""
         return np.flatnonzero((self.rows >= 0).any(axis=1))
 
-    def without_unreached(self) -> "Cohort":
-        return replace(self, rows=np.where(self.outcome.is_stand_in(self.rows), -1, self.rows))
-
     def layout(self) -> SubjectGrid:
         rows, factors = self.rows[self.used], self.covariates.factors
         names = [name for name in self.names if name in set(self.everyone.groups[self.used])]

@@ -96,6 +96,5 @@ MESSAGES = _SHARED | {
 
 
 def describe(result: Result[TrendSettings], say: Language) -> Prose:
-    design = repeated if "mixed_model" in result.tables else independent
-    prose: Prose = design.describe(result, say)
-    return prose
+    design = repeated.describe if "mixed_model" in result.tables else independent.describe
+    return design(result, say)

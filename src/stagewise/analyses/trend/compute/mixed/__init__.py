@@ -146,12 +146,9 @@ def _first_guess(visits: Visits, values: Floats) -> tuple[Floats, int]:
     if df <= 0:
         raise CannotAnswerError("too_few_repeats")
     scatter = np.sum((outcome - basis @ (outcome @ basis)) ** 2)
-    total = _unrelated(visits, values).within[0, 0] if scatter > _rounding(values) else 0
+    is_rounding = scatter <= ROUNDING**2 * np.sum(values**2)
+    total = 0 if is_rounding else _unrelated(visits, values).within[0, 0]
     if not total or scatter <= 1e-11 * total * visits.df:
         raise CannotAnswerError("parallel_courses")
     within = scatter / df
     return np.eye(values.shape[1]) * within + max(total - within, 0), int(df)
-
-
-def _rounding(values: Floats) -> float:
-    return float(ROUNDING**2 * np.sum(values**2))
