@@ -80,7 +80,7 @@ def _reports(
 
 
 def _is_one_person(subject: str, tests: Sequence[Sequence[AthleteTest]]) -> bool:
-    """Two files that each count their athletes from 1 need more than the number to agree."""
+    """Whether the analyses mean one person. Files that each count from 1 need more to agree."""
     if len(tests) == 1:
         return True
     is_confirmed = False
@@ -95,5 +95,5 @@ def _is_one_person(subject: str, tests: Sequence[Sequence[AthleteTest]]) -> bool
 
 
 def _words(text: str | None) -> frozenset[str]:
-    """So that "Berg, Ann" is "ann berg". A date or an address stays whole."""
+    """A text's words in any order, so "Berg, Ann" is "ann berg". A date or address stays whole."""
     return frozenset(re.findall(r"[^\s,]+", (text or "").casefold()))

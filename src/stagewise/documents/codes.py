@@ -9,7 +9,7 @@ from stagewise.result import AnyResult
 
 
 def subject_codes(results: Iterable[AnyResult]) -> dict[str, str]:
-    """Numbered by a hash of each subject's own measurements, so no list of ids gives the order.
+    """Gives each subject a code by a hash of their measurements, so no list of ids gives it.
 
     Ids only part subjects whose measurements are the same. Where a subject has tests, those
     alone count, so that a further model changes no code.

@@ -26,7 +26,7 @@ def summary_jobs(report: SummaryReport, study: Study, request: ReportRequest) ->
 def prepare_summary(
     look: Look, results: Mapping[str, AnyResult], unreadable: Sequence[str], notes: Sequence[str]
 ) -> Callable[[], Source]:
-    """Athletes' tests are too many to send to a worker, so their sections are made here."""
+    """Makes the sections of athletes' tests, which are too many to send to a worker."""
     models = {name: each for name, each in results.items() if not each.settings.tests_athletes}
     tests = _sections({name: each for name, each in results.items() if name not in models}, look)
     if len(tests) > 1:

@@ -48,6 +48,7 @@ def without_places(text: str) -> str:
 
 
 def coded(result: AnyResult, codes: Mapping[str, str]) -> AnyResult:
+    """The result with codes in place of its subjects, and no places in the lab's files."""
     if isinstance(result, OutcomesResult):
         parts = {outcome: _coded(part, codes) for outcome, part in result.parts.items()}
         return combine(result.settings, parts)
@@ -55,7 +56,7 @@ def coded(result: AnyResult, codes: Mapping[str, str]) -> AnyResult:
 
 
 def _coded(result: AnyResult, codes: Mapping[str, str]) -> AnyResult:
-    """Why a model failed is for staff: the reason may quote any cell."""
+    """Codes one outcome's result. Why a model failed is dropped, as it may quote any cell."""
     if not result.tables:
         return Result(result.settings, {}, origin=result.origin)
     findings = tuple(
@@ -81,7 +82,7 @@ def _coded_detail(key: str, value: Detail, codes: Mapping[str, str]) -> Detail:
 
 
 def _coded_table(table: pd.DataFrame, codes: Mapping[str, str]) -> pd.DataFrame:
-    """Rows left in the order of the ids would undo the codes. Ranked rows keep their rank."""
+    """Codes a table, and sorts it unless ranked: the order of the ids would undo the codes."""
     if "source" in table:
         table = table.assign(source=MISSING)
     if "subject" not in table:
@@ -95,7 +96,7 @@ def _coded_table(table: pd.DataFrame, codes: Mapping[str, str]) -> pd.DataFrame:
 def aliases(
     result: AnyResult, table: Table, personal: Personal, say: Language
 ) -> dict[str, dict[str, str]]:
-    """By column and label, for the columns that need them."""
+    """Aliases for personal labels, by column and label, for the columns that need them."""
     found = {}
     for role, column in _labelled_columns(result, table):
         if role == "time" and _has_a_stray_time(result, column):

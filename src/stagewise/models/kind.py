@@ -40,7 +40,7 @@ _MESSAGES = MESSAGES | {"unusable_data": translatable("Some of the data cannot b
 
 @dataclass(frozen=True)
 class ModelKind(Kind[_Settings, AnyResult]):
-    """Its functions are given one outcome at a time, however many the spec lists."""
+    """A kind made of a model's own functions, each of which is given one outcome at a time."""
 
     analyse: Callable[[Table, _Settings], Result[_Settings]]
     """Raises CannotAnswerError where the data do not allow the model."""
@@ -143,7 +143,7 @@ class ModelKind(Kind[_Settings, AnyResult]):
         personal: Personal,
         say: Language,
     ) -> AnyResult:
-        """A model whose labels are dates or names is fitted again under others."""
+        """Codes the result, after fitting it again if its labels are dates or names."""
         if result.tables and (aliases := anonymous.aliases(result, table, personal, say)):
             prepare = self.before_renaming
             settings = prepare(result, table, aliases) if prepare else result.settings

@@ -11,14 +11,14 @@ from stagewise.text.models.names import label
 
 
 def with_known_labels(result: AnyResult, say: Language) -> AnyResult:
-    """With names for the columns that another analysis computed."""
+    """The result with names for the columns that another analysis computed."""
     if not result.origin:
         return result
     return _with_labels(result, result.origin.labels(result.settings.columns(), say))
 
 
 def with_readable_labels(result: AnyResult, say: Language) -> AnyResult:
-    """For the appendix: a column that nobody has named is at least written as words."""
+    """The result for the appendix, where even an unnamed column is written as words."""
     labels = {
         name: re.sub(r"_+|(?<=\w)\.(?=[^\W\d])", " ", name) for name in result.settings.columns()
     }
@@ -28,7 +28,7 @@ def with_readable_labels(result: AnyResult, say: Language) -> AnyResult:
 
 
 def _with_labels(result: AnyResult, labels: Mapping[str, str]) -> AnyResult:
-    """The labels that the result has already come first."""
+    """Adds labels for the columns that have none."""
     if isinstance(result, OutcomesResult):
         parts = {outcome: _with_labels(part, labels) for outcome, part in result.parts.items()}
         result = replace(result, parts=parts)

@@ -53,6 +53,7 @@ def r_degrees(tables: Tables) -> dict[str, str]:
 def reproduction(
     title: str, stem: str, result: AnyResult, redo: Callable[[Tables], Redo]
 ) -> Reproduction:
+    """The lines of R that redo one analysis and compare it with ours, and their data."""
     script = _Script(redo)
     if isinstance(result, OutcomesResult):
         check = script.outcomes(title, stem, result)
@@ -107,7 +108,7 @@ class _Script(Reproduction):
         return _check(title, refit, {"overview": overview}, ["overview"])
 
     def _read(self, variable: str, file: str, rows: UsedRows) -> None:
-        """Rows are sorted by their values: the file's own order may be that of the names."""
+        """Adds a file of rows, sorted by value: the lab's own order may be that of the names."""
         frame = rows.frame.sort_values(list(rows.frame), kind="stable")
         headings = {role: rows.headings.get(role, role) for role in frame} | (
             {"subject": "subject"} if "subject" in frame else {}

@@ -52,7 +52,7 @@ class Basis:
 
 
 def orthogonal_basis(x: Floats, degree: int, counts: Floats | None = None) -> Basis:
-    """`counts` says how many rows each x stands for. The degree is below the distinct values."""
+    """Builds the basis, of a degree below the distinct values. `counts` weighs each x."""
     counts = np.ones(len(x)) if counts is None else counts
     centre = float(np.average(x, weights=counts))
     values = np.ones((len(x), degree + 1))

@@ -28,7 +28,7 @@ ALONE = 1e-8
 
 @dataclass(frozen=True)
 class SubjectErrors:
-    """Contrasts are rows of weights on the basis's coefficients."""
+    """CR2 errors and tests of contrasts, which are rows of weights on the basis's coefficients."""
 
     reduced: Floats
     """Each subject's orthogonal rows, whose squared lengths are their leverages."""
@@ -74,7 +74,7 @@ class SubjectErrors:
         return np.asarray(np.sum((contrasts @ root.T) ** 2, axis=1))
 
     def df(self, contrasts: Floats) -> Floats:
-        """NaN for a contrast that rests on a single subject."""
+        """Satterthwaite's df of each contrast. NaN for one that rests on a single subject."""
         df = np.full(len(contrasts), np.nan)
         for index, contrast in enumerate(contrasts):
             free, stretched = self.parts(contrast[None])

@@ -38,7 +38,7 @@ def courses(
     times: Sequence[str],
     group: Column | None = None,
 ) -> Courses:
-    """`times` are levels of `time`. A subject seen only at other times has a row of NaN."""
+    """Lays an outcome out by subject and `times`. One seen only at other times has a row of NaN."""
     subject = subject_column(table, settings)
     if subject is None:
         message = "This analysis follows subjects over time. Name their column as `subject`."
@@ -85,7 +85,7 @@ def time_levels(time: Column, asked: Sequence[tuple[str, Place]]) -> list[str]:
 
 
 def groups_of(ids: Sequence[str | None], group: Column) -> dict[str, str]:
-    """A group typed on any one of a subject's rows holds for all of them."""
+    """Each subject's group, which may be typed on any one of their rows."""
     group_of: dict[str, str] = {}
     for who, label in zip(ids, group.labels(), strict=True):
         if who is not None and label is not None and group_of.setdefault(who, label) != label:
@@ -95,6 +95,6 @@ def groups_of(ids: Sequence[str | None], group: Column) -> dict[str, str]:
 
 
 def on_every_row(group: Column, subject: Column, followed: Courses) -> Column:
-    """A group may be typed on just one of a subject's rows."""
+    """The column of groups, with a subject's group filled in on all of their rows."""
     group_of = dict(zip(followed.subjects, followed.groups, strict=True))
     return replace(group, values=[group_of.get(who) for who in subject.ids()])

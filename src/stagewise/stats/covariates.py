@@ -32,7 +32,7 @@ class Covariates:
 
 
 def covariate_roles(values: pd.DataFrame) -> dict[str, tuple[str, Any]]:
-    """For `as_used`."""
+    """The covariates under the roles c1, c2, …, for `as_used`."""
     return numbered("c", ((str(name), cells.array) for name, cells in values.items()))
 
 
@@ -43,7 +43,7 @@ def read_covariates(
     numeric: Sequence[Column] = (),
     categorical: Sequence[Column] = (),
 ) -> Covariates:
-    """`numeric` and `categorical` are the model's other columns, which have values in `rows`.
+    """Reads the covariates. `numeric` and `categorical` are the model's other columns.
 
     A covariate that cannot serve is left out, with a finding that needs a person.
     """
@@ -78,7 +78,7 @@ def read_covariates(
 def covariates_table(
     formula: Formula, factors: Sequence[Factor], t_tests: Callable[[Floats], pd.DataFrame]
 ) -> dict[str, pd.DataFrame]:
-    """Their coefficients, if there are any. `t_tests` takes rows of weights on all coefficients."""
+    """The covariates' coefficients, if any. `t_tests` takes rows of weights on all terms."""
     terms = [
         {"column": factor.name, "level": level, "reference": levels[0]}
         for factor in factors
@@ -90,7 +90,7 @@ def covariates_table(
 
 
 def _read(column: Column, subject: Column | None) -> "pd.Series[Any]":
-    """What never differs within a person, such as sex, may be typed on any one of their rows."""
+    """A covariate's cells. What never differs within a person may be on any of their rows."""
     cells = typed_cells(column)
     if subject and cells.isna().any():
         by_person = cells.groupby(pd.Series(subject.ids()))

@@ -119,6 +119,8 @@ Term = tuple[Factor, ...]
 
 @dataclass(frozen=True)
 class Formula:
+    """A model's terms, as on the right of an R formula, which turn values into a design."""
+
     terms: tuple[Term, ...]
 
     @classmethod

@@ -45,7 +45,7 @@ _WITH_VISIT = re.compile(rf"(.*[^\W\d].*)[-_](?:[tv]?\d|{_TIME_LABEL.pattern})",
 
 
 def require_independent(rows: KeptRows, settings: Model, used: Sequence[Column]) -> None:
-    """For a model without `subject`. `used` are its columns, the outcome first."""
+    """Refuses rows that look like repeated people. `used` has the outcome first."""
     if settings.independent:
         return
     columns = [*used, *islice(rows.table.columns.values(), _MOST_COLUMNS)]
@@ -150,7 +150,7 @@ class _Cells:
 
 
 def _without_visit(ids: _Cells) -> _Cells:
-    """Rows named R07_1, R07_2 and so on all differ, and are yet one person's."""
+    """The ids less a visit at their end: R07_1 and R07_2 differ, and are one person's."""
     stems = {}
     for label in ids.labels if len(ids.labels) == len(ids.rows) else ():
         if not (match := _WITH_VISIT.fullmatch(label)):
@@ -221,7 +221,7 @@ def _less_means(values: Floats, occasion: _Cells) -> Floats:
 
 
 def _less_trend(values: Floats, ids: _Cells) -> Floats:
-    """What follows smoothly from a number, as heart rate does from age, says nothing of ids."""
+    """The values less what follows smoothly from a numeric id, as heart rate does from age."""
     x = ids.numbers
     if x is None or len(np.unique(x[known := ~np.isnan(x + values)])) < _MANY_PEOPLE:
         return values

@@ -95,7 +95,7 @@ def fit(
     terms: Sequence[str] = (),
     subjects: Indices | None = None,
 ) -> LinearFit:
-    """`design` brings its own column of ones. Centre what lies far from zero before taking powers.
+    """Fits `design`, which brings its own column of ones. Centre a number before taking powers.
 
     `subjects` numbers each row's subject from 0, where some have several rows.
     Raises CannotAnswerError `too_few_rows` (rows, terms) or `redundant_term` (term).

@@ -19,7 +19,7 @@ Z = 1.96
 def limits_of_agreement(
     first: Floats, second: Floats, subjects: Indices | None = None
 ) -> dict[str, float]:
-    """Differences are second minus first. A limit's interval is Bland and Altman's (1999)."""
+    """Bias and limits of second minus first, with the intervals of Bland and Altman (1999)."""
     differences, means = second - first, (first + second) / 2
     level = fit(Formula.of().matrix({"mean": means}), differences, subjects=subjects)
     bias = level.coefficients().iloc[0]

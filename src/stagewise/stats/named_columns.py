@@ -100,7 +100,7 @@ def check_reference(
     columns: Sequence[Column],
     settings: HasReference,
 ) -> None:
-    """A reference level for a column that is not in the model would be ignored in silence."""
+    """Refuses a reference level for a column outside the model, where it would do nothing."""
     for name in settings.reference:
         place = settings.place("reference", name)
         if table.column(name, place).name not in [column.name for column in columns]:

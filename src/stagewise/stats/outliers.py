@@ -23,6 +23,7 @@ _MOST_OUTLIERS = 10
 
 
 def is_checked(value: float, checked: Sequence[float]) -> bool:
+    """Whether the spec's `checked` vouches for this value."""
     return any(math.isclose(value, known, rel_tol=1e-3) for known in checked)
 
 
@@ -59,7 +60,7 @@ def outlying_subjects(values: Floats) -> list[int]:
 
 
 def _outlying(values: Floats) -> list[int]:
-    """Each is tested with all worse ones set aside, so that two cannot hide each other."""
+    """The outlying rows, each tested with worse ones set aside so that two cannot hide."""
     n, k = values.shape
     centred = values - values.mean(axis=1, keepdims=True)
     worst = np.argsort(-np.sum((centred - np.median(centred, axis=0)) ** 2, axis=1), kind="stable")

@@ -35,7 +35,7 @@ def used_rows(
     subject: Column | None,
     covariates: pd.DataFrame,
 ) -> UsedRows:
-    """`factors` has the column and levels of `time` and `group`. `covariates` follow `rows`."""
+    """The rows used, for R. `factors` has the column and levels of `time` and `group`."""
     roles = {"outcome": (outcome.column.name, outcome.measured(rows))}
     for role, (column, levels) in factors.items():
         if column and len(levels) > 1:
@@ -70,7 +70,7 @@ def estimate_of(row: "pd.Series[Any]") -> tuple[float, float, float, float]:
 
 
 def headline_of(totals: pd.DataFrame, subjects: int, sd: float) -> Headline | None:
-    """Of two groups their difference, and otherwise the average change."""
+    """The headline estimate: of two groups their difference, and otherwise the average change."""
     rows = totals.drop_duplicates("effect").set_index("effect")
     groups_p = float(rows["p_value"].get("groups", math.nan))
     if "difference" in rows.index:

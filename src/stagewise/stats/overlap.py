@@ -69,14 +69,14 @@ def is_converted(first: Floats, second: Floats) -> bool:
 
 
 def require_own_quantities(predictors: Mapping[str, Floats]) -> None:
-    """Two units of one quantity differ by rounding alone, which a model would fit in earnest."""
+    """Refuses one quantity in two units, whose rounding a model would fit in earnest."""
     for first, second in combinations(predictors, 2):
         if is_converted(predictors[first], predictors[second]):
             raise CannotAnswerError("aliased_predictors", columns=(first, second))
 
 
 def require_new_terms(design: Floats, terms: Sequence[str]) -> Floats:
-    """Each column must add to those before it. Returns the R of the design's QR."""
+    """Refuses a column that adds nothing to those before it, else returns the QR's R."""
     triangle = np.linalg.qr(design, mode="r")
     lengths = np.linalg.norm(design, axis=0)[: len(triangle)]
     if (redundant := np.abs(np.diag(triangle)) <= NEW_SHARE * lengths).any():

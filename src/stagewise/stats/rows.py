@@ -77,7 +77,7 @@ def complete_rows(table: Table, columns: Sequence[Column]) -> KeptRows:
 def unreached_left_out(
     columns: Sequence[Column], among: Iterable[int] | None = None
 ) -> list[Finding]:
-    """The rows that a model loses to thresholds past the tested range, which are no random few."""
+    """Reports the rows lost to thresholds past the tested range, which are no random few."""
     wanted = None if among is None else set(among)
     lost = {
         (column.name, row)
@@ -96,7 +96,7 @@ def typed_cells(column: Column) -> "pd.Series[Any]":
 
 
 def as_used(subjects: ArrayLike | None, roles: Mapping[str, tuple[str, Any]]) -> UsedRows:
-    """`roles` has the heading and the values of each."""
+    """The rows that a model used, for its R script. `roles` has each one's heading and values."""
     ids = {} if subjects is None else {"subject": subjects}
     frame = pd.DataFrame(ids | {role: values for role, (_, values) in roles.items()})
     return UsedRows(frame, {role: heading for role, (heading, _) in roles.items()})

@@ -26,7 +26,7 @@ def csv(table: pd.DataFrame) -> bytes:
 
 @lru_cache(maxsize=10_000)
 def _as_text(value: str) -> str:
-    """An apostrophe in front keeps a spreadsheet from running text as a formula."""
+    """Puts an apostrophe before text that a spreadsheet would run as a formula."""
     # Python's writer leaves a lone carriage return unquoted, where it would start a new row.
     text = value.replace("\r\n", "\n").replace("\r", "\n")
     return f"'{text}" if _FORMULA.match(text) else text

@@ -7,13 +7,13 @@ _PLAIN = re.compile(r"(?!(?i:con|prn|aux|nul|com\d|lpt\d)$)[A-Za-z0-9]([ _-]?[A-
 
 
 def subject_stem(subject: str) -> str:
-    """Drives that ignore case let only one spelling go bare: D117 or Anna, not d117 or ANNA."""
+    """An id as a file name. As drives may ignore case, D117 or Anna go bare, but not ANNA."""
     usual = subject.upper() if re.search(r"\d", subject) else subject.title()
     return _stem(subject, bare=subject == usual)
 
 
 def test_stem(test: str, others: list[str]) -> str:
-    """`others` holds the labels of the same athlete's earlier tests."""
+    """A test's label as a file name. `others` are those of the athlete's earlier tests."""
     return _stem(test, bare=test.casefold() not in map(str.casefold, others))
 
 

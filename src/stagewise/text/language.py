@@ -28,7 +28,7 @@ _WIDE_ENOUGH = Context(prec=700)
 
 
 class Language:
-    """By convention called `say`: `say("{n} tests", n=3)`, `say.number(2.5, 1)`."""
+    """Translates and formats. By convention `say`: `say("{n} tests", n=3)`, `say.number(2.5)`."""
 
     def __init__(self, code: str, catalogues: Iterable[str] = ()) -> None:
         self.code = code
@@ -102,7 +102,7 @@ class Language:
         return f"p{NBSP}{text}" if text[0] in "<>" else f"p{NBSP}={NBSP}{text}"
 
     def percent(self, value: float | None, decimals: int = 0, *, signed: bool = False) -> str:
-        """`value` is already in percent."""
+        """Writes a value that is already in percent."""
         text = self.number(value, decimals, signed=signed)
         return text if text == MISSING else self("{number}%", number=text)
 
@@ -147,7 +147,7 @@ def _compiled(catalogue: str, locale: Locale) -> bytes:
 
 @cache
 def language(code: str = "en", own_catalogue: bytes | None = None) -> Language:
-    """The lab's own catalogue comes first, then the built-in one, then English."""
+    """Loads a language: the lab's own catalogue first, then the built-in one, then English."""
     built_in = CATALOGUES / f"{code.replace('-', '_').partition('_')[0]}.po"
     catalogues = [decode(own_catalogue)] if own_catalogue else []
     return Language(code, catalogues + ([built_in.read_text("utf-8")] if built_in.exists() else []))

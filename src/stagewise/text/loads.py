@@ -23,6 +23,8 @@ def clock(seconds: float) -> str:
 
 @dataclass(frozen=True)
 class Loads:
+    """Rounds and writes intensities in one unit."""
+
     unit: Unit
     say: Language
     source: Unit | None = None
@@ -95,7 +97,7 @@ class Loads:
         return clock(shown) if self.is_pace else self.say.number(shown, DECIMALS[self.unit])
 
     def stage(self, intensity: float | None) -> str:
-        """A load that somebody set or timed keeps its digits: 12.25 km/h, or 1:06.5 for 100 m."""
+        """Writes a load that was set or timed, with its digits: 12.25 km/h, or 1:06.5 for 100 m."""
         if intensity is None or not 0 < intensity < math.inf:
             return self.number(intensity)
         shown = round(self._shown(intensity), 6)

@@ -61,6 +61,7 @@ class Personal:
 
 
 def numbered(role: str, levels: Sequence[str], say: Language) -> dict[str, str]:
+    """Aliases such as "Visit 1" or "Group 2" for these labels."""
     message = _NUMBERED.get(role, translatable("Category {n}"))
     return {level: say(message, n=number) for number, level in enumerate(levels, 1)}
 

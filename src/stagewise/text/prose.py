@@ -91,7 +91,7 @@ class Prose:
 
 
 def sentences(text: str) -> list[str]:
-    """A full stop ends a sentence where a capital or a digit follows, but not in "et al. 2018"."""
+    """Splits at a full stop before a capital or a digit, but not in "et al. 2018"."""
     return [
         piece for piece in re.split(r"(?<=[.?])(?<!\bal\.) (?=[A-ZÄÖÜÆØÅ\d])|\n", text) if piece
     ]
@@ -108,6 +108,6 @@ def in_print(message: str) -> str:
 
 
 def called(subject: str, say: Language) -> str:
-    """An id that is a name stands alone; a code such as 7 or AB needs a word before it."""
+    """An athlete's id for a sentence. A name stands alone; a code such as 7 gets a word first."""
     is_name = any(map(str.islower, subject)) and not any(map(str.isdigit, subject))
     return subject if is_name else say("Athlete {id}", id=subject)

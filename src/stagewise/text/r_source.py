@@ -40,12 +40,12 @@ def call(function: str, arguments: Iterable[str]) -> str:
 
 
 def named(arguments: Mapping[str, str]) -> list[str]:
-    """The names are the product's own."""
+    """Arguments as `name = value`. The names are the product's own, so they need no quotes."""
     return [f"{name} = {value}" for name, value in arguments.items()]
 
 
 def data_frame(table: pd.DataFrame, as_text: Iterable[str]) -> str:
-    """Columns that hold nothing are left out, unless they say which row is which."""
+    """A table as R source, less the empty columns that do not say which row is which."""
     columns, keys = {}, set(as_text)
     for name, column in table.items():
         values = column.astype(object).where(column.notna(), None).tolist()

@@ -158,7 +158,7 @@ def _stated_unit(column: Column, settings: AgreementSettings) -> str | None:
 
 
 def _in_other_units(pair: _Pair, settings: AgreementSettings) -> bool:
-    """Units that are stated settle it. Else the sizes do, or a time that falls as a speed rises."""
+    """Whether the two differ in unit: as stated, else by their sizes or a falling line."""
     units = [_stated_unit(column, settings) for column in (pair.method, pair.criterion)]
     if all(units):
         return units[0] != units[1]

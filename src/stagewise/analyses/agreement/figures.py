@@ -70,7 +70,7 @@ def _differences(result: Compared, rows: pd.DataFrame, say: Language) -> Plot:
 
 
 def _lines(result: Compared, rows: pd.DataFrame, say: Language) -> Plot:
-    """Where the units differ, a difference has no meaning."""
+    """Draws prediction lines, for units that differ so that a difference has no meaning."""
     settings, shown = result.settings, _points(result, rows)
 
     def draw(canvas: Canvas, box: tuple[float, ...], row: Any, points: pd.DataFrame) -> None:

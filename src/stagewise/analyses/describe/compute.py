@@ -87,7 +87,7 @@ def analyse(table: Table, settings: DescribeSettings) -> Result[DescribeSettings
 def _one_row_each(
     table: Table, columns: Sequence[Column], people: "pd.Series[Any]", settings: DescribeSettings
 ) -> tuple[pd.DataFrame, dict[str, str | None], list[Finding]]:
-    """What never differs within a subject may stand on any of their rows. The rest is baseline."""
+    """Each subject's values: what never differs from any row, and the rest at baseline."""
     measured = [column for column in columns if _is_measured(column, settings)]
     read = {c.name: c.labels() for c in columns} | {c.name: c.numbers() for c in measured}
     cells = pd.DataFrame(read).loc[people.index]
@@ -140,13 +140,13 @@ def _baseline(table: Table, people: "pd.Series[Any]") -> tuple[Column, str] | No
 
 
 def _is_measured(column: Column, settings: DescribeSettings) -> bool:
-    """A column of only 0 and 1, or 1 and 2, holds codes."""
+    """Whether a column is averaged. One of only 0 and 1, or 1 and 2, holds codes."""
     asked = any(means_column(name, column.name) for name in settings.categorical)
     return not asked and column.is_numeric() and set(typed_cells(column).dropna()) not in _CODES
 
 
 def _are_names(levels: Sequence[str], count: int) -> bool:
-    """Names, ids and dates would fill the table, and give away who took part."""
+    """Whether labels look like names, ids or dates, which would give away who took part."""
     return len(levels) > MOST_LEVELS or len(levels) > max(3, 0.8 * count)
 
 

@@ -41,7 +41,7 @@ def _independent(tables: Tables) -> Redo:
 def _with_scores(
     result: Result[TrendSettings], table: Table, renamed: Collection[str]
 ) -> TrendSettings:
-    """An alias has no score of its own. From zero, since a date may have been typed as a number."""
+    """Settings that score renamed levels, from zero, since a date may be typed as a number."""
     settings = result.settings
     time = table.column(settings.predictor, settings.place("predictor"))
     if settings.levels or time.name not in renamed:

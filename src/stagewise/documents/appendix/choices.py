@@ -33,7 +33,7 @@ def chosen(analysis: str, section: Section, report: AppendixReport) -> Section:
 
 
 def _names(analysis: str, key: str) -> list[set[str]]:
-    """A choice that names the item comes before one of `all`."""
+    """The names that choose an item: its own, which come first, and then those of `all`."""
     return [{key, f"{analysis}/{key}"}, {"all", f"{analysis}/all"}]
 
 

@@ -28,7 +28,7 @@ def appendix_jobs(report: AppendixReport, study: Study, request: ReportRequest) 
 
 
 def _for_the_worker(report: AppendixReport, study: Study, request: ReportRequest) -> Render:
-    """Nothing of the study goes further than this but its anonymous results and one count."""
+    """Prepares the rendering, which gets only the anonymous results and one count."""
     codes, say = request.codes, request.look.say
     if problems := list(unknown_choices(report, study)):
         raise DocumentError("\n".join(map(str, problems)))

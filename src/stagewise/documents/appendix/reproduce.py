@@ -21,7 +21,7 @@ _HEAD = """\
 
 
 def reproduction_files(results: Mapping[str, AnyResult]) -> dict[str, bytes]:
-    """From anonymous results, by path in the appendix's folder."""
+    """The script and its data from anonymous results, by path in the appendix's folder."""
     sources, packages = [Path(__file__).with_name("checking.R")], set[str]()
     lines: list[str] = []
     data: dict[str, bytes] = {}

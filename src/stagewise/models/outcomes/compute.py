@@ -43,6 +43,7 @@ def for_each_outcome(settings: _Settings) -> dict[str, _Settings]:
 
 
 def combine(settings: OfOutcomes, parts: Mapping[str, AnyResult]) -> OutcomesResult:
+    """Stacks the outcomes' results into one, with their overview."""
     stacks: dict[str, dict[str, pd.DataFrame]] = {}
     for outcome, part in parts.items():
         for name, table in part.tables.items():
@@ -59,7 +60,7 @@ def combine(settings: OfOutcomes, parts: Mapping[str, AnyResult]) -> OutcomesRes
 
 
 def _overview(parts: Mapping[str, AnyResult]) -> pd.DataFrame:
-    """An outcome without an estimate keeps its row."""
+    """Each outcome's headline with Holm's p. One without an estimate keeps its row."""
     table = pd.DataFrame(
         [
             {"outcome": outcome, **(asdict(part.headline) if part.headline else {})}

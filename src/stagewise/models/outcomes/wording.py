@@ -126,7 +126,7 @@ def describe(
 
 
 def _each_by_itself(headlines: Sequence[str], say: Language) -> list[str]:
-    """The remarks that all outcomes share follow once."""
+    """Each outcome's headline as a paragraph, with the remarks that all share said once."""
     split = [sentences(headline) for headline in headlines]
     shared = [text for text in split[0][1:] if all(text in own for own in split)]
     first, *others = (" ".join(text for text in own if text not in shared) for own in split)

@@ -14,7 +14,7 @@ from stagewise.stats.rows import Indices
 
 @dataclass(frozen=True)
 class Adjustment:
-    """Covariates stand right after the intercept, so that each further term is tested with them."""
+    """The covariates and repeated subjects of a regression. Covariates follow the intercept."""
 
     factors: tuple[Numeric | Categorical, ...] = ()
     values: pd.DataFrame = field(default_factory=pd.DataFrame)

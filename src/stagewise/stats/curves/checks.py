@@ -35,6 +35,7 @@ def require_degree(column: Column, distinct: int, degree: int) -> None:
 def fit_findings(
     model: LinearFit, observations: pd.DataFrame, checked: Sequence[float] = ()
 ) -> Iterator[Finding]:
+    """Reports a perfect fit, or the row that lies furthest from the curve if it is an outlier."""
     if model.ss == 0:
         yield Finding("perfect_curve")
         return

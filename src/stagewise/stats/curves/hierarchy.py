@@ -11,7 +11,7 @@ from stagewise.stats.significance import ALPHA
 
 
 def choose_step(fits: Sequence[LinearFit], *, look_ahead: bool = True) -> int:
-    """Goes up while the next step is significant, or else the next two together.
+    """Chooses a fit: goes up while the next step is significant, or the next two together.
 
     Without the look-ahead, a U shape would end at the mean and an S shape at the line.
     """
@@ -47,7 +47,7 @@ def steps(fits: Sequence[LinearFit], selected: int | None = None) -> pd.DataFram
 
 
 def two_term_tests(fits: Sequence[LinearFit]) -> pd.DataFrame:
-    """`fits` stand at the index of their degree."""
+    """Tests each two powers entered together. `fits` stand at the index of their degree."""
     rows = []
     for degree in range(len(fits) - 2):
         gain = compare(fits[degree], fits[degree + 2])
@@ -57,7 +57,7 @@ def two_term_tests(fits: Sequence[LinearFit]) -> pd.DataFrame:
 
 
 def fit_statistics(model: LinearFit) -> dict[str, float]:
-    """AIC and BIC count the residual variance as a parameter, as R's do."""
+    """R², its cross-validated form, AIC and BIC. As in R, the variance counts as a parameter."""
     n, parameters = len(model.outcome), len(model.terms) + 1
     has_likelihood = model.ss and not model.by_subject
     deviance = n * (math.log(2 * math.pi * model.ss / n) + 1) if has_likelihood else math.nan

@@ -25,6 +25,8 @@ _MOST_LEVELS = 50
 
 @dataclass(frozen=True)
 class PowerCurve:
+    """A fitted polynomial in one predictor, with the fits of the other degrees."""
+
     x: Floats
     basis: Basis
     fits: list[LinearFit]
@@ -42,7 +44,7 @@ class PowerCurve:
         return self.adjustment.formula(Orthogonal(self.name, self.basis.up_to(self.degree)))
 
     def design(self, x: ArrayLike) -> Floats:
-        """With any covariates at their typical values."""
+        """The design's rows at these x, with any covariates at their typical values."""
         return self.formula.at({self.name: x})
 
     def predict(self, x: ArrayLike) -> pd.DataFrame:
@@ -137,7 +139,7 @@ def fit_curve(
     name: str = "",
     adjustment: Adjustment | None = None,
 ) -> PowerCurve:
-    """`name` is the predictor's, for messages about its terms."""
+    """Fits each degree up to `max_degree`, and picks one. `name` is the predictor's."""
     basis, adjustment = orthogonal_basis(x, max_degree), adjustment or Adjustment()
     formulas = [adjustment.formula(Orthogonal(name, basis.up_to(d))) for d in range(max_degree + 1)]
     fits = [adjustment.fit(formula, {name: x}, y) for formula in formulas]

@@ -18,7 +18,7 @@ Labels = NDArray[np.object_]
 
 @dataclass(frozen=True)
 class Outcome:
-    """The methods' `rows` are rows of the table, in any shape, with -1 where there is none."""
+    """An outcome with values to impute. `rows` are the table's, in any shape, or -1 for none."""
 
     table: Table
     """With a stand-in for each value that can be imputed, so that its row counts as complete."""
@@ -30,13 +30,13 @@ class Outcome:
         return np.isin(rows, list(self.draws))
 
     def measured(self, rows: Indices) -> Floats:
-        """NaN at -1, and in place of a stand-in."""
+        """The values in these rows: NaN at -1, and in place of a stand-in."""
         values = np.append(self.column.numbers(), np.nan)
         values[list(self.draws)] = np.nan
         return np.asarray(values[rows])
 
     def require_enough_reached(self, rows: Indices, group: Indices, levels: Sequence[str]) -> None:
-        """`rows` are subjects by levels."""
+        """Refuses a level with too many unreached. `rows` are subjects by levels."""
         unreached = self._unreached(rows)
         for level in overburdened_levels(self.measured(rows), unreached, group):
             here = [draws for (_, when), draws in unreached.items() if when == level]
@@ -60,6 +60,7 @@ class Outcome:
 
 
 def with_stand_ins(table: Table, column: Column) -> Outcome:
+    """Puts the median of its draws in each censored cell that can be imputed."""
     draws = {
         row: cell.draws
         for row, cell in enumerate(column.values)

@@ -31,7 +31,7 @@ Unreached = Mapping[tuple[int, int], Draws]
 
 
 def overburdened_levels(values: Floats, unreached: Unreached, group: NDArray[np.intp]) -> list[int]:
-    """Those whose mean would rest more on guesses than on tests."""
+    """The levels whose mean would rest more on guesses than on tests."""
     lost, far = np.zeros((2, *values.shape))
     for cell, draws in unreached.items():
         lost[cell], far[cell] = 1, draws.far

@@ -14,7 +14,7 @@ from stagewise.stats.least_squares import LinearFit, fit
 
 @dataclass(frozen=True)
 class PooledFit:
-    """`weights` have a row for each contrast of the coefficients."""
+    """A fit for each imputation, tested as one. `weights` have a row for each contrast."""
 
     fits: Sequence[LinearFit]
 
@@ -39,6 +39,6 @@ class PooledFit:
 
 
 def fit_each(design: Floats, outcomes: Floats, terms: Sequence[str]) -> PooledFit:
-    """`outcomes` have a row for each data set. `design` may have a matrix for each, too."""
+    """Fits each row of `outcomes`, one imputation. `design` may have a matrix for each, too."""
     designs = np.broadcast_to(design, (len(outcomes), *design.shape[-2:]))
     return PooledFit([fit(x, y, terms) for x, y in zip(designs, outcomes, strict=True)])

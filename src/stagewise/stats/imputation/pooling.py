@@ -37,7 +37,7 @@ class JointTest:
 
 
 def pooled_t_tests(estimates: ArrayLike, variances: ArrayLike, dfs: ArrayLike) -> pd.DataFrame:
-    """Each argument has a row for each data set and a column for each contrast."""
+    """Pools t tests. Each argument has a row for each data set and a column for each contrast."""
     each, within, complete = map(np.asarray, (estimates, variances, dfs))
     if len(each) == 1:
         return t_tests(each[0], np.sqrt(within[0]), complete[0])

@@ -12,7 +12,7 @@ from stagewise.text.models.significance import t_cells
 
 
 def covariate_names(result: Result[Model]) -> list[str]:
-    """Those that were adjusted for, which need not be all that the spec names."""
+    """The labels of the covariates adjusted for, which need not be all that the spec names."""
     columns = (
         result.tables["covariates"]["column"].unique() if "covariates" in result.tables else []
     )
@@ -39,7 +39,7 @@ def adjustment_method(result: Result[Model], say: Language) -> Iterator[str]:
 
 
 def covariates_note(result: Result[Model], say: Language) -> str:
-    """For a table that a paper shows, as it may not show the coefficients'."""
+    """The covariates' coefficients as a note, for a paper that may not show their table."""
     if "covariates" not in result.tables:
         return ""
     terms = (
@@ -59,7 +59,7 @@ def covariate_rows(result: Result[Model], say: Language) -> list[list[str]]:
 
 
 def term_cells(row: Any, say: Language) -> list[str]:
-    """Under `term_header`."""
+    """A coefficient's cells under `term_header`."""
     ends = interval(row.conf_low, row.conf_high, say)
     return [say.estimate(row.estimate), say.estimate(row.std_error), ends, *t_cells(row, say)]
 

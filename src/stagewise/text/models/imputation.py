@@ -26,6 +26,7 @@ MESSAGES = {
 
 
 def count(result: Result[OfOutcomes]) -> int:
+    """The number of values that were imputed."""
     return len(result.tables.get("imputations", ())) // IMPUTATIONS
 
 
@@ -42,7 +43,7 @@ def how_many(result: Result[OfOutcomes], say: Language) -> str:
 
 
 def beside_headline(result: Result[OfOutcomes], write: Scale, *, by_group: bool) -> Iterator[str]:
-    """`by_group`: the headline gave each group's change, and not their average."""
+    """Tells the result without imputation: for each group if `by_group`, else on average."""
     say = write.say
     if not count(result):
         return

@@ -15,7 +15,7 @@ MOST_GROUPS_LISTED = 4
 
 
 def named_group(settings: OfOutcomes, group: str) -> str:
-    """A group coded as a number follows its column's name, as a time does: not "+5 W in 2"."""
+    """A group's name. A number follows its column's name, to avoid "+5 W in 2"."""
     return time_name(settings, settings.design_columns().get("group") or "", group)
 
 
@@ -27,7 +27,7 @@ def outcome_in(settings: OfOutcomes, groups: Iterable[str], write: Scale) -> Qua
 
 
 def mean_change(row: Any, percent: float, outcome: Quantity, write: Scale, **span: str) -> str:
-    """`span` holds `before` and `after`. A fall is told by its size, and so is its interval."""
+    """Tells a mean change, and a fall by its size. `span` holds `before` and `after`."""
     say, clear = write.say, row.p_value < ALPHA
     if math.isnan(row.p_value):
         found = say(
@@ -93,6 +93,7 @@ def group_changes(rows: Iterable[Any], settings: OfOutcomes, write: Scale, **spa
 
 
 def tested_estimate(row: Any, result: Result[OfOutcomes], write: Scale) -> str:
+    """An estimate in its unit, with its interval and p if it has them."""
     outcome = difference_in(result.settings, result.settings.outcome, write.say)
     value = outcome.of(write.signed(row.estimate))
     if math.isnan(row.p_value):

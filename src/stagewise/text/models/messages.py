@@ -102,7 +102,7 @@ MESSAGES = {
 
 
 def labelled(finding: Finding, settings: Model) -> Finding:
-    """With columns under their labels, unless the reader has to find them in the spec."""
+    """The finding with its columns' labels, unless the reader has to find them in the spec."""
     if finding.level == "failed":
         return finding
     details = dict(finding.details)

@@ -55,18 +55,18 @@ def difference_in(settings: Model, column: str, say: Language) -> Quantity:
 
 
 def capitalised(text: str) -> str:
-    """For the start of a heading or a cell. pH and eGFR keep their case."""
+    """The text with a capital, for a heading or a cell. pH and eGFR keep their case."""
     return text if text[1:2].isupper() else text[:1].upper() + text[1:]
 
 
 def time_name(settings: Model, column: str, level: str) -> str:
-    """A bare number follows its column's name: "rose from 0 to 12" would read as the outcome."""
+    """A time's name. A number follows its column's, as "rose from 0 to 12" would mislead."""
     is_number = re.fullmatch(r"[-−]?[\d.,]+", level)
     return f"{label(settings, column)} {level}" if is_number else level
 
 
 def term_name(column: str, term: Any, settings: Model, say: Language) -> str:
-    """`term` is a row with `level` and `reference`, which are empty for a number."""
+    """A term's name, from a row with `level` and `reference`, which are empty for a number."""
     name = capitalised(label(settings, column))
     if not isinstance(term.level, str):
         return name
@@ -92,7 +92,7 @@ def titled_with(outcome: str, items: Iterable[_Titled], say: Language) -> list[_
 
 
 def sorted_ids(subjects: Iterable[str]) -> list[str]:
-    """The appendix's codes, left in the order of the ids, would give away whom they mean."""
+    """Sorts ids or codes. Codes left in the order of the ids would give away whom they mean."""
     return sorted(subjects, key=natural_key)
 
 

@@ -29,7 +29,7 @@ def headline(
     say: Language,
     at: Callable[[float], str],
 ) -> str:
-    """`at` writes a value of the predictor."""
+    """Says how the outcome varies along the curve. `at` writes a value of the predictor."""
     model = tables["model"].iloc[0]
     test = model if model.degree else tables["steps"].iloc[0]
     names = {"outcome": outcome.name, "predictor": predictor.name, "p": evidence(test, say)}
@@ -80,7 +80,7 @@ def _r_squared(model: Any, say: Language) -> str:
 
 
 def evidence(model: Any, say: Language) -> str:
-    """A perfect fit has no p."""
+    """The model's p for a sentence, or R² for a perfect fit, which has none."""
     return say.p_is(model.p_value) if model.residual_sd else _r_squared(model, say)
 
 
@@ -101,6 +101,7 @@ def fit_sentences(tables: Tables, say: Language) -> Iterator[str]:
 
 
 def choice(tables: Tables, say: Language) -> str:
+    """Says how the degree was arrived at."""
     model = tables["model"].iloc[0]
     degrees = {"degree": int(model.degree), "most": int(model.max_degree)}
     sentences = [say("Entering powers up to {most} in turn led to degree {degree}.", **degrees)]
@@ -225,7 +226,7 @@ def curve_tables(tables: Tables, predictor: str, say: Language) -> Iterator[Text
 
 
 def prediction_cells(row: Any, value: Scale) -> list[str]:
-    """Under `prediction_header`."""
+    """A prediction's cells under `prediction_header`."""
     return [
         value(row.estimate),
         value.interval(row.conf_low, row.conf_high),

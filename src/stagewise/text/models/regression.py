@@ -34,7 +34,7 @@ _COEFFICIENT_DIGITS = 4
 
 
 def coefficient(value: float, say: Language) -> str:
-    """With more digits than other estimates, since powers of x magnify the rounding."""
+    """Writes a coefficient with extra digits, since powers of x magnify the rounding."""
     if not 1e-4 <= abs(value) < 1e7:
         if not math.isfinite(value) or value == 0:
             return say.number(value)
@@ -44,7 +44,7 @@ def coefficient(value: float, say: Language) -> str:
 
 
 def coefficient_cells(row: Any, say: Language) -> list[str]:
-    """Under `coefficient_header`."""
+    """A coefficient's cells under `coefficient_header`."""
     return [
         coefficient(row.estimate, say),
         coefficient(row.std_error, say),
@@ -59,10 +59,10 @@ def coefficient_header(say: Language) -> list[str]:
 
 
 def slope_scale(row: Any, say: Language) -> Scale:
-    """For an estimate and its interval: two digits of the standard error."""
+    """The digits for an estimate and its interval: two of the standard error."""
     return three_digits_of(10 * row.std_error or abs(row.estimate), say)
 
 
 def outcome_scale(model: Any, say: Language) -> Scale:
-    """From the row of a table `model`."""
+    """The digits for the outcome's values, from the row of a table `model`."""
     return three_digits_of(3 * math.sqrt(model.total_sum_sq / (model.n - 1)), say)

@@ -30,10 +30,10 @@ def _df_pair(df: float, error_df: float, say: Language) -> str:
 
 
 def f_cells(row: Any, say: Language) -> list[str]:
-    """Under the headings df, F and p."""
+    """A test's cells under the headings df, F and p."""
     return [_df_pair(row.df, row.error_df, say), say.number(row.statistic, 2), say.p(row.p_value)]
 
 
 def t_cells(row: Any, say: Language) -> list[str]:
-    """Under the headings t, df and p."""
+    """A test's cells under the headings t, df and p."""
     return [say.number(row.statistic, 2), degrees(row.df, say), say.p(row.p_value)]

@@ -80,7 +80,7 @@ def analyse(table: Table, settings: ChangeSettings) -> Result[ChangeSettings]:
 def _analysable(
     changes: pd.DataFrame, everyone: Paired, settings: ChangeSettings, group: Column | None
 ) -> tuple[Paired, list[Finding]]:
-    """Those who lack a covariate get that status in `changes`."""
+    """The subjects to analyse. Those who lack a covariate get that status in `changes`."""
     paired = everyone.only(changes["status"].isin(_ANALYSED))
     if not settings.covariates:
         return paired, []
@@ -112,7 +112,7 @@ def _group_names(paired: Paired, group: Column, settings: ChangeSettings) -> lis
 def _estimates(
     paired: Paired, values: Floats, names: Sequence[str], group: Column | None
 ) -> tuple[dict[str, pd.DataFrame], list[Finding]]:
-    """One person is no group: their own variation would be taken for the group's effect."""
+    """The changes within and between groups. One person is no group, and is not compared."""
     groups = paired.people["group"].to_numpy()
     within = pd.DataFrame(
         {"group": name or None, **paired_change(*values[:, groups == name].transpose(2, 0, 1))}

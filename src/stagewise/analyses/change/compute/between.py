@@ -25,7 +25,7 @@ _BASELINE = "before "
 def compare_groups(
     paired: Paired, values: Floats, within: pd.DataFrame, group_column: str
 ) -> tuple[dict[str, pd.DataFrame], list[Finding]]:
-    """`within` has the paired change of each group to compare, the reference first."""
+    """Tests the groups' differences. `within` has each one's change, the reference first."""
     names = list(within["group"])
     group = Categorical(group_column, tuple(names))
     labels = {group_column: paired.people["group"].to_numpy()}

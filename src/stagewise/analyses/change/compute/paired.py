@@ -20,7 +20,7 @@ def variances(values: Floats, size: float) -> Floats:
 
 
 def paired_change(before: Floats, after: Floats) -> dict[str, float]:
-    """`before` and `after` have a row for each imputation, and so mostly one."""
+    """One group's t test and effect sizes. The values have a row for each imputation."""
     n, changes = before.shape[1], after - before
     size = float(np.abs([before, after]).max())
     spreads = np.array([variances(values, size) for values in (before, after, changes)])

@@ -44,7 +44,7 @@ class Paired:
 
 
 def changes_table(followed: Courses, outcome: Outcome, *, grouped: bool) -> pd.DataFrame:
-    """Everyone, with measured values only."""
+    """Every subject's change and status, with measured values only."""
     before, after = outcome.measured(followed.rows).T
     table = pd.DataFrame(
         {"subject": followed.subjects, "group": followed.groups, "before": before, "after": after}

@@ -13,7 +13,7 @@ from stagewise.text.models.significance import f_text
 
 
 def verdict(result: ChangeResult, say: Language) -> str:
-    """The groups' own changes come first: "no difference" alone would hide that all improved."""
+    """The headline, led by each group's change: "no difference" would hide that all improved."""
     test, adjusted = main_test(result.tables["tests"]), "ancova" in result.tables
     plain = _test(result, "change_welch") or _test(result, "change_anova")
     first, *others = result.tables["pairs"].itertuples()

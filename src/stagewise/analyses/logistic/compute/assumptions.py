@@ -130,6 +130,7 @@ def influence(
 
 
 def doubts(design: LogisticDesign, tables: Mapping[str, pd.DataFrame]) -> Iterator[Finding]:
+    """Reports few events, a bent logit, collinearity and influential rows."""
     per_term = float(tables["fit"]["events_per_term"].iloc[0])
     if per_term < FEW_EVENTS:
         rarer = design.event if design.events.mean() <= 0.5 else design.non_event

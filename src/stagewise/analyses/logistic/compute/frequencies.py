@@ -32,7 +32,7 @@ def cases(rows: KeptRows, counts: Column) -> KeptRows:
 
 
 def require_single_cases(rows: KeptRows, outcome: Column, predictors: Sequence[Column]) -> None:
-    """In a table of frequencies each kind of case comes once with the event, and once without.
+    """Refuses a table of frequencies: each kind of case once with the event, once without.
 
     Taken as single cases, its rows show no effect of anything.
     """

@@ -42,6 +42,8 @@ class LikelihoodPoint:
 
 
 class Likelihood:
+    """The log-likelihood of a design and its events, and the search for its maxima."""
+
     def __init__(self, matrix: Floats, events: Floats, *, firth: bool = False) -> None:
         centring = np.eye(matrix.shape[1])
         centring[0, 1:] = -matrix[:, 1:].mean(axis=0)
@@ -169,6 +171,8 @@ class Likelihood:
 
 @dataclass(frozen=True)
 class LogisticFit:
+    """A likelihood at its maximum, with the Wald and cluster-robust tests there."""
+
     likelihood: Likelihood
     best: LikelihoodPoint
     subjects: Indices | None = None

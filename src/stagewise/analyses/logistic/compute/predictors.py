@@ -96,6 +96,7 @@ class LogisticDesign:
 def build_design(
     rows: KeptRows, outcome: Column, columns: list[Column], settings: LogisticSettings
 ) -> LogisticDesign:
+    """Codes the outcome and predictors, and refuses those that no model could fit."""
     labels = rows.labels(outcome)
     seen = set(labels)
     values = tuple(level for level in outcome.levels() if level in seen)

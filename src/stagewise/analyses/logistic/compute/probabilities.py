@@ -37,7 +37,7 @@ def _band(log_odds: float, limits: ArrayLike) -> dict[str, float]:
 def predictions(
     design: LogisticDesign, fit: LogisticFit, rows: KeptRows, settings: LogisticSettings
 ) -> pd.DataFrame:
-    """A predictor that a point leaves out stands at its mean, or at its reference level."""
+    """The answers to `predict_at`. A predictor left out stands at its mean or reference."""
     by_name = {predictor.name: predictor for predictor in design.predictors}
     found = []
     for point, place in asked_points(rows.table, settings, [p.column for p in design.predictors]):

@@ -47,7 +47,7 @@ def find_separation(design: LogisticDesign) -> Separation | None:
 
 
 def near_separation(design: LogisticDesign, weights: Floats) -> Separation | None:
-    """For a fit that stalled: the maximum exists, but on a ridge that is flat to rounding error."""
+    """Explains a fit that stalled, whose maximum lies on a ridge flat to rounding error."""
     signed, scaling = _signed_rows(design)
     free = _unbounded(signed[weights > _NO_WEIGHT], scaling)
     suspects = [p for p in design.predictors if free[design.columns(p)].any()]
@@ -70,7 +70,7 @@ def _signed_rows(design: LogisticDesign) -> tuple[Floats, Floats]:
 
 
 def _unbounded(overlapping: Floats, scaling: Floats) -> NDArray[np.bool_]:
-    """The rows that overlap pin some coefficients down. The others are free to run off."""
+    """Which coefficients the overlapping rows do not pin down."""
     pinned = np.linalg.qr(np.vstack([overlapping, np.zeros(len(scaling))]), mode="r")
     free = scaling @ scipy.linalg.null_space(pinned, rcond=1e-8)
     return np.asarray(np.linalg.norm(free, axis=1) > 1e-6 * np.linalg.norm(scaling, axis=1))

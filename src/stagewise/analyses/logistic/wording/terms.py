@@ -49,14 +49,14 @@ def step_size(step: float, say: Language) -> str:
 
 
 def coefficient(value: float, error: float, say: Language) -> str:
-    """With the decimals that show two digits of its standard error."""
+    """Writes a coefficient with the decimals that show two digits of its standard error."""
     if error < 1e-8 or abs(value) >= 1e7:
         return say.estimate(value)
     return say.number(value, max(2, decimals_for(error) - 1))
 
 
 def odds_ratio(value: float, log_error: float, say: Language) -> str:
-    """With more decimals where a small unit would make every ratio 1.00."""
+    """Writes an odds ratio, with more decimals where a small unit would make every one 1.00."""
     if value > _LARGEST_RATIO or value < 1 / _LARGEST_RATIO:
         sign, bound = (">", _LARGEST_RATIO) if value > 1 else ("<", 1 / _LARGEST_RATIO)
         return f"{sign}{NBSP}{say.plain(bound)}"

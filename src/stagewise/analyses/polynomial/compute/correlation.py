@@ -13,7 +13,7 @@ _NEARLY_ONE = 1 - 1e-15
 
 
 def correlation(name: str, x: Floats, y: Floats, adjustment: Adjustment) -> dict[str, float]:
-    """As R's cor.test. With covariates it is the partial r."""
+    """Pearson's r with its interval, as R's cor.test. With covariates it is the partial r."""
     of_x, of_y = (adjustment.fit(adjustment.formula(), {name: x}, values) for values in (x, y))
     a, b = of_x.residuals, of_y.residuals
     r = float(np.clip(a @ b / math.sqrt((a @ a) * (b @ b)), -1, 1))

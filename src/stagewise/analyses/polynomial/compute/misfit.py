@@ -28,6 +28,8 @@ _ROWS_A_HINGE = 4
 
 @dataclass(frozen=True)
 class FitCheck:
+    """A polynomial beside its hinged form, which shows where it misses the data."""
+
     names: list[str]
     x: Floats
     formula: Formula
@@ -48,7 +50,7 @@ class FitCheck:
         return (rejected or self.hinged.ss == 0) and bool(self._off(sample).any())
 
     def misses(self, points: Floats) -> NDArray[np.bool_]:
-        """A curve that fails within the data is not trusted anywhere beyond them."""
+        """Where the curve misses. One that fails within the data is not trusted beyond them."""
         if not self.fails:
             return np.zeros(len(points), dtype=bool)
         beyond = ((points < self.x.min(axis=0)) | (points > self.x.max(axis=0))).any(axis=1)
@@ -72,7 +74,7 @@ def check_fit(
     degree: int,
     adjustment: Adjustment,
 ) -> FitCheck | None:
-    """None if the data leave no room for a closer fit."""
+    """Fits the polynomial again with hinges. None if the data leave no room for a closer fit."""
     levels = [np.unique(values) for values in x.T]
     count, against = min(_MOST_HINGES, model.df // _ROWS_A_HINGE) // len(names), "hinges"
     if adjustment.subjects is not None:

@@ -17,13 +17,13 @@ from stagewise.stats.least_squares import LinearFit
 
 
 def named(names: Sequence[str], points: Floats) -> pd.DataFrame:
-    """The prefix keeps a predictor called `estimate` or `source` apart from our own columns."""
+    """Points as columns `at_<name>`, so that a predictor called `source` clashes with nothing."""
     return pd.DataFrame(points, columns=[f"at_{name}" for name in names])
 
 
 @dataclass(frozen=True)
 class CurveReader:
-    """A predictor that a question leaves out stands at its mean."""
+    """Answers `predict_at` and `solve_for`. A predictor left out stands at its mean."""
 
     model: LinearFit
     design: Callable[[Floats], Floats]

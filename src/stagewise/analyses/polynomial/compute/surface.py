@@ -23,6 +23,8 @@ _HIGH_VIF = 10
 
 @dataclass(frozen=True)
 class Surface:
+    """A fitted polynomial in several predictors, with the fits of each block."""
+
     predictors: Predictors
     nested: list[list[Exponents]]
     """The terms so far: the intercept, then after each power, then after the products."""

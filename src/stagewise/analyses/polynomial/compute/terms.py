@@ -16,7 +16,7 @@ Exponents = tuple[int, ...]
 
 @dataclass(frozen=True)
 class Predictors:
-    """Models are fitted on standard scores, whose powers are of like size."""
+    """Several predictors and their terms, fitted as standard scores so powers are of like size."""
 
     names: list[str]
     x: Floats

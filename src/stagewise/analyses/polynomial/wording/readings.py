@@ -98,7 +98,7 @@ def _prediction_notes(predictions: Any, say: Language) -> Iterator[str]:
 
 
 def predictor_value(result: Polynomial, name: str, value: float, say: Language) -> str:
-    """A value that somebody typed stands as it is; a mean is rounded to suit the spread."""
+    """Writes a predictor's value: a typed one as it is, a mean rounded to suit the spread."""
     spread = result.tables["predictors"].set_index("predictor").sd[name]
     write = three_digits_of(3 * spread, say)
     return typed(value, say) if round(value, write.decimals + 1) == value else write(value)

@@ -17,6 +17,8 @@ MOST_LEVELS = 50
 
 @dataclass(frozen=True)
 class Sample:
+    """Independent rows: each one's level, outcome and covariates."""
+
     levels: Levels
     scores: Floats
     """Each row's."""

@@ -40,7 +40,7 @@ class _Scores:
 
 
 def repeated_anova(layout: SubjectGrid, max_degree: int | None) -> dict[str, pd.DataFrame]:
-    """No tables where too few subjects are complete to leave an error term."""
+    """The ANOVA's tables, or none where too few subjects are complete to leave an error."""
     complete = layout.group[layout.complete]
     if len(complete) <= len(set(complete)):
         return {}

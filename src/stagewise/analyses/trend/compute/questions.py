@@ -15,7 +15,7 @@ from stagewise.stats.rows import Indices
 
 
 def main_tables(model: MixedModel) -> dict[str, pd.DataFrame]:
-    """Those that the headline draws on."""
+    """The mixed model's tables that the headline draws on."""
     tests = type_iii_weights(model.layout)
     tables = {
         "mixed_tests": pd.DataFrame({"term": t} | model.f_test(w) for t, w in tests.items()),
@@ -116,7 +116,7 @@ def _pairs(model: MixedModel, last: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def type_iii_weights(layout: SubjectGrid) -> dict[str, Floats]:
-    """Satterthwaite's df depend on how a hypothesis is written. These are lmerTest's forms."""
+    """The type III hypotheses in lmerTest's forms, on which Satterthwaite's df depend."""
     groups, levels = layout.counts.shape
     if groups == 1:
         design = np.linalg.inv(_against_first(levels))
@@ -168,7 +168,7 @@ def _coefficients(model: MixedModel) -> pd.DataFrame:
 
 
 def _components(model: MixedModel, weights: Floats) -> pd.DataFrame:
-    """Only groups with a value at every level have polynomial components."""
+    """The polynomial components, of the groups with a value at every level."""
     layout = model.layout
     whole = np.eye(len(layout.names))[layout.counts.all(axis=1)]
     rows = []

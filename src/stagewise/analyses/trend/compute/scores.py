@@ -39,6 +39,7 @@ class Levels:
 
 
 def score_levels(column: Column, used: set[str], settings: TrendSettings) -> Levels:
+    """Scores the levels by `levels`, or else by their numbers, their dates or their order."""
     if len(used) < 2:
         raise CannotAnswerError("one_level", column=column.name, level=min(used))
     findings = []

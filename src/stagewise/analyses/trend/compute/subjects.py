@@ -25,6 +25,8 @@ MOST_GROUPS = 20
 
 @dataclass(frozen=True)
 class Cohort:
+    """The subjects who are followed over the levels, with their groups and covariates."""
+
     outcome: Outcome
     everyone: Courses
     rows: Indices
@@ -66,6 +68,7 @@ def follow(
     time: Column,
     group: Column | None,
 ) -> Cohort:
+    """Finds who is followed, in which group, and which of their rows the model can use."""
     if len(levels.labels) > MOST_LEVELS:
         raise CannotAnswerError(
             "too_many_visits", column=time.name, n=len(levels.labels), most=MOST_LEVELS

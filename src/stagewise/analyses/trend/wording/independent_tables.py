@@ -18,7 +18,7 @@ def outcome_label(result: Trend) -> str:
 
 
 def has_curve(result: Trend) -> bool:
-    """A curve is chosen on measured values alone, so it is not shown beside imputed ones."""
+    """Whether a curve is shown. Chosen on measured values alone, it is not beside imputed ones."""
     return "linearity" in result.tables and not imputation.count(result)
 
 

@@ -18,7 +18,7 @@ MOST_IN_SUMMARY = 24
 
 
 def level_names(result: Trend, say: Language) -> dict[float, str]:
-    """By score. A level that is its own score is written as the reader writes numbers."""
+    """Each score's name. A level that is its own score is written as the reader writes numbers."""
     return {
         row.score: typed(row.score, say) if _is_own_score(row.level, row.score) else row.level
         for row in result.tables["levels"].itertuples()
@@ -34,7 +34,7 @@ def _is_own_score(level: str, score: float) -> bool:
 
 
 def last_changes(result: Trend) -> tuple[Any, list[Any]]:
-    """To the last level that can be compared with the first: on average, and in each group."""
+    """The changes to the last level comparable with the first: on average, and by group."""
     known = [row for row in result.tables["changes"].itertuples() if not math.isnan(row.estimate)]
     last = max(row.score for row in known)
     overall, *groups = (row for row in known if row.score == last)
@@ -49,6 +49,7 @@ def total_change_test(result: Trend) -> Any:
 
 
 def span_to(result: Trend, last: float, say: Language) -> dict[str, str]:
+    """The names of the first level and of `last`, as `before` and `after`."""
     settings, names = result.settings, level_names(result, say)
     ends = {"before": min(names), "after": last}
     return {key: time_name(settings, settings.predictor, names[at]) for key, at in ends.items()}
@@ -74,7 +75,7 @@ def scores_method(result: Trend, say: Language) -> str:
 def weights_table(
     weights: pd.DataFrame, names: Mapping[float, str], key: str, title: str, say: Language
 ) -> TextTable:
-    """As many degrees as fit the page. The results files hold them all."""
+    """The contrast weights, for as many degrees as fit the page. The CSV holds them all."""
     wide = weights.pivot(index="score", columns="degree", values="weight").iloc[:, :7]
     return TextTable(
         key,

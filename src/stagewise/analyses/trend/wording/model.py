@@ -31,7 +31,7 @@ def covariance(result: Trend) -> str:
 
 
 def is_checked_by_anova(result: Trend) -> bool:
-    """Only the random intercept makes an assumption that the corrected ANOVA can do without."""
+    """Whether the corrected ANOVA is quoted: only the random intercept needs the check."""
     return covariance(result) == "random_intercept" and "sphericity" in result.tables
 
 

@@ -73,7 +73,7 @@ def _headline(result: Trend, say: Language) -> Iterator[str]:
 
 
 def _unconfirmed(result: Trend, term: str, say: Language) -> Iterator[str]:
-    """A first page is read alone, so it says where a finding needs a doubtful assumption."""
+    """Says where a finding needs a doubtful assumption, since a first page is read alone."""
     if not has_finding(result, "not_spherical"):
         return
     mixed = result.tables["mixed_tests"].set_index("term").p_value.get(term, math.nan)
@@ -94,7 +94,7 @@ def _group_tests(result: Trend) -> tuple[float, float]:
 
 
 def _led_by_groups(result: Trend) -> bool:
-    """Where groups changed differently, their average describes none of them."""
+    """Whether the headline gives each group's change, as their average describes none."""
     _, groups = last_changes(result)
     return 1 < len(groups) <= MOST_GROUPS_LISTED and any(p < ALPHA for p in _group_tests(result))
 

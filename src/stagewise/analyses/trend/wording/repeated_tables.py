@@ -24,7 +24,7 @@ _MOST_NAMED = 200
 
 
 def change_scale(result: Trend, say: Language) -> Scale:
-    """Changes are small beside the spread of subjects, so the scatter within them sets digits."""
+    """The digits for changes, set by the scatter within subjects and not that between them."""
     return scale_for(result.tables["mixed_model"].residual_sd[0], say)
 
 

@@ -35,7 +35,7 @@ _MOST_SIZE = 3000
 
 @dataclass(frozen=True)
 class MixedModel:
-    """Weights on the means have the shape contrasts × groups × levels."""
+    """A fitted mixed model. Weights on its means have the shape contrasts × groups × levels."""
 
     layout: SubjectGrid
     covariance: Covariance
@@ -52,7 +52,7 @@ class MixedModel:
         return np.asarray(np.mean([each.fit.within for each in self.fits], axis=0))
 
     def t_tests(self, weights: Floats) -> pd.DataFrame:
-        """A contrast that draws on an empty cell keeps a row of NaN."""
+        """Tests each contrast of the means. One that draws on an empty cell keeps a row of NaN."""
         known = ~(np.abs(weights) * (self.layout.counts == 0)).any(axis=(1, 2))
         tests = self.coefficient_tests(np.tensordot(weights[known], self.layout.means, 2))
         return tests.set_axis(np.flatnonzero(known)).reindex(range(len(weights)))
@@ -71,7 +71,7 @@ class MixedModel:
 
 
 def subjects_needed(layout: SubjectGrid) -> int:
-    """With a value at every level, for Kenward and Roger's tests to hold their level.
+    """How many complete subjects Kenward and Roger's tests need to hold their level.
 
     docs/error-rates.md has the measurements.
     """
@@ -81,6 +81,7 @@ def subjects_needed(layout: SubjectGrid) -> int:
 
 
 def fit_mixed(layout: SubjectGrid, asked: Covariance) -> MixedModel:
+    """Fits the covariance asked for, or the robust model where the data cannot bear it."""
     if layout.covariates:
         # A covariate may differ from group and level, and still be fixed by the two together.
         require_new_terms(layout.design[layout.present], layout.formula.names)
@@ -119,7 +120,7 @@ def _unstructured_fits(visits: Visits, samples: Floats, start: Floats) -> Iterat
 
 
 def _random_intercept(visits: Visits, values: Floats, start: Floats) -> Reml:
-    """The variance between subjects cannot be negative, and may have a second optimum at 0."""
+    """Fits a random intercept, whose variance may have a second optimum at 0."""
     fit = fit_reml(visits, values, compound_symmetry(len(start)), start)
     none = _unrelated(visits, values)
     return fit if fit and fit.within[0, 1] > 0 and fit.criterion < none.criterion else none

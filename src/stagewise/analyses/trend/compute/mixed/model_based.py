@@ -14,7 +14,7 @@ def _quadratic(weights: Floats, matrices: Floats) -> Floats:
 
 
 class Satterthwaite:
-    """As R's lmerTest does it. `weights` have a row for each contrast of the coefficients."""
+    """Satterthwaite's tests, as in R's lmerTest. `weights` have a row for each contrast."""
 
     def __init__(self, fit: Reml) -> None:
         self.fit = fit

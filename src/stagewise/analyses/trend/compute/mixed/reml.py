@@ -136,7 +136,7 @@ def rows_of(by_subject: Floats) -> Floats:
 
 
 def fit_reml(visits: Visits, values: Floats, basis: Floats, start: Floats) -> Reml | None:
-    """None where the criterion has no minimum. `values` are 0 at missed visits."""
+    """Finds the criterion's minimum, if it has one. `values` are 0 at missed visits."""
     with suppress(LinAlgError):
         fit = Reml(visits, values, basis, start)
         for _ in range(_MOST_STEPS):

@@ -17,7 +17,7 @@ _ROUNDING = 1e-12
 
 
 class Sandwich:
-    """`weights` have a row for each contrast of the coefficients."""
+    """Cluster-robust tests of a fit. `weights` have a row for each contrast of coefficients."""
 
     def __init__(self, fit: Reml) -> None:
         self.fit = fit
