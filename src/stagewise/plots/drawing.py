@@ -2,7 +2,7 @@
 
 import io
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import matplotlib
 import numpy as np
@@ -61,23 +61,22 @@ _NO_CLOCK: dict[str, dict[str, None]] = {
 def render(canvas: Canvas, kind: FileKind, dpi: int = 300) -> bytes:
     with matplotlib.rc_context(_STYLE):
         if kind == "svg":
-            width, height = (round(length / MM_PER_POINT, 2) for length in canvas.size)
-            renderer = RendererSVG(width, height, text := io.StringIO(), metadata=_NO_CLOCK[kind])
+            size = (round(length / MM_PER_POINT, 2) for length in canvas.size)
+            renderer = cast(Any, RendererSVG)(*size, svg := io.StringIO(), metadata=_NO_CLOCK[kind])
             _Marks(canvas).draw(renderer)
             renderer.finalize()
-            return text.getvalue().encode()
-        figure = _figure(figsize=np.divide(canvas.size, _MM_PER_INCH), frameon=True)
+            return svg.getvalue().encode()
+        figure, file = _figure(np.divide(canvas.size, _MM_PER_INCH)), io.BytesIO()
         figure.add_artist(_Marks(canvas))
-        file = io.BytesIO()
         figure.savefig(file, format=kind, dpi=dpi, metadata=_NO_CLOCK[kind], facecolor="white")
     return file.getvalue()
 
 
-def _figure(**settings: Any) -> Any:
+def _figure(inches: Any = None) -> Any:
     # Most pages need no Figure, and all that it imports slows every garbage collection.
     from matplotlib.figure import Figure
 
-    return Figure(**settings)
+    return Figure(inches, dpi=72, frameon=True)
 
 
 class _Marks(Artist):
@@ -105,7 +104,7 @@ class _Marks(Artist):
         others = tuple(dict.fromkeys(map(_family_with, lacking(label.text, cut))))
         text = Text(label.x, label.y, label.text, color=label.colour, ha=label.ha, clip_on=False)
         font = _font(label.size, cut, others)
-        text.set(transform=from_mm, figure=self.figure or _figure(dpi=72), fontproperties=font)
+        text.set(transform=from_mm, figure=self.figure or _figure(), fontproperties=font)
         # WeasyPrint sets an SVG's letters one by one from the left, which would reverse Hebrew and
         # leave Arabic unjoined. So other scripts go into it as outlines.
         with matplotlib.rc_context({"svg.fonttype": "path" if others else "none"}):
