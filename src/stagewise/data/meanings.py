@@ -35,6 +35,8 @@ _LACTATE = (
 )
 _REST = "(rest|resting|baseline|ruhe|hvile|vilo|vila|rust|repos|reposo|riposo|basale?)"
 _MAX = "(max|maximum|maximal|maks|peak|máxima|massima|maximale)"
+_LIMIT = "(upper )?(limit|ceiling|cap)|(ober)?grenze|grense|gräns|grænse|limiet|limite|límite"
+_STOP = "(test )?(stop|stopping|end|ending|termination|terminating)"
 _READING = (
     "value|result|reading|messwert|wert|ergebnis|verdi|resultat|värde|værdi|waarde|valeur"
     "|valor|valore"
@@ -81,6 +83,12 @@ _MEANINGS = {
     "rest": f"{_REST} ?{_LACTATE}|{_LACTATE} ((at|de|au|en|a|in?) )?{_REST}",
     "lactate": _LACTATE,
     "max_heart_rate": f"({PULSE}) ?{_MAX}|{_MAX} ?({PULSE})",
+    "heart_rate_limit": f"({PULSE}) ?({_LIMIT})|({_LIMIT}) ?({PULSE})",
+    "stop_reason": f"({_STOP}) ?(reason|cause|criterion)|(reason|cause) (\\w+ )?({_STOP})"
+    "|stopped (by|for|because)|abbruch(s?grund|kriterium|kriterien)?|stoppårsak|avbruddsårsak"
+    "|årsak til (stopp|avbrudd)|avbrottsorsak|stopreden|motif d arrêt|motivo de parada",
+    "stroke": "(swim(ming)? )?(stroke|style)|(schwimm)?(lage|stil)|schwimmart|svømmeart|simsätt"
+    "|nage|estilo",
     "vo2max": f"(v ?o ?{_MAX}|{_MAX} v ?o)( (abs|rel|kg))?",
     **{key: measure.headings for key, measure in MEASURES.items()},
     "intensity": f"{_LOAD}|{SPEED}|{POWER}|{PACE}",

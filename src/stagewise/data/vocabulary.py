@@ -128,6 +128,15 @@ SEXES = _by_word(
         "|mujer|femenino|donna|femmina",
     }
 )
+STROKES = _by_word(
+    {
+        "freestyle": "freestyle|free|fr|fs|crawl|front crawl|kraul|freistil|fri|frisim|libre",
+        "backstroke": "backstroke|back|bk|back crawl|rücken|rygg|ryg|ryggsim|dos|espalda|dorso",
+        "breaststroke": "breaststroke|breast|br|brust|bryst|bröstsim|brasse|braza|rana",
+        "butterfly": "butterfly|fly|fl|delfin|delphin|schmetterling|fjärilsim|papillon|mariposa",
+        "medley": "medley|im|individual medley|lagen",
+    }
+)
 SPORTS = _by_word(
     {
         "cycling": "cycling|cyclist|rider|cycle|bike|bicycle|rad|radfahren|radsport|fahrrad"

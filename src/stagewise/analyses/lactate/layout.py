@@ -26,6 +26,8 @@ class TesterEntry(Settings):
     """LT1 set by hand, in the analysis's unit."""
     lt2: Label | None = None
     """LT2 set by hand, in the analysis's unit."""
+    heart_rate_limit: Label | None = None
+    """A heart rate that no advice goes above, in this test and the subject's later ones."""
     last_stage_duration: Label | None = None
     """How long an unfinished last stage lasted, as m:ss or in minutes."""
 
@@ -137,6 +139,14 @@ class Layout(Analysis):
     """The column of body mass in kg."""
     max_heart_rate: Label | None = None
     """The column of maximal heart rate, for zones built on it."""
+    heart_rate_limit: Label | None = None
+    """The column of heart rates that no advice goes above, in that test and later ones."""
+    stop_reason: Label | None = None
+    """The column that says why a test ended. An unusual reason holds the test. Never exported."""
+    stroke: Label | None = None
+    """The column of swimming strokes. Tests are compared within one stroke."""
+    sex: Label | None = None
+    """The column of sexes, as words or letters, to put VO2max beside the mean for age and sex."""
     date: Label | None = None
     """The column of test dates, where `test` is not itself the date."""
     date_order: Literal["day_first", "month_first"] | None = None

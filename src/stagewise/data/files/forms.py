@@ -25,7 +25,7 @@ from stagewise.problems import InputError, Place, Problem
 _FURTHER_LABELS = (
     *("test", "date", "sport", "mass", "max_heart_rate", "group", "rest", "stage_duration"),
     *("last_stage_duration", "private_note", "first_name", "last_name", "birth_date", "email"),
-    *("vo2max", "incline", "detail"),
+    *("vo2max", "incline", "detail", "heart_rate_limit", "stop_reason", "stroke"),
 )
 IN_A_FORM = ("subject", "name", *_FURTHER_LABELS)
 """What the labels around a form's table may mean."""

@@ -65,7 +65,8 @@ def _per_kg(load: Value, mass: float | None) -> Value:
 
 def private_columns(data: Table, settings: LactateSettings) -> set[str]:
     """The headings of what never leaves the lab, however the spec spells them."""
-    names = (settings.name, settings.private_note, settings.email, settings.birth_date)
+    names = [settings.name, settings.private_note, settings.email, settings.birth_date]
+    names += [settings.stop_reason]
     return {column.name for name in names if name and (column := data.find(name))}
 
 

@@ -23,7 +23,7 @@ from stagewise.data.cells import fold, split_unit
 from stagewise.data.looks import is_word
 from stagewise.data.meanings import says
 from stagewise.data.table import Column
-from stagewise.data.vocabulary import WARM_UP, sample_class
+from stagewise.data.vocabulary import SEXES, STROKES, WARM_UP, sample_class
 from stagewise.measures import MASSES, MEASURES
 
 _POUNDS_PER_KG = "2.20462"
@@ -70,6 +70,13 @@ def per_test_keys(
         return [c for c in found if _fits(c, meaning) and is_steady(c, tests)]
 
     keys = {key: SpecKey(found[0].name) for key in _PER_TEST if (found := steady(key))}
+    # These guard the athlete, so they are read even where only one row has them.
+    for key in ("heart_rate_limit", "stop_reason"):
+        if found := [column for column in columns.of_tests(key) if column.name not in used]:
+            keys[key] = SpecKey(found[0].name)
+    for key, words in [("stroke", STROKES), ("sex", SEXES)]:
+        if found := [c for c in steady(key) if any(fold(text) in words for text in texts(c))]:
+            keys[key] = SpecKey(found[0].name)
     derived = {}
     if FULL_NAME in columns.table.columns:
         keys.pop("name", None)

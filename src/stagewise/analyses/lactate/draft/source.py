@@ -24,6 +24,7 @@ from stagewise.spec.data import DataSettings
 _FILES_TRIED = 30
 _NO_TABLES = (".yaml", ".yml", ".json", ".xml", ".html", ".htm", ".pdf", ".docx", ".doc", ".md")
 _ABOUT_ATHLETES = {"name", "last_name", "mass", "email", "birth_date", "group", "max_heart_rate"}
+_ABOUT_ATHLETES |= {"heart_rate_limit"}
 
 
 @dataclass(frozen=True)

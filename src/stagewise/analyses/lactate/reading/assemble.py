@@ -12,7 +12,13 @@ from stagewise.analyses.lactate.reading.columns import DETAIL
 from stagewise.analyses.lactate.reading.gas import as_gas, convert, gas_unit, whole_and_per_kg
 from stagewise.analyses.lactate.reading.recorded import Sample, StepTest
 from stagewise.analyses.lactate.reading.samples import RowSample, SampleReader
-from stagewise.analyses.lactate.reading.values import as_printed, as_stated_load
+from stagewise.analyses.lactate.reading.values import (
+    as_heart_rate_limit,
+    as_printed,
+    as_sex,
+    as_stated_load,
+    as_stroke,
+)
 from stagewise.data import limits
 from stagewise.data.cells import (
     Absent,
@@ -31,7 +37,7 @@ from stagewise.data.table import Column, Table
 from stagewise.data.times import as_duration
 from stagewise.problems import Place, Problem
 
-_TEXTS = ("name", "comment", "private_note", "email")
+_TEXTS = ("name", "comment", "private_note", "email", "stop_reason")
 _file, _sheet = attrgetter("place.file"), attrgetter("sample.place.file", "sample.place.sheet")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?")
 
@@ -136,6 +142,12 @@ class StepTestReader:
                 fields[key] = self._single(column, reader.load)
             elif key == "max_heart_rate":
                 fields[key] = self._single(column, partial(as_number, unit="bpm"))
+            elif key == "heart_rate_limit":
+                fields[key] = self._single(column, as_heart_rate_limit)
+            elif key == "stroke":
+                fields[key] = self._single(column, as_stroke)
+            elif key == "sex":
+                fields[key] = self._single(column, as_sex, holds=False)
             elif key == "birth_date" and (born := self._text(column)):
                 fields[key] = day_key(born, settings.date_order)
             elif key == "vo2max" and (top := self._single(column, as_gas, holds=False)):

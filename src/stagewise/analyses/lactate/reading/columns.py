@@ -24,7 +24,7 @@ _PER_SAMPLE = ("intensity", "lactate", *MEASURES, "role", "recovery_time")
 _PER_TEST = (
     *("subject", "test", "order_by", "date", "group", "rest", "mass", "max_heart_rate"),
     *("last_stage_duration", "name", "comment", "private_note", "lt1_by_hand", "lt2_by_hand"),
-    *("vo2max", "birth_date", "email"),
+    *("vo2max", "birth_date", "email", "heart_rate_limit", "stop_reason", "stroke", "sex"),
 )
 _ESSENTIAL = ("subject", "test", "order_by", "intensity", "lactate", "role")
 _CHANGE_THRESHOLDS = (

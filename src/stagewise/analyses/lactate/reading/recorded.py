@@ -72,6 +72,14 @@ class StepTest:
     date: datetime.date | None = None
     mass: float | None = None
     max_heart_rate: float | None = None
+    heart_rate_limit: float | None = None
+    """No advice goes above it."""
+    stop_reason: str | None = None
+    """As typed."""
+    stroke: str | None = None
+    """One of `STROKES`' values where the word is known, else as typed, in lower case."""
+    sex: str | None = None
+    """`male` or `female`."""
     stage_seconds: float | None = None
     last_stage_seconds: float | None = None
     """Given only where the last stage was shorter than `stage_seconds`."""

@@ -8,7 +8,7 @@ from stagewise.analyses.lactate.layout import Acceptance, Exclusion, Layout, Tes
 from stagewise.analyses.lactate.reading.grouping import stated_label
 from stagewise.analyses.lactate.reading.logged_decisions import as_typed, with_decisions
 from stagewise.analyses.lactate.reading.recorded import Sample, StepTest
-from stagewise.analyses.lactate.reading.values import Parser, stated_number
+from stagewise.analyses.lactate.reading.values import Parser, as_heart_rate_limit, stated_number
 from stagewise.data.cells import tidy
 from stagewise.data.doubts import Doubt
 from stagewise.data.table import label_key
@@ -108,6 +108,9 @@ def _decided(test: StepTest, entry: SpecEntry, load: Parser, unit: str) -> StepT
     for key, field in [("lt1", "lt1_by_hand"), ("lt2", "lt2_by_hand")]:
         if text := getattr(entry, key):
             changes[field] = stated_number(entry, key, text, load)
+    if text := entry.heart_rate_limit:
+        key = "heart_rate_limit"
+        changes[key] = stated_number(entry, key, text, as_heart_rate_limit)
     if entry.last_stage_duration:
         seconds = stated_number(
             entry, "last_stage_duration", entry.last_stage_duration, as_duration

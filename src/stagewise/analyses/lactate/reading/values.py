@@ -15,7 +15,7 @@ from stagewise.data.cells import (
     looks_numeric,
 )
 from stagewise.data.times import as_duration, as_pace, as_time_for, looks_like_time
-from stagewise.data.vocabulary import LOW_READINGS
+from stagewise.data.vocabulary import LOW_READINGS, SEXES, STROKES
 from stagewise.problems import InputError, Problem
 from stagewise.spec.base import Settings
 from stagewise.spec.units import PACE_METRES, converted
@@ -23,6 +23,7 @@ from stagewise.spec.units import PACE_METRES, converted
 Parser = Callable[[Value], float | None]
 
 _MOST_STAGES = 50
+_LIMITS = 50, 230
 
 
 def as_load(value: Value, unit: str, pace: str | None) -> float | None:
@@ -97,6 +98,23 @@ def as_lactate(value: Value, lo: float) -> tuple[float | None, bool]:
             "cell, or list it under `missing` in the data set."
         )
     return as_number(value, "mmol/L"), False
+
+
+def as_heart_rate_limit(value: Value) -> float | None:
+    limit, (lowest, highest) = as_number(value, "bpm"), _LIMITS
+    if limit is not None and not lowest <= limit <= highest:
+        raise CellError(f"{limit:g} is no heart rate limit. Give {lowest} to {highest} beats.")
+    return limit
+
+
+def as_stroke(value: Value) -> str | None:
+    text = fold(as_label(value) or "")
+    return STROKES.get(text, text) or None
+
+
+def as_sex(value: Value) -> str | None:
+    """None for a code such as 1, which each lab uses in its own way."""
+    return SEXES.get(fold(as_label(value) or ""))
 
 
 def as_printed(value: Value) -> float | str | None:
