@@ -1,11 +1,13 @@
 """Replaces a file so that a reader finds the whole old one or the whole new one."""
 
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 
 # One name is enough: the build that holds the lock writes one file at a time.
 _PART = ".stagewise-part"
+_PAUSES_SECONDS = (0.02, 0.08, 0.2, 0.5, 1, 1.2)
 
 
 def write_atomically(path: Path, content: bytes, part_name: str = _PART) -> None:
@@ -17,9 +19,19 @@ def write_atomically(path: Path, content: bytes, part_name: str = _PART) -> None
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        part.replace(path)
+        _replace(part, path)
     finally:
         remove_part(path.parent, part_name)
+
+
+def _replace(part: Path, path: Path) -> None:
+    """Windows refuses for as long as any reader, such as a virus scanner, has either file open."""
+    for pause in _PAUSES_SECONDS:
+        with suppress(PermissionError):
+            part.replace(path)
+            return
+        time.sleep(pause)
+    part.replace(path)
 
 
 def remove_part(folder: Path, part_name: str = _PART) -> None:

@@ -20,11 +20,26 @@ class Postbox:
         self.password = "correct-horse-battery"
         self.mails, self.recipients, self.logins = [], [], []
         self.at_recipient, self.at_data = {}, {}
+        self.at_sender = lambda session: None
+        self.at_greeting = self.at_login = None
+        self.mechanisms, self.greetings = "PLAIN LOGIN", []
 
     def log_in(self, server, session, envelope, mechanism, given):
         self.logins.append(given.login)
         is_right = (given.login, given.password) == (b"lab", self.password.encode())
-        return AuthResult(success=is_right, handled=False)
+        return AuthResult(success=is_right, handled=False, message=self.at_login)
+
+    async def handle_EHLO(self, server, session, envelope, hostname, responses):
+        session.host_name = hostname
+        self.greetings.append(hostname)
+        offers = [f"250-AUTH {self.mechanisms}" if "AUTH" in r else r for r in responses]
+        return [self.at_greeting] if self.at_greeting else offers
+
+    async def handle_MAIL(self, server, session, envelope, address, options):
+        if reply := self.at_sender(session):
+            return reply
+        envelope.mail_from = address
+        return "250 OK"
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if reply := self.at_recipient.get(address):

@@ -3,6 +3,7 @@
 from email import policy
 from email.headerregistry import Address
 from email.message import EmailMessage
+from email.utils import formataddr
 from pathlib import PurePosixPath
 
 from stagewise.build import Analysed
@@ -27,7 +28,9 @@ def compose(report: Report, address: str, analysed: Analysed) -> EmailMessage:
     ]
     message = EmailMessage(_POLICY)
     if sender := mailbox(mail.sender or ""):
-        message["From"] = Address(_one_line(sender[0] or spec.lab.name), addr_spec=sender[1])
+        message["From"] = _From(
+            formataddr((_one_line(sender[0] or spec.lab.name)[:150], sender[1]))
+        )
     message["To"] = Address(addr_spec=address)
     message["Subject"] = _one_line(subject or say("Your lactate test report"))
     message.set_content(text or "\n\n".join(filter(None, paragraphs)))
@@ -37,6 +40,15 @@ def compose(report: Report, address: str, analysed: Analysed) -> EmailMessage:
     message["Content-Language"] = say.code.replace("_", "-")
     message.set_boundary(f"=_{report.words}")
     return message
+
+
+class _From(str):
+    """A header that is written as it stands. Python's folding drops the quotes around a comma."""
+
+    name = "From"
+
+    def fold(self, *, policy: policy.EmailPolicy) -> str:
+        return f"{self.name}: {self}{policy.linesep}"
 
 
 def _one_line(text: str) -> str:

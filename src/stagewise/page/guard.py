@@ -16,6 +16,8 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+# Python asks the Windows registry, which may call a script plain text. Browsers then refuse it.
+_MEDIA_TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 
 
 def protect(app: Flask, token: str) -> None:
@@ -36,6 +38,9 @@ def protect(app: Flask, token: str) -> None:
     @app.after_request
     def add_headers(response: Response) -> Response:
         response.headers.update(_HEADERS)
+        if request.endpoint == "static" and response.status_code == 200:
+            ending = request.path.rpartition(".")[2]
+            response.mimetype = _MEDIA_TYPES.get(ending) or response.mimetype or ""
         if request.endpoint not in ("static", "page.font"):
             response.headers["Cache-Control"] = "no-store"
         return response

@@ -4,6 +4,7 @@ import contextlib
 import datetime
 import io
 import logging
+import os
 import re
 import sys
 import warnings
@@ -110,6 +111,12 @@ def one_pdf(path: str, make_source: Callable[[], Source]) -> dict[str, bytes]:
 
 @cache
 def _weasyprint() -> Any:
+    if sys.platform == "darwin":
+        # Python from python.org does not look where Homebrew puts Pango. It is not too late to say
+        # so here: cffi falls back on ctypes' `find_library`, which reads this at each call.
+        os.environ.setdefault(
+            "DYLD_FALLBACK_LIBRARY_PATH", "/opt/homebrew/lib:/usr/local/lib:/usr/lib"
+        )
     try:
         with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "HarfBuzz-Subset")

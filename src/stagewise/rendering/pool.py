@@ -117,9 +117,6 @@ class _Worker:
         )
         self._log = self._held.enter_context(TemporaryFile())  # noqa: SIM115
         environment = {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": scratch}
-        if sys.platform == "darwin" and "DYLD_FALLBACK_LIBRARY_PATH" not in os.environ:
-            # Python from python.org does not look where Homebrew puts Pango.
-            environment["DYLD_FALLBACK_LIBRARY_PATH"] = "/opt/homebrew/lib:/usr/local/lib:/usr/lib"
         self._process = self._held.enter_context(
             subprocess.Popen(
                 # -P keeps the current folder, which may be a shared one, off the import path.

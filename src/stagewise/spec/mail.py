@@ -4,6 +4,7 @@ import ipaddress
 import re
 from typing import Any, Literal, Self
 
+import idna
 from pydantic import Field, field_validator, model_validator
 
 from stagewise.spec.base import Label, Settings
@@ -27,9 +28,14 @@ def mailbox(text: str) -> tuple[str, str] | None:
     if not user.isascii() or "=?" in user:
         return None
     try:
-        return (match[2] or "").strip(' "'), f"{user}@{domain.lower().encode('idna').decode()}"
+        return (match[2] or "").strip(' "'), f"{user}@{ascii_domain(domain)}"
     except UnicodeError:
         return None
+
+
+def ascii_domain(domain: str) -> str:
+    """Raises UnicodeError. Python's own codec would make weiß.example into weiss.example."""
+    return domain.lower() if domain.isascii() else idna.encode(domain, uts46=True).decode()
 
 
 class Mail(Settings):
