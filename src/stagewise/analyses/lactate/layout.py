@@ -28,6 +28,10 @@ class TesterEntry(Settings):
     """LT2 set by hand, in the analysis's unit."""
     heart_rate_limit: Label | None = None
     """A heart rate that no advice goes above, in this test and the subject's later ones."""
+    vt1: Label | None = None
+    """The load at the first ventilatory threshold, as the tester reads it."""
+    vt2: Label | None = None
+    """The load at the second."""
     last_stage_duration: Label | None = None
     """How long an unfinished last stage lasted, as m:ss or in minutes."""
 
@@ -125,6 +129,14 @@ class Layout(Analysis):
     """The column of VO2max from a maximal test, in any of the units of `vo2`."""
     ventilation: Label | None = None
     """The column or pattern of ventilation in L/min."""
+    cart: Label | None = None
+    """The metabolic cart's exports: a column of file names, or as `carts/{subject}_{test}.xlsx`."""
+    max_cart: Label | None = None
+    """The same for the export of a separate maximal test, which gives VO2max."""
+    cart_start: Label | None = None
+    """When the first stage starts in an export without loads: m:ss, or a column that holds it."""
+    cart_window: float = Field(60, ge=5, le=600)
+    """The seconds at the end of a stage over which the cart's values are averaged."""
     cadence: Label | None = None
     """The column or pattern of cadence or stroke rate."""
     incline: Label | None = None
