@@ -15,6 +15,7 @@ from stagewise.analyses.change.settings import ChangeSettings
 from stagewise.analyses.describe.settings import DescribeSettings
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.logistic.settings import LogisticSettings
+from stagewise.analyses.mlss.settings import MlssSettings
 from stagewise.analyses.polynomial.settings import PolynomialSettings
 from stagewise.analyses.reliability.settings import ReliabilitySettings
 from stagewise.analyses.trend.settings import TrendSettings
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 AnySettings = Annotated[
     LactateSettings
+    | MlssSettings
     | LogisticSettings
     | TrendSettings
     | PolynomialSettings

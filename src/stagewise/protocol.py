@@ -18,6 +18,7 @@ from stagewise.result import AnyResult, Finding, Origin
 from stagewise.spec.analysis import Analysis
 from stagewise.spec.reports import AthleteReport, ReportSettings
 from stagewise.spec.study import Spec
+from stagewise.text.findings import for_staff
 from stagewise.text.language import Language, language
 from stagewise.text.personal import Personal
 from stagewise.text.prose import Prose
@@ -105,7 +106,7 @@ class Kind(ABC, Generic[_Settings, _Result]):
 
     def staff_text(self, result: _Result, finding: Finding) -> str:
         """The same for the terminal and run.json, in English, where it may quote private cells."""
-        return self.finding_text(result, finding, language())
+        return for_staff(self.finding_text(result, finding, language()), finding)
 
     def exported(self, result: _Result) -> dict[str, pd.DataFrame]:
         """The tables for the CSV files and the workbook. They are in English."""

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 # A note holds nothing back. `review` and `failed` need a person, and give exit status 1.
 Level = Literal["note", "review", "failed"]
 Detail = str | int | float | tuple[str, ...]
+FOR_STAFF = "for_staff"
+"""A finding's detail with the cause and remedy in full. It may quote any cell."""
 SettingsType = TypeVar("SettingsType", covariant=True)
 
 

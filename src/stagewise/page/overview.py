@@ -7,7 +7,7 @@ from stagewise.analyses.lactate.compute.analyse import LactateResult, lactate_re
 from stagewise.analyses.lactate.compute.history import latest_index
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.wording.changes import marked_load
-from stagewise.analyses.lactate.wording.findings import for_review, for_staff
+from stagewise.analyses.lactate.wording.findings import for_review
 from stagewise.analyses.lactate.wording.names import SPORTS, test_name
 from stagewise.data.cells import unaccented
 from stagewise.kinds import kind_of
@@ -17,6 +17,7 @@ from stagewise.messages import translatable
 from stagewise.page.names import athlete_name
 from stagewise.page.workspace import Workspace
 from stagewise.result import Finding
+from stagewise.text.findings import for_staff
 from stagewise.text.language import Language
 from stagewise.text.loads import Loads
 from stagewise.text.prose import in_print

@@ -1,6 +1,6 @@
 """Units of load. Analyses work in the spec's unit, or in m/s where that is a pace."""
 
-from typing import Literal
+from typing import Any, Literal
 
 Unit = Literal["W", "km/h", "m/s", "mph", "min/km", "min/mile", "min/500m", "min/100m", "%"]
 Sport = Literal["cycling", "running", "rowing", "kayak", "swimming", "skiing", "roller_skiing"]
@@ -38,6 +38,13 @@ DECIMALS: dict[str, int] = {"W": 0, "km/h": 1, "mph": 1, "m/s": 2, "%": 1}
 
 # Concept2's ergometers show the split at which watts = 2.80 / (seconds per metre)³.
 ROWING_DRAG = 2.80
+
+
+def with_usual_sport(keys: Any) -> Any:
+    """An analysis's keys as typed, with the usual `sport` for its `unit` where it names none."""
+    if isinstance(keys, dict) and (sports := SPORTS_BY_UNIT.get(str(keys.get("unit")))):
+        return {"sport": sports[0], **keys}
+    return keys
 
 
 def converted(intensity: float, source: Unit, target: Unit) -> float:

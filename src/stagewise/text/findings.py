@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from stagewise.result import Detail, Finding
+from stagewise.result import FOR_STAFF, Detail, Finding
 from stagewise.spec.units import Unit
 from stagewise.text.language import Language
 from stagewise.text.loads import Loads
@@ -28,3 +28,8 @@ def word_finding(
 
     details = {name: text(name, value) for name, value in finding.details.items()}
     return say(messages[finding.code], **details)
+
+
+def for_staff(message: str, finding: Finding) -> str:
+    """A finding's message and its remedy, for the terminal, the review and the local page only."""
+    return f"{message} {finding.details.get(FOR_STAFF, '')}".rstrip()

@@ -20,7 +20,7 @@ from stagewise.analyses.lactate.reports.review import review_jobs
 from stagewise.analyses.lactate.reports.squad import squad_jobs
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.lactate.wording.appendix import for_reviewers
-from stagewise.analyses.lactate.wording.findings import for_staff, lactate_finding
+from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.analyses.lactate.wording.gaps import gaps
 from stagewise.analyses.lactate.wording.names import column_labels
 from stagewise.analyses.lactate.wording.study import describe, who_was_tested
@@ -32,6 +32,7 @@ from stagewise.rendering.chapter import AthleteTest, Chapter
 from stagewise.rendering.job import Job
 from stagewise.result import Finding, Origin
 from stagewise.spec.reports import AthleteReport, ReportSettings, ReviewReport
+from stagewise.spec.units import Sport, Unit
 from stagewise.text.language import Language, language
 from stagewise.text.loads import Loads
 from stagewise.text.personal import Personal
@@ -62,9 +63,6 @@ class Lactate(Kind[LactateSettings, LactateResult]):
 
     def finding_text(self, result: LactateResult, finding: Finding, say: Language) -> str:
         return lactate_finding(finding, Loads(result.settings.unit, say))
-
-    def staff_text(self, result: LactateResult, finding: Finding) -> str:
-        return for_staff(super().staff_text(result, finding), finding)
 
     def exported(self, result: LactateResult) -> dict[str, pd.DataFrame]:
         tables, say = super().exported(result), language()
@@ -145,6 +143,17 @@ class Lactate(Kind[LactateSettings, LactateResult]):
 KIND = Lactate()
 
 
+def evaluated_in(sport: Sport, only: str | None, sources: Sources) -> list[tuple[Unit, Evaluated]]:
+    """The unit and the step tests of each lactate analysis of this sport, or of the one named."""
+    return [
+        (settings.unit, _evaluated(name, settings, sources))
+        for name, settings in sources.spec.analyses.items()
+        if isinstance(settings, LactateSettings)
+        and settings.sport == sport
+        and only in (None, name)
+    ]
+
+
 def _evaluated(name: str, settings: LactateSettings, sources: Sources) -> Evaluated:
     evaluator = partial(evaluate_new, sources.memory) if sources.memory else analyse.evaluate_each
     return sources.once(
@@ -166,7 +175,7 @@ class _Origin:
         return column in ("lt1", "lt2", self.settings.lt1, self.settings.lt2)
 
     def labels(self, columns: Iterable[str], say: Language) -> dict[str, str]:
-        return column_labels(columns, self.settings, say)
+        return column_labels(columns, self.settings.unit, say)
 
     def plain_labels(self, say: Language) -> dict[str, str]:
         named = [(self.settings.test, say("time")), (self.settings.mass, say("body mass"))]

@@ -6,7 +6,7 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from stagewise.spec.analysis import Analysis
 from stagewise.spec.base import Label, OneOrMore, Settings
-from stagewise.spec.units import KMH_PER_INTENSITY, SPORTS_BY_UNIT, Sport, Unit
+from stagewise.spec.units import KMH_PER_INTENSITY, SPORTS_BY_UNIT, Sport, Unit, with_usual_sport
 
 
 class TesterEntry(Settings):
@@ -209,9 +209,7 @@ class Layout(Analysis):
     @model_validator(mode="before")
     @classmethod
     def _usual_sport(cls, keys: Any) -> Any:
-        if isinstance(keys, dict) and (sports := SPORTS_BY_UNIT.get(str(keys.get("unit")))):
-            return {"sport": sports[0], **keys}
-        return keys
+        return with_usual_sport(keys)
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:

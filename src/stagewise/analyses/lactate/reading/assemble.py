@@ -99,10 +99,14 @@ class StepTestReader:
     def read(self, subject: str, label: str) -> StepTest:
         reader, settings = self.reader, self.settings
         recorded, incline = self._with_loads(self._recorded())
-        if "{intensity}" not in settings.lactate:
+        bouts = series.bouts_instead(recorded, settings)
+        if "{intensity}" not in settings.lactate and not bouts:
             recorded = series.without_cool_down(recorded, reader.doubts)
         stages = series.stages_done(recorded, reader.columns.wide, settings)
-        self._check(stages)
+        if bouts:
+            reader.doubts.append(bouts)
+        else:
+            self._check(stages)
         stage_seconds, last_seconds = self._durations(stages)
         columns = self._constant_columns(subject, label)
         place = columns[settings.subject][1]

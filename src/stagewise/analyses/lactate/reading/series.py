@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from stagewise.analyses.lactate.layout import Layout
-from stagewise.analyses.lactate.reading.recorded import Sample
+from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, Sample
 from stagewise.analyses.lactate.reading.samples import RowSample
 from stagewise.data.cells import as_text
 from stagewise.data.doubts import Doubt
@@ -31,6 +31,9 @@ _EASY = 0.6
 _THRESHOLD_LEVELS = (2, 3, 4)
 # As shares of the step before the last.
 _FULL_STEP, _ROUNDING = 0.95, 0.07
+
+# Sessions of work bouts stay within this ratio of loads, and begin at a raised lactate (mmol/L).
+_NARROW, _RAISED = 1.25, 2.5
 
 _load, _row, _sample = attrgetter("load"), attrgetter("row"), attrgetter("sample")
 
@@ -189,6 +192,30 @@ def check_series(stages: list[RowSample], settings: Layout, problems: Problems) 
             f"This test's loads run from {_load(stages[0]):g} to {top.intensity:g}, which cannot "
             f"be {settings.unit}. Correct `unit`, or keep the rows of one unit with `where`.",
         )
+
+
+def bouts_instead(recorded: list[RowSample], settings: Layout) -> Doubt | None:
+    """Doubts a session mostly at one load, or of hard bouts at close loads that do not all rise."""
+    samples = [r.sample for r in recorded if r.sample.role == "stage" and r.sample.lactate]
+    loads = [sample.intensity or 0 for sample in samples]
+    if len(loads) < LEAST_SAMPLES:
+        return None
+    at_one_load = loads.count(mode(loads))
+    is_constant = at_one_load >= LEAST_SAMPLES and 2 * at_one_load > len(loads)
+    are_intervals = (
+        all((sample.lactate or 0) >= _RAISED for sample in samples)
+        and max(loads) < _NARROW * min(loads)
+        and not all(later > earlier for earlier, later in pairwise(loads))
+        # A swimmer's whole test lies within that ratio, and its last repeat may fade.
+        and not (settings.sport == "swimming" or settings.replicates)
+    )
+    if not (is_constant or are_intervals):
+        return None
+    message = (
+        "Constant-load bouts go in an analysis of `kind: mlss`, and intervals give no threshold. "
+        "Leave these rows out with `where`, or `exclude` the test."
+    )
+    return Doubt("no_step_test", Problem(samples[0].intensity_place or samples[0].place, message))
 
 
 def _second_series(as_written: list[RowSample], settings: Layout) -> RowSample | None:

@@ -1,10 +1,9 @@
 """Messages for what is found in a step test, and for why a method has no answer."""
 
-from stagewise.analyses.lactate.compute.checks.doubts import FOR_STAFF
 from stagewise.analyses.lactate.wording import gas_names, record_findings
 from stagewise.messages import translatable
 from stagewise.result import Finding
-from stagewise.text.findings import word_finding
+from stagewise.text.findings import for_staff, word_finding
 from stagewise.text.loads import Loads
 from stagewise.text.prose import in_print
 
@@ -120,6 +119,7 @@ _DOUBTS = {
     "similar_id": translatable("This id may be another spelling of an athlete's id."),
     "missing_id": translatable("This test's id may be missing."),
     "split_test": translatable("Some of this test's rows may stand under another id or date."),
+    "no_step_test": translatable("The loads do not rise in steps, so this is no step test."),
     "other_sport": translatable("This test may belong to another sport."),
     "copied_test": translatable("This test seems to be a copy of another."),
     "row_of_means": translatable("This seems to be a summary of other tests, and no athlete."),
@@ -198,11 +198,6 @@ MESSAGES |= gas_names.MESSAGES | record_findings.MESSAGES
 
 def lactate_finding(finding: Finding, loads: Loads) -> str:
     return word_finding(finding, MESSAGES, loads.say, loads.unit)
-
-
-def for_staff(message: str, finding: Finding) -> str:
-    """A finding's message and its remedy, for the terminal, the review and the local page only."""
-    return f"{message} {finding.details.get(FOR_STAFF, '')}".rstrip()
 
 
 def for_review(finding: Finding, loads: Loads) -> str:

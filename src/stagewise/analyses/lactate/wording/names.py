@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from stagewise.analyses.lactate.compute.methods.registry import METHODS, family_and_level
 from stagewise.analyses.lactate.reading.recorded import StepTest
-from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.lactate.wording import gas_names
 from stagewise.analyses.lactate.wording.methods import method_name
 from stagewise.messages import translatable
+from stagewise.spec.units import Unit
 from stagewise.text.language import Language
 from stagewise.text.loads import Loads
 
@@ -26,11 +26,9 @@ SPORTS = {
 }
 
 
-def column_labels(
-    columns: Iterable[str], settings: LactateSettings, say: Language
-) -> dict[str, str]:
+def column_labels(columns: Iterable[str], unit: Unit, say: Language) -> dict[str, str]:
     """Readable names for those of a model's columns that a lactate analysis computed."""
-    unit = "m/s" if Loads(settings.unit, say).is_pace else settings.unit
+    unit = "m/s" if Loads(unit, say).is_pace else unit
     known = {name: say(label) for name, label in gas_names.OUTCOME_LABELS.items()}
     for marker, name in [("lt1", "LT1"), ("lt2", "LT2"), ("peak", say("peak load"))]:
         known |= {marker: f"{name} ({unit})", f"{marker}_per_kg": f"{name} (W/kg)"}

@@ -1,10 +1,7 @@
 """The doubts from reading a test, as findings."""
 
 from stagewise.analyses.lactate.reading.recorded import StepTest, StepTests
-from stagewise.result import Finding, Level
-
-FOR_STAFF = "for_staff"
-"""The detail that no message prints by itself, since it may quote cells and name files."""
+from stagewise.result import FOR_STAFF, Finding, Level
 
 
 def holds(finding: Finding) -> bool:

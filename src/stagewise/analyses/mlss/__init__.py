@@ -1,0 +1,1 @@
+"""`kind: mlss`. The maximal lactate steady state, bracketed by constant-load bouts."""
