@@ -28,7 +28,7 @@ from stagewise.text.personal import numbered
 KINDS = sorted(
     spec_schema()["properties"]["analyses"]["additionalProperties"]["discriminator"]["mapping"]
 )
-MODELS = [kind for kind in KINDS if kind != "lactate"]
+MODELS = [kind for kind in KINDS if kind not in ("lactate", "mlss")]
 SPECS = [
     path
     for path in sorted(ROOT.glob("examples/*/stagewise.yaml"))
@@ -152,7 +152,7 @@ def test_no_id_survives_into_the_appendix(kind):
     checked = 0
     for path, name in examples(kind):
         study, settings = study_of(path), study_of(path).spec.analyses[name]
-        if kind == "lactate":
+        if kind not in MODELS:
             ids = set(study.results[name].athletes)
         else:
             table = study.inputs[name]

@@ -13,9 +13,7 @@ from stagewise.text.loads import Loads
 
 def bouts_plot(bouts: Sequence[Judged], loads: Loads) -> Plot:
     say = loads.say
-    note = say(
-        "Solid lines were steady, and dashed ones were not. The shaded minutes count."
-    )
+    note = say("Solid lines were steady, and dashed ones were not. The shaded minutes count.")
     return Plot("bouts", say("Lactate during your bouts"), note, partial(_draw, bouts, loads), 78)
 
 

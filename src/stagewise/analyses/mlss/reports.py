@@ -21,11 +21,10 @@ from stagewise.text.personal import NOWHERE
 
 
 def athlete_tests(own: Sequence[Series]) -> list[AthleteTest]:
-    """A test for each day's bouts. Its files include the step test's that is printed beside it."""
+    """A test for each day's bouts. Its files include those of the step tests that it draws on."""
     days = {}
     for series in own:
         is_held = series.status in ("review", "contradictory")
-        beside = series.step_test.files if series.step_test else ()
         for bout in (each.bout for each in series.bouts):
             days[bout.label] = AthleteTest(
                 bout.label,
@@ -34,7 +33,7 @@ def athlete_tests(own: Sequence[Series]) -> list[AthleteTest]:
                 needs_person=is_held,
                 name=bout.name,
                 email=bout.email,
-                files=(bout.place.file, *beside),
+                files=(bout.place.file, *series.step_test_files),
             )
     return list(days.values())
 
@@ -105,7 +104,8 @@ def anonymous(result: MlssResult, codes: Mapping[str, str]) -> MlssResult:
         test = series.step_test and StepTest(
             "", None, series.step_test.days_apart, series.step_test.lt2
         )
-        return replace(series, bouts=tuple(map(bare, series.bouts)), next_load=None, step_test=test)
+        bouts = tuple(map(bare, series.bouts))
+        return Series(bouts, series.status, series.steady, series.unsteady, step_test=test)
 
     athletes = {
         codes[subject]: tuple(map(bare_series, result.athletes[subject]))

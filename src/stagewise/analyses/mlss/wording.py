@@ -8,7 +8,7 @@ from stagewise.analyses.mlss.compute.analyse import MlssResult
 from stagewise.analyses.mlss.compute.series import SERIES_DAYS, Series, StepTest
 from stagewise.analyses.mlss.compute.verdicts import Judged
 from stagewise.messages import translatable
-from stagewise.text.language import MISSING, Language
+from stagewise.text.language import MISSING, NBSP, Language
 from stagewise.text.loads import Loads
 from stagewise.text.prose import Prose, TextTable
 
@@ -34,12 +34,14 @@ _BENEKE = (
 
 def bracket(series: Series, loads: Loads) -> str:
     """For a table or a card, without the unit."""
-    say, low, high = loads.say, loads.stage(series.steady), loads.stage(series.unsteady)
-    if series.status == "bracket":
-        return f"{low}–{high}"
-    if series.status == "all_steady":
-        return say("{load} or harder", load=low)
-    return say("easier than {load}", load=high) if series.status == "none_steady" else MISSING
+    low, high = loads.stage(series.steady), loads.stage(series.unsteady)
+    # A harder pace is a smaller number.
+    at_least, below = "≤>" if loads.is_pace else "≥<"
+    return {
+        "bracket": f"{low}–{high}",
+        "all_steady": f"{at_least}{NBSP}{low}",
+        "none_steady": f"{below}{NBSP}{high}",
+    }.get(series.status, MISSING)
 
 
 def meaning(series: Series, loads: Loads) -> list[str]:
@@ -81,7 +83,7 @@ def _against_lt2(series: Series, loads: Loads) -> list[str]:
         ]
     if series.steady and lt2 < series.steady:
         return [say("You held a harder load steady than your step test's LT2.")]
-    return [say("Your step test's LT2 lies within that range.")]
+    return [say("Your step test's LT2 lies within that range.")] if series.midpoint else []
 
 
 def step_test_name(test: StepTest, say: Language) -> str:

@@ -61,7 +61,7 @@ def offered_table(result: MlssResult, methods: Sequence[str], data: Table) -> Ta
     numbered = [(n, series) for own in result.athletes.values() for n, series in enumerate(own, 1)]
     rows = [
         dict(zip(_BRACKETS, _bracket_row(number, series), strict=True))
-        | dict.fromkeys(methods)
+        | dict.fromkeys(["lt2", *methods])
         | dict(series.step_test.thresholds if series.step_test else {})
         for number, series in numbered
     ]

@@ -26,7 +26,6 @@ class StepTest:
     date: datetime.date | None
     days_apart: int | None
     lt2: float
-    files: tuple[str, ...] = ()
     thresholds: Mapping[str, Value] = field(default_factory=dict)
     """By method. Empty unless the test is known to be of the same six weeks."""
 
@@ -41,6 +40,8 @@ class Series:
     """The lowest load that was not."""
     next_load: float | None = None
     step_test: StepTest | None = None
+    step_test_files: tuple[str, ...] = ()
+    """Of all the step tests that it was chosen from."""
 
     @property
     def subject(self) -> str:

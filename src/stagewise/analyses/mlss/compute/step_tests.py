@@ -65,11 +65,13 @@ class StepTests:
     def beside(self, series: Series) -> Series:
         """With the nearest test that has an LT2, or the latest where tests have no dates."""
         own = self._tests.get(series.subject, [])
+        files = {file for result, _ in own for file in result.test.files}
+        series = replace(series, step_test_files=tuple(sorted(files)))
         if any(result.test.heart_rate_limit for result, _ in own):
             # A bout's heart rate is not known, so no load can be said to keep the limit.
             series = replace(series, next_load=None)
         found = [
-            StepTest(test.test, test.date, _days_apart(series, result), lt2, test.files, loads)
+            StepTest(test.test, test.date, _days_apart(series, result), lt2, loads)
             for result, loads in reversed(own)
             for test in [result.test]
             if result.status == "ok" and isinstance(lt2 := loads["lt2"], int | float)
