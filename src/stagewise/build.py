@@ -88,6 +88,8 @@ def build(
 
     Raises InputError, having written nothing, where the spec, data or output folder is unusable.
     """
+    from stagewise.output.entries_seen import note_entries
+
     if jobs is not None and jobs < 1:
         raise ValueError("jobs must be at least 1.")
     subjects = [str(s) for s in ([subject] if isinstance(subject, str | int) else subject or ())]
@@ -98,6 +100,7 @@ def build(
         update = Update(folder, run, assets.digest, force, subjects)
         if last := update.replay():
             folder.claim([RECORD])
+            note_entries(settings, root)
             return update.finish(last, prune=prune)
         if not force:
             _check_same_study(folder, settings, [p for p in inputs if p not in assets.files])
@@ -109,6 +112,7 @@ def build(
         tables = _plan_tables(study)
         folder.claim([RECORD, *(job.path for job in [*tables, *documents])])
         evaluated.save()
+        note_entries(settings, root)
 
         update = replace(update, run=run)
         run = replace(run, results=update.results(tables))
@@ -147,10 +151,12 @@ def _gather(
     """The spec, its output folder, its assets, and every file of the user's that it reads."""
     from stagewise.data.files.sources import input_files
     from stagewise.kinds import load_spec
+    from stagewise.output.entries_seen import check_none_lost
     from stagewise.rendering.assets import load_assets
 
     spec = load_spec(Path(path))
     root = spec.folder / spec.output if out is None else Path(out).absolute()
+    check_none_lost(spec, root)
     inputs = [spec.path]
     problems = Problems()
     for data in spec.data.values():
@@ -165,13 +171,15 @@ def _gather(
 
 def _begin(spec: Spec, inputs: Iterable[Path]) -> Run:
     from stagewise.data.files.sources import shown_name
-    from stagewise.spec.decisions import decisions_path
+    from stagewise.spec.decisions_file import decisions_path
 
     # Hashed before they are read, so a file that changes meanwhile looks new to the next build.
     hashes = {shown_name(path, spec.folder): file_hash(path) for path in inputs}
     if spec.log.digest:
         # Only the decisions in force count, so that an approval or a mail redoes nothing.
         hashes[decisions_path(spec.path).name] = spec.log.digest
+    for copy in sorted({entry.place().file for entry in spec.log.missing}):
+        hashes[copy] = file_hash(spec.folder / copy)
     return Run(spec.path.name, hashes, versions())
 
 

@@ -175,6 +175,29 @@ def _finish(outcome: "Outcome", did: str, trouble: str, counts: str) -> None:
     sys.exit(outcome.status)
 
 
+@main.command("record", short_help="Settle entries that the decisions file lacks.")
+@click.argument("spec", type=_PATH)
+@click.option("--merge", is_flag=True, help="Write them into the file.")
+@click.option("--drop", is_flag=True, help="Go on without them. Their mails may then go again.")
+@click.option("--out", type=_PATH, metavar="DIR", help="The output folder, if not the spec's.")
+def record_command(spec: Path, merge: bool, drop: bool, out: Path | None) -> None:
+    """Settle entries that the decisions file has lost, or that only a copy of it holds."""
+    from stagewise.kinds import load_spec
+    from stagewise.output.decisions import drop_missing, merge_missing
+    from stagewise.output.entries_seen import check_none_lost, lost_entries
+
+    if merge == drop:
+        raise click.UsageError("Give either --merge or --drop.")
+    settings = load_spec(spec)
+    root = out or settings.folder / settings.output
+    if merge:
+        terminal.echo(f"Entries merged: {merge_missing(settings.path)}.")
+        check_none_lost(settings, root)
+    else:
+        dropped = drop_missing(settings.path, lost_entries(settings, root))
+        terminal.echo(f"Entries dropped: {dropped}.")
+
+
 @main.command(short_help="Write a first stagewise.yaml here.")
 @click.argument("data", type=_PATH, required=False)
 @click.option("--blank", is_flag=True, help="Write an empty workbook to fill in, and its spec.")

@@ -18,7 +18,8 @@ from squad import COMMAND, edit
 from support import ROOT, reference
 
 import stagewise
-from stagewise.spec.decisions import Decision, read_log
+from stagewise.spec.decisions import Decision
+from stagewise.spec.decisions_file import read_log
 
 PATIENCE_MS = 90_000
 TABLET = {"width": 820, "height": 1100}

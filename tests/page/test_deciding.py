@@ -14,7 +14,9 @@ import stagewise
 from stagewise.build import analyse
 from stagewise.mail.reports import Reports
 from stagewise.output.decisions import add_entries
-from stagewise.spec.decisions import HEAD, Decision, as_line, decisions_path, parse_log, read_log
+from stagewise.spec.decisions import Decision
+from stagewise.spec.decisions_file import decisions_path, read_log
+from stagewise.spec.decisions_text import HEAD, as_line, parse
 
 SUSPECT = "140 6.9 125"
 LATER = [1.0, 1.1, 1.4, 2.1, 3.6, 7.9]
@@ -219,17 +221,20 @@ def test_a_full_disk_leaves_the_file_as_it_was(settled, monkeypatch):
 @given(st.text(st.characters(max_codepoint=0xFFFF, codec="utf-8") | st.sampled_from('\n"#:😀')))
 def test_any_text_comes_back_as_it_was_also_to_a_yaml_reader(text):
     written = HEAD + as_line(comment(text))
-    assert parse_log(written, "file").entries[0].text == text
+    assert parse(written, "file")[0][0].text == text
     assert YAML(typ="safe").load(written)["entries"][0].get("text", "") == text
 
 
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda text: text.replace("version: 1", "version: 2"), "line 3: This file has version 2"),
-        (lambda text: text[:-30], "line 5: This line is no entry"),
-        (lambda text: text + text.splitlines()[-1], "line 6: Two entries have the number 1"),
-        (lambda text: "", "`version: 1` is missing"),
+        (lambda text: text.replace("version: 2", "version: 3"), "This file has version 3"),
+        (lambda text: text[:-30], "line 5: This is not valid YAML"),
+        (
+            lambda text: text + "- {n: 1, did: undo, entry: 1}",
+            "line 6: Two entries have",
+        ),
+        (lambda text: "", "must hold just `version` and `entries`"),
     ],
 )
 def test_a_damaged_file_stops_every_command_and_is_not_overwritten(settled, damage, message):
@@ -301,5 +306,6 @@ def test_the_page_follows_a_file_that_was_put_back_or_edited_by_hand(settled):
     path.write_text(path.read_text("utf-8").replace('"251"', '"249"'), "utf-8")
     assert "Set LT2 to 249" in settled.open_test("A1").text
     path.write_text(backup, "utf-8")
+    assert run("record", settled.spec, "--drop").exit_code == 0
     assert "Set LT2" not in settled.open_test("A1").text
     assert agrees_with_a_build(settled)

@@ -15,7 +15,8 @@ from stagewise.mail.smtp import NotSentError, ServerError, SmtpServer, Uncertain
 from stagewise.output.decisions import add_entries, locked
 from stagewise.problems import InputError, Problem
 from stagewise.rendering.job import why_it_failed
-from stagewise.spec.decisions import Decision, Log, Mailing, read_log
+from stagewise.spec.decisions import Decision, Log, Mailing
+from stagewise.spec.decisions_file import read_log
 from stagewise.spec.study import Spec
 from stagewise.text.language import Language, language
 

@@ -2,44 +2,87 @@
 
 import datetime
 import getpass
+import json
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from secrets import token_hex
 
 from filelock import FileLock, Timeout
 
 from stagewise.atomic import write_atomically
 from stagewise.problems import InputError, Place, Problem
-from stagewise.spec.decisions import Log, LogEntry, as_line, decisions_path, parse_log, read_text
+from stagewise.spec.decisions import Dropped, Log, LogEntry
+from stagewise.spec.decisions_file import (
+    Stored,
+    decisions_path,
+    missing_problem,
+    read_log,
+    read_stored,
+    remember,
+    spare_path,
+)
+from stagewise.spec.decisions_text import HEAD, as_entry, as_line
 
 _PATIENCE_SECONDS = 20
+_BUSY = "Another program keeps the decisions locked. Try again in a moment."
 
 
 def add_entries(spec: Path, choose: Callable[[Log], Iterable[LogEntry]], by: str = "") -> Log:
     """`choose` sees the log as it stands under the lock, so what it checks there stays true."""
+    with locked(spec, "decisions", _PATIENCE_SECONDS, _BUSY):
+        log = read_log(spec)
+        if log.missing:
+            raise InputError(missing_problem(spec, log))
+        entries = list(choose(log))
+        return _write(spec, log, entries, by) if entries else log
+
+
+def merge_missing(spec: Path) -> int:
+    """Writes into the file what only its copies hold. Gives the number of entries."""
+    with locked(spec, "decisions", _PATIENCE_SECONDS, _BUSY):
+        if (log := read_log(spec)).missing:
+            _write(spec, log, [], "")
+        return len(log.missing)
+
+
+def drop_missing(spec: Path, also: Iterable[str], by: str = "") -> int:
+    """Goes on without what only the copies hold, and without the entries with these ids."""
+    with locked(spec, "decisions", _PATIENCE_SECONDS, _BUSY):
+        if ids := (*(entry.id for entry in read_log(spec).missing), *also):
+            _write(spec, read_stored(decisions_path(spec)).log, [Dropped(ids=ids)], by)
+        return len(ids)
+
+
+def _write(spec: Path, log: Log, new: Iterable[LogEntry], by: str) -> Log:
     path = decisions_path(spec)
-    busy = "Another program keeps the decisions locked. Try again in a moment."
-    with locked(spec, "decisions", _PATIENCE_SECONDS, busy):
-        text = read_text(path)
-        log = parse_log(text, path.name)
-        if not (entries := list(choose(log))):
-            return log
-        when = datetime.datetime.now().astimezone().isoformat(" ", "seconds")
-        first = max((entry.n for entry in log.entries), default=0) + 1
-        for n, entry in enumerate(entries, first):
-            text += as_line(entry.model_copy(update={"n": n, "when": when, "by": by or user()}))
-        # Read back first, so that no entry is written which would stop every command.
-        log = parse_log(text, path.name)
-        try:
-            _replace(path.resolve(), text.encode())
-        except OSError as error:
-            raise _cannot_write(path, error) from None
-        return log
+    stored = read_stored(path)
+    when = datetime.datetime.now().astimezone().isoformat(" ", "seconds")
+    stamp = {"when": when, "by": by or user()}
+    lines = [
+        as_line(entry.model_copy(update={"n": n, "id": token_hex(6), **stamp}))
+        for n, entry in enumerate(new, max((entry.n for entry in log.entries), default=0) + 1)
+    ]
+    if stored.can_grow and stored.log is log:
+        content, entries = stored.content, list(log.entries)
+    else:
+        content, entries, lines = HEAD.encode(), [], [*map(as_line, log.entries), *lines]
+    # Read back first, so that no entry is written which would stop every command.
+    for number, line in enumerate(lines, content.count(b"\n") + 1):
+        entries.append(as_entry(json.loads(line[2:]), Place(path.name, line=number)))
+    content += "".join(lines).encode()
+    try:
+        _replace(path.resolve(), content, like=path)
+    except OSError as error:
+        raise _cannot_write(path, error) from None
+    with suppress(OSError):
+        _replace(spare_path(spec), content, like=path)
+    return remember(path, Stored(content, Log(tuple(entries)), can_grow=True)).log
 
 
-def _replace(path: Path, content: bytes) -> None:
-    mode = path.stat().st_mode if path.exists() else None
+def _replace(path: Path, content: bytes, like: Path) -> None:
+    mode = like.stat().st_mode if like.exists() else None
     write_atomically(path, content, part_name=f".{path.name}.part")
     # Not every drive allows these. Without the second, a power cut could undo the record of a mail.
     with suppress(OSError):

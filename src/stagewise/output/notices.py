@@ -6,10 +6,14 @@ from stagewise.documents.appendix.choices import unknown_choices
 from stagewise.kinds import kind_of
 from stagewise.output.record import Notice, Unreadable
 from stagewise.problems import Place
+from stagewise.spec.decisions_file import missing_problem
 from stagewise.study import Study
 
 
 def notices(study: Study) -> Iterator[Notice]:
+    if study.spec.log.missing:
+        lost = missing_problem(study.spec.path, study.spec.log)
+        yield Notice("review", "missing_entries", lost.message, _text(lost.place))
     for note in study.notes:
         yield Notice("note", "data", note.message, _text(note.place))
     for analysis, result in study.results.items():

@@ -13,7 +13,8 @@ from stagewise.mail.reports import Reports
 from stagewise.output.fingerprint import digest
 from stagewise.page.watch import Watch, stamp_of
 from stagewise.problems import InputError, Problem
-from stagewise.spec.decisions import Decision, Log, decisions_path, read_log
+from stagewise.spec.decisions import Decision, Log
+from stagewise.spec.decisions_file import decisions_path, read_log
 from stagewise.spec.study import Spec
 from stagewise.study import Study
 

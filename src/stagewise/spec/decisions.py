@@ -1,40 +1,30 @@
-"""The decisions file beside a spec: a log of what staff decided, approved and sent.
+"""The entries of the decisions file: what staff decided, approved and sent.
 
-Entries are only ever added, so an undo is an entry too. Each is one line of JSON, which is also
-YAML: a log of thousands is then read in a moment, where a YAML parser would take seconds.
+Entries are only ever added, so an undo is an entry too.
 """
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
-
-from pydantic import Field, TypeAdapter, ValidationError
+from functools import cached_property
+from typing import Literal, TypeVar
 
 from stagewise.content import content_hash
-from stagewise.problems import InputError, Place, Problem
 from stagewise.spec.base import Settings
-
-VERSION = 1
-HEAD = f"""\
-# What staff decided, approved and sent, oldest first. stagewise adds to this file.
-# Keep it with the spec, and back it up: it is the only record of which mails have gone.
-version: {VERSION}
-entries:
-"""
-MAX_BYTES = 100_000_000
-_ENDING = ".decisions.yaml"
-_REMEDY = "Correct it, or put back a copy of the file from before it was changed."
 
 
 class LogEntry(Settings):
     n: int = 0
-    """The entry's number, by which an undo names it."""
+    """Its number in this file, by which another's `entry` names it. A merge may change both."""
+    id: str = ""
+    """The same in every copy of the file."""
     when: str = ""
     by: str = ""
     did: str
+
+    def summary(self) -> str:
+        """A few words by which a person knows an entry that is missing."""
+        about = [getattr(self, key, "") for key in ("subject", "test", "load", "address")]
+        return " ".join(filter(None, [self.did, *about, self.when and f"({self.when[:10]})"]))
 
 
 class Decision(LogEntry):
@@ -96,12 +86,27 @@ class Undo(LogEntry):
     entry: int
 
 
+class Dropped(LogEntry):
+    """A person chose to go on without entries that the file had lost, or that a copy holds."""
+
+    did: Literal["drop"] = "drop"
+    ids: tuple[str, ...] = ()
+
+
+AnyEntry = Decision | Approval | Confirmation | Mailing | Undo | Dropped
 Kind = TypeVar("Kind", bound=LogEntry)
 
 
 @dataclass(frozen=True)
 class Log:
     entries: tuple[LogEntry, ...] = ()
+    missing: tuple[LogEntry, ...] = ()
+    """Those of them that only a copy holds. They apply, but nothing is recorded or sent."""
+
+    @cached_property
+    def known_ids(self) -> set[str]:
+        dropped = (each for entry in self.entries if type(entry) is Dropped for each in entry.ids)
+        return {*(entry.id for entry in self.entries), *dropped}
 
     @cached_property
     def _undone(self) -> set[int]:
@@ -121,114 +126,7 @@ class Log:
             if decision.analysis == analysis or decision.analysis not in analyses
         )
 
-    @property
+    @cached_property
     def digest(self) -> str | None:
         """Of all that bears on a build, which approvals and mails do not. None where nothing."""
         return content_hash(decisions) if (decisions := self.in_force(Decision)) else None
-
-
-def decisions_path(spec: Path) -> Path:
-    return spec.with_name(spec.stem + _ENDING)
-
-
-def read_log(spec: Path) -> Log:
-    path = decisions_path(spec)
-    if not path.exists():
-        _check_not_renamed(spec)
-    return parse_log(read_text(path), path.name)
-
-
-def _check_not_renamed(spec: Path) -> None:
-    """A spec that was renamed alone would lose every decision, and nothing would show it."""
-    for other in sorted(spec.parent.glob(f"[!.]*{_ENDING}")):
-        if not any(decisions_path(each) == other for each in spec.parent.glob("*.y*ml")):
-            message = (
-                f"These decisions have lost their spec. If that is now {spec.name}, rename this "
-                f"file to {decisions_path(spec).name}. If not, move it to another folder."
-            )
-            raise InputError(Problem(Place(other.name), message))
-
-
-def read_text(path: Path) -> str:
-    """The file in the form in which stagewise writes it."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except FileNotFoundError:
-        return HEAD
-    except OSError as error:
-        message = f"The decisions cannot be opened: {error.strerror}. Check your rights to it."
-        raise InputError(Problem(Place(path.name), message)) from None
-    if len(content) > MAX_BYTES:
-        message = f"The file is larger than the limit of {MAX_BYTES // 10**6} MB. {_REMEDY}"
-        raise InputError(Problem(Place(path.name), message))
-    try:
-        return content.decode("utf-8-sig").replace("\r\n", "\n").rstrip("\n") + "\n"
-    except UnicodeDecodeError:
-        raise InputError(Problem(Place(path.name), "Save this file as UTF-8 text.")) from None
-
-
-# By file name. The page and `send` read the log again after each line that they add.
-_last_parsed: dict[str, tuple[str, Log]] = {}
-
-
-def parse_log(text: str, file: str) -> Log:
-    """Where the text only goes on from the last, the earlier entries stay the same objects."""
-    known, log = _last_parsed.get(file, ("", Log()))
-    if not (known.endswith("\n") and text.startswith(known)):
-        known, log = "", Log()
-    elif text == known:
-        return log
-    entries = {entry.n: entry for entry in log.entries}
-    for entry in _entries(text[len(known) :], file, known.count("\n")):
-        if entries.setdefault(entry.n, entry) is not entry:
-            message = f"Two entries have the number {entry.n}. {_REMEDY}"
-            raise InputError(Problem(entry.place(), message))
-    log = Log(tuple(entries.values()))
-    _last_parsed[file] = text, log
-    return log
-
-
-def _entries(text: str, file: str, lines_before: int) -> Iterator[LogEntry]:
-    has_version = lines_before > 0
-    for number, line in enumerate(text.split("\n"), lines_before + 1):
-        line = line.strip()
-        if line.startswith("version:"):
-            has_version = True
-            if (version := line.removeprefix("version:").strip()) != str(VERSION):
-                message = (
-                    f"This file has version {version}, and this stagewise reads version "
-                    f"{VERSION}. Update stagewise."
-                )
-                raise InputError(Problem(Place(file, line=number), message))
-        elif line and line != "entries:" and not line.startswith("#"):
-            yield _entry(line, Place(file, line=number))
-    if not has_version:
-        message = f"The line `version: {VERSION}` is missing, so more may be lost. {_REMEDY}"
-        raise InputError(Problem(Place(file), message))
-
-
-@cache
-def _any_entry() -> TypeAdapter[Any]:
-    kinds = Decision | Approval | Confirmation | Mailing | Undo
-    return TypeAdapter(Annotated[kinds, Field(discriminator="did")])
-
-
-def _entry(line: str, place: Place) -> LogEntry:
-    try:
-        entry: LogEntry = _any_entry().validate_json(line.removeprefix("-"))
-    except ValidationError:
-        message = f"This line is no entry as stagewise writes them. {_REMEDY}"
-        raise InputError(Problem(place, message)) from None
-    entry._places = {(): place}
-    return entry
-
-
-def as_line(entry: LogEntry) -> str:
-    values = entry.model_dump(exclude_defaults=True)
-    text = json.dumps(
-        {"n": entry.n, "when": entry.when, "by": entry.by, "did": entry.did} | values,
-        ensure_ascii=False,
-    )
-    # YAML forbids some characters that JSON allows, and takes others for line breaks.
-    return f"- {''.join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)}\n"

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from stagewise.decoding import decode
 from stagewise.problems import InputError, Place, Problem, suggest
 from stagewise.spec.base import KeyPath, Settings
-from stagewise.spec.decisions import read_log
+from stagewise.spec.decisions_file import read_log
 from stagewise.spec.mistakes import mistakes
 from stagewise.spec.schema import json_schema
 from stagewise.spec.study import Spec
