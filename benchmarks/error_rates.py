@@ -11,11 +11,11 @@ from itertools import product
 
 import numpy as np
 
-from stagewise.analyses.trend.compute.layout import SubjectGrid
-from stagewise.analyses.trend.compute.mixed import fit_mixed
 from stagewise.analyses.trend.compute.questions import type_iii_weights
-from stagewise.analyses.trend.compute.scores import Levels
 from stagewise.result import CannotAnswerError
+from stagewise.stats.levels import Levels
+from stagewise.stats.mixed import fit_mixed
+from stagewise.stats.mixed.grid import SubjectGrid
 from stagewise.stats.significance import ALPHA
 
 # Subjects, groups and visits.

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from stagewise.analyses.trend.compute.scores import Levels
 from stagewise.data.table import Floats
 from stagewise.stats.design import Categorical, Factor, Formula, Numeric
 from stagewise.stats.imputation.linear import PooledFit, fit_each
+from stagewise.stats.levels import Levels
 
 MOST_LEVELS = 50
 

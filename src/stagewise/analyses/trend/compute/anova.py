@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from stagewise.analyses.trend.compute.layout import SubjectGrid
 from stagewise.data.table import Floats
 from stagewise.stats.least_squares import ROUNDING
+from stagewise.stats.mixed.grid import SubjectGrid
 from stagewise.stats.significance import f_test, t_tests
 
 

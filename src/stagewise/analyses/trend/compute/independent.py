@@ -8,7 +8,6 @@ import pandas as pd
 
 from stagewise.analyses.trend.compute.adjusted import MOST_LEVELS, AdjustedMeans, Sample
 from stagewise.analyses.trend.compute.one_way import PlainMeans, equal_spread, one_way_tables
-from stagewise.analyses.trend.compute.scores import Levels
 from stagewise.analyses.trend.settings import TrendSettings
 from stagewise.data.table import Column
 from stagewise.result import CannotAnswerError, Finding, Headline, Result
@@ -21,6 +20,7 @@ from stagewise.stats.design import Formula
 from stagewise.stats.imputation.cells import Outcome, imputations_table
 from stagewise.stats.independence import require_independent
 from stagewise.stats.level_means import level_means
+from stagewise.stats.levels import Levels
 from stagewise.stats.over_time import estimate_of, used_rows
 from stagewise.stats.rows import Indices, KeptRows
 from stagewise.stats.significance import ALPHA

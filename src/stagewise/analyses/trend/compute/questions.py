@@ -5,11 +5,11 @@ import math
 import numpy as np
 import pandas as pd
 
-from stagewise.analyses.trend.compute.layout import SubjectGrid
-from stagewise.analyses.trend.compute.mixed import MixedModel, subjects_needed
 from stagewise.data.table import Floats
 from stagewise.result import CannotAnswerError
 from stagewise.stats.covariates import covariates_table
+from stagewise.stats.mixed import MixedModel, subjects_needed
+from stagewise.stats.mixed.grid import SubjectGrid
 from stagewise.stats.over_time import pairs_table, total_changes
 from stagewise.stats.rows import Indices
 

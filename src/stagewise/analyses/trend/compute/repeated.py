@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from stagewise.analyses.trend.compute.anova import repeated_anova
-from stagewise.analyses.trend.compute.layout import SubjectGrid
-from stagewise.analyses.trend.compute.mixed import fit_mixed
 from stagewise.analyses.trend.compute.questions import further_tables, main_tables
 from stagewise.analyses.trend.compute.subjects import Cohort
 from stagewise.analyses.trend.settings import TrendSettings
 from stagewise.result import CannotAnswerError, Finding, Result
 from stagewise.stats.imputation.cells import imputations_table
 from stagewise.stats.imputation.pooling import pooled_t_tests
+from stagewise.stats.mixed import fit_mixed
+from stagewise.stats.mixed.grid import SubjectGrid
 from stagewise.stats.over_time import comparable_totals, headline_of
 from stagewise.stats.significance import ALPHA
 

@@ -2,40 +2,16 @@
 
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from stagewise.analyses.trend.settings import TrendSettings
 from stagewise.data.cells import CellError
 from stagewise.data.dates import as_date, date_order
-from stagewise.data.table import Column, Floats
+from stagewise.data.table import Column
 from stagewise.problems import InputError, Problem
 from stagewise.result import CannotAnswerError, Finding
-from stagewise.stats.basis import contrast_weights
-from stagewise.stats.tables import stacked
-
-MOST_COMPONENTS = 10
-
-
-@dataclass(frozen=True)
-class Levels:
-    """The levels that have data, from the lowest score to the highest."""
-
-    labels: list[str]
-    scores: Floats
-    findings: tuple[Finding, ...]
-
-    def table(self) -> pd.DataFrame:
-        return pd.DataFrame({"level": self.labels, "score": self.scores})
-
-    def weights(self, counts: Floats | None = None) -> Floats:
-        return contrast_weights(self.scores, min(len(self.scores) - 1, MOST_COMPONENTS), counts)
-
-    def weights_table(self, weights: Floats) -> pd.DataFrame:
-        parts = {degree: self.table().assign(weight=row) for degree, row in enumerate(weights, 1)}
-        return stacked(parts, "degree")
+from stagewise.stats.levels import Levels
 
 
 def score_levels(column: Column, used: set[str], settings: TrendSettings) -> Levels:

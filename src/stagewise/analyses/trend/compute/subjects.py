@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from stagewise.analyses.trend.compute.layout import SubjectGrid
-from stagewise.analyses.trend.compute.scores import Levels
 from stagewise.analyses.trend.settings import TrendSettings
 from stagewise.data.table import Column
 from stagewise.result import CannotAnswerError, Finding, UsedRows
@@ -14,6 +12,8 @@ from stagewise.stats.courses import Courses, courses, on_every_row
 from stagewise.stats.covariates import Covariates, read_covariates
 from stagewise.stats.design import Formula
 from stagewise.stats.imputation.cells import Outcome
+from stagewise.stats.levels import Levels
+from stagewise.stats.mixed.grid import SubjectGrid
 from stagewise.stats.named_columns import ordered_levels
 from stagewise.stats.outliers import wild_values
 from stagewise.stats.over_time import used_rows

@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
-from stagewise.analyses.trend.compute.mixed.reml import Reml
 from stagewise.data.table import Floats
 from stagewise.stats.clusters import ALONE, SubjectErrors
 from stagewise.stats.imputation.pooling import JointTest
+from stagewise.stats.mixed.reml import Reml
 
 _ROUNDING = 1e-12
 

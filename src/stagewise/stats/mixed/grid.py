@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stagewise.analyses.trend.compute.scores import Levels
 from stagewise.data.table import Floats
 from stagewise.stats.design import Categorical, Factor, Formula
+from stagewise.stats.levels import Levels
 from stagewise.stats.rows import Indices
 
 

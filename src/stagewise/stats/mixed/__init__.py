@@ -8,9 +8,13 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from stagewise.analyses.trend.compute.layout import SubjectGrid
-from stagewise.analyses.trend.compute.mixed.model_based import KenwardRoger, Satterthwaite
-from stagewise.analyses.trend.compute.mixed.reml import (
+from stagewise.data.table import Floats
+from stagewise.result import CannotAnswerError
+from stagewise.stats.imputation.pooling import pooled_f_test, pooled_t_tests
+from stagewise.stats.least_squares import ROUNDING
+from stagewise.stats.mixed.grid import SubjectGrid
+from stagewise.stats.mixed.model_based import KenwardRoger, Satterthwaite
+from stagewise.stats.mixed.reml import (
     Reml,
     Visits,
     compound_symmetry,
@@ -18,11 +22,7 @@ from stagewise.analyses.trend.compute.mixed.reml import (
     rows_of,
     unstructured,
 )
-from stagewise.analyses.trend.compute.mixed.robust import Sandwich
-from stagewise.data.table import Floats
-from stagewise.result import CannotAnswerError
-from stagewise.stats.imputation.pooling import pooled_f_test, pooled_t_tests
-from stagewise.stats.least_squares import ROUNDING
+from stagewise.stats.mixed.robust import Sandwich
 from stagewise.stats.overlap import require_new_terms
 
 Covariance = Literal["unstructured", "random_intercept", "robust"]

@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from stagewise.analyses.trend.compute.mixed.reml import Reml, rows_of
 from stagewise.data.table import Floats
 from stagewise.stats.imputation.pooling import JointTest
+from stagewise.stats.mixed.reml import Reml, rows_of
 
 
 def _quadratic(weights: Floats, matrices: Floats) -> Floats:
