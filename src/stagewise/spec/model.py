@@ -1,7 +1,7 @@
 """What all statistical analyses share."""
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
@@ -96,6 +96,13 @@ class AdjustedModel(Model):
 
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(covariates=self.covariates)
+
+
+class ScaledModel(Model):
+    """A model that can be fitted to the outcome's logarithm."""
+
+    scale: Literal["linear", "log"] = "linear"
+    """`log` fits the logarithm, and reports ratios."""
 
 
 class OfOutcomes(Model):

@@ -45,6 +45,10 @@ MESSAGES = {
     "unreached_left_out": translatable(
         "Tests with no value of {columns}, as the threshold lay outside the tested range: {n}."
     ),
+    "not_positive": translatable(
+        "`scale: log` needs values above 0, and {column} is {value} at {source}. Correct the "
+        "cell, or remove `scale`."
+    ),
     "column_used_twice": translatable(
         "The column {column} is named twice in this analysis. Give each column one role."
     ),

@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 
 from stagewise.data.table import Floats
+from stagewise.stats.effect_sizes import hedges_factor
 from stagewise.stats.imputation.pooling import pooled_t_tests
 from stagewise.stats.least_squares import ROUNDING
 from stagewise.stats.significance import ALPHA
@@ -43,7 +44,7 @@ def paired_change(before: Floats, after: Floats) -> dict[str, float]:
         "d_z": d_z,
         "d_z_low": _noncentrality(t, df, 1 - ALPHA / 2) * d_per_t,
         "d_z_high": _noncentrality(t, df, ALPHA / 2) * d_per_t,
-        "hedges_g_z": d_z * _hedges_factor(n - 1),
+        "hedges_g_z": d_z * hedges_factor(n - 1),
         "d_av": _ratio(mean, math.sqrt((sd_before**2 + sd_after**2) / 2)),
         "d_baseline": _ratio(mean, sd_before),
     }
@@ -51,13 +52,6 @@ def paired_change(before: Floats, after: Floats) -> dict[str, float]:
 
 def _ratio(value: float, unit: float) -> float:
     return value / unit if unit > 0 else math.nan
-
-
-def _hedges_factor(df: int) -> float:
-    """Hedges's (1981) exact correction of a standardised mean's bias."""
-    if df < 2:
-        return math.nan
-    return math.exp(math.lgamma(df / 2) - math.lgamma((df - 1) / 2)) / math.sqrt(df / 2)
 
 
 def _noncentrality(t: float, df: float, below: float) -> float:
