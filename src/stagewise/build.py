@@ -130,13 +130,16 @@ def check(spec: str | PathLike[str]) -> Run:
     return replace(run, findings=(*run.findings, *report_mistakes(analysed.study)))
 
 
-def analyse(spec: str | PathLike[str], earlier: Analysed | None = None) -> Analysed:
+def analyse(
+    spec: str | PathLike[str], earlier: Analysed | None = None, unsaved: str | None = None
+) -> Analysed:
     """Takes no lock and writes nothing, so it can run beside a build.
 
-    Tests that have not changed since `earlier` are not evaluated again.
+    Tests that have not changed since `earlier` are not evaluated again. `unsaved` is tried in
+    place of the spec's text.
     """
 
-    settings, root, assets, inputs = _gather(spec, None)
+    settings, root, assets, inputs = _gather(spec, None, unsaved)
     run = _begin(settings, inputs)
     if earlier:
         memory = replace(earlier.memory, earlier=earlier.memory.kept, kept={})
@@ -146,7 +149,7 @@ def analyse(spec: str | PathLike[str], earlier: Analysed | None = None) -> Analy
 
 
 def _gather(
-    path: str | PathLike[str], out: str | PathLike[str] | None
+    path: str | PathLike[str], out: str | PathLike[str] | None, unsaved: str | None = None
 ) -> tuple[Spec, Path, Assets, list[Path]]:
     """The spec, its output folder, its assets, and every file of the user's that it reads."""
     from stagewise.data.files.sources import input_files
@@ -154,7 +157,7 @@ def _gather(
     from stagewise.output.entries_seen import check_none_lost
     from stagewise.rendering.assets import load_assets
 
-    spec = load_spec(Path(path))
+    spec = load_spec(Path(path), unsaved)
     root = spec.folder / spec.output if out is None else Path(out).absolute()
     check_none_lost(spec, root)
     inputs = [spec.path]

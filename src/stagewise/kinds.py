@@ -48,9 +48,9 @@ class _Spec(Spec):
     """The analyses, by name."""
 
 
-def load_spec(path: Path) -> Spec:
-    """Raises InputError with all that is wrong with it."""
-    return read_spec(path, _Spec)
+def load_spec(path: Path, unsaved: str | None = None) -> Spec:
+    """Raises InputError with all that is wrong with it. `unsaved` stands in for the file's text."""
+    return read_spec(path, _Spec, unsaved)
 
 
 def spec_schema() -> dict[str, Any]:

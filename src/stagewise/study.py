@@ -64,6 +64,11 @@ def analyse_study(
     )
 
 
+def prepared_table(spec: Spec, read: Callable[[DataSettings], Table], name: str) -> Table:
+    """One data set, whether or not the analyses on it can run."""
+    return _Sources(spec, read, None).table(name)
+
+
 class _Sources:
     """Makes each table and each result once, when it is first needed."""
 

@@ -21,6 +21,7 @@ Cause = Literal[
     "row_of_means",
     "doubtful_stage",
     "doubtful_date",
+    "unplaced_test",
     "nothing_sampled",
     "unused_value",
 ]

@@ -76,8 +76,8 @@ def _switch(value: Any) -> Any:
 class DataSettings(Settings):
     """A data set: one or more files, or another data set or analysis, and steps to prepare it."""
 
-    file: str | None = None
-    """A path, a folder or a glob such as `tests/*.xlsx`, relative to the spec."""
+    file: OneOrMore[str] = ()
+    """A path, a folder or a glob such as `tests/*.xlsx`, relative to the spec, or several."""
     source: str | None = Field(None, alias="from")
     """In place of `file`: another data set, or a lactate analysis for its `tests` table."""
     sheet: OneOrMore[Label] = ()
@@ -133,7 +133,7 @@ class DataSettings(Settings):
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
-        if (self.file is None) == (self.source is None):
+        if bool(self.file) == bool(self.source):
             raise ValueError("Give either `file`, or `from` to start from another data set.")
         reading = {"sheet", "header_row", "heading", "headings", "fields", "ignore"}
         reading |= {"encoding", "decimal", "missing"}

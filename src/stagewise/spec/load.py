@@ -18,9 +18,9 @@ from stagewise.spec.yaml_text import SpecText
 MAX_BYTES = 250_000
 
 
-def read_spec(path: Path, model: type[Spec]) -> Spec:
-    """`model` is the spec with its kinds of analysis filled in."""
-    text = SpecText(_read(path), path.name)
+def read_spec(path: Path, model: type[Spec], unsaved: str | None = None) -> Spec:
+    """`model` is the spec with its kinds of analysis filled in. `unsaved` replaces its text."""
+    text = SpecText(unsaved or read_text(path), path.name)
     problems = text.problems
     try:
         spec = model.model_validate(text.value)
@@ -38,7 +38,7 @@ def read_spec(path: Path, model: type[Spec]) -> Spec:
     return spec
 
 
-def _read(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)

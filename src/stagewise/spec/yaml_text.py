@@ -125,7 +125,7 @@ class SpecText:
                 items.append(self._plain(item, (*at, len(items))))
             return items
         if (
-            at[-1] in ("file", "logo", "output")
+            (at[-1] in ("file", "logo", "output") or at[::2] == ("data", "file"))
             and isinstance(node, ScalarNode)
             and not node.value.isprintable()
         ):

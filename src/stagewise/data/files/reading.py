@@ -62,7 +62,7 @@ def read_sheets(path: Path, file: str, settings: DataSettings | None = None) -> 
     ending = path.suffix.lower()
     if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")) or ending in set(WORKBOOKS) - {".xls"}:
         return read_workbook(content, file)
-    settings = settings or DataSettings(file=file)
+    settings = settings or DataSettings(file=(file,))
     return [read_text_file(without_unwanted_rows(content, settings), file, settings.encoding)]
 
 

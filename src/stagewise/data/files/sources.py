@@ -15,16 +15,19 @@ TEXT_FILES = (".csv", ".tsv", ".txt")
 
 def input_files(settings: DataSettings, folder: Path, skip: Path | None = None) -> list[Path]:
     """The files that `file` names, sorted. A glob never matches inside the folder `skip`."""
-    if settings.file is None:
-        return []
+    named = (_files_of(pattern, settings, folder, skip) for pattern in settings.file)
+    return list(dict.fromkeys(path for files in named for path in files))
+
+
+def _files_of(pattern: str, settings: DataSettings, folder: Path, skip: Path | None) -> list[Path]:
     try:
-        files = matching_files(settings.file, folder, skip)
+        files = matching_files(pattern, folder, skip)
         if files:
             return files
-        message = _why_none(settings.file, folder)
+        message = _why_none(pattern, folder)
     except OSError as error:
         message = (
-            f"'{settings.file}' cannot be reached: {error.strerror}. "
+            f"'{pattern}' cannot be reached: {error.strerror}. "
             "Check that the drive is connected and that you may read the folder."
         )
     raise InputError(Problem(settings.place("file"), message))

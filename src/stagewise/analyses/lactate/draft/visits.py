@@ -78,7 +78,7 @@ def _ordered(key: SpecKey, tests: Column, clock: Column | None) -> SpecKeys:
     keys = {"test": key}
     labels = list({label_key(text): text for text in texts(tests)}.values())
     dated = sum(bool(looks_like_date(label) or as_month(label)) for label in labels)
-    if len(labels) < 2 or tests.is_numeric() or 2 * dated > len(labels):
+    if not labels or tests.is_numeric() or 2 * dated > len(labels):
         return keys
     if clock and clock.name != tests.name:
         return keys | {"order_by": SpecKey(clock.name)}

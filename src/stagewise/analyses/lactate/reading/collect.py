@@ -112,11 +112,10 @@ class _Reading:
     def put_in_order(self) -> None:
         if not self.settings.order_by:
             self.ranks, unranked = rank_by_label(self.tests, self.settings)
-            self.strays += [
-                UnassignedRows(self.rows.pop(key), why, key[0]) for key, why in unranked.items()
-            ]
-        ranked = [test for test in self.tests if test.key in self.rows]
-        self.tests, self.order = in_time_order(ranked, self.ranks)
+            # They wait as the latest, so that no older test is handed out as the current one.
+            self.ranks |= dict.fromkeys(unranked, max(self.ranks.values(), default=0) + 1)
+            self.tests = with_doubts(self.tests, self._unplaced(unranked))
+        self.tests, self.order = in_time_order(self.tests, self.ranks)
         self.notes += [
             Problem(
                 later.place,
@@ -126,6 +125,16 @@ class _Reading:
             for earlier, later in pairwise(self.tests if self.settings.order_by else ())
             if earlier.subject == later.subject and self.ranks[earlier.key] == self.ranks[later.key]
         ]
+
+    def _unplaced(self, unranked: Mapping[TestKey, Problem]) -> Iterator[tuple[TestKey, Doubt]]:
+        """Holds each, and a test from which a slip in the label may have cut its rows."""
+        key_of_row = {row: key for key in self.rows for row in self.rows[key]} if unranked else {}
+        for key, why in unranked.items():
+            yield key, Doubt("unplaced_test", why)
+            rows = UnassignedRows(self.rows[key], why, key[0])
+            for other in adjoining_tests(rows, key_of_row, self.table, self.reader):
+                if other[0] == key[0] and other not in unranked:
+                    yield other, Doubt("split_test", why, (), (key,))
 
     def doubt(self) -> None:
         """Adds what only the whole table shows."""

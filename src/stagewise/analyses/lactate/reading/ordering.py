@@ -33,6 +33,14 @@ def _own_rank(label: str, dated: bool) -> float | None:
     return or_none(as_rank, label, None)
 
 
+def _of_usual_kind(ranks: dict[str, float], tests: list[StepTest]) -> dict[str, float]:
+    """The ranks of the numbers or of the dates, whichever label at least half of the tests."""
+    numbers = {k: rank for k, rank in ranks.items() if looks_numeric(k) and not as_month(k)}
+    dates = {label: rank for label, rank in ranks.items() if label not in numbers}
+    usual = [own for own in (numbers, dates) if 2 * sum(t.test in own for t in tests) >= len(tests)]
+    return usual[0] if len(usual) == 1 else {}
+
+
 def rank_by_label(
     tests: list[StepTest], settings: Layout
 ) -> tuple[dict[TestKey, float], dict[TestKey, Problem]]:
@@ -48,10 +56,8 @@ def rank_by_label(
         dated = meaning_of(settings.test or "") == "date"
         ranks = {label: rank for label in labels if (rank := _own_rank(label, dated)) is not None}
         remedy = "Correct it, or list all tests in `order`"
-        kinds = {looks_numeric(label) and not as_month(label) for label in ranks}
-        if len(labels) < 2:
-            ranks = dict.fromkeys(labels, 0)
-        elif 2 * len(ranks) <= len(labels) or len(kinds) > 1:
+        ranks = _of_usual_kind(ranks, tests) if len(labels) > 1 else dict.fromkeys(labels, 0)
+        if labels and not ranks:
             written = list(dict.fromkeys(test.test for test in tests))
             message = (
                 f"The order of the tests in '{settings.test}' cannot be guessed. List them from "

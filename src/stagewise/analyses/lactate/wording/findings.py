@@ -124,6 +124,7 @@ _DOUBTS = {
     "copied_test": translatable("This test seems to be a copy of another."),
     "row_of_means": translatable("This seems to be a summary of other tests, and no athlete."),
     "doubtful_stage": translatable("One of this test's stages is in doubt."),
+    "unplaced_test": translatable("This test has no place in the order of tests yet."),
     "doubtful_date": translatable("This test's date is in doubt."),
     "nothing_sampled": translatable("No test has a lactate reading."),
     "unused_value": translatable("A value is not used. The thresholds do not rest on it."),

@@ -1,0 +1,117 @@
+"""Changes keys in a spec's text, and keeps its comments and everything else as it was typed."""
+
+import json
+import re
+from collections.abc import Mapping
+from difflib import SequenceMatcher
+from io import StringIO
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.nodes import ScalarNode
+from ruamel.yaml.resolver import VersionedResolver
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+from stagewise.problems import InputError, Place, Problem
+from stagewise.spec.yaml_text import SpecText
+
+Edits = Mapping[tuple[str, ...], Any]
+"""New texts, lists and mappings by their keys' paths. None removes a key."""
+
+_COMMENT = re.compile(r"""(?:"(?:\\.|[^"\\])*"|(?<!\w)'[^']*'|[^#]|(?<=\S)#)*+(#.*)""")
+_PLAIN = re.compile(r"(?!(?i:null)$)\w([\w./() @-]*[\w)])?")
+
+
+class _AsTyped(VersionedResolver):
+    """Takes 007, 1.10 and True for text, as `SpecText` does, so they are written back as typed."""
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        is_special = kind is not ScalarNode or value in ("", "<<")
+        return super().resolve(kind, value, implicit) if is_special else self.DEFAULT_SCALAR_TAG
+
+
+def edited(text: str, edits: Edits, file: str) -> str:
+    """Raises InputError where an edit would change more than its own key."""
+    wanted = SpecText(text, file).value
+    yaml = YAML()
+    yaml.Resolver, yaml.preserve_quotes, yaml.width = _AsTyped, True, 10_000
+    _indent_like(text, yaml)
+    root = yaml.load(text)
+    for path, value in edits.items():
+        _edit(wanted, path, value)
+        _edit(root, path, value)
+    written = StringIO()
+    yaml.dump(root, written)
+    result = _with_lost_comments(text, written.getvalue())
+    if SpecText(result, file).value != wanted:
+        message = "This setting is shared through an anchor such as &name. Change it in an editor."
+        raise InputError(Problem(Place(file), message))
+    return result
+
+
+def _indent_like(text: str, yaml: YAML) -> None:
+    step = re.search(r"(?m)^( +)[^\s#]", text)
+    dash = re.search(r"(?m)^( *)\w.*:.*\n(?: *#.*\n)*\1( *)- ", text)
+    offset = len(dash[2]) if dash else 2
+    yaml.indent(mapping=len(step[1]) if step else 2, sequence=offset + 2, offset=offset)
+
+
+def _edit(mapping: dict[str, Any], path: tuple[str, ...], value: Any) -> None:
+    key, *below = path
+    if below:
+        if key not in mapping and value is not None:
+            _put(mapping, key, type(mapping)())
+        if key in mapping:
+            _edit(mapping[key], tuple(below), value)
+            if not mapping[key]:
+                del mapping[key]
+    elif value is None:
+        mapping.pop(key, None)
+    elif not isinstance(mapping, CommentedMap):
+        mapping[key] = json.loads(json.dumps(value))
+    elif isinstance(old := mapping.get(key), CommentedSeq) and value[: len(old)] == old:
+        old.extend(map(_styled, value[len(old) :]))
+    else:
+        if isinstance(old, CommentedSeq | CommentedMap):
+            # Comments around a block would garble the one line that replaces it.
+            mapping.ca.items.pop(key, None)
+        _put(mapping, key, _styled(value))
+
+
+def _put(mapping: dict[str, Any], key: str, value: Any) -> None:
+    """A new key follows the last line that has no comment under it, which it would split off."""
+    if key in mapping or not isinstance(mapping, CommentedMap) or "analyses" in mapping:
+        mapping[key] = value
+        return
+    places = [0]
+    for at, (name, other) in enumerate(mapping.non_merged_items(), 1):
+        comment = mapping.ca.items.get(name, [None] * 3)[2]
+        if isinstance(other, str) and (not comment or comment.value.count("\n") < 2):
+            places.append(at)
+    mapping.insert(places[-1], key, value)
+
+
+def _styled(value: Any) -> Any:
+    if isinstance(value, str):
+        return value if _PLAIN.fullmatch(value) else DoubleQuotedScalarString(value)
+    if isinstance(value, dict):
+        styled: Any = CommentedMap({key: _styled(item) for key, item in value.items()})
+    else:
+        styled = CommentedSeq(map(_styled, value))
+        if any(isinstance(item, dict) for item in value):
+            return styled
+    styled.fa.set_flow_style()
+    return styled
+
+
+def _with_lost_comments(before: str, after: str) -> str:
+    """ruamel drops the comments beside and under a key that goes. They get lines of their own."""
+    old, new = before.splitlines(), after.splitlines()
+    lines: list[str] = []
+    for _, start, end, first, last in SequenceMatcher(None, old, new, False).get_opcodes():
+        lines += new[first:last]
+        for line in old[start:end]:
+            if (found := _COMMENT.fullmatch(line)) and found[1].strip() not in after:
+                lines.append(line[: len(line) - len(line.lstrip())] + found[1])
+    return "\n".join(lines) + "\n"
