@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from stagewise.analyses.lactate.reading.logged_decisions import samples_text
+from stagewise.analyses.lactate.reading.sample_names import samples_text
 from stagewise.build import analyse, build, check
 from stagewise.mail.reports import Reports
 from stagewise.output.decisions import add_entries

@@ -110,6 +110,22 @@ def serve(spec: Path | None, port: int, no_browser: bool) -> None:
     server.run()
 
 
+@main.command("decide", short_help="Keep, move or undo a decision from the page.")
+@click.argument("spec", type=_PATH)
+@click.option("--keep", type=int, multiple=True, metavar="N", help="Apply it anew. Repeatable.")
+@click.option("--undo", type=int, multiple=True, metavar="N", help="Take it back. Repeatable.")
+@click.option("--subject", metavar="ID", help="With --keep: the athlete whom it is about.")
+@click.option("--test", metavar="LABEL", help="With --keep: the test that it is about.")
+def decide_command(spec: Path, **options: Any) -> None:
+    """Settle a decision that no longer fits its test. `stagewise check` gives its number N."""
+    from stagewise.page.settling import decide
+
+    if not (options["keep"] or options["undo"]):
+        raise click.UsageError("Give --keep N or --undo N.")
+    for line in decide(spec, **options):
+        terminal.echo(line)
+
+
 @main.command("approve", short_help="Approve athletes' reports for sending.")
 @click.argument("spec", type=_PATH)
 @click.option("--subject", multiple=True, metavar="ID", help="This athlete's. Repeatable.")

@@ -9,10 +9,9 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-import pytest
 from club import CONTAMINATED, LACTATE, LOADS, RATES, run, write_club, write_test
 from lab_files import save
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from pypdf import PdfReader
 from squad import COMMAND, edit
 from support import ROOT, reference
@@ -23,21 +22,6 @@ from stagewise.spec.decisions_file import read_log
 
 PATIENCE_MS = 90_000
 TABLET = {"width": 820, "height": 1100}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    program = next(filter(None, map(shutil.which, names)), None)
-    assert program, "These tests need Chromium on the PATH. `./run test` installs it."
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        # No name can be resolved, so the browser's own services reach nothing either.
-        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        arguments = ["--disable-background-networking", "--no-proxy-server", offline]
-        launched = playwright.chromium.launch(executable_path=program, args=arguments)
-        yield launched
-        launched.close()
 
 
 @contextmanager

@@ -27,6 +27,7 @@ from stagewise.page import first_spec
 from stagewise.page.chosen import RefusedError, chosen_test
 from stagewise.page.deciding import entries_for
 from stagewise.page.guard import protect
+from stagewise.page.moving import moving_entries, moving_view
 from stagewise.page.names import BADGES
 from stagewise.page.one_report import (
     chosen_report,
@@ -44,7 +45,7 @@ from stagewise.plots.typeface import FONT_FILES
 from stagewise.problems import DocumentError, InputError
 from stagewise.rendering.assets import example_folder, is_svg
 from stagewise.rendering.pdf import write_pdf
-from stagewise.spec.decisions import Log, LogEntry
+from stagewise.spec.decisions import Decision, Log, LogEntry
 
 page = Blueprint("page", __name__)
 session = cast(Session, LocalProxy(lambda: current_app.config["SESSION"]))
@@ -162,6 +163,25 @@ def decide() -> Answer:
 
     add_entries(workspace.path, entries, session.by)
     return _to(".test", **{key: request.form.get(key) for key in ("analysis", "subject", "test")})
+
+
+@page.get("/decisions")
+def moving() -> Answer:
+    return _screen("moving", **moving_view(session.workspace, request.args.get("entry", ""), g.say))
+
+
+@page.post("/decisions")
+def move() -> Answer:
+    workspace = session.workspace
+
+    def entries(_: Log) -> list[LogEntry]:
+        workspace.refresh()
+        return moving_entries(request.form, workspace, g.say)
+
+    last = add_entries(workspace.path, entries, session.by).entries[-1]
+    if isinstance(last, Decision):
+        return _to(".test", analysis=last.analysis, subject=last.subject, test=last.test)
+    return _to(".moving")
 
 
 @page.get("/next")

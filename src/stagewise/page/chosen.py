@@ -8,9 +8,14 @@ from stagewise.analyses.lactate.compute.analyse import LactateResult, lactate_re
 from stagewise.analyses.lactate.compute.evaluate import evaluate
 from stagewise.analyses.lactate.compute.history import Record
 from stagewise.analyses.lactate.compute.results import TestResult
-from stagewise.analyses.lactate.reading.logged_decisions import decided, samples_text
+from stagewise.analyses.lactate.reading.acceptance import acceptance_of, doubt_names, not_covered
+from stagewise.analyses.lactate.reading.logged_decisions import decided
 from stagewise.analyses.lactate.reading.recorded import StepTest
+from stagewise.analyses.lactate.reading.sample_names import samples_text
 from stagewise.page.workspace import Workspace
+from stagewise.result import Finding
+from stagewise.spec.decisions import Log
+from stagewise.study import Study
 from stagewise.text.language import Language
 from stagewise.text.loads import Loads
 
@@ -21,6 +26,8 @@ class RefusedError(Exception):
 
 @dataclass(frozen=True)
 class ChosenTest:
+    study: Study
+    log: Log
     analysis: str
     lactate: LactateResult
     subject: str
@@ -57,9 +64,30 @@ class ChosenTest:
         if not result.test.is_held:
             return result
         doubted = {place for doubt in result.test.doubts for place in doubt.unless_left_out}
-        result = evaluate(replace(self.test, doubts=(), excluded=None), self.lactate.settings)
-        points = (replace(point, suspect=point.sample.place in doubted) for point in result.points)
+        result = evaluate(
+            replace(self.test, doubts=(), excluded=None, accepted=None), self.lactate.settings
+        )
+        points = (replace(p, suspect=p.suspect or p.sample.place in doubted) for p in result.points)
         return replace(result, points=tuple(points))
+
+    @property
+    def target(self) -> tuple[str, StepTest]:
+        return self.analysis, self.test
+
+    @cached_property
+    def beneath(self) -> list[Finding]:
+        """What is wrong with the samples of a test that something else holds already."""
+        result = self.record.result
+        waiting = [each for each in self.shown.findings if each.level == "review"]
+        if acceptance := acceptance_of(self.test):
+            waiting = not_covered(waiting, acceptance)
+        return [f for f in waiting if f not in result.findings] if result.test.is_held else []
+
+    @property
+    def open_doubts(self) -> list[str]:
+        """The names of the doubts on the screen, which an acceptance would cover."""
+        findings = [*self.record.result.findings, *self.beneath]
+        return doubt_names(each for each in findings if each.level == "review")
 
     @property
     def samples(self) -> str:
@@ -71,5 +99,7 @@ def chosen_test(workspace: Workspace, keys: Mapping[str, str], say: Language) ->
     if result := lactate_results(workspace.study.results).get(analysis):
         for at, record in enumerate(result.athletes.get(subject, ())):
             if record.result.test.test == keys.get("test", ""):
-                return ChosenTest(analysis, result, subject, at, say)
+                return ChosenTest(
+                    workspace.study, workspace.reports.log, analysis, result, subject, at, say
+                )
     raise RefusedError(say("The data no longer hold this test."))

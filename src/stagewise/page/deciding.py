@@ -5,32 +5,56 @@ from dataclasses import replace
 from werkzeug.datastructures import MultiDict
 
 from stagewise.analyses.lactate.compute.evaluate import evaluate
-from stagewise.analyses.lactate.compute.readings import Readings
+from stagewise.analyses.lactate.compute.zones import find_zones
+from stagewise.analyses.lactate.reading.acceptance import acceptance_of
 from stagewise.analyses.lactate.reading.logged_decisions import (
     changes,
-    open_doubts,
-    sample_names,
-    topic_of,
-    typed_load,
     why_outdated,
 )
-from stagewise.analyses.lactate.reading.values import as_load
+from stagewise.analyses.lactate.reading.sample_names import sample_names, typed_load
 from stagewise.analyses.lactate.wording.findings import lactate_finding
-from stagewise.data.cells import CellError, as_number
+from stagewise.content import content_hash
 from stagewise.messages import translatable
 from stagewise.page.chosen import ChosenTest, RefusedError
+from stagewise.page.settling import about_test, discarded, renewed
+from stagewise.page.typed_threshold import typed_intensity
 from stagewise.spec.decisions import Decision, LogEntry, Undo
+from stagewise.spec.units import reported_steps
 
 Form = MultiDict[str, str]
 _MOST_LETTERS = 5000
-_CHANGED = translatable("This test has changed meanwhile. Look at it again.")
+CHANGED = translatable("This test has changed meanwhile. Look at it again.")
 _UNKNOWN = translatable("The page does not know this request.")
 
 
 def entries_for(form: Form, chosen: ChosenTest) -> list[LogEntry]:
+    """Less those that would change nothing, such as a comment that is saved twice."""
+    entries = _asked_for(form, chosen)
+    if form.get("did") not in ("leave_out", "restore", "comment", "lt1", "lt2"):
+        return entries
+    test, unit = chosen.test, chosen.loads.unit
+    return [
+        entry
+        for entry in entries
+        if isinstance(entry, Decision) and replace(test, **changes(entry, test, unit)) != test
+    ]
+
+
+def _asked_for(form: Form, chosen: ChosenTest) -> list[LogEntry]:
     say, did = chosen.say, form.get("did", "")
+    theirs = chosen.test.comment or ""
+    if did == "comment" and theirs.split() not in (
+        form.get(k, "").split() for k in ("was", "text")
+    ):
+        raise RefusedError(
+            say(
+                "The comment has changed meanwhile, to “{comment}”. Save again to replace it with "
+                "yours.",
+                comment=theirs,
+            )
+        )
     if form.get("samples") != chosen.samples:
-        raise RefusedError(say(_CHANGED))
+        raise RefusedError(say(CHANGED))
     text = form.get("text", "").replace("\r\n", "\n").strip()
     if len(text) > _MOST_LETTERS:
         raise RefusedError(say("The text is longer than {n} characters.", n=_MOST_LETTERS))
@@ -43,55 +67,63 @@ def entries_for(form: Form, chosen: ChosenTest) -> list[LogEntry]:
         case "leave_out_test":
             return [_decision(chosen, did, text=reason)]
         case "accept":
-            return [_decision(chosen, did, text=reason, doubts=open_doubts(chosen.test))]
+            return [_acceptance(form, reason, chosen)]
         case "comment":
-            if form.get("was", "").split() != (chosen.test.comment or "").split():
-                raise RefusedError(say(_CHANGED))
             return [_decision(chosen, did, text=text)]
         case "lt1" | "lt2":
+            if form.get("method") == getattr(chosen.record.result, did).method:
+                return []
             return [_threshold(form, did, chosen)]
         case "undo":
             return [Undo(entry=_named(form, chosen).n)]
+        case "redo":
+            if not (undone := last_undone(chosen)) or str(undone.n) != form.get("entry"):
+                raise RefusedError(say(CHANGED))
+            return [_renewed(undone, chosen)]
         case "discard":
-            return _discarded(_named(form, chosen), chosen)
+            return discarded(_named(form, chosen), chosen.log)
         case "keep":
             old = _named(form, chosen)
-            if not (new := renewed(old, chosen)):
-                raise RefusedError(say(_CHANGED))
-            return [*_discarded(old, chosen), new]
+            return [*discarded(old, chosen.log), _renewed(old, chosen)]
     raise RefusedError(say(_UNKNOWN))
 
 
-def _discarded(decision: Decision, chosen: ChosenTest) -> list[LogEntry]:
-    """With those that it took the place of, which would come back just as outdated."""
-    alike = [each for each in chosen.test.decisions if topic_of(each) == topic_of(decision)]
-    return [Undo(entry=each.n) for each in alike if each.n <= decision.n]
+def last_undone(chosen: ChosenTest) -> Decision | None:
+    """The decision whose undoing is the last thing that happened to the test, if it still fits."""
+    own: dict[int, Decision] = {}
+    undone, key = None, (chosen.analysis, *chosen.test.key)
+    for entry in chosen.log.entries:
+        if type(entry) is Decision and (entry.analysis, entry.subject, entry.test) == key:
+            own[entry.n], undone = entry, None
+        elif type(entry) is Undo and entry.entry in own:
+            undone = own[entry.entry]
+    return None if not undone or why_outdated(undone, chosen.test, chosen.loads.unit) else undone
 
 
-def renewed(decision: Decision, chosen: ChosenTest) -> Decision | None:
-    """The same decision about the test as it is now. None where its sample has gone."""
-    unit = chosen.loads.unit
-    kept = decision.model_dump(include={"load", "method", "text"})
-    if decision.sample:
-        # It is the same sample if only its heart rate was corrected.
-        reading = decision.sample.split()[:2]
-        names = sample_names(chosen.test, unit)
-        alike = [name for name in names if name.split()[:2] == reading]
-        kept["sample"] = alike[0] if len(alike) == 1 else decision.sample
-    doubts = open_doubts(chosen.test) if decision.did == "accept" else ()
-    new = _decision(chosen, decision.did, doubts=doubts, **kept)
-    return None if why_outdated(new, chosen.test, unit) else new
+def _renewed(decision: Decision, chosen: ChosenTest) -> Decision:
+    if not (new := renewed(chosen.study, decision, chosen.target)):
+        raise RefusedError(chosen.say(CHANGED))
+    return new
+
+
+def _acceptance(form: Form, reason: str, chosen: ChosenTest) -> Decision:
+    """Covers the doubts on the screen, and those that were accepted before."""
+    if form.get("doubts", "") != content_hash(chosen.open_doubts):
+        raise RefusedError(chosen.say(CHANGED))
+    earlier = acceptance_of(chosen.test)
+    shown = tuple(dict.fromkeys([*((earlier and earlier.shown) or ()), *chosen.open_doubts]))
+    return _decision(chosen, "accept", text=reason, shown=shown)
 
 
 def _decision(chosen: ChosenTest, did: str, **values: object) -> Decision:
-    return Decision.model_validate({"did": did, **chosen.keys, "samples": chosen.samples, **values})
+    return about_test(chosen.study, chosen.target, did=did, **values)
 
 
 def _named(form: Form, chosen: ChosenTest) -> Decision:
     for decision in chosen.test.decisions:
         if str(decision.n) == form.get("entry"):
             return decision
-    raise RefusedError(chosen.say(_CHANGED))
+    raise RefusedError(chosen.say(CHANGED))
 
 
 def _ticked(form: Form, chosen: ChosenTest) -> list[str]:
@@ -105,46 +137,32 @@ def _threshold(form: Form, marker: str, chosen: ChosenTest) -> Decision:
     """The decision that sets LT1 or LT2. It is tried first, so that a slip is never recorded."""
     loads, before = chosen.loads, chosen.record.result
     if before.status != "ok":
-        raise RefusedError(chosen.say(_CHANGED))
+        raise RefusedError(chosen.say(CHANGED))
     if method := form.get("method"):
         if method not in before.thresholds:
             raise RefusedError(chosen.say(_UNKNOWN))
         decision = _decision(chosen, marker, method=method)
     else:
-        intensity = _typed(form.get("value", "").strip(), form.get("as", "load"), chosen)
+        intensity = typed_intensity(form.get("value", ""), form.get("as", "load"), chosen)
         decision = _decision(chosen, marker, load=typed_load(intensity, loads.unit))
     tried = replace(chosen.test, **changes(decision, chosen.test, loads.unit))
     after = evaluate(tried, chosen.lactate.settings)
+    # Going back to the lab's own method is right even where that finds nothing.
+    if method == getattr(chosen.lactate.settings, marker):
+        return decision
     for name in ("lt1", "lt2"):
         was, now = getattr(before, name), getattr(after, name)
-        # Going back to the lab's own method is right even where that finds nothing.
-        is_usual = method == getattr(chosen.lactate.settings, marker)
-        if now.reason and (name == marker or was.intensity) and not is_usual:
+        if now.reason and (name == marker or was.intensity):
             raise RefusedError(lactate_finding(now.reason, loads))
-    return decision
-
-
-def _typed(text: str, kind: str, chosen: ChosenTest) -> float:
-    say, loads = chosen.say, chosen.loads
-    second = loads.pace_beside(chosen.lactate.settings.sport)
-    try:
-        if kind == "heart_rate":
-            rate = as_number(text, "bpm")
-            readings = Readings(chosen.record.result.points)
-            intensity = rate and readings.intensity_at_heart_rate(rate)
-            if rate and not intensity:
-                raise RefusedError(
-                    say("The heart rate does not pass {rate} in this test.", rate=say.plain(rate))
-                )
-        elif kind == "second" and second:
-            value = as_load(text, second.unit, None)
-            intensity = value and second.intensity_of(value)
-        else:
-            intensity = as_load(text, loads.unit, None)
-    except CellError:
-        intensity = None
-    if not intensity:
+    low, high = after.lt1.intensity, after.lt2.intensity
+    zoning = find_zones(replace(after, zone_levels=before.zone_levels), chosen.lactate.settings)
+    loses_zones = chosen.record.zoning.borders and not zoning.borders
+    if low and high and (loses_zones or reported_steps(low, high, loads.unit) < 1):
         raise RefusedError(
-            say("“{text}” cannot be read. Type a number, or a pace as in 4:30.", text=text)
+            chosen.say(
+                "LT1 at {lt1} and LT2 at {lt2} would leave no room for the zones.",
+                lt1=loads.with_unit(low),
+                lt2=loads.with_unit(high),
+            )
         )
-    return intensity
+    return decision

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from stagewise.analyses.lactate.reading.recorded import StepTest
+from stagewise.analyses.lactate.reading.sample_names import BETWEEN
 from stagewise.analyses.lactate.reading.values import as_load
 from stagewise.analyses.lactate.wording.methods import method_name
 from stagewise.data.cells import CellError
@@ -79,3 +80,8 @@ def sample_label(name: str, loads: Loads, pulse: bool = False) -> str:
     if pulse and rate and not rate.startswith("#"):
         readings.append(loads.say("{rate} bpm", rate=rate))
     return f"{_load_label(load, loads)} ({', '.join(readings)})"
+
+
+def samples_label(decision: Decision, loads: Loads) -> str:
+    """The samples as the person who decided saw them."""
+    return " · ".join(sample_label(name, loads, True) for name in decision.samples.split(BETWEEN))

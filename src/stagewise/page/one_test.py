@@ -6,11 +6,14 @@ from typing import Any
 
 from stagewise.analyses.lactate.compute.results import BY_HAND, TestResult, Threshold
 from stagewise.analyses.lactate.reading.logged_decisions import (
-    changed_samples,
     decisions_in_force,
+    overridden,
+    why_outdated,
+)
+from stagewise.analyses.lactate.reading.sample_names import (
+    changed_samples,
     sample_names,
     typed_load,
-    why_outdated,
 )
 from stagewise.analyses.lactate.wording import athlete as words
 from stagewise.analyses.lactate.wording.changes import asterisk_note, marked_load
@@ -20,11 +23,13 @@ from stagewise.analyses.lactate.wording.names import test_name
 from stagewise.analyses.lactate.wording.review import ranked
 from stagewise.analyses.lactate.wording.stages import stages_tables
 from stagewise.analyses.lactate.wording.zones import zone_advice, zone_rows
+from stagewise.content import content_hash
 from stagewise.messages import translatable
 from stagewise.page import curve
 from stagewise.page.chosen import ChosenTest
-from stagewise.page.deciding import renewed
+from stagewise.page.deciding import last_undone
 from stagewise.page.names import athlete_name, decision_text, sample_label, signature
+from stagewise.page.settling import renewed
 from stagewise.plots.colours import zone_colours
 from stagewise.spec.decisions import Decision
 from stagewise.text.loads import Loads
@@ -55,7 +60,7 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
             "place": str(finding.place or ""),
             "level": finding.level,
         }
-        for finding in (*result.findings, *record.findings)
+        for finding in (*result.findings, *chosen.beneath, *record.findings)
         if finding.code != "outdated_decision"
     ]
     name = athlete_name(chosen.lactate.recorded[chosen.subject], say)
@@ -63,10 +68,12 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
     samples = _sample_rows(chosen, picture)
     tests = [_test_row(chosen, at) for at in reversed(range(len(chosen.records)))]
     levels = {finding.level for finding in result.findings}
+    own_comment, undone = (test.undecided or test).comment, last_undone(chosen)
     no_zones = record.zoning.reason if result.status == "ok" else None
     return {
         "keys": chosen.keys,
-        "seen": chosen.keys | {"samples": chosen.samples},
+        "seen": chosen.keys
+        | {"samples": chosen.samples, "doubts": content_hash(chosen.open_doubts)},
         "athlete": name,
         "facts": [*ids, *words.facts(replace(shown, status="ok"), settings, say)],
         "status": result.status,
@@ -74,13 +81,15 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
         "private_note": test.private_note,
         "open_findings": [each for each in findings if each["level"] != "note"],
         "notes": [each for each in findings if each["level"] == "note"],
-        "can_accept": "review" in levels and "failed" not in levels and test.accepted is None,
+        "can_accept": "review" in levels
+        and "failed" not in levels
+        and result.test.accepted is None,
         "cards": words.cards(result, settings, loads),
         "curve": picture,
         "has_earlier": bool(earlier),
         "handles": _handles(result, picture, loads) if picture else [],
         "stops": _stops(result, picture, loads) if picture else [],
-        "thresholds": [_threshold_card(result, marker, loads) for marker in ("lt1", "lt2")],
+        "thresholds": [_threshold_card(chosen, marker) for marker in ("lt1", "lt2")],
         "units": _units(chosen),
         "stages": stages_tables(shown, settings, loads)[0] if shown.points else None,
         "samples": samples,
@@ -95,6 +104,8 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
         "no_zones": no_zones and lactate_finding(no_zones, loads),
         "methods": [_method_row(each, result, picture, loads) for each in ranked(shown) if picture],
         "comment": test.comment or "",
+        "overridden_comment": own_comment if own_comment != test.comment else None,
+        "undone": undone and _decision_row(undone, chosen),
         "tests": tests,
         "by_hand_note": asterisk_note([each.result for each in chosen.records], say),
         "decisions": [_decision_row(each, chosen) for each in reversed(test.decisions)],
@@ -133,9 +144,11 @@ def _stops(result: TestResult, picture: curve.Curve, loads: Loads) -> list[tuple
     return stops
 
 
-def _threshold_card(result: TestResult, marker: str, loads: Loads) -> dict[str, str]:
-    threshold = getattr(result, marker)
+def _threshold_card(chosen: ChosenTest, marker: str) -> dict[str, str]:
+    threshold, loads = getattr(chosen.record.result, marker), chosen.loads
+    theirs = overridden(chosen.test).get(marker)
     return {
+        "overridden": loads.stage_with_unit(theirs) if theirs else "",
         "marker": marker,
         "method": "" if threshold.method == BY_HAND else threshold.method,
         "reason": lactate_finding(threshold.reason, loads) if threshold.reason else "",
@@ -222,18 +235,20 @@ def _decision_row(decision: Decision, chosen: ChosenTest) -> dict[str, Any]:
             say.join(sample_label(name, loads, pulse=True) for name in names) or "–"
             for names in changed_samples(decision, test, loads.unit)
         )
-        outdated = (
-            say("The test's id, label or findings have changed since.")
-            if gone == new
-            else say(
-                "The samples have changed since. Then: {then}. Now: {now}.", then=gone, now=new
+        causes = []
+        if (decision.subject, decision.test) != test.key:
+            whose = f"{decision.subject} {decision.test}".strip()
+            causes.append(say("It was made about {test}, which may be this test.", test=whose))
+        if gone != new:
+            causes.append(
+                say("The samples have changed since. Then: {then}. Now: {now}.", then=gone, now=new)
             )
-        )
+        outdated = " ".join(causes) or say("The test's id, label or findings have changed since.")
     return {
         "n": decision.n,
         "what": decision_text(decision, loads),
         "text": decision.text,
         "signature": signature(decision, say),
         "outdated": outdated,
-        "can_keep": bool(outdated and renewed(decision, chosen)),
+        "can_keep": bool(outdated and renewed(chosen.study, decision, chosen.target)),
     }

@@ -15,6 +15,7 @@ from stagewise.mail.register import AWAITS_APPROVAL, Register
 from stagewise.mail.reports import Report
 from stagewise.messages import translatable
 from stagewise.page.names import athlete_name
+from stagewise.page.settling import lost_decisions
 from stagewise.page.workspace import Workspace
 from stagewise.result import Finding
 from stagewise.text.findings import for_staff
@@ -118,7 +119,8 @@ def overview(workspace: Workspace, search: str, everyone: bool, say: Language) -
         if f.level != "note" and (f.subject is None or name not in lactate_results(study.results))
     ]
     unreadable = [{"text": file.message, "place": ""} for file in run.unreadable]
-    return {"groups": groups, "search": search, "general": [*unreadable, *general]}
+    lost = len(lost_decisions(study, workspace.reports.log))
+    return {"lost": lost, "groups": groups, "search": search, "general": [*unreadable, *general]}
 
 
 def _fits(row: AthleteRow, wanted: list[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from stagewise.analyses.lactate.compute.analyse import LactateResult, lactate_results, revised
@@ -37,6 +38,8 @@ class Workspace:
         self._watch = Watch(self.path, None)
         self._files_read: str | None = None
         self._linked_tests: set[TestInAnalysis] = set()
+        self._sought_tests: set[TestInAnalysis] = set()
+        """Those whose decisions hold tests with another id or label."""
         self._is_exact = True
 
     @property
@@ -82,6 +85,13 @@ class Workspace:
         self._reports = Reports(analysed, earlier)
         self.problems, self._files_read, self._is_exact = (), files, True
         self._linked_tests = set(_linked_tests(self.study))
+        self._sought_tests = {
+            _key(decision)
+            for result in lactate_results(self.study.results).values()
+            for test in chain.from_iterable(result.recorded.values())
+            for decision in test.decisions
+            if (decision.subject, decision.test) != test.key
+        }
 
     def _revise(self, log: Log) -> bool:
         """Evaluates only the tests whose decisions differ. False where that is not enough."""
@@ -92,6 +102,8 @@ class Workspace:
             return False
         for key, actions in changed.items():
             if "leave_out_test" in actions and key in self._linked_tests:
+                return False
+            if key in self._sought_tests:
                 return False
             if not (result := _revised(study, key, actions, log)):
                 return False

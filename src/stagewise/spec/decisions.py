@@ -42,7 +42,11 @@ class Decision(LogEntry):
     text: str = ""
     """The reason, or the comment."""
     doubts: tuple[str, ...] = ()
-    """The doubts about the data that an acceptance settled. One that arises later still holds."""
+    """In an acceptance from version 1: the causes of the doubts from reading that it settled."""
+    shown: tuple[str, ...] | None = None
+    """The doubts that an acceptance covers. Version 1 did not record them."""
+    other_tests: tuple[str, ...] | None = None
+    """The labels of the athlete's other tests, which this one is not. Version 1 has none."""
     samples: str
     """The test's samples as the person saw them."""
 

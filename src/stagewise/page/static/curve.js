@@ -4,11 +4,31 @@
 
 const KEYS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -10, PageUp: 10 };
 const LAST_KEY_MS = 500;
+const LAST_METHOD_MS = 1500;
 const LEAST_DRAG_PIXELS = 3;
+// A choice by keyboard is sent once the keys rest, or as soon as the tester turns to something else.
+let unsent;
+
+function sendLater(field, form, ms) {
+  clearTimeout(unsent?.timer);
+  field.classList.add("moving");
+  unsent = { field, form, timer: setTimeout(sendNow, ms) };
+}
+
+function sendNow({ isLeaving } = {}) {
+  if (!unsent) return;
+  const { field, form, timer } = unsent;
+  unsent = undefined;
+  clearTimeout(timer);
+  field.classList.remove("moving");
+  const body = new URLSearchParams(new FormData(form));
+  if (isLeaving) navigator.sendBeacon(form.getAttribute("action"), body);
+  else inTurn(() => send(form, null, body));
+}
 
 function prepareHandle(handle, curve, stops) {
   const form = document.getElementById(handle.dataset.form);
-  let pause, grabbed;
+  let grabbed;
 
   function nearest(place) {
     const distances = stops.map(([at]) => Math.abs(at - place));
@@ -37,8 +57,7 @@ function prepareHandle(handle, curve, stops) {
 
   function release() {
     grabbed = undefined;
-    if (handle.classList.contains("moving") && form.isConnected) form.requestSubmit();
-    handle.classList.remove("moving");
+    if (handle.classList.contains("moving")) sendLater(handle, form, 0);
   }
 
   handle.addEventListener("pointerdown", (event) => {
@@ -56,8 +75,7 @@ function prepareHandle(handle, curve, stops) {
     if (!(event.key in KEYS)) return;
     event.preventDefault();
     moveTo(nearest(place()) + KEYS[event.key]);
-    clearTimeout(pause);
-    pause = setTimeout(release, LAST_KEY_MS);
+    sendLater(handle, form, LAST_KEY_MS);
   });
   keepFlagInside();
 }
@@ -74,6 +92,35 @@ function prepareCurve() {
   if (stops.length) curve.querySelectorAll(".handle").forEach((h) => prepareHandle(h, curve, stops));
   markTicked();
 }
+
+let isByKey = false;
+addEventListener("keydown", ({ key }) => {
+  isByKey = key !== "Enter";
+  if (!isByKey) sendNow();
+});
+addEventListener("pointerdown", () => (isByKey = false));
+addEventListener("focusout", () => sendNow());
+addEventListener("beforeunload", () => sendNow({ isLeaving: true }));
+addEventListener("pagehide", () => sendNow({ isLeaving: true }));
+
+// A closed list of methods reports a change for each arrow key.
+function holdBackMethod(event) {
+  if (!isByKey || !event.target.matches(".card [name=method]")) return;
+  event.stopPropagation();
+  sendLater(event.target, event.target.form, LAST_METHOD_MS);
+}
+addEventListener("change", holdBackMethod, true);
+
+// A link waits for the decisions that are on their way, and is not followed if one is refused.
+addEventListener("click", (event) => {
+  const link = document.querySelector(".curve") && event.target.closest("a[href]");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  sendNow();
+  if (!waiting) return;
+  event.preventDefault();
+  tell("");
+  inTurn(() => document.getElementById("message").textContent || location.assign(link.href));
+});
 
 document.addEventListener("change", markTicked);
 document.addEventListener("shown", prepareCurve);

@@ -6,6 +6,7 @@ const WATCH_MS = 2000;
 const TYPING_MS = 200;
 let queue = Promise.resolve();
 let waiting = 0;
+let isBehind = false;
 
 function tell(text) {
   document.getElementById("message").textContent = text;
@@ -30,7 +31,7 @@ function isEdited(field) {
 }
 
 // What was typed and not yet sent stays, and so does the keyboard's place.
-function show(page, url, sentForm) {
+function show(page, url, sentForm, refusedForm) {
   const [old, fresh] = [document, page].map((each) => each.querySelector("main"));
   const fields = [...old.querySelectorAll("input[id], select[id], textarea[id]")];
   const isSameScreen = url === location.href;
@@ -47,6 +48,9 @@ function show(page, url, sentForm) {
   for (const field of typed ? [...edited, typed] : edited) {
     const twin = document.getElementById(field.id);
     if (twin) Object.assign(twin, { value: field.value, checked: field.checked });
+    // An edit stays an edit of the text that it began from, until stagewise has warned of another.
+    const [was, now] = [field, twin].map((each) => each?.form?.elements.was);
+    if (was && now && !refusedForm?.contains(field)) now.value = was.value;
   }
   const focused = id && document.getElementById(id);
   if (focused) {
@@ -63,11 +67,24 @@ async function fetchPage(url, options) {
   return [response, new DOMParser().parseFromString(await response.text(), "text/html")];
 }
 
-async function refresh() {
+function problemsOn(page) {
+  return [...page.querySelectorAll("#problems p")].map((p) => p.textContent).join("\n");
+}
+
+async function refresh(refusedForm) {
   const [response, page] = await fetchPage(location.href);
   if (!page.querySelector("main")) throw new Error(response.statusText);
+  const texts = [...document.querySelectorAll("textarea")];
+  if (!response.ok && texts.some((text) => isEdited(text) || text === document.activeElement)) {
+    // The screen stays with what is being written, as a sheet is often unreadable while it is saved.
+    document.body.dataset.version = page.body.dataset.version;
+    isBehind = true;
+    return tell(problemsOn(page));
+  }
+  if (isBehind) tell("");
+  isBehind = false;
   const [old, fresh] = [document, page].map((each) => each.querySelector(".masthead").textContent);
-  if (old === fresh) show(page, response.url);
+  if (old === fresh) show(page, response.url, undefined, refusedForm);
   else location.reload();
 }
 
@@ -80,9 +97,8 @@ async function send(form, button, values) {
     : fetchPage(`${url}?${values}`));
   if (!response.ok) {
     if (form.hasAttribute("data-on-change") && isPost) form.reset();
-    await refresh();
-    const problems = [...page.querySelectorAll("#problems p")].map((p) => p.textContent);
-    tell(problems.join("\n") || `${response.status} ${response.statusText}`);
+    await refresh(form);
+    tell(problemsOn(page) || `${response.status} ${response.statusText}`);
   } else if (form.hasAttribute("data-reload") || button?.hasAttribute("data-reload")) {
     location.assign(response.url);
   } else {
@@ -116,6 +132,11 @@ document.addEventListener("input", ({ target }) => {
 
 document.addEventListener("click", ({ target }) => {
   if (target.id === "message") tell("");
+});
+
+// The second click of a double click may land on the button that has taken the first one's place.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
 });
 
 // A report must not be read and approved without the comment that the tester believes is in it.

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import groupby
 
+from stagewise.analyses.lactate.compute.accepted import within_acceptance
 from stagewise.analyses.lactate.compute.checks.doubts import doubt_findings
 from stagewise.analyses.lactate.compute.checks.duplicates import identical_tests
 from stagewise.analyses.lactate.compute.descriptives import (
@@ -119,6 +120,16 @@ def evaluate_tests(
 
 
 def _results(
+    tests: Sequence[StepTest], settings: LactateSettings, evaluator: Evaluator
+) -> tuple[TestResult, ...]:
+    def anew(test: StepTest) -> TestResult:
+        return _checked_results([test], settings, evaluator)[0]
+
+    results = zip(tests, _checked_results(tests, settings, evaluator), strict=True)
+    return tuple(within_acceptance(test, result, anew) for test, result in results)
+
+
+def _checked_results(
     tests: Sequence[StepTest], settings: LactateSettings, evaluator: Evaluator
 ) -> tuple[TestResult, ...]:
     """Gas is checked first, so that no implausible value is read off at a threshold."""

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from stagewise.analyses.lactate.layout import Layout
+from stagewise.analyses.lactate.reading.acceptance import held_if_newly_doubted
 from stagewise.analyses.lactate.reading.recorded import StepTest, TestKey
 from stagewise.data.cells import Value, fault_of, looks_numeric
 from stagewise.data.doubts import Doubt, first_of_each_cause
@@ -51,7 +52,7 @@ def without_doubtful_values(tests: Sequence[StepTest], settings: Layout) -> list
     """Empties the held tests, so that no later step can show or count their values."""
     kept = {heading_key(name) for name in (settings.subject, settings.test, settings.group) if name}
     left_out = {test.key for test in tests if test.excluded is not None}
-    settled = (_settled(test, left_out) if test.doubts else test for test in tests)
+    settled = (held_if_newly_doubted(_settled(t, left_out)) if t.doubts else t for t in tests)
     return [_emptied(test, kept) if test.is_held else test for test in settled]
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from stagewise.analyses.lactate.layout import Acceptance, Exclusion, Layout, TesterEntry
 from stagewise.analyses.lactate.reading.grouping import stated_label
-from stagewise.analyses.lactate.reading.logged_decisions import as_typed, with_decisions
+from stagewise.analyses.lactate.reading.logged_decisions import with_decisions
 from stagewise.analyses.lactate.reading.recorded import Sample, StepTest
+from stagewise.analyses.lactate.reading.sample_names import as_typed
 from stagewise.analyses.lactate.reading.values import Parser, as_heart_rate_limit, stated_number
 from stagewise.data.cells import tidy
 from stagewise.data.doubts import Doubt

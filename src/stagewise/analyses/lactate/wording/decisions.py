@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.layout import Acceptance, Exclusion
-from stagewise.analyses.lactate.reading.logged_decisions import as_typed
+from stagewise.analyses.lactate.reading.sample_names import as_typed
 from stagewise.analyses.lactate.wording.findings import for_review
 from stagewise.analyses.lactate.wording.review import title
 from stagewise.result import Finding
