@@ -7,7 +7,7 @@ from pydantic import Field
 from stagewise.spec.base import Label, OneOrMore, Settings
 
 AthleteSection = Literal[
-    "meaning", "comment", "zones", "watch", "stages", "gas", "method", "history"
+    "meaning", "comment", "zones", "watch", "advice", "stages", "gas", "method", "history"
 ]
 FigureFormat = Literal["pdf", "png", "tiff"]
 

@@ -1,6 +1,7 @@
 """Step tests as the rest of the program knows them."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,11 +10,13 @@ import pandas as pd
 from stagewise.analyses.lactate.compute import analyse
 from stagewise.analyses.lactate.compute.analyse import Evaluated, LactateResult
 from stagewise.analyses.lactate.compute.flow import participant_flow
+from stagewise.analyses.lactate.compute.limits import latest_limits
 from stagewise.analyses.lactate.day_to_day import lab_cvs
 from stagewise.analyses.lactate.evaluations import evaluate_new
 from stagewise.analyses.lactate.figures.curve_sheets import curve_sheets
 from stagewise.analyses.lactate.figures.flow import flow_plot
 from stagewise.analyses.lactate.figures.study import study_plots
+from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.analyses.lactate.reports.anonymous import anonymous_tests
 from stagewise.analyses.lactate.reports.chapters import athlete_test, chapters
 from stagewise.analyses.lactate.reports.review import review_jobs
@@ -27,6 +30,7 @@ from stagewise.analyses.lactate.wording.study import describe, who_was_tested
 from stagewise.analyses.lactate.wording.study_progress import squad_change
 from stagewise.analyses.lactate.wording.zones import zone_names
 from stagewise.data.table import Table
+from stagewise.problems import InputError
 from stagewise.protocol import Kind, ReportRequest, Reproduction, Section, Sources
 from stagewise.rendering.chapter import AthleteTest, Chapter
 from stagewise.rendering.job import Job
@@ -59,6 +63,7 @@ class Lactate(Kind[LactateSettings, LactateResult]):
             lab_cvs(settings, sources.result),
             settings.group or next(filter(evaluated.all_tests.find, groups), None),
             sources.spec.columns_used_from(name),
+            _limits_elsewhere(name, sources),
         )
 
     def finding_text(self, result: LactateResult, finding: Finding, say: Language) -> str:
@@ -159,6 +164,19 @@ def _evaluated(name: str, settings: LactateSettings, sources: Sources) -> Evalua
     return sources.once(
         name, lambda: analyse.evaluate_tests(sources.data(settings), settings, evaluator)
     )
+
+
+def _limits_elsewhere(name: str, sources: Sources) -> dict[str, list[StepTest]]:
+    """A limit is the person's, so one from a cycling test holds for their running too."""
+    found: dict[str, list[StepTest]] = {}
+    for other, settings in sources.spec.analyses.items():
+        if other != name and isinstance(settings, LactateSettings):
+            # That analysis reports its own problems.
+            with suppress(InputError):
+                tests = _evaluated(other, settings, sources).recorded
+                for subject, test in latest_limits(tests).items():
+                    found.setdefault(subject, []).append(test)
+    return found
 
 
 def _section(result: LactateResult, loads: Loads) -> Section:

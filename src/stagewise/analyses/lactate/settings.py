@@ -3,12 +3,20 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Discriminator, Field, PositiveFloat, Tag, model_validator
+from pydantic import Discriminator, Field, PositiveFloat, Tag, field_validator, model_validator
 
 from stagewise.analyses.lactate.layout import Layout
 from stagewise.problems import Problems, suggest
 from stagewise.spec.analysis import Analysis
 from stagewise.spec.base import Label, OneOrMore, Settings
+from stagewise.spec.units import SPORTS_BY_UNIT
+
+
+def usual_methods(sport: object) -> dict[str, str]:
+    """At 4 mmol/L, runners are close to their maximum. docs/validation.md compares the methods."""
+    if sport == "running":
+        return {"lt1": "rise_0.4", "lt2": "fixed_3"}
+    return {"lt1": "rise_0.5", "lt2": "fixed_4"}
 
 
 class SampleError(Settings):
@@ -61,6 +69,22 @@ class ZoneSettings(Settings):
     """What training in it is for."""
 
 
+class Advice(Settings):
+    """What the athlete's report suggests doing next."""
+
+    zones: dict[Annotated[int, Field(ge=1, le=8)], str] | None = None
+    """A suggestion for each zone, by its number. With these, no built-in one is given."""
+    week: str | None = None
+    """How to divide a week."""
+    retest_weeks: int | None = Field(None, ge=1, le=104)
+    """The weeks to the next test. Default: 8 to 12."""
+
+    @field_validator("zones", mode="before")
+    @classmethod
+    def _numbered(cls, zones: Any) -> Any:
+        return dict(enumerate(zones, 1)) if isinstance(zones, list | tuple) else zones
+
+
 def _text_or_not(value: Any) -> str:
     return "<text>" if isinstance(value, str) else "<collection>"
 
@@ -83,9 +107,9 @@ class LactateSettings(Layout):
     methods: OneOrMore[str] | None = None
     """The threshold methods. Default: the standard set."""
     lt1: str = "rise_0.5"
-    """The method that gives LT1."""
+    """The method that gives LT1. For running, the default is `rise_0.4`."""
     lt2: str = "fixed_4"
-    """The method that gives LT2."""
+    """The method that gives LT2. For running, the default is `fixed_3`."""
     baseline: Literal["rest", "first_stage", "lowest"] = "rest"
     """The baseline of `baseline_<d>`. Without a resting sample, `rest` takes the first stage."""
     unfinished_stage: Literal["prorated", "nominal"] = "prorated"
@@ -96,8 +120,18 @@ class LactateSettings(Layout):
     """The error of one sample, from which intervals start."""
     zones: Zones = "five"
     """A built-in scheme, or a list of the lab's own zones."""
+    advice: Advice = Advice()
+    """The lab's own suggestions, in place of the built-in ones."""
     day_to_day: dict[str, CvOrAnalysis] = Field(default_factory=dict)
     """The lab's own variation by method: a CV in percent, or a reliability analysis's name."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _methods_of_the_sport(cls, keys: Any) -> Any:
+        if not isinstance(keys, dict):
+            return keys
+        usual = SPORTS_BY_UNIT.get(str(keys.get("unit")), ("cycling",))[0]
+        return usual_methods(keys.get("sport", usual)) | keys
 
     @model_validator(mode="after")
     def _zones_are_complete(self) -> Self:

@@ -12,6 +12,7 @@ from itertools import groupby
 from stagewise.analyses.lactate.compute.accepted import within_acceptance
 from stagewise.analyses.lactate.compute.checks.doubts import doubt_findings
 from stagewise.analyses.lactate.compute.checks.duplicates import identical_tests
+from stagewise.analyses.lactate.compute.checks.retests import alarms
 from stagewise.analyses.lactate.compute.descriptives import (
     MEAN_CURVE_LEVELS,
     Described,
@@ -20,7 +21,7 @@ from stagewise.analyses.lactate.compute.descriptives import (
     progress,
     tests_by_cell,
 )
-from stagewise.analyses.lactate.compute.evaluate import evaluate
+from stagewise.analyses.lactate.compute.evaluate import evaluate, held_for_review
 from stagewise.analyses.lactate.compute.gas.checks import without_implausible
 from stagewise.analyses.lactate.compute.gas.costs import shared_load
 from stagewise.analyses.lactate.compute.gas.exchange import with_gas
@@ -79,6 +80,8 @@ class LactateResult(Result[LactateSettings]):
     """The load at which the tests' efficiency, economy and fuel use are compared."""
     used_columns: Sequence[str] = ()
     """Those of `tests` that later data sets and models may read."""
+    limits_elsewhere: Mapping[str, Sequence[StepTest]] = field(default_factory=dict, repr=False)
+    """By subject, the tests that set their heart rate limits in the spec's other analyses."""
 
     @property
     def records(self) -> list[Record]:
@@ -109,7 +112,7 @@ def evaluate_tests(
     with problems.gathering():
         read = read_step_tests(table, settings)
     problems.raise_any()
-    results = _results(read.tests, settings, evaluator)
+    results = _without_alarming(_results(read.tests, settings, evaluator), settings)
     gas_intensity = shared_load(results)
     computed = computed_columns(results, settings, gas_intensity)
     tests = tests_table(results, computed, read, settings, private_columns(table, settings))
@@ -143,16 +146,43 @@ def _checked_results(
     )
 
 
+def _without_alarming(
+    results: Iterable[TestResult], settings: LactateSettings
+) -> tuple[TestResult, ...]:
+    """Holds each test that differs alarmingly from the athlete's last one with a result.
+
+    A test that is held already gets the findings too, since one acceptance settles them all.
+    """
+    last: dict[tuple[str, str | None], TestResult] = {}
+    screened = []
+    for result in results:
+        test = result.test
+        earlier = last.get((test.subject, test.stroke))
+        if earlier and test.accepted is None and result.status in ("ok", "review"):
+            named = partial(replace, place=test.place, subject=test.subject, test=test.test)
+            found = [named(alarm, level="review") for alarm in alarms(earlier, result, settings)]
+            if found and result.status == "ok":
+                others = [finding for finding in result.findings if finding.level != "note"]
+                result = held_for_review(result, settings, found + others)
+            elif found:
+                result = replace(result, findings=(*result.findings, *found))
+        if result.status == "ok":
+            last[test.subject, test.stroke] = result
+        screened.append(result)
+    return tuple(screened)
+
+
 def conclude(
     evaluated: Evaluated,
     settings: LactateSettings,
     lab_cvs: Mapping[str, float],
     group: str | None,
     used_columns: Sequence[str],
+    limits_elsewhere: Mapping[str, Sequence[StepTest]],
 ) -> LactateResult:
     results, table = evaluated.results, evaluated.all_tests
     athletes = {
-        subject: athlete_records(list(tests), settings, lab_cvs)
+        subject: athlete_records(list(tests), settings, lab_cvs, limits_elsewhere.get(subject, ()))
         for subject, tests in groupby(results, lambda result: result.test.subject)
     }
     if group:
@@ -185,6 +215,7 @@ def conclude(
         lab_cvs=lab_cvs,
         gas_intensity=evaluated.gas_intensity,
         used_columns=used_columns,
+        limits_elsewhere=limits_elsewhere,
     )
 
 
@@ -193,9 +224,10 @@ def revised(result: LactateResult, tests: Sequence[StepTest]) -> LactateResult:
     subject, settings = tests[0].subject, result.settings
     outdated = _findings(result.athletes[subject])
     before = zip(result.recorded[subject], result.athletes[subject], strict=True)
-    untouched = {id(test): record.result for test, record in before}
+    untouched = {id(test): record.result for test, record in before if record.result.status == "ok"}
     results = [untouched.get(id(t)) or _results([t], settings, evaluate_each)[0] for t in tests]
-    records = athlete_records(results, settings, result.lab_cvs)
+    screened, elsewhere = _without_alarming(results, settings), result.limits_elsewhere
+    records = athlete_records(screened, settings, result.lab_cvs, elsewhere.get(subject, ()))
     findings = [f for f in result.findings if f.subject != subject or f not in outdated]
     return replace(
         result,

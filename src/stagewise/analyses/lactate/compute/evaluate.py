@@ -15,7 +15,7 @@ from stagewise.analyses.lactate.compute.assays import (
     prorated_load,
     with_role,
 )
-from stagewise.analyses.lactate.compute.checks import vitals
+from stagewise.analyses.lactate.compute.checks import safety, vitals
 from stagewise.analyses.lactate.compute.checks.doubts import doubt_findings, holds
 from stagewise.analyses.lactate.compute.checks.notes import notes
 from stagewise.analyses.lactate.compute.checks.plausibility import stray_loads
@@ -44,8 +44,9 @@ def evaluate(
     if test.lt1_method or test.lt2_method:
         own = {"lt1": test.lt1_method or settings.lt1, "lt2": test.lt2_method or settings.lt2}
         settings = settings.model_copy(update=own)
+    recorded = test
     test, findings = vitals.without_impossible(test)
-    findings += doubt_findings(test)
+    findings += doubt_findings(test) + safety.unusual_stop(test)
     assays = assays_of(test, settings)
     if test.excluded is not None:
         reason = Finding("test_excluded", {"reason": test.excluded})
@@ -66,18 +67,31 @@ def evaluate(
     if any(abs(assay.lactate) > MOST_FITTED for assay in assays):
         return _held(_unanswered(test, settings, "review", _WAITING), settings, suspected, findings)
     result = _answered(Stages(test, assays, settings, drawn=True), zone_levels)
-    if test.accepted is None and any(map(holds, findings)):
-        held = _held(result, settings, suspected, findings)
-        return replace(held, curve=result.curve, fits=result.fits, provisional=result.thresholds)
+    # A stray sample moves the thresholds, and is then the cause to name.
+    findings += [] if suspected else safety.flat_lactate(result) + safety.lt2_at_maximum(result)
+    used = [f for f in findings if not vitals.is_unused(f, recorded, result, settings)]
+    if test.accepted is None and any(map(holds, used)):
+        return held_for_review(result, settings, findings, suspected)
     if test.accepted is not None:
         findings = [replace(finding, level="note") for finding in findings]
     return replace(result, findings=_with_test_named([*findings, *result.findings], test))
 
 
+def held_for_review(
+    result: TestResult,
+    settings: LactateSettings,
+    findings: list[Finding],
+    suspected: Sequence[Suspicion] = (),
+) -> TestResult:
+    """An answered test, with its answers kept for the review alone."""
+    held = _held(result, settings, suspected, findings)
+    return replace(held, curve=result.curve, fits=result.fits, provisional=result.thresholds)
+
+
 def _held(
     result: TestResult,
     settings: LactateSettings,
-    suspected: list[Suspicion],
+    suspected: Sequence[Suspicion],
     findings: list[Finding],
 ) -> TestResult:
     """Notes on the shape of a curve that is in doubt would distract from the cause, and go."""
@@ -112,15 +126,15 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
         return Threshold(BY_HAND, "ok", load, lactate=lactate, measures=readings.at(load))
 
     def find(name: str) -> Threshold:
+        is_anchor = name in (canonical(settings.lt1), canonical(settings.lt2))
         try:
-            answer = solve(name, stages)
+            answer = solve(name, stages, by_readings=is_anchor)
         except CannotAnswerError as refusal:
             above = float(stages.loads[-1]) if refusal.code == "not_reached" else None
             reason = Finding(refusal.code, refusal.details)
             return Threshold(name, "none", reason=reason, above=above)
         load, (low, high) = float(answer.intensity[0]), intervals.interval(answer.intensity)
         lactate = answer.lactate or _lactate_at(stages, load)
-        is_anchor = name in (canonical(settings.lt1), canonical(settings.lt2))
         shown = answer.construction if is_anchor else ()
         lines = tuple((np.array(x, float), np.array(y, float)) for x, y in shown)
         return Threshold(
@@ -156,7 +170,7 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
             baseline=float(stages.baseline[0]),
             fits=sensitivity.fits(stages),
             left_out=sensitivity.left_out(stages),
-            findings=(*withheld, *notes(stages, thresholds)),
+            findings=(*withheld, *notes(stages)),
         )
     return result
 

@@ -6,15 +6,20 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
+from stagewise.analyses.lactate.compute.checks.retests import alarms
 from stagewise.analyses.lactate.compute.comparability import (
     fatigue,
     protocol_changes,
     stage_length_effect,
 )
+from stagewise.analyses.lactate.compute.gas.peers import Peers, peers_of
+from stagewise.analyses.lactate.compute.limits import limits_in_force
 from stagewise.analyses.lactate.compute.readings import heart_rate_shift
 from stagewise.analyses.lactate.compute.results import TestResult, Threshold
 from stagewise.analyses.lactate.compute.variation import Variation, known_variation, power_exponent
-from stagewise.analyses.lactate.compute.zones import Zoning, find_zones
+from stagewise.analyses.lactate.compute.zones import find_zones
+from stagewise.analyses.lactate.compute.zoning import Zoning
+from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.result import Finding
 
@@ -57,6 +62,8 @@ class Comparison:
     earlier: TestResult
     changes: Mapping[Marker, Change]
     protocol: tuple[Finding, ...]
+    alarms: tuple[Finding, ...] = ()
+    """What differs from the previous test by more than training explains. Staff accepted it."""
 
     @property
     def main_change(self) -> Change | None:
@@ -76,12 +83,17 @@ class Record:
     zoning: Zoning
     previous: Comparison | None = None
     first: Comparison | None = None
+    peers: Peers | None = None
 
     @property
     def comparisons(self) -> list[Comparison]:
         """With the previous test and, if that was not the first, with the first."""
         both = [self.previous] if self.first is self.previous else [self.previous, self.first]
         return [comparison for comparison in both if comparison]
+
+    @property
+    def alarms(self) -> tuple[Finding, ...]:
+        return self.previous.alarms if self.previous else ()
 
     @property
     def heart_rate_shift(self) -> float | None:
@@ -92,6 +104,7 @@ class Record:
     def findings(self) -> list[Finding]:
         """For staff: why a change is doubtful. Of two with one cause, the more recent."""
         doubts = {d.code: d for each in reversed(self.comparisons) for d in each.doubts}
+        doubts |= {alarm.code: alarm for alarm in self.alarms}
         test = self.result.test
         return [
             replace(doubt, place=test.place, subject=test.subject, test=test.test)
@@ -100,23 +113,29 @@ class Record:
 
 
 def athlete_records(
-    results: Sequence[TestResult], settings: LactateSettings, lab_cvs: Mapping[str, float]
+    results: Sequence[TestResult],
+    settings: LactateSettings,
+    lab_cvs: Mapping[str, float],
+    limits_elsewhere: Sequence[StepTest] = (),
 ) -> tuple[Record, ...]:
-    """One athlete's tests, from first to latest."""
+    """One athlete's tests, from first to latest. A swimmer's are compared within each stroke."""
     against = partial(
         compare, known=known_variation(settings, lab_cvs), exponent=power_exponent(settings)
     )
     records = []
-    usable: list[TestResult] = []
-    for result in results:
+    by_stroke: dict[str | None, list[TestResult]] = {}
+    limits, groups = limits_in_force(results, limits_elsewhere), peers_of(results)
+    for result, limit, peers in zip(results, limits, groups, strict=True):
         previous = first = None
+        usable = by_stroke.setdefault(result.test.stroke, [])
         if result.status == "ok":
             if usable:
                 previous = against(result, usable[-1])
+                previous = replace(previous, alarms=alarms(usable[-1], result, settings))
                 tired = next((d for d in previous.doubts if d.code == "tired_now"), None)
                 first = against(result, usable[0], tired=tired) if len(usable) > 1 else previous
             usable.append(result)
-        records.append(Record(result, find_zones(result, settings), previous, first))
+        records.append(Record(result, find_zones(result, settings, limit), previous, first, peers))
     return tuple(records)
 
 

@@ -37,6 +37,17 @@ class Readings:
                 return float(np.interp(rate, rates[i : i + 2], loads[i : i + 2]))
         return None
 
+    def load_up_to(self, rate: float) -> float | None:
+        """Where heart rate first reaches `rate`, else the last load that has a heart rate."""
+        loads, rates = self._rates
+        if not len(loads) or rates[0] > rate:
+            return None
+        if not (rates >= rate).any():
+            return float(loads[-1])
+        first = int((rates >= rate).argmax())
+        around = slice(max(first - 1, 0), first + 1)
+        return float(np.interp(rate, rates[around], loads[around]))
+
 
 def heart_rate_shift(earlier: TestResult, later: TestResult) -> float | None:
     """The mean difference at the same load, over the range in which both tests have a rate."""

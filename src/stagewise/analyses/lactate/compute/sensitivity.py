@@ -35,6 +35,6 @@ def left_out(stages: Stages) -> tuple[LeftOut, ...]:
 
 def _estimate(stages: Stages, name: str) -> float | None:
     try:
-        return float(solve(name, stages).intensity[0])
+        return float(solve(name, stages, by_readings=True).intensity[0])
     except CannotAnswerError:
         return None

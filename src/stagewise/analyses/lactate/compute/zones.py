@@ -1,15 +1,17 @@
 """Training zones from one test's thresholds, peak, heart rates or lactate levels."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import pairwise
 
+from stagewise.analyses.lactate.compute.limits import load_within
 from stagewise.analyses.lactate.compute.readings import Readings
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.compute.variation import power_exponent
+from stagewise.analyses.lactate.compute.zoning import Border, Span, Zoning, cut_off
+from stagewise.analyses.lactate.reading.recorded import UNREADABLE_LIMIT
 from stagewise.analyses.lactate.settings import LactateSettings, ZoneAnchor, ZoneLimit
 from stagewise.result import CannotAnswerError, Finding
-from stagewise.spec.units import Unit, reported_steps
+from stagewise.spec.units import KMH_PER_INTENSITY, Unit, reported_steps
 
 
 def _shares(anchor: ZoneAnchor, *percents: float) -> tuple[ZoneLimit, ...]:
@@ -25,70 +27,15 @@ SCHEMES = {
     "friel_cycling": _shares("lt2_heart_rate", 81, 89, 93, 99, 102, 106),
     "rowing": _shares("max_heart_rate", 70, 80, 85, 95),
 }
-LEAST_BEATS = 5
-"""Heart rate drifts and lags by more than this, so a narrower zone cannot be held by it."""
-
-
-@dataclass(frozen=True, slots=True)
-class Border:
-    """Where one zone ends and the next begins. What the test does not show is None."""
-
-    intensity: float | None = None
-    measures: Mapping[str, float] = field(default_factory=dict)
-
-    @property
-    def heart_rate(self) -> float | None:
-        return self.measures.get("heart_rate")
-
-    @property
-    def is_known(self) -> bool:
-        return self.intensity is not None or self.heart_rate is not None
-
-    def value(self, key: str) -> float | None:
-        """The intensity or a measure."""
-        return self.intensity if key == "intensity" else self.measures.get(key)
-
-    def without(self, key: str) -> "Border":
-        return replace(self, measures={k: v for k, v in self.measures.items() if k != key})
-
-
-Span = tuple[Border | None, Border | None]
-
-
-@dataclass(frozen=True, slots=True)
-class Zoning:
-    """Either the borders between the scheme's zones, or the reason why there are none."""
-
-    borders: tuple[Border, ...] = ()
-    reason: Finding | None = None
-    gap: Finding | None = None
-    """Why some of the borders are not known."""
-    heart_rate_fails: bool = False
-    """Heart rate was recorded, but did not rise from border to border, and is not given."""
-
-    @property
-    def zones(self) -> list[Span]:
-        """Each zone's lower and upper border. The first and last zones are open-ended."""
-        return list(pairwise([None, *self.borders, None])) if self.borders else []
-
-    @property
-    def supported(self) -> dict[int, Span]:
-        """By their number from 1, the zones of which the test shows at least one border."""
-        numbered = enumerate(self.zones, 1)
-        return {n: span for n, span in numbered if any(end and end.is_known for end in span)}
-
-    @property
-    def narrow(self) -> list[int]:
-        """The numbers of the zones that span too few beats to be trained by heart rate."""
-        return [
-            number
-            for number, (low, high) in enumerate(self.zones, 1)
-            if low and high and low.heart_rate and high.heart_rate
-            if high.heart_rate - low.heart_rate < LEAST_BEATS
-        ]
+# Water's drag makes a small change of speed a large one of effort.
+_SWIMMING_FIVE = (*_shares("lt1", 88), *SCHEMES["five"][1:])
+# A stand-in for LT1, as a share of LT2. The real tests' LT1 is mostly higher, so it errs easy.
+_EASY_POWER, _EASY_SPEED = 0.65, {"running": 0.8, "swimming": 0.9}
 
 
 def zone_limits(settings: LactateSettings) -> tuple[ZoneLimit, ...]:
+    if settings.zones == "five" and settings.sport == "swimming" and settings.unit != "W":
+        return _SWIMMING_FIVE
     if isinstance(settings.zones, str):
         return SCHEMES[settings.zones]
     return tuple(zone.up_to for zone in settings.zones if zone.up_to)
@@ -104,10 +51,80 @@ def lacks_recovery_limit(settings: LactateSettings) -> bool:
     return settings.unit == "%" and settings.zones == "five"
 
 
-def find_zones(result: TestResult, settings: LactateSettings) -> Zoning:
-    """The zones that the test supports. Nothing is extrapolated to give more."""
+def find_zones(result: TestResult, settings: LactateSettings, limit: float | None = None) -> Zoning:
+    """The zones that the test supports, up to the athlete's heart rate `limit`."""
     if result.status != "ok":
-        return Zoning(reason=Finding("zones_need_a_test"))
+        stated = Border(None, {"heart_rate": limit}) if limit else None
+        return Zoning(reason=Finding("zones_need_a_test"), limit=stated)
+    zoning = _by_scheme(result, settings)
+    if settings.zones in ("three", "five"):
+        zoning = _with_easy_zones(zoning, result, settings)
+    if maximum := result.test.max_heart_rate:
+        zoning = _below_maximum(zoning, maximum)
+    return zoning if limit is None else _within_limit(zoning, limit, result, settings.unit)
+
+
+def _with_easy_zones(zoning: Zoning, result: TestResult, settings: LactateSettings) -> Zoning:
+    """Where LT1 is missing or leaves no room for the zones, a cautious load stands in for it."""
+    if result.lt1.intensity and zoning.zones:
+        return zoning
+    if lt2 := result.lt2.intensity:
+        share = _EASY_POWER ** (1 / power_exponent(settings))
+        if settings.unit in KMH_PER_INTENSITY:
+            share = _EASY_SPEED.get(settings.sport, share)
+        easy = min(share * lt2, result.lt1.intensity or lt2)
+    elif not (easy := result.lt1.above or 0):
+        return zoning
+    found = _by_scheme(replace(result, lt1=replace(result.lt1, intensity=easy)), settings)
+    if not found.zones:
+        return zoning
+    if lt2:
+        return replace(found, gap=Finding("some_zones_estimated"))
+    top = next(border for border in found.borders if border.intensity == easy)
+    found = cut_off(found, top, lambda border: border is not top)
+    return replace(found, gap=Finding("some_zones_all_easy"))
+
+
+def _below_maximum(zoning: Zoning, maximum: float) -> Zoning:
+    """No zone begins above the maximal heart rate. One that has a load of its own keeps that."""
+
+    def has_room(border: Border) -> bool:
+        return (border.heart_rate or 0) < maximum - 0.5
+
+    if all(map(has_room, zoning.borders)):
+        return zoning
+    zones: list[Span] = []
+    for low, high in zoning.zones:
+        if low and not has_room(low):
+            low, high = low.without("heart_rate"), high and high.without("heart_rate")
+        elif high and not has_room(high):
+            high = replace(high, measures={**high.measures, "heart_rate": maximum})
+        zones.append((low, high))
+    return replace(zoning, zones=tuple(zones))
+
+
+def _within_limit(zoning: Zoning, limit: float, result: TestResult, unit: Unit) -> Zoning:
+    if limit == UNREADABLE_LIMIT:
+        return Zoning(reason=Finding("zones_limit_in_doubt"), limit=Border())
+    readings = Readings(result.points)
+    load = load_within(limit, readings, unit)
+    ceiling = Border(load, (readings.at(load) if load else {}) | {"heart_rate": limit})
+    if not load:
+        return Zoning(reason=Finding("zones_need_load_at_limit"), limit=ceiling)
+
+    def is_below(border: Border) -> bool:
+        """With room for the next zone, which is printed as beginning one step higher."""
+        by_load = not border.intensity or reported_steps(border.intensity, load, unit) >= 1.5
+        return by_load and (border.heart_rate or 0) <= limit - 1.5
+
+    top = ceiling
+    if (maximum := result.test.max_heart_rate) and maximum < limit:
+        top = replace(ceiling, measures={**ceiling.measures, "heart_rate": maximum})
+    return replace(cut_off(zoning, top, is_below), limit=ceiling)
+
+
+def _by_scheme(result: TestResult, settings: LactateSettings) -> Zoning:
+    """Nothing is extrapolated to give more zones."""
     limits, readings = zone_limits(settings), Readings(result.points)
     exponent = share_exponent(settings)
     by_heart_rate = all(limit.is_heart_rate for limit in limits)
@@ -137,7 +154,9 @@ def find_zones(result: TestResult, settings: LactateSettings) -> Zoning:
         borders = [replace(border, intensity=None) for border in borders]
     if not heart_rates_rise:
         borders = [border.without("heart_rate") for border in borders]
-    return Zoning(tuple(borders), gap=gap, heart_rate_fails=not heart_rates_rise)
+    return Zoning(
+        tuple(pairwise([None, *borders, None])), gap=gap, heart_rate_fails=not heart_rates_rise
+    )
 
 
 def _border(limit: ZoneLimit, result: TestResult, readings: Readings, exponent: int) -> Border:

@@ -12,6 +12,7 @@ from stagewise.data.cells import as_text, fold, is_blank, is_given, unit_named
 from stagewise.data.meanings import says, sport_named
 from stagewise.data.row_runs import rows_of_each_test
 from stagewise.data.table import Column, Table, label_key
+from stagewise.data.vocabulary import STROKES
 from stagewise.spec.units import KMH_PER_INTENSITY, PACE_METRES, SPORTS_BY_UNIT, Sport
 
 _BY_WORDS = "from the words in and around the table"
@@ -51,6 +52,10 @@ def hinted_sport(columns: Columns, names: list[str]) -> str | None:
     rates = [c for c in columns.of_stages("cadence") if says(c.name, _STROKES) and given_sizes(c)]
     is_rowing = any(median(given_sizes(rate)) < _MOST_ROWING_STROKES for rate in rates)
     has_split = any(says(column.name, "split") for column in columns.of_stages("intensity"))
+    if any(
+        fold(text) in STROKES for column in columns.of_tests("stroke") for text in texts(column)
+    ):
+        return "swimming"
     return (
         named(list(columns.table.columns))
         or named(names)

@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from stagewise.analyses.lactate.draft.questions import SpecKey, SpecKeys
+from stagewise.analyses.lactate.settings import usual_methods
 
 
 def spec_text(title: str, data_sets: dict[str, SpecKeys], analyses: dict[str, SpecKeys]) -> str:
     keys = [key for part in [*data_sets.values(), *analyses.values()] for key in part.values()]
     to_do = "Complete each line marked FILL IN, and check" * any(key.to_fill_in for key in keys)
+    last = [*analyses.values()][-1] if analyses else {}
+    methods = usual_methods(last["sport"].value if "sport" in last else None)
     lines = [
         f"# Drafted by `stagewise init`. {to_do or 'Check'} each line marked GUESS, then run",
         "#   stagewise build stagewise.yaml",
@@ -19,8 +22,8 @@ def spec_text(title: str, data_sets: dict[str, SpecKeys], analyses: dict[str, Sp
         "language: en  # or de, nb",
         *_section("data", data_sets),
         *_section("analyses", analyses),
-        "    # lt1: rise_0.5  # the methods behind LT1 and LT2",
-        "    # lt2: fixed_4",
+        f"    # lt1: {methods['lt1']}  # the methods behind LT1 and LT2",
+        f"    # lt2: {methods['lt2']}",
     ]
     return "\n".join(lines) + "\n"
 

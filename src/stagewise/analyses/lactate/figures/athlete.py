@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -82,7 +81,7 @@ def _draw(record: Record, loads: Loads, show_zones: bool, canvas: Canvas) -> Non
         strip = replace(panel, left=left, width=_REST_ROOM, x_limits=(-1, 1))
         strip.dots([0] * len(resting), resting, INK, 2.2)
         strip.x_axis([(0, say("Rest"))], drop=ZONE_STRIP if zoned else 0)
-    _threshold_lines(whole, result, loads)
+    _threshold_lines(whole, record, loads)
     if pulses:
         _heading(whole, left, top - 3, say("Heart rate (bpm)"), ACCENT)
         _heart_rate(
@@ -108,11 +107,14 @@ def _heading(panel: Panel, left: float, y: float, text: str, colour: str) -> Non
 
 def draw_zones(panel: Panel, record: Record) -> None:
     """A zone whose borders are not both known in load is left blank."""
-    inner = [border.intensity for border in record.zoning.borders]
-    if inner[0] is None and inner[1:] and inner[1] is not None:
+    first, last = panel.x_limits
+    spans = [
+        (low.intensity if low else first, high.intensity if high else last)
+        for low, high in record.zoning.zones
+    ]
+    if spans[0][1] is None:
         # Nothing is lost by going easier than the second zone, so it reaches to the edge.
-        inner[0] = panel.x_limits[0]
-    spans = list(pairwise([panel.x_limits[0], *inner, panel.x_limits[1]]))
+        spans[1] = first, spans[1][1]
     is_named = False
     for index, (start, end) in enumerate(spans):
         if start is None or end is None or panel.x(end) <= panel.x(start):
@@ -131,8 +133,12 @@ def draw_zones(panel: Panel, record: Record) -> None:
             panel.text((left + right) / 2, panel.bottom - ZONE_STRIP / 2, name, ink, weight=600)
 
 
-def _threshold_lines(panel: Panel, result: TestResult, loads: Loads) -> None:
-    found = {name: at for name, threshold in result.anchors.items() if (at := threshold.intensity)}
+def _threshold_lines(panel: Panel, record: Record, loads: Loads) -> None:
+    """Under a limit, its line takes the place of those beyond it."""
+    anchors, zoning = record.result.anchors.items(), record.zoning
+    found = {name: at for name, t in anchors if (at := t.intensity) and zoning.allows(at)}
+    if zoning.limit and zoning.limit.intensity:
+        found[loads.say("Your limit")] = zoning.limit.intensity
     labels = {panel.x(at): f"{name}  {loads.with_unit(at)}" for name, at in found.items()}
     if not labels:
         return

@@ -10,7 +10,7 @@ from typing import Any
 from stagewise.analyses.lactate.reading import protocols, series
 from stagewise.analyses.lactate.reading.columns import DETAIL
 from stagewise.analyses.lactate.reading.gas import as_gas, convert, gas_unit, whole_and_per_kg
-from stagewise.analyses.lactate.reading.recorded import Sample, StepTest
+from stagewise.analyses.lactate.reading.recorded import UNREADABLE_LIMIT, Sample, StepTest
 from stagewise.analyses.lactate.reading.samples import RowSample, SampleReader
 from stagewise.analyses.lactate.reading.values import (
     as_heart_rate_limit,
@@ -29,6 +29,7 @@ from stagewise.data.cells import (
     as_text,
     is_missing,
     looks_numeric,
+    or_none,
 )
 from stagewise.data.constant_columns import ConstantColumns
 from stagewise.data.dates import as_date, day_key, time_of_day
@@ -101,6 +102,8 @@ class StepTestReader:
         recorded, incline = self._with_loads(self._recorded())
         bouts = series.bouts_instead(recorded, settings)
         if "{intensity}" not in settings.lactate and not bouts:
+            if settings.sport == "swimming" or settings.distance:
+                recorded = protocols.with_faded_repeat(recorded)
             recorded = series.without_cool_down(recorded, reader.doubts)
         stages = series.stages_done(recorded, reader.columns.wide, settings)
         if bouts:
@@ -147,7 +150,7 @@ class StepTestReader:
             elif key == "max_heart_rate":
                 fields[key] = self._single(column, partial(as_number, unit="bpm"))
             elif key == "heart_rate_limit":
-                fields[key] = self._single(column, as_heart_rate_limit)
+                fields[key] = self._heart_rate_limit(column)
             elif key == "stroke":
                 fields[key] = self._single(column, as_stroke)
             elif key == "sex":
@@ -163,6 +166,13 @@ class StepTestReader:
                 printed = self._single(column, as_printed, holds=False)
                 details |= {} if printed is None else {column.name: printed}
         return fields
+
+    def _heart_rate_limit(self, column: Column) -> float | None:
+        """The lowest of several. One that cannot be read must not pass for none in later tests."""
+        limits = [self.reader.cell(column, r, as_heart_rate_limit) for r in self._distinct(column)]
+        if any(or_none(_is_readable_limit, column.values[row]) is None for row in self.rows):
+            return UNREADABLE_LIMIT
+        return min(filter(None, limits), default=None)
 
     def _recorded(self) -> list[RowSample]:
         recorded, measured = [], 0
@@ -334,6 +344,12 @@ def _as_mass(value: Value) -> float | None:
     if (mass := as_number(value, "kg")) is not None and mass <= 0:
         raise CellError(f"A body mass cannot be {mass:g} kg. Correct or empty the cell.")
     return mass
+
+
+def _is_readable_limit(value: Value) -> bool:
+    """True, or it raises CellError."""
+    as_heart_rate_limit(value)
+    return True
 
 
 def _date_in(label: str) -> datetime.date | None:

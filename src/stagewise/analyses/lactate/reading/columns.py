@@ -98,6 +98,11 @@ def find_columns(table: Table, settings: Layout, problems: Problems) -> StepColu
             with problems.gathering():
                 found.stated_loads[key] = stated_number(settings.loads, key, text, parse)
     found.per_test = _named(table, per_test, settings, problems)
+    # These guard the athlete, so a column with such a heading counts without its key.
+    for key in ("heart_rate_limit", "stop_reason", *["stroke"] * (settings.sport == "swimming")):
+        unused = [c for c in table.headed(key) if c.name not in per_sample.values()]
+        if key not in per_test and unused:
+            found.per_test[key] = unused[0]
     if found.wide:
         found.slots = wide_slots(table, per_sample, settings, problems)
     else:

@@ -16,6 +16,9 @@ _ROLLING_FRICTION = 0.022
 # A spreadsheet stores a cell that shows 4% as 0.04. Treadmills move in steps of 0.5%.
 _MOST_AS_FRACTION = 0.45
 
+# As a share of the speed before it. A repeat that is slower still is likelier mistyped.
+_FADED = 0.94
+
 
 def numbered(recorded: list[RowSample]) -> list[RowSample]:
     """Stage numbers for a file with none. In a sensor's log, most rows lie between two samples."""
@@ -119,3 +122,23 @@ def _cost(gait: str, incline: float) -> float:
     if gait == "running":
         return 0.2 + 0.9 * grade
     return (grade + _ROLLING_FRICTION) / math.hypot(1, grade)
+
+
+def with_faded_repeat(recorded: list[RowSample]) -> list[RowSample]:
+    """Sets aside a timed set's last repeat, where it was all-out and yet no faster.
+
+    Its lactate shows fatigue, and not what that speed costs, so it is no stage of the curve.
+    """
+    stages = [r for r in recorded if r.sample.role == "stage" and r.sample.has_values]
+    if len(stages) < 4:
+        return recorded
+    *before, last = stages
+    loads = [stage.load for stage in before]
+    is_hardest = (last.sample.lactate or 0) > max(stage.sample.lactate or 0 for stage in before)
+    rise = loads == sorted(set(loads))
+    if not (rise and is_hardest and _FADED * loads[-1] <= last.load <= loads[-1]):
+        return recorded
+    faded = last.changed(
+        role="recovery", intensity=None, intensity_place=None, cool_down=last.load, has_faded=True
+    )
+    return [faded if found is last else found for found in recorded]

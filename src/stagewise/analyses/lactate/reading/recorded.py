@@ -1,6 +1,7 @@
 """A step test as it was recorded, whatever the file's layout."""
 
 import datetime
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -20,6 +21,9 @@ TestRows = Mapping[TestKey, list[int]]
 
 LEAST_SAMPLES = 3
 """Fewer are a part of a test at most."""
+
+LIFTED, UNREADABLE_LIMIT = math.inf, 0.0
+"""As a test's `heart_rate_limit`: an earlier limit ends here; the cell holds no usable limit."""
 
 _DONE_IF_GIVEN = frozenset(key for key, measure in MEASURES.items() if not measure.is_preset)
 
@@ -47,6 +51,8 @@ class Sample:
     """The lab's own `measures`, by heading. They are printed, and nothing rests on them."""
     cool_down: float | None = None
     """For a recovery sample, the easy load at which it was taken."""
+    has_faded: bool = False
+    """An all-out last repeat that was no faster than the one before. `cool_down` is its load."""
 
     @property
     def heart_rate(self) -> float | None:
@@ -73,7 +79,7 @@ class StepTest:
     mass: float | None = None
     max_heart_rate: float | None = None
     heart_rate_limit: float | None = None
-    """No advice goes above it."""
+    """As given with this test. `Record.zoning` has the limit that is in force."""
     stop_reason: str | None = None
     """As typed."""
     stroke: str | None = None

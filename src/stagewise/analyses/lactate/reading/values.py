@@ -1,9 +1,11 @@
 """What the cell of a load, a lactate reading or a further measure means."""
 
+import math
 import re
 from collections.abc import Callable
 
 from stagewise.analyses.lactate.layout import Layout
+from stagewise.analyses.lactate.reading.recorded import LIFTED
 from stagewise.data.cells import (
     AMBIGUOUS,
     CellError,
@@ -24,6 +26,8 @@ Parser = Callable[[Value], float | None]
 
 _MOST_STAGES = 50
 _LIMITS = 50, 230
+_LIFTING = ("lifted", "aufgehoben", "opphevet")
+_NO_LIMIT = ("0", "no", "none", "no limit", "nein", "keine", "nei", "ingen")
 
 
 def as_load(value: Value, unit: str, pace: str | None) -> float | None:
@@ -101,10 +105,18 @@ def as_lactate(value: Value, lo: float) -> tuple[float | None, bool]:
 
 
 def as_heart_rate_limit(value: Value) -> float | None:
+    """The word "none" sets no limit, and leaves an earlier one in force. "lifted" ends that."""
+    text = fold(as_text(value))
+    if text in _LIFTING:
+        return LIFTED
+    if text in _NO_LIMIT:
+        return None
+    if at_most := re.fullmatch(r"(?:<=?|≤|max\.?) ?(\d.*)", text):
+        value = at_most[1]
     limit, (lowest, highest) = as_number(value, "bpm"), _LIMITS
     if limit is not None and not lowest <= limit <= highest:
         raise CellError(f"{limit:g} is no heart rate limit. Give {lowest} to {highest} beats.")
-    return limit
+    return limit and math.floor(limit)
 
 
 def as_stroke(value: Value) -> str | None:

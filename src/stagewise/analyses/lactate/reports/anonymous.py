@@ -93,7 +93,9 @@ def _record(record: Record, tests: Mapping[int, TestResult]) -> Record:
 
     previous = against(record.previous)
     first = previous if record.first is record.previous else against(record.first)
-    return replace(record, result=tests[id(record.result)], previous=previous, first=first)
+    return replace(
+        record, result=tests[id(record.result)], previous=previous, first=first, peers=None
+    )
 
 
 def _test(result: TestResult, code: str, time: str, say: Language) -> TestResult:

@@ -17,6 +17,8 @@ from stagewise.analyses.lactate.reports.gas import gas_page
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.lactate.wording import athlete as words
 from stagewise.analyses.lactate.wording import changes, zones
+from stagewise.analyses.lactate.wording.advice import next_steps
+from stagewise.analyses.lactate.wording.cautions import cautions
 from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.analyses.lactate.wording.stages import stages_tables
 from stagewise.measures import MEASURES, measures_in
@@ -91,11 +93,11 @@ def _context(
     later = [each.result for each in chapter.records[chapter.at + 1 :]]
     context: dict[str, Any] = {
         "facts": words.facts(result, settings, say),
-        "notices": words.notices(result, later, say),
-        "cards": words.cards(result, settings, loads),
+        "notices": [*words.notices(result, later, say), *cautions(record, loads)],
+        "cards": words.cards(record, settings, loads),
         "progress": changes.change_sentences(record, loads),
         "doubts": changes.doubts(record, loads),
-        "meaning": words.meaning(result, loads),
+        "meaning": words.meaning(record, loads),
         "comment": [line for line in comment.splitlines() if line.strip()],
         "load_heading": loads.heading,
         "zones": [
@@ -107,9 +109,11 @@ def _context(
         "zone_basis": zones.zone_basis(settings, say),
         "no_zones": is_ok and zoning.reason and lactate_finding(zoning.reason, loads),
         "watch": zones.watch_table(record, settings, loads),
+        "advice": "advice" not in hide and next_steps(record, settings, loads),
         "stages": stages,
         "more_stages": more_stages,
         "small_print": words.small_print(result, settings, loads),
+        "method_details": words.method_details(result, say),
         "history": has_history and changes.history(record, usable, len(chapter.course), loads),
         "gas": "gas" not in hide
         and gas_page(page, chapter.records[: chapter.at + 1], settings, loads),

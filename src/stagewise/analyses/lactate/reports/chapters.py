@@ -10,6 +10,7 @@ from stagewise.analyses.lactate.compute.history import Record, latest_index
 from stagewise.analyses.lactate.compute.outline import outline
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.reports.athlete_pages import AthletePages, athlete_pages
+from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.lactate.wording.names import test_name
 from stagewise.content import content_hash
 from stagewise.rendering.chapter import AthleteTest, Chapter
@@ -46,11 +47,38 @@ def chapters(
         records = result.athletes[subject]
         # Who this is, or whether it is anybody, may be the very thing in doubt.
         if not all(record.result.test.is_held for record in records):
-            usable = [record.result for record in records if record.result.status == "ok"]
-            course = [outline(each, test_name(each.test, say)) for each in usable]
-            shown = AthletePages(analysis, settings, records, latest_index(records), course)
-            found[subject] = _chapter(shown, shared)
+            latest = records[latest_index(records)].result.test.stroke
+            strokes = dict.fromkeys([latest, *(record.result.test.stroke for record in records)])
+            shown = [_pages(analysis, settings, records, stroke, say) for stroke in strokes]
+            found[subject] = _of_strokes([_chapter(each, shared) for each in shown])
     return found
+
+
+def _pages(
+    analysis: str,
+    settings: LactateSettings,
+    records: Sequence[Record],
+    stroke: str | None,
+    say: Language,
+) -> AthletePages:
+    own = tuple(record for record in records if record.result.test.stroke == stroke)
+    usable = [record.result for record in own if record.result.status == "ok"]
+    course = [outline(each, test_name(each.test, say)) for each in usable]
+    return AthletePages(analysis, settings, own, latest_index(own), course)
+
+
+def _of_strokes(by_stroke: Sequence[Chapter]) -> Chapter:
+    """The chapter on the latest test's stroke. Reports for each test cover every stroke."""
+    first, *others = by_stroke
+    if not others:
+        return first
+    return replace(
+        first,
+        name=next(filter(None, (chapter.name for chapter in by_stroke)), None),
+        by_test=lambda: (
+            each for chapter in by_stroke if chapter.by_test for each in chapter.by_test()
+        ),
+    )
 
 
 def _chapter(whole: AthletePages, settings_hash: str) -> Chapter:

@@ -23,20 +23,20 @@ def gas_page(
     if not (gas := result.gas):
         return None
     tests = [record.result for record in records if record.result.gas]
-    own = steady_loads(result)
+    own = [load for load in steady_loads(result) if records[-1].zoning.allows(load)]
     # Most training is done near LT1, where the RER also says most about the fuel.
     easy = result.lt1.intensity or 0.75 * (result.lt2.intensity or 0)
     at = shared_load(tests, sorted(own, key=lambda load: abs(load - easy))) if own else None
     tables = {
         "zones": words.zones_table(records[-1], settings, loads),
         "stages": words.stages_table(result, gas, loads),
-        "history": words.history_table(tests, at, loads),
+        "history": words.history_table(tests, at, loads, bool(records[-1].alarms)),
     }
     spare = min(_ROOM - sum(len(table.rows) for table in tables.values() if table), 0)
     plots = [replace(p, height=p.height + _ROW * spare) for p in gas_plots(result, gas, loads)]
     return {
-        "answers": words.answers(result, gas, at, loads),
+        "answers": words.answers(records[-1], gas, at, loads),
         "figures": [page.picture(plot) for plot in plots],
-        "small_print": words.small_print(result, gas, settings, loads),
+        "small_print": words.small_print(records[-1], gas, settings, loads),
         **tables,
     }

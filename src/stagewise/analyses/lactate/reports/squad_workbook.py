@@ -9,11 +9,13 @@ from functools import partial
 
 from stagewise.analyses.lactate.compute.history import Marker, per_kg
 from stagewise.analyses.lactate.compute.results import Threshold
-from stagewise.analyses.lactate.compute.zones import Border
+from stagewise.analyses.lactate.compute.zoning import Border
 from stagewise.analyses.lactate.settings import LactateSettings
+from stagewise.analyses.lactate.wording.cautions import accepted_concerns
 from stagewise.analyses.lactate.wording.changes import verdict
 from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.analyses.lactate.wording.gas_names import outcome_heading
+from stagewise.analyses.lactate.wording.names import stroke_name
 from stagewise.analyses.lactate.wording.squad import Member, no_result
 from stagewise.analyses.lactate.wording.zones import zone_names
 from stagewise.plots.canvas import printable
@@ -92,6 +94,7 @@ def _remark(loads: Loads, member: Member) -> str:
         return no_result(result, say)
     reasons = [result.lt1.reason, result.lt2.reason, record.zoning.reason]
     texts = [lactate_finding(reason, loads) for reason in reasons if reason]
+    texts += [lactate_finding(concern, loads) for concern in accepted_concerns(record)]
     if record.previous and record.previous.protocol:
         texts.append(say("The protocols differed."))
     return " ".join(dict.fromkeys(texts))
@@ -104,10 +107,15 @@ def squad_columns(
 
     def border(index: int, member: Member) -> Border:
         borders = member.record.zoning.borders
-        return borders[index] if borders else Border()
+        return borders[index] if index < len(borders) else Border()
+
+    def usable(marker: str, member: Member) -> Threshold | Border:
+        """A coach would take a threshold for a target, so one beyond a limit is left out."""
+        threshold: Threshold = getattr(member.result, marker)
+        return threshold if member.record.zoning.allows(threshold.intensity) else Border()
 
     def relative(member: Member) -> float | None:
-        return per_kg(member.result.lt2.intensity, member.result, loads.unit)
+        return per_kg(usable("lt2", member).intensity, member.result, loads.unit)
 
     def vo2max(member: Member) -> float | None:
         return member.result.gas.vo2max_per_kg if member.result.gas else None
@@ -118,14 +126,16 @@ def squad_columns(
         make.words(say("Group"), lambda member: member.group),
         make.words(say("Test"), lambda member: member.result.test.test),
         SheetColumn(say("Date"), [member.result.test.date for member in squad], "yyyy-mm-dd"),
-        *make.level("LT1", lambda member: member.result.lt1),
-        *make.level("LT2", lambda member: member.result.lt2),
+        make.words(say("Stroke"), lambda member: stroke_name(member.result.test, say)),
+        *make.level(say("Limit"), lambda member: member.record.zoning.limit or Border()),
+        *make.level("LT1", partial(usable, "lt1")),
+        *make.level("LT2", partial(usable, "lt2")),
         make.numbers("LT2 (W/kg)", relative, 2),
         make.numbers(outcome_heading("vo2max_per_kg", say), vo2max, 1),
         *make.change("lt1"),
         *make.change("lt2"),
     ]
-    for index in range(len(zone_names(settings, say)) - 1):
+    for index in range(len(zone_names(settings, say))):
         columns += make.level(say("Zone {n} up to", n=index + 1), partial(border, index))
     columns.append(make.words(say("Remark"), partial(_remark, loads)))
     return [columns[0], *(c for c in columns[1:] if any(cell is not None for cell in c.cells))]

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from stagewise.analyses.lactate.compute.assays import nominal_loads
-from stagewise.analyses.lactate.compute.history import per_kg
+from stagewise.analyses.lactate.compute.checks.safety import stopped_unusually
+from stagewise.analyses.lactate.compute.evaluate import NEAR_MAXIMAL
+from stagewise.analyses.lactate.compute.history import Record, per_kg
+from stagewise.analyses.lactate.compute.methods.registry import family_and_level
 from stagewise.analyses.lactate.compute.results import TestResult, Threshold
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.lactate.wording.changes import peak_name
@@ -17,7 +20,7 @@ from stagewise.analyses.lactate.wording.methods import (
     method_definition,
     method_name,
 )
-from stagewise.analyses.lactate.wording.names import SPORTS, is_dated, test_name
+from stagewise.analyses.lactate.wording.names import SPORTS, is_dated, stroke_name, test_name
 from stagewise.analyses.lactate.wording.stages import as_typed, is_converted
 from stagewise.analyses.lactate.wording.zones import in_second_unit
 from stagewise.messages import translatable
@@ -28,6 +31,11 @@ from stagewise.text.loads import Loads, clock
 _STEADY_SECONDS = 180
 _ABOVE = translatable("{threshold} is above {load}, where the test ended.")
 _FASTER = translatable("{threshold} is faster than {load}, where the test ended.")
+_PLAIN_METHODS = {
+    "fixed": translatable("where lactate reaches {level} mmol/L"),
+    "rise": translatable("where lactate has risen {level} mmol/L above its lowest level"),
+    "baseline": translatable("where lactate has risen {level} mmol/L above its starting level"),
+}
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,7 @@ def facts(result: TestResult, settings: LactateSettings, say: Language) -> list[
     labelled = test.date and not is_dated(test)
     parts = [
         say(SPORTS[settings.sport]),
+        stroke_name(test, say),
         test_name(test, say, short=False),
         test.test if labelled else "",
         f"{say.number(test.mass, 1)}{NBSP}kg" if test.mass else "",
@@ -68,7 +77,7 @@ def notices(result: TestResult, later: Sequence[TestResult], say: Language) -> l
     if result.status == "review":
         found.append(
             say(
-                "This test awaits review. The lab is checking its samples, so this report gives "
+                "This test awaits review. The lab is checking it, so this report gives "
                 "no thresholds or zones from it."
             )
         )
@@ -86,7 +95,8 @@ def notices(result: TestResult, later: Sequence[TestResult], say: Language) -> l
     return found
 
 
-def cards(result: TestResult, settings: LactateSettings, loads: Loads) -> list[Card]:
+def cards(record: Record, settings: LactateSettings, loads: Loads) -> list[Card]:
+    result, zoning = record.result, record.zoning
     if result.status != "ok":
         return []
     say = loads.say
@@ -99,6 +109,8 @@ def cards(result: TestResult, settings: LactateSettings, loads: Loads) -> list[C
             details.append(second)
         if heart_rate := measures.get("heart_rate"):
             details.append(say("{rate} bpm", rate=say.number(heart_rate)))
+        if not zoning.allows(intensity):
+            note = say("Beyond your limit: not for training")
         note = " · ".join(filter(None, [_as_run(measures, result, loads), note]))
         return Card(name, loads.number(intensity), loads.symbol, details, note)
 
@@ -111,10 +123,16 @@ def cards(result: TestResult, settings: LactateSettings, loads: Loads) -> list[C
         return Card(name, "", "", [], say("Not found in this test"))
 
     last = [p.sample.measures for p in result.points if p.intensity == result.peak]
-    at_peak = {**(last[-1] if last else {}), "heart_rate": result.peak_heart_rate or 0}
-    peak_note = (
-        say("Highest load in this test") if result.is_maximal else say("Not necessarily your limit")
+    at_peak = dict(last[-1] if last else {})
+    if not last or "heart_rate" in at_peak:
+        at_peak["heart_rate"] = result.peak_heart_rate or 0
+    is_near_maximum = (result.peak_heart_rate or 0) >= NEAR_MAXIMAL * (
+        result.test.max_heart_rate or math.inf
     )
+    if result.is_maximal or is_near_maximum or zoning.limit or stopped_unusually(result.test):
+        peak_note = say("Highest load in this test")
+    else:
+        peak_note = say("Not necessarily your limit")
     return [
         threshold_card(say("First threshold (LT1)"), result.lt1),
         threshold_card(say("Second threshold (LT2)"), result.lt2),
@@ -146,12 +164,18 @@ def _range(threshold: Threshold, loads: Loads) -> str:
     return say("95% range wider than the test")
 
 
-def meaning(result: TestResult, loads: Loads) -> list[str]:
-    say = loads.say
+def meaning(record: Record, loads: Loads) -> list[str]:
+    say, result, zoning = loads.say, record.result, record.zoning
     if result.status != "ok":
         return []
     sentences = [say("Your muscles make lactate, and more of it the harder you work.")]
-    if result.lt1.intensity:
+    if zoning.limit:
+        sentences.append(
+            say(
+                "The thresholds show how it rose in this test. In training, your limit comes first."
+            )
+        )
+    if result.lt1.intensity and not zoning.limit:
         sentences.append(
             say(
                 "Up to about {load}, your first threshold, lactate stays near its easy level. "
@@ -159,7 +183,7 @@ def meaning(result: TestResult, loads: Loads) -> list[str]:
                 load=loads.with_unit(result.lt1.intensity),
             )
         )
-    if result.lt2.intensity:
+    if result.lt2.intensity and not zoning.limit:
         sentences.append(
             say(
                 "Beyond about {load}, your second threshold, lactate builds up quickly, and you "
@@ -194,24 +218,36 @@ def small_print(result: TestResult, settings: LactateSettings, loads: Loads) -> 
         say("Details"): " · ".join(details),
     }
     if result.status == "ok" and result.curve:
-        curve = f"{curve_name(result.curve.name, say)}. {curve_definition(result.curve.name, say)}"
-        if result.curve.name != settings.curve:
-            curve += " " + say("The lab's usual curve cannot be fitted to this test.")
-        if result.curve.for_athlete:
-            curve += " " + say(
-                "Up to LT1 the figure shows the robust curve instead, which is steadier at easy "
-                "loads and on which LT1 is found."
+        sentences = [
+            f"{name}: {plain_method(t.method, say)}." for name, t in result.anchors.items()
+        ]
+        sentences.append(
+            say(
+                "A 95% range shows how exactly this test's samples fix a threshold. Day-to-day "
+                "variation comes on top."
             )
-        lines[say("Curve")] = curve
-        for name, threshold in result.anchors.items():
-            named = method_name(threshold.method, say)
-            lines[name] = f"{named}. {method_definition(threshold.method, say)}"
-        lines[say("Ranges")] = say(
-            "A 95% range shows how exactly this test's samples fix a threshold. Day-to-day "
-            "variation comes on top."
         )
-    lines[say("Source")] = say.join(PurePosixPath(file).name for file in result.test.files)
+        lines[say("Thresholds")] = " ".join(sentences)
     return {name: text for name, text in lines.items() if text not in ("", MISSING)}
+
+
+def plain_method(name: str, say: Language) -> str:
+    family, level = family_and_level(name) or (name, 0)
+    if family not in _PLAIN_METHODS:
+        return method_name(name, say)
+    return say(_PLAIN_METHODS[family], level=say.plain(level))
+
+
+def method_details(result: TestResult, say: Language) -> dict[str, str]:
+    """The technical account of a test, which only a lab's own template prints."""
+    if result.status != "ok" or not result.curve:
+        return {}
+    curve = result.curve.name
+    lines = {say("Curve"): f"{curve_name(curve, say)}. {curve_definition(curve, say)}"}
+    for name, threshold in result.anchors.items():
+        named = method_name(threshold.method, say)
+        lines[name] = f"{named}. {method_definition(threshold.method, say)}"
+    return lines | {say("Source"): say.join(PurePosixPath(file).name for file in result.test.files)}
 
 
 def protocol(result: TestResult, settings: LactateSettings, loads: Loads) -> str:

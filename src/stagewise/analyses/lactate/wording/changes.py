@@ -115,7 +115,7 @@ def verdict(change: Change, say: Language) -> str:
 def change_sentences(record: Record, loads: Loads) -> str:
     """The change since the first test where it is clear, then that since the previous one."""
     say, protocols_differ = loads.say, False
-    sentences = []
+    sentences: list[str] = []
     for comparison in reversed(record.comparisons):
         change = comparison.main_change
         is_previous = comparison is record.previous
@@ -126,6 +126,13 @@ def change_sentences(record: Record, loads: Loads) -> str:
             "before": loads.with_unit(change.before),
             "after": loads.with_unit(change.after),
         }
+        if sentences and change.verdict == "ordinary" and not record.alarms:
+            # Beside a clear change since the first test, words on chance would seem to undo it.
+            sentences.append(
+                say("Since your previous test ({before}), there is no clear change.", **values)
+            )
+            protocols_differ |= bool(comparison.protocol)
+            continue
         if change.verdict in ("clear", "likely"):
             judged = say(_IN_A_SENTENCE[change.verdict, change.percent > 0])
             message = _SINCE_PREVIOUS if is_previous else _SINCE_FIRST
@@ -134,16 +141,22 @@ def change_sentences(record: Record, loads: Loads) -> str:
             sentences.append(say("At your previous test, {threshold} was {before}.", **values))
         if change.doubt:
             sentences.append(say("The two tests cannot be compared."))
-        elif change.is_vague:
-            sentences.append(say("The samples fix it too loosely to tell whether it has changed."))
-        elif change.verdict == "likely":
-            sentences.append(say("Chance alone does this in about one pair of tests in four."))
-        elif change.verdict == "ordinary" and values["before"] != values["after"]:
-            sentences.append(say("A good or bad day can make this much difference."))
+        elif len(sentences) == 1 and not record.alarms and values["before"] != values["after"]:
+            sentences += _about_chance(change, say)
         protocols_differ |= bool(comparison.protocol) and not change.doubt
     if protocols_differ:
         sentences.append(say("The tests were not done alike, so compare with care."))
     return " ".join(sentences)
+
+
+def _about_chance(change: Change, say: Language) -> list[str]:
+    if change.is_vague:
+        return [say("The samples fix it too loosely to tell whether it has changed.")]
+    if change.verdict == "likely":
+        return [say("Chance alone does this in about one pair of tests in four.")]
+    if change.verdict == "ordinary":
+        return [say("A good or bad day can make this much difference.")]
+    return []
 
 
 def doubts(record: Record, loads: Loads) -> str:

@@ -160,10 +160,6 @@ _NOTES = {
         "Lactate is already {lactate} mmol/L at the first stage. The test may have started too "
         "hard, or too soon after the warm-up."
     ),
-    "early_dip": translatable(
-        "Lactate dips from {first} to {lowest} mmol/L before it rises, as it often does after a "
-        "warm-up."
-    ),
     "plateau": translatable("The rise in lactate levels off after {intensity}."),
     "at_floor": translatable(
         "Readings at the analyser's lower limit: {count}. The true values may be lower."
@@ -179,9 +175,6 @@ _NOTES = {
     "unfinished_nominal": translatable(
         "The last stage was not finished. Its sample is placed at the stage's full load; in "
         "proportion to the time completed, the peak is {intensity}."
-    ),
-    "methods_disagree": translatable(
-        "The methods for LT2 disagree widely, from {low_intensity} to {high_intensity}."
     ),
     "identical_to_test": translatable(
         "The loads and readings are identical to those of {subject}, test {test}. One of the "

@@ -11,6 +11,7 @@ from stagewise.analyses.lactate.compute.gas.costs import (
     zone_fuel,
 )
 from stagewise.analyses.lactate.compute.gas.outcomes import outcomes
+from stagewise.analyses.lactate.compute.gas.peers import OLDEST_DECADE, Peers
 from stagewise.analyses.lactate.compute.gas_results import Gas
 from stagewise.analyses.lactate.compute.history import Record, first_and_latest
 from stagewise.analyses.lactate.compute.results import TestResult
@@ -26,11 +27,18 @@ from stagewise.analyses.lactate.wording.gas_names import (
 from stagewise.analyses.lactate.wording.names import test_name
 from stagewise.analyses.lactate.wording.zones import zone_names
 from stagewise.measures import MEASURES
+from stagewise.messages import translatable
 from stagewise.text.language import MISSING, NBSP, Language
 from stagewise.text.loads import Loads
 from stagewise.text.prose import TextTable
 
 _MOST_TESTS, _MOST_STAGES = 4, 14
+_PEERS = {
+    "male": translatable("The most oxygen you can use. Healthy men aged {ages} average {mean}."),
+    "female": translatable(
+        "The most oxygen you can use. Healthy women aged {ages} average {mean}."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -44,19 +52,20 @@ class GasCard:
     meaning: str
 
 
-def answers(result: TestResult, gas: Gas, at: float | None, loads: Loads) -> list[GasCard]:
+def answers(record: Record, gas: Gas, at: float | None, loads: Loads) -> list[GasCard]:
     """The gas page's large figures, with the costs at the load `at`."""
+    result = record.result
     costs = steady_costs(result, at)
     found = [
-        _vo2max_card(gas, loads.say),
-        _share(result, gas, loads.say),
+        _vo2max_card(gas, record.peers, loads.say),
+        None if record.zoning.limit else _share(result, gas, loads.say),
         _cost(costs, loads.stage_with_unit(at), loads.say),
         _fuel(costs, loads.stage_with_unit(at), loads.say),
     ]
     return [answer for answer in found if answer]
 
 
-def _vo2max_card(gas: Gas, say: Language) -> GasCard | None:
+def _vo2max_card(gas: Gas, peers: Peers | None, say: Language) -> GasCard | None:
     forms = [(say.number(gas.vo2max_per_kg, 1), "mL/kg/min")] if gas.vo2max_per_kg else []
     forms += [(say.number(gas.vo2max / 1000, 2), "L/min")] if gas.vo2max else []
     if not forms:
@@ -65,8 +74,16 @@ def _vo2max_card(gas: Gas, say: Language) -> GasCard | None:
         say("How big is my engine?"),
         *forms[0],
         " ".join([say("VO₂max"), *map(NBSP.join, forms[1:])]),
-        say("The most oxygen that your body can use, measured in a maximal test."),
+        _beside_peers(peers, say)
+        if peers and gas.vo2max_per_kg
+        else say("The most oxygen that your body can use, measured in a maximal test."),
     )
+
+
+def _beside_peers(peers: Peers, say: Language) -> str:
+    first = peers.decade
+    ages = f"{first}+" if first == OLDEST_DECADE else f"{first}–{first + 9}"
+    return say(_PEERS[peers.sex], ages=ages, mean=say.number(peers.vo2max_per_kg))
 
 
 def _share(result: TestResult, gas: Gas, say: Language) -> GasCard | None:
@@ -151,7 +168,9 @@ def zones_table(record: Record, settings: LactateSettings, loads: Loads) -> Text
     )
 
 
-def history_table(tests: Sequence[TestResult], at: float | None, loads: Loads) -> TextTable | None:
+def history_table(
+    tests: Sequence[TestResult], at: float | None, loads: Loads, is_alarming: bool
+) -> TextTable | None:
     """Gas results from test to test. `tests`: those with gas exchange, up to this one."""
     say = loads.say
     if len(tests) < 2:
@@ -169,7 +188,9 @@ def history_table(tests: Sequence[TestResult], at: float | None, loads: Loads) -
     table = TextTable.of_columns("gas-tests", say("From test to test"), names, columns)
     return table.with_notes(
         at_load(known, loads.stage_with_unit(at), say),
-        say("These values vary from day to day, so small differences mean little."),
+        ""
+        if is_alarming
+        else say("These values vary from day to day, so small differences mean little."),
         say("Of {n} tests, the first and the latest few are listed.", n=len(tests))
         if len(shown) < len(tests)
         else "",
@@ -221,12 +242,20 @@ def _rer(value: float | None, say: Language) -> str:
     return say.number(value, 3 if value and 1.0005 <= value < 1.005 else 2)
 
 
-def small_print(result: TestResult, gas: Gas, settings: LactateSettings, loads: Loads) -> list[str]:
+def small_print(record: Record, gas: Gas, settings: LactateSettings, loads: Loads) -> list[str]:
     """Why something is not given, and what the rest assumes."""
+    result = record.result
     say, samples = loads.say, result.test.samples
     has_stages = any(map(has_vo2, samples))
     reasons = [lactate_finding(stage.reason, loads) for stage in gas.stages if stage.reason]
     lines = [*_about_shares(result, gas, has_stages, say), *dict.fromkeys(reasons)]
+    if record.peers and gas.vo2max_per_kg:
+        lines.append(
+            say(
+                "The average is that of Norwegian adults on a treadmill (Loe et al. 2013). "
+                "Cycling usually gives less."
+            )
+        )
     if bool(gas.vo2max) != bool(gas.vo2max_per_kg):
         lines.append(say("Without body mass, VO₂max is given only as it was recorded."))
     if "stages" in gas.withheld:

@@ -38,6 +38,11 @@ MESSAGES = {
         "A gas value of {value} {unit} is not possible, and is not used. The lactate thresholds "
         "stand. Correct or clear the cell, or accept the test."
     ),
+    "gas_jump": translatable(
+        "A VO₂ of {value} {unit} lies on the low side of a jump between two stages, as when a mask "
+        "leaks, and is not used. The lactate thresholds stand. Correct or clear the cell, or "
+        "accept the test."
+    ),
     "gas_rer": translatable(
         "An RER of {rer} at {intensity} is not plausible: this VCO₂ or the VO₂ ({source}) is "
         "wrong. The stage's gas values are not used, and the lactate thresholds stand. Correct or "

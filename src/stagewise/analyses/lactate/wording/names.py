@@ -24,6 +24,18 @@ SPORTS = {
     "skiing": translatable("Skiing"),
     "roller_skiing": translatable("Roller skiing"),
 }
+_STROKES = {
+    "freestyle": translatable("Freestyle"),
+    "backstroke": translatable("Backstroke"),
+    "breaststroke": translatable("Breaststroke"),
+    "butterfly": translatable("Butterfly"),
+    "medley": translatable("Medley"),
+}
+
+
+def stroke_name(test: StepTest, say: Language) -> str:
+    stroke = test.stroke or ""
+    return say(_STROKES[stroke]) if stroke in _STROKES else stroke
 
 
 def column_labels(columns: Iterable[str], unit: Unit, say: Language) -> dict[str, str]:

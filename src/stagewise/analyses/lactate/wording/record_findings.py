@@ -4,7 +4,10 @@ from stagewise.messages import translatable
 
 _ZONES = {
     "zones_need_a_test": translatable("There are no zones, because this test has no result."),
-    "zones_need_lt1": translatable("There are no zones, because this test gives no LT1."),
+    "zones_need_lt1": translatable(
+        "There are no zones, because this test gives no LT1. Keep easy sessions at an effort at "
+        "which you can talk freely."
+    ),
     "zones_need_lt2": translatable("There are no zones, because this test gives no LT2."),
     "zones_need_peak": translatable("There are no zones, because this test has no peak."),
     "zones_need_max_heart_rate": translatable(
@@ -25,6 +28,20 @@ _ZONES = {
     ),
     "zones_not_rising": translatable(
         "There are no zones, because their limits lie too close together or out of order."
+    ),
+    "zones_need_load_at_limit": translatable(
+        "There are no zones, because this test shows no load at which heart rate stays within "
+        "the limit."
+    ),
+    "zones_limit_in_doubt": translatable(
+        "There are no zones, because the lab has to check the heart rate limit."
+    ),
+    "some_zones_estimated": translatable(
+        "This test does not show where the easy zones end, so they are a cautious estimate from "
+        "LT2. Keep easy sessions at an effort at which you can talk freely."
+    ),
+    "some_zones_all_easy": translatable(
+        "Lactate stayed at its easy level throughout, so this test shows only the easy zones."
     ),
     "some_zones_need_lt1": translatable(
         "This test gives no LT1, so it does not show where the easy zones end. Keep easy sessions "
@@ -79,4 +96,33 @@ _COMPARISONS = {
     ),
 }
 
-MESSAGES = _ZONES | _COMPARISONS
+# An athlete reads these too, once the test is accepted.
+CAUTIONS = {
+    "unusual_stop": translatable("The test was stopped for a reason other than exhaustion."),
+    "flat_lactate": translatable(
+        "Lactate stayed at {lactate} mmol/L or less up to a heart rate of {heart_rate}. That "
+        "points to a fault of the analyser, or to other values in place of lactate."
+    ),
+    "lt2_at_maximum": translatable(
+        "LT2 lies at {heart_rate_percent} of maximal heart rate and {vo2_percent} of VO₂max, "
+        "which nobody can hold for long. Either LT2 is too high or the maximum too low."
+    ),
+    "lt2_at_max_heart_rate": translatable(
+        "LT2 lies at {heart_rate_percent} of maximal heart rate, which nobody can hold for long. "
+        "Either LT2 is too high or the maximum too low."
+    ),
+    "lt2_at_max_vo2": translatable(
+        "LT2 lies at {vo2_percent} of VO₂max, which nobody can hold for long. Either LT2 is too "
+        "high or the maximum too low."
+    ),
+    "heart_rate_far_higher": translatable(
+        "At the same load, heart rate was {beats} beats higher than at the previous test."
+    ),
+    "heart_rate_far_lower": translatable(
+        "At the same load, heart rate was {beats} beats lower than at the previous test."
+    ),
+    "vo2max_far_higher": translatable("VO₂max was {percent} higher than at the previous test."),
+    "vo2max_far_lower": translatable("VO₂max was {percent} lower than at the previous test."),
+}
+
+MESSAGES = _ZONES | _COMPARISONS | CAUTIONS

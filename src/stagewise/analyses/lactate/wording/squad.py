@@ -1,5 +1,6 @@
 """The coach's sheet in words. Its numbers are those of the athletes' own reports."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,11 +8,12 @@ from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.analyses.lactate.compute.history import Change, Record
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.settings import LactateSettings
+from stagewise.analyses.lactate.wording.cautions import accepted_concerns
 from stagewise.analyses.lactate.wording.changes import asterisk_note, marked_load, verdict
 from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.analyses.lactate.wording.gaps import has_own_method, own_method_heading
 from stagewise.analyses.lactate.wording.methods import method_name
-from stagewise.analyses.lactate.wording.names import test_name
+from stagewise.analyses.lactate.wording.names import stroke_name, test_name
 from stagewise.analyses.lactate.wording.zones import zone_basis, zone_names, zone_rows
 from stagewise.data.cells import natural_key
 from stagewise.text.language import MISSING, Language
@@ -77,22 +79,36 @@ def sheet_rows(squad: Sequence[Member], settings: LactateSettings, loads: Loads)
 def _row(member: Member, zone_count: int, settings: LactateSettings, loads: Loads) -> SheetRow:
     say, result, zoning = loads.say, member.result, member.record.zoning
     subject = result.test.subject if result.test.subject != member.name else ""
-    about = " · ".join(filter(None, [subject, member.group, test_name(result.test, say)]))
+    parts = [subject, member.group, stroke_name(result.test, say), test_name(result.test, say)]
+    about = " · ".join(filter(None, [*parts, caution(member.record, say)]))
     if result.status != "ok":
         return SheetRow((member.name, about), remark=no_result(result, say))
     zones = [(MISSING, "")] * zone_count
     for zone in zone_rows(zoning, settings, zone_unit(settings, loads)):
         rate = "" if zone.heart_rate == MISSING else zone.heart_rate
-        zones[zone.number - 1] = (zone.load, f"({rate})" if zone.number in zoning.narrow else rate)
+        rate = f"({rate})" if zone.number in zoning.narrow else rate
+        split = re.sub(r"\s/500\sm", "", zone.pace) if _has_splits(settings) else ""
+        zones[zone.number - 1] = (zone.load, " · ".join(filter(None, [split, rate])))
     change = member.change
     return SheetRow(
         (member.name, about),
-        [_threshold(result, marker, settings, loads) for marker in ("lt1", "lt2")],
+        [_threshold(member.record, marker, settings, loads) for marker in ("lt1", "lt2")],
         _change(member, loads),
         bool(change and change.verdict == "clear"),
         zones,
         lactate_finding(zoning.reason, loads) if zoning.reason else "",
     )
+
+
+def _has_splits(settings: LactateSettings) -> bool:
+    return (settings.sport, settings.unit) == ("rowing", "W")
+
+
+def caution(record: Record, say: Language) -> str:
+    """What a coach must know before using an athlete's row. Mostly nothing."""
+    if (limit := record.zoning.limit) and limit.heart_rate:
+        return say("Limit {rate} bpm", rate=say.number(limit.heart_rate))
+    return say("Ask the tester first") if accepted_concerns(record) else ""
 
 
 def no_result(result: TestResult, say: Language) -> str:
@@ -108,8 +124,11 @@ def load_or_limit(result: TestResult, marker: str, loads: Loads) -> str:
     return loads.say("above {limit}", limit=loads.stage(last))
 
 
-def _threshold(result: TestResult, marker: str, settings: LactateSettings, loads: Loads) -> Lines:
-    threshold, say = getattr(result, marker), loads.say
+def _threshold(record: Record, marker: str, settings: LactateSettings, loads: Loads) -> Lines:
+    result, say = record.result, loads.say
+    threshold = getattr(result, marker)
+    if threshold.intensity and not record.zoning.allows(threshold.intensity):
+        return MISSING, say("Beyond the limit")
     if threshold.intensity is None:
         return load_or_limit(result, marker, loads), ""
     second = loads.pace_beside(settings.sport)
@@ -133,7 +152,7 @@ def threshold_unit(settings: LactateSettings, loads: Loads) -> str:
 
 
 def zone_heading(settings: LactateSettings, loads: Loads) -> str:
-    unit = zone_unit(settings, loads).unit
+    unit = zone_unit(settings, loads).unit + (", /500 m" if _has_splits(settings) else "")
     return loads.say("{unit} and bpm", unit=unit) if settings.heart_rate else unit
 
 

@@ -26,6 +26,8 @@ def stages_tables(result: TestResult, settings: LactateSettings, loads: Loads) -
             return str(next(numbers))
         if sample.role == "rest":
             return say("Rest")
+        if sample.has_faded:
+            return say("Last repeat")
         if sample.cool_down is not None:
             return say("Cool-down")
         if sample.minutes_after is None:
@@ -43,6 +45,8 @@ def stages_tables(result: TestResult, settings: LactateSettings, loads: Loads) -
     def remark(point: Point) -> str:
         if point.sample.excluded:
             return say("Left out")
+        if point.sample.has_faded:
+            return say("No faster: {load}", load=loads.stage_with_unit(point.sample.cool_down))
         if point.sample.role == "stage" and point.intensity != point.sample.intensity:
             return say("Counted as {load}", load=loads.with_unit(point.intensity))
         return ""

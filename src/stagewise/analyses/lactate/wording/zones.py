@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from stagewise.analyses.lactate.compute.history import Record
 from stagewise.analyses.lactate.compute.zones import (
-    Span,
-    Zoning,
     lacks_recovery_limit,
     share_exponent,
     zone_limits,
 )
+from stagewise.analyses.lactate.compute.zoning import Border, Span, Zoning
 from stagewise.analyses.lactate.settings import LactateSettings, ZoneLimit
 from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.messages import translatable
@@ -130,6 +129,9 @@ def zone_rows(zoning: Zoning, settings: LactateSettings, loads: Loads) -> list[Z
     """The zones that the test supports, so their numbers may have gaps."""
     say, names = loads.say, zone_names(settings, loads.say)
 
+    # A built-in purpose is a suggestion, and none is made under a limit.
+    has_purposes = not (zoning.limit and isinstance(settings.zones, str))
+
     def exertion(borders: Span) -> str:
         """The scale is too coarse to give each rating to one zone."""
         ratings = [border.value("rpe") if border else None for border in borders]
@@ -140,7 +142,8 @@ def zone_rows(zoning: Zoning, settings: LactateSettings, loads: Loads) -> list[Z
     return [
         ZoneRow(
             number,
-            *names[number - 1],
+            names[number - 1][0],
+            names[number - 1][1] if has_purposes else "",
             _load_scale(loads).span(borders, say),
             _span_in_second_unit(borders, settings, loads),
             _heart_rate_scale(say).span(borders, say),
@@ -201,7 +204,7 @@ def zone_advice(zoning: Zoning, loads: Loads) -> str:
                 zones=say.join(map(str, narrow)),
             )
         )
-    if has_loads and (zoning.heart_rate_fails or zoning.narrow):
+    if has_loads and not zoning.limit and (zoning.heart_rate_fails or zoning.narrow):
         if loads.is_pace or loads.unit in KMH_PER_INTENSITY:
             sentences.append(say("Go by pace instead."))
         else:
@@ -240,19 +243,23 @@ def watch_table(record: Record, settings: LactateSettings, loads: Loads) -> Text
     for unit in (loads, loads.pace_beside(settings.sport)):
         if unit and (unit.is_pace or unit.unit == "W"):
             scales[unit.heading] = _load_scale(unit)
-    rows = []
+    limit, rows = record.zoning.limit, []
+    last = limit or Border(lt2.intensity, lt2.measures)
     for heading, scale in scales.items():
         values = [border.value(scale.key) for border in starts.values()]
-        if any(values):
-            at_lt2 = lt2.intensity if scale.key == "intensity" else lt2.heart_rate
+        if any(values) or (limit and record.zoning.zones):
+            at_lt2 = last.value(scale.key)
             cells = [scale.start(value) if value else MISSING for value in values]
             rows.append([heading, *cells, scale.end(at_lt2) if at_lt2 else MISSING])
     if not rows:
         return None
-    header = ["", *(say("Zone {n} from", n=number) for number in starts), say("Threshold")]
-    is_ftp_sport = settings.sport == "cycling" and loads.unit == "W"
+    header = ["", *(say("Zone {n} from", n=number) for number in starts)]
+    header.append(say("Your limit") if limit else say("Threshold"))
+    is_ftp_sport = settings.sport == "cycling" and loads.unit == "W" and not limit
     return TextTable("watch", say("To type into your watch or app"), header, rows).with_notes(
-        say("Choose custom zones, and enter where each begins. The threshold is your LT2."),
+        say("Choose custom zones, enter where each begins, and set an alert at your limit.")
+        if limit
+        else say("Choose custom zones, and enter where each begins. The threshold is your LT2."),
         say("A dash: the test does not show this value.")
         if any(MISSING in row for row in rows)
         else "",

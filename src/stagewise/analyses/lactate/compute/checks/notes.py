@@ -1,23 +1,19 @@
 """What a tester should know about a test, though it holds nothing back."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
 from stagewise.analyses.lactate.compute.assays import nominal_loads, prorated_load
 from stagewise.analyses.lactate.compute.curves.solving import TINY
-from stagewise.analyses.lactate.compute.methods.anchors import HIGHEST_BASELINE
-from stagewise.analyses.lactate.compute.methods.registry import method
-from stagewise.analyses.lactate.compute.results import Threshold
+from stagewise.analyses.lactate.compute.methods.anchors import highest_baseline
 from stagewise.analyses.lactate.compute.stages import Stages
 from stagewise.result import Finding
 
-DIP = 0.5
 MISFIT = 1.0
-WIDE_DISAGREEMENT = 0.25
 
 
-def notes(stages: Stages, thresholds: Mapping[str, Threshold]) -> Iterator[Finding]:
+def notes(stages: Stages) -> Iterator[Finding]:
     y, loads, first = stages.means[0], stages.loads, stages.fitted[0].sample
     if stages.curve.name != stages.settings.curve:
         yield Finding("robust_instead", {"stages": len(loads)})
@@ -25,11 +21,8 @@ def notes(stages: Stages, thresholds: Mapping[str, Threshold]) -> Iterator[Findi
         yield Finding("curve_swings", {"from_intensity": start, "to_intensity": end})
     if _misses_a_stage(stages):
         yield Finding("curve_misses")
-    if y[0] >= HIGHEST_BASELINE:
+    if y[0] >= highest_baseline(stages):
         yield Finding("high_start", {"lactate": float(y[0])}, place=first.place)
-    if y[0] - y.min() >= DIP - TINY:
-        details = {"first": float(y[0]), "lowest": float(y.min())}
-        yield Finding("early_dip", details, place=first.place)
     slopes = np.diff(y) / np.diff(loads)
     if len(y) >= 4 and y[-2] >= 4 and slopes[-1] <= slopes[:-1].max() / 2 + TINY:
         yield Finding("plateau", {"intensity": float(loads[-2])})
@@ -39,19 +32,8 @@ def notes(stages: Stages, thresholds: Mapping[str, Threshold]) -> Iterator[Findi
         sampled = stages.fitted[-1].sample.intensity == nominal_loads(stages.test)[-1]
         code = f"unfinished_{stages.settings.unfinished_stage}" if sampled else "unfinished"
         yield Finding(code, {"intensity": prorated})
-    yield from _disagreement(thresholds)
 
 
 def _misses_a_stage(stages: Stages) -> bool:
     missed_by = np.abs(stages.curve.at(stages.loads) - stages.means[0])
     return bool((missed_by > np.maximum(MISFIT, stages.means[0] / 5)).any())
-
-
-def _disagreement(thresholds: Mapping[str, Threshold]) -> Iterator[Finding]:
-    found = [
-        t.intensity for t in thresholds.values() if t.intensity and method(t.method).marks == "lt2"
-    ]
-    if found and max(found) - min(found) > WIDE_DISAGREEMENT * max(found):
-        yield Finding(
-            "methods_disagree", {"low_intensity": min(found), "high_intensity": max(found)}
-        )

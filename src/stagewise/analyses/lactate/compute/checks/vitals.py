@@ -3,7 +3,10 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from stagewise.analyses.lactate.compute.results import TestResult
+from stagewise.analyses.lactate.compute.zones import zone_limits
 from stagewise.analyses.lactate.reading.recorded import StepTest
+from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.measures import MASSES, MEASURES
 from stagewise.result import Finding, Level
 
@@ -33,6 +36,25 @@ def without_impossible(test: StepTest) -> tuple[StepTest, list[Finding]]:
         findings.append(Finding("impossible_mass", {"mass": mass}, place=test.place))
         mass = None
     return replace(test, samples=tuple(samples), max_heart_rate=highest, mass=mass), findings
+
+
+def is_unused(
+    finding: Finding, recorded: StepTest, result: TestResult, settings: LactateSettings
+) -> bool:
+    """Whether a finding is about an impossible heart rate on which no threshold or zone rests."""
+    limits = zone_limits(settings)
+    if finding.code == "impossible_max_heart_rate":
+        return all(limit.of != "max_heart_rate" for limit in limits)
+    if finding.code != "impossible_heart_rate":
+        return False
+    sample = next(
+        s for s in recorded.samples if s.measure_places.get("heart_rate") == finding.place
+    )
+    if sample.intensity is None:
+        return True
+    lower = [s.intensity for s in recorded.samples if 0 < (s.intensity or 0) < sample.intensity]
+    ends_at_lt2 = settings.zones in ("three", "five") and result.lt2.intensity
+    return bool(ends_at_lt2 and max(filter(None, lower), default=0) >= (result.lt2.intensity or 0))
 
 
 def heart_rate_falls(test: StepTest) -> list[Finding]:

@@ -1,7 +1,7 @@
 """Whether gas values can be believed. What cannot is taken out, and the lactate stands."""
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, pairwise
 from statistics import median
 
 from stagewise.analyses.lactate.compute.curves.draws import MOST_SAMPLES
@@ -20,6 +20,8 @@ EFFICIENCY, ECONOMY = (6, 33), (100, 400)
 VO2MAX = {"vo2_per_kg": (10, 100), "vo2": (500, 8000)}
 # Of 340 real tests, none has a stage further than 25% from the line through its stages.
 OFF_LINE = 0.3
+# What one step may add beyond the usual rise, as a share of the median VO2.
+JUMP = 0.25
 # VO2max may come from another day, and an analyser is good to a few percent.
 STAGE_OVER_MAXIMUM = 1.08
 
@@ -36,9 +38,10 @@ def without_implausible(
             findings.append(fault[0])
             sample = _without(sample, fault[1])
         samples.append(sample)
-    for index, finding in _off_line(samples):
-        findings.append(finding)
-        samples[index] = _without(samples[index], GASES)
+    for check in (_beside_a_jump, _off_line):
+        for index, finding in check(samples):
+            findings.append(finding)
+            samples[index] = _without(samples[index], GASES)
     test = replace(test, samples=tuple(samples))
     if doubt := _doubted_maximum(test):
         return replace(test, vo2max=None, vo2max_per_kg=None), [*findings, doubt]
@@ -83,14 +86,38 @@ def _fault(sample: Sample, settings: LactateSettings) -> tuple[Finding, tuple[st
     return None
 
 
-def _off_line(samples: list[Sample]) -> list[tuple[int, Finding]]:
-    """The stages whose VO2 lies far from Theil and Sen's line, which a fault does not pull."""
+def _uptakes(samples: list[Sample]) -> tuple[str, dict[int, tuple[float, float]]]:
+    """The measure in which VO2 is given, and each stage's load and VO2 by the sample's index."""
     key = "vo2" if any("vo2" in sample.measures for sample in samples) else "vo2_per_kg"
-    stages = {
+    return key, {
         index: (sample.intensity, sample.measures[key])
         for index, sample in enumerate(samples)
         if sample.intensity and key in sample.measures
     }
+
+
+def _beside_a_jump(samples: list[Sample]) -> list[tuple[int, Finding]]:
+    """The stages on the low side of a lasting jump in VO2, as from a mask that leaks."""
+    key, stages = _uptakes(samples)
+    steps = [(c - a, d - b) for (a, b), (c, d) in pairwise(stages.values())]
+    if len(steps) < 4 or not all(run for run, _ in steps):
+        return []
+    slope = median(rise / run for run, rise in steps)
+    excess = [rise - slope * run for run, rise in steps]
+    *others, at = sorted(range(len(steps)), key=lambda step: abs(excess[step]))
+    size, usual = abs(excess[at]), median(y for _, y in stages.values())
+    if size < JUMP * usual or abs(excess[others[-1]]) > size / 2:
+        return []
+    # One stray value at an end is no lasting jump, and is judged by the line through the stages.
+    if at == len(steps) - 1 or (at == 0 and excess[at] < 0):
+        return []
+    low_side = list(stages)[: at + 1] if excess[at] > 0 else list(stages)[at + 1 :]
+    return [(index, _about("gas_jump", samples[index], key)) for index in low_side]
+
+
+def _off_line(samples: list[Sample]) -> list[tuple[int, Finding]]:
+    """The stages whose VO2 lies far from Theil and Sen's line, which a fault does not pull."""
+    key, stages = _uptakes(samples)
     points = list(stages.values())
     if len({x for x, _ in points}) < 4 or len(points) > MOST_SAMPLES:
         return []

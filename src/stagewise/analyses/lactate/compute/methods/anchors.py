@@ -8,7 +8,8 @@ from stagewise.analyses.lactate.compute.results import BY_HAND, Threshold
 from stagewise.analyses.lactate.compute.stages import Stages
 from stagewise.result import Finding
 
-HIGHEST_BASELINE = 2.0
+# In mmol/L. The untrained often have a higher baseline, which shows in a level start.
+HIGHEST_BASELINE, HIGHEST_LEVEL_BASELINE, LEVEL_START = 2.0, 3.0, 0.2
 AtLoad = Callable[[float], Threshold]
 """Gives the threshold that the tester sets at a load."""
 
@@ -21,7 +22,10 @@ def find_anchors(
     lt1, lt2 = thresholds[canonical(settings.lt1)], thresholds[canonical(settings.lt2)]
     if test.lt1_by_hand is not None:
         lt1 = _by_hand(stages, test.lt1_by_hand, at_load)
-    elif lt1.status == "ok" and (baseline := _baseline(stages, lt1)) >= HIGHEST_BASELINE - TINY:
+    elif (
+        lt1.status == "ok"
+        and (baseline := _baseline(stages, lt1)) >= highest_baseline(stages) - TINY
+    ):
         lt1 = _refused(lt1.method, Finding("no_baseline", {"lactate": round(baseline, 2)}))
     if test.lt2_by_hand is not None:
         lt2 = _by_hand(stages, test.lt2_by_hand, at_load)
@@ -33,6 +37,11 @@ def find_anchors(
         slip = Finding("by_hand_out_of_order", details, "failed")
         lt1, lt2 = (_refused(BY_HAND, slip) if t.method == BY_HAND else t for t in (lt1, lt2))
     return lt1, lt2
+
+
+def highest_baseline(stages: Stages) -> float:
+    first, second = stages.means[0][:2] if len(stages.loads) > 1 else (0, 1)
+    return HIGHEST_LEVEL_BASELINE if second - first <= LEVEL_START + TINY else HIGHEST_BASELINE
 
 
 def _baseline(stages: Stages, lt1: Threshold) -> float:

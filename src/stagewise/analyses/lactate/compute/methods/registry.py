@@ -7,8 +7,9 @@ from functools import lru_cache, partial
 from typing import Literal
 
 from stagewise.analyses.lactate.compute.curves.shapes import CURVES
+from stagewise.analyses.lactate.compute.curves.solving import TINY
 from stagewise.analyses.lactate.compute.methods import breakpoints, levels, tangents
-from stagewise.analyses.lactate.compute.methods.answer import Answer
+from stagewise.analyses.lactate.compute.methods.answer import Answer, OutOfRangeError
 from stagewise.analyses.lactate.compute.stages import Stages
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.analyses.lactate.settings import LactateSettings
@@ -73,9 +74,20 @@ def method(name: str) -> Method:
     return Method(lambda stages: _FAMILIES[parts[0]](stages, parts[1]))
 
 
-def solve(name: str, stages: Stages) -> Answer:
-    """Runs a method. Raises CannotAnswerError with the reason where the test has no answer."""
-    answer = method(name).solve(stages)
+def solve(name: str, stages: Stages, by_readings: bool = False) -> Answer:
+    """Runs a method. Raises CannotAnswerError with the reason where the test has no answer.
+
+    `by_readings`: a level that the last reading reached and the curve just misses is interpolated.
+    """
+    try:
+        answer = method(name).solve(stages)
+    except OutOfRangeError as refusal:
+        if not (by_readings and refusal.code == "curve_not_reaching"):
+            raise
+        found = refusal.find(stages.fit("interpolated"))
+        if not stages.loads[0] <= found[0] <= stages.loads[-1] + TINY:
+            raise
+        return Answer(found, lactate=float(str(refusal.details["level"])))
     if answer.lactate is None:
         stages.need_support(stages.curve, answer.intensity[0])
     return answer
