@@ -2,8 +2,9 @@
 
     python benchmarks/validation.py FOLDER [--write]
 
-FOLDER holds cyclingStudy.xlsx, cycling-thresholds.csv and dublin-step-tests.csv. `--write` puts
-the tables into the page. Everything but the timing is the same on every run.
+FOLDER holds cyclingStudy.xlsx, cycling-thresholds.csv, dublin-step-tests.csv and
+dublin-with-oxygen.csv. `--write` puts the tables into the page. Everything but
+the timing is the same on every run.
 """
 
 import argparse
@@ -22,6 +23,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 
 from step_tests import cycling_tests, dublin_tests  # noqa: E402
 from validation_advice import chance_verdicts, first_thresholds, usable_zones  # noqa: E402
+from validation_safety import holds_for_safety, noisy_labs, runners_lt2  # noqa: E402
 from validation_simulated import fixed_levels, other_methods, other_noise  # noqa: E402
 
 from stagewise.analyses.lactate.compute.evaluate import evaluate  # noqa: E402
@@ -151,6 +153,9 @@ def main():
         "slips": slips(sets),
         "lt1": first_thresholds(sets["Dublin"]),
         "zones": usable_zones(sets["Dublin"]),
+        "runners": runners_lt2(options.folder),
+        "safety": holds_for_safety(options.folder),
+        "noisy": noisy_labs(sets),
         "verdicts": chance_verdicts(),
         "fixed": fixed_levels(),
         "methods": other_methods(),

@@ -8,6 +8,7 @@ from support import reference, write_files
 
 from stagewise.problems import DocumentError
 
+ACCEPTED = "accept: [{subject: Ann, test: 2}]"
 FIRST = stage_rows("Ann", 1, TEST_A)
 HELD = {**TEST_A, 200: 16.0}
 
@@ -48,7 +49,7 @@ def test_history_judges_the_change_and_names_its_yardstick(tmp_path, scale, chan
 
 
 def test_another_protocol_is_pointed_out(tmp_path):
-    seen = report(tmp_path, FIRST + stage_rows("Ann", 2, TEST_A, 1.5))
+    seen = report(tmp_path, FIRST + stage_rows("Ann", 2, TEST_A, 1.5), ACCEPTED)
     assert "a clear gain. The tests were not done alike" in seen.pages[0]
     assert "The test began at 100 W then and at 150 W now" in seen.pages[2]
 
@@ -219,7 +220,8 @@ data: {{all: {{file: {reference("dublin-step-tests.csv")}, where: {{sport: {spor
 analyses:
   lactate:
     {{kind: lactate, data: all, subject: athlete, test: test, order_by: day, sport: {sport},
-     unit: {unit}, intensity: intensity, lactate: lactate, heart_rate: heart_rate}}
+     unit: {unit}, intensity: intensity, lactate: lactate, heart_rate: heart_rate,
+     accept: {"[{subject: D055, test: A335}]" if sport == "rowing" else "[]"}}}
 reports: {{athletes: {{kind: athlete}}}}
 """
     made = jobs(write_files(tmp_path, spec=spec))

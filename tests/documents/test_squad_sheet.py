@@ -51,7 +51,9 @@ def test_the_sheet_gives_what_the_athlete_is_told_and_nothing_of_a_held_test(tmp
 
 def test_the_workbook_has_numbers_to_sort_by_and_keeps_text_as_text(tmp_path):
     rows = stage_rows("007", 1, RUN, rest=",=1+1") + stage_rows("8", 1, RUN, 1.1, ",mailto:x")
-    first, second = workbook_rows(lab(tmp_path, rows, "unit: km/h\nname: who", REPORTS, ",who"))
+    first, second = workbook_rows(
+        lab(tmp_path, rows, "unit: km/h\nlt2: fixed_4\nname: who", REPORTS, ",who")
+    )
     assert (first["Athlete"].value, first["Athlete"].data_type) == ("=1+1", "s")
     assert (first["ID"].value, second["Athlete"].hyperlink) == ("007", None)
     # 4 mmol/L at 16.72 km/h, which is 3:35 for a kilometre.

@@ -139,7 +139,8 @@ def test_a_reliability_analysis_of_the_same_tests_supplies_the_variation(tmp_pat
     ],
 )
 def test_another_protocol_is_noticed_but_a_further_stage_is_not(tmp_path, later, differs):
-    changes = lt2_changes(tmp_path, stage_rows("Ann", 1, TEST_A) + stage_rows("Ann", 2, later))
+    rows = stage_rows("Ann", 1, TEST_A) + stage_rows("Ann", 2, later)
+    changes = lt2_changes(tmp_path, rows, "accept: [{subject: Ann, test: 2}]")
     assert changes["protocol_differs"].iloc[0] == differs
 
 

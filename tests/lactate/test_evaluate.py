@@ -127,8 +127,8 @@ def test_the_longest_test():
     assert result.thresholds["ltp2"].status == "ok"
 
 
-def test_a_baseline_of_two_gives_no_lt1():
-    result = run(step_test(LOADS, [2.0, 2.1, 2.6, 4.1, 7.2]), lt1="baseline_1")
+def test_a_baseline_of_two_that_is_already_rising_gives_no_lt1():
+    result = run(step_test(LOADS, [2.0, 2.3, 2.8, 4.1, 7.2]), lt1="baseline_1")
     assert result.thresholds["baseline_1"].status == result.lt2.status == "ok"
     assert (result.lt1.intensity, result.lt1.reason.code) == (None, "no_baseline")
 

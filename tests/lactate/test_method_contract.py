@@ -24,7 +24,9 @@ curves = st.sampled_from(list(CURVES))
 
 
 def running(curve="cubic", unit="km/h"):
-    return lactate_settings(sport="running", unit=unit, curve=curve, methods=list(METHODS))
+    return lactate_settings(
+        sport="running", unit=unit, curve=curve, methods=list(METHODS), lt1="rise_0.5"
+    )
 
 
 @st.composite

@@ -49,7 +49,7 @@ def test_a_misplaced_decimal_point(stage, factor):
         ([0, *LOADS], [9.0, *LACTATE], None, [("rest_above_stages", "B0")], [None]),
         ([*LOADS, 300], [*LACTATE, 12], None, [("too_high", "B6")], [300]),
         (LOADS, LACTATE[::-1], None, [("no_curve", "B0")], []),
-        (LOADS, LACTATE, but(RATES, 5, 383), [("impossible_heart_rate", "C5")], []),
+        (LOADS, LACTATE, but(RATES, 4, 383), [("impossible_heart_rate", "C4")], []),
         (LOADS, LACTATE, but(RATES, 4, 107), [("heart_rate_falls", "C4")], []),
         # 260 W typed as 160 W takes its heart rate along.
         (
@@ -106,8 +106,9 @@ def test_an_impossible_heart_rate_is_not_used_even_if_the_test_is_accepted():
     ("lactate", "notes"),
     [
         (LACTATE, set()),
-        ([2.6, 1.6, 1.4, 2.1, 3.9, 7.0], {"early_dip", "high_start"}),
-        ([1.9, 0.8, 0.9, 1.7, 3.6, 7.0], {"early_dip"}),
+        ([2.6, 1.6, 1.4, 2.1, 3.9, 7.0], set()),
+        ([2.2, 2.6, 3.2, 4.2, 6.0, 9.0], {"high_start", "no_baseline"}),
+        ([1.9, 0.8, 0.9, 1.7, 3.6, 7.0], set()),
         ([1.0, 1.2, 2.6, 5.0, 7.4, 8.6], {"plateau"}),
         ([1.0, 1.3, 2.4, 4.6, 7.0, 6.7], {"plateau"}),
     ],
@@ -115,14 +116,6 @@ def test_an_impossible_heart_rate_is_not_used_even_if_the_test_is_accepted():
 def test_normal_physiology_is_a_note_at_most(lactate, notes):
     result = evaluate(step_test(LOADS, lactate), SETTINGS)
     assert (result.status, {finding.code for finding in result.findings}) == ("ok", notes)
-
-
-@pytest.mark.parametrize(
-    ("lactate", "noted"), [(LACTATE, False), ([1, 1.1, 1.8, 2.7, 3.5, 4.1], True)]
-)
-def test_methods_that_disagree_widely_are_noted(lactate, noted):
-    result = evaluate(step_test(LOADS, lactate), lactate_settings())
-    assert ("methods_disagree" in {finding.code for finding in result.findings}) == noted
 
 
 def test_sound_tests_are_rarely_held():

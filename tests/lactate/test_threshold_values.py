@@ -186,6 +186,6 @@ def test_the_dublin_tests():
     results = {test.test: evaluate(test, settings) for test, settings in tests}
     held = {name: r.findings[0].code for name, r in results.items() if r.status == "review"}
     assert len(results) == 340
-    assert held == {"A1044": "decimal_point", "A1191": "impossible_heart_rate"}
+    assert held == {"A1044": "decimal_point", "A21": "flat_lactate"}
     turn_points = [results["A508"].thresholds[name].intensity for name in ("ltp1", "ltp2")]
     assert turn_points == approx([207.5, 264.7], abs=0.05)

@@ -72,9 +72,10 @@ def test_a_gain_that_something_else_explains_is_doubtful(misleading, who, code, 
 
 
 @pytest.mark.parametrize("who", ["Unfit", "HighFirst"])
-def test_a_test_that_starts_too_hard_gives_no_easy_zones(misleading, who):
+def test_a_test_that_starts_too_hard_gets_estimated_easy_zones(misleading, who):
     zoning = misleading.athletes[who][0].zoning
-    assert list(zoning.supported) == [4, 5]
+    assert list(zoning.supported) == [1, 2, 3, 4, 5]
+    assert zoning.borders[1].intensity == approx(0.8 * zoning.borders[3].intensity)
     assert "does not show where the easy zones end" in zones.zone_advice(zoning, KMH)
 
 
@@ -125,7 +126,7 @@ def test_a_poorly_fixed_threshold_is_no_clear_change():
     assert change.percent == approx(10) and change.verdict == "ordinary"
     assert changes.verdict(change, language()) == "Too uncertain to call"
     ends_at_lt2 = step_test(SPEEDS[:-1], [*LACTATE[:-2], 4.05])
-    assert verdicts(ends_at_lt2, step_test(SPEEDS + 2, LACTATE))[1] == "likely"
+    assert verdicts(ends_at_lt2, step_test(SPEEDS + 2, LACTATE), lt2="fixed_4")[1] == "likely"
 
 
 @pytest.mark.parametrize(
@@ -204,7 +205,7 @@ def test_an_athlete_who_never_reaches_lt2_keeps_the_easy_zones():
     rows = zones.zone_rows(record.zoning, settings, KMH)
     assert [row.number for row in rows] == [1, 2, 3] and rows[2].load.startswith("from")
     assert record.result.lt2.intensity is None
-    assert "LT2 is above 14.0\N{NO-BREAK SPACE}km/h" in athlete.meaning(record.result, KMH)[0]
+    assert "LT2 is above 14.0\N{NO-BREAK SPACE}km/h" in athlete.meaning(record, KMH)[0]
 
 
 @pytest.mark.parametrize(

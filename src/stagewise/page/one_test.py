@@ -84,7 +84,7 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
         "can_accept": "review" in levels
         and "failed" not in levels
         and result.test.accepted is None,
-        "cards": words.cards(result, settings, loads),
+        "cards": words.cards(record, settings, loads),
         "curve": picture,
         "has_earlier": bool(earlier),
         "handles": _handles(result, picture, loads) if picture else [],

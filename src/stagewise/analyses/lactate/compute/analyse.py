@@ -12,6 +12,7 @@ from itertools import groupby
 from stagewise.analyses.lactate.compute.accepted import within_acceptance
 from stagewise.analyses.lactate.compute.checks.doubts import doubt_findings
 from stagewise.analyses.lactate.compute.checks.duplicates import identical_tests
+from stagewise.analyses.lactate.compute.checks.noise import noisy_samples
 from stagewise.analyses.lactate.compute.checks.retests import alarms
 from stagewise.analyses.lactate.compute.descriptives import (
     MEAN_CURVE_LEVELS,
@@ -203,6 +204,7 @@ def conclude(
     }
     findings = _findings(records)
     findings += evaluated.findings
+    findings += noisy_samples(results, settings)
     findings += identical_tests([result.test for result in results])
     recorded = groupby(evaluated.recorded, lambda test: test.subject)
     return LactateResult(

@@ -15,7 +15,7 @@ from stagewise.analyses.lactate.compute.assays import (
     prorated_load,
     with_role,
 )
-from stagewise.analyses.lactate.compute.checks import safety, vitals
+from stagewise.analyses.lactate.compute.checks import noise, safety, vitals
 from stagewise.analyses.lactate.compute.checks.doubts import doubt_findings, holds
 from stagewise.analyses.lactate.compute.checks.notes import notes
 from stagewise.analyses.lactate.compute.checks.plausibility import stray_loads
@@ -169,6 +169,7 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
             points=_on_curve(points, stages),
             baseline=float(stages.baseline[0]),
             fits=sensitivity.fits(stages),
+            noise_evidence=stages.model.noise_evidence(noise.MULTIPLES),
             left_out=sensitivity.left_out(stages),
             findings=(*withheld, *notes(stages)),
         )

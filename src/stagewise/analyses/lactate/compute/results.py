@@ -119,6 +119,8 @@ class TestResult:
     findings: tuple[Finding, ...] = ()
     is_maximal: bool = False
     """Whether there is a sign that the athlete went on to exhaustion. If not, `peak` is no peak."""
+    noise_evidence: tuple[float, ...] = ()
+    """How well each of `checks.noise.MULTIPLES` of the stated sample error explains the samples."""
     gas: Gas | None = None
     """None unless the status is ok and the test has a VO2 or a VO2max."""
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from stagewise.analyses.lactate.compute.limits import load_within
 from stagewise.analyses.lactate.compute.readings import Readings
-from stagewise.analyses.lactate.compute.results import TestResult
+from stagewise.analyses.lactate.compute.results import BY_HAND, TestResult
 from stagewise.analyses.lactate.compute.variation import power_exponent
 from stagewise.analyses.lactate.compute.zoning import Border, Span, Zoning, cut_off
 from stagewise.analyses.lactate.reading.recorded import UNREADABLE_LIMIT
@@ -66,7 +66,7 @@ def find_zones(result: TestResult, settings: LactateSettings, limit: float | Non
 
 def _with_easy_zones(zoning: Zoning, result: TestResult, settings: LactateSettings) -> Zoning:
     """Where LT1 is missing or leaves no room for the zones, a cautious load stands in for it."""
-    if result.lt1.intensity and zoning.zones:
+    if result.lt1.intensity and (zoning.zones or result.lt1.method == BY_HAND):
         return zoning
     if lt2 := result.lt2.intensity:
         share = _EASY_POWER ** (1 / power_exponent(settings))

@@ -91,7 +91,8 @@ def _draw(record: Record, loads: Loads, show_zones: bool, canvas: Canvas) -> Non
     draw_curve(panel, result, canvas.colour, 1.8, band=True, for_athlete=True)
     draw_samples(panel, result)
     for threshold in result.anchors.values():
-        if curve and threshold.intensity and threshold.lactate:
+        is_marked = threshold.lactate and record.zoning.allows(threshold.intensity)
+        if curve and threshold.intensity and is_marked:
             level = np.interp([threshold.intensity], curve.intensity, curve.lactate)
             panel.dots([threshold.intensity], level, canvas.colour, 2.2, "D", True)
 

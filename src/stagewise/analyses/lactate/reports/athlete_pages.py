@@ -31,6 +31,7 @@ from stagewise.text.loads import Loads
 
 # In mm: the first page's room for text, zones and curve, and the limits of the curve's height.
 _ROOM = {"A4": 179, "Letter": 161}
+_LINES_BESIDE_ADVICE = {"A4": 18, "Letter": 14}
 _RUNNING_HEAD = 5
 _CURVE = 62, 104
 
@@ -54,7 +55,9 @@ class AthletePages:
 def athlete_pages(chapter: AthletePages, page: Page, placement: Placement) -> Pages:
     say, hide = placement.look.say, placement.hide
     room = _ROOM[placement.look.lab.paper] - (0 if placement.is_first else _RUNNING_HEAD)
-    context = _context(page, say, chapter, hide, 0 if placement.crowded else room)
+    context = _context(
+        page, say, chapter, hide, 0 if placement.crowded else room, placement.look.lab.paper
+    )
     samples = Attachment(
         "samples.csv" if placement.is_alone else f"samples-{chapter.analysis}.csv",
         say("Your samples"),
@@ -79,7 +82,7 @@ def _course_words(chapter: AthletePages, say: Language) -> Iterator[str]:
 
 
 def _context(
-    page: Page, say: Language, chapter: AthletePages, hide: Sequence[str], room: float
+    page: Page, say: Language, chapter: AthletePages, hide: Sequence[str], room: float, paper: str
 ) -> dict[str, Any]:
     """With no `room`, the figures are as low as they can be."""
     settings, record = chapter.settings, chapter.records[chapter.at]
@@ -118,6 +121,8 @@ def _context(
         "gas": "gas" not in hide
         and gas_page(page, chapter.records[: chapter.at + 1], settings, loads),
     }
+    if not room and _fills_second_page(context, paper) and not settings.advice.model_fields_set:
+        context["advice"] = None
     height = _curve_height(context, hide, room) if room else _CURVE[0]
     curve = replace(curve_plot(record, loads, "zones" not in hide), height=height)
     over_time = history_plots(usable, chapter.course, loads) if has_history else []
@@ -127,6 +132,13 @@ def _context(
         "curve": has_samples and page.picture(curve),
         "history_figures": [page.picture(plot) for plot in over_time],
     }
+
+
+def _fills_second_page(context: Mapping[str, Any], paper: str) -> bool:
+    """Whether stages and a long comment leave no room for the built-in advice, which then goes."""
+    tables = filter(None, [context["stages"], *context["more_stages"]])
+    lines = sum(len(table.rows) for table in tables) + len(" ".join(context["comment"])) / 112
+    return lines > _LINES_BESIDE_ADVICE[paper]
 
 
 def _curve_height(context: Mapping[str, Any], hide: Sequence[str], room: float) -> float:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from stagewise.analyses.lactate.compute.assays import nominal_loads
-from stagewise.analyses.lactate.compute.checks.safety import stopped_unusually
 from stagewise.analyses.lactate.compute.evaluate import NEAR_MAXIMAL
 from stagewise.analyses.lactate.compute.history import Record, per_kg
 from stagewise.analyses.lactate.compute.methods.registry import family_and_level
 from stagewise.analyses.lactate.compute.results import TestResult, Threshold
 from stagewise.analyses.lactate.settings import LactateSettings
+from stagewise.analyses.lactate.wording.cautions import accepted_concerns
 from stagewise.analyses.lactate.wording.changes import peak_name
 from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.analyses.lactate.wording.methods import (
@@ -129,7 +129,7 @@ def cards(record: Record, settings: LactateSettings, loads: Loads) -> list[Card]
     is_near_maximum = (result.peak_heart_rate or 0) >= NEAR_MAXIMAL * (
         result.test.max_heart_rate or math.inf
     )
-    if result.is_maximal or is_near_maximum or zoning.limit or stopped_unusually(result.test):
+    if result.is_maximal or is_near_maximum or zoning.limit or accepted_concerns(record):
         peak_note = say("Highest load in this test")
     else:
         peak_note = say("Not necessarily your limit")

@@ -176,6 +176,10 @@ _NOTES = {
         "The last stage was not finished. Its sample is placed at the stage's full load; in "
         "proportion to the time completed, the peak is {intensity}."
     ),
+    "noisy_samples": translatable(
+        "The samples scatter about {multiple} times as much as assumed, so the 95% ranges are too "
+        "narrow."
+    ),
     "identical_to_test": translatable(
         "The loads and readings are identical to those of {subject}, test {test}. One of the "
         "two may have been pasted twice."

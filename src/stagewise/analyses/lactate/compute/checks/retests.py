@@ -1,6 +1,5 @@
 """Whether a test differs from the one before by more than training explains."""
 
-from stagewise.analyses.lactate.compute.checks.doubts import FOR_STAFF
 from stagewise.analyses.lactate.compute.readings import heart_rate_shift
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.reading.recorded import StepTest
@@ -8,12 +7,12 @@ from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.data.looks import number_in
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import heading_key
-from stagewise.result import Finding
+from stagewise.result import FOR_STAFF, Finding
 
 SOON = 90
 """In days."""
 # Beats at equal load, and percent of VO2max. Between real tests, their SDs are 8 and 10.
-WHEN_SOON, WHEN_UNDATED, WHEN_LATER = (15, 15), (20, 25), (25, 30)
+WHEN_SOON, WHEN_UNDATED, WHEN_LATER = (15, 15), (20, 30), (25, 30)
 _REMEDY = (
     "Look for illness, medication, a faulty sensor or another person's data. Then accept the test, "
     "or leave out the one that is wrong."

@@ -2,12 +2,11 @@
 
 import re
 
-from stagewise.analyses.lactate.compute.checks.doubts import FOR_STAFF
 from stagewise.analyses.lactate.compute.results import BY_HAND, TestResult
 from stagewise.analyses.lactate.reading.recorded import LIFTED, StepTest
 from stagewise.data.cells import fold
 from stagewise.data.vocabulary import WORD
-from stagewise.result import Finding
+from stagewise.result import FOR_STAFF, Finding
 
 # A reason is ordinary only if each of its words is, so "exhaustion, chest pain" is not.
 _ORDINARY = re.compile(

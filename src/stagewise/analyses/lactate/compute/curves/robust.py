@@ -13,6 +13,7 @@ docs/validation.md reports on the other half.
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -124,6 +125,11 @@ class RobustModel:
     def noise(self) -> float:
         """This test's sample error as a multiple of the stated one."""
         return math.sqrt(self.probability.sum(axis=1) @ NOISE**2)
+
+    def noise_evidence(self, noises: Iterable[float]) -> tuple[float, ...]:
+        """The log likelihood of some of `NOISE`'s values, up to a constant."""
+        by_scale = self.probability.sum(axis=1)
+        return tuple(math.log(by_scale[n == NOISE].sum() / _NOISES[n] + 1e-300) for n in noises)
 
     def draw(self, t: Floats) -> Floats:
         """Curves that may be the true one, a row for each draw.
