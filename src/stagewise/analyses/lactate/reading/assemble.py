@@ -100,7 +100,8 @@ class StepTestReader:
     def read(self, subject: str, label: str) -> StepTest:
         reader, settings = self.reader, self.settings
         recorded, incline = self._with_loads(self._recorded())
-        bouts = series.bouts_instead(recorded, settings)
+        # At one speed, an incline that the spec does not name may be what rises.
+        bouts = None if reader.columns.unread_inclines else series.bouts_instead(recorded, settings)
         if "{intensity}" not in settings.lactate and not bouts:
             if settings.sport == "swimming" or settings.distance:
                 recorded = protocols.with_faded_repeat(recorded)
