@@ -1,0 +1,1 @@
+"""The exports of metabolic carts, and their way into step tests."""

@@ -1,0 +1,133 @@
+"""Gives each test what its cart files hold, unless they are in doubt."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import median
+
+from stagewise.analyses.lactate.carts.averages import peak_vo2
+from stagewise.analyses.lactate.carts.files import read_recording
+from stagewise.analyses.lactate.carts.naming import file_namer, start_reader
+from stagewise.analyses.lactate.carts.owners import Owners
+from stagewise.analyses.lactate.carts.recording import CartError
+from stagewise.analyses.lactate.carts.stages import NoStagesError, WrongFileError, find_stages
+from stagewise.analyses.lactate.carts.values import CartFile, stage_values
+from stagewise.analyses.lactate.layout import Layout
+from stagewise.analyses.lactate.reading.recorded import StepTest, TestKey
+from stagewise.cache import Memory
+from stagewise.data.files.named import NamedFiles
+from stagewise.data.table import Table
+
+Carts = Mapping[TestKey, Sequence[CartFile]]
+
+# Fitness moves within six weeks, so an older or later maximal test says little about this one.
+_DAYS_APART = {"cart": 0, "max_cart": 42}
+_REMEDY = "Give the test its own file or, if this is it, correct the sheet or the cart's entry."
+
+
+class _MissingError(CartError):
+    pass
+
+
+_CODES = {_MissingError: "cart_missing", WrongFileError: "cart_wrong", NoStagesError: "cart_stages"}
+
+
+def read_carts(
+    files: NamedFiles,
+    memory: Memory | None,
+    table: Table,
+    tests: Sequence[StepTest],
+    settings: Layout,
+) -> Carts:
+    """Raises InputError only for a mistake in the spec."""
+    if not (settings.reads_cart or settings.max_cart):
+        return {}
+    namers = {key: file_namer(table, settings, key) for key in _DAYS_APART}
+    reader = _Reader(files, memory, settings, Owners(table, tests), start_reader(table, settings))
+    found = [
+        (test, cart)
+        for test in tests
+        if test.excluded is None
+        for key, namer in namers.items()
+        if (cart := reader.read(test, key, namer))
+    ]
+    _refuse_shared(found)
+    _excuse_missing(found, settings)
+    carts: dict[TestKey, list[CartFile]] = {}
+    for test, cart in found:
+        carts.setdefault(test.key, []).append(cart)
+    return carts
+
+
+@dataclass
+class _Reader:
+    files: NamedFiles
+    memory: Memory | None
+    settings: Layout
+    owners: Owners
+    start_of: Callable[[StepTest], float | None] = field(repr=False)
+
+    def read(
+        self, test: StepTest, key: str, namer: Callable[[StepTest], str | None]
+    ) -> CartFile | None:
+        cart, attached = CartFile(key), test.cart_file if key == "cart" else None
+        try:
+            cart.name = (namer(test) if attached is None else attached) or ""
+            if not cart.name:
+                return None
+            self._fill(cart, test)
+        except CartError as error:
+            is_wrong = isinstance(error, WrongFileError)
+            cause = f"{error} {_REMEDY}" if is_wrong else str(error)
+            cart.refuse(_CODES.get(type(error), "cart_unreadable"), cause)
+        return cart
+
+    def _fill(self, cart: CartFile, test: StepTest) -> None:
+        if not (path := self.files.ask_for(cart.name)):
+            raise _MissingError(
+                "Put it there, correct its name or, if the test had no cart, `accept` the test."
+            )
+        cart.name = self.files.shown(path)
+        recording = read_recording(path, self.memory)
+        if cause := self.owners.contradiction(recording.identity, test, _DAYS_APART[cart.key]):
+            raise WrongFileError(cause)
+        cart.breaths = hash((recording.time.tobytes(), recording.series["vo2"].tobytes()))
+        if not (peak := peak_vo2(recording)):
+            raise CartError("It holds less than 30 s of breaths. Export it again.")
+        if cart.key == "cart":
+            try:
+                stages = find_stages(recording, test, self.settings, self.start_of(test))
+            except NoStagesError as error:
+                cart.refuse("cart_stages", str(error))
+            else:
+                cart.stages = stages
+                cart.stage_seconds = median([s.end - s.start for s in stages] or [0])
+                cart.values, cart.notes = stage_values(recording, stages, test, self.settings)
+        cart.peak = peak
+
+
+def _refuse_shared(found: Sequence[tuple[StepTest, CartFile]]) -> None:
+    """Also a copy under another name. A test whose claim the header refutes is no rival."""
+    users: dict[int, set[TestKey]] = defaultdict(set)
+    used = [(test, cart) for test, cart in found if cart.peak]
+    for test, cart in used:
+        users[cart.breaths].add(test.key)
+    for test, cart in used:
+        if len(users[cart.breaths]) > 1:
+            other = " ".join(next(key for key in sorted(users[cart.breaths]) if key != test.key))
+            cause = f"The same recording is given to {other.strip()}. Give each test its own file."
+            cart.refuse("cart_shared", cause)
+
+
+def _excuse_missing(found: Sequence[tuple[StepTest, CartFile]], settings: Layout) -> None:
+    """A pattern also names files for the tests from before the lab kept any."""
+    for key in _DAYS_APART:
+        own = [(test, cart) for test, cart in found if cart.key == key]
+        first = min((t.date for t, c in own if t.date and c.code != "cart_missing"), default=None)
+        for test, cart in own if "{" in (getattr(settings, key) or "") else ():
+            is_typed = any("vo2" in sample.measures for sample in test.samples)
+            is_typed = is_typed if key == "cart" else bool(test.vo2max or test.vo2max_per_kg)
+            is_earlier = bool(first and test.date and test.date < first)
+            is_named = key == "cart" and test.cart_file
+            if cart.code == "cart_missing" and (is_typed or is_earlier) and not is_named:
+                cart.level = "note"

@@ -1,0 +1,57 @@
+"""What every cart's reader gives, and the units that carts write."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from stagewise.analyses.lactate.carts.identity import Identity
+from stagewise.data.table import Floats
+
+_GAS = {"ml/min": 1, "l/min": 1000}
+UNITS: dict[str, dict[str, float]] = {
+    "vo2": _GAS,
+    "vco2": _GAS,
+    "ventilation": {"l/min": 1},
+    "heart_rate": {"bpm": 1, "1/min": 1, "/min": 1},
+    "power": {"w": 1, "watt": 1, "watts": 1},
+    "speed": {
+        **dict.fromkeys(["km/h", "kmh", "kph"], 1),
+        **dict.fromkeys(["kmh*10", "km/h*10", "kmhx10", "km/hx10"], 0.1),
+        "mph": 1.609344,
+        "mph*10": 0.1609344,
+        "m/s": 3.6,
+    },
+}
+"""For each series, the factor from a cart's unit to ours, which stands first."""
+
+LOADS = ("power", "speed")
+
+
+class CartError(Exception):
+    """A cart's file cannot be used. The message gives the cause and the remedy, and no name."""
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """One export: a value for each breath, or for each interval that the cart averaged."""
+
+    maker: str
+    identity: Identity
+    time: Floats
+    """Seconds since the recording began."""
+    series: Mapping[str, Floats]
+    """Those of `UNITS` that were recorded. NaN is missing. Ventilation is at BTPS."""
+
+    def to_bytes(self) -> bytes:
+        head = json.dumps([self.maker, vars(self.identity), list(self.series)])
+        return f"{head}\n".encode() + np.array([self.time, *self.series.values()], "<f4").tobytes()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        head, _, numbers = content.partition(b"\n")
+        maker, identity, names = json.loads(head)
+        time, *series = np.frombuffer(numbers, "<f4").astype(float).reshape(len(names) + 1, -1)
+        return cls(maker, Identity(**identity), time, dict(zip(names, series, strict=True)))
