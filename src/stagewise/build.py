@@ -10,7 +10,7 @@ import json
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -24,8 +24,10 @@ from stagewise.output.update import Progress, Update, lost_files, recipe
 from stagewise.problems import InputError, Problem, Problems, suggest
 
 if TYPE_CHECKING:
+    from stagewise.data.table import Table
     from stagewise.rendering.assets import Assets
     from stagewise.rendering.job import Job
+    from stagewise.spec.data import DataSettings
     from stagewise.spec.study import Spec
     from stagewise.study import Study
 
@@ -97,7 +99,9 @@ def build(
     run = _begin(settings, inputs)
 
     with OutputFolder(root, inputs) as folder:
-        update = Update(folder, run, assets.digest, force, subjects)
+        update = Update(
+            folder, _with_named_files(run, folder, settings), assets.digest, force, subjects
+        )
         if last := update.replay():
             folder.claim([RECORD])
             note_entries(settings, root)
@@ -186,12 +190,29 @@ def _begin(spec: Spec, inputs: Iterable[Path]) -> Run:
     return Run(spec.path.name, hashes, versions())
 
 
+def _with_named_files(run: Run, folder: OutputFolder, spec: Spec) -> Run:
+    """While nothing else has changed, the analyses would ask for the same files as last time."""
+    from stagewise.data.files.named import hashes_of
+
+    if not folder.is_intact(RECORD):
+        return run
+    last = json.loads((folder.root / RECORD).read_bytes())["inputs"]
+    named = hashes_of((name for name in last if name not in run.inputs), spec.folder)
+    return replace(run, inputs={**run.inputs, **named})
+
+
 def _analyse(spec: Spec, root: Path, assets: Assets, run: Run, memory: Memory) -> Analysed:
     from stagewise.data.files.reading import read_table
     from stagewise.output.notices import notices, unreadable_files
-    from stagewise.study import analyse_study
+    from stagewise.study import analyse_study, is_companion
 
-    study = analyse_study(spec, lambda data: read_table(data, spec.folder, skip=root), memory)
+    def read(data: DataSettings) -> Table:
+        return read_table(data, spec.folder, root, partial(is_companion, spec, data, memory))
+
+    study = analyse_study(spec, read, memory)
+    if files := study.named_files:
+        named = {name: sha for name, sha in files.hashes.items() if name not in run.inputs}
+        run = replace(run, inputs={**run.inputs, **named})
     run = replace(run, findings=tuple(notices(study)), unreadable=tuple(unreadable_files(study)))
     return Analysed(study, assets, run, root, replace(memory, earlier={}))
 

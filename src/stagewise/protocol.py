@@ -9,6 +9,8 @@ from typing import Generic, Protocol, TypeVar
 import pandas as pd
 
 from stagewise.cache import Memory
+from stagewise.data.files.named import NamedFiles
+from stagewise.data.files.sheet import Sheet
 from stagewise.data.table import Table
 from stagewise.plots.canvas import Plot
 from stagewise.rendering.chapter import AthleteTest, Chapter
@@ -33,6 +35,7 @@ class Sources(Protocol):
 
     spec: Spec
     memory: Memory | None
+    named_files: NamedFiles
 
     def data(self, settings: Analysis) -> Table:
         """The table that an analysis names as its `data`."""
@@ -120,6 +123,13 @@ class Kind(ABC, Generic[_Settings, _Result]):
     @abstractmethod
     def section(self, name: str, result: _Result, say: Language) -> Section:
         """Its part of the summary."""
+
+    @staticmethod
+    def is_companion(
+        path: Path, sheets: Callable[[], Sequence[Sheet]], memory: Memory | None = None
+    ) -> bool:
+        """Whether a file that its data set's glob finds is no table, such as a cart's export."""
+        return False
 
     # The appendix is made from `anonymous` copies and nothing else.
 

@@ -1,11 +1,14 @@
 """Runs a spec's analyses in the order in which they need each other."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from stagewise.cache import Memory
+from stagewise.data.files.named import NamedFiles
+from stagewise.data.files.sheet import Sheet
 from stagewise.data.prepare.steps import prepare
 from stagewise.data.table import Table
 from stagewise.kinds import kind_of
@@ -30,6 +33,8 @@ class Study:
     """What preparing the data noticed, such as keys that a join could not match."""
     inputs: Mapping[str, Table] = field(default_factory=dict, repr=False)
     """The table that each analysis ran on."""
+    named_files: NamedFiles | None = field(default=None, repr=False)
+    """Those that the analyses asked for beside their data."""
 
     def athlete_tests(self) -> dict[tuple[str, str], list[AthleteTest]]:
         """Everyone's tests of every kind, by analysis and subject."""
@@ -61,12 +66,30 @@ def analyse_study(
         tuple(dict.fromkeys(problem for table in made for problem in table.unreadable)),
         tuple(dict.fromkeys(note for table in made for note in table.notes)),
         {name: sources.data(settings) for name, settings in spec.analyses.items()},
+        sources.named_files,
     )
 
 
 def prepared_table(spec: Spec, read: Callable[[DataSettings], Table], name: str) -> Table:
     """One data set, whether or not the analyses on it can run."""
     return _Sources(spec, read, None).table(name)
+
+
+def is_companion(
+    spec: Spec,
+    data: DataSettings,
+    memory: Memory | None,
+    path: Path,
+    sheets: Callable[[], Sequence[Sheet]],
+) -> bool:
+    """Whether an analysis that draws on this data set knows the file as no table of its own."""
+    for settings in spec.analyses.values():
+        own = spec.data.get(settings.data)
+        while own and own.source:
+            own = spec.data.get(own.source)
+        if own is data and kind_of(settings).is_companion(path, sheets, memory):
+            return True
+    return False
 
 
 class _Sources:
@@ -76,6 +99,7 @@ class _Sources:
         self, spec: Spec, read: Callable[[DataSettings], Table], memory: Memory | None
     ) -> None:
         self.spec, self.memory, self._read = spec, memory, read
+        self.named_files = NamedFiles(spec.folder)
         self._made: dict[tuple[str, str], Any] = {}
 
     def file(self, name: str) -> Table:

@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from stagewise.data.files.named import NamedFiles
 from stagewise.data.files.sources import input_files
 from stagewise.output.fingerprint import digest
 from stagewise.problems import InputError
@@ -17,6 +18,8 @@ _REST_SECONDS = 3
 class Watch:
     def __init__(self, path: Path, spec: Spec | None) -> None:
         self._path, self._spec = path, spec
+        self.named_files: NamedFiles | None = None
+        """Those that the analyses asked for, which is known only once they have run."""
         self._last = ""
         self._stands_until = 0.0
 
@@ -24,8 +27,10 @@ class Watch:
         """A stamp that changes with the spec, its data and the lab's assets."""
         if time.monotonic() >= self._stands_until:
             paths = self._paths()
-            self._last = digest([(str(path), stamp_of(path)) for path in paths])
-            if len(paths) > _MANY_FILES:
+            named = self.named_files
+            changes = named.changes() if named else []
+            self._last = digest([(str(path), stamp_of(path)) for path in paths], changes)
+            if len(paths) + len(named.hashes if named else ()) > _MANY_FILES:
                 self._stands_until = time.monotonic() + _REST_SECONDS
         return self._last
 

@@ -82,6 +82,7 @@ class Workspace:
         files = self._watch.files() if stamp == stamp_of(self.path) else None
         earlier, self._files_read = self._reports, None
         analysed = analyse(self.path, earlier.analysed if earlier else None)
+        self._watch.named_files = analysed.study.named_files
         self._reports = Reports(analysed, earlier)
         self.problems, self._files_read, self._is_exact = (), files, True
         self._linked_tests = set(_linked_tests(self.study))

@@ -30,7 +30,19 @@ class LogEntry(Settings):
 class Decision(LogEntry):
     """About one test."""
 
-    did: Literal["leave_out", "restore", "leave_out_test", "accept", "lt1", "lt2", "comment"]
+    did: Literal[
+        "leave_out",
+        "restore",
+        "leave_out_test",
+        "accept",
+        "lt1",
+        "lt2",
+        "comment",
+        "cart",
+        "cart_start",
+        "vt1",
+        "vt2",
+    ]
     analysis: str
     subject: str
     test: str = ""
@@ -40,7 +52,7 @@ class Decision(LogEntry):
     """A threshold set by hand, as a `tester` entry gives it."""
     method: str = ""
     text: str = ""
-    """The reason, or the comment."""
+    """The reason, the comment, a cart's file, or the start of the first stage in it as m:ss."""
     doubts: tuple[str, ...] = ()
     """In an acceptance from version 1: the causes of the doubts from reading that it settled."""
     shown: tuple[str, ...] | None = None

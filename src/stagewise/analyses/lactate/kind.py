@@ -7,6 +7,8 @@ from functools import partial
 
 import pandas as pd
 
+from stagewise.analyses.lactate.carts.files import is_bare_export
+from stagewise.analyses.lactate.carts.joining import read_carts
 from stagewise.analyses.lactate.compute import analyse
 from stagewise.analyses.lactate.compute.analyse import Evaluated, LactateResult
 from stagewise.analyses.lactate.compute.flow import participant_flow
@@ -48,6 +50,8 @@ _NOT_REDONE = (
 
 
 class Lactate(Kind[LactateSettings, LactateResult]):
+    is_companion = staticmethod(is_bare_export)
+
     def table(self, name: str, settings: LactateSettings, sources: Sources) -> Table:
         return _evaluated(name, settings, sources).table
 
@@ -161,8 +165,9 @@ def evaluated_in(sport: Sport, only: str | None, sources: Sources) -> list[tuple
 
 def _evaluated(name: str, settings: LactateSettings, sources: Sources) -> Evaluated:
     evaluator = partial(evaluate_new, sources.memory) if sources.memory else analyse.evaluate_each
+    carts = partial(read_carts, sources.named_files, sources.memory)
     return sources.once(
-        name, lambda: analyse.evaluate_tests(sources.data(settings), settings, evaluator)
+        name, lambda: analyse.evaluate_tests(sources.data(settings), settings, evaluator, carts)
     )
 
 

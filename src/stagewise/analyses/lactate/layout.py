@@ -202,6 +202,11 @@ class Layout(Analysis):
     def has_addresses(self) -> bool:
         return bool(self.email)
 
+    @property
+    def reads_cart(self) -> bool:
+        """Whether the spec or the page gives any step test a cart's file."""
+        return bool(self.cart) or any(decision.did == "cart" for decision in self.decisions)
+
     def for_any_athlete(self) -> Self:
         """Without the entries about single athletes, which reach an analysis in their tests."""
         return self.without({"exclude", "accept", "tester", "order", "spellings"})

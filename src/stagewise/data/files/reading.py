@@ -1,9 +1,9 @@
 """Reads a data set's files into one table."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate
 from pathlib import Path
 
@@ -21,22 +21,34 @@ from stagewise.problems import InputError, Place, Problem, Problems
 from stagewise.spec.data import DataSettings
 
 
-def read_table(settings: DataSettings, folder: Path, skip: Path | None = None) -> Table:
-    """Reads all the files. One that cannot be read goes to `unreadable`, as long as another can."""
+def read_table(
+    settings: DataSettings,
+    folder: Path,
+    skip: Path | None = None,
+    is_companion: Callable[[Path, Callable[[], Sequence[Sheet]]], bool] | None = None,
+) -> Table:
+    """Reads all the files. One that cannot be read goes to `unreadable`, as long as another can.
+
+    Of several files, those for which `is_companion` holds are passed over, unless all are.
+    """
     tables: list[Table] = []
     problems = Problems()
     cells = 0
-    for path in input_files(settings, folder, skip):
+    paths = input_files(settings, folder, skip)
+    for path in paths:
         if settings.ignores(file := shown_name(path, folder)):
             continue
-        found = []
+        found, sheets = [], cache(partial(read_sheets, path, file, settings))
         with problems.gathering():
-            found = file_tables(read_sheets(path, file, settings), settings)
+            if not (is_companion and len(paths) > 1 and is_companion(path, sheets)):
+                found = file_tables(sheets(), settings)
         tables += found
         cells += sum(table.row_count * len(table.columns) for table in found)
         check_cells(cells, settings.place("file"))
     if not tables:
         problems.raise_any()
+        if is_companion:
+            return read_table(settings, folder, skip)
         message = "`ignore` leaves no file to read. Remove an entry, or correct `file`."
         raise InputError(Problem(settings.place("ignore"), message))
     return replace(_concatenate(tables, settings.place("file")), unreadable=tuple(problems.found))

@@ -94,7 +94,9 @@ class Grid:
 
 def grids(sheet: Sheet) -> Iterator[Grid]:
     for at, row in enumerate(sheet.rows[:HEAD_ROWS]):
-        if any(type(cell) is str and cell[1:5].lower().count("o") and _is_vo2(cell) for cell in row):
+        if any(
+            type(cell) is str and cell[1:5].lower().count("o") and _is_vo2(cell) for cell in row
+        ):
             yield Grid(sheet, at, [heading(cell) for cell in row])
 
 

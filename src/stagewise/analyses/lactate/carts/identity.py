@@ -28,7 +28,9 @@ class Identity:
     """The day of the test as YYYY-MM-DD, and another if day and month can be swapped."""
 
     @classmethod
-    def of(cls, name: str = "", number: Value = None, born: Value = None, day: Value = None) -> Self:
+    def of(
+        cls, name: str = "", number: Value = None, born: Value = None, day: Value = None
+    ) -> Self:
         days = [each.isoformat() for each in possible_days(day)]
         return cls(name_marks(name), mark(as_text(number)), birth_marks(born), days)
 

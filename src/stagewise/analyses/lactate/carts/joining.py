@@ -13,6 +13,7 @@ from stagewise.analyses.lactate.carts.recording import CartError
 from stagewise.analyses.lactate.carts.stages import NoStagesError, WrongFileError, find_stages
 from stagewise.analyses.lactate.carts.values import CartFile, stage_values
 from stagewise.analyses.lactate.layout import Layout
+from stagewise.analyses.lactate.reading.logged_decisions import decided
 from stagewise.analyses.lactate.reading.recorded import StepTest, TestKey
 from stagewise.cache import Memory
 from stagewise.data.files.named import NamedFiles
@@ -43,11 +44,13 @@ def read_carts(
     if not (settings.reads_cart or settings.max_cart):
         return {}
     namers = {key: file_namer(table, settings, key) for key in _DAYS_APART}
+    # A held test has lost its values, but still lays claim to its file.
+    tests = [decided(t, t.decisions, settings.unit) if t.is_held else t for t in tests]
     reader = _Reader(files, memory, settings, Owners(table, tests), start_reader(table, settings))
     found = [
         (test, cart)
         for test in tests
-        if test.excluded is None
+        if test.excluded is None and any(sample.lactate for sample in test.samples)
         for key, namer in namers.items()
         if (cart := reader.read(test, key, namer))
     ]

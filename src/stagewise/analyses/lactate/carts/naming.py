@@ -47,7 +47,7 @@ def start_reader(table: Table, settings: Layout) -> Callable[[StepTest], float |
 
 
 def _cell(column: Column, test: StepTest) -> Value:
-    return (test.undecided or test).columns[column.name][0]
+    return test.columns[column.name][0]
 
 
 def _label(column: Column, test: StepTest) -> str | None:

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import groupby
 
+from stagewise.analyses.lactate.carts.joining import Carts
+from stagewise.analyses.lactate.carts.values import with_carts
 from stagewise.analyses.lactate.compute.accepted import within_acceptance
 from stagewise.analyses.lactate.compute.checks.doubts import doubt_findings
 from stagewise.analyses.lactate.compute.checks.duplicates import identical_tests
@@ -26,6 +28,7 @@ from stagewise.analyses.lactate.compute.evaluate import evaluate, held_for_revie
 from stagewise.analyses.lactate.compute.gas.checks import without_implausible
 from stagewise.analyses.lactate.compute.gas.costs import shared_load
 from stagewise.analyses.lactate.compute.gas.exchange import with_gas
+from stagewise.analyses.lactate.compute.gas.from_carts import with_cart_findings
 from stagewise.analyses.lactate.compute.gas.outcomes import outcome_names
 from stagewise.analyses.lactate.compute.history import Record, athlete_records, latest_records
 from stagewise.analyses.lactate.compute.methods.registry import check_names
@@ -63,6 +66,7 @@ class Evaluated:
     order: tuple[str, ...]
     findings: tuple[Finding, ...]
     """Those that belong to no test."""
+    carts: Carts
 
     @cached_property
     def table(self) -> Table:
@@ -83,6 +87,8 @@ class LactateResult(Result[LactateSettings]):
     """Those of `tests` that later data sets and models may read."""
     limits_elsewhere: Mapping[str, Sequence[StepTest]] = field(default_factory=dict, repr=False)
     """By subject, the tests that set their heart rate limits in the spec's other analyses."""
+    carts: Carts = field(default_factory=dict, repr=False)
+    """Kept apart from `recorded`, so that no decision about a sample rests on a cart's value."""
 
     @property
     def records(self) -> list[Record]:
@@ -105,7 +111,10 @@ def evaluate_each(
 
 
 def evaluate_tests(
-    table: Table, settings: LactateSettings, evaluator: Evaluator = evaluate_each
+    table: Table,
+    settings: LactateSettings,
+    evaluator: Evaluator = evaluate_each,
+    read_carts: Callable[[Table, Sequence[StepTest], LactateSettings], Carts] | None = None,
 ) -> Evaluated:
     problems = Problems()
     with problems.gathering():
@@ -113,36 +122,40 @@ def evaluate_tests(
     with problems.gathering():
         read = read_step_tests(table, settings)
     problems.raise_any()
-    results = _without_alarming(_results(read.tests, settings, evaluator), settings)
+    carts = read_carts(table, read.tests, settings) if read_carts else {}
+    results = _without_alarming(_results(read.tests, settings, evaluator, carts), settings)
     gas_intensity = shared_load(results)
     computed = computed_columns(results, settings, gas_intensity)
     tests = tests_table(results, computed, read, settings, private_columns(table, settings))
     if settings.group:
         tests.column(settings.group, settings.place("group"))
     findings = tuple(doubt_findings(read))
-    return Evaluated(read.tests, results, gas_intensity, computed, tests, read.order, findings)
+    return Evaluated(
+        read.tests, results, gas_intensity, computed, tests, read.order, findings, carts
+    )
 
 
 def _results(
-    tests: Sequence[StepTest], settings: LactateSettings, evaluator: Evaluator
+    tests: Sequence[StepTest], settings: LactateSettings, evaluator: Evaluator, carts: Carts
 ) -> tuple[TestResult, ...]:
     def anew(test: StepTest) -> TestResult:
-        return _checked_results([test], settings, evaluator)[0]
+        return _checked_results([test], settings, evaluator, carts)[0]
 
-    results = zip(tests, _checked_results(tests, settings, evaluator), strict=True)
+    results = zip(tests, _checked_results(tests, settings, evaluator, carts), strict=True)
     return tuple(within_acceptance(test, result, anew) for test, result in results)
 
 
 def _checked_results(
-    tests: Sequence[StepTest], settings: LactateSettings, evaluator: Evaluator
+    tests: Sequence[StepTest], settings: LactateSettings, evaluator: Evaluator, carts: Carts
 ) -> tuple[TestResult, ...]:
     """Gas is checked first, so that no implausible value is read off at a threshold."""
     of_zones = [limit.lactate for limit in zone_limits(settings) if limit.lactate]
     levels = sorted({*MEAN_CURVE_LEVELS, *of_zones})
+    tests = [with_carts(test, carts.get(test.key, ()), settings) for test in tests]
     checked = [without_implausible(test, settings) for test in tests]
     results = evaluator([test for test, _ in checked], settings, levels)
     return tuple(
-        with_gas(result, faults, settings)
+        with_cart_findings(with_gas(result, faults, settings), carts.get(result.test.key, ()))
         for result, (_, faults) in zip(results, checked, strict=True)
     )
 
@@ -218,6 +231,7 @@ def conclude(
         gas_intensity=evaluated.gas_intensity,
         used_columns=used_columns,
         limits_elsewhere=limits_elsewhere,
+        carts=evaluated.carts,
     )
 
 
@@ -227,7 +241,10 @@ def revised(result: LactateResult, tests: Sequence[StepTest]) -> LactateResult:
     outdated = _findings(result.athletes[subject])
     before = zip(result.recorded[subject], result.athletes[subject], strict=True)
     untouched = {id(test): record.result for test, record in before if record.result.status == "ok"}
-    results = [untouched.get(id(t)) or _results([t], settings, evaluate_each)[0] for t in tests]
+    results = [
+        untouched.get(id(t)) or _results([t], settings, evaluate_each, result.carts)[0]
+        for t in tests
+    ]
     screened, elsewhere = _without_alarming(results, settings), result.limits_elsewhere
     records = athlete_records(screened, settings, result.lab_cvs, elsewhere.get(subject, ()))
     findings = [f for f in result.findings if f.subject != subject or f not in outdated]

@@ -45,8 +45,11 @@ def computed_columns(
     if settings.mass and settings.unit == "W":
         masses = [result.test.mass for result in results]
         columns |= {f"{name}_per_kg": list(map(_per_kg, columns[name], masses)) for name in MARKERS}
-    for name, each in anchors.items() if settings.heart_rate else ():
+    for name, each in anchors.items() if settings.heart_rate or settings.reads_cart else ():
         columns[f"{name}_heart_rate"] = [cell_at(t, t.heart_rate) for t in each]
+    for name in ("vt1", "vt2"):
+        loads = [getattr(r.test, name) if r.status == "ok" else None for r in results]
+        columns |= {name: loads} if settings.reads_cart or any(loads) else {}
     gas = outcome_columns(results, settings, gas_intensity)
     columns.update(gas)
     for name, each in anchors.items():

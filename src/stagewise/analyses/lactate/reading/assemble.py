@@ -7,7 +7,7 @@ from functools import partial
 from operator import attrgetter
 from typing import Any
 
-from stagewise.analyses.lactate.reading import protocols, series
+from stagewise.analyses.lactate.reading import logs, protocols, series
 from stagewise.analyses.lactate.reading.columns import DETAIL
 from stagewise.analyses.lactate.reading.gas import as_gas, convert, gas_unit, whole_and_per_kg
 from stagewise.analyses.lactate.reading.recorded import UNREADABLE_LIMIT, Sample, StepTest
@@ -47,6 +47,7 @@ class StepTestReader:
     def __init__(self, table: Table, rows: list[int], reader: SampleReader) -> None:
         self.table, self.rows, self.reader, self.settings = table, rows, reader, reader.settings
         self.per_test = reader.columns.per_test
+        self._window: float | None = None
 
     @property
     def has_samples(self) -> bool:
@@ -131,6 +132,7 @@ class StepTestReader:
             last_stage_seconds=last_seconds,
             columns=columns,
             incline=incline,
+            cart_window=self._window,
             **self._further_fields(mass, columns),
         )
         test.doubts = reader.take_doubts()
@@ -177,7 +179,7 @@ class StepTestReader:
 
     def _recorded(self) -> list[RowSample]:
         recorded, measured = [], 0
-        for more in self.reader.samples(self.rows):
+        for more in self._without_log(list(self.reader.samples(self.rows))):
             recorded.append(more)
             if (measured := measured + self._counts(more)) > limits.SAMPLES_PER_TEST:
                 self.reader.problems.add(
@@ -187,6 +189,19 @@ class StepTestReader:
                 )
                 return []
         return recorded
+
+    def _without_log(self, recorded: list[RowSample]) -> list[RowSample]:
+        if self.settings.loads or self.reader.columns.wide or not logs.is_log(recorded):
+            return recorded
+        if seconds := logs.log_seconds(self.table, recorded):
+            self._window = self.settings.cart_window
+            return logs.log_samples(recorded, seconds, self._window)
+        self.reader.problems.add(
+            recorded[0].sample.place,
+            "These rows are a cart's log, with no time that runs forward through one test. Add "
+            "that column, check `subject` and `test`, or keep one row for each stage.",
+        )
+        return []
 
     def _counts(self, found: RowSample) -> bool:
         """Empty rows do not, nor do those between two samples in a sensor's log."""

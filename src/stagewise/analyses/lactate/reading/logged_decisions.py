@@ -17,6 +17,7 @@ from stagewise.analyses.lactate.reading.values import as_load
 from stagewise.data.cells import CellError
 from stagewise.data.doubts import Doubt
 from stagewise.data.table import label_key
+from stagewise.data.times import as_duration
 from stagewise.problems import Problem
 from stagewise.spec.decisions import Decision
 
@@ -138,6 +139,12 @@ def changes(decision: Decision, test: StepTest, unit: str) -> dict[str, Any]:
             load = as_load(decision.load, unit, None) if decision.load else None
             by_hand, method = f"{decision.did}_by_hand", f"{decision.did}_method"
             return {by_hand: load, method: decision.method or None}
+        case "cart":
+            return {"cart_file": decision.text}
+        case "cart_start":
+            return {"cart_start": as_duration(decision.text)}
+        case "vt1" | "vt2":
+            return {decision.did: as_load(decision.load, unit, None)}
         case "leave_out" | "restore":
             if decision.sample not in (names := sample_names(test, unit)):
                 raise CellError(f"This test has no sample {decision.sample}.")

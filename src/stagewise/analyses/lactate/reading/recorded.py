@@ -104,6 +104,21 @@ class StepTest:
     """In mL/min. Neither this nor `vo2max_per_kg` has been checked for plausibility."""
     vo2max_per_kg: float | None = None
     vo2max_place: Place | None = field(default=None, repr=False)
+    has_max_cart: bool = False
+    """Whether VO2max was read from a cart's file."""
+    vo2peak: float | None = None
+    """In mL/min: the highest 30 s in the cart's file of this test."""
+    cart_window: float | None = None
+    """Where stages' values are means of a cart's rows: over how many seconds."""
+    cart_stage_seconds: float | None = None
+    """The usual length of a stage in that file."""
+    cart_file: str | None = field(default=None, metadata=STAFF_ONLY)
+    """The file that was attached on the page, or "" where it was decided that there is none."""
+    cart_start: float | None = field(default=None, metadata=STAFF_ONLY)
+    """The start of the first stage in it, in seconds, as it was set on the page."""
+    vt1: float | None = None
+    """The load at the first ventilatory threshold, which only the tester can set."""
+    vt2: float | None = None
     incline: float | None = None
     """In %: the incline at which the loads hold, where they are speeds on a treadmill."""
     details: Mapping[str, float | str] = field(default_factory=dict)

@@ -84,7 +84,7 @@ def _own_tests(
 def _labels(entry: SpecEntry, own: dict[str, StepTest], settings: Layout) -> list[str]:
     if not entry.test:
         for_all = isinstance(entry, TesterEntry) and not (
-            entry.lt1 or entry.lt2 or entry.last_stage_duration
+            entry.lt1 or entry.lt2 or entry.vt1 or entry.vt2 or entry.last_stage_duration
         )
         if len(own) > 1 and not for_all:
             message = f"'{entry.subject}' has several tests. Add `test`. {suggest('', own)}"
@@ -106,7 +106,12 @@ def _decided(test: StepTest, entry: SpecEntry, load: Parser, unit: str) -> StepT
     changes: dict[str, Any] = entry.model_dump(
         include={"name", "comment", "private_note"}, exclude_none=True
     )
-    for key, field in [("lt1", "lt1_by_hand"), ("lt2", "lt2_by_hand")]:
+    for key, field in {
+        "lt1": "lt1_by_hand",
+        "lt2": "lt2_by_hand",
+        "vt1": "vt1",
+        "vt2": "vt2",
+    }.items():
         if text := getattr(entry, key):
             changes[field] = stated_number(entry, key, text, load)
     if text := entry.heart_rate_limit:

@@ -148,6 +148,7 @@ def _curve_height(context: Mapping[str, Any], hide: Sequence[str], room: float) 
         return sum(2 + 4.6 * math.ceil(len(text) / 112) for text in paragraphs if text)
 
     room -= sum(height(notice) + 7 for notice in context["notices"])
+    room -= 4 * any(card.beside for card in context["cards"])
     room -= 4 * any(len(card.note) > 40 for card in context["cards"])
     if "meaning" not in hide:
         room -= 5 + height(context["progress"], context["doubts"], *context["meaning"])

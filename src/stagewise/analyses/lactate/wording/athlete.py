@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from stagewise.analyses.lactate.compute.assays import nominal_loads
@@ -11,6 +11,7 @@ from stagewise.analyses.lactate.compute.history import Record, per_kg
 from stagewise.analyses.lactate.compute.methods.registry import family_and_level
 from stagewise.analyses.lactate.compute.results import TestResult, Threshold
 from stagewise.analyses.lactate.settings import LactateSettings
+from stagewise.analyses.lactate.wording.carts import ventilatory_definition, ventilatory_notes
 from stagewise.analyses.lactate.wording.cautions import accepted_concerns
 from stagewise.analyses.lactate.wording.changes import peak_name
 from stagewise.analyses.lactate.wording.findings import lactate_finding
@@ -47,6 +48,8 @@ class Card:
     unit: str
     details: Sequence[str]
     note: str
+    beside: str = ""
+    """The tester's ventilatory threshold."""
 
 
 def facts(result: TestResult, settings: LactateSettings, say: Language) -> list[str]:
@@ -133,9 +136,10 @@ def cards(record: Record, settings: LactateSettings, loads: Loads) -> list[Card]
         peak_note = say("Highest load in this test")
     else:
         peak_note = say("Not necessarily your limit")
+    vt1, vt2 = ventilatory_notes(result.test, loads)
     return [
-        threshold_card(say("First threshold (LT1)"), result.lt1),
-        threshold_card(say("Second threshold (LT2)"), result.lt2),
+        replace(threshold_card(say("First threshold (LT1)"), result.lt1), beside=vt1),
+        replace(threshold_card(say("Second threshold (LT2)"), result.lt2), beside=vt2),
         card(peak_name([result], say), result.peak or 0, at_peak, peak_note),
     ]
 
@@ -228,6 +232,7 @@ def small_print(result: TestResult, settings: LactateSettings, loads: Loads) -> 
             )
         )
         lines[say("Thresholds")] = " ".join(sentences)
+        lines |= ventilatory_definition(result.test, say)
     return {name: text for name, text in lines.items() if text not in ("", MISSING)}
 
 

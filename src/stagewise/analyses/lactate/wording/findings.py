@@ -1,6 +1,6 @@
 """Messages for what is found in a step test, and for why a method has no answer."""
 
-from stagewise.analyses.lactate.wording import gas_names, record_findings
+from stagewise.analyses.lactate.wording import carts, gas_names, record_findings
 from stagewise.messages import translatable
 from stagewise.result import Finding
 from stagewise.text.findings import for_staff, word_finding
@@ -191,7 +191,7 @@ _NOTES = {
 }
 
 MESSAGES = _REASONS | _SUSPICIONS | _DOUBTS | _IMPOSSIBLE_MEASURES | _NOTES
-MESSAGES |= gas_names.MESSAGES | record_findings.MESSAGES
+MESSAGES |= carts.MESSAGES | gas_names.MESSAGES | record_findings.MESSAGES
 
 
 def lactate_finding(finding: Finding, loads: Loads) -> str:

@@ -16,6 +16,7 @@ from stagewise.analyses.lactate.compute.gas_results import Gas
 from stagewise.analyses.lactate.compute.history import Record, first_and_latest
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.settings import LactateSettings
+from stagewise.analyses.lactate.wording.carts import averaging_rules
 from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.analyses.lactate.wording.gas_names import (
     KJ_PER_KCAL,
@@ -57,7 +58,7 @@ def answers(record: Record, gas: Gas, at: float | None, loads: Loads) -> list[Ga
     result = record.result
     costs = steady_costs(result, at)
     found = [
-        _vo2max_card(gas, record.peers, loads.say),
+        _vo2max_card(gas, record.peers, loads.say) or _peak_card(result, loads.say),
         None if record.zoning.limit else _share(result, gas, loads.say),
         _cost(costs, loads.stage_with_unit(at), loads.say),
         _fuel(costs, loads.stage_with_unit(at), loads.say),
@@ -84,6 +85,19 @@ def _beside_peers(peers: Peers, say: Language) -> str:
     first = peers.decade
     ages = f"{first}+" if first == OLDEST_DECADE else f"{first}–{first + 9}"
     return say(_PEERS[peers.sex], ages=ages, mean=say.number(peers.vo2max_per_kg))
+
+
+def _peak_card(result: TestResult, say: Language) -> GasCard | None:
+    if not (peak := result.test.vo2peak):
+        return None
+    mass = result.test.mass
+    return GasCard(
+        say("How high did I get?"),
+        say.number(peak / 1000, 2),
+        "L/min",
+        f"{say.number(peak / mass, 1)}{NBSP}mL/kg/min" if mass else "",
+        say("Peak VO₂: the most oxygen that you used in this test. It is no VO₂max."),
+    )
 
 
 def _share(result: TestResult, gas: Gas, say: Language) -> GasCard | None:
@@ -271,10 +285,16 @@ def small_print(record: Record, gas: Gas, settings: LactateSettings, loads: Load
         lines.append(
             say("Beyond LT2 oxygen uptake does not settle, so economy is not shown there.")
         )
-    if not result.test.stage_seconds and any(stage.costs for stage in gas.stages):
+    is_timed = result.test.stage_seconds or result.test.cart_stage_seconds
+    if not is_timed and any(stage.costs for stage in gas.stages):
         lines.append(
             say("The stages' length was not recorded. The figures assume 3 minutes or more.")
         )
+    if (peak := result.test.vo2peak) and (gas.vo2max or gas.vo2max_per_kg):
+        lines.append(
+            say("Peak VO₂ in this test was {peak} L/min.", peak=say.number(peak / 1000, 2))
+        )
+    lines += averaging_rules([result.test], say)
     if gas.series("energy"):
         lines.append(say("Energy and fuel follow Péronnet and Massicotte (1991)."))
     return lines

@@ -10,6 +10,7 @@ KJ_PER_KCAL = 4.184
 OUTCOME_LABELS = {
     "vo2max": translatable("VO₂max (mL/min)"),
     "vo2max_per_kg": translatable("VO₂max (mL/kg/min)"),
+    "vo2peak": translatable("peak VO₂ (mL/min)"),
     "lt1_percent_vo2max": translatable("VO₂ at LT1 (% of VO₂max)"),
     "lt2_percent_vo2max": translatable("VO₂ at LT2 (% of VO₂max)"),
     "efficiency": translatable("gross efficiency (%)"),
@@ -73,6 +74,7 @@ _BY_LOAD = ("efficiency", "economy", "carbohydrate_use", "fat_use")
 _PRINTED = {
     "vo2max_per_kg": (OUTCOME_LABELS["vo2max_per_kg"], 1, 1),
     "vo2max": (translatable("VO₂max (L/min)"), 0.001, 2),
+    "vo2peak": (translatable("Peak VO₂ (L/min)"), 0.001, 2),
     "lt1_percent_vo2max": (translatable("LT1 (% of VO₂max)"), 1, 0),
     "lt2_percent_vo2max": (translatable("LT2 (% of VO₂max)"), 1, 0),
     "efficiency": (translatable("Efficiency (%)"), 1, 1),
@@ -88,9 +90,10 @@ def outcome_heading(name: str, say: Language) -> str:
 
 def outcome_headings(say: Language, known: Collection[str]) -> dict[str, str]:
     """Those of a table's columns that are known. It has room for only one form of VO2max."""
-    spare = "vo2max" if "vo2max_per_kg" in known else None
+    spare = {"vo2max"} if "vo2max_per_kg" in known else set()
+    spare |= {"vo2peak"} if "vo2max" in known else set()
     return {
-        name: outcome_heading(name, say) for name in _PRINTED if name in known and name != spare
+        name: outcome_heading(name, say) for name in _PRINTED if name in known and name not in spare
     }
 
 

@@ -42,6 +42,7 @@ def column_labels(columns: Iterable[str], unit: Unit, say: Language) -> dict[str
     """Readable names for those of a model's columns that a lactate analysis computed."""
     unit = "m/s" if Loads(unit, say).is_pace else unit
     known = {name: say(label) for name, label in gas_names.OUTCOME_LABELS.items()}
+    known |= {"vt1": f"VT1 ({unit})", "vt2": f"VT2 ({unit})"}
     for marker, name in [("lt1", "LT1"), ("lt2", "LT2"), ("peak", say("peak load"))]:
         known |= {marker: f"{name} ({unit})", f"{marker}_per_kg": f"{name} (W/kg)"}
         known[f"{marker}_heart_rate"] = say("heart rate at {threshold} (bpm)", threshold=name)

@@ -153,7 +153,8 @@ def threshold_unit(settings: LactateSettings, loads: Loads) -> str:
 
 def zone_heading(settings: LactateSettings, loads: Loads) -> str:
     unit = zone_unit(settings, loads).unit + (", /500 m" if _has_splits(settings) else "")
-    return loads.say("{unit} and bpm", unit=unit) if settings.heart_rate else unit
+    has_rates = settings.heart_rate or settings.reads_cart
+    return loads.say("{unit} and bpm", unit=unit) if has_rates else unit
 
 
 def notes(squad: Sequence[Member], settings: LactateSettings, loads: Loads) -> list[str]:

@@ -22,7 +22,7 @@ def gas_references(result: LactateResult) -> list[str]:
 def gas_methods(result: LactateResult, loads: Loads) -> list[str]:
     say, given = loads.say, measures_given(result)
     tests = [record.result for record in result.records if record.result.gas]
-    sentences = []
+    sentences = averaging_rules([each.test for each in tests], say)
     if given & {"lt1_percent_vo2max", "lt2_percent_vo2max"}:
         sentences.append(
             say(
@@ -50,7 +50,7 @@ def gas_methods(result: LactateResult, loads: Loads) -> list[str]:
                 load=loads.stage_with_unit(result.gas_intensity),
             )
         )
-        if not all(each.test.stage_seconds for each in tests):
+        if not all(each.test.stage_seconds or each.test.cart_stage_seconds for each in tests):
             sentences.append(say("Stages of unrecorded length were taken to be long enough."))
     if faulty := sum(bool(each.gas and each.gas.withheld) for each in tests):
         sentences.append(

@@ -30,7 +30,8 @@ def without_implausible(
     test: StepTest, settings: LactateSettings
 ) -> tuple[StepTest, list[Finding]]:
     """The test without the gas values that cannot be right, and a finding for each."""
-    if not (settings.vo2 or settings.vco2 or settings.ventilation or settings.vo2max):
+    is_typed = settings.vo2 or settings.vco2 or settings.ventilation or settings.vo2max
+    if not (is_typed or test.vo2peak or test.has_max_cart):
         return test, []
     findings, samples = [], []
     for sample in test.samples:

@@ -61,7 +61,7 @@ def gas_stage(sample: Sample, test: StepTest, settings: LactateSettings) -> GasS
     if not has_vo2(sample):
         return GasStage(sample.intensity, ratio, {})
     is_last = sample.intensity == nominal_loads(test)[-1]
-    seconds = (is_last and test.last_stage_seconds) or test.stage_seconds
+    seconds = (is_last and test.last_stage_seconds) or test.stage_seconds or test.cart_stage_seconds
     if seconds and seconds < SHORTEST_STAGE:
         return GasStage(sample.intensity, ratio, {}, Finding("gas_stage_too_short"))
     # Rounding keeps 3.2 L/min over 3200 mL/min from passing 1.

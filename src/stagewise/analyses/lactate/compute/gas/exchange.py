@@ -19,7 +19,7 @@ def with_gas(
         level: Level = "review" if test.accepted is None else "note"
         named = [replace(f, level=level, subject=test.subject, test=test.test) for f in faults]
         result = replace(result, findings=(*result.findings, *named))
-    has_data = test.vo2max or test.vo2max_per_kg or any(map(has_vo2, test.samples))
+    has_data = test.vo2peak or test.vo2max or test.vo2max_per_kg or any(map(has_vo2, test.samples))
     if result.status != "ok" or not (has_data or faults):
         return result
     gas = Gas(

@@ -18,12 +18,15 @@ COST_NAMES = {cost: cost if cost in ("efficiency", "economy") else f"{cost}_use"
 
 def outcome_names(settings: LactateSettings) -> list[str]:
     """The gas results that the spec's columns can give, even if no test has them."""
+    cart, vo2max = settings.reads_cart, settings.vo2max or settings.max_cart
+    vo2, vco2 = settings.vo2 or cart, settings.vco2 or cart
     possible = {
-        ("vo2max", "vo2max_per_kg"): settings.vo2max,
-        SHARES: settings.vo2max and settings.vo2,
-        ("efficiency",): settings.vo2 and settings.vco2 and measures_work(settings),
-        ("economy",): settings.vo2 and measures_running(settings),
-        ("energy_use", "fat_use", "carbohydrate_use"): settings.vo2 and settings.vco2,
+        ("vo2max", "vo2max_per_kg"): vo2max,
+        ("vo2peak",): cart,
+        SHARES: vo2max and vo2,
+        ("efficiency",): vo2 and vco2 and measures_work(settings),
+        ("economy",): vo2 and measures_running(settings),
+        ("energy_use", "fat_use", "carbohydrate_use"): vo2 and vco2,
     }
     return [name for names, given in possible.items() if given for name in names]
 
@@ -35,6 +38,7 @@ def outcomes(result: TestResult, intensity: float | None) -> dict[str, float | N
     return {
         "vo2max": gas.vo2max,
         "vo2max_per_kg": gas.vo2max_per_kg,
+        "vo2peak": result.test.vo2peak,
         "lt1_percent_vo2max": gas.percent_vo2max(result.lt1.measures),
         "lt2_percent_vo2max": gas.percent_vo2max(result.lt2.measures),
         **{COST_NAMES[cost]: value for cost, value in steady_costs(result, intensity).items()},
