@@ -62,6 +62,15 @@ def decision_text(decision: Decision, loads: Loads) -> str:
             method = decision.method and method_name(decision.method, say)
             value = method or _load_label(decision.load, loads)
             return say("Set {threshold} to {value}", threshold=decision.did.upper(), value=value)
+        case "vt1" | "vt2":
+            value = _load_label(decision.load, loads)
+            return say("Set {threshold} to {value}", threshold=decision.did.upper(), value=value)
+        case "cart" if decision.text:
+            return say("Attached {file}", file=decision.text)
+        case "cart":
+            return say("Decided that the test has no cart file")
+        case "cart_start":
+            return say("Set the first stage's start to {time}", time=decision.text)
 
 
 def _load_label(typed: str, loads: Loads) -> str:

@@ -30,7 +30,7 @@ class NamedFiles:
         return path
 
     def find(self, name: str) -> Path | None:
-        """In any letter case, and with any ending if the name has none or `.*`. Never one of two."""
+        """In any letter case, and with any ending for none or `.*`, as long as only one fits."""
         path = self.folder / name.replace("\\", "/").removesuffix(".*")
         if os.path.isfile(path):  # noqa: PTH113  Path.is_file raises for a name that is too long.
             return path

@@ -1,4 +1,4 @@
-"""Means over a recording's seconds. Breaths come faster at high loads, so each second counts once."""
+"""Means over a recording's seconds, so that quick breaths count no more than slow ones."""
 
 import numpy as np
 

@@ -123,14 +123,16 @@ def _refuse_shared(found: Sequence[tuple[StepTest, CartFile]]) -> None:
 
 
 def _excuse_missing(found: Sequence[tuple[StepTest, CartFile]], settings: Layout) -> None:
-    """A pattern also names files for the tests from before the lab kept any."""
+    """A pattern also names files for the tests that had no cart, as most or the earlier may not."""
     for key in _DAYS_APART:
         own = [(test, cart) for test, cart in found if cart.key == key]
-        first = min((t.date for t, c in own if t.date and c.code != "cart_missing"), default=None)
+        with_file = [test for test, cart in own if cart.code != "cart_missing"]
+        first = min((test.date for test in with_file if test.date), default=None)
+        is_rare = 0 < 2 * len(with_file) < len(own)
         for test, cart in own if "{" in (getattr(settings, key) or "") else ():
             is_typed = any("vo2" in sample.measures for sample in test.samples)
             is_typed = is_typed if key == "cart" else bool(test.vo2max or test.vo2max_per_kg)
             is_earlier = bool(first and test.date and test.date < first)
             is_named = key == "cart" and test.cart_file
-            if cart.code == "cart_missing" and (is_typed or is_earlier) and not is_named:
+            if cart.code == "cart_missing" and (is_typed or is_earlier or is_rare) and not is_named:
                 cart.level = "note"

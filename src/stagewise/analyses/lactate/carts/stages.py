@@ -106,7 +106,7 @@ def _by_loads(
 
 
 def _check_end(after: Floats, wanted: Sequence[float], test: StepTest, name: str) -> None:
-    """Only a last stage that was soon given up may be missing. `wanted` starts at the one before."""
+    """Only a last stage that was soon given up may be missing. `wanted[0]` is the last found."""
     goes_on = bool(np.any(after > wanted[0]))
     is_brief = (test.last_stage_seconds or np.inf) < 2 * _SHORTEST
     share, least = _TOLERANCE[name]

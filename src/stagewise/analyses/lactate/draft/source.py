@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from stagewise.analyses.lactate.draft.carts import without_exports
 from stagewise.analyses.lactate.draft.code_pages import encoding_keys
 from stagewise.analyses.lactate.draft.layouts import FileLayout, Found, file_layout
 from stagewise.analyses.lactate.draft.loads import kind_of_load
@@ -39,6 +40,7 @@ class Source:
 
 def draft_source(data: Path, folder: Path, interview: Interview) -> Source:
     pattern, files = _files(data, folder)
+    files = without_exports(files, folder)
     tried = files[:: 1 + len(files) // _FILES_TRIED]
     keys = {"file": SpecKey(pattern)} | encoding_keys(tried, interview)
     settings = DataSettings.model_validate(plain(keys))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from stagewise.analyses.lactate.carts.files import is_bare_export
 from stagewise.analyses.lactate.draft.account import account
 from stagewise.analyses.lactate.draft.analysis import draft_analysis, lactate_columns
 from stagewise.analyses.lactate.draft.athletes import (
@@ -14,6 +15,7 @@ from stagewise.analyses.lactate.draft.athletes import (
     full_name,
     names_a_time,
 )
+from stagewise.analyses.lactate.draft.carts import Exports
 from stagewise.analyses.lactate.draft.columns import Columns, given_sizes, mostly_within, texts
 from stagewise.analyses.lactate.draft.questions import Interview, Question, SpecKey, SpecKeys, plain
 from stagewise.analyses.lactate.draft.source import Source, draft_source
@@ -54,7 +56,7 @@ class _Tables:
     def __call__(self, keys: SpecKeys) -> Table:
         settings = DataSettings.model_validate(plain(keys))
         if (reading := repr([settings.file, settings.sheet, settings.fields])) not in self._read:
-            self._read[reading] = read_table(settings, self._folder)
+            self._read[reading] = read_table(settings, self._folder, is_companion=is_bare_export)
         roster = self._source.roster
         return prepare(self._read[reading], settings, lambda _: self(roster[0] if roster else {}))
 
@@ -69,6 +71,7 @@ def draft_spec(data: Path, spec_folder: Path, answers: Mapping[str, str] | None 
     analyses: dict[str, SpecKeys] = {}
     recognised: list[str] = []
     parts = dict(_parts(keys, tables))
+    exports = Exports(tables(keys), spec_folder)
     for label, own in parts.items():
         table = tables(own)
         names = _names(table) + (source.titles if len(parts) == 1 else [])
@@ -76,12 +79,14 @@ def draft_spec(data: Path, spec_folder: Path, answers: Mapping[str, str] | None 
         own = _adding(own, "derive", derived)
         if "origin" not in plain(analysis).values() and not source.first.is_form:
             own = _without_origin(own)
+        analysis |= exports.keys(tables(own), analysis)
         name = analysis["sport"].value if "split" in own else label
         name = label if name in analyses or name in parts.keys() - {label} else name
         data_name = f"{name}_tests" if len(parts) > 1 else "tests"
         data_sets[data_name] = own
         analyses[name] = {"kind": SpecKey("lactate"), "data": SpecKey(data_name)} | analysis
         recognised += account(name, tables(own), own, analysis, source.first.is_form)
+        recognised += exports.account(analysis)
     title = re.sub(r"[*?]", "", data.stem) or data.absolute().parent.name
     text = spec_text(title, data_sets, analyses)
     return Draft(text, tuple(recognised), tuple(interview.asked.values()))

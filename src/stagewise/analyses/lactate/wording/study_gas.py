@@ -2,6 +2,7 @@
 
 from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.analyses.lactate.compute.gas.checks import RER
+from stagewise.analyses.lactate.wording.carts import averaging_rules
 from stagewise.text.loads import Loads
 
 _PERONNET = (
