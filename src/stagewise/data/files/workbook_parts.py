@@ -117,12 +117,20 @@ def _xlsx(content: bytes, parts: dict[str, bytes], file: str) -> WorkbookParts:
 
 
 def _is_compact(xml: bytes) -> bool:
-    """Whether the rows have no wide gap and end by column Z. `_used` takes far longer to tell."""
+    """Whether the rows have no wide gap and end near the last one's end. `_used` takes longer."""
     last_cells = _FILLED_CELL.findall(xml, max(0, len(xml) - _TAIL_BYTES))
     last_row = last_cells[-1][1] if last_cells else b"0"
-    if not 0 < int(last_row) <= min(len(xml) / _LEAST_ROW_BYTES, limits.CELLS / 26):
+    # Columns are counted in whole alphabets: A to Z, AA to AZ, and so on.
+    alphabets = min(
+        max((column_number(c.decode()) // 26 for c, _ in last_cells), default=0) + 1, 26
+    )
+    if not 0 < int(last_row) * alphabets <= min(len(xml) / _LEAST_ROW_BYTES, limits.CELLS / 26):
         return False
-    return not re.search(rb' r="[A-Z](?:[A-Z]|\d{%d})' % (len(last_row) + 1), xml)
+    beyond = rb"[%c-Z][A-Z]|[A-Z]{3}|[A-Z]{1,2}\d{%d}" % (
+        ord("A") + alphabets - 1,
+        len(last_row) + 1,
+    )
+    return not re.search(rb' r="(?:%b)' % beyond, xml)
 
 
 def _used(xml: bytes) -> tuple[list[int], list[int]]:

@@ -26,7 +26,7 @@ def file_namer(table: Table, settings: Layout, key: str) -> Callable[[StepTest],
     if settings.test:
         fields["test"] = lambda test: test.test
     if settings.date or (settings.test and not table.find("date")):
-        fields["date"] = lambda test: test.date and test.date.isoformat()
+        fields["date"] = lambda test: test.date.isoformat() if test.date else None
     for name in set(_FIELD.findall(text)) - set(fields):
         fields[name] = partial(_label, table.column(name, place))
     return lambda test: _FIELD.sub(lambda field: fields[field[1]](test) or "", text)

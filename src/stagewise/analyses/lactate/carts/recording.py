@@ -10,7 +10,7 @@ import numpy as np
 from stagewise.analyses.lactate.carts.identity import Identity
 from stagewise.data.table import Floats
 
-_GAS = {"ml/min": 1, "l/min": 1000}
+_GAS: dict[str, float] = {"ml/min": 1, "l/min": 1000}
 UNITS: dict[str, dict[str, float]] = {
     "vo2": _GAS,
     "vco2": _GAS,

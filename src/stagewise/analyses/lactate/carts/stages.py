@@ -12,7 +12,7 @@ from stagewise.analyses.lactate.carts.recording import CartError, Recording
 from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.data.table import Floats
-from stagewise.spec.units import KMH_PER_INTENSITY, converted
+from stagewise.spec.units import KMH_PER_INTENSITY, Unit, converted
 
 # How far a measured load may lie from the one that was set: as a share, and at least.
 _TOLERANCE = {"power": (0.02, 3), "speed": (0.03, 0.15)}
@@ -56,7 +56,7 @@ def find_stages(
     if not loads:
         return []
     if name := _load_series(recording, settings):
-        unit = "W" if name == "power" else "km/h"
+        unit: Unit = "W" if name == "power" else "km/h"
         wanted = [belt or converted(load, settings.unit, unit) for load, belt in loads.items()]
         if len(set(wanted)) == len(wanted):
             spans = _by_loads(recording, name, wanted, test)

@@ -82,7 +82,7 @@ def _is_pulse(recording: Recording, stages: Sequence[Stage], rates: Sequence[flo
     beats = beats[(time > stages[0].start) & (time <= stages[-1].end) & (beats > 0)]
     low, high = MEASURES["heart_rate"].plausible
     return (
-        np.sum(abs(np.diff(beats)) > _JUMP) <= max(_MOST_JUMPS * len(beats), 1)
+        int(np.sum(abs(np.diff(beats)) > _JUMP)) <= max(_MOST_JUMPS * len(beats), 1)
         and all(low <= rate <= high for rate in rates)
         and all(before - after < _FALL for before, after in pairwise(rates))
         and (len(rates) < 3 or rates[-1] - rates[0] >= _LEAST_RISE)

@@ -73,8 +73,8 @@ def log_samples(
             samples += own
         # A warm-up, a cool-down or a belt that gathers speed has loads, but no samples.
         elif own or (sampled and sampled[0] < at <= top and len(run) >= _LEAST_ROWS):
-            end = [found for found in run if seconds[found.row] > seconds[run[-1].row] - window]
-            samples += [_stage(end, reading) for reading in own or [None]]
+            last = [found for found in run if seconds[found.row] > seconds[run[-1].row] - window]
+            samples += [_stage(last, reading) for reading in own] or [_stage(last, None)]
     return samples
 
 
