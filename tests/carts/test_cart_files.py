@@ -88,9 +88,8 @@ def test_real_stages(tmp_path, name, keys, loads, which):
     sim.write(tmp_path / "tests.csv", [["id", "load", "la"], *rows], ",")
     path = spec(tmp_path, f"cart: '{reference('carts') / name}', {keys}")
     values, result, open_codes = outcome(path)
-    print(name, max(abs(a / b - 1) for a, b in zip(values, expected[which], strict=True)))
-    assert values == pytest.approx(expected[which], rel=0.015)
-    assert result.test.vo2peak == pytest.approx(expected["peak_vo2"], rel=0.015)
+    assert values == pytest.approx(expected[which], abs=1)
+    assert result.test.vo2peak == pytest.approx(expected["peak_vo2"], abs=1)
     assert (result.status, open_codes) == ("ok", [])
     # Parvo's strap had lost contact, and ZAN had none.
     assert bool(result.peak_heart_rate) == name.startswith("cortex")

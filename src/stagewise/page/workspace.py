@@ -150,6 +150,10 @@ def _revised(
     tests = {test.test: test for test in result.recorded.get(subject, ())}
     if not (test := tests.get(label)):
         return None
+    # Which test a cart's file serves is settled among all of them.
+    is_claimed = "leave_out_test" in actions and (result.carts or result.settings.reads_cart)
+    if is_claimed or actions & {"cart", "cart_start"}:
+        return None
     # Of a doubt that the spec's own exclusion ended, nothing is left to restore.
     if "restore" in actions and any(sample.excluded for sample in (test.undecided or test).samples):
         return None

@@ -131,8 +131,13 @@ def _runs(recording: Recording, at_load: np.ndarray) -> list[tuple[float, float]
     time, rows = recording.time, np.flatnonzero(at_load)
     breaks = (np.diff(rows) > 1) & (np.diff(time[rows]) > _GLITCH)
     parts = np.split(rows, np.flatnonzero(breaks) + 1) if len(rows) else []
-    runs = [(float(time[max(part[0] - 1, 0)]), float(time[part[-1]])) for part in parts]
+    runs = [(float(time[max(part[0] - 1, 0)]), _ended(time[part[-1]])) for part in parts]
     return [(start, end) for start, end in runs if end - start >= _SHORTEST]
+
+
+def _ended(last_breath: float) -> float:
+    """Protocols step on whole 5 s, and the breath that began before a step ends just after it."""
+    return float(last_breath - late if (late := last_breath % 5) < 2 else last_breath)
 
 
 def _by_clock(
