@@ -21,3 +21,4 @@ analyses:
 reports:
   athletes: {kind: athlete}
   summary: {kind: summary}
+  supplement: {kind: appendix}
