@@ -2,13 +2,12 @@
 screenshots of each screen."""
 
 import io
-import os
 import re
 import shutil
 import subprocess
 from contextlib import contextmanager
-from pathlib import Path
 
+from browsing import follow, look, press
 from club import CONTAMINATED, LACTATE, LOADS, RATES, run, write_club, write_test
 from lab_files import save
 from playwright.sync_api import expect
@@ -46,22 +45,6 @@ def serving(browser, folder):
             server.kill()
 
 
-def look(page, name):
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    if folder := os.environ.get("STAGEWISE_PICTURES"):
-        page.wait_for_timeout(4000 if page.locator("iframe").count() else 0)
-        page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name).first.click()
-    page.wait_for_load_state()
-
-
 def test_from_a_folder_with_a_workbook_to_an_approved_pdf(browser, tmp_path):
     rows = [["Name", "E-mail", "Date", "Load", "Lactate", "HR"]]
     for name, lactate in [("Ann Example", LACTATE["A1"]), ("Bob Sample", LACTATE["B2"])]:
@@ -77,7 +60,7 @@ def test_from_a_folder_with_a_workbook_to_an_approved_pdf(browser, tmp_path):
         expect(page.locator(".sheet")).to_contain_text("Ann Example")
         look(page, "draft")
         page.locator(".question select:has(option[value=rowing])").select_option("rowing")
-        expect(page.locator("pre")).to_contain_text("sport: rowing")
+        expect(page.locator(".recognised")).to_contain_text("Rowing")
         page.get_by_label("Your lab's name").fill('The "Example" Lab: #1')
         press(page, "Use these settings")
         follow(page, "Ann Example")

@@ -3,22 +3,19 @@
 import io
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any, cast
+from urllib.parse import urlencode
 
 import jinja2
 from flask import (
     Blueprint,
     Flask,
-    current_app,
     g,
     redirect,
-    render_template,
     request,
     send_file,
     url_for,
 )
 from flask.typing import ResponseReturnValue as Answer
-from werkzeug.local import LocalProxy
 
 from stagewise.mail.send import send
 from stagewise.output.decisions import add_entries
@@ -28,7 +25,6 @@ from stagewise.page.chosen import RefusedError, chosen_test
 from stagewise.page.deciding import entries_for
 from stagewise.page.guard import protect
 from stagewise.page.moving import moving_entries, moving_view
-from stagewise.page.names import BADGES
 from stagewise.page.one_report import (
     chosen_report,
     mail_key,
@@ -39,7 +35,11 @@ from stagewise.page.one_report import (
 from stagewise.page.one_test import test_view
 from stagewise.page.outbox import DRAFTS, mail_view
 from stagewise.page.overview import next_waiting, overview
+from stagewise.page.screen import go_to as _to
+from stagewise.page.screen import session
+from stagewise.page.screen import show as _screen
 from stagewise.page.session import LANGUAGES, Session
+from stagewise.page.settings import screens as settings_screens
 from stagewise.plots.colours import readable
 from stagewise.plots.typeface import FONT_FILES
 from stagewise.problems import DocumentError, InputError
@@ -48,7 +48,7 @@ from stagewise.rendering.pdf import write_pdf
 from stagewise.spec.decisions import Decision, Log, LogEntry
 
 page = Blueprint("page", __name__)
-session = cast(Session, LocalProxy(lambda: current_app.config["SESSION"]))
+page.register_blueprint(settings_screens.settings)
 _NEED_NO_STUDY = ("page.version", "page.font", "page.logo")
 
 
@@ -72,6 +72,7 @@ def _begin() -> None:
         g.version = session.version()
         session.workspace.refresh()
         g.say = session.say(request.accept_languages.best_match(LANGUAGES))
+        settings_screens.refuse_while_data_are_missing()
 
 
 @page.teardown_request
@@ -80,22 +81,14 @@ def _end(_: object) -> None:
         session.lock.release()
 
 
-def _screen(template: str, **view: Any) -> str:
-    frame = session.frame(g.say) | {"version": g.version, "badges": BADGES}
-    return render_template(f"{template}.html", **frame, **view)
-
-
 @page.errorhandler(RefusedError)
 @page.errorhandler(DocumentError)
 @page.errorhandler(InputError)
 def _problem(error: Exception) -> Answer:
     problems = error.problems if isinstance(error, InputError) else [error]
     is_spec = isinstance(error, InputError) and session.assets is None and session.has_spec
-    return _screen("problem", problems=list(map(str, problems)), is_spec=is_spec), 409
-
-
-def _to(screen: str, **keys: Any) -> Answer:
-    return redirect(url_for(screen, **keys), 303)
+    view = settings_screens.notices() if is_spec else {"offers": [], "last_saved": None}
+    return _screen("problem", problems=list(map(str, problems)), is_spec=is_spec, **view), 409
 
 
 @page.get("/")
@@ -105,7 +98,7 @@ def home() -> Answer:
         return _screen("files", folder=str(folder), sources=first_spec.sources(folder))
     search, everyone = request.args.get("q", ""), "all" in request.args
     output = session.workspace.analysed.root
-    view = overview(session.workspace, search, everyone, g.say)
+    view = overview(session.workspace, search, everyone, g.say) | settings_screens.notices()
     return _screen("overview", **view, building=session.building, output=str(output))
 
 
@@ -114,18 +107,18 @@ def draft() -> Answer:
     if session.has_spec:
         return _to(".home")
     path = session.workspace.path
-    view = first_spec.draft_view(path.parent, request.args, g.say)
-    return _screen("draft", **view, spec=path.name)
+    return _screen("draft", **first_spec.draft_view(path, request.args, g.say))
 
 
 @page.post("/draft")
 def write_spec() -> Answer:
     workspace = session.workspace
-    first_spec.write_spec(workspace.path, request.form, g.say)
+    if not first_spec.write_spec(workspace.path, request.form, g.say):
+        return redirect(f"{url_for('.draft')}?{urlencode({**request.form, 'unsettled': 1})}", 303)
     try:
         workspace.load()
     except InputError:
-        # The page never changes a spec, so one that cannot be used would be a dead end.
+        # Another answer may mend it, and the questions are only asked while there is no spec.
         workspace.path.unlink()
         raise
     return _to(".home")

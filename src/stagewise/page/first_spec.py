@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
@@ -17,6 +16,9 @@ from stagewise.data.files.sources import matching_files, shown_name
 from stagewise.messages import translatable
 from stagewise.output.starters import write_new
 from stagewise.page.chosen import RefusedError
+from stagewise.page.offers.folder import sources as sources_among
+from stagewise.page.recognised import choice_words, recognised
+from stagewise.page.watch import spreadsheets
 from stagewise.problems import InputError, Problem, Problems
 from stagewise.text.language import Language
 
@@ -38,26 +40,12 @@ _TOPICS = {
 }
 
 
-def spreadsheets(folder: Path) -> list[str]:
-    """Those in the folder and in the folders directly within it."""
-    paths = matching_files("*", folder)
-    for inner in sorted(folder.glob("[!.]*/")):
-        try:
-            paths += matching_files(inner.name, folder)
-        except OSError:
-            continue
-    return [shown_name(path, folder) for path in paths]
-
-
 def sources(folder: Path) -> dict[str, int]:
-    """What a spec could read, with the number of files: each folder with several, and each file."""
-    files = spreadsheets(folder)
-    counts = Counter(Path(file).parent.as_posix() for file in files)
-    folders = {f"{name}/*".removeprefix("./"): n for name, n in counts.items() if n > 1}
-    return folders | dict.fromkeys(files, 1)
+    return sources_among(spreadsheets(folder))
 
 
-def draft_view(folder: Path, keys: Mapping[str, str], say: Language) -> dict[str, Any]:
+def draft_view(path: Path, keys: Mapping[str, str], say: Language) -> dict[str, Any]:
+    folder = path.parent
     data = _source(folder, keys, say)
     view: dict[str, Any] = {"data": data, "sheets": [], "draft": None, "problems": ()}
     try:
@@ -69,8 +57,14 @@ def draft_view(folder: Path, keys: Mapping[str, str], say: Language) -> dict[str
         return view | {"problems": error.problems}
     several = len({q.key.rpartition(".")[0] for q in draft.questions} - {""}) > 1
     asked = {question.key: _asked(question, several, say) for question in draft.questions}
+    # What the file settles is only listed. The settings can change it later.
+    questions = [q for q in draft.questions if q.is_open or q.key in answers]
     return view | {
         "draft": draft,
+        "questions": questions,
+        "is_unsettled": "unsettled" in keys and any(q.required for q in questions),
+        "worded": {choice: choice_words(choice, say) for q in questions for choice in q.choices},
+        "recognised": recognised(path, draft.text, say),
         "answered": answers,
         "own_lab": keys.get("lab", ""),
         "asked": asked,
@@ -81,20 +75,23 @@ def _asked(question: Question, several_analyses: bool, say: Language) -> str:
     """`init` words its questions in English, and from the file. Other languages get the topic."""
     analysis, _, topic = question.key.rpartition(".")
     text = say(_TOPICS[topic]) if say.code != "en" and topic in _TOPICS else question.question
-    return f"{analysis}: {text}" if analysis and several_analyses else text
+    sport = choice_words(analysis, say)
+    return f"{sport}: {text}" if analysis and several_analyses else text
 
 
-def write_spec(path: Path, keys: Mapping[str, str], say: Language) -> None:
+def write_spec(path: Path, keys: Mapping[str, str], say: Language) -> bool:
+    """False, having written nothing, while a question is open or an answer unusable."""
     draft, _, problems = _drafted(path.parent, _source(path.parent, keys, say), keys)
-    if problems:
-        raise InputError(*problems)
-    if any(question.required for question in draft.questions):
-        raise RefusedError(say("Answer the open questions first."))
+    if problems or any(question.required for question in draft.questions):
+        return False
     text = re.sub(r"(?m)^language: .*", f"language: {say.code}  # en, de or nb", draft.text)
+    # `init` takes the file's name for the title, but "march" must not head April's reports.
+    text = re.sub(r"(?m)^title: .*\n", "", text)
     if lab := " ".join(keys.get("lab", "").split()):
         text = re.sub(r"(?m)^# lab: .*\n", "", text)
         text += f"\nlab:\n  name: {json.dumps(lab, ensure_ascii=not lab.isprintable())}\n"
     write_new(path.parent, {path.name: text.encode(errors="replace")})
+    return True
 
 
 def _source(folder: Path, keys: Mapping[str, str], say: Language) -> str:

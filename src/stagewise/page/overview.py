@@ -7,14 +7,14 @@ from stagewise.analyses.lactate.compute.analyse import LactateResult, lactate_re
 from stagewise.analyses.lactate.compute.history import latest_index
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.wording.changes import marked_load
-from stagewise.analyses.lactate.wording.findings import for_review
+from stagewise.analyses.lactate.wording.findings import for_review, lactate_finding
 from stagewise.analyses.lactate.wording.names import SPORTS, test_name
-from stagewise.data.cells import unaccented
 from stagewise.kinds import kind_of
 from stagewise.mail.register import AWAITS_APPROVAL, Register
 from stagewise.mail.reports import Report
 from stagewise.messages import translatable
 from stagewise.page.names import athlete_name
+from stagewise.page.search import found
 from stagewise.page.settling import lost_decisions
 from stagewise.page.workspace import Workspace
 from stagewise.result import Finding
@@ -94,8 +94,9 @@ def next_waiting(workspace: Workspace, after: str, say: Language) -> dict[str, s
 
 def overview(workspace: Workspace, search: str, everyone: bool, say: Language) -> dict[str, Any]:
     study, run = workspace.study, workspace.analysed.run
-    wanted = unaccented(search.casefold()).split()
-    listed = [row for row in _rows(workspace, say) if _fits(row, wanted)]
+    rows = _rows(workspace, say)
+    athletes = {at: (row.name, row.lactate.recorded[row.subject]) for at, row in enumerate(rows)}
+    listed = [rows[at] for at in found(athletes, search, say)]
     listed.sort(key=lambda row: _URGENCY.index(row.state))
     groups = []
     for title, states in _GROUPS.items():
@@ -123,27 +124,26 @@ def overview(workspace: Workspace, search: str, everyone: bool, say: Language) -
     return {"lost": lost, "groups": groups, "search": search, "general": [*unreadable, *general]}
 
 
-def _fits(row: AthleteRow, wanted: list[str]) -> bool:
-    tests = row.lactate.recorded[row.subject]
-    labels = (f"{test.test} {test.date or ''}" for test in tests)
-    text = unaccented(" ".join([row.subject, row.name, *labels]).casefold())
-    return all(word in text for word in wanted)
+def _cause(finding: Finding, loads: Loads) -> str:
+    """Without the remedy in the spec, where a notice above the list offers one."""
+    return (lactate_finding if finding.code == "unplaced_test" else for_review)(finding, loads)
 
 
 def _worded(row: AthleteRow, workspace: Workspace, say: Language) -> dict[str, Any]:
     study, lactate = workspace.study, row.lactate
     records, loads = lactate.athletes[row.subject], Loads(lactate.settings.unit, say)
-    result = records[row.at].result
+    result, latest = (records[at].result for at in (row.at, latest_index(records)))
     keys = {"analysis": row.analysis, "subject": row.subject}
     sport = say(SPORTS[lactate.settings.sport]) if len(lactate_results(study.results)) > 1 else ""
     subject = "" if row.subject in row.name else row.subject
     causes = _causes(result)
+    which = "" if result is latest else f"{test_name(result.test, say)}: "
     return {
         "keys": keys | {"test": result.test.test},
         "name": row.name,
         "details": [text for text in (subject, sport) if text],
-        "cause": for_review(causes[0], loads) if causes else "",
-        "values": [loads.add_unit(marked_load(result, m, loads)) for m in ("lt1", "lt2")],
+        "cause": f"{which}{_cause(causes[0], loads)}" if causes else "",
+        "values": [loads.add_unit(marked_load(latest, m, loads)) for m in ("lt1", "lt2")],
         "earlier": max(len(records) - _MOST_TESTS, 0),
         "tests": [
             {

@@ -10,7 +10,7 @@ from babel import Locale
 from stagewise.output.decisions import user
 from stagewise.output.fingerprint import digest
 from stagewise.page.building import Building
-from stagewise.page.first_spec import spreadsheets
+from stagewise.page.offers.spec_file import Saved
 from stagewise.page.workspace import Workspace
 from stagewise.plots.colours import readable, tint
 from stagewise.problems import DocumentError, InputError
@@ -30,6 +30,8 @@ class Session:
         self.by = user()
         self.language: str | None = None
         """As chosen on the page."""
+        self.saved: list[Saved] = []
+        """The savings of the spec that can be undone, the latest last."""
 
     @property
     def has_spec(self) -> bool:
@@ -46,8 +48,8 @@ class Session:
         return self.workspace.spec.lab if self.workspace.spec else Lab()
 
     def version(self) -> str:
-        files = None if self.has_spec else spreadsheets(self.workspace.path.parent)
-        return digest(self.workspace.version(), self.building.runs, files)[:16]
+        workspace = self.workspace
+        return digest(workspace.version(), self.building.runs, workspace.listing.stamp())[:16]
 
     def say(self, browsers: str | None) -> Language:
         """The page's choice, else the reports' language, else the browser's."""
@@ -55,7 +57,8 @@ class Session:
         if spec and self.assets:
             with suppress(DocumentError):
                 return Look(spec.lab, spec.title, self.language or spec.language, self.assets).say
-        return language(self.language or browsers or "en")
+        usual = spec.language if spec and spec.language in LANGUAGES else browsers
+        return language(self.language or usual or "en")
 
     def frame(self, say: Language) -> dict[str, Any]:
         """What every screen shows."""
@@ -67,6 +70,7 @@ class Session:
             "title": spec.title if spec else "",
             "has_logo": bool(self.assets and self.assets.logo),
             "has_study": self.assets is not None,
+            "has_settings": spec is not None,
             "colour": colour,
             "tint": tint(colour, 0.07),
             "by": self.by,

@@ -1,18 +1,22 @@
 """Notices new, changed and vanished files, without reading them."""
 
+import os
 import time
 from contextlib import suppress
 from pathlib import Path
 
 from stagewise.data.files.named import NamedFiles
-from stagewise.data.files.sources import input_files
+from stagewise.data.files.sources import TEXT_FILES, WORKBOOKS, input_files
 from stagewise.output.fingerprint import digest
 from stagewise.problems import InputError
 from stagewise.spec.study import Spec
 
 # Looking through thousands of files must not slow each click, so a look stands for a while.
 _MANY_FILES = 200
+_SLOW_SECONDS = 0.2
 _REST_SECONDS = 3
+# The page may be started in a home folder, and must not search all of it at every click.
+_MOST_FOLDERS = 3000
 
 
 class Watch:
@@ -45,6 +49,47 @@ class Watch:
             if spec.lab.templates:
                 paths += sorted((spec.folder / spec.lab.templates).glob("*.*"))
         return paths
+
+
+class Listing:
+    """The spreadsheets in a spec's folder, whether it reads them or not."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._last: tuple[list[str], str] = [], ""
+        self._stands_until = 0.0
+
+    def files(self) -> list[str]:
+        return self._look()[0]
+
+    def stamp(self) -> str:
+        return self._look()[1]
+
+    def _look(self) -> tuple[list[str], str]:
+        if (start := time.monotonic()) >= self._stands_until:
+            files = spreadsheets(self._folder)
+            self._last = files, digest([(file, stamp_of(self._folder / file)) for file in files])
+            if len(files) > _MANY_FILES or time.monotonic() - start > _SLOW_SECONDS:
+                self._stands_until = time.monotonic() + _REST_SECONDS
+        return self._last
+
+
+def spreadsheets(folder: Path) -> list[str]:
+    """Those at any depth, without typed tests, output and the folders of other studies."""
+    found: list[str] = []
+    folders = [""]
+    for inner in folders:
+        with suppress(OSError):
+            entries = sorted(os.scandir(folder / inner), key=lambda entry: entry.name)
+            if inner and {".stagewise", "stagewise.yaml"} & {entry.name for entry in entries}:
+                continue
+            for entry in (e for e in entries if not e.name.startswith((".", "~$"))):
+                name = entry.name.lower()
+                if entry.is_dir(follow_symlinks=False) and len(folders) < _MOST_FOLDERS:
+                    folders.append(f"{inner}{entry.name}/")
+                elif name.endswith(WORKBOOKS + TEXT_FILES) and not name.endswith(".entered.csv"):
+                    found.append(inner + entry.name)
+    return found
 
 
 def stamp_of(path: Path) -> tuple[int, ...] | None:

@@ -1,6 +1,7 @@
 """The study as the page holds it in memory, kept level with the files."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -12,12 +13,16 @@ from stagewise.build import Analysed, analyse
 from stagewise.kinds import load_spec
 from stagewise.mail.reports import Reports
 from stagewise.output.fingerprint import digest
-from stagewise.page.watch import Watch, stamp_of
+from stagewise.page.offers.finding import find_offers
+from stagewise.page.offers.offer import Offer
+from stagewise.page.offers.spec_file import SpecFile
+from stagewise.page.watch import Listing, Watch, stamp_of
 from stagewise.problems import InputError, Problem
 from stagewise.spec.decisions import Decision, Log
 from stagewise.spec.decisions_file import decisions_path, read_log
 from stagewise.spec.study import Spec
 from stagewise.study import Study
+from stagewise.text.language import Language, language
 
 # For more tests at once, as when the decisions file is replaced, a new analysis is quicker.
 _MOST_REVISED = 50
@@ -33,6 +38,11 @@ class Workspace:
         self.spec: Spec | None = None
         self.problems: Sequence[Problem] = ()
         """Why there is no study."""
+        self.postponed: Sequence[Offer] = ()
+        """Where the spec fails as it stands: the offers whose matter the study does without."""
+        self.listing = Listing(self.path.parent)
+        self._failure: Sequence[Problem] = ()
+        self._offers: dict[tuple[str, str], list[Offer]] = {}
         self._reports: Reports | None = None
         """Of the last study that could be used."""
         self._watch = Watch(self.path, None)
@@ -56,6 +66,24 @@ class Workspace:
     def study(self) -> Study:
         return self.analysed.study
 
+    @property
+    def last(self) -> Analysed | None:
+        """The latest study that could be used."""
+        return self._reports.analysed if self._reports else None
+
+    def offers(self, say: Language) -> list[Offer]:
+        """What has changed in the folder, and the spec does not yet read."""
+        if (key := (self.listing.stamp(), say.code)) not in self._offers:
+            self._offers = {key: []}
+            with suppress(InputError):
+                file, files = SpecFile(self.path), self.listing.files()
+                self._offers[key] = find_offers(file, files, self.last, self._failure, say)
+        return self._offers[key]
+
+    def look_again(self) -> None:
+        """After the page has saved the spec, which a look at many files would notice late."""
+        self._files_read = None
+
     def version(self) -> str:
         """A stamp that changes whenever a file that the page shows does."""
         return digest(self._watch.files(), stamp_of(decisions_path(self.path)))[:16]
@@ -77,11 +105,12 @@ class Workspace:
         # Stamped before they are read, so that a file saved meanwhile is read again.
         stamp = stamp_of(self.path)
         self.spec, self._watch = None, Watch(self.path, None)
+        self._offers, self._failure, self.postponed = {}, (), ()
         self.spec = load_spec(self.path)
         self._watch = Watch(self.path, self.spec)
         files = self._watch.files() if stamp == stamp_of(self.path) else None
         earlier, self._files_read = self._reports, None
-        analysed = analyse(self.path, earlier.analysed if earlier else None)
+        analysed = self._analyse()
         self._watch.named_files = analysed.study.named_files
         self._reports = Reports(analysed, earlier)
         self.problems, self._files_read, self._is_exact = (), files, True
@@ -93,6 +122,19 @@ class Workspace:
             for decision in test.decisions
             if (decision.subject, decision.test) != test.key
         }
+
+    def _analyse(self) -> Analysed:
+        try:
+            return analyse(self.path, self.last)
+        except InputError as error:
+            self._failure = error.problems
+            if waiting := [offer for offer in self.offers(language()) if offer.meanwhile]:
+                edits = {path: new for offer in waiting for path, new in offer.meanwhile.items()}
+                with suppress(InputError):
+                    analysed = analyse(self.path, self.last, SpecFile(self.path).edited(edits))
+                    self.postponed = waiting
+                    return analysed
+            raise
 
     def _revise(self, log: Log) -> bool:
         """Evaluates only the tests whose decisions differ. False where that is not enough."""

@@ -22,7 +22,7 @@ def heading_of(pattern: str) -> str:
     return " ".join(part.strip(" _.") for part in FIELD.split(pattern)).strip()
 
 
-def _matching(table: Table, pattern: str) -> list[tuple[str, Column]]:
+def matching(table: Table, pattern: str) -> list[tuple[str, Column]]:
     """The columns that fit a pattern, each with what stands in place of its field."""
     before, after = (
         _GAP.join(map(re.escape, re.split(r"[ _.]+", fold(part))))
@@ -58,7 +58,7 @@ def wide_slots(
     own_words = set(map(fold, settings.roles))
     taken = {rest.name} if settings.rest and (rest := table.find(settings.rest)) else set()
     if settings.recovery:
-        taken |= {column.name for text, column in _matching(table, settings.recovery)}
+        taken |= {column.name for text, column in matching(table, settings.recovery)}
     for key, pattern in patterns.items():
         if not FIELD.search(pattern):
             message = f"In a wide table, `{key}` is a pattern like that of `lactate`. Correct it."
@@ -66,7 +66,7 @@ def wide_slots(
             continue
         columns = [
             (text, column)
-            for text, column in _matching(table, pattern)
+            for text, column in matching(table, pattern)
             if (is_load(text) or sample_class(text) in ("rest", "recovery") or text in own_words)
             and column.name not in taken
         ]
@@ -93,7 +93,7 @@ def wide_slots(
 def recovery_columns(table: Table, settings: Layout) -> list[tuple[float, Column]]:
     found = [
         (float(parts[0].replace(",", ".")), column)
-        for text, column in _matching(table, settings.recovery or "")
+        for text, column in matching(table, settings.recovery or "")
         if (parts := split_number(text)) and re.fullmatch(r"\d+([.,]\d+)?", parts[0])
     ]
     if not found:

@@ -1,0 +1,1 @@
+"""What a spec reads of its folder, and what is offered when the folder changes."""
