@@ -11,9 +11,12 @@ from stagewise.analyses.lactate.reading.logged_decisions import (
     changes,
     why_outdated,
 )
+from stagewise.analyses.lactate.reading.recorded import LIFTED
 from stagewise.analyses.lactate.reading.sample_names import sample_names, typed_load
+from stagewise.analyses.lactate.reading.values import HEART_RATE_LIMITS, as_heart_rate_limit
 from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.content import content_hash
+from stagewise.data.cells import or_none
 from stagewise.messages import translatable
 from stagewise.page.chosen import ChosenTest, RefusedError
 from stagewise.page.settling import about_test, discarded, renewed
@@ -30,7 +33,7 @@ _UNKNOWN = translatable("The page does not know this request.")
 def entries_for(form: Form, chosen: ChosenTest) -> list[LogEntry]:
     """Less those that would change nothing, such as a comment that is saved twice."""
     entries = _asked_for(form, chosen)
-    if form.get("did") not in ("leave_out", "restore", "comment", "lt1", "lt2"):
+    if form.get("did") not in ("leave_out", "restore", "comment", "lt1", "lt2", "stop_reason"):
         return entries
     test, unit = chosen.test, chosen.loads.unit
     return [
@@ -68,7 +71,9 @@ def _asked_for(form: Form, chosen: ChosenTest) -> list[LogEntry]:
             return [_decision(chosen, did, text=reason)]
         case "accept":
             return [_acceptance(form, reason, chosen)]
-        case "comment":
+        case "heart_rate_limit":
+            return [_decision(chosen, did, text=_limit(text, chosen))]
+        case "comment" | "stop_reason":
             return [_decision(chosen, did, text=text)]
         case "lt1" | "lt2":
             if form.get("method") == getattr(chosen.record.result, did).method:
@@ -117,6 +122,25 @@ def _acceptance(form: Form, reason: str, chosen: ChosenTest) -> Decision:
 
 def _decision(chosen: ChosenTest, did: str, **values: object) -> Decision:
     return about_test(chosen.study, chosen.target, did=did, **values)
+
+
+def _limit(text: str, chosen: ChosenTest) -> str:
+    """The limit as the decisions file keeps it."""
+    if not (limit := or_none(as_heart_rate_limit, text)):
+        message = chosen.say(
+            "Give a heart rate from {lowest} to {highest}.",
+            lowest=HEART_RATE_LIMITS[0],
+            highest=HEART_RATE_LIMITS[1],
+        )
+        raise RefusedError(message)
+    theirs = (chosen.test.undecided or chosen.test).heart_rate_limit
+    if theirs and limit > theirs:
+        message = chosen.say(
+            "The sheet or spec gives this test a limit of {rate}. Change it there to raise it.",
+            rate=chosen.say.number(theirs),
+        )
+        raise RefusedError(message)
+    return "lifted" if limit == LIFTED else f"{limit:g}"
 
 
 def _named(form: Form, chosen: ChosenTest) -> Decision:

@@ -56,6 +56,10 @@ def decision_text(decision: Decision, loads: Loads) -> str:
             return say("Left out the whole test")
         case "accept":
             return say("Accepted the test")
+        case "heart_rate_limit":
+            return say("Set the heart rate limit")
+        case "stop_reason":
+            return say("Gave the reason for stopping")
         case "comment":
             return say("Wrote the comment")
         case "lt1" | "lt2":

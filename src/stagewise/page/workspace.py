@@ -146,7 +146,8 @@ class Workspace:
         for key, actions in changed.items():
             if "leave_out_test" in actions and key in self._linked_tests:
                 return False
-            if key in self._sought_tests:
+            # A limit also holds in the athlete's other analyses.
+            if key in self._sought_tests or "heart_rate_limit" in actions:
                 return False
             if not (result := _revised(study, key, actions, log)):
                 return False

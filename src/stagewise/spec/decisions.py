@@ -38,6 +38,8 @@ class Decision(LogEntry):
         "lt1",
         "lt2",
         "comment",
+        "heart_rate_limit",
+        "stop_reason",
         "cart",
         "cart_start",
         "vt1",

@@ -15,7 +15,6 @@ from stagewise.analyses.lactate.compute.accepted import within_acceptance
 from stagewise.analyses.lactate.compute.checks.doubts import doubt_findings
 from stagewise.analyses.lactate.compute.checks.duplicates import identical_tests
 from stagewise.analyses.lactate.compute.checks.noise import noisy_samples
-from stagewise.analyses.lactate.compute.checks.retests import alarms
 from stagewise.analyses.lactate.compute.descriptives import (
     MEAN_CURVE_LEVELS,
     Described,
@@ -24,7 +23,7 @@ from stagewise.analyses.lactate.compute.descriptives import (
     progress,
     tests_by_cell,
 )
-from stagewise.analyses.lactate.compute.evaluate import evaluate, held_for_review
+from stagewise.analyses.lactate.compute.evaluate import evaluate
 from stagewise.analyses.lactate.compute.gas.checks import without_implausible
 from stagewise.analyses.lactate.compute.gas.costs import shared_load
 from stagewise.analyses.lactate.compute.gas.exchange import with_gas
@@ -33,6 +32,7 @@ from stagewise.analyses.lactate.compute.gas.outcomes import outcome_names
 from stagewise.analyses.lactate.compute.history import Record, athlete_records, latest_records
 from stagewise.analyses.lactate.compute.methods.registry import check_names
 from stagewise.analyses.lactate.compute.results import TestResult
+from stagewise.analyses.lactate.compute.retests import without_alarming
 from stagewise.analyses.lactate.compute.tables import LazyTables, MakeTable, record_tables
 from stagewise.analyses.lactate.compute.tests_table import (
     Computed,
@@ -123,7 +123,7 @@ def evaluate_tests(
         read = read_step_tests(table, settings)
     problems.raise_any()
     carts = read_carts(table, read.tests, settings) if read_carts else {}
-    results = _without_alarming(_results(read.tests, settings, evaluator, carts), settings)
+    results = without_alarming(_results(read.tests, settings, evaluator, carts), settings)
     gas_intensity = shared_load(results)
     computed = computed_columns(results, settings, gas_intensity)
     tests = tests_table(results, computed, read, settings, private_columns(table, settings))
@@ -158,32 +158,6 @@ def _checked_results(
         with_cart_findings(with_gas(result, faults, settings), carts.get(result.test.key, ()))
         for result, (_, faults) in zip(results, checked, strict=True)
     )
-
-
-def _without_alarming(
-    results: Iterable[TestResult], settings: LactateSettings
-) -> tuple[TestResult, ...]:
-    """Holds each test that differs alarmingly from the athlete's last one with a result.
-
-    A test that is held already gets the findings too, since one acceptance settles them all.
-    """
-    last: dict[tuple[str, str | None], TestResult] = {}
-    screened = []
-    for result in results:
-        test = result.test
-        earlier = last.get((test.subject, test.stroke))
-        if earlier and test.accepted is None and result.status in ("ok", "review"):
-            named = partial(replace, place=test.place, subject=test.subject, test=test.test)
-            found = [named(alarm, level="review") for alarm in alarms(earlier, result, settings)]
-            if found and result.status == "ok":
-                others = [finding for finding in result.findings if finding.level != "note"]
-                result = held_for_review(result, settings, found + others)
-            elif found:
-                result = replace(result, findings=(*result.findings, *found))
-        if result.status == "ok":
-            last[test.subject, test.stroke] = result
-        screened.append(result)
-    return tuple(screened)
 
 
 def conclude(
@@ -245,7 +219,7 @@ def revised(result: LactateResult, tests: Sequence[StepTest]) -> LactateResult:
         untouched.get(id(t)) or _results([t], settings, evaluate_each, result.carts)[0]
         for t in tests
     ]
-    screened, elsewhere = _without_alarming(results, settings), result.limits_elsewhere
+    screened, elsewhere = without_alarming(results, settings), result.limits_elsewhere
     records = athlete_records(screened, settings, result.lab_cvs, elsewhere.get(subject, ()))
     findings = [f for f in result.findings if f.subject != subject or f not in outdated]
     return replace(

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
-from stagewise.analyses.lactate.compute.checks.retests import alarms
 from stagewise.analyses.lactate.compute.comparability import (
     fatigue,
     protocol_changes,
     stage_length_effect,
 )
-from stagewise.analyses.lactate.compute.gas.peers import Peers, peers_of
 from stagewise.analyses.lactate.compute.limits import limits_in_force
+from stagewise.analyses.lactate.compute.peers import Peers, peers_of
 from stagewise.analyses.lactate.compute.readings import heart_rate_shift
 from stagewise.analyses.lactate.compute.results import TestResult, Threshold
+from stagewise.analyses.lactate.compute.retests import alarms
 from stagewise.analyses.lactate.compute.variation import Variation, known_variation, power_exponent
 from stagewise.analyses.lactate.compute.zones import find_zones
 from stagewise.analyses.lactate.compute.zoning import Zoning

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from stagewise.analyses.lactate.reading.likeness import TestFinder
@@ -13,8 +14,8 @@ from stagewise.analyses.lactate.reading.sample_names import (
     samples_text,
     typed_load,
 )
-from stagewise.analyses.lactate.reading.values import as_load
-from stagewise.data.cells import CellError
+from stagewise.analyses.lactate.reading.values import as_heart_rate_limit, as_load
+from stagewise.data.cells import CellError, or_none
 from stagewise.data.doubts import Doubt
 from stagewise.data.table import label_key
 from stagewise.data.times import as_duration
@@ -43,6 +44,7 @@ def with_decisions(
         if not found[about]:
             lost.setdefault(_whose(each), []).append(each)
     notes = [_lost_note(decisions_in_force(of_test)) for of_test in lost.values()]
+    tests = _with_lost_limits(tests, chain.from_iterable(lost.values()))
     tests = [decided(t, own[i], unit) if i in own else t for i, t in enumerate(tests)]
     for test in tests:
         for marker, load in overridden(test).items():
@@ -52,6 +54,23 @@ def with_decisions(
             )
             notes.append(Problem(test.place, message))
     return tests, notes
+
+
+def _lower_limit(decision: Decision, test: StepTest) -> float | None:
+    """The page can lower a limit that the sheet or the spec gives a test, and never raise it."""
+    limits = or_none(as_heart_rate_limit, decision.text), test.heart_rate_limit
+    return min((limit for limit in limits if limit is not None), default=None)
+
+
+def _with_lost_limits(tests: Sequence[StepTest], lost: Iterable[Decision]) -> list[StepTest]:
+    """A limit outlives the test at which it was set: the athlete's first remaining one takes it."""
+    limits = {each.subject: each for each in lost if each.did == "heart_rate_limit"}
+    return [
+        replace(test, heart_rate_limit=_lower_limit(limits.pop(test.subject), test))
+        if test.subject in limits
+        else test
+        for test in tests
+    ]
 
 
 def _lost_note(decisions: Sequence[Decision]) -> Problem:
@@ -89,7 +108,8 @@ def decided(test: StepTest, decisions: Sequence[Decision], unit: str) -> StepTes
                 f"{decision.n}."
             )
             outdated.append(Doubt("outdated_decision", Problem(decision.place(), message)))
-        else:
+        # While its test waits for a person, a limit must still hold for the later ones.
+        if not cause or (decision.did == "heart_rate_limit" and decision.text[:1].isdigit()):
             test = replace(test, **changes(decision, test, unit))
     return replace(
         test, doubts=(*plain.doubts, *outdated), undecided=plain, decisions=tuple(decisions)
@@ -133,6 +153,10 @@ def changes(decision: Decision, test: StepTest, unit: str) -> dict[str, Any]:
             return {"accepted": decision.text}
         case "comment":
             return {"comment": decision.text or None}
+        case "stop_reason":
+            return {"stop_reason": decision.text or None}
+        case "heart_rate_limit":
+            return {"heart_rate_limit": _lower_limit(decision, test.undecided or test)}
         case "leave_out_test":
             return {"excluded": decision.text or "–"}
         case "lt1" | "lt2":

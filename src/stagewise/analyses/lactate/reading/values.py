@@ -25,7 +25,7 @@ from stagewise.spec.units import PACE_METRES, converted
 Parser = Callable[[Value], float | None]
 
 _MOST_STAGES = 50
-_LIMITS = 50, 230
+HEART_RATE_LIMITS = 50, 230
 _LIFTING = ("lifted", "aufgehoben", "opphevet")
 _NO_LIMIT = ("0", "no", "none", "no limit", "nein", "keine", "nei", "ingen")
 
@@ -113,7 +113,7 @@ def as_heart_rate_limit(value: Value) -> float | None:
         return None
     if at_most := re.fullmatch(r"(?:<=?|≤|max\.?) ?(\d.*)", text):
         value = at_most[1]
-    limit, (lowest, highest) = as_number(value, "bpm"), _LIMITS
+    limit, (lowest, highest) = as_number(value, "bpm"), HEART_RATE_LIMITS
     if limit is not None and not lowest <= limit <= highest:
         raise CellError(f"{limit:g} is no heart rate limit. Give {lowest} to {highest} beats.")
     return limit and math.floor(limit)

@@ -11,9 +11,9 @@ from stagewise.analyses.lactate.compute.gas.costs import (
     zone_fuel,
 )
 from stagewise.analyses.lactate.compute.gas.outcomes import outcomes
-from stagewise.analyses.lactate.compute.gas.peers import OLDEST_DECADE, Peers
 from stagewise.analyses.lactate.compute.gas_results import Gas
 from stagewise.analyses.lactate.compute.history import Record, first_and_latest
+from stagewise.analyses.lactate.compute.peers import OLDEST_DECADE, Peers
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.lactate.wording.carts import averaging_rules

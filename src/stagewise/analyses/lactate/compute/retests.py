@@ -1,7 +1,12 @@
 """Whether a test differs from the one before by more than training explains."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+
+from stagewise.analyses.lactate.compute.evaluate import held_for_review
 from stagewise.analyses.lactate.compute.readings import heart_rate_shift
 from stagewise.analyses.lactate.compute.results import TestResult
+from stagewise.analyses.lactate.reading.acceptance import acceptance_of, not_covered
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.data.looks import number_in
@@ -17,6 +22,40 @@ _REMEDY = (
     "Look for illness, medication, a faulty sensor or another person's data. Then accept the test, "
     "or leave out the one that is wrong."
 )
+
+
+def without_alarming(
+    results: Iterable[TestResult], settings: LactateSettings
+) -> tuple[TestResult, ...]:
+    """Holds each test that differs alarmingly from the athlete's last one with a result."""
+    last: dict[tuple[str, str | None], TestResult] = {}
+    screened = []
+    for result in results:
+        whose = result.test.subject, result.test.stroke
+        if whose in last and result.status in ("ok", "review"):
+            result = _screened(result, last[whose], settings)
+        if result.status == "ok":
+            last[whose] = result
+        screened.append(result)
+    return tuple(screened)
+
+
+def _screened(result: TestResult, earlier: TestResult, settings: LactateSettings) -> TestResult:
+    """A test that is held already gets the findings too, so that staff see all at once."""
+    test = result.test
+    found = [
+        replace(alarm, level="review", place=test.place, subject=test.subject, test=test.test)
+        for alarm in alarms(earlier, result, settings)
+    ]
+    if found and test.accepted is not None:
+        acceptance = acceptance_of(test)
+        found = not_covered(found, acceptance) if acceptance else []
+    if not found:
+        return result
+    if result.status != "ok":
+        return replace(result, findings=(*result.findings, *found))
+    found += [finding for finding in result.findings if finding.level != "note"]
+    return held_for_review(replace(result, test=replace(test, accepted=None)), settings, found)
 
 
 def alarms(
