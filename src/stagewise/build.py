@@ -111,11 +111,14 @@ def build(
 
         evaluated = Cache(cache_file(root, _TESTS), fresh=force)
         analysed = _analyse(settings, root, assets, run, Memory(evaluated, run.versions, jobs))
+        from stagewise.output.mailed_tests import record_assumed_tests
+
         study, run, documents = analysed.study, analysed.run, analysed.documents()
         check_subjects(subjects, [job.subject for job in documents if job.subject is not None])
         tables = _plan_tables(study)
         folder.claim([RECORD, *(job.path for job in [*tables, *documents])])
         evaluated.save()
+        record_assumed_tests(study, assets)
         note_entries(settings, root)
 
         update = replace(update, run=run)
@@ -150,6 +153,12 @@ def analyse(
     else:
         memory = Memory(Cache(cache_file(root, _TESTS)), run.versions)
     return _analyse(settings, root, assets, run, memory)
+
+
+def is_current(analysed: Analysed) -> bool:
+    """Whether the spec, the data and the decisions are still those that were analysed."""
+    spec, _, _, inputs = _gather(analysed.study.spec.path, None)
+    return _begin(spec, inputs).inputs == analysed.run.inputs
 
 
 def _gather(

@@ -134,7 +134,7 @@ def decide_command(spec: Path, **options: Any) -> None:
 def approve_command(
     spec: Path, subject: tuple[str, ...], everyone: bool, address: str | None
 ) -> None:
-    """Approve the words and numbers of athletes' reports, as they are now."""
+    """Approve the words, numbers and addresses of athletes' reports, as they are now."""
     from stagewise.mail.approve import approve
 
     if bool(subject) == everyone:
@@ -152,24 +152,46 @@ def approve_command(
 @click.option("--drafts", type=_PATH, metavar="DIR", help="Write .eml files, and use no server.")
 @click.option("--again", multiple=True, metavar="ID", help="Send this athlete's report once more.")
 @click.option(
-    "--delivered", multiple=True, metavar="ID", help="Record that this athlete has their report."
+    "--delivered", multiple=True, metavar="ID", help="Only record that this athlete has the report."
+)
+@click.option(
+    "--no-correction", multiple=True, metavar="ID", help="Only record that none is needed."
 )
 @click.option("--quiet", is_flag=True, help="Print only when something needs attention.")
-def send_command(spec: Path, quiet: bool, **options: Any) -> None:
+def send_command(
+    spec: Path, dry_run: bool, drafts: Path | None, quiet: bool, **marks: tuple[str, ...]
+) -> None:
     """Mail each approved report that is not yet sent.
 
     The server's password comes from the environment variable STAGEWISE_MAIL_PASSWORD.
     """
     from stagewise.build import analyse
+    from stagewise.mail.marks import mark
     from stagewise.mail.reports import Reports
-    from stagewise.mail.send import send
+    from stagewise.mail.send import Sender, preview
+    from stagewise.mail.smtp import SmtpServer
+    from stagewise.text.language import language
 
-    if options["dry_run"] and (options["again"] or options["delivered"]):
+    if dry_run and any(marks.values()):
         raise click.UsageError(
-            "--dry-run records nothing, so give it without --again or --delivered."
+            "--dry-run records nothing, so give it without --again, --delivered or --no-correction."
         )
-    outcome = send(Reports(analyse(spec)), **options)
-    did = "Would send" if options["dry_run"] else "Drafted" if options["drafts"] else "Sent"
+    reports = Reports(analyse(spec))
+    if any(marks.values()) and not marks["again"]:
+        recorded = mark(reports, **marks)
+        if not quiet:
+            terminal.echo(f"Recorded: {recorded}. Nothing was sent.")
+        return
+    if dry_run:
+        outcome = preview(reports, language())
+    else:
+        way = drafts or SmtpServer(reports.analysed.study.spec)
+        if marks["again"]:
+            mark(reports, **marks)
+        outcome = Sender(reports, way, language()).send()
+    if drafts and outcome.done and not dry_run:
+        outcome.remedies["A draft is not written twice, so see that each one leaves."] = None
+    did = "Would send" if dry_run else "Drafted" if drafts else "Sent"
     counts = (
         f"{did}: {len(outcome.done)}. Sent before: {outcome.already}. "
         f"Not approved: {outcome.unapproved}."
@@ -181,9 +203,9 @@ def send_command(spec: Path, quiet: bool, **options: Any) -> None:
 def _finish(outcome: "Outcome", did: str, trouble: str, counts: str) -> None:
     for report, address in outcome.done:
         terminal.echo(f"{did} {report.path}" + (f" to {address}" if address else ""))
-    if outcome.attention:
+    if outcome.status:
         terminal.echo(f"{trouble}:", "yellow")
-    for where, why in outcome.attention:
+    for where, why in [*outcome.attention, *outcome.failures, *outcome.refused.items()]:
         terminal.echo(f"  {where}: {why}")
     for remedy in outcome.remedies:
         terminal.echo(remedy)

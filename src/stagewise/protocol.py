@@ -13,7 +13,7 @@ from stagewise.data.files.named import NamedFiles
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.table import Table
 from stagewise.plots.canvas import Plot
-from stagewise.rendering.chapter import AthleteTest, Chapter
+from stagewise.rendering.chapter import AthleteTest, Chapter, Stated
 from stagewise.rendering.job import Job
 from stagewise.rendering.page import Look
 from stagewise.result import AnyResult, Finding, Origin
@@ -173,6 +173,10 @@ class Kind(ABC, Generic[_Settings, _Result]):
 
     def tests_of(self, result: _Result, subject: str) -> Sequence[AthleteTest]:
         """All of one athlete's tests, from first to latest."""
+        return ()
+
+    def stated(self, result: _Result, subject: str, label: str, say: Language) -> Sequence[Stated]:
+        """The results of one of those tests, to be set beside what the athlete was mailed."""
         return ()
 
     def chapters(

@@ -1,37 +1,20 @@
 import email
-import re
-import shutil
 from email import policy
 
 import pytest
 from club import ADDRESSES, CONTAMINATED, LACTATE, run, write_club, write_test
+from mailing import LATER, drafted, due
 from squad import edit, paths, snapshot
 
 import stagewise
 
 ANN, BOB, CLEO = ADDRESSES.values()
-LATER = [1.0, 1.1, 1.4, 2.1, 3.6, 7.9]
 LOGO = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><circle r="4"/></svg>'
 
 
 @pytest.fixture
 def spec(tmp_path, no_layout):
     return write_club(tmp_path / "lab")
-
-
-def due(spec):
-    """Who would get a mail, by the report's name."""
-    output = run("send", spec, "--dry-run").output
-    return dict(re.findall(r"Would send athletes/(\S+)\.pdf to (\S+)", output))
-
-
-def drafted(spec):
-    """The new drafts."""
-    folder = spec.parent.parent / "drafts"
-    shutil.rmtree(folder, ignore_errors=True)
-    run("send", spec, "--drafts", folder)
-    files = sorted(folder.glob("*.eml"))
-    return [email.message_from_bytes(file.read_bytes(), policy=policy.default) for file in files]
 
 
 def test_only_what_is_approved_is_due_and_a_dry_run_changes_nothing(spec):
@@ -102,17 +85,6 @@ def test_words_in_the_labs_own_template_count(spec):
     assert due(spec) == {}
 
 
-def test_a_correction_goes_out_and_so_does_taking_it_back(spec):
-    for name in ["Ann Example", "Anne Example", "Ann Example"]:
-        write_test(spec, "A1", name=name)
-        run("approve", spec, "--subject", "A1")
-        (mail,) = drafted(spec)
-        assert f"Hello {name}," in mail.get_body().get_content()
-    edit(spec, "{athletes:", "{riders:")
-    run("approve", spec, "--subject", "A1")
-    assert drafted(spec) == []
-
-
 def test_an_athlete_who_left_the_data_gets_nothing(spec):
     run("approve", spec, "--all")
     write_test(spec, "A1").unlink()
@@ -134,7 +106,7 @@ def test_approving_redoes_no_document_and_never_passes_numbers_that_nobody_saw(t
     run("approve", spec, "--all")
     assert len(drafted(spec)) == 1
     assert paths(stagewise.build(spec, jobs=1), "written") == set()
-    write_test(spec, "A1", lactate=LATER)
+    write_test(spec, "A1", "2026-09-25", LATER)
     refused = run("approve", spec, "--all")
     assert (refused.exit_code, "older than the data" in refused.output) == (1, True)
 
@@ -159,8 +131,8 @@ def test_two_addresses_for_one_athlete_wait_for_a_choice(spec):
     assert due(spec)["A1"] == "ann@club.invalid"
 
 
-@pytest.mark.parametrize("cell", ["", "ann", "ann@example", f"{ANN}; {CLEO}", f"{CLEO} <{ANN}>"])
-def test_a_cell_that_is_not_one_address_costs_only_its_mail(spec, cell):
+@pytest.mark.parametrize("cell", ["", "ann", "ann@example", f"{ANN}; cleo", f"{CLEO} <{ANN}>"])
+def test_a_cell_that_is_no_address_costs_only_its_mail(spec, cell):
     write_test(spec, "A1", email=cell)
     run("approve", spec, "--all")
     assert (due(spec), run("send", spec, "--dry-run").exit_code) == ({"B2": BOB}, 1)
@@ -204,7 +176,7 @@ def test_an_athlete_with_no_report_for_a_doubt_is_named(spec):
 
 @pytest.mark.parametrize(
     ("option", "counts"),
-    [("--delivered", "Drafted: 1. Sent before: 1."), ("--again", "Drafted: 2.")],
+    [("--delivered", "Recorded: 1."), ("--again", "Drafted: 2.")],
 )
 def test_an_option_for_a_report_that_is_not_approved_is_refused(spec, option, counts):
     options = [option, "A1", "--drafts", spec.parent / "drafts"]

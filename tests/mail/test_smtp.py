@@ -1,5 +1,4 @@
 import io
-import re
 import shutil
 import subprocess
 
@@ -8,9 +7,6 @@ import trustme
 from club import ADDRESSES, NAMES, run, write_test
 from pypdf import PdfReader
 from squad import COMMAND, edit, snapshot
-
-from stagewise.page.app import create_app
-from stagewise.page.session import Session
 
 # aiosmtpd warns of its own `login_data` at each login.
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:aiosmtpd")
@@ -163,18 +159,8 @@ def test_a_line_break_in_a_name_or_an_address_adds_no_header(post, no_layout, na
     write_test(spec, "B2", email=f"{BOB}\r\nBcc: spy@example.org")
     sent = approve_and_send(spec)
     assert (sent.exit_code, postbox.recipients) == (1, [ANN])
-    assert "is not one mail address" in sent.output
+    assert "is not a mail address" in sent.output
     (mail,) = postbox.mails
     assert "Bcc" not in mail
     assert len(mail["Subject"].splitlines()) == 1
     assert "Ann" in mail["Subject"]
-
-
-def test_the_page_sends_through_the_same_server(post, no_layout):
-    postbox, spec = post()
-    run("approve", spec, "--all")
-    client, origin = create_app(Session(spec), "token").test_client(), "http://127.0.0.1:8000"
-    _, bobs = re.findall(r'name="mail" value="(\w+)"', client.get("/token/mail", origin).text)
-    form = {"did": "send", "mail": bobs}
-    answer = client.post("/token/mail", origin, data=form, headers={"Origin": origin})
-    assert ("Mails sent just now: 1." in answer.text, postbox.recipients) == (True, [BOB])

@@ -26,6 +26,8 @@ class AthleteJob(Job):
     source: Callable[[], Source]
     tests: Mapping[str, Sequence[AthleteTest]]
     """By analysis, every test that the report shows."""
+    about: Mapping[str, Sequence[AthleteTest]]
+    """The same, less those that a report for one test only looks back on."""
     name: str
     look: Look
 
@@ -58,6 +60,12 @@ def athlete_jobs(
                 tuple(sorted(files)),
                 source=source,
                 tests={analysis: chapter.tests for analysis, chapter in shown.items()},
+                about={
+                    analysis: chapter.tests[-1:]
+                    if report.per == "test" and chapters[analysis].by_test
+                    else chapter.tests
+                    for analysis, chapter in shown.items()
+                },
                 name=name,
                 look=look,
             )

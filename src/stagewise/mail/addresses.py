@@ -1,26 +1,44 @@
 """Each athlete's own address, or why it is in doubt."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from stagewise.rendering.chapter import AthleteTest
 from stagewise.spec.decisions import Confirmation
 from stagewise.spec.mail import mailbox
-from stagewise.study import Study
 from stagewise.text.language import Language
+
+BETWEEN = ", "
+
+
+def addresses_in(cell: str) -> list[str]:
+    """A cell may hold several, as for a junior and a parent. Empty unless all are valid."""
+    found = []
+    for part in filter(str.strip, re.split(r"[;\r\n]", cell)):
+        between = r"(?<=>)[,\s]+" if "<" in part else r"[,\s]+"
+        pieces = [part] if mailbox(part) else re.split(between, part)
+        found += [mailbox(piece) for piece in pieces if piece]
+    valid = {each[1].lower(): each[1] for each in found if each}
+    return list(valid.values()) if all(found) else []
+
+
+def each_address(addresses: str) -> frozenset[str]:
+    return frozenset(filter(None, addresses.lower().split(BETWEEN)))
 
 
 @dataclass(frozen=True)
 class Recipient:
     address: str | None
-    """None while there is none, or it is in doubt."""
+    """One, or several with commas between them. None while there is none, or it is in doubt."""
     choices: tuple[Confirmation, ...] = ()
-    """One for each valid address in the data."""
+    """One for each different cell in the data."""
     invalid: tuple[str, ...] = ()
 
     def doubt(self, say: Language) -> str:
         addresses = [choice.address for choice in self.choices]
         if not addresses and self.invalid:
-            return say("“{text}” is not one mail address. Correct the cell.", text=self.invalid[0])
+            return say("“{text}” is not a mail address. Correct the cell.", text=self.invalid[0])
         if not addresses:
             return say("The data hold no mail address for this athlete.")
         if len(addresses) > 1 or self.invalid:
@@ -36,13 +54,15 @@ class Recipient:
 
 
 class AddressBook:
-    def __init__(self, study: Study) -> None:
+    def __init__(self, athlete_tests: Mapping[tuple[str, str], Sequence[AthleteTest]]) -> None:
         self._typed: dict[tuple[str, str], list[str]] = {}
+        self._read: dict[str, list[str]] = {}
         self._owners: dict[str, set[str]] = {}
-        for (analysis, subject), tests in study.athlete_tests().items():
+        for (analysis, subject), tests in athlete_tests.items():
             typed = list(dict.fromkeys(t.email for t in tests if t.email and not t.is_left_out))
             self._typed[analysis, subject] = typed
-            for _, address in filter(None, map(mailbox, typed)):
+            self._read |= {cell: addresses_in(cell) for cell in typed}
+            for address in (address for cell in typed for address in self._read[cell]):
                 self._owners.setdefault(address.lower(), set()).add(subject)
 
     def recipient(
@@ -50,14 +70,17 @@ class AddressBook:
     ) -> Recipient:
         """Only the report's own analyses count: in another, the same id may be someone else."""
         typed = [text for name in analyses for text in self._typed.get((name, subject), ())]
-        valid = {address.lower(): address for _, address in filter(None, map(mailbox, typed))}
-        invalid = tuple(dict.fromkeys(text for text in typed if not mailbox(text)))
+        cells = (BETWEEN.join(self._read[text]) for text in typed if self._read[text])
+        valid = {each_address(addresses): addresses for addresses in cells}
+        invalid = tuple(dict.fromkeys(text for text in typed if not self._read[text]))
         choices = tuple(
             Confirmation(
                 subject=subject,
                 address=address,
-                among=tuple(sorted([*valid, *invalid])),
-                shared_with=tuple(sorted(self._owners[key] - {subject})),
+                among=tuple(sorted({*invalid, *(each for key in valid for each in key)})),
+                shared_with=tuple(
+                    sorted({who for a in key for who in self._owners[a]} - {subject})
+                ),
             )
             for key, address in valid.items()
         )
@@ -73,7 +96,7 @@ class AddressBook:
 def _settles(earlier: Confirmation, now: Confirmation) -> bool:
     """A further address, or a further athlete on this one, is a new doubt."""
     return (
-        earlier.address.lower() == now.address.lower()
+        each_address(earlier.address) == each_address(now.address)
         and set(now.among) <= set(earlier.among)
         and set(now.shared_with) <= set(earlier.shared_with)
     )

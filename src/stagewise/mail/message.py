@@ -1,5 +1,6 @@
 """The mail that carries one report."""
 
+from collections.abc import Sequence
 from email import policy
 from email.headerregistry import Address
 from email.message import EmailMessage
@@ -7,14 +8,18 @@ from email.utils import formataddr
 from pathlib import PurePosixPath
 
 from stagewise.build import Analysed
-from stagewise.mail.reports import Report
+from stagewise.mail.addresses import BETWEEN
+from stagewise.mail.report import Report
 from stagewise.rendering.pdf import write_pdf
 from stagewise.spec.mail import FIELD, mailbox
 
 _POLICY = policy.SMTP.clone(cte_type="7bit")
 
 
-def compose(report: Report, address: str, analysed: Analysed) -> EmailMessage:
+def compose(
+    report: Report, address: str, analysed: Analysed, corrected: Sequence[str]
+) -> EmailMessage:
+    """`corrected` lists what has changed since an earlier mail about the same test."""
     spec = analysed.study.spec
     say, mail = report.job.look.say, spec.mail
     values = {"name": _one_line(report.job.name), "lab": _one_line(spec.lab.name)}
@@ -31,9 +36,14 @@ def compose(report: Report, address: str, analysed: Analysed) -> EmailMessage:
         message["From"] = _From(
             formataddr((_one_line(sender[0] or spec.lab.name)[:150], sender[1]))
         )
-    message["To"] = Address(addr_spec=address)
-    message["Subject"] = _one_line(subject or say("Your lactate test report"))
-    message.set_content(text or "\n\n".join(filter(None, paragraphs)))
+    subject, paragraphs = subject or say("Your lactate test report"), [text] if text else paragraphs
+    if corrected:
+        subject = say("Correction: {subject}", subject=subject)
+        notice = say("This is a correction. Please use this report in place of the earlier one.")
+        paragraphs.insert(0, "\n".join([notice, *corrected]))
+    message["To"] = [Address(addr_spec=each) for each in address.split(BETWEEN)]
+    message["Subject"] = _one_line(subject)
+    message.set_content("\n\n".join(filter(None, paragraphs)))
     name = "-".join(PurePosixPath(report.path).parts[1:])
     pdf = analysed.built_file(report.job) or write_pdf(report.job.source())
     message.add_attachment(pdf, "application", "pdf", filename=name)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from stagewise.mail.reports import Report
+from stagewise.mail.report import Report
 
 
 @dataclass
@@ -11,6 +11,10 @@ class Outcome:
     """Each with its address, if it was mailed."""
     attention: list[tuple[str, str]] = field(default_factory=list)
     """What needs a person: a report's path or the server's name, and why."""
+    failures: list[tuple[str, str]] = field(default_factory=list)
+    """The same for what went wrong while mails were going."""
+    refused: dict[str, str] = field(default_factory=dict)
+    """Why the server last refused a mail that is still due, by the report's path."""
     remedies: dict[str, None] = field(default_factory=dict)
     """How to settle those from a terminal, each told once."""
     already: int = 0
@@ -18,4 +22,4 @@ class Outcome:
 
     @property
     def status(self) -> int:
-        return int(bool(self.attention))
+        return int(bool(self.attention or self.failures or self.refused))

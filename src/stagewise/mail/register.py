@@ -1,31 +1,47 @@
 """Where each athlete's report stands on its way from the data to their inbox."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Literal, NamedTuple
 
-from stagewise.mail.addresses import AddressBook, Recipient
-from stagewise.mail.reports import Report
+from stagewise.build import Analysed
+from stagewise.kinds import kind_of
+from stagewise.mail.addresses import AddressBook, Recipient, each_address
+from stagewise.mail.history import History, Mention
+from stagewise.mail.report import Report
 from stagewise.messages import translatable
-from stagewise.spec.decisions import Approval, Confirmation, Log, Mailing
+from stagewise.output.mailed_tests import assumed_tests
+from stagewise.spec.decisions import Approval, AssumedTests, Confirmation, Log, LogEntry, Mailing
+from stagewise.text.language import Language, language
 
-State = Literal["held", "kept", "empty", "unapproved", "lapsed", "approved", "uncertain", "sent"]
+State = Literal[
+    "uncertain", "held", "kept", "empty", "unapproved", "lapsed", "address", "approved", "changed",
+    "sent",
+]  # fmt: skip
 MEANINGS: dict[State, str] = {
+    "uncertain": translatable(
+        "Sending was cut short, so this mail may or may not have gone. Ask the athlete."
+    ),
     "held": translatable("A test in this report awaits review."),
     "kept": translatable("A file with this athlete's tests cannot be read."),
     "empty": translatable("This report has no result."),
     "unapproved": translatable("This report is not yet approved."),
     "lapsed": translatable("This report has changed since it was approved."),
+    "address": translatable("This report is approved, but its address is not settled."),
     "approved": translatable("This report is approved, and not yet sent."),
-    "uncertain": translatable(
-        "Sending was cut short, so this mail may or may not have gone. Ask the athlete."
-    ),
+    "changed": translatable("The results have changed since this report went out."),
     "sent": translatable("This report has gone out."),
 }
 NO_REPORT = translatable("This athlete's tests await review, so there is no report.")
-CANNOT_BE_APPROVED: tuple[State, ...] = ("held", "kept", "empty")
+CANNOT_BE_APPROVED: tuple[State, ...] = ("uncertain", "held", "kept", "empty")
 AWAITS_APPROVAL: tuple[State, ...] = ("unapproved", "lapsed")
-_Kind = TypeVar("_Kind", Approval, Confirmation, Mailing)
+
+
+class Difference(NamedTuple):
+    name: str
+    old: str
+    new: str
 
 
 @dataclass(frozen=True)
@@ -33,76 +49,163 @@ class Standing:
     state: State
     approval: Approval | None
     """The latest, which may have lapsed."""
-    mailing: Mailing | None
-    """What last became of a mail with these very words."""
-    was_due: bool
-    """Whether what was last approved has not gone out, so that somebody expects a mail."""
+    is_new: bool
+    """Whether it is about a test that no mail has told of."""
+    is_expected: bool
+    """Whether a person has approved or asked for a mail that has not gone."""
+    last: Mailing | None
+    """What last became of a mail of this report."""
 
 
 class Register:
-    """The log's approvals and mails, by athlete. With `subject`, of that athlete alone."""
+    """The log's approvals and mails, set against the study as it is now."""
 
-    def __init__(self, log: Log, subject: str | None = None) -> None:
-        self._approvals = _by_subject(log.in_force(Approval), subject)
-        self._confirmations = _by_subject(log.in_force(Confirmation), subject)
-        self._mailings = _by_subject(log.in_force(Mailing), subject)
+    def __init__(self, analysed: Analysed, log: Log) -> None:
+        self._study, tests = analysed.study, analysed.study.athlete_tests()
+        self._book = AddressBook(tests)
+        self._order = {entry.id: at for at, entry in enumerate(log.entries)}
+        self._approvals = {(a.subject, a.report): a for a in log.in_force(Approval)}
+        self._confirmations: dict[str, list[Confirmation]] = defaultdict(list)
+        for confirmation in log.in_force(Confirmation):
+            self._confirmations[confirmation.subject].append(confirmation)
+        assumed = [*log.in_force(AssumedTests), *assumed_tests(self._study, analysed.assets, log)]
+        of_old = {each.entry: each.tests for each in reversed(assumed)}
+        self._mails: dict[tuple[str, str], list[Mailing]] = defaultdict(list)
+        told = []
+        for mail in log.in_force(Mailing):
+            if mail.n in of_old:
+                mail = mail.model_copy(update={"tests": of_old[mail.n]})
+            self._mails[mail.subject, mail.report].append(mail)
+            told.append(mail)
+        self.latest = [mails[-1] for mails in self._mails.values()]
+        """What last became of each report's mail, also where the report is no longer made."""
+        in_doubt = {mail.id for mail in self.latest if mail.did == "sending"}
+        self._history = History([m for m in told if m.has_gone or m.id in in_doubt], tests)
 
-    def recipient(self, report: Report, book: AddressBook) -> Recipient:
+    def recipient(self, report: Report) -> Recipient:
         confirmed = self._confirmations.get(report.subject, ())
-        return book.recipient(report.subject, report.job.tests, confirmed)
-
-    def is_expected(self, subject: str) -> bool:
-        """Whether the athlete's last approval has had no mail."""
-        words = [approval.words for approval in self._approvals.get(subject, ())][-1:]
-        gone = {mailing.words for mailing in self._mailings.get(subject, ()) if _has_gone(mailing)}
-        return not gone.issuperset(words)
+        return self._book.recipient(report.subject, report.job.tests, confirmed)
 
     def confirmation(self, report: Report) -> Confirmation | None:
         return next(reversed(self._confirmations.get(report.subject, ())), None)
 
-    def standing(self, report: Report) -> Standing:
-        approvals = [a for a in self._approvals.get(report.subject, ()) if a.report == report.path]
-        approval = approvals[-1] if approvals else None
-        was_due = approval is not None and not _has_gone(self._mailing(report, approval.words))
-        has_mail = report.subject in self._mailings
-        mailing = self._mailing(report, report.words) if has_mail else None
-        return Standing(_state(report, approval, mailing), approval, mailing, was_due)
+    def expected_subjects(self) -> set[str]:
+        """The athletes who have an approval that no mail has followed."""
+        return {key[0] for key in self._approvals if self._is_expected(key)}
 
-    def _mailing(self, report: Report, words: str) -> Mailing | None:
-        """A report that was only renamed is not new. One that takes back a correction is."""
-        found = None
-        for mailing in self._mailings.get(report.subject, ()):
-            if mailing.words == words:
-                found = mailing
-            elif mailing.report == report.path and _has_gone(mailing):
-                found = None
+    def standing(self, report: Report) -> Standing:
+        key = report.subject, report.path
+        approval, mails = self._approvals.get(key), self._mails.get(key, [])
+        in_doubt = [m.mail for m in self._mentions(report) if not m.mail.has_gone]
+        last = next(reversed([*mails, *in_doubt]), None)
+        is_new = not all(map(self._has_gone, report.tests))
+        is_asked = any(mail.did == "send_again" for mail in self._since_last_mail(key))
+        is_expected = is_asked or (is_new and self._is_expected(key))
+        state: State
+        if last and last.did == "sending":
+            state = "uncertain"
+        elif obstacle := _obstacle(report, approval):
+            state = obstacle
+        elif not (is_new or is_asked):
+            state = "changed" if self.differences(report, language()) else "sent"
+        elif not (approval and is_expected):
+            state = "unapproved"
+        elif not report.is_covered_by(approval):
+            state = "lapsed"
+        else:
+            state = "address" if self.address_doubt(report, language()) else "approved"
+        return Standing(state, approval, is_new, is_expected, last)
+
+    def address_doubt(self, report: Report, say: Language) -> str:
+        """Why an approved report may not go to the address that the data now give."""
+        if not any(self._study.spec.analyses[name].has_addresses for name in report.job.tests):
+            return ""
+        recipient = self.recipient(report)
+        if not recipient.address:
+            return recipient.doubt(say)
+        approval, last = self._approvals[report.subject, report.path], self.confirmation(report)
+        seen = last.address if last and self._is_after(last, approval) else approval.address or ""
+        if each_address(recipient.address) <= each_address(seen):
+            return ""
+        if not seen:
+            return say("{address} was not known at the approval.", address=recipient.address)
+        return say(
+            "The address has changed since the approval, from {old} to {new}.",
+            old=seen,
+            new=recipient.address,
+        )
+
+    def differences(self, report: Report, say: Language) -> list[Difference]:
+        """What the athlete was last told beside what holds now, where the two print differently."""
+        found = []
+        for analysis, label in {analysis: label for analysis, _, label in report.tests}.items():
+            mentions = self._history.of_test.get((analysis, report.subject, label), [])
+            mentions = [mention for mention in mentions if mention.mail.has_gone]
+            if mentions and (mail := mentions[-1].mail).subject != report.subject:
+                address = self.recipient(report).address or ""
+                if mail.address and each_address(address).isdisjoint(each_address(mail.address)):
+                    found.append(Difference(say("Address"), mail.address, address))
+            told = next(filter(None, map(self._results_told, reversed(mentions))), {})
+            result = self._study.results[analysis]
+            stated = kind_of(result.settings).stated(result, report.subject, label, say)
+            # After a change of unit, the old values have other keys and cannot be compared.
+            if any(each.key in told for each in stated) or not any(each.value for each in stated):
+                printed = (
+                    Difference(
+                        each.name, each.printed(told.get(each.key)), each.printed(each.value)
+                    )
+                    for each in (stated if told else ())
+                )
+                found += [each for each in printed if each.old != each.new]
         return found
 
+    def mails_of(self, subject: str, reports: Iterable[Report]) -> list[Mailing]:
+        """The athlete's mails from first to latest, also those under an earlier id."""
+        found = {m.mail.id: m.mail for report in reports for m in self._mentions(report)}
+        for (whose, _), mails in self._mails.items():
+            if whose == subject:
+                found |= {m.id: m for m in mails if m.has_gone or m is mails[-1]}
+        return sorted(found.values(), key=lambda mail: self._order[mail.id])
 
-def _state(report: Report, approval: Approval | None, mailing: Mailing | None) -> State:
+    def requests(self, report: Report) -> list[Mailing]:
+        """The entries that ask for this report to go again."""
+        since = self._since_last_mail((report.subject, report.path))
+        return [mail for mail in since if mail.did == "send_again"]
+
+    def _results_told(self, mention: Mention) -> dict[str, float]:
+        """Where a mail's latest test no longer counts, the athlete still trains by its results."""
+        for other in self._history.of_mail[mention.mail.id]:
+            is_withdrawn = not (other.now and other.now.has_result)
+            if is_withdrawn and other.then.analysis == mention.then.analysis and other.then.results:
+                return other.then.results
+        return mention.then.results
+
+    def _mentions(self, report: Report) -> Iterator[Mention]:
+        return (each for key in report.tests for each in self._history.of_test.get(key, ()))
+
+    def _has_gone(self, test: tuple[str, str, str]) -> bool:
+        return any(mention.mail.has_gone for mention in self._history.of_test.get(test, ()))
+
+    def _since_last_mail(self, key: tuple[str, str]) -> Sequence[Mailing]:
+        mails = self._mails.get(key, [])
+        return mails[max((at for at, m in enumerate(mails, 1) if m.has_gone), default=0) :]
+
+    def _is_expected(self, key: tuple[str, str]) -> bool:
+        """An approval is spent by the mail that follows it."""
+        approval, gone = (
+            self._approvals.get(key),
+            (m for m in self._mails.get(key, ()) if m.has_gone),
+        )
+        return approval is not None and all(self._is_after(approval, mail) for mail in gone)
+
+    def _is_after(self, entry: LogEntry, other: LogEntry) -> bool:
+        return self._order[entry.id] > self._order[other.id]
+
+
+def _obstacle(report: Report, approval: Approval | None) -> State | None:
     tests = [test for shown in report.job.tests.values() for test in shown]
     if any(test.needs_person for test in tests):
         return "held"
     if report.is_kept or (approval and not report.unreadable.isdisjoint(approval.files)):
         return "kept"
-    if not any(test.has_result for test in tests):
-        return "empty"
-    if mailing and mailing.did == "sending":
-        return "uncertain"
-    if _has_gone(mailing):
-        return "sent"
-    if approval is None:
-        return "unapproved"
-    return "approved" if approval.words == report.words else "lapsed"
-
-
-def _has_gone(mailing: Mailing | None) -> bool:
-    return mailing is not None and mailing.did in ("sent", "drafted", "delivered")
-
-
-def _by_subject(entries: Iterable[_Kind], only: str | None) -> dict[str, list[_Kind]]:
-    grouped: dict[str, list[_Kind]] = {}
-    for entry in entries:
-        if only in (None, entry.subject):
-            grouped.setdefault(entry.subject, []).append(entry)
-    return grouped
+    return None if report.tests else "empty"

@@ -1,52 +1,13 @@
 """The athletes' reports as the data and the decisions give them now, whatever a build wrote."""
 
 from collections.abc import Collection, Iterable
-from functools import cached_property
 
 from stagewise.build import Analysed, check_subjects
-from stagewise.documents.athletes import AthleteJob
 from stagewise.documents.plan import plan_athletes
 from stagewise.kinds import kind_of
-from stagewise.mail.addresses import AddressBook
-from stagewise.mail.words import words_hash
-from stagewise.output.update import recipe
-from stagewise.rendering.job import why_it_failed
-from stagewise.spec.decisions import Approval, Log, Mailing
-
-
-class Report:
-    def __init__(self, job: AthleteJob, analysed: Analysed, known_words: dict[str, str]) -> None:
-        assert job.subject is not None
-        self.job, self.path, self.subject = job, job.path, job.subject
-        self.recipe = recipe(job, analysed.run, analysed.assets.digest)[:24]
-        self.unreadable = {file.file for file in analysed.run.unreadable}
-        self.is_kept = bool(self.unreadable) and analysed.built(job) == "kept"
-        self.failure = ""
-        """Why `words` is empty."""
-        self._known_words = known_words
-
-    @cached_property
-    def words(self) -> str:
-        """A hash of what the athlete reads. The template is filled only for a new recipe."""
-        if self.recipe not in self._known_words:
-            try:
-                self._known_words[self.recipe] = words_hash(self.job.source())
-            except Exception as error:
-                self.failure = why_it_failed(error)
-        return self._known_words.get(self.recipe, "")
-
-    def approval(self) -> Approval:
-        return Approval(
-            subject=self.subject,
-            report=self.path,
-            words=self.words,
-            recipe=self.recipe,
-            files=self.job.files,
-        )
-
-    def mailing(self, did: str, address: str = "") -> Mailing:
-        keys = {"subject": self.subject, "report": self.path, "words": self.words}
-        return Mailing.model_validate({"did": did, "address": address, **keys})
+from stagewise.mail.register import Register
+from stagewise.mail.report import Report
+from stagewise.spec.decisions import Approval, Log
 
 
 class Reports:
@@ -57,21 +18,22 @@ class Reports:
         self.log = analysed.study.spec.log
         """The decisions that the reports follow."""
         self._planned: dict[str, list[Report]] = {}
-        self._book: AddressBook | None = None
+        self._register: Register | None = None
         self._words: dict[str, str] = earlier._words if earlier else {}
         self._words |= {approval.recipe: approval.words for approval in self.log.in_force(Approval)}
 
     def follow(self, analysed: Analysed, log: Log, changed: Collection[str]) -> None:
         """After new decisions, which changed the results of these athletes alone."""
+        if analysed is not self.analysed or log is not self.log:
+            self._register = None
         self.analysed, self.log = analysed, log
         for subject in changed:
             self._planned.pop(subject, None)
-            self._book = None
 
     @property
-    def book(self) -> AddressBook:
-        self._book = self._book or AddressBook(self.analysed.study)
-        return self._book
+    def register(self) -> Register:
+        self._register = self._register or Register(self.analysed, self.log)
+        return self._register
 
     @property
     def subjects(self) -> list[str]:

@@ -1,200 +1,197 @@
 """`stagewise send`: each approved report to its own athlete, once."""
 
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from email.message import EmailMessage
 from functools import partial
 from pathlib import Path
 
-from stagewise.atomic import write_atomically
+from stagewise.build import analyse, is_current
+from stagewise.mail.drafts import draft_name, remove_outdated, write_draft
 from stagewise.mail.message import compose
 from stagewise.mail.outcome import Outcome
-from stagewise.mail.register import MEANINGS, NO_REPORT, Register, State
-from stagewise.mail.reports import Report, Reports
+from stagewise.mail.plan import SETTLE, did_not_go, difference_lines, has_addresses, plan
+from stagewise.mail.register import MEANINGS
+from stagewise.mail.report import Report
+from stagewise.mail.reports import Reports
 from stagewise.mail.smtp import NotSentError, ServerError, SmtpServer, UncertainError
 from stagewise.output.decisions import add_entries, locked
+from stagewise.output.entries_seen import note_entries
+from stagewise.output.mailed_tests import record_assumed_tests
 from stagewise.problems import InputError, Problem
 from stagewise.rendering.job import why_it_failed
 from stagewise.spec.decisions import Decision, Log, Mailing
-from stagewise.spec.decisions_file import read_log
-from stagewise.spec.study import Spec
-from stagewise.text.language import Language, language
+from stagewise.spec.decisions_file import missing_problem, read_log
+from stagewise.text.language import Language
 
 _BUSY = "Another `stagewise send` is at work on this spec. Try again when it has finished."
-_CONFIRM = "To confirm an address, run: stagewise approve SPEC --subject ID --address ADDRESS"
-_SETTLE = "To settle a mail that may have gone, send with --delivered ID or with --again ID."
-Due = list[tuple[Report, str]]
 
 
-def send(
-    reports: Reports,
-    *,
-    dry_run: bool = False,
-    drafts: Path | None = None,
-    again: Sequence[str] = (),
-    delivered: Sequence[str] = (),
-    say: Language | None = None,
-    only: Callable[[Report, str], bool] = lambda report, address: True,
-    by: str = "",
-) -> Outcome:
-    """`only` can narrow what goes to the reports and addresses that a person was shown."""
-    say = say or language()
+def preview(reports: Reports, say: Language) -> Outcome:
+    """What `Sender` would do. Raises InputError where no mail can go."""
     spec = reports.analysed.study.spec
     if not has_addresses(spec):
         message = "No analysis names the athletes' addresses. Add `email` with their column."
         raise InputError(Problem(spec.place("analyses"), message))
-    reports.check([*again, *delivered])
-    if dry_run:
-        return plan(reports, reports.log, say)
-    server = None if drafts else SmtpServer(spec)
-    with locked(spec.path, "send", 0, _BUSY):
-        log = add_entries(spec.path, partial(_marks, reports, again, delivered), by)
-        outcome = plan(reports, log, say)
-        due, outcome.done = [each for each in outcome.done if only(*each)], []
-        sender = _Sender(reports, outcome, say, by)
-        if server:
-            with closing(server):
-                sender.each(due, partial(sender.mail, server), server.name)
-        elif drafts:
-            sender.each(due, partial(sender.draft, drafts), str(drafts))
-    return outcome
-
-
-def has_addresses(spec: Spec) -> bool:
-    return any(analysis.has_addresses for analysis in spec.analyses.values())
-
-
-def plan(reports: Reports, log: Log, say: Language) -> Outcome:
-    """What would go now, as `done`."""
-    outcome, register = Outcome(), Register(log)
-    for report in reports.all():
-        standing = register.standing(report)
-        if standing.state == "approved":
-            recipient = register.recipient(report, reports.book)
-            if recipient.address:
-                outcome.done.append((report, recipient.address))
-            else:
-                outcome.attention.append((report.path, recipient.doubt(say)))
-                if recipient.choices:
-                    outcome.remedies[_CONFIRM] = None
-        elif standing.state == "sent":
-            outcome.already += 1
-        elif standing.state == "uncertain" or standing.was_due:
-            outcome.attention.append((report.path, report.failure or say(MEANINGS[standing.state])))
-            if standing.state == "uncertain":
-                outcome.remedies[_SETTLE] = None
-        else:
-            outcome.unapproved += standing.state != "empty"
-    for subject in filter(register.is_expected, reports.held_without_report()):
-        outcome.attention.append((subject, say(NO_REPORT)))
-    return outcome
-
-
-def _marks(
-    reports: Reports, again: Sequence[str], delivered: Sequence[str], log: Log
-) -> list[Mailing]:
-    """Of an athlete's several reports, those that may have gone are meant, if there are any."""
-    register = Register(log)
-
-    def in_state(subject: str, state: State) -> list[Report]:
-        return [r for r in reports.of(subject) if register.standing(r).state == state]
-
-    for subject in [*again, *delivered]:
-        if not any(in_state(subject, state) for state in ("approved", "uncertain", "sent")):
-            message = f"The report of '{subject}' is not approved as it stands. Approve it first."
-            raise InputError(Problem(None, message))
-    marks = []
-    for subject in dict.fromkeys(again):
-        meant = in_state(subject, "uncertain") or in_state(subject, "sent")[-1:]
-        marks += [report.mailing("send_again") for report in meant]
-    for subject in dict.fromkeys(delivered):
-        meant = in_state(subject, "uncertain") or in_state(subject, "approved")
-        marks += [report.mailing("delivered") for report in meant]
-    return marks
+    if reports.log.missing:
+        raise InputError(missing_problem(spec.path, reports.log))
+    return plan(reports, say)
 
 
 class _WithdrawnError(Exception):
     """While earlier mails went, somebody changed or withdrew this report."""
 
 
-class _Sender:
-    def __init__(self, reports: Reports, outcome: Outcome, say: Language, by: str) -> None:
-        self._reports, self._spec_path = reports, reports.analysed.study.spec.path
-        self._outcome, self._say, self._by = outcome, say, by
+class _UnrecordedError(Exception):
+    """The server took this mail, and the decisions file could not be told."""
 
-    def each(self, due: Due, act: Callable[[Report, str, EmailMessage], None], where: str) -> None:
-        say, attention = self._say, self._outcome.attention
+
+class Sender:
+    """Mails through a server, or writes drafts to a folder."""
+
+    def __init__(
+        self, reports: Reports, way: SmtpServer | Path, say: Language, by: str = ""
+    ) -> None:
+        self._reports = Reports(reports.analysed, reports)
+        self._spec = reports.analysed.study.spec
+        self._way, self._say, self._by = way, say, by
+        self.outcome = Outcome()
+        self.progress = 0, 0
+        """How many mails have been dealt with, and how many there are."""
+        self.turn: AbstractContextManager[object] = nullcontext()
+        """Held except while waiting for the server, where another thread lays out pages too."""
+
+    def send(self, only: Callable[[Report, str], bool] = lambda report, address: True) -> Outcome:
+        """`only` can narrow what goes to the reports and addresses that a person was shown."""
+        way = self._way
+        with locked(self._spec.path, "send", 0, _BUSY):
+            with self.turn:
+                record_assumed_tests(self._reports.analysed.study, self._reports.analysed.assets)
+                self._refresh()
+                self.outcome = outcome = preview(self._reports, self._say)
+                due, outcome.done = [each for each in outcome.done if only(*each)], []
+                outcome.refused = {}
+            if isinstance(way, Path):
+                self._each(due, partial(self._draft, way), str(way))
+                remove_outdated(way, self._reports)
+            else:
+                with closing(way):
+                    self._each(due, partial(self._mail, way), way.name)
+            note_entries(self._spec, self._reports.analysed.root)
+        return outcome
+
+    def _each(
+        self,
+        due: list[tuple[Report, str]],
+        act: Callable[[Report, Mailing, EmailMessage], None],
+        where: str,
+    ) -> None:
+        say, outcome = self._say, self.outcome
         for index, (report, address) in enumerate(due):
+            self.progress = index, len(due)
             try:
-                message = compose(report, address, self._reports.analysed)
+                with self.turn:
+                    mail, message = self._prepared(report, address)
             except Exception as error:
-                attention.append((report.path, why_it_failed(error)))
+                outcome.failures.append((report.path, why_it_failed(error)))
                 continue
             try:
-                act(report, address, message)
-                self._outcome.done.append((report, address))
+                act(report, mail, message)
+                outcome.done.append((report, address))
             except _WithdrawnError:
-                attention.append((report.path, say(MEANINGS["lapsed"])))
+                outcome.failures.append((report.path, say(MEANINGS["lapsed"])))
             except NotSentError as error:
-                why = say(
-                    "The mail to {address} did not go, and is tried again next time: {cause}",
-                    address=address,
-                    cause=error,
-                )
-                attention.append((report.path, why))
+                refusal = mail.model_copy(update={"reply": str(error)})
+                outcome.failures.append((report.path, did_not_go(refusal, say)))
             except UncertainError as error:
-                attention.append((report.path, f"{say(MEANINGS['uncertain'])} ({error})"))
-                self._outcome.remedies[_SETTLE] = None
-            except (ServerError, InputError) as error:
-                left = say.plural(
-                    "{n} mail is still due.", "{n} mails are still due.", len(due) - index
-                )
-                attention.append((where, f"{error} {left}"))
+                outcome.failures.append((report.path, f"{say(MEANINGS['uncertain'])} ({error})"))
+                outcome.remedies[SETTLE] = None
+            except (_UnrecordedError, ServerError, InputError) as error:
+                if has_gone := isinstance(error, _UnrecordedError):
+                    outcome.done.append((report, address))
+                    why = say("This mail went, but that could not be recorded. Mark it as arrived.")
+                    outcome.failures.append((report.path, why))
+                    outcome.remedies[SETTLE] = None
+                left = len(due) - index - has_gone
+                still_due = say.plural("{n} mail is still due.", "{n} mails are still due.", left)
+                outcome.failures.append((where, f"{error} {still_due}"))
                 return
 
-    def mail(self, server: SmtpServer, report: Report, address: str, message: EmailMessage) -> None:
-        claimed = []
+    def _prepared(self, report: Report, address: str) -> tuple[Mailing, EmailMessage]:
+        register = self._reports.register
+        is_new = register.standing(report).is_new
+        corrected = [] if is_new else difference_lines(report, register, report.job.look.say)
+        mail = report.mailing("sending", address=address, is_correction=bool(corrected))
+        return mail, compose(report, address, self._reports.analysed, corrected)
 
-        def claim() -> None:
-            self._record(report, "sending", address, check=True)
-            claimed.append(report)
-
+    def _mail(
+        self, server: SmtpServer, report: Report, mail: Mailing, message: EmailMessage
+    ) -> None:
         try:
-            server.deliver(message, address, claim)
-        except NotSentError:
-            if claimed:
-                self._record(report, "not_sent", address)
+            server.deliver(message, mail.address, partial(self._claim, report, mail))
+        except NotSentError as error:
+            self._record_refusal(report.mailing("not_sent", address=mail.address, reply=str(error)))
             raise
-        self._record(report, "sent", address)
-
-    def draft(self, folder: Path, report: Report, address: str, message: EmailMessage) -> None:
-        # Outlook then opens the file as a mail to send, not as one received.
-        message["X-Unsent"] = "1"
-        name = f"{report.path.removesuffix('.pdf').replace('/', '-')}-{report.words[:6]}.eml"
-        self._check(report, address, read_log(self._spec_path))
         try:
-            write_atomically(folder / name, message.as_bytes())
+            add_entries(self._spec.path, lambda _: [mail.settled("sent")], self._by)
+        except InputError as error:
+            raise _UnrecordedError(error) from None
+
+    def _record_refusal(self, refusal: Mailing) -> None:
+        def if_new(log: Log) -> list[Mailing]:
+            own = [m for m in log.in_force(Mailing) if m.report == refusal.report][-1:]
+            is_known = [(m.address, m.reply) for m in own] == [(refusal.address, refusal.reply)]
+            return [] if is_known else [refusal]
+
+        add_entries(self._spec.path, if_new, self._by)
+
+    def _draft(self, folder: Path, report: Report, mail: Mailing, message: EmailMessage) -> None:
+        path = folder / draft_name(report)
+        self._refresh()
+        self._check(report, mail.address, self._reports.log)
+        try:
+            write_draft(path, message)
         except OSError as error:
             raise ServerError(f"No draft can be written: {error.strerror}.") from None
-        self._record(report, "drafted", address)
+        try:
+            self._record(report, mail.model_copy(update={"did": "drafted", "file": path.name}))
+        except (InputError, _WithdrawnError):
+            with suppress(OSError):
+                path.unlink()
+            raise
 
-    def _record(self, report: Report, did: str, address: str, check: bool = False) -> None:
-        def entries(log: Log) -> list[Mailing]:
-            if check:
-                self._check(report, address, log)
-            return [report.mailing(did, address)]
+    def _claim(self, report: Report, mail: Mailing) -> None:
+        with self.turn:
+            self._refresh()
+            self._record(report, mail)
 
-        add_entries(self._spec_path, entries, self._by)
+    def _record(self, report: Report, mail: Mailing) -> None:
+        def if_still_due(log: Log) -> list[Mailing]:
+            self._check(report, mail.address, log)
+            return [mail]
+
+        log = add_entries(self._spec.path, if_still_due, self._by)
+        self._reports.follow(self._reports.analysed, log, ())
+
+    def _refresh(self) -> None:
+        """Reads the study again if the spec, the data or a decision has changed."""
+        if not is_current(self._reports.analysed):
+            self._reports = Reports(analyse(self._spec.path, self._reports.analysed), self._reports)
+        self._reports.follow(self._reports.analysed, read_log(self._spec.path), ())
 
     def _check(self, report: Report, address: str, log: Log) -> None:
-        register = Register(log, report.subject)
+        reports = self._reports
+        reports.follow(reports.analysed, log, ())
+        now = next((each for each in reports.of(report.subject) if each.path == report.path), None)
         if (
-            _decided(report.subject, log) != _decided(report.subject, self._reports.log)
-            or register.standing(report).state != "approved"
-            or register.recipient(report, self._reports.book).address != address
+            now is None
+            or now.words != report.words
+            or _decided(now, log) != _decided(now, reports.analysed.study.spec.log)
+            or reports.register.standing(now).state != "approved"
+            or reports.register.recipient(now).address != address
         ):
             raise _WithdrawnError
 
 
-def _decided(subject: str, log: Log) -> list[int]:
-    return [decision.n for decision in log.in_force(Decision) if decision.subject == subject]
+def _decided(report: Report, log: Log) -> list[str]:
+    return [each.id for each in log.in_force(Decision) if each.subject == report.subject]

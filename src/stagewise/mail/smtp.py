@@ -133,7 +133,8 @@ class SmtpServer:
             remedy = _remedy(error, "Check `from` and `user`.")
             raise ServerError(f"The server refused the sender: {_said(error)}. {remedy}") from None
         try:
-            _expect(smtp.rcpt(address), 250, 251)
+            for each in address.split(", "):
+                _expect(smtp.rcpt(each), 250, 251)
         except OSError as error:
             kind = _BusyError if _code(error) == _CLOSING else NotSentError
             raise kind(_said(error)) from None

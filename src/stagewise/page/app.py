@@ -17,23 +17,23 @@ from flask import (
 )
 from flask.typing import ResponseReturnValue as Answer
 
-from stagewise.mail.send import send
 from stagewise.output.decisions import add_entries
+from stagewise.output.mailed_tests import record_assumed_tests
 from stagewise.output.starters import files_in, write_new
 from stagewise.page import first_spec
 from stagewise.page.chosen import RefusedError, chosen_test
 from stagewise.page.deciding import entries_for
 from stagewise.page.guard import protect
+from stagewise.page.lost_entries import answer_lost, lost_view
 from stagewise.page.moving import moving_entries, moving_view
 from stagewise.page.one_report import (
     chosen_report,
-    mail_key,
     report_entries,
     report_keys,
     report_view,
 )
 from stagewise.page.one_test import test_view
-from stagewise.page.outbox import DRAFTS, mail_view
+from stagewise.page.outbox import act_on_mail, mail_view
 from stagewise.page.overview import next_waiting, overview
 from stagewise.page.screen import go_to as _to
 from stagewise.page.screen import session
@@ -49,6 +49,7 @@ from stagewise.spec.decisions import Decision, Log, LogEntry
 
 page = Blueprint("page", __name__)
 page.register_blueprint(settings_screens.settings)
+_NEED_NO_RECORD = ("page.settle_lost", "page.settings")
 _NEED_NO_STUDY = ("page.version", "page.font", "page.logo")
 
 
@@ -66,13 +67,18 @@ def create_app(own: Session, token: str) -> Flask:
 
 
 @page.before_request
-def _begin() -> None:
+def _begin() -> Answer | None:
     if request.endpoint not in _NEED_NO_STUDY:
         g.is_locked = session.lock.acquire()
         g.version = session.version()
         session.workspace.refresh()
         g.say = session.say(request.accept_languages.best_match(LANGUAGES))
+        if request.endpoint not in _NEED_NO_RECORD and (lost := lost_view(session.workspace)):
+            return _screen("lost", **lost), 200 if request.method == "GET" else 409
         settings_screens.refuse_while_data_are_missing()
+        if session.assets:
+            record_assumed_tests(session.workspace.study, session.assets)
+    return None
 
 
 @page.teardown_request
@@ -99,7 +105,8 @@ def home() -> Answer:
     search, everyone = request.args.get("q", ""), "all" in request.args
     output = session.workspace.analysed.root
     view = overview(session.workspace, search, everyone, g.say) | settings_screens.notices()
-    return _screen("overview", **view, building=session.building, output=str(output))
+    built = session.building.status(session.workspace.inputs())
+    return _screen("overview", **view, building=session.building, built=built, output=str(output))
 
 
 @page.get("/draft")
@@ -201,37 +208,32 @@ def act_on_report() -> Answer:
     workspace = session.workspace
     # The words that were read must be named, so that no others can be approved.
     keys = {"words": ""} | request.form.to_dict()
-    chosen = chosen_report(workspace, keys, g.say)
-    add_entries(workspace.path, partial(report_entries, keys, workspace, chosen, g.say), session.by)
-    return _to(".report", **report_keys(chosen))
+    add_entries(workspace.path, partial(report_entries, keys, workspace, g.say), session.by)
+    return _to(".report", subject=keys.get("subject"), path=keys.get("path"))
 
 
 @page.get("/mail")
 def mail() -> Answer:
-    return _screen("mail", **mail_view(session.workspace, None, g.say), last=None)
+    return _screen("mail", **mail_view(session.workspace, session.sending, g.say))
 
 
 @page.post("/mail")
 def send_mail() -> Answer:
-    workspace, shown = session.workspace, set(request.form.getlist("mail"))
-    as_drafts = request.form.get("did") == "drafts"
-    workspace.make_exact()
-    outcome = send(
-        workspace.reports,
-        drafts=workspace.path.parent / DRAFTS if as_drafts else None,
-        say=g.say,
-        only=lambda report, address: mail_key(report, address) in shown,
-        by=session.by,
-    )
-    g.version = session.version()
-    workspace.refresh()
-    last = {"count": len(outcome.done), "as_drafts": as_drafts}
-    return _screen("mail", **mail_view(workspace, outcome, g.say), last=last)
+    act_on_mail(request.form, session, g.say)
+    return _to(".mail")
+
+
+@page.post("/lost")
+def settle_lost() -> Answer:
+    form = request.form
+    answer_lost(form.get("did", ""), form.get("seen", ""), session.workspace, session.by)
+    return _to(".home")
 
 
 @page.post("/build")
 def build() -> Answer:
-    session.building.start(session.workspace.path)
+    workspace = session.workspace
+    session.building.start(workspace.path, workspace.analysed.root, workspace.inputs())
     return _to(".home")
 
 

@@ -28,6 +28,7 @@ BADGES = {
     "approved": translatable("Approved"),
     "address": translatable("Address in doubt"),
     "uncertain": translatable("May have been sent"),
+    "changed": translatable("Changed since it was sent"),
     "sent": translatable("Sent"),
 }
 

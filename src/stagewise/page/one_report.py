@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from stagewise.mail.register import AWAITS_APPROVAL, CANNOT_BE_APPROVED, MEANINGS, Register
-from stagewise.mail.reports import Report
+from stagewise.mail.approve import approval_entries
+from stagewise.mail.plan import did_not_go, refusal_of
+from stagewise.mail.register import AWAITS_APPROVAL, MEANINGS
+from stagewise.mail.report import Report
 from stagewise.messages import translatable
 from stagewise.output.fingerprint import digest
 from stagewise.page.chosen import RefusedError
@@ -14,6 +16,16 @@ from stagewise.spec.decisions import Approval, Log, LogEntry, Undo
 from stagewise.text.language import Language
 
 _CHANGED = translatable("This report has changed meanwhile. Read it again.")
+_CORRECTION = translatable("Correction sent")
+_MAILS = {
+    "sending": translatable("May have been sent"),
+    "sent": translatable("Sent"),
+    "not_sent": translatable("Refused by the server"),
+    "drafted": translatable("As a draft"),
+    "delivered": translatable("Marked as arrived"),
+    "send_again": translatable("Marked to be sent again"),
+    "no_correction": translatable("No correction is needed"),
+}
 
 
 def chosen_report(workspace: Workspace, keys: Mapping[str, str], say: Language) -> Report:
@@ -31,13 +43,16 @@ def report_keys(report: Report) -> dict[str, str]:
 
 
 def report_view(workspace: Workspace, report: Report, say: Language) -> dict[str, Any]:
-    register, study = Register(workspace.reports.log, report.subject), workspace.study
-    standing = register.standing(report)
-    recipient = register.recipient(report, workspace.reports.book)
+    register, study = workspace.reports.register, workspace.study
+    standing, recipient = register.standing(report), register.recipient(report)
     analysis, results = next(iter(report.job.tests.items()))
     test = ([each for each in results if each.has_result or each.needs_person] or results)[-1].label
-    has_addresses = any(study.spec.analyses[name].has_addresses for name in report.job.tests)
-    approval, mailing = standing.approval, standing.mailing
+    own = workspace.reports.of(report.subject)
+    refusal = refusal_of(standing, recipient.address)
+    doubt = "" if recipient.address else recipient.doubt(say)
+    choices = [choice.address for choice in recipient.choices]
+    if standing.state == "address" and recipient.address:
+        doubt, choices = register.address_doubt(report, say), [recipient.address]
     return {
         "athlete": report.job.name,
         "keys": report_keys(report) | {"words": report.words},
@@ -45,38 +60,61 @@ def report_view(workspace: Workspace, report: Report, say: Language) -> dict[str
         "test_keys": {"analysis": analysis, "subject": report.subject, "test": test},
         "state": standing.state,
         "meaning": say(MEANINGS[standing.state]),
-        "approved_by": approval and approval.words == report.words and signature(approval, say),
-        "mailed_by": mailing
-        and " · ".join(filter(None, [mailing.address, signature(mailing, say)])),
-        "is_draft": mailing and mailing.did == "drafted",
-        "has_addresses": has_addresses,
-        "address": recipient.address,
-        "address_doubt": "" if recipient.address else recipient.doubt(say),
-        "addresses": [choice.address for choice in recipient.choices],
+        "can_withdraw": standing.is_expected and standing.state != "uncertain",
+        "approved_by": standing.approval and signature(standing.approval, say),
+        "differences": [] if standing.is_new else register.differences(report, say),
+        "mails": [
+            {
+                "what": say(
+                    _CORRECTION if mail.is_correction and mail.did == "sent" else _MAILS[mail.did]
+                ),
+                "address": mail.address,
+                "signature": signature(mail, say),
+            }
+            for mail in reversed(register.mails_of(report.subject, own))
+        ],
+        "refusal": refusal and did_not_go(refusal, say),
+        "has_addresses": any(study.spec.analyses[name].has_addresses for name in report.job.tests),
+        "address": recipient.address or "",
+        "address_doubt": doubt,
+        "addresses": choices,
         "confirmation": register.confirmation(report),
         "mail_key": recipient.address and mail_key(report, recipient.address),
         "has_server": bool(study.spec.mail.host),
-        "others": [report_keys(r) for r in workspace.reports.of(report.subject) if r is not report],
+        "others": [report_keys(other) for other in own if other is not report],
     }
 
 
 def report_entries(
-    form: Mapping[str, str], workspace: Workspace, report: Report, say: Language, log: Log
+    form: Mapping[str, str], workspace: Workspace, say: Language, log: Log
 ) -> list[LogEntry]:
-    register, did = Register(log, report.subject), form.get("did")
-    state = register.standing(report).state
-    if did == "approve" and state not in CANNOT_BE_APPROVED and report.words:
-        return [report.approval()] if state in AWAITS_APPROVAL else []
-    if did == "withdraw" and state in ("approved", "lapsed"):
-        return [Undo(entry=a.n) for a in log.in_force(Approval) if a.report == report.path]
-    if did == "delivered" and state in ("approved", "uncertain"):
-        return [report.mailing(did)]
-    if did == "send_again" and state in ("sent", "uncertain"):
-        return [report.mailing(did)]
+    workspace.refresh()
+    report, register = chosen_report(workspace, form, say), workspace.reports.register
+    standing, recipient = register.standing(report), register.recipient(report)
+    did, state, last = form.get("did"), standing.state, standing.last
+    is_as_shown = report.words and form.get("to", "") == (recipient.address or "")
+    if did == "approve" and is_as_shown and state in ("approved", "address"):
+        return []
+    if did == "approve" and is_as_shown and state in (*AWAITS_APPROVAL, "changed"):
+        return approval_entries(report, state, recipient.address)
+    if did == "send_again" and is_as_shown and state == "sent":
+        return [report.approval(recipient.address), report.mailing(did)]
+    if did in ("delivered", "send_again") and last and state == "uncertain":
+        return [last.settled(did)]
+    if (did, state) in [
+        ("delivered", "approved"),
+        ("delivered", "address"),
+        ("no_correction", "changed"),
+    ]:
+        return [report.mailing(str(did))]
+    if did == "withdraw" and standing.is_expected:
+        approvals = (each for each in log.in_force(Approval) if each.report == report.path)
+        return [Undo(entry=each.n) for each in (*approvals, *register.requests(report))]
     if did == "unconfirm" and (confirmation := register.confirmation(report)):
         return [Undo(entry=confirmation.n)]
-    choices = register.recipient(report, workspace.reports.book).choices
-    if did == "confirm" and (own := [c for c in choices if c.address == form.get("address")]):
+    if did == "confirm" and (
+        own := [c for c in recipient.choices if c.address == form.get("address")]
+    ):
         return [*own]
     raise RefusedError(say(_CHANGED))
 

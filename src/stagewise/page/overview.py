@@ -10,8 +10,8 @@ from stagewise.analyses.lactate.wording.changes import marked_load
 from stagewise.analyses.lactate.wording.findings import for_review, lactate_finding
 from stagewise.analyses.lactate.wording.names import SPORTS, test_name
 from stagewise.kinds import kind_of
-from stagewise.mail.register import AWAITS_APPROVAL, Register
-from stagewise.mail.reports import Report
+from stagewise.mail.register import AWAITS_APPROVAL
+from stagewise.mail.report import Report
 from stagewise.messages import translatable
 from stagewise.page.names import athlete_name
 from stagewise.page.search import found
@@ -26,7 +26,7 @@ from stagewise.text.prose import in_print
 _MOST_IN_GROUP = 100
 _MOST_TESTS = 4
 _GROUPS = {
-    translatable("Need a decision"): ("held", "kept", "uncertain", "address", "look"),
+    translatable("Need a decision"): ("held", "kept", "uncertain", "address", "changed", "look"),
     translatable("To read and approve"): ("lapsed", "unapproved"),
     translatable("Approved"): ("approved",),
     translatable("Sent"): ("sent",),
@@ -49,15 +49,8 @@ class AthleteRow:
 
 def _rows(workspace: Workspace, say: Language) -> list[AthleteRow]:
     """One for each athlete in each analysis, in the order of the data."""
-    study, reports, register = workspace.study, workspace.reports, Register(workspace.reports.log)
+    study, reports, register = workspace.study, workspace.reports, workspace.reports.register
     reports.all()  # Quicker than one by one.
-
-    def state_of(report: Report, is_mailed: bool) -> str:
-        state = register.standing(report).state
-        is_due = state == "approved" and is_mailed
-        return (
-            "address" if is_due and not register.recipient(report, reports.book).address else state
-        )
 
     rows = []
     for analysis, lactate in lactate_results(study.results).items():
@@ -68,7 +61,7 @@ def _rows(workspace: Workspace, say: Language) -> list[AthleteRow]:
             own = [
                 report for report in reversed(reports.of(subject)) if analysis in report.job.tests
             ]
-            states = {report: state_of(report, lactate.settings.has_addresses) for report in own}
+            states = {report: register.standing(report).state for report in own}
             state = min([of_tests, *states.values()], key=_URGENCY.index)
             urgent = min(own, key=lambda report: _URGENCY.index(states[report]), default=None)
             name = athlete_name(lactate.recorded[subject], say)

@@ -11,6 +11,7 @@ from stagewise.output.decisions import user
 from stagewise.output.fingerprint import digest
 from stagewise.page.building import Building
 from stagewise.page.offers.spec_file import Saved
+from stagewise.page.sending import Sending
 from stagewise.page.workspace import Workspace
 from stagewise.plots.colours import readable, tint
 from stagewise.problems import DocumentError, InputError
@@ -27,6 +28,7 @@ class Session:
         self.workspace = Workspace(spec)
         self.lock = threading.Lock()
         self.building = Building()
+        self.sending = Sending(self.lock)
         self.by = user()
         self.language: str | None = None
         """As chosen on the page."""
@@ -48,8 +50,8 @@ class Session:
         return self.workspace.spec.lab if self.workspace.spec else Lab()
 
     def version(self) -> str:
-        workspace = self.workspace
-        return digest(workspace.version(), self.building.runs, workspace.listing.stamp())[:16]
+        workspace, work = self.workspace, (self.building.runs, self.sending.stamp)
+        return digest(workspace.version(), work, workspace.listing.stamp())[:16]
 
     def say(self, browsers: str | None) -> Language:
         """The page's choice, else the reports' language, else the browser's."""

@@ -88,6 +88,10 @@ class Workspace:
         """A stamp that changes whenever a file that the page shows does."""
         return digest(self._watch.files(), stamp_of(decisions_path(self.path)))[:16]
 
+    def inputs(self) -> object:
+        """A stamp of all that the documents are made from, which approvals and mails are not."""
+        return self._watch.files(), [each.id for each in self.reports.log.in_force(Decision)]
+
     def refresh(self) -> None:
         try:
             is_read = not self.problems and self._watch.files() == self._files_read

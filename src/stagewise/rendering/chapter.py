@@ -26,6 +26,19 @@ class AthleteTest:
     birth_date: str | None = None
     email: str | None = None
     files: tuple[str, ...] = ()
+    readings: tuple[tuple[float | None, float | None], ...] = ()
+    """What was measured, such as each load and its lactate. A mail knows its test by them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Stated:
+    """A result that an athlete trains by. If it prints differently later, a mail was wrong."""
+
+    key: str
+    """Its name in the decisions file, which must last, and must change with the unit."""
+    name: str
+    value: float | None
+    printed: Callable[[float | None], str]
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeVar
 
+from pydantic import Field
+
 from stagewise.content import content_hash
 from stagewise.spec.base import Settings
 
@@ -71,6 +73,8 @@ class Approval(LogEntry):
     report: str
     words: str
     """A hash of the words and numbers that the athlete reads."""
+    address: str | None = None
+    """Where the mail was to go, or empty while that was in doubt. Version 1 did not say."""
     recipe: str = ""
     """A hash of all that the report was made from. While it stays, so do the words."""
     files: tuple[str, ...] = ()
@@ -78,7 +82,7 @@ class Approval(LogEntry):
 
 
 class Confirmation(LogEntry):
-    """Which address is an athlete's own, where the data leave a doubt."""
+    """Which address is an athlete's own, where it is in doubt or has changed since an approval."""
 
     did: Literal["confirm_address"] = "confirm_address"
     subject: str
@@ -89,14 +93,51 @@ class Confirmation(LogEntry):
     """The other athletes who had this address at the time."""
 
 
+class MailedTest(Settings):
+    analysis: str
+    label: str = ""
+    date: str = ""
+    readings: str = ""
+    """By which the test is known after its date, label or id is corrected."""
+    results: dict[str, float] = Field(default_factory=dict)
+    """Unrounded, by the keys that its kind gives them."""
+
+
 class Mailing(LogEntry):
     """`sending` is written before a mail leaves. With nothing after it, the mail may have gone."""
 
-    did: Literal["sending", "sent", "not_sent", "drafted", "delivered", "send_again"]
+    did: Literal[
+        "sending", "sent", "not_sent", "drafted", "delivered", "send_again", "no_correction"
+    ]
     subject: str
     report: str
-    words: str
     address: str = ""
+    """One, or several with commas between them."""
+    is_correction: bool = False
+    reply: str = ""
+    """The server's refusal."""
+    file: str = ""
+    """A draft's name."""
+    tests: tuple[MailedTest, ...] | None = None
+    """What the mail is about. Version 1 did not say."""
+    words: str = ""
+    """By which version 1 knew a mail."""
+
+    @property
+    def has_gone(self) -> bool:
+        return self.did in ("sent", "drafted", "delivered", "no_correction")
+
+    def settled(self, did: str) -> "Mailing":
+        """The entry that says what became of this mail."""
+        return self.model_copy(update={"did": did, "file": ""})
+
+
+class AssumedTests(LogEntry):
+    """The tests that a mail of version 1 is taken to be about, as they were at the upgrade."""
+
+    did: Literal["assume_tests"] = "assume_tests"
+    entry: int
+    tests: tuple[MailedTest, ...] = ()
 
 
 class Undo(LogEntry):
@@ -111,7 +152,7 @@ class Dropped(LogEntry):
     ids: tuple[str, ...] = ()
 
 
-AnyEntry = Decision | Approval | Confirmation | Mailing | Undo | Dropped
+AnyEntry = Decision | Approval | Confirmation | Mailing | AssumedTests | Undo | Dropped
 Kind = TypeVar("Kind", bound=LogEntry)
 
 
@@ -133,6 +174,19 @@ class Log:
     def in_force(self, kind: type[Kind]) -> list[Kind]:
         undone = self._undone
         return [entry for entry in self.entries if type(entry) is kind and entry.n not in undone]
+
+    @cached_property
+    def mails_without_tests(self) -> list[Mailing]:
+        """The mails of version 1 that went or may have gone, until their tests are assumed."""
+        mails, assumed = self.in_force(Mailing), {a.entry for a in self.in_force(AssumedTests)}
+        latest = {(mail.subject, mail.report): mail for mail in mails}
+        return [
+            mail
+            for mail in mails
+            if mail.tests is None and mail.n not in assumed
+            if mail.has_gone
+            or (mail.did == "sending" and latest[mail.subject, mail.report] is mail)
+        ]
 
     def decisions_for(self, analysis: str, analyses: Sequence[str]) -> tuple[Decision, ...]:
         """An analysis's decisions, and those of renamed ones, which may find their test here."""

@@ -20,7 +20,7 @@ from stagewise.analyses.lactate.figures.flow import flow_plot
 from stagewise.analyses.lactate.figures.study import study_plots
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.analyses.lactate.reports.anonymous import anonymous_tests
-from stagewise.analyses.lactate.reports.chapters import athlete_test, chapters
+from stagewise.analyses.lactate.reports.chapters import athlete_test, chapters, stated
 from stagewise.analyses.lactate.reports.review import review_jobs
 from stagewise.analyses.lactate.reports.squad import squad_jobs
 from stagewise.analyses.lactate.settings import LactateSettings
@@ -34,7 +34,7 @@ from stagewise.analyses.lactate.wording.zones import zone_names
 from stagewise.data.table import Table
 from stagewise.problems import InputError
 from stagewise.protocol import Kind, ReportRequest, Reproduction, Section, Sources
-from stagewise.rendering.chapter import AthleteTest, Chapter
+from stagewise.rendering.chapter import AthleteTest, Chapter, Stated
 from stagewise.rendering.job import Job
 from stagewise.result import Finding, Origin
 from stagewise.spec.reports import AthleteReport, ReportSettings, ReviewReport
@@ -130,6 +130,12 @@ class Lactate(Kind[LactateSettings, LactateResult]):
             replace(athlete_test(record.result), email=(test.undecided or test).email)
             for record, test in zip(result.athletes[subject], result.recorded[subject], strict=True)
         ]
+
+    def stated(
+        self, result: LactateResult, subject: str, label: str, say: Language
+    ) -> list[Stated]:
+        record = next(each for each in result.athletes[subject] if each.result.test.test == label)
+        return list(stated(record, Loads(result.settings.unit, say)))
 
     def chapters(
         self,

@@ -11,7 +11,7 @@ from stagewise.analyses.mlss.compute.step_tests import StepTests
 from stagewise.analyses.mlss.settings import MlssSettings
 from stagewise.data.table import Table
 from stagewise.protocol import Kind, Reproduction, Section, Sources
-from stagewise.rendering.chapter import AthleteTest, Chapter
+from stagewise.rendering.chapter import AthleteTest, Chapter, Stated
 from stagewise.result import Finding, Origin
 from stagewise.spec.reports import AthleteReport
 from stagewise.spec.units import PACE_METRES, Unit
@@ -67,6 +67,9 @@ class Mlss(Kind[MlssSettings, MlssResult]):
 
     def tests_of(self, result: MlssResult, subject: str) -> Sequence[AthleteTest]:
         return reports.athlete_tests(result.athletes[subject])
+
+    def stated(self, result: MlssResult, subject: str, label: str, say: Language) -> list[Stated]:
+        return reports.stated(result.athletes[subject], label, result.settings.unit, say)
 
     def chapters(
         self,

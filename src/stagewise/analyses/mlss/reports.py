@@ -13,9 +13,10 @@ from stagewise.analyses.mlss.figures import bouts_plot
 from stagewise.analyses.mlss.reading import Bout
 from stagewise.analyses.mlss.settings import MlssSettings
 from stagewise.content import content_hash
-from stagewise.rendering.chapter import AthleteTest, Chapter, Pages, Placement
+from stagewise.rendering.chapter import AthleteTest, Chapter, Pages, Placement, Stated
 from stagewise.rendering.page import Page
 from stagewise.spec.units import Sport, Unit
+from stagewise.text.language import Language
 from stagewise.text.loads import Loads
 from stagewise.text.personal import NOWHERE
 
@@ -34,8 +35,21 @@ def athlete_tests(own: Sequence[Series]) -> list[AthleteTest]:
                 name=bout.name,
                 email=bout.email,
                 files=(bout.place.file, *series.step_test_files),
+                readings=tuple((each.minute, each.lactate) for each in bout.readings),
             )
     return list(days.values())
+
+
+def stated(own: Sequence[Series], label: str, unit: Unit, say: Language) -> list[Stated]:
+    """The bracket of the series to which this day's bouts belong."""
+    series = next(each for each in own if any(j.bout.label == label for j in each.bouts))
+    printed = Loads(unit, say).stage_with_unit
+    return [
+        Stated(f"steady@{unit}", say("Highest steady load"), series.steady, printed),
+        Stated(
+            f"unsteady {unit}", say("Lowest load that was not steady"), series.unsteady, printed
+        ),
+    ]
 
 
 def chapter(own: Sequence[Series], settings: MlssSettings) -> Chapter:

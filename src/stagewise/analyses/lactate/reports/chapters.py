@@ -8,18 +8,21 @@ from functools import partial
 from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.analyses.lactate.compute.history import Record, latest_index
 from stagewise.analyses.lactate.compute.outline import outline
-from stagewise.analyses.lactate.compute.results import TestResult
+from stagewise.analyses.lactate.compute.results import TestResult, Threshold
+from stagewise.analyses.lactate.compute.zones import Border
 from stagewise.analyses.lactate.reports.athlete_pages import AthletePages, athlete_pages
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.lactate.wording.names import test_name
 from stagewise.content import content_hash
-from stagewise.rendering.chapter import AthleteTest, Chapter
+from stagewise.rendering.chapter import AthleteTest, Chapter, Stated
 from stagewise.text.file_names import test_stem
 from stagewise.text.language import Language
+from stagewise.text.loads import Loads
 
 # A report for each test is given the first test and this many in full: more than its curves
 # and tables show. Otherwise the work would grow with the square of an athlete's tests.
 _RECENT = 11
+_MOST_ZONES = 8
 
 
 def athlete_test(result: TestResult) -> AthleteTest:
@@ -34,7 +37,23 @@ def athlete_test(result: TestResult) -> AthleteTest:
         birth_date=test.birth_date,
         email=test.email,
         files=tuple(test.files),
+        readings=tuple((s.intensity, s.lactate) for s in (test.undecided or test).samples),
     )
+
+
+def stated(record: Record, loads: Loads) -> Iterator[Stated]:
+    """The load and heart rate of both thresholds and of each border between zones."""
+    say = loads.say
+    points: list[tuple[str, str, Threshold | Border]] = [
+        (name.lower(), name, threshold) for name, threshold in record.result.anchors.items()
+    ]
+    for number in range(1, _MOST_ZONES):
+        border = next(iter(record.zoning.borders[number - 1 :]), Border())
+        points.append((f"zone_{number}", say("Top of zone {n}", n=number), border))
+    for key, name, point in points:
+        yield Stated(f"{key}@{loads.unit}", name, point.intensity, loads.with_unit)
+        rate = say("{name}, heart rate", name=name)
+        yield Stated(f"{key}_heart_rate@{loads.unit}", rate, point.heart_rate, say.number)
 
 
 def chapters(

@@ -1,0 +1,210 @@
+"""A mail is about an athlete's test, and an approval is for an address."""
+
+import pytest
+from club import ADDRESSES, CONTAMINATED, LACTATE, NAMES, run, write_club, write_test
+from mailing import CORRECTED, LATER, drafted, due, queued
+from squad import edit
+
+from stagewise.mail.addresses import addresses_in
+
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:aiosmtpd")
+ANN, BOB, CLEO = ADDRESSES.values()
+
+
+@pytest.fixture
+def spec(tmp_path, no_layout):
+    return write_club(tmp_path / "lab")
+
+
+@pytest.fixture
+def mailed(spec):
+    run("approve", spec, "--all")
+    assert len(drafted(spec)) == 2
+    return spec
+
+
+def moved(spec, subject, date, lactate):
+    write_test(spec, "A1").unlink()
+    write_test(spec, subject, date, lactate, NAMES["A1"], ANN)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda spec: edit(spec, "Example Lab", "Example Lab, contact: Ring 123"),
+        lambda spec: edit(spec, "{kind: athlete}", "{kind: athlete, language: de, per: test}"),
+        lambda spec: edit(spec, "  lactate:\n", "  bike:\n"),
+        lambda spec: write_test(spec, "A1", name="Anne Example", email="anne@example.org"),
+        lambda spec: moved(spec, "A1", "2026-03-26", LACTATE["A1"]),
+        lambda spec: moved(spec, "A7", "2026-03-25", LACTATE["A1"]),
+        lambda spec: moved(spec, "A7", "2026-03-26", LACTATE["A1"]),
+    ],
+)
+def test_a_mail_stays_sent(mailed, change):
+    change(mailed)
+    assert queued(mailed) == []
+    sent = run("send", mailed, "--dry-run")
+    assert (sent.exit_code, "Sent before: 2." in sent.output) == (0, True)
+
+
+@pytest.mark.parametrize("subject", ["A1", "A7"])
+def test_a_date_an_id_and_two_readings_corrected_at_once_make_no_new_test(mailed, subject):
+    moved(mailed, subject, "2026-03-26", CORRECTED)
+    assert queued(mailed) == []
+    assert "have changed since this report went out" in run("send", mailed, "--dry-run").output
+
+
+def test_a_test_that_was_somebody_elses_is_shown_as_sent_to_another_address(mailed):
+    write_test(mailed, "A1").unlink()
+    write_test(mailed, "C3", lactate=LACTATE["A1"])
+    assert queued(mailed) == []
+    assert f"Address: {CLEO}, was {ANN}" in run("send", mailed, "--dry-run").output
+
+
+@pytest.mark.parametrize(("per", "report"), [("athlete", "A1"), ("test", "A1/2026-09-25")])
+def test_a_retest_is_one_new_mail(mailed, per, report):
+    edit(mailed, "{kind: athlete}", f"{{kind: athlete, per: {per}}}")
+    edit(mailed, "Example Lab", "Example Lab, contact: Ring 123")
+    write_test(mailed, "A1", "2026-09-25", LATER)
+    assert queued(mailed) == [report]
+    (mail,) = drafted(mailed)
+    assert "Correction" not in mail["Subject"]
+    assert queued(mailed) == []
+
+
+def test_a_file_that_is_filled_in_anew_holds_a_new_test(spec):
+    edit(spec, "    test: date\n", "")
+    run("approve", spec, "--all")
+    drafted(spec)
+    write_test(spec, "A1", "2026-09-25", LATER).replace(write_test(spec, "A1"))
+    assert queued(spec) == ["A1"]
+
+
+def set_lt2(spec, load):
+    spec.write_text(spec.read_text("utf-8").partition("    tester")[0], "utf-8")
+    edit(spec, "dmax]\n", f"dmax]\n    tester: [{{subject: A1, test: 2026-03-25, lt2: {load}}}]\n")
+
+
+def test_a_correction_goes_only_when_asked_for_and_says_what_changed(spec):
+    set_lt2(spec, 250)
+    run("approve", spec, "--all")
+    drafted(spec)
+    for old, new in [(250, 240), (240, 250)]:
+        set_lt2(spec, new)
+        assert queued(spec) == []
+        told, change = run("send", spec, "--dry-run"), f"LT2: {new}\xa0W, was {old}\xa0W"
+        assert (told.exit_code, change in told.output, "zone" in told.output) == (1, True, True)
+        assert change in run("approve", spec, "--subject", "A1").output
+        (mail,) = drafted(spec)
+        assert mail["Subject"].startswith("Correction: ")
+        assert change in mail.get_body().get_content()
+        assert (run("send", spec, "--dry-run").exit_code, queued(spec)) == (0, [])
+
+
+def test_a_change_may_be_left_uncorrected(mailed):
+    set_lt2(mailed, 240)
+    assert run("send", mailed, "--no-correction", "A1").exit_code == 0
+    assert (run("send", mailed, "--dry-run").exit_code, queued(mailed)) == (0, [])
+    set_lt2(mailed, 230)
+    assert "LT2: 230\xa0W, was 240\xa0W" in run("send", mailed, "--dry-run").output
+
+
+def test_leaving_out_the_mailed_test_changes_the_athletes_zones(mailed):
+    write_test(mailed, "A1", "2026-09-25", LATER)
+    run("approve", mailed, "--all")
+    drafted(mailed)
+    edit(mailed, "dmax]\n", "dmax]\n    exclude: [{subject: A1, test: 2026-09-25, reason: Ill}]\n")
+    assert "A1.pdf: The results have changed" in run("send", mailed, "--dry-run").output
+
+
+def test_new_words_go_again_only_when_approved_and_asked_for(mailed):
+    write_test(mailed, "A1", name="Anne Example")
+    assert run("send", mailed, "--again", "A1", "--drafts", mailed.parent / "o").exit_code == 2
+    run("approve", mailed, "--subject", "A1")
+    assert due(mailed) == {}
+    (mail,) = drafted(mailed, "--again", "A1")
+    assert "Hello Anne Example," in mail.get_body().get_content()
+
+
+def test_addresses_that_change_places_after_approval_hold_both_mails(spec):
+    run("approve", spec, "--all")
+    write_test(spec, "A1", email=BOB)
+    write_test(spec, "B2", email=ANN, name="Bobby Sample")
+    assert (drafted(spec), queued(spec)) == ([], [])
+    held = run("send", spec, "--dry-run")
+    assert (held.exit_code, f"from {ANN} to {BOB}" in held.output) == (1, True)
+    assert f"to {BOB}" in run("approve", spec, "--subject", "A1").output
+    assert due(spec) == {"A1": BOB}
+
+
+@pytest.mark.parametrize("cell", ["{}; {}", "{}, {};", "{} {}", "{}\n{}", "E, Ann <{}>, Pa <{}>"])
+def test_a_cell_may_hold_several_addresses(cell):
+    assert addresses_in(cell.format(ANN, CLEO)) == [ANN, CLEO]
+
+
+def test_a_junior_and_a_parent_get_one_mail_but_not_a_parent_added_later(post, no_layout):
+    postbox, spec = post()
+    write_test(spec, "A1", email=f"{ANN}; {CLEO}")
+    run("approve", spec, "--all")
+    write_test(spec, "B2", email=f"{BOB}; parent@example.org")
+    assert (run("send", spec).exit_code, postbox.recipients) == (1, [ANN, CLEO])
+    assert [mail["To"] for mail in postbox.mails] == [f"{ANN}, {CLEO}"]
+
+
+@pytest.mark.parametrize("change", [{"lactate": LATER}, {"email": CLEO}])
+def test_a_cell_corrected_while_an_earlier_mail_stalls_holds_its_mail(post, no_layout, change):
+    postbox, spec = post()
+    run("approve", spec, "--all")
+    postbox.at_data[ANN] = lambda _: write_test(spec, "B2", **change)
+    assert (run("send", spec).exit_code, postbox.recipients) == (1, [ANN])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda spec: edit(spec, "Example Lab", "Example Lab, contact: Ring 123"),
+        lambda spec: write_test(spec, "A1", lactate=CONTAMINATED),
+        lambda spec: write_test(spec, "A1").unlink(),
+    ],
+)
+def test_a_mail_that_may_have_gone_stays_in_view_until_it_is_settled(post, no_layout, change):
+    postbox, spec = post()
+    postbox.at_data[ANN] = lambda server: server.transport.abort()
+    run("approve", spec, "--all")
+    run("send", spec)
+    change(spec)
+    run("approve", spec, "--all")
+    assert "A1.pdf: Sending was cut short" in run("send", spec).output
+    assert run("send", spec, "--delivered", "A1").exit_code == 0
+    assert (run("send", spec).exit_code, postbox.recipients) == (0, [ANN, BOB])
+
+
+def test_a_refusal_is_quoted_until_the_address_is_mended(post, no_layout):
+    postbox, spec = post()
+    postbox.at_recipient[ANN] = "550 No such user"
+    run("approve", spec, "--all")
+    run("send", spec)
+    told = run("send", spec, "--dry-run")
+    assert (told.exit_code, "550 No such user" in told.output) == (1, True)
+    write_test(spec, "A1", email=CLEO)
+    run("approve", spec, "--subject", "A1")
+    assert run("send", spec, "--dry-run").exit_code == 0
+
+
+def test_delivered_only_records(post, spec):
+    postbox, with_server = post()
+    run("approve", with_server, "--all")
+    assert run("send", with_server, "--delivered", "A1").exit_code == 0
+    assert (postbox.recipients, due(with_server)) == ([], {"B2": BOB})
+    write_club(spec.parent)
+    assert (run("send", spec, "--delivered", "B2").exit_code, due(spec)) == (0, {})
+
+
+def test_an_outdated_draft_is_removed_and_no_other_file(spec):
+    folder = spec.parent / "drafts"
+    run("approve", spec, "--all")
+    run("send", spec, "--drafts", folder)
+    (folder / "mine.eml").touch()
+    set_lt2(spec, 240)
+    run("send", spec, "--drafts", folder)
+    assert {path.name for path in folder.iterdir()} == {"Bob Sample B2 2026-03-25.eml", "mine.eml"}

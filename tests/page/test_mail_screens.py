@@ -1,0 +1,87 @@
+"""The screens of mail, of a report that has gone, and of a record that lacks entries."""
+
+import re
+import subprocess
+import time
+
+import pytest
+from club import ADDRESSES, write_test
+from mailing import LATER
+from squad import edit
+
+from stagewise.spec.decisions_file import decisions_path
+
+ANN, BOB, CLEO = ADDRESSES.values()
+
+
+def write_draft(tab, subject):
+    tab.open_report(subject).press("approve")
+    assert not tab.press("drafts", "mail")
+
+
+def drafts(tab):
+    folder = tab.spec.parent / "mail-drafts"
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.eml"))
+
+
+def test_the_folder_holds_only_current_drafts_until_they_are_said_to_be_sent(tab):
+    write_draft(tab, "B2")
+    write_draft(tab, "A1")
+    tab.open_test("A1").press("lt2", value="240")
+    assert re.search(r"Then Now LT2 \d+ W 240 W", tab.open_report("A1").text)
+    write_draft(tab, "A1")
+    assert drafts(tab) == ["Ann Example A1 2026-03-25.eml", "earlier/Bob Sample B2 2026-03-25.eml"]
+    assert (
+        b"Subject: Correction: " in (tab.spec.parent / "mail-drafts" / drafts(tab)[0]).read_bytes()
+    )
+    assert "Drafts that you have yet to send 2" in tab.text
+    tab.press("delivered", "mail", gone=re.findall(r'name="gone" value="(\w+)"', tab.html))
+    assert (drafts(tab), "yet to send" in tab.text) == ([], False)
+
+
+def test_a_withdrawn_repeat_leaves_the_first_mail_in_the_list(tab):
+    write_draft(tab, "A1")
+    edit(tab.spec, "Example Lab", "Example Lab, contact: Ring 123")
+    assert not tab.open_report("A1").press("send_again")
+    assert "approved, and not yet sent" in tab.text
+    assert not tab.press("withdraw")
+    assert "This report has gone out" in tab.text
+    assert re.search(rf"Mails so far As a draft · {ANN} .* 20\d\d", tab.text)
+
+
+def test_an_approval_is_for_the_address_on_the_screen(tab):
+    tab.open_report("A1")
+    write_test(tab.spec, "A1", email=CLEO)
+    assert "changed meanwhile" in tab.press("approve")
+    tab.open_report("A1").press("approve")
+    write_test(tab.spec, "A1")
+    assert f"from {CLEO} to {ANN}" in tab.open("mail").text
+    tab.open_report("A1").press("confirm", address=ANN)
+    assert "Ready to go 1" in tab.open("mail").text
+
+
+@pytest.mark.parametrize(("answer", "applies"), [("merge", True), ("drop", False)])
+def test_a_deleted_record_stands_in_front_of_every_screen(tab, answer, applies):
+    tab.open_test("A1").press("lt2", value="240")
+    decisions_path(tab.spec).unlink()
+    assert "shrunk or gone" in tab.press("lt2", value="230")
+    assert "lt2 A1 2026-03-25 240" in tab.open("mail").text
+    assert not tab.press(answer, "lost")
+    assert ("Set LT2 to 240" in tab.open_test("A1").text) == applies
+
+
+def built(tab):
+    tab.open().press("", "build")
+    while tab.session.building.is_running:
+        time.sleep(0.02)
+    return tab.open().text
+
+
+def test_the_list_says_truly_whether_the_documents_are_written(tab, monkeypatch):
+    edit(tab.spec, "{athletes: {kind: athlete}}", "{}")
+    assert "Written to" in built(tab)
+    write_test(tab.spec, "A1", lactate=LATER)
+    assert "Something has changed since" in tab.open().text
+    killed = subprocess.CompletedProcess([], -9, "")
+    monkeypatch.setattr("subprocess.run", lambda *_, **__: killed)
+    assert "Writing did not finish" in built(tab)
