@@ -22,6 +22,7 @@ from stagewise.output.ledger import Ledger
 from stagewise.output.record import RECORD, Run
 from stagewise.output.update import Progress, Update, lost_files, recipe
 from stagewise.problems import InputError, Problem, Problems, suggest
+from stagewise.spec.entered import entered_path
 
 if TYPE_CHECKING:
     from stagewise.data.table import Table
@@ -173,7 +174,7 @@ def _gather(
     spec = load_spec(Path(path), unsaved)
     root = spec.folder / spec.output if out is None else Path(out).absolute()
     check_none_lost(spec, root)
-    inputs = [spec.path]
+    inputs = [spec.path, *filter(Path.exists, [entered_path(spec.path)])]
     problems = Problems()
     for data in spec.data.values():
         if data.file:

@@ -18,6 +18,7 @@ from stagewise.rendering.chapter import AthleteTest
 from stagewise.result import AnyResult, Origin
 from stagewise.spec.analysis import Analysis
 from stagewise.spec.data import DataSettings
+from stagewise.spec.entered import ENTERED
 from stagewise.spec.study import Spec
 
 _Made = TypeVar("_Made")
@@ -110,6 +111,8 @@ class _Sources:
         if data := self.spec.data.get(name):
             table = self.table(data.source) if data.source else self.file(name)
             return self._once("prepared", name, partial(prepare, table, data, self.table))
+        if name == ENTERED and name not in self.spec.analyses:
+            return Table({}, 0, lambda _: self.spec.place())
         settings = self.spec.analyses[name]
         return self._once("offered", name, partial(kind_of(settings).table, name, settings, self))
 

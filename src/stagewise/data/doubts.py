@@ -13,6 +13,7 @@ Cause = Literal[
     "outdated_decision",
     "two_people",
     "similar_id",
+    "taken_id",
     "missing_id",
     "split_test",
     "other_sport",
@@ -29,6 +30,7 @@ Cause = Literal[
 # Here the data may be right as they stand. Elsewhere `accept` would leave a number or name unknown.
 _ACCEPTABLE: tuple[Cause, ...] = (
     "unread_samples",
+    "taken_id",
     "split_test",
     "other_sport",
     "no_step_test",

@@ -73,15 +73,15 @@ def _write(spec: Path, log: Log, new: Iterable[LogEntry], by: str) -> Log:
         entries.append(as_entry(json.loads(line[2:]), Place(path.name, line=number)))
     content += "".join(lines).encode()
     try:
-        _replace(path.resolve(), content, like=path)
+        replace_file(path.resolve(), content, like=path)
     except OSError as error:
         raise _cannot_write(path, error) from None
     with suppress(OSError):
-        _replace(spare_path(spec), content, like=path)
+        replace_file(spare_path(spec), content, like=path)
     return remember(path, Stored(content, Log(tuple(entries)), can_grow=True)).log
 
 
-def _replace(path: Path, content: bytes, like: Path) -> None:
+def replace_file(path: Path, content: bytes, like: Path) -> None:
     mode = like.stat().st_mode if like.exists() else None
     write_atomically(path, content, part_name=f".{path.name}.part")
     # Not every drive allows these. Without the second, a power cut could undo the record of a mail.

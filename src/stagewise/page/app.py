@@ -40,6 +40,7 @@ from stagewise.page.screen import session
 from stagewise.page.screen import show as _screen
 from stagewise.page.session import LANGUAGES, Session
 from stagewise.page.settings import screens as settings_screens
+from stagewise.page.typed.screens import WHILE_TYPING, typed
 from stagewise.plots.colours import readable
 from stagewise.plots.typeface import FONT_FILES
 from stagewise.problems import DocumentError, InputError
@@ -50,7 +51,8 @@ from stagewise.spec.decisions import Decision, Log, LogEntry
 page = Blueprint("page", __name__)
 page.register_blueprint(settings_screens.settings)
 _NEED_NO_RECORD = ("page.settle_lost", "page.settings")
-_NEED_NO_STUDY = ("page.version", "page.font", "page.logo")
+page.register_blueprint(typed)
+_NEED_NO_STUDY = ("page.version", "page.font", "page.logo", *WHILE_TYPING)
 
 
 def create_app(own: Session, token: str) -> Flask:

@@ -16,10 +16,12 @@ from stagewise.output.fingerprint import digest
 from stagewise.page.offers.finding import find_offers
 from stagewise.page.offers.offer import Offer
 from stagewise.page.offers.spec_file import SpecFile
+from stagewise.page.typed_changes import follow_typed
 from stagewise.page.watch import Listing, Watch, stamp_of
 from stagewise.problems import InputError, Problem
 from stagewise.spec.decisions import Decision, Log
 from stagewise.spec.decisions_file import decisions_path, read_log
+from stagewise.spec.entered import entered_path
 from stagewise.spec.study import Spec
 from stagewise.study import Study
 from stagewise.text.language import Language, language
@@ -51,6 +53,7 @@ class Workspace:
         self._sought_tests: set[TestInAnalysis] = set()
         """Those whose decisions hold tests with another id or label."""
         self._is_exact = True
+        self._typed_read: object = None
 
     @property
     def reports(self) -> Reports:
@@ -86,7 +89,8 @@ class Workspace:
 
     def version(self) -> str:
         """A stamp that changes whenever a file that the page shows does."""
-        return digest(self._watch.files(), stamp_of(decisions_path(self.path)))[:16]
+        kept = stamp_of(decisions_path(self.path)), self._typed_now()
+        return digest(self._watch.files(), *kept)[:16]
 
     def inputs(self) -> object:
         """A stamp of all that the documents are made from, which approvals and mails are not."""
@@ -95,7 +99,7 @@ class Workspace:
     def refresh(self) -> None:
         try:
             is_read = not self.problems and self._watch.files() == self._files_read
-            if not (is_read and self._revise(read_log(self.path))):
+            if not (is_read and self._revise(read_log(self.path)) and self._follow_typing()):
                 self.load()
         except InputError as error:
             self.problems = error.problems
@@ -107,7 +111,7 @@ class Workspace:
 
     def load(self) -> None:
         # Stamped before they are read, so that a file saved meanwhile is read again.
-        stamp = stamp_of(self.path)
+        stamp, self._typed_read = stamp_of(self.path), self._typed_now()
         self.spec, self._watch = None, Watch(self.path, None)
         self._offers, self._failure, self.postponed = {}, (), ()
         self.spec = load_spec(self.path)
@@ -118,6 +122,9 @@ class Workspace:
         self._watch.named_files = analysed.study.named_files
         self._reports = Reports(analysed, earlier)
         self.problems, self._files_read, self._is_exact = (), files, True
+        self._note_links()
+
+    def _note_links(self) -> None:
         self._linked_tests = set(_linked_tests(self.study))
         self._sought_tests = {
             _key(decision)
@@ -139,6 +146,24 @@ class Workspace:
                     self.postponed = waiting
                     return analysed
             raise
+
+    def _typed_now(self) -> object:
+        return stamp_of(entered_path(self.path))
+
+    def _follow_typing(self) -> bool:
+        """Evaluates only the typed tests that differ. False where that is not enough."""
+        if (stamp := self._typed_now()) == self._typed_read:
+            return True
+        if (changed := follow_typed(self.reports)) is None:
+            return False
+        self._typed_read = stamp
+        if changed:
+            self._note_links()
+            cvs = (
+                r.settings.day_to_day.values() for r in lactate_results(self.study.results).values()
+            )
+            self._is_exact &= not any(isinstance(given, str) for own in cvs for given in own)
+        return True
 
     def _revise(self, log: Log) -> bool:
         """Evaluates only the tests whose decisions differ. False where that is not enough."""

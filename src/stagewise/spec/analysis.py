@@ -24,6 +24,7 @@ class Analysis(Settings):
     """The kinds of report that show such an analysis alone."""
 
     _decisions: tuple[Decision, ...] = PrivateAttr(())
+    _has_typed_addresses: bool = PrivateAttr(False)
 
     @property
     def decisions(self) -> tuple[Decision, ...]:

@@ -13,6 +13,7 @@ from stagewise.spec.analysis import Analysis
 from stagewise.spec.base import Settings
 from stagewise.spec.data import DataSettings
 from stagewise.spec.decisions import Log
+from stagewise.spec.entered import ENTERED, holds_address
 from stagewise.spec.mail import Mail
 from stagewise.spec.reports import (
     AthleteReport,
@@ -38,7 +39,7 @@ class Spec(Settings):
     """The lab's name and look."""
     output: str = "reports"
     """The folder to write to."""
-    data: dict[str, DataSettings] = Field(min_length=1)
+    data: dict[str, DataSettings] = Field(default_factory=dict)
     """The data sets, by name."""
     analyses: Mapping[str, Analysis]
     """The analyses, by name."""
@@ -68,6 +69,12 @@ class Spec(Settings):
     def athlete_analyses(self) -> dict[str, Analysis]:
         """Those that the athletes' reports have a chapter for."""
         return {name: each for name, each in self.analyses.items() if each.tests_athletes}
+
+    def note_typed_addresses(self) -> None:
+        """A test typed on the page can have a mail address, where the lab's files have none."""
+        has_any = holds_address(self.path)
+        for analysis in self.athlete_analyses.values():
+            analysis._has_typed_addresses = has_any
 
     def analyses_for(self, report: str) -> dict[str, Analysis]:
         """Those that this kind of report can show."""
@@ -150,7 +157,11 @@ class Spec(Settings):
 
     def _check_data_names(self, problems: Problems) -> None:
         tables = [*self.data, *self._offering()]
-        wanted = [(a.data, a.place("data")) for a in self.analyses.values()]
+        wanted = [
+            (a.data, a.place("data"))
+            for a in self.analyses.values()
+            if (a.kind, a.data) != ("lactate", ENTERED)
+        ]
         wanted += [(name, data.place()) for data in self.data.values() for name in data.needs()]
         for name, place in wanted:
             if name not in tables:

@@ -12,13 +12,14 @@ from stagewise.analyses.lactate.carts.joining import read_carts
 from stagewise.analyses.lactate.compute import analyse
 from stagewise.analyses.lactate.compute.analyse import Evaluated, LactateResult
 from stagewise.analyses.lactate.compute.flow import participant_flow
-from stagewise.analyses.lactate.compute.limits import latest_limits
+from stagewise.analyses.lactate.compute.limits import limits_in
 from stagewise.analyses.lactate.day_to_day import lab_cvs
 from stagewise.analyses.lactate.evaluations import evaluate_new
 from stagewise.analyses.lactate.figures.curve_sheets import curve_sheets
 from stagewise.analyses.lactate.figures.flow import flow_plot
 from stagewise.analyses.lactate.figures.study import study_plots
 from stagewise.analyses.lactate.reading.recorded import StepTest
+from stagewise.analyses.lactate.reading.typed import typed_tests
 from stagewise.analyses.lactate.reports.anonymous import anonymous_tests
 from stagewise.analyses.lactate.reports.chapters import athlete_test, chapters, stated
 from stagewise.analyses.lactate.reports.review import review_jobs
@@ -173,21 +174,21 @@ def _evaluated(name: str, settings: LactateSettings, sources: Sources) -> Evalua
     evaluator = partial(evaluate_new, sources.memory) if sources.memory else analyse.evaluate_each
     carts = partial(read_carts, sources.named_files, sources.memory)
     return sources.once(
-        name, lambda: analyse.evaluate_tests(sources.data(settings), settings, evaluator, carts)
+        name,
+        lambda: analyse.evaluate_tests(
+            sources.data(settings), settings, evaluator, carts, typed_tests(sources.spec, name)
+        ),
     )
 
 
 def _limits_elsewhere(name: str, sources: Sources) -> dict[str, list[StepTest]]:
-    """A limit is the person's, so one from a cycling test holds for their running too."""
-    found: dict[str, list[StepTest]] = {}
+    others = []
     for other, settings in sources.spec.analyses.items():
         if other != name and isinstance(settings, LactateSettings):
             # That analysis reports its own problems.
             with suppress(InputError):
-                tests = _evaluated(other, settings, sources).recorded
-                for subject, test in latest_limits(tests).items():
-                    found.setdefault(subject, []).append(test)
-    return found
+                others.append(_evaluated(other, settings, sources).recorded)
+    return limits_in(others)
 
 
 def _section(result: LactateResult, loads: Loads) -> Section:

@@ -76,7 +76,7 @@ class Layout(Analysis):
 
     kind: Literal["lactate"]
     data: str
-    """The data set."""
+    """The data set, or `entered` where all its tests are typed on the page."""
     subject: Label
     """The column of athletes' ids."""
     test: Label | None = None
@@ -200,7 +200,7 @@ class Layout(Analysis):
 
     @property
     def has_addresses(self) -> bool:
-        return bool(self.email)
+        return bool(self.email) or self._has_typed_addresses
 
     @property
     def reads_cart(self) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from stagewise.problems import InputError, Problem, suggest
 from stagewise.spec.data import DataSettings
+from stagewise.spec.entered import ENDING
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TEXT_FILES = (".csv", ".tsv", ".txt")
@@ -91,10 +92,14 @@ def _fits(name: str, pattern: str) -> bool:
 
 
 def _children(folder: Path) -> list[Path]:
-    """Without hidden and lock files, and without the results of an earlier run."""
+    """Without hidden and lock files, typed tests and the results of an earlier run."""
     results = ("results", "results.xlsx") if (folder / ".stagewise").is_dir() else ()
     paths = (path for path in folder.iterdir() if path.name not in results)
-    return [path for path in paths if not path.name.startswith((".", "~$"))]
+    return [
+        path
+        for path in paths
+        if not path.name.startswith((".", "~$")) and not path.name.lower().endswith(ENDING)
+    ]
 
 
 def _why_none(pattern: str, folder: Path) -> str:

@@ -145,7 +145,7 @@ addEventListener("beforeunload", (event) => {
 });
 
 setInterval(() => {
-  if (waiting || document.hidden || document.querySelector(".moving")) return;
+  if (waiting || document.hidden || document.querySelector(".moving, [data-follows-itself]")) return;
   inTurn(async () => {
     const response = await fetch(document.body.dataset.watch);
     if (!response.ok) throw new Error(response.statusText);

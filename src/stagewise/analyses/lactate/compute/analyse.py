@@ -45,7 +45,8 @@ from stagewise.analyses.lactate.compute.tests_table import (
 from stagewise.analyses.lactate.compute.time_points import Design, find_design
 from stagewise.analyses.lactate.compute.zones import zone_limits
 from stagewise.analyses.lactate.reading.collect import read_step_tests
-from stagewise.analyses.lactate.reading.recorded import StepTest
+from stagewise.analyses.lactate.reading.recorded import StepTest, StepTests
+from stagewise.analyses.lactate.reading.typed import Typed
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.data.table import Table
 from stagewise.problems import Problems
@@ -67,6 +68,7 @@ class Evaluated:
     findings: tuple[Finding, ...]
     """Those that belong to no test."""
     carts: Carts
+    with_typed: Callable[..., StepTests] | None
 
     @cached_property
     def table(self) -> Table:
@@ -89,6 +91,8 @@ class LactateResult(Result[LactateSettings]):
     """By subject, the tests that set their heart rate limits in the spec's other analyses."""
     carts: Carts = field(default_factory=dict, repr=False)
     """Kept apart from `recorded`, so that no decision about a sample rests on a cart's value."""
+    with_typed: Callable[..., StepTests] | None = field(default=None, repr=False)
+    """As in `StepTests`."""
 
     @property
     def records(self) -> list[Record]:
@@ -115,12 +119,13 @@ def evaluate_tests(
     settings: LactateSettings,
     evaluator: Evaluator = evaluate_each,
     read_carts: Callable[[Table, Sequence[StepTest], LactateSettings], Carts] | None = None,
+    typed: Typed | None = None,
 ) -> Evaluated:
     problems = Problems()
     with problems.gathering():
         check_names(settings)
     with problems.gathering():
-        read = read_step_tests(table, settings)
+        read = read_step_tests(table, settings, typed)
     problems.raise_any()
     carts = read_carts(table, read.tests, settings) if read_carts else {}
     results = without_alarming(_results(read.tests, settings, evaluator, carts), settings)
@@ -131,7 +136,15 @@ def evaluate_tests(
         tests.column(settings.group, settings.place("group"))
     findings = tuple(doubt_findings(read))
     return Evaluated(
-        read.tests, results, gas_intensity, computed, tests, read.order, findings, carts
+        read.tests,
+        results,
+        gas_intensity,
+        computed,
+        tests,
+        read.order,
+        findings,
+        carts,
+        read.with_typed,
     )
 
 
@@ -206,14 +219,15 @@ def conclude(
         used_columns=used_columns,
         limits_elsewhere=limits_elsewhere,
         carts=evaluated.carts,
+        with_typed=evaluated.with_typed,
     )
 
 
 def revised(result: LactateResult, tests: Sequence[StepTest]) -> LactateResult:
     """The result with one athlete's changed tests evaluated anew. The tables do not follow."""
     subject, settings = tests[0].subject, result.settings
-    outdated = _findings(result.athletes[subject])
-    before = zip(result.recorded[subject], result.athletes[subject], strict=True)
+    outdated = _findings(result.athletes.get(subject, ()))
+    before = zip(result.recorded.get(subject, ()), result.athletes.get(subject, ()), strict=True)
     untouched = {id(test): record.result for test, record in before if record.result.status == "ok"}
     results = [
         untouched.get(id(t)) or _results([t], settings, evaluate_each, result.carts)[0]

@@ -47,3 +47,12 @@ def load_within(limit: float, readings: Readings, unit: Unit) -> float | None:
         return metres / math.ceil(round(metres / load, 6))
     scale: int = 10 ** DECIMALS[unit]
     return math.floor(round(load * scale, 6)) / scale
+
+
+def limits_in(analyses: Iterable[Sequence[StepTest]]) -> dict[str, list[StepTest]]:
+    """A limit is the person's, so one from a cycling test holds for their running too."""
+    found: dict[str, list[StepTest]] = {}
+    for tests in analyses:
+        for subject, test in latest_limits(tests).items():
+            found.setdefault(subject, []).append(test)
+    return found

@@ -42,10 +42,15 @@ def computed_columns(
     columns |= {name: list(map(load, results, each)) for name, each in anchors.items()}
     columns["peak"] = [result.peak for result in results]
     columns |= {method: list(map(load, results, each)) for method, each in answers.items()}
-    if settings.mass and settings.unit == "W":
+    if settings.unit == "W" and (settings.mass or any(r.test.mass for r in results)):
         masses = [result.test.mass for result in results]
         columns |= {f"{name}_per_kg": list(map(_per_kg, columns[name], masses)) for name in MARKERS}
-    for name, each in anchors.items() if settings.heart_rate or settings.reads_cart else ():
+    has_rates = (
+        settings.heart_rate
+        or settings.reads_cart
+        or any(result.peak_heart_rate for result in results)
+    )
+    for name, each in anchors.items() if has_rates else ():
         columns[f"{name}_heart_rate"] = [cell_at(t, t.heart_rate) for t in each]
     for name in ("vt1", "vt2"):
         loads = [getattr(r.test, name) if r.status == "ok" else None for r in results]
@@ -84,8 +89,8 @@ def tests_table(
         return results[row].test.place
 
     columns = [Column(settings.subject, [r.test.subject for r in results], place)]
-    if settings.test:
-        columns.append(Column(settings.test, [r.test.test for r in results], place, read.order))
+    if heading := _test_heading(results, settings):
+        columns.append(Column(heading, [r.test.test for r in results], place, read.order))
     keys = {heading_key(column.name) for column in columns}
     columns += [
         Column(name, values, place) for name, values in computed.items() if name not in keys
@@ -100,6 +105,11 @@ def tests_table(
     return Table(by_name, len(results), place, settings.subject, read.unreadable, read.notes)
 
 
+def _test_heading(results: Sequence[TestResult], settings: LactateSettings) -> str | None:
+    """Typed tests have labels, also where the lab's files have none."""
+    return settings.test or ("test" if any(result.test.test for result in results) else None)
+
+
 def without_held_athletes(table: Table, results: Sequence[TestResult]) -> Table:
     """Drops each id whose every test is in doubt or excluded: it may be a copy or a mean."""
     known = {r.test.subject for r in results if not r.test.is_held and r.status != "excluded"}
@@ -111,7 +121,8 @@ def exported_tests(
     table: Table, results: Sequence[TestResult], settings: LactateSettings, used: Iterable[str]
 ) -> pd.DataFrame:
     """The table for export. It gets sent on, so input columns that the spec does not use go."""
-    own = [settings.subject, settings.test, settings.mass, settings.max_heart_rate, settings.date]
+    test = _test_heading(results, settings)
+    own = [settings.subject, test, settings.mass, settings.max_heart_rate, settings.date]
     names = [*own, settings.group, settings.stage_duration, *used]
     wanted = {column.name for name in names if name and (column := table.find(name))}
     exported: dict[str, Any] = {settings.subject: table.columns[settings.subject].ids()}
@@ -119,7 +130,7 @@ def exported_tests(
         if name in wanted - {settings.subject}:
             # A column that varies within a test, such as the stages' lengths, has no place here.
             with suppress(InputError):
-                exported[name] = column.labels() if name == settings.test else _typed(column)
+                exported[name] = column.labels() if name == test else _typed(column)
     if settings.date and settings.date != settings.test and (dates := table.find(settings.date)):
         exported[dates.name] = [r.test.date and r.test.date.isoformat() for r in results]
     return pd.DataFrame(exported)

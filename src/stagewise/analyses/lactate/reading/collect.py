@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, pairwise
 
@@ -29,22 +30,32 @@ from stagewise.analyses.lactate.reading.holding import (
     with_doubts,
     without_doubtful_values,
 )
+from stagewise.analyses.lactate.reading.joining import OwnTests, joined
 from stagewise.analyses.lactate.reading.ordering import as_rank, in_time_order, rank_by_label
 from stagewise.analyses.lactate.reading.recorded import StepTest, StepTests, TestKey
 from stagewise.analyses.lactate.reading.samples import SampleReader
 from stagewise.analyses.lactate.reading.spec_entries import decide
+from stagewise.analyses.lactate.reading.typed import Typed
+from stagewise.analyses.lactate.reading.values import Parser, as_load
 from stagewise.data.dates import date_order
 from stagewise.data.doubts import Doubt
 from stagewise.data.table import Table
 from stagewise.data.times import pace_convention
 from stagewise.problems import InputError, Problem, Problems
+from stagewise.spec.decisions import Decision
+from stagewise.spec.entered import ENTERED
 from stagewise.spec.units import PACE_METRES
 
 _PROBLEMS_SHOWN = 50
 
 
-def read_step_tests(table: Table, settings: Layout) -> StepTests:
+def read_step_tests(table: Table, settings: Layout, typed: Typed | None = None) -> StepTests:
     """Reads the tests. A problem holds those it touches, and is raised only if none is left."""
+    if settings.data == ENTERED and not table.columns:
+        load = partial(as_load, unit=settings.unit, pace=None)
+        return _FromFiles(OwnTests(), settings, load).with_typed(
+            typed or Typed(), settings.decisions
+        )
     in_spec = Problems()
     columns = find_columns(table, settings, in_spec)
     days = settings.date_order or date_order(
@@ -63,15 +74,47 @@ def read_step_tests(table: Table, settings: Layout) -> StepTests:
             settings.place("subject"), "No test is filled in. Add one, or correct `subject`."
         )
         raise InputError(*table.unreadable, *(_first_of_each(problems) or [nothing]))
-    lost = reading.files_without_tests()
-    tests, unmatched = decide(tests, settings, reading.reader.load, bool(table.unreadable or lost))
-    return StepTests(
-        tuple(without_doubtful_values(tests, settings)),
-        reading.order,
-        (*table.unreadable, *_first_of_each([*lost, *_wholly_unreadable(tests)])),
-        (*reading.notes, *(found for found in unmatched if isinstance(found, Problem))),
-        (*reading.without_test, *(found for found in unmatched if isinstance(found, Doubt))),
+    headings = {key: column.name for key, column in columns.per_test.items()}
+    files = _FromFiles(
+        OwnTests(tests, reading.order, headings),
+        settings,
+        reading.reader.load,
+        table.unreadable,
+        reading.files_without_tests(),
+        reading.notes,
+        reading.without_test,
     )
+    return files.with_typed(typed or Typed(), settings.decisions)
+
+
+@dataclass(frozen=True)
+class _FromFiles:
+    """All that the lab's own files give. It is kept, so that a typed test needs no new reading."""
+
+    own: OwnTests
+    settings: Layout
+    load: Parser
+    unreadable: Sequence[Problem] = ()
+    lost: Sequence[Problem] = ()
+    notes: Sequence[Problem] = ()
+    doubts: Sequence[Doubt] = ()
+
+    def with_typed(self, typed: Typed, decisions: Sequence[Decision]) -> StepTests:
+        settings, unreadable = self.settings, (*self.unreadable, *typed.unreadable)
+        tests, order = joined(self.own, typed, settings)
+        if not tests:
+            message = "No test has been typed and finished. Restore the file of typed tests."
+            raise InputError(*unreadable, Problem(settings.place("data"), message))
+        is_partial = bool(unreadable or self.lost)
+        tests, unmatched = decide(tests, settings, decisions, self.load, is_partial)
+        return StepTests(
+            tuple(without_doubtful_values(tests, settings)),
+            order,
+            (*unreadable, *_first_of_each([*self.lost, *_wholly_unreadable(tests)])),
+            (*self.notes, *(found for found in unmatched if isinstance(found, Problem))),
+            (*self.doubts, *typed.doubts, *(d for d in unmatched if isinstance(d, Doubt))),
+            self.with_typed,
+        )
 
 
 class _Reading:

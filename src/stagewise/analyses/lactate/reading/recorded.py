@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -162,3 +162,5 @@ class StepTests:
     """What was doubtful in finding the tests. The table's own notes are not repeated."""
     doubts: tuple[Doubt, ...] = ()
     """Those that belong to no test, such as an entry for an athlete who is not in the data."""
+    with_typed: "Callable[..., StepTests] | None" = field(default=None, repr=False, compare=False)
+    """Gives the tests anew, for other typed tests and decisions."""

@@ -1,6 +1,7 @@
 """Puts the spec's `tester`, `exclude` and `accept` entries on the tests, then the page's."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +17,7 @@ from stagewise.data.table import label_key
 from stagewise.data.times import as_duration
 from stagewise.data.vocabulary import sample_class
 from stagewise.problems import InputError, Problem, suggest
+from stagewise.spec.decisions import Decision
 
 SpecEntry = TesterEntry | Exclusion | Acceptance
 
@@ -27,6 +29,7 @@ class NoSuchTestError(InputError):
 def decide(
     tests: list[StepTest],
     settings: Layout,
+    decisions: Sequence[Decision],
     load: Parser,
     partial_data: bool,
 ) -> tuple[list[StepTest], list[Problem | Doubt]]:
@@ -61,7 +64,7 @@ def decide(
                 label: replace(own[label], doubts=(*own[label].doubts, doubt)) for label in meant
             }
     tests = [by_subject[test.subject][test.test] for test in tests]
-    tests, notes = with_decisions(tests, settings.decisions, settings.unit)
+    tests, notes = with_decisions(tests, decisions, settings.unit)
     return tests, [*unmatched, *notes]
 
 
@@ -86,6 +89,8 @@ def _labels(entry: SpecEntry, own: dict[str, StepTest], settings: Layout) -> lis
         for_all = isinstance(entry, TesterEntry) and not (
             entry.lt1 or entry.lt2 or entry.vt1 or entry.vt2 or entry.last_stage_duration
         )
+        if "" in own and not for_all:
+            return [""]  # The others were typed on the page.
         if len(own) > 1 and not for_all:
             message = f"'{entry.subject}' has several tests. Add `test`. {suggest('', own)}"
             raise InputError(Problem(entry.place(), message))

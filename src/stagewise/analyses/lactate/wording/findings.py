@@ -117,6 +117,7 @@ _DOUBTS = {
     "outdated_decision": translatable("This test has changed since staff decided on it."),
     "two_people": translatable("This id may stand for two people."),
     "similar_id": translatable("This id may be another spelling of an athlete's id."),
+    "taken_id": translatable("Two athletes may have been given this id."),
     "missing_id": translatable("This test's id may be missing."),
     "split_test": translatable("Some of this test's rows may stand under another id or date."),
     "no_step_test": translatable("The loads do not rise in steps, so this is no step test."),

@@ -1,0 +1,122 @@
+"""Whether a typed test is the athlete's, and whether the lab's own files hold it too."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from stagewise.analyses.lactate.layout import Layout
+from stagewise.analyses.lactate.reading.checks.copies import copies
+from stagewise.analyses.lactate.reading.checks.dates import doubtful_dates
+from stagewise.analyses.lactate.reading.checks.similar_ids import similar_ids
+from stagewise.analyses.lactate.reading.checks.two_people import is_another_person, name_words
+from stagewise.analyses.lactate.reading.entered_file import TypedTest
+from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, StepTest, TestKey
+from stagewise.data.doubts import Doubt
+from stagewise.data.table import Column
+from stagewise.problems import Problem
+
+_PERSONAL = ("name", "birth_date", "sex")
+# Two tests of one athlete hardly share so many readings and differ in one alone.
+_LEAST_SHARED = 5
+
+
+def _readings(test: StepTest) -> set[tuple[float, float]]:
+    return {(round(s.intensity, 4), s.lactate) for s in test.samples if s.intensity and s.lactate}
+
+
+def _difference(one: StepTest, other: StepTest) -> str | None:
+    """The detail which shows that these are two people."""
+    differing = (k for k in _PERSONAL if is_another_person(k, getattr(one, k), getattr(other, k)))
+    return next(differing, None)
+
+
+def _is_same_occasion(own: StepTest, typed: StepTest) -> bool:
+    if own.date and own.date == typed.date:
+        return True
+    return (bool(own.test) and typed.test.startswith(f"{own.test} ")) or own.test == typed.test
+
+
+def is_same_test(own: StepTest, typed: StepTest) -> bool:
+    """Whether the lab's test is a true copy of the typed one, or an empty row that awaits it."""
+    if _difference(own, typed) or (own.date and typed.date and own.date != typed.date):
+        return False
+    if not (readings := _readings(own)):
+        return not own.doubts and _is_same_occasion(own, typed)
+    is_telling = len(readings) >= LEAST_SAMPLES or _is_same_occasion(own, typed)
+    return is_telling and readings == _readings(typed)
+
+
+def doubts_of_typed(
+    typed: Sequence[tuple[StepTest, TypedTest]],
+    own: Mapping[str, Sequence[StepTest]],
+    everyone: Sequence[StepTest],
+    settings: Layout,
+) -> Iterator[tuple[TestKey, Doubt]]:
+    """`typed` is from first to latest. Only a copy's doubt also holds a test of the lab's files."""
+    earlier: dict[str, list[StepTest]] = {}
+    files = {file for test, _ in typed for file in test.files}
+    added = {test.subject for test, text in typed if text["new_athlete"]}
+    merged = {t.subject for t in everyone if len(t.files) > 1 and not files.isdisjoint(t.files)}
+    for test, _ in typed:
+        in_files = own.get(test.subject, ())
+        before = earlier.setdefault(test.subject, [])
+        if doubt := _two_people(test, [*in_files, *before]):
+            yield test.key, doubt
+        elif in_files and test.subject in added - merged and not _is_confirmed(test, in_files):
+            message = (
+                f"'{test.subject}' was added on the page as a new athlete, and now stands at "
+                f"{in_files[0].place} too. If this is one person, `accept` the test. If not, give "
+                "the typed test another id."
+            )
+            yield test.key, Doubt("taken_id", Problem(test.place, message))
+        else:
+            yield from _inexact_copies(test, in_files)
+        before.append(test)
+    keys = {test.key for test, _ in typed}
+    is_typed = {test.key: test.key in keys for test in everyone}
+    dates = [test.date for test in everyone]
+    rows = {test.key: [row] for row, test in enumerate(everyone)}
+    for found in (
+        similar_ids(everyone, is_typed, settings, []) if earlier.keys() - own.keys() else (),
+        copies(everyone),
+        doubtful_dates(Column("date", dates, lambda row: everyone[row].place), rows, None),
+    ):
+        for key, doubt in found:
+            if key in keys or (doubt.cause == "copied_test" and keys & {*doubt.unless_left_out}):
+                yield key, doubt
+
+
+def _two_people(test: StepTest, others: Sequence[StepTest]) -> Doubt | None:
+    """A test with the same name and birth date settles it, as after a marriage."""
+    if not (clashes := [(other, what) for other in others if (what := _difference(test, other))]):
+        return None
+    born = [other for other in others if test.birth_date and other.birth_date == test.birth_date]
+    if any(not _difference(test, other) for other in born):
+        return None
+    other, what = clashes[-1]
+    message = (
+        f"'{test.subject}' has another {what.replace('_', ' ')} here than at {other.place}. If "
+        "these are two people, give the typed test another id. If not, write it alike in both."
+    )
+    keys = tuple(other.key for other, _ in clashes)
+    return Doubt("two_people", Problem(test.place, message), unless_left_out=keys)
+
+
+def _is_confirmed(test: StepTest, others: Sequence[StepTest]) -> bool:
+    """By a name or birth date that both give, or by an id that is the name."""
+    is_named = bool(test.name) and name_words(test.name) == name_words(test.subject)
+    return is_named or any(
+        (test.name and other.name) or (test.birth_date and other.birth_date) for other in others
+    )
+
+
+def _inexact_copies(test: StepTest, own: Sequence[StepTest]) -> Iterator[tuple[TestKey, Doubt]]:
+    readings = _readings(test)
+    for other in own:
+        shared = len(readings & _readings(other))
+        if _is_same_occasion(other, test) or shared >= max(_LEAST_SHARED, len(readings) - 1):
+            message = (
+                f"The test typed at {test.place} seems to be the one at {other.place}, but their "
+                "readings or dates differ. Make them alike, leave one out, or `accept` both if "
+                "they are two tests."
+            )
+            for one, twin in [(test, other), (other, test)]:
+                yield one.key, Doubt("copied_test", Problem(one.place, message), (), (twin.key,))

@@ -1,0 +1,1 @@
+"""Typing a test while it runs."""

@@ -1,0 +1,92 @@
+"""The analysis that a typed test goes to, which is added to the spec if the lab has none yet."""
+
+from typing import Any
+
+from stagewise.analyses.lactate.reading.entered_file import TypedTest
+from stagewise.analyses.lactate.reading.typed import analysis_of, step_analyses
+from stagewise.analyses.lactate.settings import LactateSettings
+from stagewise.analyses.lactate.wording.names import SPORTS
+from stagewise.kinds import load_spec
+from stagewise.output.decisions import replace_file
+from stagewise.output.starters import write_new
+from stagewise.page.chosen import RefusedError
+from stagewise.page.typed.store import NotSavedError
+from stagewise.page.workspace import Workspace
+from stagewise.spec.editing import edited
+from stagewise.spec.entered import ENTERED
+from stagewise.spec.load import read_text
+from stagewise.spec.reports import AthleteReport, ReviewReport, SquadReport
+from stagewise.spec.study import Spec
+from stagewise.spec.units import SPORTS_BY_UNIT
+from stagewise.text.language import Language
+
+_COLUMNS = {"subject": "subject", "test": "test", "intensity": "load"} | {
+    name: name for name in ("lactate", "heart_rate", "rpe", "date", "name", "mass")
+}
+
+
+def sport_choices(spec: Spec | None, say: Language) -> dict[str, dict[str, str]]:
+    """The lab's analyses and the other sports, each by "sport unit analysis"."""
+    analyses = step_analyses(spec)
+    tested = [each.sport for each in analyses.values()]
+    own = {
+        f"{each.sport} {each.unit} {name}": f"{say(SPORTS[each.sport])} ({each.unit})"
+        + (f" · {name}" if tested.count(each.sport) > 1 else "")
+        for name, each in analyses.items()
+    }
+    units = sorted(SPORTS_BY_UNIT.items(), key=lambda unit: unit[0] == "%")
+    others = {
+        f"{sport} {unit} ": f"{say(name)} ({unit})"
+        for sport, name in SPORTS.items()
+        for unit, sports in sorted(units, key=lambda unit: unit[1][0] != sport or unit[0] == "%")
+        if sport in sports and sport not in tested
+    }
+    return {"own": own, "others": others}
+
+
+def _keys(test: TypedTest) -> dict[str, str]:
+    return {"kind": "lactate", "data": ENTERED, "sport": test["sport"], "unit": test["unit"]}
+
+
+def settings_for(test: TypedTest, spec: Spec | None, say: Language) -> tuple[str, LactateSettings]:
+    """Without an analysis for it yet: no name, and the defaults."""
+    analyses = step_analyses(spec)
+    if (name := analysis_of(test, analyses)) and isinstance(own := analyses[name], LactateSettings):
+        return name, own
+    if test["sport"] not in SPORTS_BY_UNIT.get(test["unit"], ()):
+        raise RefusedError(say("This test's sport or unit is not known. Correct it in the file."))
+    return "", LactateSettings.model_validate(_keys(test) | _COLUMNS)
+
+
+def add_analysis(workspace: Workspace, test: TypedTest, say: Language) -> str:
+    """Gives its name. Every other line of the spec stays, and reports keep what they show."""
+    path = workspace.path
+    spec = load_spec(path) if path.exists() else None
+    taken = {*spec.analyses, *spec.data} if spec else set()
+    names = (f"{test['sport']}{f'-{n}' * (n > 1)}" for n in range(1, len(taken) + 2))
+    name = next(name for name in names if name not in taken)
+    edits: dict[tuple[str, ...], Any] = {("analyses", name): _keys(test) | _COLUMNS}
+    if not spec:
+        text = edited(f"language: {say.code}\n", edits, path.name)
+        write_new(path.parent, {path.name: text.encode()})
+        return name
+    text = edited(read_text(path), edits | _report_edits(spec, name), path.name)
+    load_spec(path, text)
+    try:
+        replace_file(path.resolve(), text.encode(), like=path)
+    except OSError:
+        raise NotSavedError(say("{file} cannot be written.", file=path.name)) from None
+    return name
+
+
+def _report_edits(spec: Spec, name: str) -> dict[tuple[str, ...], Any]:
+    edits: dict[tuple[str, ...], Any] = {}
+    for key, report in (spec.reports or {}).items():
+        if isinstance(report, ReviewReport | SquadReport) and not report.analysis:
+            edits["reports", key, "analysis"] = next(iter(spec.analyses_for(report.kind)))
+    covers_all = (
+        isinstance(r, AthleteReport) and not r.analysis for r in (spec.reports or {}).values()
+    )
+    if spec.reports is not None and not any(covers_all):
+        edits["reports", f"athletes-{name}"] = {"kind": "athlete", "analysis": name}
+    return edits

@@ -1,0 +1,18 @@
+"""Where the tests that were typed on the page are kept."""
+
+from contextlib import suppress
+from pathlib import Path
+
+ENDING = ".entered.csv"
+ENTERED = "entered"
+"""The `data` of a lactate analysis that has typed tests alone."""
+
+
+def entered_path(spec: Path) -> Path:
+    return spec.with_name(spec.stem + ENDING)
+
+
+def holds_address(spec: Path) -> bool:
+    with suppress(OSError):
+        return b"@" in entered_path(spec).read_bytes()
+    return False

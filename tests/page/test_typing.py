@@ -1,0 +1,234 @@
+"""Typing a test, without a browser: the file, the history that it joins, and what is refused."""
+
+import csv
+import datetime
+import io
+import re
+
+import pytest
+from club import LOADS, RATES, run, write_club, write_test
+
+from stagewise.build import analyse, check
+from stagewise.mail.reports import Reports
+
+ORIGIN = "http://127.0.0.1:8000"
+READINGS = ["1,0", "1.1", "1,4", "2.1", "4,0", "7.7"]
+TODAY = datetime.date.today().isoformat()
+
+
+def save(tab, field, value, was=None):
+    entry = re.search(r'data-entry="(.*?)"', tab.html)[1]
+    if was is None:
+        state = tab.client.get(f"/token/typing/state?entry={entry}", base_url=ORIGIN).json
+        was = state["values"][field]
+    form = {"entry": entry, "field": field, "value": value, "was": was}
+    headers = {"Origin": ORIGIN}
+    return tab.client.post("/token/typing/value", data=form, base_url=ORIGIN, headers=headers).json
+
+
+def begin(tab, readings=READINGS, rates=RATES, cells=None, **who):
+    assert tab.open("typing").press("", **(who or {"athlete": "lactate/A1"})) is None
+    for stage, (lactate, rate) in enumerate(zip(readings, rates, strict=False), 1):
+        save(tab, f"lactate-{stage}", lactate)
+        save(tab, f"heart_rate-{stage}", rate)
+    for field, value in (cells or {}).items():
+        assert "problem" not in save(tab, field, value)
+    return tab
+
+
+def finish(tab):
+    assert tab.press("", "typing/finish") is None
+    return tab
+
+
+def history(spec, subject="A1", analysis="lactate"):
+    result = analyse(spec).study.results[analysis]
+    return [record.result for record in result.athletes[subject]]
+
+
+def statuses(spec, subject="A1"):
+    return [(result.test.test, result.status) for result in history(spec, subject)]
+
+
+def entered(spec):
+    return spec.with_name("stagewise.entered.csv")
+
+
+def is_as_built(tab):
+    def words(reports):
+        return {report.path: report.words for report in reports.all()}
+
+    tab.open()
+    return words(tab.session.workspace.reports) == words(Reports(analyse(tab.spec)))
+
+
+def test_a_typed_test_gives_what_the_same_test_in_a_file_gives(tab, tmp_path, monkeypatch):
+    begin(tab)
+    assert statuses(tab.spec) == [("2026-03-25", "ok")]
+    assert "Go on typing: Ann Example" in tab.another().open().text
+    with monkeypatch.context() as patch:
+        patch.delattr("stagewise.page.workspace.analyse")
+        assert "Correct the typed values" in finish(tab).text
+    other = write_club(tmp_path / "other")
+    write_test(other, "A1", TODAY, [text.replace(",", ".") for text in READINGS])
+    typed, filed = history(tab.spec)[1], history(other)[1]
+    assert [sample.intensity for sample in typed.test.samples] == LOADS
+    assert (typed.lt1, typed.lt2, typed.test.date) == (filed.lt1, filed.lt2, filed.test.date)
+    assert is_as_built(tab)
+
+
+def test_rest_and_a_stage_cut_short_and_the_athletes_details(tab):
+    cells = {"lactate-0": "Lo", "stage_duration": "4", "last_stage_duration": "1,00"}
+    cells |= {"mass": "61,5", "heart_rate_limit": "170", "stop_reason": "Legs", "sex": "female"}
+    result = history(finish(begin(tab, cells=cells)).spec)[1]
+    test = result.test
+    assert result.peak == 260 + 40 / 4
+    assert (test.samples[0].role, test.samples[0].at_most) == ("rest", True)
+    assert (test.mass, test.heart_rate_limit, test.stop_reason) == (61.5, 170, "Legs")
+    assert test.sex == "female"
+    assert save(begin(tab, []), "mass", "")["values"]["heart_rate_limit"] == "170"
+
+
+def test_flags_come_with_the_value_and_go_with_its_correction(tab):
+    begin(tab, ["1.0", "1.1"])
+    assert "second sample" in save(tab, "lactate-3", "6.9")["flags"]["lactate-3"]
+    assert save(tab, "lactate-3", "1.5")["flags"] == {}
+    assert list(save(tab, "heart_rate-3", "1380")["flags"]) == ["heart_rate-3"]
+    assert "cannot be read" in save(tab, "lactate-4", "2..1")["flags"]["lactate-4"]
+    assert "marked fields" in tab.press("", "typing/finish")
+
+
+def test_loads_follow_a_change_and_outlast_the_protocol(tab):
+    begin(tab, [])
+    assert save(tab, "load-1", "125")["values"]["load-3"] == "205"
+    assert save(tab, "load-2", "150")["values"]["load-4"] == "200"
+    assert save(tab, "lactate-8", "3")["values"]["load-10"] == "350"
+
+
+def test_two_tabs_lose_nothing(tab):
+    other = tab.another()
+    other.html = begin(tab, []).html
+    save(tab, "lactate-1", "1.2", was="")
+    assert save(other, "lactate-2", "1.4", was="")["values"]["lactate-1"] == "1.2"
+    assert "changed elsewhere to “1.2”" in save(other, "lactate-1", "9", was="")["problem"]
+
+
+@pytest.mark.parametrize(
+    ("separator", "day", "encoding"),
+    [(";", "%d.%m.%Y", "cp1252"), (",", "%m/%d/%y", "utf-8"), ("\t", "%d/%m/%Y", "utf-16")],
+)
+def test_the_file_survives_a_spreadsheet(tab, separator, day, encoding):
+    cells = {"stop_reason": "=1+1", "stage_duration": "4:00"}
+    finish(begin(tab, cells=cells, name="Åse Zero", subject="007", sport="cycling W lactate"))
+    (before,) = history(tab.spec, "007")
+    head, *rows = csv.reader(io.StringIO(entered(tab.spec).read_text("utf-8-sig")))
+    assert {"'007", "'=1+1", "'4:00"} <= set(rows[0])
+
+    def resaved(cell):
+        if cell == TODAY:
+            return datetime.date.today().strftime(day)
+        return cell if separator == "," else re.sub(r"^(\d+)\.(\d+)$", r"\1,\2", cell)
+
+    with entered(tab.spec).open("w", encoding=encoding, newline="") as file:
+        rows = [[*map(resaved, row), "own note"] for row in reversed(rows)]
+        csv.writer(file, delimiter=separator).writerows([[*head, "Remark"], [], *rows])
+    for _ in range(2):
+        (after,) = history(tab.spec, "007")
+        assert (after.lt2, after.test.test, after.test.name) == (before.lt2, TODAY, "Åse Zero")
+        assert after.test.stop_reason == "=1+1"
+        begin(tab, ["1.3"])
+    assert entered(tab.spec).read_text("utf-8-sig").count("own note") == len(rows)
+
+
+def test_a_bad_cell_is_named_and_holds_its_test_alone(tab):
+    path = entered(finish(begin(tab)).spec)
+    path.write_bytes(path.read_bytes().replace(b",1.4,", b",01. Apr,"))
+    assert statuses(tab.spec) == [("2026-03-25", "ok"), (TODAY, "review")]
+    assert "stagewise.entered.csv, line 5, cell F5" in run("check", tab.spec).output
+    path.write_text("something else")
+    assert [file.file for file in check(tab.spec).unreadable] == [path.name]
+
+
+def test_build_follows_the_file_and_no_glob_takes_it(tab):
+    text = tab.spec.read_text().replace("tests/*.csv", '"**/*.csv"')
+    tab.spec.write_text(text.replace("{athletes: {kind: athlete}}", "{}"))
+    table = tab.spec.parent / "reports/results/lactate/tests.csv"
+    begin(tab)
+    assert run("build", tab.spec).exit_code == 0
+    assert TODAY not in table.read_text()
+    finish(tab)
+    assert run("build", tab.spec).exit_code == 0
+    assert table.read_text().count(TODAY) == 1
+
+
+def test_the_labs_copy_counts_once_and_keeps_the_decisions(tab):
+    finish(begin(tab, cells={"lactate-0": "0.9"})).press("lt2", "test", value="250")
+    lactate = [text.replace(",", ".") for text in READINGS]
+    write_test(tab.spec, "A1", TODAY, lactate)
+    assert [result.lt2.intensity for result in history(tab.spec)][1:] == [250]
+    write_test(tab.spec, "A1", TODAY, [*lactate[:-1], 7.1])
+    assert [status for _, status in statuses(tab.spec)] == ["ok", "review", "review"]
+
+
+def test_a_copy_under_another_id_holds_both(tab):
+    finish(begin(tab, name="Cleo New", sport="cycling W lactate"))
+    write_test(tab.spec, "C3", TODAY, [text.replace(",", ".") for text in READINGS])
+    assert statuses(tab.spec, "New-1") == statuses(tab.spec, "C3") == [(TODAY, "review")]
+
+
+def test_never_the_wrong_person(tab):
+    new = {"sport": "cycling W lactate"}
+    assert "has this id" in tab.open("typing").press("", name="Other", subject="a1", **new)
+    assert "has this name" in tab.open("typing").press("", name="example, ann", **new)
+    finish(begin(tab, name="Dag Fourth", subject="C3", **new))
+    write_test(tab.spec, "C3")
+    assert statuses(tab.spec, "C3") == [("2026-03-25", "ok"), (TODAY, "review")]
+    tab.spec.write_text(tab.spec.read_text().replace("    name: name\n", ""))
+    assert [f.code for f in history(tab.spec, "C3")[1].findings] == ["taken_id"]
+
+
+WIDE = """\
+data: {steps: {file: wide.csv}}
+analyses:
+  lactate: {kind: lactate, data: steps, subject: id, lactate: "lac.{intensity}", group: arm%s}
+reports: {athletes: {kind: athlete}, review: {kind: review}}  # Ours.
+"""
+
+
+@pytest.mark.parametrize(
+    ("keys", "labels"),
+    [(", test: time, order: [pre, mid, post]", ["pre", "mid"]), ("", ["", TODAY])],
+)
+def test_a_wide_file_with_time_points_or_none(tmp_path, new_tab, keys, labels):
+    rows = ["id,arm,time,lac.100,lac.140,lac.180,lac.220,lac.260", "1,low,pre,1,1.2,1.9,3.3,6.5"]
+    (tmp_path / "wide.csv").write_text("\n".join([*rows, "2,high,pre,1.2,1.3,1.7,2.9,5.8\n"]))
+    (spec := tmp_path / "stagewise.yaml").write_text(WIDE % keys)
+    tab = finish(begin(new_tab(spec), athlete="lactate/1", cells={"email": "one@example.org"}))
+    assert statuses(spec, "1") == [(label, "ok") for label in labels]
+    study = analyse(spec).study
+    tests = study.results["lactate"].tables["tests"]
+    assert list(tests["arm"]) == ["low", "low", "high"]
+    assert list(tests["lt2_heart_rate"].notna()) == [False, True, False]
+    assert study.spec.analyses["lactate"].has_addresses
+    assert is_as_built(tab)
+
+    begin(tab, [], athlete="lactate/2", sport="running min/km ", cells={"load-1": "5,30"})
+    finish(begin(tab, athlete="lactate/2", sport="running min/km "))
+    assert history(spec, "2", "running")[0].test.samples[1].intensity == pytest.approx(1000 / 310)
+    assert "# Ours." in spec.read_text()
+
+
+def test_a_typed_limit_reaches_the_athletes_other_sport_at_once(tab):
+    finish(begin(tab, athlete="lactate/A1", sport="running km/h "))
+    finish(begin(tab, [f"{text}5" for text in READINGS], cells={"heart_rate_limit": "140"}))
+    assert is_as_built(tab)
+
+
+def test_an_empty_folder(tmp_path, new_tab):
+    tab = begin(new_tab(tmp_path / "stagewise.yaml"), name="Ann Example", sport="rowing W ")
+    assert not tab.spec.exists()
+    finish(tab)
+    assert history(tab.spec, "New-1", "rowing")[0].status == "ok"
+    assert check(tab.spec).status == 0
+    begin(tab, athlete="rowing/New-1").press("", "typing/discard")
+    assert "running" not in entered(tab.spec).read_text()
