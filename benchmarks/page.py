@@ -2,7 +2,8 @@
 
     python benchmarks/page.py [ATHLETES ...]
 
-Each simulated athlete has four tests and a comment, and gets an approval. The page is asked over
+Each simulated athlete has four tests and ten entries in the decisions file. The page
+is asked over
 HTTP, as a browser asks it. Its server's CPU time is read from /proc, so this needs Linux.
 """
 
@@ -37,6 +38,7 @@ analyses:
 STAGEWISE = [sys.executable, "-m", "stagewise"]
 OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 MAILS = 5
+MAILED = ("sending", "not_sent", "sending", "sent")
 
 
 def write_squad(folder, athletes):
@@ -55,7 +57,7 @@ def write_squad(folder, athletes):
     latest = [tests[-1] for tests in analyse(spec).study.results["lactate"].recorded.values()]
     keys = {"did": "comment", "analysis": "lactate", "test": "4", "text": "Well done."}
     comments = [Decision(subject=t.subject, samples=samples_text(t, "W"), **keys) for t in latest]
-    add_entries(spec, lambda _: comments)
+    add_entries(spec, lambda _: comments * 5)
     build(spec)  # As after a nightly build, whose evaluated tests all that follows reuses.
     spec.write_text(SPEC)
     return spec
@@ -83,7 +85,7 @@ def time_commands(spec, costs):
     command("approve --subject", "approve", spec, "--subject", "0")
     command("approve --all", "approve", spec, "--all")
     reports = Reports(analyse(spec)).all()
-    add_entries(spec, lambda _: [report.mailing("delivered") for report in reports[MAILS:]])
+    add_entries(spec, lambda _: [r.mailing(did) for r in reports[MAILS:] for did in MAILED])
     command("send --dry-run", "send", spec, "--dry-run")
     timed(f"build() of {MAILS} athletes", build, spec, subject=range(MAILS), jobs=1)
     command(f"send --drafts, {MAILS} built reports", "send", spec, "--drafts", "drafts")
@@ -129,6 +131,7 @@ def settle_and_send(page, subject):
     screen = decide("Leaving out a test", "the whole test", did="leave_out_test", text="Ill")
     decide("Undoing", "Keep going.", did="undo", entry=field("entry", screen))
     report = {"subject": subject, "path": f"athletes/{subject}.pdf"}
+    report["to"] = f"athlete{subject}@example.org"
     report["words"] = field("words", page.ask("The report's screen", "report", report))
     assert page.ask("The PDF", "report.pdf", report).startswith("%PDF")
     mail = field("mail", page.ask("Approving", "report", report | {"did": "approve"}, post=True))

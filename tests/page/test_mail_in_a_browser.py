@@ -1,0 +1,84 @@
+"""Sending from the page in Chromium, through a server on loopback that refuses and hangs."""
+
+import asyncio
+import socket
+import subprocess
+
+import pytest
+from aiosmtpd.controller import Controller
+from club import ADDRESSES, NAMES, run, write_club
+from playwright.sync_api import expect
+from squad import COMMAND
+
+ANN, BOB, CLEO = ADDRESSES.values()
+
+
+class Postbox:
+    def __init__(self):
+        self.recipients, self.refuses, self.hangs = [], set(), False
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if self.hangs:
+            await asyncio.Event().wait()
+        if address in self.refuses:
+            return "550 No such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        self.recipients += envelope.rcpt_tos
+        return "250 OK"
+
+
+@pytest.fixture
+def mailroom(browser, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    controller = Controller(postbox := Postbox(), "127.0.0.1", port, ready_timeout=30)
+    controller.start()
+    mail = f"mail: {{host: 127.0.0.1, port: {port}, security: none, from: lab@example.org}}\n"
+    run("approve", spec := write_club(tmp_path, ADDRESSES, mail), "--all")
+    command = [*COMMAND, "serve", str(spec), "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        page = browser.new_page()
+        page.set_default_timeout(90_000)
+        try:
+            page.goto(server.stdout.readline().strip() + "mail")
+            yield page, postbox
+        finally:
+            page.close()
+            server.kill()
+            controller.stop()
+
+
+def test_unticking_a_hanging_server_and_a_refusal(mailroom):
+    page, postbox = mailroom
+    ann, bob, cleo = (page.get_by_role("checkbox", name=name) for name in NAMES.values())
+    send = page.get_by_role("button", name="Send the ticked mails")
+    ann.uncheck()
+    cleo.uncheck()
+    send.click()
+    expect(page.get_by_role("status")).to_have_text("Mails sent just now: 1.")
+    page.reload()
+    assert (ann.is_checked(), bob.count(), cleo.is_checked()) == (False, 0, False)
+
+    postbox.hangs = True
+    ann.check()
+    send.click()
+    expect(page.get_by_role("status")).to_have_text("Sending: 0 of 1 so far.")
+    page.get_by_role("link", name="Athletes").click()
+    page.get_by_role("link", name="Bob Sample").click()
+    expect(page.locator("#lt2 .value")).to_contain_text("W")
+    page.get_by_role("link", name="Mail", exact=True).click()
+    page.get_by_role("button", name="Stop").click()
+    expect(page.locator("main")).to_contain_text("Sending was stopped. 1 mail is still due.")
+    assert (ann.is_checked(), cleo.is_checked()) == (True, False)
+
+    postbox.hangs, postbox.refuses = False, {ANN}
+    send.click()
+    expect(page.locator("main")).to_contain_text("550 No such user")
+    cleo.check()
+    send.click()
+    expect(page.get_by_role("status")).to_have_text("Mails sent just now: 1.")
+    expect(page.locator("main")).to_contain_text("550 No such user")
+    assert postbox.recipients == [BOB, CLEO]
