@@ -2,9 +2,8 @@
 
     python benchmarks/page.py [ATHLETES ...]
 
-Each simulated athlete has four tests and ten entries in the decisions file. The page
-is asked over
-HTTP, as a browser asks it. Its server's CPU time is read from /proc, so this needs Linux.
+Each simulated athlete has four tests and ten entries in the decisions file. The page is asked
+over HTTP, as a browser asks it. Its server's CPU time is read from /proc, so this needs Linux.
 """
 
 import html

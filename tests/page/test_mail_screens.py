@@ -1,11 +1,13 @@
 """The screens of mail, of a report that has gone, and of a record that lacks entries."""
 
 import re
+import socket
 import subprocess
 import time
+from contextlib import suppress
 
 import pytest
-from club import ADDRESSES, write_test
+from club import ADDRESSES, write_club, write_test
 from mailing import LATER
 from squad import edit
 
@@ -85,3 +87,19 @@ def test_the_list_says_truly_whether_the_documents_are_written(tab, monkeypatch)
     killed = subprocess.CompletedProcess([], -9, "")
     monkeypatch.setattr("subprocess.run", lambda *_, **__: killed)
     assert "Writing did not finish" in built(tab)
+
+
+def test_a_server_that_never_greets_can_be_stopped(tmp_path, new_tab):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        mail = f"host: 127.0.0.1, port: {silent.getsockname()[1]}, from: lab@example.org"
+        tab = new_tab(write_club(tmp_path, ["A1"], f"mail: {{{mail}}}\n"))
+        tab.open_report("A1").press("approve")
+        tab.press("send", "mail")
+        with silent.accept()[0] as connection:
+            connection.settimeout(0.1)
+            for _ in range(100):
+                tab.press("stop", "mail")
+                with suppress(TimeoutError):
+                    assert connection.recv(1) == b""
+                    return
+    pytest.fail("The connection was not closed.")

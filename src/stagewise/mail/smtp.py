@@ -21,6 +21,7 @@ _PATIENCE_AFTER_DATA_SECONDS = 600
 # A spent connection needs no pause. A limit on mails counts them by the minute.
 _PAUSES_SECONDS = (0, 5, 20, 40)
 _CLOSING = 421
+_STOPPED = "Sending was stopped."
 # Microsoft 365's codes for a login by password that is switched off.
 _NO_PASSWORDS = ("5.7.30 ", "5.7.139 ")
 _WITHOUT_PASSWORD = (
@@ -114,10 +115,14 @@ class SmtpServer:
         """Starts a mail. A server that has taken some and now wants a pause is given one."""
         for pause in (0, *_PAUSES_SECONDS) if self._has_sent else (0,):
             if self._stopped.wait(pause):
-                raise ServerError("Sending was stopped.")
+                raise ServerError(_STOPPED)
             try:
                 return self._start_mail(address)
-            except _BusyError as error:
+            except (_BusyError, NotSentError, ServerError) as error:
+                if self._stopped.is_set():
+                    raise ServerError(_STOPPED) from None
+                if not isinstance(error, _BusyError):
+                    raise
                 reply = str(error)
                 self._hang_up()
         raise ServerError(f"The server takes no mail at the moment: {reply}. Try again later.")
@@ -146,10 +151,15 @@ class SmtpServer:
             # The greeting names the lab's domain. Relays refuse a name such as [127.0.0.1], and the
             # machine's own is no business of the athlete's, who can read it in the headers.
             where = (ascii_domain(self._host), mail.chosen_port, self._domain)
+            # In two steps, so that `stop` can reach a connection that is never greeted.
             if mail.security == "tls":
-                self._smtp = smtplib.SMTP_SSL(*where, timeout=_PATIENCE_SECONDS, context=context)
+                self._smtp = secure = object.__new__(smtplib.SMTP_SSL)
+                smtplib.SMTP_SSL.__init__(
+                    secure, *where, timeout=_PATIENCE_SECONDS, context=context
+                )
             else:
-                self._smtp = smtplib.SMTP(*where, timeout=_PATIENCE_SECONDS)
+                self._smtp = object.__new__(smtplib.SMTP)
+                smtplib.SMTP.__init__(self._smtp, *where, timeout=_PATIENCE_SECONDS)
             _greet(self._smtp)
             if mail.security == "starttls":
                 self._smtp.starttls(context=context)
