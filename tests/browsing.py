@@ -1,7 +1,36 @@
 """What a person does in the browser. STAGEWISE_PICTURES names a folder for screenshots."""
 
 import os
+import re
+import subprocess
+from contextlib import contextmanager
 from pathlib import Path
+
+from squad import COMMAND
+
+PATIENCE_MS = 90_000
+
+
+@contextmanager
+def serving(browser, folder):
+    """Fails on any error in a script, and on any request to somewhere else."""
+    command = [*COMMAND, "serve", "--no-browser"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
+        try:
+            address = server.stdout.readline().strip()
+            assert re.fullmatch(r"http://127\.0\.0\.1:\d+/[\w-]{32}/", address)
+            errors, asked = [], []
+            page.set_default_timeout(PATIENCE_MS)
+            page.on("pageerror", lambda error: errors.append(error))
+            page.on("request", lambda request: asked.append(request.url))
+            page.goto(address)
+            yield page
+            assert not errors, errors
+            assert all(url.startswith(address) for url in asked if url.startswith("http"))
+        finally:
+            page.close()
+            server.kill()
 
 
 def look(page, name):

@@ -4,45 +4,20 @@ screenshots of each screen."""
 import io
 import re
 import shutil
-import subprocess
-from contextlib import contextmanager
 
-from browsing import follow, look, press
+from browsing import follow, look, press, serving
 from club import CONTAMINATED, LACTATE, LOADS, RATES, run, write_club, write_test
 from lab_files import save
 from playwright.sync_api import expect
 from pypdf import PdfReader
-from squad import COMMAND, edit
+from squad import edit
 from support import ROOT, reference
 
 import stagewise
 from stagewise.spec.decisions import Decision
 from stagewise.spec.decisions_file import read_log
 
-PATIENCE_MS = 90_000
 TABLET = {"width": 820, "height": 1100}
-
-
-@contextmanager
-def serving(browser, folder):
-    """Fails on any error in a script, and on any request to somewhere else."""
-    command = [*COMMAND, "serve", "--no-browser"]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
-        page = browser.new_page(viewport={"width": 1280, "height": 900})
-        try:
-            address = server.stdout.readline().strip()
-            assert re.fullmatch(r"http://127\.0\.0\.1:\d+/[\w-]{32}/", address)
-            errors, asked = [], []
-            page.set_default_timeout(PATIENCE_MS)
-            page.on("pageerror", lambda error: errors.append(error))
-            page.on("request", lambda request: asked.append(request.url))
-            page.goto(address)
-            yield page
-            assert not errors
-            assert all(url.startswith(address) for url in asked if url.startswith("http"))
-        finally:
-            page.close()
-            server.kill()
 
 
 def test_from_a_folder_with_a_workbook_to_an_approved_pdf(browser, tmp_path):

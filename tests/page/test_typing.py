@@ -232,3 +232,13 @@ def test_an_empty_folder(tmp_path, new_tab):
     assert check(tab.spec).status == 0
     begin(tab, athlete="rowing/New-1").press("", "typing/discard")
     assert "running" not in entered(tab.spec).read_text()
+
+
+def test_a_lab_that_began_by_typing_is_offered_its_first_file(tmp_path, new_tab):
+    who = {"name": "Ann Example", "subject": "A1", "sport": "cycling W "}
+    tab = finish(begin(new_tab(tmp_path / "stagewise.yaml"), **who))
+    assert "LT2" in tab.open("setup/lab").text
+    write_test(tab.spec, "A1")
+    assert "is not read yet" in tab.open().text
+    assert tab.press("take", "setup/offer") is None
+    assert [r.test.test for r in history(tab.spec, "A1", "cycling")] == ["2026-03-25", TODAY]

@@ -2,10 +2,10 @@
 
 import io
 
+from browsing import follow, look, serving
 from club import write_club
 from playwright.sync_api import expect
 from pypdf import PdfReader
-from test_browser import follow, look, serving
 
 from stagewise.analyses.lactate.reading.entered_file import read_entered
 

@@ -6,6 +6,10 @@ from pathlib import Path
 ENDING = ".entered.csv"
 ENTERED = "entered"
 """The `data` of a lactate analysis that has typed tests alone."""
+TYPED_COLUMNS = {"subject": "subject", "test": "test", "intensity": "load"} | {
+    name: name for name in ("lactate", "heart_rate", "rpe", "date", "name", "mass")
+}
+"""The keys of such an analysis, under which models find these columns."""
 
 
 def entered_path(spec: Path) -> Path:

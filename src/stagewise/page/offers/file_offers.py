@@ -10,6 +10,7 @@ from stagewise.data.files.blocks import lactate_blocks, readings_on, speaks_of_r
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.files.sources import WORKBOOKS
 from stagewise.page.offers import folder
+from stagewise.page.offers.first_file import first_file_offers
 from stagewise.page.offers.offer import Offer, likeness
 from stagewise.page.offers.spec_file import SpecFile
 from stagewise.page.watch import stamp_of
@@ -65,6 +66,8 @@ def file_offers(file: SpecFile, unread: list[str], say: Language) -> Iterator[Of
     for pattern in gone:
         holds_tests = any(pattern in spec.data[name].file for name in _origins(file))
         yield from _renamed(file, pattern, new if holds_tests else unread, say)
+    if new and not spec.data:
+        yield from first_file_offers(file, new[0], say)
     if new and _origins(file) and not gone:
         for names in [new] if len(new) > _FEW else [[name] for name in new]:
             yield _new_files(file, names, say)

@@ -10,6 +10,7 @@ from stagewise.atomic import write_atomically
 from stagewise.kinds import load_spec
 from stagewise.output.fingerprint import bytes_hash, digest
 from stagewise.spec.editing import Edits, edited
+from stagewise.spec.entered import ENTERED
 from stagewise.spec.load import read_text
 from stagewise.spec.yaml_text import SpecText
 
@@ -43,6 +44,12 @@ class SpecFile:
     @property
     def step_tests(self) -> dict[str, LactateSettings]:
         return {n: a for n, a in self.spec.analyses.items() if isinstance(a, LactateSettings)}
+
+    @property
+    def with_data(self) -> list[str]:
+        """The analyses of step tests that read more than what is typed on the page."""
+        is_named = ENTERED in self.spec.data
+        return [name for name, each in self.step_tests.items() if is_named or each.data != ENTERED]
 
     def origin(self, analysis: str) -> str | None:
         """The data set that reads an analysis's files."""

@@ -76,7 +76,7 @@ class _Review:
             template,
             **self.view,
             analysis=analysis,
-            tabs={name: analysis_title(self.file, name, g.say) for name in self.file.step_tests},
+            tabs={name: analysis_title(self.file, name, g.say) for name in self.file.with_data},
             stamp=self.file.stamp,
             is_outdated=self.is_outdated,
             is_reviewed="stamp" in self.form,
@@ -118,7 +118,7 @@ def data() -> Answer:
     if not session.has_spec:
         return go_to("page.home")
     review, workspace = _Review(request.values), session.workspace
-    names = list(review.file.step_tests)
+    names = review.file.with_data
     if (name := request.values.get("analysis", next(iter(names), ""))) not in names:
         return go_to(".lab")
     form = DataForm(review.file, name, review.form, g.say)

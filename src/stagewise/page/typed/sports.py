@@ -7,22 +7,18 @@ from stagewise.analyses.lactate.reading.typed import analysis_of, step_analyses
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.lactate.wording.names import SPORTS
 from stagewise.kinds import load_spec
-from stagewise.output.decisions import replace_file
 from stagewise.output.starters import write_new
 from stagewise.page.chosen import RefusedError
+from stagewise.page.offers.spec_file import save
 from stagewise.page.typed.store import NotSavedError
 from stagewise.page.workspace import Workspace
 from stagewise.spec.editing import edited
-from stagewise.spec.entered import ENTERED
+from stagewise.spec.entered import ENTERED, TYPED_COLUMNS
 from stagewise.spec.load import read_text
 from stagewise.spec.reports import AthleteReport, ReviewReport, SquadReport
 from stagewise.spec.study import Spec
 from stagewise.spec.units import SPORTS_BY_UNIT
 from stagewise.text.language import Language
-
-_COLUMNS = {"subject": "subject", "test": "test", "intensity": "load"} | {
-    name: name for name in ("lactate", "heart_rate", "rpe", "date", "name", "mass")
-}
 
 
 def sport_choices(spec: Spec | None, say: Language) -> dict[str, dict[str, str]]:
@@ -55,7 +51,7 @@ def settings_for(test: TypedTest, spec: Spec | None, say: Language) -> tuple[str
         return name, own
     if test["sport"] not in SPORTS_BY_UNIT.get(test["unit"], ()):
         raise RefusedError(say("This test's sport or unit is not known. Correct it in the file."))
-    return "", LactateSettings.model_validate(_keys(test) | _COLUMNS)
+    return "", LactateSettings.model_validate(_keys(test) | TYPED_COLUMNS)
 
 
 def add_analysis(workspace: Workspace, test: TypedTest, say: Language) -> str:
@@ -65,7 +61,7 @@ def add_analysis(workspace: Workspace, test: TypedTest, say: Language) -> str:
     taken = {*spec.analyses, *spec.data} if spec else set()
     names = (f"{test['sport']}{f'-{n}' * (n > 1)}" for n in range(1, len(taken) + 2))
     name = next(name for name in names if name not in taken)
-    edits: dict[tuple[str, ...], Any] = {("analyses", name): _keys(test) | _COLUMNS}
+    edits: dict[tuple[str, ...], Any] = {("analyses", name): _keys(test) | TYPED_COLUMNS}
     if not spec:
         text = edited(f"language: {say.code}\n", edits, path.name)
         write_new(path.parent, {path.name: text.encode()})
@@ -73,9 +69,10 @@ def add_analysis(workspace: Workspace, test: TypedTest, say: Language) -> str:
     text = edited(read_text(path), edits | _report_edits(spec, name), path.name)
     load_spec(path, text)
     try:
-        replace_file(path.resolve(), text.encode(), like=path)
+        save(path, text, [])
     except OSError:
         raise NotSavedError(say("{file} cannot be written.", file=path.name)) from None
+    workspace.look_again()
     return name
 
 
