@@ -73,8 +73,7 @@ def test_values_outlast_a_second_tab_a_closed_tab_and_a_killed_server(browser, t
         before = page.locator("#growing").inner_html()
         type_in(page, " ".join(["  ", *STAGES[:2], "6,9"]))
         expect(page.locator("#lactate-3-flag")).to_contain_text("second sample")
-        page.wait_for_timeout(500)
-        assert page.locator("#growing").inner_html() != before
+        page.wait_for_function("was => growing.innerHTML !== was", arg=before)
         look_at_both_widths(page, "typing-flagged")
 
         other = browser.new_page()

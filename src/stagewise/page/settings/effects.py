@@ -8,7 +8,6 @@ from stagewise.analyses.lactate.compute.history import Record
 from stagewise.analyses.lactate.wording.changes import marked_load
 from stagewise.analyses.lactate.wording.names import test_name
 from stagewise.build import Analysed, analyse
-from stagewise.mail.register import Register
 from stagewise.mail.reports import Reports
 from stagewise.page.names import BADGES, athlete_name
 from stagewise.page.offers.spec_file import SpecFile
@@ -89,7 +88,7 @@ def thresholds(record: Record, loads: Loads) -> str:
 
 def _lapsing(now: Reports, analysed: Analysed) -> int:
     """How many reports are approved and not yet sent, and would read differently."""
-    register, then = Register(now.log), Reports(analysed, now)
+    register, then = now.register, Reports(analysed, now)
     approved = {r.path: r.subject for r in now.all() if register.standing(r).state == "approved"}
     reports = (report for report in then.of(*approved.values()) if report.path in approved)
     return sum(register.standing(report).state != "approved" for report in reports)

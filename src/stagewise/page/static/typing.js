@@ -1,12 +1,15 @@
 // Saves each value of a test as it is typed, and moves through the stages by keyboard.
 "use strict";
 
+const PAUSE_MS = 700;
 const typingScreen = document.getElementById("typing").dataset;
 // For each field that is not yet saved: the texts that the file may hold meanwhile.
 const unsaved = new Map();
 let saving = Promise.resolve();
 let failure = "";
-let lastState = "";
+let latest = null;
+let pause = null;
+let drawnValues = "";
 let isDrawing = false;
 let isDrawn = true;
 
@@ -79,15 +82,33 @@ function showState(state, sent) {
       field.value = value;
     }
     if (field === sent || field.value === value) field.dataset.saved = value;
-    const flag = state.flags[field.id] ?? "";
+  }
+  latest = state;
+  if (!pause && !unsaved.size) showFlagsAndCurve();
+}
+
+// These wait for a pause or the next field, as the 1 of 138 is no heart rate to warn of.
+function showFlagsAndCurve() {
+  clearTimeout(pause);
+  pause = null;
+  if (!latest || unsaved.size) return;
+  for (const field of allCells()) {
+    const flag = latest.flags[field.id] ?? "";
     const note = document.getElementById(`${field.id}-flag`);
     if (note.textContent !== flag) note.textContent = flag;
     field.setAttribute("aria-invalid", Boolean(flag));
   }
-  const text = JSON.stringify(state.values);
-  if (text !== lastState) draw();
-  lastState = text;
+  const values = JSON.stringify(latest.values);
+  if (values !== drawnValues) draw();
+  drawnValues = values;
 }
+
+document.addEventListener("input", () => {
+  clearTimeout(pause);
+  pause = setTimeout(showFlagsAndCurve, PAUSE_MS);
+});
+// A flag that appeared under a pressed mouse button would move the button away from its click.
+document.addEventListener("keyup", ({ key }) => /^(Enter|Tab|Arrow)/.test(key) && showFlagsAndCurve());
 
 // The curve has its own requests, so that no value waits for a picture.
 async function draw() {

@@ -111,7 +111,11 @@ class _FromFiles:
             tuple(without_doubtful_values(tests, settings)),
             order,
             (*unreadable, *_first_of_each([*self.lost, *_wholly_unreadable(tests)])),
-            (*self.notes, *(found for found in unmatched if isinstance(found, Problem))),
+            (
+                *self.notes,
+                *typed.notes,
+                *(found for found in unmatched if isinstance(found, Problem)),
+            ),
             (*self.doubts, *typed.doubts, *(d for d in unmatched if isinstance(d, Doubt))),
             self.with_typed,
         )

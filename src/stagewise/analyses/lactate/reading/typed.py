@@ -33,6 +33,7 @@ class Typed:
     doubts: tuple[Doubt, ...] = ()
     """About those that have no athlete or no analysis."""
     unreadable: tuple[Problem, ...] = ()
+    notes: tuple[Problem, ...] = ()
 
 
 def step_analyses(spec: Spec | None) -> dict[str, Layout]:
@@ -71,7 +72,13 @@ def typed_tests(spec: Spec, name: str) -> Typed:
                 Doubt("unread_samples", Problem(file.sheet.row_place(test.at[0]), message))
             )
     read = read_typed(file, own, analyses[name]) if own else []
-    return Typed(list(zip(read, own, strict=True)), tuple(doubts))
+    message = "This typed test is not finished, and so in no report. Finish it on the page."
+    notes = tuple(
+        Problem(file.sheet.row_place(test.at[0]), message)
+        for test in map(file.test, file.entries(running=True))
+        if analysis_of(test, analyses) == name
+    )
+    return Typed(list(zip(read, own, strict=True)), tuple(doubts), notes=notes)
 
 
 def read_typed(file: EnteredFile, tests: Sequence[TypedTest], settings: Layout) -> list[StepTest]:
