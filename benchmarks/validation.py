@@ -28,7 +28,7 @@ from validation_simulated import fixed_levels, other_methods, other_noise  # noq
 
 from stagewise.analyses.lactate.compute.evaluate import evaluate  # noqa: E402
 
-FEW = {"methods": ("fixed_4",)}
+FEW = {"methods": ("fixed_4",), "lt2": "fixed_4"}
 
 
 def agreement(folder, cycling):

@@ -68,7 +68,7 @@ class Lactate(Kind[LactateSettings, LactateResult]):
             lab_cvs(settings, sources.result),
             settings.group or next(filter(evaluated.all_tests.find, groups), None),
             sources.spec.columns_used_from(name),
-            _limits_elsewhere(name, sources),
+            limits_elsewhere(name, sources),
         )
 
     def finding_text(self, result: LactateResult, finding: Finding, say: Language) -> str:
@@ -181,7 +181,7 @@ def _evaluated(name: str, settings: LactateSettings, sources: Sources) -> Evalua
     )
 
 
-def _limits_elsewhere(name: str, sources: Sources) -> dict[str, list[StepTest]]:
+def limits_elsewhere(name: str, sources: Sources) -> dict[str, list[StepTest]]:
     others = []
     for other, settings in sources.spec.analyses.items():
         if other != name and isinstance(settings, LactateSettings):

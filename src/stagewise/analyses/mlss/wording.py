@@ -59,6 +59,9 @@ def meaning(series: Series, loads: Loads) -> list[str]:
     if series.next_load:
         load = loads.with_unit(series.next_load)
         found += " " + say("A further bout at {load} would narrow it down.", load=load)
+    if series.heart_rate_limit:
+        rate = say.number(series.heart_rate_limit)
+        found += " " + say("Your heart rate limit is {rate} bpm. Do not train above it.", rate=rate)
     explained = say(
         "The maximal lactate steady state is the hardest effort at which your lactate levels off. "
         "A bout counts as steady if lactate rises by at most 1 mmol/L from minute 10 to minute 30. "

@@ -9,7 +9,7 @@ from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.analyses.lactate.compute.history import Record, latest_index
 from stagewise.analyses.lactate.compute.outline import outline
 from stagewise.analyses.lactate.compute.results import TestResult, Threshold
-from stagewise.analyses.lactate.compute.zones import Border
+from stagewise.analyses.lactate.compute.zoning import Border
 from stagewise.analyses.lactate.reports.athlete_pages import AthletePages, athlete_pages
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.lactate.wording.names import test_name

@@ -35,6 +35,7 @@ def _prepare(name: str, look: Look, result: LactateResult, unreadable: bool) -> 
         "notices": words.notices(result, say, unreadable=unreadable),
         "threshold_unit": words.threshold_unit(settings, loads),
         "zone_unit": words.zone_heading(settings, loads),
+        "has_splits": words.has_splits(settings),
         "zones": [
             {"number": index + 1, "name": title}
             | dict(zip(("fill", "ink"), zone_colours(index, len(zones)), strict=True))

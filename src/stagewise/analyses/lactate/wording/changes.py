@@ -16,6 +16,7 @@ from stagewise.analyses.lactate.compute.results import BY_HAND, TestResult, Thre
 from stagewise.analyses.lactate.compute.variation import Variation
 from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.analyses.lactate.wording.names import test_name
+from stagewise.analyses.lactate.wording.record_findings import CAUTIONS
 from stagewise.messages import translatable
 from stagewise.text.language import MISSING, Language
 from stagewise.text.loads import Loads
@@ -41,7 +42,8 @@ _IN_A_SENTENCE = {
     ("likely", True): translatable("possibly a gain"),
     ("likely", False): translatable("possibly a drop"),
 }
-_SAME_BEATS = 3.5
+# Up to the SD between real tests, a difference is stated and given no cause.
+_SAME_BEATS, _USUAL_BEATS = 3.5, 8
 # By whether it rose.
 _HEART_RATE = {
     False: translatable(
@@ -211,6 +213,9 @@ def _heart_rate(shift: float | None, say: Language) -> str:
         return ""
     if abs(shift) < _SAME_BEATS:
         return say("At the same load, your heart rate was about the same as at your previous test.")
+    if abs(shift) < _USUAL_BEATS:
+        code = "heart_rate_far_higher" if shift > 0 else "heart_rate_far_lower"
+        return say(CAUTIONS[code], beats=say.number(abs(shift)))
     return say(_HEART_RATE[shift > 0], beats=say.number(abs(shift)))
 
 

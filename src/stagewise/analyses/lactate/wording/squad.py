@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.analyses.lactate.compute.history import Change, Record
 from stagewise.analyses.lactate.compute.results import TestResult
+from stagewise.analyses.lactate.compute.zoning import Zoning
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.lactate.wording.cautions import accepted_concerns
 from stagewise.analyses.lactate.wording.changes import asterisk_note, marked_load, verdict
@@ -14,7 +15,7 @@ from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.analyses.lactate.wording.gaps import has_own_method, own_method_heading
 from stagewise.analyses.lactate.wording.methods import method_name
 from stagewise.analyses.lactate.wording.names import stroke_name, test_name
-from stagewise.analyses.lactate.wording.zones import zone_basis, zone_names, zone_rows
+from stagewise.analyses.lactate.wording.zones import ZoneRow, zone_basis, zone_names, zone_rows
 from stagewise.data.cells import natural_key
 from stagewise.text.language import MISSING, Language
 from stagewise.text.loads import Loads
@@ -87,8 +88,9 @@ def _row(member: Member, zone_count: int, settings: LactateSettings, loads: Load
     for zone in zone_rows(zoning, settings, zone_unit(settings, loads)):
         rate = "" if zone.heart_rate == MISSING else zone.heart_rate
         rate = f"({rate})" if zone.number in zoning.narrow else rate
-        split = re.sub(r"\s/500\sm", "", zone.pace) if _has_splits(settings) else ""
-        zones[zone.number - 1] = (zone.load, " · ".join(filter(None, [split, rate])))
+        if has_splits(settings):
+            rate = _split_and_rate(zone, rate, zoning)
+        zones[zone.number - 1] = (zone.load, rate)
     change = member.change
     return SheetRow(
         (member.name, about),
@@ -100,7 +102,23 @@ def _row(member: Member, zone_count: int, settings: LactateSettings, loads: Load
     )
 
 
-def _has_splits(settings: LactateSettings) -> bool:
+def _split_and_rate(zone: ZoneRow, rate: str, zoning: Zoning) -> str:
+    """On one line, so an open end has a sign in place of words."""
+    low, high = zoning.supported[zone.number]
+
+    def short(text: str, number: str, sign: str) -> str:
+        found = re.findall(number, text)
+        return f"{sign}{found[0]}" if len(found) == 1 else "–".join(found)
+
+    is_closed = low and high and low.intensity and high.intensity
+    sign = "" if is_closed else "≥" if high and high.intensity else "≤"
+    split = short(zone.pace, r"\d+:\d\d", sign)
+    if low is None or high is None or not (low.heart_rate and high.heart_rate):
+        rate = short(rate, r"\d+", "≤" if high and high.heart_rate else "≥")
+    return " · ".join(filter(None, [split, rate]))
+
+
+def has_splits(settings: LactateSettings) -> bool:
     return (settings.sport, settings.unit) == ("rowing", "W")
 
 
@@ -152,7 +170,7 @@ def threshold_unit(settings: LactateSettings, loads: Loads) -> str:
 
 
 def zone_heading(settings: LactateSettings, loads: Loads) -> str:
-    unit = zone_unit(settings, loads).unit + (", /500 m" if _has_splits(settings) else "")
+    unit = zone_unit(settings, loads).unit + (", /500 m" if has_splits(settings) else "")
     has_rates = settings.heart_rate or settings.reads_cart
     return loads.say("{unit} and bpm", unit=unit) if has_rates else unit
 

@@ -42,6 +42,7 @@ class Series:
     step_test: StepTest | None = None
     step_test_files: tuple[str, ...] = ()
     """Of all the step tests that it was chosen from."""
+    heart_rate_limit: float | None = None
 
     @property
     def subject(self) -> str:

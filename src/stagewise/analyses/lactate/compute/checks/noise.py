@@ -14,7 +14,7 @@ from stagewise.result import FOR_STAFF, Detail, Finding
 
 MULTIPLES = 1.0, 1.4, 2.2
 LEAST_TESTS = 10
-LEAST_MULTIPLE, MOST_MULTIPLE = 1.5, 4
+LEAST_MULTIPLE, MOST_MULTIPLE = 1.5, 3
 # A log likelihood ratio against the stated error.
 LEAST_EVIDENCE = 8
 # A few contaminated samples are no reason to distrust all, so most tests must point the same way.
