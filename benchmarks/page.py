@@ -124,8 +124,8 @@ def settle_and_send(page, subject):
     sample = keys["samples"].split(", ")[1]
     decide("Leaving out a sample", "Left out 140", did="leave_out", sample=sample, reason="Sweat")
     decide("Moving LT2", "Set LT2 to 261", did="lt2", value=261)
-    decide("Choosing a method", "Set LT2 to Dmax", did="lt2", method="dmax")
-    decide("Accepting", "Accepted the test", did="accept")
+    screen = decide("Choosing a method", "Set LT2 to Dmax", did="lt2", method="dmax")
+    decide("Accepting", "Accepted the test", did="accept", doubts=field("doubts", screen))
     decide("A comment", "Keep going.", did="comment", was="Well done.", text="Keep going.")
     screen = decide("Leaving out a test", "the whole test", did="leave_out_test", text="Ill")
     decide("Undoing", "Keep going.", did="undo", entry=field("entry", screen))
