@@ -1,11 +1,14 @@
 """Stand-ins for the habits of real mail servers."""
 
+import socket
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from email.message import EmailMessage
 
 import pytest
-from club import run
+from club import run, write_club
 from squad import edit
 
 from stagewise.kinds import load_spec
@@ -144,3 +147,16 @@ def test_a_name_with_commas_stays_one_sender(post, no_layout, name):
     run("send", spec)
     (sender,) = postbox.mails[0]["From"].addresses
     assert (sender.display_name, sender.addr_spec) == (name, "lab@example.org")
+
+
+def test_the_wait_for_a_server_that_never_greets_can_be_stopped(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent, ThreadPoolExecutor(1) as pool:
+        mail = f"host: 127.0.0.1, port: {silent.getsockname()[1]}, from: lab@example.org"
+        server = server_of(write_club(tmp_path, more=f"mail: {{{mail}}}\n"))
+        sending = pool.submit(deliver, server)
+        with silent.accept()[0] as connection:
+            connection.sendall(b"220-")
+            while not server._smtp.file:
+                time.sleep(0.01)
+            server.stop()
+            assert "stopped" in str(sending.exception(30))

@@ -97,7 +97,8 @@ class SmtpServer:
         self._stopped.set()
         if (smtp := self._smtp) and (connection := smtp.sock):
             with suppress(OSError):
-                connection.shutdown(socket.SHUT_RDWR)
+                # An SSLSocket's own method would first turn its encryption off.
+                socket.socket.shutdown(connection, socket.SHUT_RDWR)
 
     def close(self) -> None:
         if self._smtp:

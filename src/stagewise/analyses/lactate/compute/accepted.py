@@ -17,12 +17,14 @@ def within_acceptance(
     # The doubts from reading that hold a test are accepted, or it would be held.
     doubts = tuple(doubt for doubt in test.doubts if not doubt.holds)
     unaccepted = evaluate(replace(test, accepted=None, doubts=doubts))
-    if not (new := not_covered(unaccepted.findings, acceptance)):
+    silenced = [each for each in unaccepted.findings if each not in result.findings]
+    new = not_covered(silenced, acceptance) + [each for each in silenced if each.level == "failed"]
+    if not new:
         return result
     if unaccepted.status != "ok":
         return unaccepted
     findings = (
-        replace(each, level="note") if each.level == "review" and each not in new else each
+        replace(each, level="note") if each in silenced and each not in new else each
         for each in unaccepted.findings
     )
     return replace(unaccepted, findings=tuple(findings))
