@@ -15,6 +15,7 @@ Cause = Literal[
     "similar_id",
     "taken_id",
     "missing_id",
+    "garbled_name",
     "split_test",
     "other_sport",
     "no_step_test",
@@ -54,6 +55,8 @@ class Doubt:
     """In a table: the rows, sheets or files whose tests it holds. Default: its place's sheet."""
     unless_left_out: tuple[Place | tuple[str, str], ...] = ()
     """On a test: the samples, or tests by subject and label, without which nothing is in doubt."""
+    people: tuple[str, ...] = ()
+    """The ids and names that it asks about, where an answer on the page holds for all tests."""
 
     @property
     def is_acceptable(self) -> bool:

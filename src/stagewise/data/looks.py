@@ -1,5 +1,6 @@
 """What cells look like, before any spec says what they should hold."""
 
+import re
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -17,6 +18,12 @@ from stagewise.data.times import looks_like_time
 from stagewise.data.vocabulary import LOW_READINGS
 
 LOWEST_LACTATE, HIGHEST_LACTATE = 0.2, 30
+_LETTER, _SIGN = r"[^\W\d_]", r"[\x80-\x9f¡-©¬®¯±³¶¸¹¼-¿÷†‡ˆ‰˜€ƒ\ufffd]"
+# A sign beside a letter, a mark or a capital among letters, UTF-8's pairs, or accents alone.
+_GARBLED = re.compile(
+    rf"{_SIGN}{_LETTER}|{_LETTER}{_SIGN}|{_LETTER}[?„”‚™›×][a-z]|[a-z][ŒŸŠŽ]"
+    r"|[ÃÄÅ][ª-»‚„…–—˜™›œŒŸ]|Ã[šž‘-”]|[à-ÿ]{4}|\b[À-Þ][à-ÿ]{3}\b"
+)
 
 
 @remembered
@@ -53,3 +60,8 @@ def is_lactate_curve(values: Iterable[Value]) -> bool:
     rises = [later - earlier for earlier, later in pairwise(numbers)]
     is_steep = max(rises[-2:]) > max(0.8, 2.5 * rises[0])
     return numbers[0] < 3.5 and numbers[-1] > 2 * min(numbers) and is_steep
+
+
+def is_garbled(name: str) -> bool:
+    """Whether a name has what a wrong code page makes of letters, as in £ukasz and BjÃ¸rn."""
+    return bool(_GARBLED.search(name))

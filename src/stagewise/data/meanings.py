@@ -1,7 +1,7 @@
 """What a heading or a form's label probably stands for."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from stagewise.data.cells import fold, split_number, split_unit, unaccented, unit_named
@@ -27,6 +27,7 @@ _LAST = (
     "|nom de famille|apellidos?|cognome"
 )
 _DATE = "date|datum|dato|fecha|data"
+_CLOCK = "time|clock|zeit|uhrzeit|tid|klokkeslett|tijd|temps|heure|tiempo|hora|ora"
 _VISIT = "test|visit|exam|assessment|session|mess|untersuchungs|prueba|prova|examen"
 _LACTATE = (
     "((blood |blut|blod|bloed)?(la[ck]taa?t[eo]?|lattato|lactatémie|lactatemia|lactates)"
@@ -51,6 +52,10 @@ SPEED = (
 POWER = (
     "power( output)?|watts?|wattage|leistung|effekt|vermogen|puissance|potencia|vatios|potenza|po?"
 )
+TIME_POINT = (
+    "time ?point|visit[ae]?|week|(mess)?zeitpunkt|woche|tidspunkt|uke|uge|vecka|semaine|semana"
+    "|settimana|retest"
+)
 AGE = "age|alter|alder|ålder|leeftijd|edad|età"
 PACE = "pace|tempo|split|allure|ritmo|passo"
 _LOAD = (
@@ -66,15 +71,16 @@ _MEANINGS = {
     f"|({_NAME}|{_LAST}) (\\w )?({_FIRST}|nome|apellidos)",
     "first_name": _FIRST,
     "last_name": _LAST,
-    "test": "test ?(id|no|nr|number|name|code)?|time ?point|visit|session|trial|occasion|week"
-    "|condition|treatment|bedingung"
-    "|(redcap )?event( name)?|zeitpunkt|messzeitpunkt|termin|woche|tidspunkt|uke|uge|tillfälle"
-    "|vecka|meting|séance|visite|semaine|prueba|sesión|visita|semana|prova|sessione|settimana",
+    "test": f"{TIME_POINT}|test ?(id|no|nr|number|name|code)?|session|trial|occasion|condition"
+    "|treatment|bedingung|(redcap )?event( name)?|termin|tillfälle|meting|messung|séance|prueba"
+    "|sesión|prova|sessione",
     "birth_date": "dob|d o b|born|birth ?(date|day)|date of birth|geb|geboren|geburts(datum|tag)"
     "|født|fødselsdato|född|födelsedatum|geboortedatum|(date de )?naissance"
     "|(fecha de )?nacimiento|(data di )?nascita",
-    "date": f"(({_VISIT}) ?)?({_DATE})|({_DATE}) ((of|du|de|de la|del|della) )?({_VISIT}|time)"
-    "|datetime|timestamp|testtag|testdag|tested( on)?|getestet am",
+    "date": f"(({_VISIT}) ?)?({_DATE})|({_DATE}) ((of|du|de|de la|del|della) )?({_VISIT})"
+    f"|({_DATE}) (\\w{{1,3}} )?({_CLOCK})"
+    "|datetime|timestamp|testtag|testdag|tested( on)?"
+    f"|((step|lactate|treadmill|bike) )?\\w*test\\w* ({_DATE}|on|am|vom|den)",
     "day": "day|tag|dag|jour|día|giorno",
     "email": "e ?mail( ?ad+res+e?)?|mail|e ?post|courriel|correo( electrónico)?",
     "sport": "sport|sportart|idrett|idrott|idræt|deporte|discipline|disziplin|disciplina|modality"
@@ -111,7 +117,7 @@ _MEANINGS = {
     "unused": "club|verein|klubb?|coach|trainer|trener|phone|address",
     "distance": "dist|distance|distanz|strecke|distanse|distans|afstand|distancia|distanza",
     "last_stage_done": f"{_FINAL} {_STAGE} (complete|completed|finished|beendet|fullført)",
-    "clock": "t|time|clock|min|minutes?|minuten|elapsed( time)?|zeit|tid|tijd|temps|tiempo",
+    "clock": f"t|min|minutes?|minuten|elapsed( time)?|{_CLOCK}",
     "other_measure": "(blood |blod|blut)?(glu[ck]ose?|glucosa|glucosio|glycémie)|glu|glc|bg"
     "|sp ?o|sm ?o|rer|rq",
 }
@@ -127,6 +133,9 @@ _IN_A_STAGE = ("intensity", "lactate", *MEASURES)
 _WITH_A_LOAD = re.compile(r"((?:[Oo]2|\D)*+)(\d[\d.,:]*\d|\d)( ?[A-Za-z/]+(?:\d00m)?)?(.*)")
 
 
+_LAST_STAGE = re.compile(
+    unaccented(rf"\b({_FINAL}\.? ?{_STAGE}\b|abbruch|abgebrochen|stopped|avbr[uø]t)")
+)
 _PATTERNS = {meaning: re.compile(unaccented(pattern)) for meaning, pattern in _MEANINGS.items()}
 _SPORTS = {unaccented(word): sport for word, sport in SPORTS.items()}
 
@@ -175,6 +184,11 @@ def names_lactate(heading: str) -> bool:
     return says(heading.replace("{intensity}", " "), _LACTATE)
 
 
+def names_last_stage(text: str) -> bool:
+    """Whether words speak of the last stage, or of breaking a test off."""
+    return bool(re.search(_LAST_STAGE, unaccented(fold(text))))
+
+
 def is_load(text: str) -> bool:
     """Whether text is a load, as 125, 125W and 4:30 are. The 1min of lac.1min is not."""
     parts = split_number(text)
@@ -194,6 +208,17 @@ def families(headings: Iterable[str]) -> dict[str, dict[str, str]]:
         if is_load(load):
             found.setdefault(f"{before}{{intensity}}{after}", {})[heading] = load
     return {pattern: loads for pattern, loads in found.items() if len(loads) > 2}
+
+
+def lactate_families(headings: Collection[str]) -> dict[str, dict[str, str]]:
+    """Those whose members are stages of lactate, and last that of bare loads, which may be."""
+    found = families(headings)
+    plain = set(headings).difference(*found.values())
+    # Beside a column of loads, Lactate 1, 2 and 3 are repeated readings.
+    repeats = {"1", "2", "3"} if "intensity" in map(meaning_of, plain) else set()
+    named = [pattern for pattern in found if stage_meaning(pattern) == "lactate"]
+    able = [*named, *found.keys() & {"{intensity}"}]
+    return {pattern: found[pattern] for pattern in able if set(found[pattern].values()) - repeats}
 
 
 def stage_meaning(pattern: str) -> str | None:

@@ -25,6 +25,7 @@ from stagewise.data.cells import (
 from stagewise.data.cells import Value as Value
 from stagewise.data.dates import as_date, date_order, day_key, looks_like_date
 from stagewise.data.doubts import Doubt
+from stagewise.data.limits import HEADINGS_LIMIT
 from stagewise.data.meanings import meaning_of
 from stagewise.problems import InputError, Place, Problem, suggest
 
@@ -231,8 +232,8 @@ class Table:
         """The column that the spec means by `name`, whatever its case. Else an InputError."""
         if (column := self.find(name)) is None:
             remedy = suggest(name, self.columns)
-            if self.header and remedy.startswith("Choose"):
-                remedy += f" These are read from {self.header}; `header_row` picks another row."
+            if self.header and not remedy.startswith("Did you"):
+                remedy += f" These are read from {self.header}. {HEADINGS_LIMIT}"
             raise InputError(Problem(asked_at, f"There is no column '{name}'. {remedy}"))
         if column.twins:
             message = f"'{name}' stands both here and at {column.twins[0]}. Rename one of them."

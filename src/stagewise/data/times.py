@@ -10,14 +10,18 @@ from stagewise.data.cells import (
     as_label,
     as_quantity,
     as_text,
+    fold,
     or_none,
     unit_named,
 )
+from stagewise.data.vocabulary import sample_class
 
 _CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,3})[:'’′](\d\d(?:[.,]\d+)?)(?:[\"”″]|'')? ?(\D.*)?")
 _HOURS = re.compile(r"(\d{1,2}):(\d\d):([0-5]\d(?:[.,]\d+)?)(?: ?(?:AM|min))?")
 # In m/s, from a weak swimmer to a cyclist.
 _SLOWEST, _FASTEST = 0.3, 20
+LATEST_FIRST_RECOVERY = 10
+"""In minutes. A later first sample is more likely timed from the start of the test."""
 
 
 def looks_like_time(value: Value) -> bool:
@@ -161,3 +165,9 @@ def pace_convention(values: Iterable[Value]) -> str | None:
         if quantity and quantity[0] < 30 and round(quantity[0] % 1, 6) > 0.6:
             return "decimal_minutes"
     return None
+
+
+def time_in_label(value: Value, unit: str | None) -> float | None:
+    """The seconds in a label of recovery, such as "post 3 min" or "+3"."""
+    time = re.search(r"\d+([:.,]\d+)?( ?s(e[ck])?\b)?", text := fold(as_text(value)))
+    return as_duration(time[0], unit, 60) if time and sample_class(text) == "recovery" else None

@@ -23,6 +23,7 @@ _LIBRARIES = (
     "scipy",
     "statsmodels",
     "weasyprint",
+    "xlrd",
     "xlsxwriter",
 )
 

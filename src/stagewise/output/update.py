@@ -11,6 +11,7 @@ from stagewise.output.record import RECORD, Output, Run, State
 from stagewise.problems import DocumentError
 from stagewise.rendering.job import Job
 from stagewise.rendering.pool import Rendered, render_all
+from stagewise.today import CHANGES_WITH_THE_DAY
 
 Progress = Callable[[Output, int, int], None]
 """Told of each finished document, how many are finished, and how many there are to make."""
@@ -30,7 +31,11 @@ class Update:
     @property
     def study_recipe(self) -> str:
         unreadable = [file.message for file in self.run.unreadable]
-        return digest(self.run.inputs, self.run.versions, self.assets, unreadable)
+        # A run has no findings before it has analysed, so one with these is never replayed.
+        passing = [
+            (f.place, f.message) for f in self.run.findings if f.code == CHANGES_WITH_THE_DAY
+        ]
+        return digest(self.run.inputs, self.run.versions, self.assets, unreadable, *passing)
 
     def replay(self) -> Run | None:
         """The last run, where it was complete and neither its inputs nor its outputs changed."""

@@ -8,6 +8,7 @@ from stagewise.data.files.blocks import KnownReadings, lactate_blocks, speaks_of
 from stagewise.data.files.fields import fields_alone
 from stagewise.data.files.header import Header, find_header_row, find_heading, read_header
 from stagewise.data.files.sheet import Sheet
+from stagewise.data.limits import HEADINGS_LIMIT
 from stagewise.data.looks import is_reading
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import heading_key
@@ -25,7 +26,7 @@ def choose_sheets(sheets: list[Sheet], settings: DataSettings) -> tuple[list[Hea
     if not headed:
         what = f"heading '{settings.heading}'" if settings.heading else "table"
         message = f"There is no {what} in this file. Correct the file, or move it out of the way."
-        raise InputError(Problem(Place(file), message))
+        raise InputError(Problem(Place(file), f"{message} {HEADINGS_LIMIT}"))
     if len(headed) > 1 and (not settings.sheet or any("*" in name for name in settings.sheet)):
         headed = _without_working_copies(headed, settings)
         if settings.fields:

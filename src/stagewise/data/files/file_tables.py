@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from stagewise.data.cells import Absent, as_text, fold
 from stagewise.data.conventions import with_conventions
-from stagewise.data.files.blocks import curves, lactate_blocks, readings_on
+from stagewise.data.files.blocks import KnownReadings, curves, lactate_blocks
 from stagewise.data.files.choosing import (
     Headed,
     anchor_of,
@@ -24,8 +24,8 @@ from stagewise.data.files.stacked_forms import forms_on
 from stagewise.data.files.unread import (
     first_unread,
     rows_it_may_belong_to,
-    unfinished_stage,
     unread_block,
+    unread_remarks,
     unread_sheet,
 )
 from stagewise.data.meanings import families, stage_meaning
@@ -61,7 +61,8 @@ def file_tables(sheets: list[Sheet], settings: DataSettings) -> list[Table]:
 
 def _holds_a_test(sheet: Sheet, headed: list[Headed]) -> bool:
     blocks = [block for block in lactate_blocks(sheet) if len(block.values) > 3]
-    return bool(blocks) and not all(map(readings_on(s for s, _ in headed).covers, blocks))
+    known = (block.values for own, _ in headed for block in lactate_blocks(own))
+    return bool(blocks) and not all(map(KnownReadings(known).covers, blocks))
 
 
 def _tables(
@@ -85,7 +86,6 @@ def _form_table(sheet: Sheet, header: Header, covers: list[Form], settings: Data
     if is_plain:
         table = plain_table(sheet, header, settings)
     else:
-        form.check_one_table()
         table = sheet_table(sheet, form.header, form.rows, settings)
     if settings.transpose:
         table = transpose(table, settings.transpose)
@@ -103,7 +103,7 @@ def _form_table(sheet: Sheet, header: Header, covers: list[Form], settings: Data
     }
     table = replace(table, columns={**table.columns, **fields})
     doubts = [unread_block(sheet, b, table) for b in unread if first_unread(sheet, [b], [table])]
-    return table.noting(doubts=[*doubts, *unfinished_stage(form, table)])
+    return table.noting(doubts=[*doubts, *unread_remarks(form, table)])
 
 
 def _accounting_for(sheet: Sheet, tables: list[Table], settings: DataSettings) -> list[Table]:

@@ -20,7 +20,7 @@ from stagewise.data.looks import is_reading, is_word, lactate_in, number_in
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import heading_key
 from stagewise.data.vocabulary import THRESHOLD_NAME, sample_class
-from stagewise.problems import InputError, Place, Problem
+from stagewise.problems import Place
 
 _FURTHER_LABELS = (
     *("test", "date", "sport", "mass", "max_heart_rate", "group", "rest", "stage_duration"),
@@ -144,21 +144,6 @@ class Form:
         has_lactate = ("lactate" in {meaning_of(header.names[c]) for c in r} for r in (run, main))
         return all(has_lactate) or any(is_word(self.sheet.at(row, run[0])) for row in body[1:3])
 
-    def check_one_table(self) -> None:
-        """A second test under the first would be lost."""
-        headings = {c: heading_key(name) for c, name in self.header.names.items()}
-        for row in range(self.header.body, len(self.sheet.rows)):
-            again = all(
-                heading_key(as_text(self.sheet.at(row, c))) == headings[c] for c in headings
-            )
-            under = replace(self.header, body=row + 1)
-            if again and sum(self._readings(under, [column]) > 1 for column in headings) > 1:
-                message = (
-                    "A second table of stages starts here, without the labels that stand over "
-                    "the first. Repeat them over each table, or give each test a sheet of its own."
-                )
-                raise InputError(Problem(self.sheet.row_place(row), message))
-
     def samples_outside(self) -> Iterator[Block]:
         if not self.rows:
             return
@@ -266,8 +251,8 @@ def _names_sample(text: str) -> bool:
 
 
 def split_label(text: str) -> tuple[str, str]:
-    """The two parts of "Name: Ann" typed in one cell. The colon of "(m:ss)" parts nothing."""
-    colon = re.search(r":(?![^(]*\))", text)
+    """The two parts of "Name: Ann" or "Test on 25.03.2026". The colon of "(m:ss)" parts nothing."""
+    colon = re.search(r":(?![^(]*\))| (?=\d\d?[./-]\d\d?[./-]\d\d|\d{4}-\d\d-\d\d)", text)
     return (text[: colon.start()].strip(), text[colon.end() :].strip()) if colon else (text, "")
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from stagewise.data.cells import Value, as_text, is_blank, is_missing, split_unit, tidy, unit_named
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.looks import is_reading, is_word
+from stagewise.data.meanings import meaning_of
 from stagewise.data.table import heading_key
 from stagewise.data.vocabulary import sample_class
 
@@ -76,11 +77,26 @@ def find_header_row(sheet: Sheet) -> int | None:
     def headings(row: int) -> set[str]:
         return {heading_key(as_text(rows[row][column])) for column in words[row]}
 
-    # Where the headings are repeated further down, the table starts at the first.
     best = order[max(range(len(order)), key=merit)]
+    while best - 1 in rows.keys() - comments and _is_data(rows, best):
+        best -= 1
+    # Where the headings are repeated further down, the table starts at the first.
     earlier = (row for row in order if row < best and row not in comments)
     wanted = headings(best)
     return next((row for row in earlier if 2 * len(headings(row) & wanted) > len(wanted)), best)
+
+
+def _is_data(rows: dict[int, dict[int, Value]], row: int) -> bool:
+    """Whether a row of words goes with the rows below it, under words that cover it."""
+    cells, above = rows[row], rows[row - 1]
+    if not (cells.keys() <= above.keys() and all(map(is_word, above.values()))):
+        return False
+    shapes = [
+        {(c, re.sub(r"\d+", "0", as_text(v))) for c, v in rows.get(at, {}).items() if is_word(v)}
+        for at in range(row, row + 5)
+    ]
+    known = [any(meaning_of(as_text(v)) for v in each.values()) for each in (above, cells)]
+    return known == [True, False] or (not known[1] and any(shapes[0] & s for s in shapes[1:]))
 
 
 def _is_units(cells: dict[int, Value], headings: dict[int, Value]) -> bool:

@@ -5,19 +5,18 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
-from stagewise.data.cells import CellError, Value, as_text, is_blank, split_unit
+from stagewise.data.cells import Value, as_text, or_none, split_unit
 from stagewise.data.files.blocks import Block, recovery_is_near, run_to
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.looks import lactate_in
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import Column, Table
-from stagewise.data.times import as_duration
-from stagewise.data.vocabulary import sample_class
+from stagewise.data.times import LATEST_FIRST_RECOVERY, as_duration, time_in_label
 from stagewise.measures import MEASURES
 from stagewise.problems import Place
 
-# In minutes. A later first sample is more likely timed from the start of the test.
-_LATEST_FIRST, _LATEST = 10, 60
+# In minutes. Lactate is back at rest by then.
+_LATEST = 60
 
 
 def with_recovery(table: Table, sheet: Sheet, block: Block) -> Table | None:
@@ -75,17 +74,13 @@ def _minutes(sheet: Sheet, block: Block) -> list[float]:
     for row, column in block.spots:
         start = run_to(sheet, row, column)[0]
         time, heading = sheet.at(row, start), as_text(sheet.at(top, start))
-        if sample_class(as_text(time)) == "recovery":
-            time = "".join(c for c in as_text(time) if c.isdigit() or c in ":.,") or None
-            if as_text(sheet.at(row, start)).endswith(("s", "sec", "sek")):
-                time = f"{time} s"
-        elif meaning_of(heading) not in (None, "clock", "stage_duration"):
+        is_clock = meaning_of(heading) in (None, "clock", "stage_duration")
+        unit = split_unit(heading)[1]
+        seconds = or_none(time_in_label, time, unit)
+        if seconds is None and is_clock:
+            seconds = or_none(as_duration, time, unit, _LATEST)
+        if column != lactate or start == column or seconds is None:
             return []
-        if column != lactate or start == column or is_blank(time):
-            return []
-        try:
-            found.append((as_duration(time, split_unit(heading)[1], _LATEST) or 0) / 60)
-        except CellError:
-            return []
+        found.append(seconds / 60)
     rising = all(earlier < later for earlier, later in pairwise(found))
-    return found if rising and found[0] <= _LATEST_FIRST and found[-1] <= _LATEST else []
+    return found if rising and found[0] <= LATEST_FIRST_RECOVERY and found[-1] <= _LATEST else []

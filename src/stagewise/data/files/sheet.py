@@ -6,12 +6,10 @@ from functools import cached_property
 from itertools import islice
 
 from stagewise.data.cells import Value, is_blank
+from stagewise.data.limits import COLUMNS_SEARCHED, ROWS_SEARCHED
 from stagewise.problems import Place
 
 Spot = tuple[int, int]
-
-_ROWS_SEARCHED = 150
-_COLUMNS_SEARCHED = 400
 
 
 @dataclass(frozen=True)
@@ -43,8 +41,8 @@ class Sheet:
         """The filled cells of the rows in which headings and a form's labels are looked for."""
         rows = ((row, self.filled(row)) for row, cells in enumerate(self.rows) if cells)
         return {
-            row: dict(islice(cells.items(), _COLUMNS_SEARCHED))
-            for row, cells in islice(filter(lambda found: found[1], rows), _ROWS_SEARCHED)
+            row: dict(islice(cells.items(), COLUMNS_SEARCHED))
+            for row, cells in islice(filter(lambda found: found[1], rows), ROWS_SEARCHED)
         }
 
     def place(self, row: int, column: int) -> Place:

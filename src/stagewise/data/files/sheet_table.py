@@ -5,20 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from stagewise.data.cells import Value, as_text, is_blank
-from stagewise.data.doubts import Doubt
+from stagewise.data.cells import Value, is_blank
 from stagewise.data.files.header import Header
 from stagewise.data.files.sheet import Sheet, column_letters
-from stagewise.data.files.summaries import foot_of, summaries_among
-from stagewise.data.files.unnamed_summaries import unnamed_summaries
+from stagewise.data.files.summaries import foot_of, summary_rows
 from stagewise.data.files.unread import hidden_rows
 from stagewise.data.table import Column, Table, by_name
 from stagewise.data.vocabulary import DITTO
 from stagewise.problems import InputError, Problem
 from stagewise.spec.data import DataSettings
 
-# On this many rows, a word such as Total is a level.
-_ROWS_OF_A_LEVEL = 4
 _DITTOS = DITTO | {f"{mark} " for mark in DITTO}
 
 
@@ -33,31 +29,10 @@ def plain_table(sheet: Sheet, header: Header, settings: DataSettings) -> Table:
     foot = foot_of(sheet, rows, len(header.names))
     if sheet.name is None:
         _check_widths(sheet, header, rows[:foot])
-    column = min(header.names)
-    summaries = summaries_among(sheet, rows[:foot], column)
-    left_out = [*(row for row, adds_up in summaries.items() if adds_up), *rows[foot:]]
-    rows = [row for row in rows[:foot] if not summaries.get(row)] if summaries else rows[:foot]
-    table = sheet_table(sheet, header, rows, settings)
+    summaries, doubts = summary_rows(sheet, rows[:foot], min(header.names))
+    table = sheet_table(sheet, header, [r for r in rows[:foot] if r not in summaries], settings)
     message = "This row is taken for a note or a summary of other rows, and is left out."
-    notes = [Problem(sheet.row_place(row), message) for row in left_out]
-    named: dict[str, list[int]] = {}
-    for row in (row for row, adds_up in summaries.items() if not adds_up):
-        named.setdefault(as_text(sheet.at(row, column)), []).append(row)
-    doubts = [
-        Doubt(
-            "row_of_means",
-            Problem(
-                sheet.place(found[0], column),
-                f"'{name}' looks like a summary, but does not sum up the rows above it. Add "
-                f'where: {{"{header.names[column]}": {{not: "{name}"}}}} to the data set or, if '
-                "it is data, rename it.",
-            ),
-            tuple(map(sheet.row_place, found)),
-        )
-        for name, found in named.items()
-        if len(found) < _ROWS_OF_A_LEVEL
-    ]
-    doubts = doubts or list(unnamed_summaries(sheet, rows, column))
+    notes = [Problem(sheet.row_place(row), message) for row in [*sorted(summaries), *rows[foot:]]]
     return table.noting(notes, doubts)
 
 

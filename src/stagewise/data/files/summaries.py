@@ -1,29 +1,33 @@
-"""The notes under a table, and its rows of means and the like."""
+"""Leaves out the notes under a table and its rows of means, and doubts those that may be such."""
 
-import re
-from collections.abc import Sequence
-from math import inf
-from statistics import stdev
+from collections import Counter
+from functools import cache, partial
+from itertools import pairwise
 
-from stagewise.data.averages import AVERAGES, Statistic, chance_of_match
-from stagewise.data.cells import Value, as_text, fold
+from stagewise.data.cells import as_text
+from stagewise.data.doubts import Doubt
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.looks import is_word, number_in
-from stagewise.data.vocabulary import SHORT_SUMMARY_ROWS, SUMMARY_ROWS, SUMMARY_SCOPES
+from stagewise.data.summaries import (
+    EXTREMES,
+    LAST_ROWS,
+    chance_of_match,
+    statistics_named,
+    summaries,
+)
+from stagewise.data.vocabulary import SUMMARY_ROWS
+from stagewise.problems import Problem
 
-_FOOT_ROWS = 30
-_COLUMNS_TRIED = 20
-_STATISTICS = SUMMARY_ROWS | SHORT_SUMMARY_ROWS
-_EXTREMES = {"min", "max", "maks"}
-_FORMULAS: tuple[Statistic, ...] = (*AVERAGES, sum, min, max, lambda x: stdev(x) if x[1:] else inf)
-_MAY_BE_SUMMARY = re.compile("|".join(word.split()[0] for word in SUMMARY_ROWS))
-
-
-def _summary_words(value: Value) -> set[str]:
-    """The statistics that a cell such as "Group mean ± SD" names, if it says nothing else."""
-    text = fold(re.sub(r"\(.*|95 ?%|[.:%±+/-]", " ", as_text(value)))
-    words = {text} if text in SUMMARY_ROWS else set(text.split()) - SUMMARY_SCOPES
-    return words if words <= _STATISTICS else set()
+# More rows of notes, and more columns of numbers, would show nothing new.
+_FOOT_ROWS, _COLUMNS_TRIED = 30, 20
+# The first columns say whose a row is: an id, a group, a time.
+_LABEL_COLUMNS = 4
+# On this many rows, a word such as Total is a level.
+_ROWS_OF_A_LEVEL = 4
+_DOUBTS = {
+    "name": "This row is named like a summary, but does not sum up the rows above it.",
+    "numbers": "This row holds the means, medians or sums of other rows.",
+}
 
 
 def foot_of(sheet: Sheet, rows: list[int], width: int) -> int:
@@ -32,11 +36,12 @@ def foot_of(sheet: Sheet, rows: list[int], width: int) -> int:
     for index in range(len(rows) - 1, max(0, len(rows) - _FOOT_ROWS), -1):
         cells = sheet.filled(rows[index])
         column, first = next(iter(cells.items()))
-        words, after_gap = _summary_words(first), rows[index] > rows[index - 1] + 1
+        words, after_gap = statistics_named(as_text(first)), rows[index] > rows[index - 1] + 1
         if words and sum(sheet.at(row, column) == first for row in rows) == 1:
-            if words <= _EXTREMES:
-                data = [row for row in rows[:index] if not _summary_words(sheet.at(row, column))]
-                if not _sums_up(sheet, rows[index], data):
+            if words <= EXTREMES:
+                data = (r for r in rows[:index] if not statistics_named(str(sheet.at(r, column))))
+                own, *others = map(partial(_numbers, sheet), [rows[index], *data])
+                if chance_of_match(own, others, is_named=True) > 1:
                     break
             # Max and SD can be athletes, so they only count in a block with another summary.
             foot = index if words & SUMMARY_ROWS or (after_gap and foot < len(rows)) else foot
@@ -49,40 +54,43 @@ def foot_of(sheet: Sheet, rows: list[int], width: int) -> int:
     return foot
 
 
-def summaries_among(sheet: Sheet, rows: list[int], column: int) -> dict[int, bool]:
-    """The rows called Mean or Total, which can be a name or a level, and whether they add up."""
-    labels = [
-        cells[column] if column < len(cells) else None
-        for cells in map(sheet.rows.__getitem__, rows)
+def summary_rows(sheet: Sheet, rows: list[int], column: int) -> tuple[set[int], list[Doubt]]:
+    """The rows that are surely summaries, and doubts on others. `column` is the table's first."""
+    first, second = ([sheet.at(row, c) for row in rows] for c in (column, column + 1))
+    counts = Counter(first), Counter(second)
+    # A group or a time may stand before the id.
+    is_second = len(counts[1]) > len(counts[0]) and all(map(is_word, second[:3] + second[-1:]))
+    text = cache(as_text)
+    ids = [
+        text(b if is_second and not statistics_named(str(a)) else a)
+        for a, b in zip(first, second, strict=True)
     ]
-    named = {
-        label
-        for label in set(labels)
-        if isinstance(label, str)
-        and _MAY_BE_SUMMARY.search(label.lower())
-        and _summary_words(label) & SUMMARY_ROWS
-    }
-    found: dict[int, bool] = {}
-    group: list[int] = []
-    is_closed = False
-    for row, label in zip(rows, labels, strict=True) if named else ():
-        if label in named or (is_closed and _summary_words(label)):
-            adds_up = _sums_up(sheet, row, group)
-            if adds_up or label in named:
-                found[row], is_closed = adds_up, True
-                continue
-        if is_closed:
-            group, is_closed = [], False
-        group.append(row)
-    return found
+    gaps = (at for at, (row, later) in enumerate(pairwise(rows)) if later > row + 1)
+    ends = {0, *gaps, *range(len(rows))[-LAST_ROWS:]} if rows else set()
+    alike = Counter(ids)
+    # A summary has no code, and no id that an athlete's many rows have.
+    placed = {at for at in ends if alike[ids[at]] <= LAST_ROWS / 2 and not ids[at][-1:].isdigit()}
+    labels = range(column, column + _LABEL_COLUMNS)
+    found = summaries(
+        ids,
+        lambda at: _numbers(sheet, rows[at]),
+        lambda at: [(c, v) for c in labels if isinstance(v := sheet.at(rows[at], c), str) and v],
+        placed,
+    )
+    sure, doubts = set(), []
+    for at, sign in found:
+        if sign == "both":
+            sure.add(rows[at])
+        elif sign == "numbers" or alike[ids[at]] < _ROWS_OF_A_LEVEL:
+            message = (
+                f"{_DOUBTS[sign]} Remove it, or leave it out with `where` in the data set. If it "
+                "is data, give it an id like the others' and move it in among them."
+            )
+            problem = Problem(sheet.place(rows[at], column), message)
+            doubts.append(Doubt("row_of_means", problem, (sheet.row_place(rows[at]),)))
+    return sure, doubts
 
 
-def numbers_in(sheet: Sheet, row: int) -> dict[int, float]:
+def _numbers(sheet: Sheet, row: int) -> dict[int, float]:
     cells = enumerate(sheet.rows[row][:_COLUMNS_TRIED])
     return {column: number for column, value in cells if (number := number_in(value)) is not None}
-
-
-def _sums_up(sheet: Sheet, row: int, others: Sequence[int]) -> bool:
-    """Whether one statistic of the other rows gives each of the row's numbers."""
-    above = [numbers_in(sheet, at) for at in others]
-    return len(above) > 1 and chance_of_match(numbers_in(sheet, row), above, _FORMULAS) is not None

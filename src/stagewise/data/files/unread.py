@@ -1,21 +1,26 @@
 """Samples that stand in a file and are not read, or are read though a person hid them."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from stagewise.data.cells import Value, as_text, fold, is_missing, or_none
+from stagewise.data.cells import as_text, fold, is_missing, or_none, split_unit
 from stagewise.data.doubts import Doubt
-from stagewise.data.files.blocks import Block, KnownReadings
+from stagewise.data.files.blocks import Block, KnownReadings, speaks_of_recovery
 from stagewise.data.files.forms import Form, split_label
-from stagewise.data.files.sheet import Sheet
-from stagewise.data.looks import lactate_in
-from stagewise.data.meanings import families, meaning_of, stage_meaning
+from stagewise.data.files.sheet import Sheet, Spot
+from stagewise.data.looks import lactate_in, number_in
+from stagewise.data.meanings import families, meaning_of, names_last_stage
 from stagewise.data.row_runs import athlete_columns, rows_of_each_test
-from stagewise.data.table import Column, Table
+from stagewise.data.table import Table
 from stagewise.data.times import as_duration
-from stagewise.data.vocabulary import NO, sample_class
+from stagewise.data.vocabulary import NO, WORD, sample_class
 from stagewise.problems import Place, Problem
+
+_TIME = re.compile(r"\d+:\d\d|\d+(?:[.,]\d)? ?(?:min|se[ck]|s)\b")
+# In seconds. A longer time is that of the whole test.
+_LONGEST_STAGE = 600
 
 
 def to_dismiss(place: Place, **more: str | int) -> str:
@@ -47,10 +52,9 @@ def _readings_in(tables: Iterable[Table]) -> KnownReadings:
         parse = cache(lactate_in)
         for column in table.columns.values():
             yield list(filter(None, map(parse, column.values)))
-        for pattern, members in families(table.columns).items():
-            if stage_meaning(pattern) in ("lactate", None):
-                rows = zip(*(table.columns[name].values for name in members), strict=True)
-                yield from (list(filter(None, map(parse, row))) for row in rows)
+        for members in families(table.columns).values():
+            rows = zip(*(table.columns[name].values for name in members), strict=True)
+            yield from (list(filter(None, map(parse, row))) for row in rows)
 
     return KnownReadings(found for table in tables for found in series(table))
 
@@ -73,28 +77,49 @@ def unread_block(sheet: Sheet, block: Block, table: Table) -> Doubt:
     return Doubt("unread_samples", Problem(place, message), rows)
 
 
-def unfinished_stage(form: Form, table: Table) -> Iterator[Doubt]:
-    """Where the form says that the last stage was cut short, and no field reads by how much."""
-    said: dict[str, tuple[Value, Place, str | None]] = {}
-    for label in (split_label(text)[0] for text, _ in form.labels):
-        if "stage" in (meaning := meaning_of(label) or ""):
-            said[meaning] = next(form.values_labelled(label, below=False))
-    if not said or not table.row_count:
-        return
-    seconds = {key: or_none(as_duration, value, unit) for key, (value, _, unit) in said.items()}
-    last, full = seconds.get("last_stage_duration"), seconds.get("stage_duration")
-    is_read = last and any(
-        c.place(0) == said["last_stage_duration"][1] for c in table.columns.values()
+def unread_remarks(form: Form, table: Table) -> Iterator[Doubt]:
+    """Where a form's words give a sample or cut the last stage short, and no field reads that."""
+    read = {column.place(0) for column in table.columns.values() if table.row_count}
+    for text, spot in form.labels if read else ():
+        place, meanings = form.sheet.place(*spot), set(map(meaning_of, WORD.findall(text)))
+        is_sample = "rest" in meanings or ("lactate" in meanings and speaks_of_recovery(text))
+        if names_last_stage(text) and _is_cut_short(form, table, text, spot):
+            message = (
+                "The form says that the last stage was not finished, but its length is not read. "
+                "Give it the label 'Last stage duration', add that to `fields`, and name it in "
+                "`last_stage_duration`. If the last load allows for it already, `accept` the test."
+            )
+            yield Doubt("doubtful_stage", Problem(place, message), (table.row_place(0),))
+        elif is_sample and place not in read and re.search(r"\d[.,]\d", text):
+            message = "This sample is not read. Move it into the table, or `accept` the test."
+            yield Doubt("unread_samples", Problem(place, message), (table.row_place(0),))
+
+
+def _is_cut_short(form: Form, table: Table, text: str, spot: Spot) -> bool:
+    """By a time in the words, beside them, or under a heading of times in a block below."""
+    sheet, beside = form.sheet, form.right_of(*spot)
+    value = beside and sheet.at(*beside)
+    said = [(time, split_unit(text)[1]) for time in [value, *_TIME.findall(text)]] + [
+        (sheet.at(row + 1, column), split_unit(label)[1])
+        for label, (row, column) in form.labels
+        if row == spot[0] + 1 and meaning_of(label) in ("stage_duration", "clock")
+    ]
+    loads = {number_in(v) for column in table.headed("intensity") for v in column.values} - {None}
+    times = (or_none(as_duration, *pair) for pair in said if number_in(pair[0]) not in loads)
+    lengths = (
+        or_none(as_duration, length, unit)
+        for label in (split_label(text)[0] for text, _ in form.labels)
+        if meaning_of(label) == "stage_duration"
+        for length, _, unit in form.values_labelled(label, below=False)
     )
-    answer = fold(as_text(said["last_stage_done"][0])) if "last_stage_done" in said else ""
-    if not is_read and (answer in NO or (last and full and last < full)):
-        message = (
-            "The form says that the last stage was not finished, but its length is not read. Give "
-            "the length a label, add that to `fields`, and name it in `last_stage_duration`. If "
-            "the last load allows for it already, `accept` the test."
-        )
-        place = said["last_stage_done" if answer in NO else "last_stage_duration"][1]
-        yield Doubt("doubtful_stage", Problem(place, message), (table.row_place(0),))
+    full = max(filter(None, lengths), default=_LONGEST_STAGE)
+    places = {column.place(0) for column in table.columns.values()}
+    is_read = any(c.values[0] for c in table.headed("last_stage_duration")) or (
+        meaning_of(split_label(text)[0]) == "last_stage_duration"
+        and sheet.place(*beside or spot) in places
+    )
+    is_denied = meaning_of(text) == "last_stage_done" and fold(as_text(value)) in NO
+    return not is_read and (is_denied or any(time and time < full for time in times))
 
 
 def unread_sheet(sheet: Sheet, block: Block, covers: Sequence[Place]) -> Doubt:
@@ -143,7 +168,8 @@ def hidden_rows(sheet: Sheet, rows: list[int], table: Table) -> tuple[list[Probl
         "delete it or use `where`."
     )
     notes = [Problem(table.row_place(min(hidden)), message)]
-    lactates = table.headed("lactate", "reading")
+    cells = (cell for c in table.headed("lactate", "reading") for cell in enumerate(c.values))
+    has_lactate = {row for row, value in cells if not is_missing(value)}
     message = (
         "This row is hidden, and the rest of its test is not. Show it or delete it, or use "
         "`exclude` to leave its sample out. `accept` keeps it as a part of the test."
@@ -151,11 +177,7 @@ def hidden_rows(sheet: Sheet, rows: list[int], table: Table) -> tuple[list[Probl
     doubts = [
         Doubt("doubtful_stage", Problem(place := table.row_place(stages[0]), message), (place,))
         for test in ([] if sheet.filtered else rows_of_each_test(table))
-        if not hidden.issuperset(sampled := [row for row in test if _has_value(lactates, row)])
+        if not hidden.issuperset(sampled := has_lactate.intersection(test))
         and (stages := sorted(hidden.intersection(sampled)))
     ]
     return notes, doubts
-
-
-def _has_value(columns: list[Column], row: int) -> bool:
-    return any(not is_missing(column.values[row]) for column in columns)

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
+import xlrd
+
 from stagewise.data import limits
 from stagewise.data.files.sheet import Spot, column_letters, column_number
 from stagewise.data.limits import check_cells
@@ -16,15 +18,17 @@ from stagewise.problems import InputError, Place, Problem
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,7})"[^<>]*(?<!/)>')
 _FORMULA = re.compile(rb"f[> ]")
 _FORMULA_ONLY = re.compile(rb"(?:</(?:\w+:)?f>|<f [^<>]*/>)\s*(?:<v ?/>|<v></v>)?\s*</(?:\w+:)?c>")
-_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row (?=[^<>]*\bhidden="(?:1|true)")[^<>]*?\br="(\d{1,7})"')
+_HIDDEN_ROW = re.compile(
+    rb'<(?:\w+:)?row (?=[^<>]*\b(?:hidden="[1t]|ht="0"))[^<>]*?\br="(\d{1,7})"'
+)
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)([ /][^<>]*)?>")
 _ODS_SPACE = re.compile(
     rb'(<table:table-cell [^<>]*?)(?:\w+:value-type="string" ?)+([^<>]*)(?<!/)>'
     rb"\s*<text:p>(?:\s|\xc2\xa0|<text:s[^<>]*/>)*</text:p>\s*</table:table-cell>"
 )
-# Records of [MS-XLS]: FilePass after the first BOF, and Date1904 before CalcPrecision.
-_XLS_LOCKED = re.compile(rb"\x09\x08\x10\x00\x00\x06\x05\x00.{12}(\x86\0\0\0)?\x2f\0", re.DOTALL)
-_XLS_1904 = b"\x22\0\x02\0\x01\0\x0e\0\x02\0"
+# Records of [MS-XLS]: FilterMode before AutoFilterInfo.
+_XLS_FILTERING = b"\x9b\0\0\0\x9d\0\x02\0"
+_XLS_EMPTY = bytes([xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK])
 # calamine sets memory aside for every cell that a sheet spans, filled or not.
 _SPARSE_SPAN, _SPARSE_RATIO = 50_000, 20
 _TAIL_BYTES, _LEAST_ROW_BYTES = 20_000, 80
@@ -46,7 +50,8 @@ class SheetParts:
 class WorkbookParts:
     content: bytes
     """What to give calamine."""
-    sheets: list[SheetParts] = field(default_factory=list)
+    sheets: dict[str | int, SheetParts] = field(default_factory=dict)
+    """By position. Those of an .xls are by name, as xlrd does not count charts."""
     counts_from_1904: bool = False
     locked: bool = False
 
@@ -54,8 +59,7 @@ class WorkbookParts:
 def inspect(content: bytes, file: str) -> WorkbookParts:
     """Also checks the limits, before calamine loads anything."""
     if not content.startswith(b"PK"):
-        locked = "EncryptedPackage".encode("utf-16-le") in content or _XLS_LOCKED.search(content)
-        return WorkbookParts(content, [], _XLS_1904 in content, bool(locked))
+        return _xls(content, file)
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if (size := sum(entry.file_size for entry in archive.infolist())) > limits.UNPACKED_BYTES:
             message = (
@@ -67,6 +71,25 @@ def inspect(content: bytes, file: str) -> WorkbookParts:
     if "content.xml" in parts:
         return _ods(content, parts, file)
     return _xlsx(content, {_part_name(name): part for name, part in parts.items()}, file)
+
+
+def _xls(content: bytes, file: str) -> WorkbookParts:
+    """Through xlrd, which sets no memory aside for empty cells."""
+    if "EncryptedPackage".encode("utf-16-le") in content:
+        return WorkbookParts(content, locked=True)
+    lenient = {"logfile": io.StringIO(), "ignore_workbook_corruption": True}
+    book = xlrd.open_workbook(
+        file_contents=content, formatting_info=True, ragged_rows=True, **lenient
+    )
+    sheets: dict[str | int, SheetParts] = {}
+    for sheet in book.sheets():
+        kinds = (bytes(sheet.row_types(row)).rstrip(_XLS_EMPTY) for row in range(sheet.nrows))
+        ends = {row: len(filled) for row, filled in enumerate(kinds, 1) if filled} or {0: 0}
+        check_cells(max(ends) * max(ends.values()), Place(file, sheet.name), limits.XLS_CELLS)
+        hidden = {row for row, about in sheet.rowinfo_map.items() if about.hidden}
+        has_filter = ("_filterdatabase", sheet.number) in book.name_and_scope_map
+        sheets[sheet.name] = SheetParts([], hidden, has_filter and _XLS_FILTERING in content)
+    return WorkbookParts(content, sheets, bool(book.datemode))
 
 
 def _part_name(name: str) -> str:
@@ -98,7 +121,8 @@ def _xlsx(content: bytes, parts: dict[str, bytes], file: str) -> WorkbookParts:
     for sheet in book.iterfind(".//{*}sheet"):
         link = next((value for key, value in sheet.items() if key.endswith("}id")), "")
         xml = parts.get(path := targets.get(link, ""), b"")
-        hidden = {int(row) - 1 for row in _HIDDEN_ROW.findall(xml)} if b"hidden=" in xml else set()
+        may_hide = b"hidden=" in xml or b' ht="0"' in xml
+        hidden = {int(row) - 1 for row in _HIDDEN_ROW.findall(xml)} if may_hide else set()
         found = SheetParts(list(_formulas_without_result(xml)), hidden, b"filterColumn" in xml)
         found.merged = None if b"mergeCell" in xml else []
         if not _is_compact(xml):
@@ -113,7 +137,7 @@ def _xlsx(content: bytes, parts: dict[str, bytes], file: str) -> WorkbookParts:
     if any(sheet.packed for sheet in sheets):
         content = _zipped(parts)
     from_1904 = any(p.get("date1904") in ("1", "true") for p in book.iterfind("{*}workbookPr"))
-    return WorkbookParts(content, sheets, from_1904)
+    return WorkbookParts(content, dict(enumerate(sheets)), from_1904)
 
 
 def _is_compact(xml: bytes) -> bool:
@@ -203,7 +227,7 @@ def _ods(content: bytes, parts: dict[str, bytes], file: str) -> WorkbookParts:
     from_1904 = bool(re.search(rb'<table:null-date [^<>]*"1904-', xml))
     locked = b"encryption-data" in parts.get("META-INF/manifest.xml", b"")
     content = _zipped(parts | {"content.xml": xml}) if spaces else content
-    return WorkbookParts(content, sheets, from_1904, locked)
+    return WorkbookParts(content, dict(enumerate(sheets)), from_1904, locked)
 
 
 def _ods_count(name: bytes, attributes: bytes) -> int:

@@ -1,6 +1,7 @@
 """Reads .xlsx, .xls and .ods workbooks."""
 
 import io
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 import python_calamine as calamine
+import xlrd
 
 from stagewise.data.cells import Fault, From1904, Value, is_blank
 from stagewise.data.files.sheet import Sheet
@@ -22,6 +24,11 @@ _NOT_CALCULATED = Fault(
 _DAYS_OF_DATES = 20_000, 70_000
 _BROKEN = (
     calamine.CalamineError,
+    xlrd.XLRDError,
+    xlrd.compdoc.CompDocError,
+    struct.error,
+    AssertionError,
+    TypeError,
     zipfile.BadZipFile,
     zlib.error,
     ElementTree.ParseError,
@@ -40,8 +47,6 @@ def read_workbook(content: bytes, file: str) -> list[Sheet]:
             raise calamine.PasswordError
         with calamine.load_workbook(io.BytesIO(parts.content)) as workbook:
             return list(_sheets(workbook, file, parts))
-    except calamine.PasswordError:
-        message = "The workbook is locked with a password. Save a copy without one."
     except BaseException as error:
         # Some damaged .xls files make calamine panic, with a class that cannot be imported.
         if not isinstance(error, _BROKEN) and type(error).__name__ != "PanicException":
@@ -50,6 +55,8 @@ def read_workbook(content: bytes, file: str) -> list[Sheet]:
             "This is no workbook that can be read: it may be cut short, or still being copied. "
             "Open it in a spreadsheet and save it again, or restore it from a backup."
         )
+        if isinstance(error, calamine.PasswordError) or "encrypted" in str(error):
+            message = "The workbook is locked with a password. Save a copy without one."
     raise InputError(Problem(Place(file), message))
 
 
@@ -60,7 +67,7 @@ def _sheets(
     for index, about in enumerate(workbook.sheets_metadata):
         if about.typ != calamine.SheetTypeEnum.WorkSheet:
             continue
-        known = parts.sheets[index] if parts.sheets else SheetParts()
+        known = parts.sheets.get(index) or parts.sheets.get(about.name, SheetParts())
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=known.merged is None)
         last_row, last_column = sheet.end or (0, 0)
         check_cells(cells + (last_row + 1) * (last_column + 1), Place(file, about.name))

@@ -1,18 +1,25 @@
 """Drafts whose tests these are: from a column, or from the names of files, sheets and folders."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 from typing import Any
 
-from stagewise.analyses.lactate.draft.columns import Columns, filled_down, given_sizes, sizes, texts
+from stagewise.analyses.lactate.draft.columns import (
+    Columns,
+    given_sizes,
+    in_blocks,
+    sizes,
+    texts,
+)
 from stagewise.analyses.lactate.draft.questions import Interview, SpecKey
 from stagewise.data.cells import fold, or_none
 from stagewise.data.dates import as_date, as_month, date_order, looks_like_date
 from stagewise.data.files.fields import name_in
 from stagewise.data.looks import is_word
-from stagewise.data.meanings import AGE, meaning_of, says, sport_named, words_of
+from stagewise.data.meanings import AGE, TIME_POINT, meaning_of, says, sport_named, words_of
 from stagewise.data.table import Column, Table, label_key
 from stagewise.data.vocabulary import sample_class
 from stagewise.spec.data import FormField
@@ -24,7 +31,11 @@ _NAMING = ("subject", "name", "last_name", "first_name")
 _MOST_GAIN = {"mass": 1.12, "height": 1.03}
 # A squad is tested within days, and one athlete weeks apart.
 _LEAST_DAYS_APART = 7
-_TIMES = "week|woche|uke|uge|vecka|semaine|semana|settimana|visit|time ?point|zeitpunkt"
+# What folders and files are called that hold a whole lab's tests.
+_NO_NAMES = (
+    r"\w*(dat(a|en|os|i)|tests?|tester|la[ck]ta\w*|results?|exports?|files|squad|team|club|group|gruppe"
+    r"|study|studie|kader|season)|raw|lab|csv|input|forms|new|all|downloads|desktop|juniors?|seniors?"
+)
 _SPLITS = (("last_word", "before_last_word"), ("first_word", "after_first_word"))
 
 
@@ -38,7 +49,7 @@ def full_name(columns: Columns) -> dict[str, Any]:
 
 def names_a_time(text: str) -> bool:
     """Such as 2026-03-25, Pre, T2 and Visit 3."""
-    is_numbered = meaning_of(text) == "test" or bool(re.fullmatch(r"[tv] ?\d|retest", fold(text)))
+    is_numbered = meaning_of(text) == "test" or bool(re.fullmatch(r"[tv] ?\d", fold(text)))
     return bool(
         looks_like_date(text)
         or as_month(text)
@@ -47,6 +58,16 @@ def names_a_time(text: str) -> bool:
         or sample_class(text) in ("rest", "recovery")
         or is_numbered
     )
+
+
+def _only_count(names: list[str]) -> bool:
+    """Whether most are such as 1, Test 2 or export_3. P01, Athlete 2 and Week 3 say more."""
+    stems = [
+        words_of(name) for name in names if re.search(r"\d", name) and not looks_like_date(name)
+    ]
+    stem, count = Counter(stems).most_common(1)[0] if stems else ("", 0)
+    is_code = re.fullmatch("[a-su-z]|[a-z]{2,3}", stem) or meaning_of(stem) == "subject"
+    return count > max(1, len(names) / 2) and not (is_code or says(stem, TIME_POINT))
 
 
 class Origins:
@@ -68,16 +89,17 @@ class Origins:
         whole = {"name_of": what}
         if not self.tells_apart(whole) and what != "file":
             return
-        if meaning := self._meaning(whole):
-            self.fields.setdefault(meaning, whole)
-            return
-        for part, rest in _SPLITS:
+        left = whole
+        for part, rest in () if self._meaning(whole) else _SPLITS:
             others = whole | {"part": rest}
             if all(self._names(others)) and (meaning := self._meaning(whole | {"part": part})):
                 self.fields.setdefault(meaning, whole | {"part": part})
-                self._unexplained.append(others)
-                return
-        self._unexplained.append(whole)
+                left = others
+                break
+        if (meaning := self._meaning(left)) and meaning not in self.fields:
+            self.fields[meaning] = left
+        elif not meaning or left != whole:
+            self._unexplained.append(left)
 
     def _meaning(self, field: dict[str, str]) -> str | None:
         names = self._names(field)
@@ -85,18 +107,23 @@ class Origins:
             return "date"
         if len(names) < 2:
             return None
-        if set(map(sample_class, names)) in ({"stage", "recovery"}, {"rest", "stage", "recovery"}):
-            return "role"
+        if set(map(sample_class, names)) - {"rest"} == {"stage", "recovery"}:
+            return None if re.search(r"\d", "".join(names)) else "role"
         if all(len(words_of(name).split()) < 3 and sport_named(name) for name in names):
             return "sport" if "part" in field or all(" " not in n for n in names) else None
         return "test" if all(map(names_a_time, names)) else None
 
     def for_athletes(self) -> dict[str, dict[str, str]]:
         """The names that could be ids, by how a question calls them, the likeliest first."""
-        varied = sorted(self._unexplained, key=lambda field: not self.tells_apart(field))
         whole = [{"name_of": "file"}, {"name_of": "folder"}]
-        # Files that are named for their dates are no athletes.
-        whole.sort(key=lambda field: field in self.fields.values() and self.tells_apart(field))
+        # Files that are named for their dates, or are numbered, are no athletes.
+        if not self.names_athletes() and self.tells_apart(whole[0]):
+            is_timed = any(
+                self.fields.get(key, {}).get("name_of") == "file" for key in ("test", "date")
+            )
+            whole = whole[::-1] if is_timed or _only_count(self._names(whole[0])) else whole
+        varied = [field for field in self._unexplained if not _only_count(self._names(field))]
+        varied.sort(key=lambda field: not self.tells_apart(field))
         return {
             f"the {field['name_of']}'s name, as in {self._names(field)[0]}": field
             for field in [*varied, *whole]
@@ -107,7 +134,20 @@ class Origins:
         return len(self._names(field)) > 1
 
     def names_athletes(self) -> bool:
-        return any(map(self.tells_apart, self._unexplained))
+        varied = filter(self.tells_apart, self._unexplained)
+        return any(not _only_count(self._names(field)) for field in varied)
+
+    def may_count_a_squad(self) -> bool:
+        """Whether the names are only numbered, and no folder gives them one athlete's name."""
+        counted = [*self._unexplained, *filter(None, [self.fields.get("test")])]
+        counted = [field for field in counted if _only_count(self._names(field))]
+        owner = self._names(
+            {"name_of": "file" if len({p.file for p in self.places}) < 2 else "folder"}
+        )[0]
+        is_name = re.fullmatch(r"[^\W\d_]+([ _-][^\W\d_]+)?", owner) and not (
+            says(owner, _NO_NAMES) or meaning_of(owner) or names_a_time(owner) or sport_named(owner)
+        )
+        return bool(counted) and not (is_name and counted == [self.fields.get("test")])
 
     def dates(self) -> list[str]:
         return self._names(self.fields["date"]) if "date" in self.fields else []
@@ -125,7 +165,7 @@ def draft_subject(
     columns: Columns, origins: Origins, interview: Interview
 ) -> tuple[SpecKey, Fields]:
     """The analysis's `subject`, and any field that it needs."""
-    able = [column for column in columns.plain if not column.twins and _in_blocks(column, columns)]
+    able = [column for column in columns.plain if not column.twins and in_blocks(columns, column)]
     headed = [c for c in able if c.name == FULL_NAME or columns.meaning(c) in _NAMING]
     headed.sort(key=lambda column: _rank(column, columns))
     unknown = [c for c in able if not columns.meaning(c) and c not in headed and _may_be_ids(c)]
@@ -146,17 +186,15 @@ def draft_subject(
         check = f"the athlete's id is {guess}"
     choices = [*(c.name for c in [*headed, *unknown]), *from_names, *(c.name for c in able)]
     key = interview.choose("subject", "What holds the athletes' ids?", choices, guess, check)
-    if key.to_fill_in and key.value in from_names:
+    if key.to_fill_in:
+        listed = "; ".join(column.name for column in headed or unknown)
         hint = (
-            f"No column says whose tests these are. If the athlete's id is {key.value}, write "
+            f"Which column holds the athletes' ids? One of: {listed}."
+            if listed
+            else f"No column says whose tests these are. If the athlete's id is {key.value}, write "
             "`subject` here. Otherwise add a column of ids, and run `stagewise init` again."
         )
         key = replace(key, to_fill_in=hint)
-    elif key.to_fill_in:
-        listed = "; ".join(column.name for column in unknown or able)
-        hint = f"Which column holds the athletes' ids? One of: {listed}" if listed else ""
-        other = "With `fields: {id: {name_of: file}}` or `sheet`, a name becomes the column id."
-        key = replace(key, to_fill_in=f"{hint}. {other}".removeprefix(". "))
     if key.value in from_names:
         return replace(key, value="subject"), {"subject": from_names[key.value]}
     return key, {}
@@ -182,13 +220,13 @@ def _may_be_one(columns: Columns, origins: Origins) -> bool:
     ages = [age for c in columns.of_tests("detail") if says(c.name, AGE) for age in given_sizes(c)]
     if ages and max(ages) - min(ages) > 1 + sum(gaps) / 365:
         return False
-    labels = [text for column in columns.of_tests("test")[:1] for text in texts(column)]
+    tests = [column for column in columns.of_tests("test") if in_blocks(columns, column)][:1]
+    labels = [text for column in tests for text in texts(column)]
     if gaps:
         return median(gaps) >= _LEAST_DAYS_APART and len(labels) <= len(days)
     # Test 1, Test 2 and so on may as well count a squad.
-    only_count = [t for t in labels if words_of(t) in ("", "test", "t") and re.search(r"\d", t)]
-    is_timed = any(says(column.name, _TIMES) for column in columns.of_tests("test")[:1])
-    return is_timed or len(only_count) < 2
+    is_timed = any(says(column.name, TIME_POINT) for column in tests)
+    return is_timed or not (_only_count(labels) or origins.may_count_a_squad())
 
 
 def _rank(column: Column, columns: Columns) -> float:
@@ -197,12 +235,6 @@ def _rank(column: Column, columns: Columns) -> float:
         return 0.7
     is_bare = words_of(column.name) in ("id", "code", "record id")
     return _NAMING.index(str(columns.meaning(column))) + 0.5 * is_bare
-
-
-def _in_blocks(column: Column, columns: Columns) -> bool:
-    """An id stands on each of a test's rows. A sample's own number does not."""
-    rows = columns.table.row_count
-    return columns.is_wide or rows < 3 or 2 * len(set(filled_down(column)) - {""}) <= rows
 
 
 def _may_be_ids(column: Column) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from stagewise.analyses.lactate.draft.questions import Interview, SpecKeys
 from stagewise.data import limits
 from stagewise.data.files.sources import TEXT_FILES
+from stagewise.data.looks import is_garbled
 from stagewise.data.meanings import meaning_of
 from stagewise.decoding import encoding_of
 
@@ -19,8 +20,6 @@ _CODE_PAGES = (
 )
 _CELL = re.compile(rb'[^,;\t|"\r\n]{1,60}')
 _SEARCHED = 200_000
-# What another code page makes of a name: a sign among letters, a capital, or accents alone.
-_GARBLED = re.compile(r"[a-z][£¥³¹¼½¾¿±¶¯ŒŸŠŽ†‡ˆ‰]|[£¥³¹¿±¶¯†‡ˆ‰][a-z]|[À-ÿ]{4}")
 
 
 def encoding_keys(files: Iterable[Path], interview: Interview) -> SpecKeys:
@@ -30,7 +29,7 @@ def encoding_keys(files: Iterable[Path], interview: Interview) -> SpecKeys:
     cells = [cell for cell in _CELL.findall(content[:_SEARCHED]) if not cell.isascii()]
     texts = {cell.decode(_USUAL, "replace"): cell for cell in cells}
     names = [text for text in texts if not meaning_of(text) and not re.search(r"[\d(\[]", text)]
-    garbled = [name for name in names if _GARBLED.search(name)]
+    garbled = [name for name in names if is_garbled(name)]
     shown = next((texts[text] for text in [*garbled, *names, *texts]), b"")
     pages = {}
     for page in _CODE_PAGES:

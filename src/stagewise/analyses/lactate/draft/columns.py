@@ -1,5 +1,6 @@
 """A table's columns by what they hold, judged by their headings and their values."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +10,7 @@ from itertools import pairwise
 from stagewise.data.cells import Value, as_text, is_given, or_none, split_unit
 from stagewise.data.files.forms import IN_A_FORM
 from stagewise.data.looks import is_reading, number_in
-from stagewise.data.meanings import families, meaning_of, stage_meaning
+from stagewise.data.meanings import families, lactate_families, meaning_of, stage_meaning
 from stagewise.data.table import Column, Table, label_key
 from stagewise.data.times import as_duration, looks_like_time
 
@@ -79,17 +80,8 @@ class Columns:
         self.table = table
         found = families(table.columns)
         filled = {name: c for name, c in table.columns.items() if any(map(is_given, c.distinct))}
-        has_loads = any(
-            meaning_of(name) == "intensity" and not any(name in f for f in found.values())
-            for name in filled
-        )
-        patterns = [
-            pattern
-            for pattern, members in found.items()
-            if (stage_meaning(pattern) == "lactate" or pattern == "{intensity}")
-            and not (has_loads and set(members.values()) <= {"1", "2", "3"})
-        ]
-        patterns.sort(key=lambda pattern: pattern == "{intensity}")
+        used = [name for name in table.columns if name in filled or re.search(r"\d", name)]
+        patterns = list(lactate_families(used))
         self._families = found if patterns else {}
         members = found[patterns[0]] if patterns else {}
         self.headed = [load for name, load in members.items() if name in filled]
@@ -133,3 +125,10 @@ class Columns:
 
     def first(self, meaning: str) -> Column | None:
         return next(iter(self.of_tests(meaning)), None)
+
+
+def in_blocks(columns: Columns, column: Column, *within: Column) -> bool:
+    """An id or a label stands on several rows, a sample's number on one. A date may have a time."""
+    groups = groups_of([column, *within], rows := columns.table.row_count)
+    is_dated = bool(within) and columns.meaning(column) == "date"
+    return columns.is_wide or is_dated or len(groups) <= max(1, rows / (2.5 if within else 2))

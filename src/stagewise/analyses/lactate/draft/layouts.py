@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, Literal
 
 from stagewise.analyses.lactate.draft.labels import form_fields
@@ -12,8 +13,9 @@ from stagewise.data.files.choosing import repeated_sheets
 from stagewise.data.files.forms import has_subject_column
 from stagewise.data.files.header import Header, find_header_row, read_header
 from stagewise.data.files.sheet import Sheet
+from stagewise.data.limits import HEADINGS_LIMIT
 from stagewise.data.looks import HIGHEST_LACTATE, is_lactate_curve, is_reading, is_word, number_in
-from stagewise.data.meanings import families, meaning_of, stage_meaning
+from stagewise.data.meanings import lactate_families, meaning_of
 from stagewise.data.vocabulary import sample_class
 from stagewise.measures import MEASURES
 from stagewise.problems import InputError, Place, Problem
@@ -48,12 +50,7 @@ def file_layout(sheets: list[Sheet]) -> FileLayout:
     found = [table for sheet in visible if (table := _upright(sheet) or _turned(sheet))]
     found = found or [table for sheet in visible if (table := _by_values(sheet))]
     if not found:
-        message = (
-            "No lactate readings were recognised. Head their column 'Lactate' (or, with a row "
-            "for each test, 'Lactate 100', 'Lactate 150' and so on), or start from the example "
-            "that `stagewise init` writes without a file."
-        )
-        raise InputError(Problem(Place(sheets[0].file), message))
+        raise InputError(_why_no_table(visible or sheets))
     if len(found) > 1:
         found = [t for t in found if t.shape != "long" or any(lactate_blocks(t.sheet))] or found
     first = max(found[:_SHEETS_TRIED], key=_merit)
@@ -79,6 +76,22 @@ def file_layout(sheets: list[Sheet]) -> FileLayout:
     if first.shape in ("wide", "side_by_side") or (not is_named and _may_have_ids(first)):
         return FileLayout(tables, others, False, fields if is_named else {})
     return FileLayout(tables, others, True, fields)
+
+
+def _why_no_table(sheets: list[Sheet]) -> Problem:
+    for sheet, row in ((own, row) for own in sheets for row in range(len(own.rows))):
+        for column, value in sheet.filled(row).items():
+            if is_word(value) and meaning_of(str(value)) == "lactate":
+                cause = "No lactate readings were recognised under this heading. Type them there."
+                if row not in sheet.top_rows:
+                    cause = f"This heading is too far down. Delete rows above it. {HEADINGS_LIMIT}"
+                return Problem(sheet.place(row, column), cause)
+    message = (
+        "No lactate readings were recognised: no heading names lactate, and no column rises as it "
+        "does. If the file has any, head their column 'Lactate' (or 'Lactate 100', 'Lactate 150' "
+        "and so on). For other analyses, start from what `stagewise init` writes without a file."
+    )
+    return Problem(Place(sheets[0].file), message)
 
 
 def _merit(table: Found) -> tuple[bool, int, bool]:
@@ -121,8 +134,14 @@ def _may_have_ids(table: Found) -> bool:
     return (not meaning_of(header.names[column]) and is_id) or (is_long and not header.row)
 
 
+def _given_rows(sheet: Sheet, start: int, column: int) -> list[int]:
+    """The first rows with a value. In a sensor's log, most have none."""
+    rows = (row for row in range(start, len(sheet.rows)) if not is_missing(sheet.at(row, column)))
+    return list(islice(rows, _ROWS_TRIED))
+
+
 def _under(sheet: Sheet, header: Header, column: int) -> list[Value]:
-    return [sheet.at(row, column) for row in range(header.body, header.body + _ROWS_TRIED)]
+    return [sheet.at(row, column) for row in _given_rows(sheet, header.body, column)]
 
 
 def _upright(sheet: Sheet) -> Found | None:
@@ -145,7 +164,7 @@ def _upright(sheet: Sheet) -> Found | None:
             readings = sum(
                 is_reading(sheet.at(at, column))
                 and (has_names or not is_among_results(sheet, at, column))
-                for at in range(row + 1, row + _ROWS_TRIED)
+                for at in _given_rows(sheet, row + 1, column)
             )
             is_label = is_reading(sheet.at(row, column + 1)) and is_reading(
                 sheet.at(row, column + 2)
@@ -158,18 +177,13 @@ def _upright(sheet: Sheet) -> Found | None:
 
 def _wide(sheet: Sheet, header: Header) -> Found | None:
     columns = {name: column for column, name in header.names.items()}
-    has_loads = "intensity" in (meaning_of(name) for name in columns if not re.search(r"\d", name))
-    for pattern, members in families(columns).items():
-        # Beside a column of loads, Lactate 1, 2 and 3 are repeated readings.
-        if has_loads and set(members.values()) <= {"1", "2", "3"}:
-            continue
+    for pattern, members in lactate_families(columns).items():
         cells = [v for name in members for v in _under(sheet, header, columns[name])]
-        numbers = [number_in(value) or 0 for value in cells if not is_missing(value)]
+        numbers = [number_in(value) or 0 for value in cells]
         is_low = 2 * sum(number < HIGHEST_LACTATE for number in numbers) >= len(numbers)
         corner = meaning_of(header.names[min(header.names)])
         is_other = corner in ("intensity", "role") or meaning_of(sheet.name or "") in MEASURES
-        is_bare = pattern == "{intensity}" and is_low and not is_other
-        if stage_meaning(pattern) == "lactate" or is_bare:
+        if pattern != "{intensity}" or (is_low and not is_other):
             return Found(sheet, header, "wide", columns[next(iter(members))])
     return None
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from statistics import median
@@ -15,7 +14,14 @@ from stagewise.analyses.lactate.draft.columns import (
     texts,
 )
 from stagewise.analyses.lactate.draft.questions import Interview, SpecKey, SpecKeys
-from stagewise.data.cells import CellError, Value, as_quantity, as_text, split_unit, unit_named
+from stagewise.data.cells import (
+    CellError,
+    as_quantity,
+    as_text,
+    or_none,
+    split_unit,
+    unit_named,
+)
 from stagewise.data.meanings import ACTUAL, PACE, POWER, SPEED, TARGET, says
 from stagewise.data.table import Column
 from stagewise.data.times import as_pace, pace_convention
@@ -227,18 +233,12 @@ def _unit_by_size(heading: str, loads: Column, sport: str | None) -> str | None:
 
 
 def _pace_keys(columns: Columns, loads: Column, unit: str, interview: Interview) -> SpecKeys:
-    def reads(value: Value, convention: str | None) -> bool:
-        with suppress(CellError):
-            as_pace(value, unit, convention)
-            return True
-        return False
-
     table = columns.table
     is_shown = table.same_sheet(0, table.row_count - 1) and pace_convention(loads.distinct)
     if unit not in PACE_METRES or is_shown or (loads.unit or "").startswith("s"):
         return {}
-    odd = [v for v in dict.fromkeys(loads.values) if not reads(v, None)]
-    if not (odd := [value for value in odd if reads(value, "minutes.seconds")]):
+    odd = [v for v in dict.fromkeys(loads.values) if not or_none(as_pace, v, unit, None)]
+    if not (odd := [value for value in odd if or_none(as_pace, value, unit, "minutes.seconds")]):
         return {}
     question = f"Is the pace {as_text(odd[0])} in minutes and seconds, or in decimal minutes?"
     return {

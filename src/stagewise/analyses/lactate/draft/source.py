@@ -23,7 +23,6 @@ from stagewise.problems import InputError, Place, Problem, Problems
 from stagewise.spec.data import DataSettings
 
 _FILES_TRIED = 30
-_NO_TABLES = (".yaml", ".yml", ".json", ".xml", ".html", ".htm", ".pdf", ".docx", ".doc", ".md")
 _ABOUT_ATHLETES = {"name", "last_name", "mass", "email", "birth_date", "group", "max_heart_rate"}
 _ABOUT_ATHLETES |= {"heart_rate_limit"}
 
@@ -89,12 +88,6 @@ def _files(data: Path, folder: Path) -> tuple[str, list[Path]]:
     if not files:
         message = "There is no such file, and no workbook or CSV file in such a folder."
         raise InputError(Problem(Place(data.as_posix()), message))
-    if files[0].suffix.lower() in _NO_TABLES:
-        message = (
-            f"A {files[0].suffix} file is no table. Save the tests as a workbook or as CSV, with a "
-            "row of headings and a row for each sample."
-        )
-        raise InputError(Problem(Place(shown_name(files[0], folder)), message))
     return pattern, files
 
 

@@ -4,7 +4,14 @@ import re
 from contextlib import suppress
 from itertools import pairwise
 
-from stagewise.analyses.lactate.draft.columns import Columns, groups_of, holds_times, sizes, texts
+from stagewise.analyses.lactate.draft.columns import (
+    Columns,
+    groups_of,
+    holds_times,
+    in_blocks,
+    sizes,
+    texts,
+)
 from stagewise.analyses.lactate.draft.questions import Interview, SpecKey, SpecKeys
 from stagewise.data.cells import CellError, fold, natural_key
 from stagewise.data.dates import as_date, as_month, date_order, looks_like_date
@@ -24,8 +31,8 @@ def draft_tests(
     dates = [c for c in others if all(map(looks_like_date, texts(c)[:5]))]
     clock = columns.first("date") or next(iter(dates), None) or columns.first("day")
     headed = [*columns.of_tests("test"), *filter(None, [clock])]
-    headed = [c for c in headed if c.name != subject.name and _labels_tests(columns, subject, c)]
-    others = [c for c in others if len(texts(c)) > 1 and _labels_tests(columns, subject, c)]
+    headed = [c for c in headed if c.name != subject.name and in_blocks(columns, c, subject)]
+    others = [c for c in others if len(texts(c)) > 1 and in_blocks(columns, c, subject)]
     others.sort(key=lambda column: (column.is_numeric(), len(texts(column))))
     ways: dict[str, list[Column]] = (
         {c.name: [c] for c in headed} | {ONE_EACH: []} | {c.name: [c] for c in others[:8]}
@@ -44,14 +51,6 @@ def draft_tests(
     if clock and clock.name != key.value and columns.meaning(clock) != "day":
         keys["date"] = SpecKey(clock.name)
     return keys | (_date_order(clock, interview) if clock else {})
-
-
-def _labels_tests(columns: Columns, subject: Column, column: Column) -> bool:
-    """A label stands on several of a test's rows, even if a meter adds the time to each date."""
-    if columns.is_wide or columns.meaning(column) == "date":
-        return True
-    groups = groups_of([subject, column], columns.table.row_count)
-    return 2.5 * len(groups) <= columns.table.row_count or len(groups) == 1
 
 
 def _series(lactate: Column, loads: Column | None) -> list[float | None]:

@@ -107,6 +107,8 @@ class StepTestReader:
             if settings.sport == "swimming" or settings.distance:
                 recorded = protocols.with_faded_repeat(recorded)
             recorded = series.without_cool_down(recorded, reader.doubts)
+            if clock := reader.columns.slots[0].get("recovery_time"):
+                recorded = series.timed_from_the_end(recorded, clock, reader.doubts)
         stages = series.stages_done(recorded, reader.columns.wide, settings)
         if bouts:
             reader.doubts.append(bouts)

@@ -1,6 +1,5 @@
 """Reduces a table in any layout to step tests."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,8 +15,8 @@ from stagewise.analyses.lactate.reading.checks.similar_ids import (
     similar_ids,
     split_tests,
 )
-from stagewise.analyses.lactate.reading.checks.summaries import summaries
-from stagewise.analyses.lactate.reading.checks.two_people import two_people
+from stagewise.analyses.lactate.reading.checks.summaries import summary_tests
+from stagewise.analyses.lactate.reading.checks.two_people import garbled_names, two_people
 from stagewise.analyses.lactate.reading.checks.unread_columns import unread_columns
 from stagewise.analyses.lactate.reading.columns import StepColumns, find_columns
 from stagewise.analyses.lactate.reading.grouping import (
@@ -146,7 +145,7 @@ class _Reading:
 
     def _without_summaries(self, tests: list[StepTest]) -> list[StepTest]:
         group = self.reader.columns.per_test.get("group")
-        found = list(summaries(tests, group.name if group else None))
+        found = list(summary_tests(tests, group.name if group else None))
         self.summaries = {test.key for test, _ in found}
         for test, doubt in found:
             if doubt is None:
@@ -188,16 +187,20 @@ class _Reading:
         table, rows, tests, settings = self.table, self.rows, self.tests, self.settings
         columns = self.reader.columns
         athletes = [t for t in tests if t.key not in self.summaries] if self.summaries else tests
+        # A test that is only planned may lie ahead.
+        done = {test.key for test in tests if test.samples}
+        sampled = {key: own for key, own in rows.items() if key in done}
         found = chain(
+            garbled_names(tests),
             self._in_table(),
             other_units(table, rows, columns, settings),
             other_sports(table, rows, settings, self.notes),
-            two_people(tests, rows, columns.personal, settings),
-            similar_ids(athletes, self.ranks, settings, self.notes),
+            two_people(tests, rows, columns.personal),
+            similar_ids(athletes, self.ranks, rows, columns.personal, settings, self.notes),
             split_tests([] if columns.wide else athletes, rows),
-            missing_ids(tests, settings, self.notes),
+            missing_ids(tests, settings),
             copies(athletes),
-            *(doubtful_dates(column, rows, settings.date_order) for column in columns.dated),
+            *(doubtful_dates(column, sampled, settings.date_order) for column in columns.dated),
             _nothing_sampled(tests),
         )
         self.tests = with_doubts(tests, found)
@@ -274,16 +277,11 @@ def _file_of(problem: Problem) -> str:
 
 def _first_of_each(problems: list[Problem]) -> list[Problem]:
     """Each file's first problems, and a count of the rest."""
-    counts: Counter[str] = Counter()
-    distinct = list(dict.fromkeys(problems))
-    totals = Counter(map(_file_of, distinct))
-    shown = []
-    for problem in distinct:
-        file = _file_of(problem)
-        counts[file] += 1
-        if counts[file] <= _PROBLEMS_SHOWN:
-            shown.append(problem)
-        elif counts[file] == _PROBLEMS_SHOWN + 1:
-            more = totals[file] - _PROBLEMS_SHOWN
-            shown.append(Problem(problem.place, f"{more} more problems follow in this file."))
-    return shown
+    by_file: dict[str, list[Problem]] = {}
+    for problem in dict.fromkeys(problems):
+        by_file.setdefault(_file_of(problem), []).append(problem)
+    for own in by_file.values():
+        if more := own[_PROBLEMS_SHOWN:]:
+            message = f"{len(more)} more problems follow in this file."
+            own[_PROBLEMS_SHOWN:] = [Problem(more[0].place, message)]
+    return list(chain.from_iterable(by_file.values()))

@@ -31,7 +31,7 @@ _CHANGE_THRESHOLDS = (
     *("rest", "stage_duration", "last_stage_duration", "incline", "speed"),
     *("loads:start", "loads:step"),
 )
-_PERSONAL = ("name", "first_name", "last_name", "birth_date", "sex")
+_PERSONAL = ("name", "first_name", "last_name", "birth_date", "sex", "email")
 _SAMPLE_WORDS = "sample|probe|prøve|prov|monster|échantillon|muestra|campione"
 _MOST_STAGES = 20
 
@@ -47,8 +47,8 @@ class StepColumns:
     """Where the spec gives the length of a stage itself."""
     stated_loads: dict[str, float] = field(default_factory=dict)
     """The `start` and `step` of `loads`, where the spec gives them itself."""
-    personal: list[tuple[str, Column]] = field(default_factory=list)
-    """Names, birth dates and sex by their meaning, also where the spec does not use them."""
+    personal: dict[str, Column] = field(default_factory=dict)
+    """What says who was tested, by its meaning, also where the spec does not use it."""
     clock: Column | None = None
     """Times that the spec does not use, and that may tell two tests of one day apart."""
     unread_inclines: list[Column] = field(default_factory=list)
@@ -143,19 +143,23 @@ def _is_stated(text: str, table: Table) -> bool:
     return not table.find(text) and (looks_like_time(text) or looks_numeric(text))
 
 
-def _personal(table: Table, found: StepColumns) -> list[tuple[str, Column]]:
-    named = {key: found.per_test[key] for key in _PERSONAL if key in found.per_test}
-    read = found.names
-    others = [(_personal_kind(c), c) for c in table.columns.values() if c.name not in read]
-    return [*named.items(), *((k, c) for k, c in others if k in _PERSONAL and k not in named)]
-
-
-def _personal_kind(column: Column) -> str:
-    """Beside a column of ids, one headed "Athlete" may hold the names."""
-    meaning = meaning_of(column.name) or ""
-    if meaning == "subject" and not re.search(r"\d", "".join(map(as_text, column.distinct))):
-        return "name"
-    return meaning
+def _personal(table: Table, found: StepColumns) -> dict[str, Column]:
+    personal = {key: found.per_test[key] for key in _PERSONAL if key in found.per_test}
+    read, ids = found.names, found.per_test["subject"].values
+    for column in (column for column in table.columns.values() if column.name not in read):
+        kind = meaning_of(column.name) or ""
+        # Beside a column of ids, one headed "Athlete" may hold the names.
+        if kind == "subject" and not re.search(r"\d", "".join(map(as_text, column.distinct))):
+            kind = "name"
+        # With fewer names than ids, "Name" is that of the tester or the protocol.
+        named = (
+            {a for a, b in zip(ids, column.values, strict=True) if a and b}
+            if kind == "name"
+            else ()
+        )
+        if kind in _PERSONAL and len(set(filter(None, column.distinct))) >= len(named):
+            personal.setdefault(kind, column)
+    return personal
 
 
 def _stage_numbers(table: Table, found: StepColumns) -> Column | None:

@@ -2,13 +2,14 @@
 
 import datetime
 import math
+from bisect import insort
 from collections import Counter
 from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from stagewise.analyses.lactate.layout import Layout
-from stagewise.analyses.lactate.reading.checks.two_people import is_another_person
+from stagewise.analyses.lactate.reading.checks.two_people import agreement
 from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, TestKey
 from stagewise.analyses.lactate.reading.samples import SampleReader
 from stagewise.data.cells import (
@@ -128,11 +129,7 @@ def _with_usual_labels(
 
 def _is_someone_else(reader: SampleReader, named_at: int, row: int) -> bool:
     """A block with a name of its own does not belong to the id above it."""
-    for kind, column in reader.columns.personal:
-        theirs, own = column.values[named_at], column.values[row]
-        if own != theirs and is_another_person(kind, theirs, own):
-            return True
-    return False
+    return False in agreement(reader.columns.personal, named_at, row).values()
 
 
 def _sessions(
@@ -146,36 +143,30 @@ def _sessions(
     ]:
         if not (column and len(set(map(column.values.__getitem__, rows))) > 1):
             continue
-        if looks_like_date(label) and (by_time := _by_time(rows, column, time_in)):
-            for parts in (by_time, _by_pauses(by_time)):
-                if _are_tests(list(parts.values()), reader):
-                    return list(parts.items())
+        for pause in (0, _PAUSE) if looks_like_date(label) else ():
+            parts = _by_pauses(rows, column, time_in, pause)
+            if _are_tests(list(parts.values()), reader):
+                return list(parts.items())
     return [(None, rows)]
 
 
-def _by_time(
-    rows: list[int], column: Column, time_in: Callable[[Value], datetime.time | None]
+def _by_pauses(
+    rows: list[int], column: Column, time_in: Callable[[Value], datetime.time | None], pause: int
 ) -> dict[datetime.time, list[int]]:
-    """Empty unless every row has a time, its own or the one above."""
-    by_time: dict[datetime.time, list[int]] = {}
-    time = None
+    """The rows by the time at which they start. Empty unless each has a time, or one above."""
+    timed, time = [], None
     for row in rows:
         if (time := time if is_blank(value := column.values[row]) else time_in(value)) is None:
             return {}
-        by_time.setdefault(time, []).append(row)
-    return by_time
-
-
-def _by_pauses(by_time: dict[datetime.time, list[int]]) -> dict[datetime.time, list[int]]:
+        timed.append((60 * time.hour + time.minute, time, row))
     parts: dict[datetime.time, list[int]] = {}
     before = -math.inf
-    for time in sorted(by_time):
-        minute = 60 * time.hour + time.minute
-        if minute - before > _PAUSE:
+    for minute, time, row in sorted(timed):
+        if minute - before > pause:
             part = parts[time] = []
-        part += by_time[time]
+        insort(part, row)
         before = minute
-    return {start: sorted(part) for start, part in parts.items()}
+    return parts
 
 
 def _are_tests(parts: list[list[int]], reader: SampleReader) -> bool:

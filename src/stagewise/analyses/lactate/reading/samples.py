@@ -1,6 +1,5 @@
 """Reads the samples that stand in a table's rows."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -28,7 +27,7 @@ from stagewise.data.cells import (
 from stagewise.data.dates import as_date
 from stagewise.data.doubts import Doubt, first_of_each_cause
 from stagewise.data.table import Column, label_key
-from stagewise.data.times import as_duration, looks_like_time
+from stagewise.data.times import as_duration, looks_like_time, time_in_label
 from stagewise.data.vocabulary import SampleClass, sample_class
 from stagewise.measures import MEASURES
 from stagewise.problems import Place, Problem, Problems
@@ -229,17 +228,11 @@ class SampleReader:
         # A sample at rest may turn out to be one of the recovery, but need not have a time.
         if not is_recovery and not (times and _is_time(times.values[row])):
             return None
-        parse = partial(as_duration, unit=times.unit if times else None, longest_minutes=60)
-
-        def time_in_label(value: Value) -> float | None:
-            text = fold(as_text(value))
-            time = re.search(r"\d+([:.,]\d+)?( ?s(e[ck])?\b)?", text)
-            return parse(time[0]) if time and sample_class(text) == "recovery" else None
-
-        seconds = self.cell(times, row, parse)
+        unit = times.unit if times else None
+        seconds = self.cell(times, row, partial(as_duration, unit=unit, longest_minutes=60))
         for key in ("role", "intensity"):
             if seconds is None:
-                seconds = self.cell(slot.get(key), row, time_in_label)
+                seconds = self.cell(slot.get(key), row, partial(time_in_label, unit=unit))
         return None if seconds is None else seconds / 60
 
 

@@ -13,9 +13,10 @@ import numpy as np
 from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, Sample
 from stagewise.analyses.lactate.reading.samples import RowSample
-from stagewise.data.cells import as_text
+from stagewise.data.cells import as_text, or_none
 from stagewise.data.doubts import Doubt
 from stagewise.data.table import Column
+from stagewise.data.times import LATEST_FIRST_RECOVERY, as_duration
 from stagewise.measures import MEASURES
 from stagewise.problems import Problem, Problems
 
@@ -171,6 +172,29 @@ def rest_stages_recovery(recorded: list[RowSample], stages: list[RowSample]) -> 
     rest.sort(key=_reading_order)
     recovery.sort(key=lambda s: (s.minutes_after is None, s.minutes_after or 0, _reading_order(s)))
     return (*rest, *map(_sample, stages), *recovery)
+
+
+def timed_from_the_end(
+    recorded: list[RowSample], clock: Column, doubts: list[Doubt]
+) -> list[RowSample]:
+    """Takes the test's length off the times of recovery, where one clock runs through both."""
+    after = [r for r in recorded if r.sample.role == "recovery" and r.sample.minutes_after]
+    first, *later = sorted(r.sample.minutes_after or 0 for r in after) or [0]
+    cells = (clock.values[r.row] for r in recorded if r.sample.role == "stage")
+    times = sorted({(or_none(as_duration, v, clock.unit, 60) or 0) / 60 for v in cells} - {0})
+    if first <= LATEST_FIRST_RECOVERY or (times[1:] and first < times[-1]):
+        return recorded
+    if times[1:] and 2 * times[0] <= times[-1] and first - times[-1] <= LATEST_FIRST_RECOVERY:
+        moved = {id(r): round((r.sample.minutes_after or 0) - times[-1], 6) for r in after}
+        return [r.changed(minutes_after=moved[id(r)]) if id(r) in moved else r for r in recorded]
+    # Whoever waits long for the first sample does not take the next a moment later.
+    if times[1:] or (later and 3 * (later[0] - first) < first):
+        message = (
+            "Recovery starts so late that this may be a running clock. Give the minutes since the "
+            "test ended or, if these are such, `accept` the test."
+        )
+        doubts.append(Doubt("doubtful_stage", Problem(clock.place(after[0].row), message)))
+    return recorded
 
 
 def check_series(stages: list[RowSample], settings: Layout, problems: Problems) -> None:

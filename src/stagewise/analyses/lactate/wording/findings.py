@@ -122,6 +122,7 @@ _DOUBTS = {
     "split_test": translatable("Some of this test's rows may stand under another id or date."),
     "no_step_test": translatable("The loads do not rise in steps, so this is no step test."),
     "other_sport": translatable("This test may belong to another sport."),
+    "garbled_name": translatable("This name seems to be garbled by the file's encoding."),
     "copied_test": translatable("This test seems to be a copy of another."),
     "row_of_means": translatable("This seems to be a summary of other tests, and no athlete."),
     "doubtful_stage": translatable("One of this test's stages is in doubt."),

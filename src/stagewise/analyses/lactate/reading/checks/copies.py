@@ -2,8 +2,10 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any
 
 from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, StepTest, TestKey
 from stagewise.data.cells import fold
@@ -14,58 +16,52 @@ from stagewise.problems import Problem
 _COPY = re.compile(r"\b(copy|kopie?|kopia|copie|copia)\b|\(\d+\)")
 # Two riders of a squad can share five readings by chance, but not their heart rates as well.
 _LEAST_ALIKE, _SURELY_ALIKE = 6, 10
+# Flat readings near rest are much alike in everyone, so a run must rise by this factor.
+_RISE = 2
 _MEASURED = [key for key, m in MEASURES.items() if not m.is_preset and key != "vo2_per_kg"]
 
 
-def _reading_count(test: StepTest) -> int:
-    return len({s.intensity for s in test.samples if s.lactate is not None} - {None})
-
-
-def _measures(test: StepTest) -> tuple[float, ...]:
-    return tuple(s.measures[key] for s in test.samples for key in _MEASURED if key in s.measures)
-
-
-def _named_as_copy(test: StepTest) -> bool:
-    return bool(_COPY.search(fold(" ".join([test.subject, test.test, *test.files]))))
-
-
-def _is_no_chance(one: StepTest, other: StepTest, values: int, test_count: int) -> bool:
-    if values >= _SURELY_ALIKE or _named_as_copy(one) != _named_as_copy(other):
-        return True
-    if one.subject == other.subject:
-        return values >= _LEAST_ALIKE
-    # Ten times the files give a hundred times the pairs, and a reading is shared by 1 in 10.
-    needed = max(_LEAST_ALIKE, 2 + 2 * math.log10(test_count))
-    return one.files != other.files and one.mass == other.mass and values >= needed
-
-
 def copies(tests: Sequence[StepTest]) -> Iterator[tuple[TestKey, Doubt]]:
-    """Doubts both of two equal tests, unless one is called a copy."""
-    groups: dict[object, list[StepTest]] = {}
-    for test in tests:
-        if _reading_count(test) >= LEAST_SAMPLES:
-            samples = tuple((s.intensity, s.cool_down, s.lactate) for s in test.samples)
-            groups.setdefault((samples, _measures(test)), []).append(test)
-    repeated = [group for group in groups.values() if len(group) > 1]
-    alike_in_measures = Counter(map(_measures, tests) if repeated else ())
-    for group in repeated:
+    """Doubts the tests that share more than chance explains. An original of a "copy" is spared."""
+    # Most pastes are from the athlete's last test, or from a test of about the same time.
+    circles = [(None, (t.subject,), f"{t.date:%Y-%m}" if t.date else t.test) for t in tests]
+    # Ten times the tests give a hundred times the pairs, and a reading is shared by 1 in 10.
+    run = {
+        circle: max(_LEAST_ALIKE, int(4.4 + 2 * math.log10(count)))
+        for circle, count in Counter(chain.from_iterable(circles)).items()
+    }
+    measured = [
+        tuple(s.measures[key] for s in test.samples for key in _MEASURED if key in s.measures)
+        for test in tests
+    ]
+    alike = Counter(measured)
+    sharing: dict[tuple[Any, ...], list[StepTest]] = defaultdict(list)
+    for test, measures, own in zip(tests, measured, circles, strict=True):
+        lactates = tuple(s.lactate for s in test.samples if s.intensity and s.lactate)
+        if len(lactates) >= LEAST_SAMPLES:
+            sharing["", lactates, measures].append(test)
+        for circle in own:
+            for start in range(len(lactates) - run[circle] + 1):
+                if (part := lactates[start : start + run[circle]])[-1] >= _RISE * part[0]:
+                    sharing[circle, part, None].append(test)
+    twins: dict[TestKey, dict[TestKey, StepTest]] = defaultdict(dict)
+    for shared, group in (entry for entry in sharing.items() if entry[1][1:]):
+        originals = [t for t in group if not _COPY.search(fold(" ".join([*t.key, *t.files])))]
+        _, lactates, measures = shared
         # Heart rates that other tests have as well, such as a form's targets, show nothing.
-        measures = _measures(group[0])
-        is_telling = alike_in_measures[measures] == len(group)
-        count = _reading_count(group[0]) + is_telling * len(measures)
-        originals = [test for test in group if not _named_as_copy(test)]
-        own: dict[str, list[StepTest]] = {}
+        is_chance = measures is not None and (
+            alike[measures] > len(group) or len(lactates + measures) < _SURELY_ALIKE
+        )
+        if is_chance and len(originals) in (0, len(group)):
+            continue
         for test in group:
-            own.setdefault(test.subject, []).append(test)
-        for test in group:
-            near = [*originals[:3], *group[:3], *own[test.subject][:3]]
-            twins = [t for t in near if t is not test and _is_no_chance(test, t, count, len(tests))]
-            if twins and not (len(originals) == 1 and originals[0] is test):
-                twin = twins[0]
-                message = (
-                    f"Its loads and all its readings equal those of '{twin.subject}'"
-                    f"{twin.test and f', test {twin.test}'} ({twin.place}). Remove the copy or "
-                    "`exclude` it, or `accept` both if they were measured so."
-                )
-                keys = tuple(dict.fromkeys(twin.key for twin in twins))
-                yield test.key, Doubt("copied_test", Problem(test.place, message), (), keys)
+            if [t.key for t in originals[:2]] != [test.key]:
+                twins[test.key] |= {t.key: t for t in [*originals[:3], *group[:3]] if t is not test}
+    for test in (test for test in tests if twins.get(test.key)):
+        twin = next(iter(twins[test.key].values()))
+        message = (
+            f"Its lactates, or a long run of them, equal those of '{twin.subject}'"
+            f"{twin.test and f', test {twin.test}'} ({twin.place}). Correct the copy or "
+            "`exclude` it, or `accept` both if they were measured so."
+        )
+        yield test.key, Doubt("copied_test", Problem(test.place, message), (), (*twins[test.key],))

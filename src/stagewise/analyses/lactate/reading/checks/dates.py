@@ -2,17 +2,19 @@
 
 import datetime
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from stagewise.analyses.lactate.reading.recorded import TestKey, TestRows
-from stagewise.data.cells import or_none
-from stagewise.data.dates import as_date, looks_like_date, swapped_dates
+from stagewise.data.cells import as_text, or_none
+from stagewise.data.dates import as_date, as_month, looks_like_date, swapped_dates
 from stagewise.data.doubts import Doubt
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import Column
 from stagewise.problems import Problem
+from stagewise.today import today
 
-# The computer's clock has no say, since the same files must always give the same result.
-_POSSIBLE_YEARS = range(1960, 2100)
+# Lactate was hardly tested in steps before then.
+_FIRST_YEAR = 1960
 # In years. An archive may hold a study from long ago, but hardly one or two tests.
 _FAR_FOR_A_FEW, _FAR_FOR_ANY = 8, 25
 _A_FEW = 2
@@ -21,52 +23,50 @@ _A_FEW = 2
 def doubtful_dates(
     column: Column, rows: TestRows, order: str | None
 ) -> Iterator[tuple[TestKey, Doubt]]:
-    """Doubts swapped days and months, and unlikely years. `column` need not hold dates."""
-    is_headed = meaning_of(column.name) == "date"
+    """Doubts days to come, swapped days and unlikely years. `column` need not hold dates."""
+    is_headed, values, now = meaning_of(column.name) == "date", column.values, today()
     date_in = {
         value: date
         for value in column.distinct
-        if (is_headed or looks_like_date(value)) and (date := or_none(as_date, value, order))
+        if (date := (is_headed or looks_like_date(value)) and or_none(as_date, value, order))
+        or (date := as_month(as_text(value)))
     }
-    if not date_in:
-        return
-    values = column.values
-    row_of = {
-        key: next((row for row in own if values[row] in date_in), own[0])
-        for key, own in rows.items()
-    }
-    dates = {key: date_in[values[row]] for key, row in row_of.items() if values[row] in date_in}
+    row_of = {key: row for key, own in rows.items() for row in own[::-1] if values[row] in date_in}
+    dates = {key: date_in[values[row]] for key, row in row_of.items()}
     swapped = swapped_dates(column.distinct)
-    reasons = {
-        key: f"{swapped[values[row]]} Or `accept` the test."
-        for key, row in row_of.items()
-        if values[row] in swapped
-    }
-    for key in _far_from_the_others(dates):
-        reasons[key] = (
-            f"The year of {dates[key]} is not likely for this test. Correct the cell, or `accept` "
-            "the test."
-        )
-    for key, reason in reasons.items():
-        yield key, Doubt("doubtful_date", Problem(column.place(row_of[key]), reason))
+    far = set(_far_from_the_others({key: date for key, date in dates.items() if date <= now}))
+    for key, row in row_of.items():
+        if not (reason := swapped.get(values[row])) and dates[key] > now:
+            reason = f"{dates[key]} is after today. Correct the cell, or this computer's date."
+        elif key in far:
+            reason = f"The year of {dates[key]} is not likely for this test. Correct the cell."
+        if reason:
+            problem = Problem(column.place(row), f"{reason} Or `accept` the test.")
+            yield key, Doubt("doubtful_date", problem)
 
 
 def _far_from_the_others(dates: Mapping[TestKey, datetime.date]) -> Iterator[TestKey]:
-    by_year: dict[int, list[TestKey]] = {}
-    for key, date in dates.items():
-        if date.year in _POSSIBLE_YEARS:
-            by_year.setdefault(date.year, []).append(key)
-        else:
+    """`dates` are in the order of the file."""
+    listed = sorted(dates, key=lambda key: key[0])
+    # A slip in the year alone would put such a test after the one that is listed next.
+    before_a_comeback = {
+        one
+        for one, later in pairwise(listed)
+        if one[0] == later[0] and dates[one] < dates[later]
+        if f"{dates[one]:%m%d}" > f"{dates[later]:%m%d}"
+    }
+    periods: list[list[TestKey]] = []
+    for key in sorted(dates, key=dates.__getitem__):
+        if dates[key].year < _FIRST_YEAR:
             yield key
-    periods: list[list[int]] = []
-    for year in sorted(by_year):
-        if not periods or year - periods[-1][-1] > _FAR_FOR_A_FEW:
-            periods.append([])
-        periods[-1].append(year)
-    sized = [(sum(len(by_year[year]) for year in period), period) for period in periods]
-    for size, period in sized:
+        elif periods and dates[key].year - dates[periods[-1][-1]].year <= _FAR_FOR_A_FEW:
+            periods[-1].append(key)
+        else:
+            periods.append([key])
+    for own in periods:
         # Of two periods with as many tests, nothing says which is the wrong one.
-        larger = [other for count, other in sized if other is not period and count >= size]
-        gap = min((abs(a - b) for other in larger for a in other for b in period), default=0)
-        if gap > _FAR_FOR_ANY or (gap and size <= _A_FEW):
-            yield from (key for year in period for key in by_year[year])
+        ends = [p[end] for p in periods if p is not own and len(p) >= len(own) for end in (0, -1)]
+        gaps = (abs(dates[a].year - dates[b].year) for a in ends for b in (own[0], own[-1]))
+        is_alone = len(own) <= _A_FEW and before_a_comeback.isdisjoint(own)
+        if min(gaps, default=0) > (_FAR_FOR_A_FEW if is_alone else _FAR_FOR_ANY):
+            yield from own

@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
 from stagewise.analyses.lactate.layout import Layout
-from stagewise.analyses.lactate.reading.checks.two_people import is_another_person, name_words
+from stagewise.analyses.lactate.reading.checks.two_people import Personal, agreement, name_words
 from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, StepTest, TestKey, TestRows
 from stagewise.data.cells import Id
 from stagewise.data.doubts import Doubt
+from stagewise.data.files.blocks import speaks_of_recovery
 from stagewise.data.table import label_key
 from stagewise.problems import Problem
 
@@ -49,6 +50,8 @@ def _side_by_side(own: list[StepTest], others: list[StepTest]) -> bool:
 def similar_ids(
     tests: Sequence[StepTest],
     times: Mapping[TestKey, float],
+    rows: TestRows,
+    personal: Personal,
     settings: Layout,
     notes: list[Problem],
 ) -> Iterator[tuple[TestKey, Doubt]]:
@@ -70,26 +73,30 @@ def similar_ids(
         if usual is None or subject in settings.spellings or usual in settings.spellings:
             continue
         own, others = athletes[subject], athletes[usual]
-        births = own[0].birth_date, others[0].birth_date
-        are_two = _side_by_side(own, others) or is_another_person("birth_date", *births)
+        same = agreement(personal, rows[own[0].key][0], rows[others[-1].key][0])
+        if False in (same.get("birth_date"), same.get("email")):
+            continue
         message = (
-            f"'{subject}' looks like '{usual}' ({others[0].place})"
-            f"{', and is taken as another athlete' if are_two else ''}. Add to the analysis "
-            f'spellings: {{"{subject}": "{usual}"}} if they are one athlete, or '
-            f'spellings: {{"{subject}": "{subject}"}} if they are two.'
+            f"'{subject}' looks like '{usual}' ({others[0].place}). If they are one athlete, add "
+            f'spellings: {{"{subject}": "{usual}"}} to the analysis. If they are two, accept that '
+            f'on the page, or add spellings: {{"{subject}": "{subject}"}}.'
         )
         problem = Problem(own[0].place, message)
-        if are_two:
-            notes.append(problem)
+        if _side_by_side(own, others):
+            notes.append(Problem(own[0].place, f"Taken as two athletes: {message}"))
             continue
         labels = {test.test for test in own}
         keys = tuple(test.key for test in own)
         for test in [*own, *(test for test in others if test.test in labels)]:
-            yield test.key, Doubt("similar_id", problem, unless_left_out=keys)
+            yield test.key, Doubt("similar_id", problem, (), keys, (*sorted([subject, usual]),))
 
 
 def split_tests(tests: Sequence[StepTest], rows: TestRows) -> Iterator[tuple[TestKey, Doubt]]:
-    """In a long table, one or two rows that a slip in their id or label has cut from their test."""
+    """In a long table, a recovery or one or two rows that an id or label cuts from their test."""
+    message = "This recovery is read as a test of its own. Give it the id and label of its test."
+    for test in (test for test in tests if len({s.intensity for s in test.samples}) == 1):
+        if any(map(speaks_of_recovery, [*test.key, *test.files])):
+            yield test.key, Doubt("split_test", Problem(test.place, message))
     parts = [test for test in tests if 0 < len(test.samples) < LEAST_SAMPLES]
     test_at = {row: test for test in tests for row in rows[test.key]} if parts else {}
     for part in parts:
@@ -108,21 +115,16 @@ def split_tests(tests: Sequence[StepTest], rows: TestRows) -> Iterator[tuple[Tes
                 yield from ((test.key, doubt) for test in (part, other))
 
 
-def missing_ids(
-    tests: Sequence[StepTest], settings: Layout, notes: list[Problem]
-) -> Iterator[tuple[TestKey, Doubt]]:
+def missing_ids(tests: Sequence[StepTest], settings: Layout) -> Iterator[tuple[TestKey, Doubt]]:
     """Doubts the id NA, unless the other ids are initials too."""
     named_na = [test for test in tests if isinstance(test.subject, Id)]
     if not named_na or named_na[0].subject in settings.spellings:
         return
     others = {test.subject for test in tests} - {named_na[0].subject}
     among_initials = 2 * sum(s.isalpha() and len(s) <= 3 for s in others) >= len(others)
-    for test in named_na:
-        message = (
-            f"'{test.subject}' is read as an athlete's id. If the id is missing, fill it in. If "
-            f'not, add spellings: {{"{test.subject}": "{test.subject}"}} to the analysis.'
-        )
-        if among_initials:
-            notes.append(Problem(test.place, message))
-            return
-        yield test.key, Doubt("missing_id", Problem(test.place, message))
+    message = (
+        f"'{named_na[0].subject}' is read as an athlete's id. If the id is missing, fill it in. If "
+        f'not, add spellings: {{"{named_na[0].subject}": "{named_na[0].subject}"}} to the analysis.'
+    )
+    for test in () if among_initials else named_na:
+        yield test.key, Doubt("missing_id", Problem(test.place, message), people=(test.subject,))

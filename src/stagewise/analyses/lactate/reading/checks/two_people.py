@@ -1,33 +1,28 @@
-"""Whether each id stands for one person."""
+"""Whether each id stands for one person, whose name can be printed."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
 
-from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.recorded import StepTest, TestKey, TestRows
 from stagewise.data.cells import Value, as_text, fold, is_given, or_none, unaccented
 from stagewise.data.dates import as_date
 from stagewise.data.doubts import Doubt
+from stagewise.data.looks import is_garbled
 from stagewise.data.table import Column
 from stagewise.data.vocabulary import SEXES
-from stagewise.problems import Place, Problem
+from stagewise.problems import Problem
 
 Words = tuple[str, ...]
-_CALLED = {"birth_date": "birth date", "sex": "sex"}
-_SEX_CODES = ("0", "1", "2")
+Personal = Mapping[str, Column]
+"""The columns that say who was tested, by their meaning."""
+
+_NAMES = ("name", "first_name", "last_name")
 _UMLAUTS = str.maketrans({"ä": "ae", "æ": "ae", "ö": "oe", "ø": "oe", "ü": "ue", "å": "aa"})
-
-
-@dataclass(slots=True)
-class _Identity:
-    """What a test's rows say about the person."""
-
-    words: Words
-    test: StepTest
-    place: Place
+# An id with more names is a wrong column, and so many of them show that as well.
+_MOST_COMPARED = 25
 
 
 def name_words(value: Value) -> Words:
@@ -35,22 +30,19 @@ def name_words(value: Value) -> Words:
     return tuple(re.findall(r"[^\W_]+", re.sub(r"(?<=[aou])e|(?<=a)a", "", plain)))
 
 
-def _birth_words(value: Value) -> Words:
-    """The same in any order of day and month, and with a year of two digits or four."""
-    if born := or_none(as_date, value, "day_first") or or_none(as_date, value, "month_first"):
-        return tuple(map(str, (*sorted((born.day, born.month)), born.year % 100)))
-    return name_words(value)
-
-
 @lru_cache(maxsize=100_000, typed=True)
 def _words(value: Value, kind: str) -> Words:
-    """What two spellings of one name, birth date or sex share. Empty where the cell has none."""
-    if not is_given(value):
-        return ()
+    """What two spellings of one name, birth date, sex or address share. Empty for none."""
+    text = fold(as_text(value)) if is_given(value) else ""
+    if kind == "email":
+        return tuple(re.findall(r"[^\s,;<>]+@[^\s,;<>]+", text))
     if kind == "sex":
-        text = fold(as_text(value))
-        return (SEXES.get(text, text),) if text in SEXES or text in _SEX_CODES else ()
-    return _birth_words(value) if kind == "birth_date" else name_words(value)
+        return (SEXES.get(text, text),) if text in (*SEXES, "0", "1", "2") else ()
+    # The same in any order of day and month, and with a year of two digits or four.
+    for order in ("day_first", "month_first") if kind == "birth_date" else ():
+        if born := or_none(as_date, value, order):
+            return tuple(map(str, (*sorted((born.day, born.month)), born.year % 100)))
+    return name_words(text)
 
 
 def _same_name(one: Words, other: Words) -> bool:
@@ -65,85 +57,84 @@ def _same_name(one: Words, other: Words) -> bool:
     return True
 
 
-def _differ(kind: str, one: Words, other: Words) -> bool:
-    if not (one and other) or one == other:
-        return False
-    if kind == "sex":
-        # One file may write 1 where another writes F.
-        return one[0].isdigit() == other[0].isdigit()
-    return kind == "birth_date" or not _same_name(one, other)
-
-
-def is_another_person(kind: str, one: Value, other: Value) -> bool:
-    return _differ(kind, _words(one, kind), _words(other, kind))
-
-
-def _identities(
-    kind: str, column: Column, tests: Sequence[StepTest], rows: TestRows
-) -> dict[str, list[_Identity]]:
-    words = {value: _words(value, kind) for value in column.distinct}
-    in_row = list(map(words.__getitem__, column.values))
-    found: dict[str, list[_Identity]] = {}
-    for test in tests:
-        first = {in_row[row]: row for row in reversed(rows[test.key])}
-        for said, row in reversed(first.items()):
-            if said:
-                found.setdefault(test.subject, []).append(_Identity(said, test, column.place(row)))
+def agreement(personal: Personal, row: int, other_row: int) -> dict[str, bool]:
+    """For each kind of cell that both rows fill, whether they say the same."""
+    found = {}
+    for kind, column in personal.items():
+        one, other = (_words(column.values[at], kind) for at in (row, other_row))
+        # One file may write the sex as 1 where another writes F.
+        if one and other and (kind != "sex" or one[0].isdigit() == other[0].isdigit()):
+            is_shared = kind == "email" and not set(one).isdisjoint(other)
+            found[kind] = one == other or is_shared or (kind in _NAMES and _same_name(one, other))
     return found
 
 
+def _conflict(personal: Personal, row: int, other: int, is_own_address: bool) -> str | None:
+    """The kind of cell by which two rows under one id seem to be two people's."""
+    same = agreement(personal, row, other)
+    if not (renamed := [kind for kind in _NAMES if same.get(kind) is False]):
+        # A name or a birth date counts for more than a slip in the sex.
+        is_vouched = any(map(same.get, ("birth_date", "name", "first_name")))
+        kinds = ["birth_date"] if is_vouched else ["birth_date", "sex"]
+        return next((kind for kind in kinds if same.get(kind) is False), None)
+    if False in (same.get("birth_date"), same.get("sex")):
+        return "birth_date" if same.get("birth_date") is False else "sex"
+    names = [personal[kind] for kind in ("first_name", "name", "last_name") if kind in same]
+    one, two = ([w for c in names for w in name_words(c.values[at])] for at in (row, other))
+    # Whoever marries keeps a birth date and a first name, where twins share the last name.
+    is_married = same.get("birth_date") and (one[0] == two[0] or [*same] == ["last_name"])
+    # A nickname or a marriage changes half of a name. An address that was copied down, all.
+    is_joined = same.get("email") and is_own_address and (set(one) & set(two) or not one[1:])
+    return None if is_married or is_joined else renamed[0]
+
+
 def two_people(
-    tests: Sequence[StepTest],
-    rows: TestRows,
-    columns: Sequence[tuple[str, Column]],
-    settings: Layout,
+    tests: Sequence[StepTest], rows: TestRows, personal: Personal
 ) -> Iterator[tuple[TestKey, Doubt]]:
-    """Every test of an id that has two names, birth dates or sexes. The messages give none."""
-    births: dict[TestKey, Words] = {}
-    conflicts: dict[str, tuple[str, list[tuple[_Identity, _Identity]]]] = {}
-    named: set[TestKey] = set()
-    for kind, column in sorted(columns, key=lambda c: (c[0] != "birth_date", c[0] == "sex")):
-        said = _identities(kind, column, tests, rows)
-        distinct = {each.words for own in said.values() for each in own}
-        # A column "Name" that the spec does not use may name the tester or the protocol.
-        if kind == "name" and not settings.name and len(distinct) < len(said):
-            continue
-        for subject, own in said.items():
-            keys = [each.test.key for each in own]
-            if kind == "birth_date":
-                births |= {each.test.key: each.words for each in own}
-            # Where each test gives a name or birth date, those say whether it is one person.
-            if kind == "sex" and named.issuperset(keys):
-                continue
-            if len({each.words for each in own}) > 1 and (pairs := _clashes(own, kind, births)):
-                conflicts.setdefault(subject, (_CALLED.get(kind, "name"), pairs))
-            named.update(keys if kind not in ("last_name", "sex") else ())
-    for test in (test for test in tests if test.subject in conflicts):
-        what, pairs = conflicts[test.subject]
-        pairs = [*pairs, *((other, one) for one, other in pairs)]
-        own_pairs = [pair for pair in pairs if pair[0].test is test] or pairs
-        here, there = own_pairs[0]
-        remedy = "give each an id of their own" if there.test is not here.test else "correct the id"
-        message = (
-            f"'{test.subject}' has another {what} here than at {there.place}. If these are two "
-            f"people, {remedy}. If not, write the {what} alike in both places."
-        )
-        others = tuple(dict.fromkeys(other.test.key for _, other in own_pairs))
-        yield test.key, Doubt("two_people", Problem(here.place, message), unless_left_out=others)
+    """Every test of an id that has two names, birth dates or sexes."""
+    cells = list(zip(*(column.values for column in personal.values()), strict=True))
+    of_id: dict[str, dict[tuple[Value, ...], dict[TestKey, int]]] = {}
+    for test in tests if personal else ():
+        for row in rows[test.key]:
+            of_id.setdefault(test.subject, {}).setdefault(cells[row], {}).setdefault(test.key, row)
+    # An address that several ids have is a coach's or a parent's, and shows nothing.
+    at = list(personal).index("email") if "email" in personal else 0
+    users = Counter(text for own in of_id.values() for text in {fold(str(c[at])) for c in own})
+    conflicts: dict[str, list[tuple[str, int, int, tuple[TestKey, ...]]]] = {}
+    for subject, own in of_id.items():
+        for (said, one), (_, two) in combinations([*own.items()][:_MOST_COMPARED], 2):
+            is_own = users[fold(str(said[at]))] == 1 and one.keys().isdisjoint(two)
+            row, other = min(one.values()), min(two.values())
+            if kind := _conflict(personal, row, other, is_own):
+                found = conflicts.setdefault(subject, [])
+                found += [(kind, row, other, (*two,)), (kind, other, row, (*one,))]
+    for test in tests:
+        found = conflicts.get(test.subject, [])
+        for kind, row, other, keys in [c for c in found if test.key not in c[3]] or found:
+            yield test.key, _doubt(test.subject, kind, personal[kind], (row, other), keys)
 
 
-def _clashes(
-    own: list[_Identity], kind: str, births: Mapping[TestKey, Words]
-) -> list[tuple[_Identity, _Identity]]:
-    def clash(one: _Identity, other: _Identity) -> bool:
-        # Whoever marries keeps a birth date and a first name. Twins share the last name.
-        born = births.get(one.test.key)
-        is_renamed = kind == "last_name" or (kind == "name" and one.words[0] == other.words[0])
-        if born and born == births.get(other.test.key) and is_renamed:
-            return False
-        return _differ(kind, one.words, other.words)
+def _doubt(
+    subject: str, kind: str, column: Column, rows: tuple[int, int], others: tuple[TestKey, ...]
+) -> Doubt:
+    """The message quotes no cell. Only a second name can be right as it stands."""
+    is_name = kind in _NAMES
+    message = (
+        f"'{subject}' has another {'name' if is_name else kind.replace('_', ' ')} here than at "
+        f"{column.place(rows[1])}. If these are two people, give each an id of their own. If not, "
+        f"write it alike in both places{', or accept that on the page' * is_name}."
+    )
+    about = (subject, *sorted(" ".join(name_words(column.values[row])) for row in rows)) * is_name
+    return Doubt("two_people", Problem(column.place(rows[0]), message), (), others, about)
 
-    # An id with hundreds of names is a wrong column, and a few of them show that as well.
-    return [pair for pair in combinations(own[:25] + own[25:][-25:], 2) if clash(*pair)] or [
-        (own[0], other) for other in own[25:] if clash(own[0], other)
-    ]
+
+def garbled_names(tests: Sequence[StepTest]) -> Iterator[tuple[TestKey, Doubt]]:
+    """Doubts the tests whose name or id would be printed with symbols in it."""
+    for test in tests:
+        if name := next(filter(is_garbled, [test.name or "", test.subject]), None):
+            message = (
+                f"'{name}' has symbols in it. Name the file's code page with `encoding` in the "
+                "data set, as in `encoding: Windows-1250`. If only some rows were added in "
+                "another encoding, type those names again and save the file as CSV UTF-8."
+            )
+            yield test.key, Doubt("garbled_name", Problem(test.place, message))

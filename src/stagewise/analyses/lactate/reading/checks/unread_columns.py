@@ -61,11 +61,7 @@ def _is_a_stage(names: list[str], stages: list[int], at: int) -> bool:
     if stem and name.startswith(stem) and re.match(r"\d\d", name.removeprefix(stem)):
         return True
     is_between = at - 1 in stages and at + 1 in stages
-    is_last = at == stages[-1] + 1 and at - 2 in stages and _steps_on(names[at - 2 : at + 1])
-    return is_last or (is_between and not numbers.intersection(own))
-
-
-def _steps_on(names: list[str]) -> bool:
-    found = [re.findall(r"\d+(?:\.\d+)?", name) for name in names]
-    loads = [float(numbers[-1]) for numbers in found if numbers]
-    return len(loads) == 3 and loads[2] - loads[1] == loads[1] - loads[0] > 0
+    is_next = at == stages[-1] + 1 and max(map(int, own), default=0) > max(
+        map(int, numbers | {"0"})
+    )
+    return is_next or (is_between and not numbers.intersection(own))
