@@ -20,8 +20,10 @@ def test_results_directly_under_a_form_are_no_stages(tmp_path):
 
 def test_a_second_test_under_a_form_is_not_lost(tmp_path):
     table = [["load", "lactate"], *long_rows()]
-    with pytest.raises(InputError, match="line 12: A second table of stages"):
-        read(save(tmp_path / "t.xlsx", [*FORM, *table, [], ["Bob"], *table]), data=FIELDS)
+    second = [table[0], *([load, lactate + 0.3] for load, lactate in STAGES)]
+    found = read(save(tmp_path / "t.xlsx", [*FORM, *table, [], ["Bob"], *second]), data=FIELDS)
+    (doubt,) = found.tests[0].doubts
+    assert (doubt.cause, doubt.problem.place.cell) == ("unread_samples", "B13")
 
 
 @pytest.mark.parametrize("field", ["Date", "{name_of: file}"])

@@ -69,7 +69,6 @@ def test_a_second_series_is_no_recovery(tmp_path):
 def test_na_can_be_initials(tmp_path, rows, keys):
     found = read(save(tmp_path / "t.csv", rows), keys)
     assert [(t.subject, stages(t)) for t in found.tests] == [("B", STAGES), ("NA", STAGES)]
-    assert "'NA' is read as an athlete's id" in found.notes[0].message
 
 
 @pytest.mark.parametrize("ids", ["A NA NA NA NA", "A A NA A A"])

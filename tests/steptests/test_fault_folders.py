@@ -114,11 +114,16 @@ def test_one_id_with_two_names_reaches_no_report(built):
 def test_namesakes_with_two_birth_dates_are_held(built):
     out = built("tests-that-mislead")
     assert [f.subject for f in out.raised if f.code == "two_people"] == ["John Smith"] * 2
-    assert "John Smith" not in out.answered() and "RestOnly" in out.answered()
+    assert "John Smith" not in out.answered() and "Dip" in out.answered()
 
 
 def test_result_rows_are_held_and_cool_downs_are_recovery(built):
-    out = built("result-row-and-cool-down")
+    # The forms share one curve on purpose.
+    same = ", ".join(f"{{subject: {name}}}" for name in ["Clean", "Cool", "Cool80", "CoolLow"])
+    text = (FAULTS / "result-row-and-cool-down" / "stagewise.yaml").read_text(encoding="utf-8")
+    out = built(
+        "result-row-and-cool-down", text=text.replace("reports:", f"    accept: [{same}]\nreports:")
+    )
     assert {(f.subject, f.code) for f in out.raised} == {
         ("GapRow", "doubtful_stage"),
         ("TwoRows", "doubtful_stage"),

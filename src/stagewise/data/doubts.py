@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Literal
 
 from stagewise.problems import Place, Problem
@@ -41,6 +42,7 @@ _ACCEPTABLE: tuple[Cause, ...] = (
     "doubtful_date",
     "unused_value",
 )
+ABOUT_PEOPLE: tuple[Cause, ...] = ("two_people", "similar_id", "missing_id")
 # More of one cause only bury the other tests' problems.
 _MOST_ALIKE = 6
 
@@ -57,6 +59,11 @@ class Doubt:
     """On a test: the samples, or tests by subject and label, without which nothing is in doubt."""
     people: tuple[str, ...] = ()
     """The ids and names that it asks about, where an answer on the page holds for all tests."""
+
+    @property
+    def question(self) -> str:
+        """What an acceptance records of `people`, quoted as a cell is. It names nobody."""
+        return f"'{sha256(ascii(self.people).encode()).hexdigest()[:12]}'" if self.people else ""
 
     @property
     def is_acceptable(self) -> bool:

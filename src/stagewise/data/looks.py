@@ -22,7 +22,7 @@ _LETTER, _SIGN = r"[^\W\d_]", r"[\x80-\x9f¡-©¬®¯±³¶¸¹¼-¿÷†‡ˆ�
 # A sign beside a letter, a mark or a capital among letters, UTF-8's pairs, or accents alone.
 _GARBLED = re.compile(
     rf"{_SIGN}{_LETTER}|{_LETTER}{_SIGN}|{_LETTER}[?„”‚™›×][a-z]|[a-z][ŒŸŠŽ]"
-    r"|[ÃÄÅ][ª-»‚„…–—˜™›œŒŸ]|Ã[šž‘-”]|[à-ÿ]{4}|\b[À-Þ][à-ÿ]{3}\b"
+    r"|[Â-Å][ª-»‚„…–—˜™›œŒŸ]|Ã[šž‘-”]|[à-ÿ]{4}|\b[À-Þ][à-ÿ]{3}\b"
 )
 
 

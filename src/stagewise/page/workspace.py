@@ -10,6 +10,7 @@ from stagewise.analyses.lactate.compute.analyse import LactateResult, lactate_re
 from stagewise.analyses.lactate.reading.holding import without_doubtful_values
 from stagewise.analyses.lactate.reading.logged_decisions import decided
 from stagewise.build import Analysed, analyse
+from stagewise.data.doubts import ABOUT_PEOPLE
 from stagewise.kinds import load_spec
 from stagewise.mail.reports import Reports
 from stagewise.output.fingerprint import digest
@@ -233,6 +234,10 @@ def _revised(
     matched = {decision.n for decision in test.decisions}
     decisions = log.decisions_for(analysis, list(study.spec.athlete_analyses))
     own = [decision for decision in decisions if decision.n in matched or _key(decision) == key]
+    # An answer about who is who settles other tests too.
+    shown = (name for decision in [*own, *test.decisions] for name in decision.shown or ())
+    if "accept" in actions and any(name.split()[0] in ABOUT_PEOPLE for name in shown):
+        return None
     settings = result.settings
     (tests[label],) = without_doubtful_values([decided(test, own, settings.unit)], settings)
     return revised(result, list(tests.values()))

@@ -18,9 +18,7 @@ from stagewise.problems import InputError, Place, Problem
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,7})"[^<>]*(?<!/)>')
 _FORMULA = re.compile(rb"f[> ]")
 _FORMULA_ONLY = re.compile(rb"(?:</(?:\w+:)?f>|<f [^<>]*/>)\s*(?:<v ?/>|<v></v>)?\s*</(?:\w+:)?c>")
-_HIDDEN_ROW = re.compile(
-    rb'<(?:\w+:)?row (?=[^<>]*\b(?:hidden="[1t]|ht="0"))[^<>]*?\br="(\d{1,7})"'
-)
+_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row (?=[^<>]*\bhidden="(?:1|true)")[^<>]*?\br="(\d{1,7})"')
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)([ /][^<>]*)?>")
 _ODS_SPACE = re.compile(
     rb'(<table:table-cell [^<>]*?)(?:\w+:value-type="string" ?)+([^<>]*)(?<!/)>'
@@ -121,8 +119,7 @@ def _xlsx(content: bytes, parts: dict[str, bytes], file: str) -> WorkbookParts:
     for sheet in book.iterfind(".//{*}sheet"):
         link = next((value for key, value in sheet.items() if key.endswith("}id")), "")
         xml = parts.get(path := targets.get(link, ""), b"")
-        may_hide = b"hidden=" in xml or b' ht="0"' in xml
-        hidden = {int(row) - 1 for row in _HIDDEN_ROW.findall(xml)} if may_hide else set()
+        hidden = {int(row) - 1 for row in _HIDDEN_ROW.findall(xml)} if b"hidden=" in xml else set()
         found = SheetParts(list(_formulas_without_result(xml)), hidden, b"filterColumn" in xml)
         found.merged = None if b"mergeCell" in xml else []
         if not _is_compact(xml):

@@ -57,7 +57,9 @@ def held_if_newly_doubted(test: StepTest) -> StepTest:
     """Without its acceptance, if reading raised a doubt that holds and that was not accepted."""
     if not (acceptance := acceptance_of(test)):
         return test
-    doubts = [doubt for doubt in test.doubts if doubt.holds and doubt.is_acceptable]
+    doubts = [
+        doubt for doubt in test.doubts if doubt.holds and (doubt.is_acceptable or doubt.people)
+    ]
     findings = [Finding(d.cause, {"text": d.problem.message}, "review") for d in doubts]
     is_new = bool(not_covered(findings, acceptance))
     if acceptance.shown is None:

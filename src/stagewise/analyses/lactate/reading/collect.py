@@ -203,7 +203,10 @@ class _Reading:
             *(doubtful_dates(column, sampled, settings.date_order) for column in columns.dated),
             _nothing_sampled(tests),
         )
-        self.tests = with_doubts(tests, found)
+        answered = {
+            word for d in settings.decisions for name in d.shown or () for word in name.split()
+        }
+        self.tests = with_doubts(tests, (f for f in found if f[1].question not in answered))
 
     def _in_table(self) -> Iterator[tuple[TestKey, Doubt]]:
         """What reading the files doubted, and the rows whose test cannot be told."""

@@ -87,6 +87,7 @@ def _decision(result: TestResult, findings: Sequence[Finding], loads: Loads) -> 
     ]
     levels = {finding.level for finding in findings}
     can_accept = levels == {"review"} if test.is_held else "review" in levels
+    can_accept &= not any(doubt.people for doubt in test.doubts)
     is_waiting = result.status == "review"
     return OpenDecision(
         f"{title(test)} · {loads.say('awaits review')}" if is_waiting else title(test),

@@ -12,7 +12,9 @@ def holds(finding: Finding) -> bool:
 def doubt_findings(read: StepTest | StepTests) -> list[Finding]:
     findings = []
     for doubt in read.doubts:
-        level: Level = "review" if doubt.is_acceptable else "failed"
-        details = {FOR_STAFF: doubt.problem.message}
+        level: Level = "review" if doubt.is_acceptable or doubt.people else "failed"
+        details = {FOR_STAFF: doubt.problem.message} | (
+            {"of": doubt.question} if doubt.people else {}
+        )
         findings.append(Finding(doubt.cause, details, level, doubt.problem.place))
     return findings

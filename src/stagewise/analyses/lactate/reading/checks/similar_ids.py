@@ -124,7 +124,8 @@ def missing_ids(tests: Sequence[StepTest], settings: Layout) -> Iterator[tuple[T
     among_initials = 2 * sum(s.isalpha() and len(s) <= 3 for s in others) >= len(others)
     message = (
         f"'{named_na[0].subject}' is read as an athlete's id. If the id is missing, fill it in. If "
-        f'not, add spellings: {{"{named_na[0].subject}": "{named_na[0].subject}"}} to the analysis.'
+        f'not, add spellings: {{"{named_na[0].subject}": "{named_na[0].subject}"}} to the analysis'
+        ", or accept that on the page."
     )
     for test in () if among_initials else named_na:
         yield test.key, Doubt("missing_id", Problem(test.place, message), people=(test.subject,))
