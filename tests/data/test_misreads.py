@@ -125,10 +125,12 @@ def test_an_address_of_its_own_joins_half_a_name(tmp_path, second, addresses, is
     assert held(read(path, f"{LONG}, test: day")) == ({"A": "two_people"} if is_held else {})
 
 
-@pytest.mark.parametrize("pasted", [CURVE, [*CURVE, 11.2], [0.8, *CURVE[1:]]])
-def test_a_pasted_run_is_held_whatever_the_loads_and_heart_rates(tmp_path, pasted):
+@pytest.mark.parametrize(
+    ("pasted", "step"), [(CURVE, 25), ([*CURVE, 11.2], 25), ([0.8, *CURVE[1:]], 30)]
+)
+def test_a_pasted_run_is_held_whatever_the_loads_and_heart_rates(tmp_path, pasted, step):
     rows = [["A", 100 + 30 * n, y, 110 + 9 * n] for n, y in enumerate(CURVE)]
-    rows += [["B", 120 + 25 * n, y, 101 + 11 * n] for n, y in enumerate(pasted)]
+    rows += [["B", 100 + step * n, y, 101 + 11 * n] for n, y in enumerate(pasted)]
     found = read(save(tmp_path / "t.csv", [[*HEAD, "hr"], *rows]), f"{LONG}, heart_rate: hr")
     assert held(found) == dict.fromkeys("AB", "copied_test")
 

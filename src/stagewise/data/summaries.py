@@ -14,6 +14,7 @@ from stagewise.data.vocabulary import SHORT_SUMMARY_ROWS, SUMMARY_ROWS, SUMMARY_
 
 Numbers = Mapping[Any, float]
 """A row's numbers, by their column or load."""
+Statistic = Callable[[list[float]], Any]
 Sign = Literal["name", "numbers", "both"]
 
 EXTREMES = {"min", "max", "maks"}
@@ -29,8 +30,13 @@ _BEYOND_CHANCE_IF_ODD, _FEW_ODD = 0.02, 5
 # A middling athlete has the middle score on every scale, so small whole numbers show nothing.
 _SD_OF_SCORES = 3
 _STATISTICS = SUMMARY_ROWS | SHORT_SUMMARY_ROWS
-_OF_ANY_ROW: tuple[Callable[[list[float]], Any], ...] = (fmean, median, sum)
-_OF_NAMED_ROWS = (*_OF_ANY_ROW, min, max, lambda x: np.std(x, ddof=1) if x[1:] else np.inf)
+_OF_ANY_ROW: tuple[Statistic, ...] = (fmean, median, sum)
+_OF_NAMED_ROWS: tuple[Statistic, ...] = (
+    *_OF_ANY_ROW,
+    min,
+    max,
+    lambda x: np.std(x, ddof=1) if x[1:] else np.inf,
+)
 
 
 @lru_cache(maxsize=10_000)

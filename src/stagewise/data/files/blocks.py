@@ -168,3 +168,7 @@ class KnownReadings:
         return self._spelt(block.values) in self._text or (
             len(block.values) > _FEWEST + 1 and self._spelt(block.values[1:]) in self._text
         )
+
+
+def readings_on(sheets: Iterable[Sheet]) -> KnownReadings:
+    return KnownReadings(block.values for sheet in sheets for block in lactate_blocks(sheet))

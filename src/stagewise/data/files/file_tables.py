@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from stagewise.data.cells import Absent, as_text, fold
 from stagewise.data.conventions import with_conventions
-from stagewise.data.files.blocks import KnownReadings, curves, lactate_blocks
+from stagewise.data.files.blocks import curves, lactate_blocks, readings_on
 from stagewise.data.files.choosing import (
     Headed,
     anchor_of,
@@ -61,8 +61,7 @@ def file_tables(sheets: list[Sheet], settings: DataSettings) -> list[Table]:
 
 def _holds_a_test(sheet: Sheet, headed: list[Headed]) -> bool:
     blocks = [block for block in lactate_blocks(sheet) if len(block.values) > 3]
-    known = (block.values for own, _ in headed for block in lactate_blocks(own))
-    return bool(blocks) and not all(map(KnownReadings(known).covers, blocks))
+    return bool(blocks) and not all(map(readings_on(s for s, _ in headed).covers, blocks))
 
 
 def _tables(

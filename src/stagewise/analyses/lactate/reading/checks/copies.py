@@ -5,7 +5,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import Any
 
 from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, StepTest, TestKey
 from stagewise.data.cells import fold
@@ -21,6 +20,10 @@ _RISE = 2
 _MEASURED = [key for key, m in MEASURES.items() if not m.is_preset and key != "vo2_per_kg"]
 
 
+def _measures(test: StepTest) -> tuple[float, ...]:
+    return tuple(s.measures[key] for s in test.samples for key in _MEASURED if key in s.measures)
+
+
 def copies(tests: Sequence[StepTest]) -> Iterator[tuple[TestKey, Doubt]]:
     """Doubts the tests that share more than chance explains. An original of a "copy" is spared."""
     # Most pastes are from the athlete's last test, or from a test of about the same time.
@@ -30,32 +33,27 @@ def copies(tests: Sequence[StepTest]) -> Iterator[tuple[TestKey, Doubt]]:
         circle: max(_LEAST_ALIKE, int(4.4 + 2 * math.log10(count)))
         for circle, count in Counter(chain.from_iterable(circles)).items()
     }
-    measured = [
-        tuple(s.measures[key] for s in test.samples for key in _MEASURED if key in s.measures)
-        for test in tests
-    ]
-    alike = Counter(measured)
-    sharing: dict[tuple[Any, ...], list[StepTest]] = defaultdict(list)
-    for test, measures, own in zip(tests, measured, circles, strict=True):
-        lactates = tuple(s.lactate for s in test.samples if s.intensity and s.lactate)
-        if len(lactates) >= LEAST_SAMPLES:
-            sharing["", lactates, measures].append(test)
+    alike = Counter(map(_measures, tests))
+    sharing: dict[tuple[object, ...], list[StepTest]] = defaultdict(list)
+    for test, own in zip(tests, circles, strict=True):
+        stages = tuple((s.intensity, s.lactate) for s in test.samples if s.intensity and s.lactate)
+        lactates, measures = tuple(lactate for _, lactate in stages), _measures(test)
+        if len(stages) >= LEAST_SAMPLES:
+            # Heart rates that other tests have as well, such as a form's targets, show nothing.
+            is_sure = alike[measures] <= 2 and len(stages + measures) >= _SURELY_ALIKE
+            sharing["run" if is_sure else "few", stages, measures].append(test)
         for circle in own:
-            for start in range(len(lactates) - run[circle] + 1):
-                if (part := lactates[start : start + run[circle]])[-1] >= _RISE * part[0]:
-                    sharing[circle, part, None].append(test)
+            for what, values, length in [("run", stages, 0), ("moved", lactates, 1)]:
+                for start, end in enumerate(range(run[circle] + length, len(values) + 1)):
+                    if lactates[end - 1] >= _RISE * lactates[start]:
+                        sharing[what, circle, values[start:end]].append(test)
     twins: dict[TestKey, dict[TestKey, StepTest]] = defaultdict(dict)
-    for shared, group in (entry for entry in sharing.items() if entry[1][1:]):
+    for (what, *_), group in (entry for entry in sharing.items() if entry[1][1:]):
         originals = [t for t in group if not _COPY.search(fold(" ".join([*t.key, *t.files])))]
-        _, lactates, measures = shared
-        # Heart rates that other tests have as well, such as a form's targets, show nothing.
-        is_chance = measures is not None and (
-            alike[measures] > len(group) or len(lactates + measures) < _SURELY_ALIKE
-        )
-        if is_chance and len(originals) in (0, len(group)):
-            continue
-        for test in group:
-            if [t.key for t in originals[:2]] != [test.key]:
+        # At other loads, a paste is a slip between two athletes. More is a curve used on purpose.
+        is_slip = what == "moved" and len(group) == 2 and group[0].subject != group[1].subject
+        if what == "run" or is_slip or 0 < len(originals) < len(group):
+            for test in (t for t in group if [o.key for o in originals[:2]] != [t.key]):
                 twins[test.key] |= {t.key: t for t in [*originals[:3], *group[:3]] if t is not test}
     for test in (test for test in tests if twins.get(test.key)):
         twin = next(iter(twins[test.key].values()))

@@ -25,12 +25,12 @@ def doubtful_dates(
 ) -> Iterator[tuple[TestKey, Doubt]]:
     """Doubts days to come, swapped days and unlikely years. `column` need not hold dates."""
     is_headed, values, now = meaning_of(column.name) == "date", column.values, today()
-    date_in = {
-        value: date
-        for value in column.distinct
-        if (date := (is_headed or looks_like_date(value)) and or_none(as_date, value, order))
-        or (date := as_month(as_text(value)))
+    found = {
+        v: as_month(as_text(v))
+        or (or_none(as_date, v, order) if is_headed or looks_like_date(v) else None)
+        for v in column.distinct
     }
+    date_in = {value: date for value, date in found.items() if date}
     row_of = {key: row for key, own in rows.items() for row in own[::-1] if values[row] in date_in}
     dates = {key: date_in[values[row]] for key, row in row_of.items()}
     swapped = swapped_dates(column.distinct)
