@@ -27,6 +27,7 @@ from stagewise.analyses.lactate.reading.grouping import (
 from stagewise.analyses.lactate.reading.holding import (
     covered_tests,
     with_doubts,
+    without_answered,
     without_doubtful_values,
 )
 from stagewise.analyses.lactate.reading.joining import OwnTests, joined
@@ -105,7 +106,9 @@ class _FromFiles:
             message = "No test has been typed and finished. Restore the file of typed tests."
             raise InputError(*unreadable, Problem(settings.place("data"), message))
         is_partial = bool(unreadable or self.lost)
-        tests, unmatched = decide(tests, settings, decisions, self.load, is_partial)
+        tests, unmatched = decide(
+            without_answered(tests, decisions), settings, decisions, self.load, is_partial
+        )
         return StepTests(
             tuple(without_doubtful_values(tests, settings)),
             order,
@@ -203,10 +206,7 @@ class _Reading:
             *(doubtful_dates(column, sampled, settings.date_order) for column in columns.dated),
             _nothing_sampled(tests),
         )
-        answered = {
-            word for d in settings.decisions for name in d.shown or () for word in name.split()
-        }
-        self.tests = with_doubts(tests, (f for f in found if f[1].question not in answered))
+        self.tests = with_doubts(tests, found)
 
     def _in_table(self) -> Iterator[tuple[TestKey, Doubt]]:
         """What reading the files doubted, and the rows whose test cannot be told."""

@@ -77,8 +77,10 @@ def rows_by_test(
             subject, named_at = spellings.get(subject, subject), row
         test = cell(tests, row, label) if tests else ""
         last_cells = cells if subject and test is not None else None
+        # A block with a name of its own does not belong to the id above it.
+        is_another = not subject and False in agreement(columns.personal, named_at, row).values()
         if above and (not subject or test is None) and table.same_sheet(row - 1, row):
-            if repeats_above(subjects.values[row]) and not _is_someone_else(reader, named_at, row):
+            if repeats_above(subjects.values[row]) and not is_another:
                 subject = above[0]
             if tests and repeats_above(tests.values[row]) and subject == above[0]:
                 test = above[1]
@@ -96,7 +98,7 @@ def rows_by_test(
             continue
         column = tests if subject and tests else subjects
         message = f"These samples have no '{column.name}'. Fill it in"
-        if column is subjects and _is_someone_else(reader, named_at, row):
+        if column is subjects and is_another:
             message += ": they are of another person than those above."
         else:
             message += (
@@ -125,11 +127,6 @@ def _with_usual_labels(
         for (subject, test), rows in merged.items()
         for time, part in _sessions(sorted(rows), test, reader)
     }
-
-
-def _is_someone_else(reader: SampleReader, named_at: int, row: int) -> bool:
-    """A block with a name of its own does not belong to the id above it."""
-    return False in agreement(reader.columns.personal, named_at, row).values()
 
 
 def _sessions(

@@ -10,6 +10,7 @@ from stagewise.data.cells import Value, fault_of, looks_numeric
 from stagewise.data.doubts import Doubt, first_of_each_cause
 from stagewise.data.table import Table, heading_key
 from stagewise.problems import Place
+from stagewise.spec.decisions import Decision
 
 
 def covered_tests(
@@ -45,6 +46,17 @@ def with_doubts(
         if test.key in by_test
         else test
         for test in tests
+    ]
+
+
+def without_answered(tests: Iterable[StepTest], decisions: Iterable[Decision]) -> list[StepTest]:
+    """Without the questions of who is who that an acceptance on any test has answered."""
+    answered = {word for each in decisions for name in each.shown or () for word in name.split()}
+    return [
+        replace(t, doubts=tuple(d for d in t.doubts if d.question not in answered))
+        if t.doubts
+        else t
+        for t in tests
     ]
 
 

@@ -44,10 +44,12 @@ def without_cool_down(recorded: list[RowSample], doubts: list[Doubt]) -> list[Ro
     stages = [found for found in recorded if found.sample.role == "stage"]
     loads = list(map(_load, stages))
     if loads == sorted(loads):
-        while stages and not stages[-1].sample.has_values:
-            stages.pop()
-        if stages and _ends_in_a_result(stages):
-            doubts.append(_may_be_result(stages[-1]))
+        top = [found for found in stages if found.sample.has_values][-4:]
+        # A last row at just the level of LT2, and out of step with the even loads before it.
+        if top[3:] and top[3].sample.lactate == _THRESHOLD_LEVELS[-1]:
+            first, second, last = (round(b.load - a.load, 6) for a, b in pairwise(top))
+            if first == second and last not in (0, second, second / 2) and top[2].row != top[3].row:
+                doubts.append(_may_be_result(top[3]))
         return recorded
     stages = [found for found in stages if found.sample.has_values]
     falls = [at for at, (a, b) in enumerate(pairwise(stages), 1) if b.load < a.load]
@@ -58,8 +60,6 @@ def without_cool_down(recorded: list[RowSample], doubts: list[Doubt]) -> list[Ro
         recorded[-1].row - recorded[0].row >= 2 * len(recorded)
         or len(set(map(_load, measured))) < _LEAST_IN_ORDER
         or max(map(_load, stages)) > rising[-1].load
-        or _starts_again(after, rising)
-        or _starts_again(before, rising)
     ):
         return recorded
     cooling = {id(found) for found in after if _is_cool_down(found, measured)}
@@ -75,17 +75,6 @@ def without_cool_down(recorded: list[RowSample], doubts: list[Doubt]) -> list[Ro
     ]
 
 
-def _ends_in_a_result(stages: list[RowSample]) -> bool:
-    """A last row at just the level of LT2, and out of step with the even loads before it."""
-    if stages[-1].sample.lactate != _THRESHOLD_LEVELS[-1]:
-        return False
-    top = [found for found in stages if found.sample.has_values][-4:]
-    if len(top) < 4 or top[-1].row == top[-2].row:
-        return False
-    first, second, last = (round(b.load - a.load, 6) for a, b in pairwise(top))
-    return first == second and last not in (0, second, second / 2)
-
-
 def _may_be_result(found: RowSample) -> Doubt:
     message = (
         "This row's load is none of the test's steps. If it is a result, remove it or `exclude` "
@@ -93,10 +82,6 @@ def _may_be_result(found: RowSample) -> Doubt:
     )
     problem = Problem(found.sample.intensity_place, message)
     return Doubt("doubtful_stage", problem, unless_left_out=(found.sample.place,))
-
-
-def _starts_again(after: list[RowSample], rising: list[RowSample]) -> bool:
-    return len(after) > 1 and all(a.load == b.load for a, b in zip(after, rising, strict=False))
 
 
 def _is_cool_down(found: RowSample, rising: list[RowSample]) -> bool:

@@ -1,6 +1,7 @@
 """Dates that can be read, and yet are unlikely to be right."""
 
 import datetime
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
@@ -15,9 +16,8 @@ from stagewise.today import today
 
 # Lactate was hardly tested in steps before then.
 _FIRST_YEAR = 1960
-# In years. An archive may hold a study from long ago, but hardly one or two tests.
-_FAR_FOR_A_FEW, _FAR_FOR_ANY = 8, 25
-_A_FEW = 2
+# An archive may hold a study from long ago, but hardly one or two tests so many years from all.
+_FAR, _A_FEW = 8, 2
 
 
 def doubtful_dates(
@@ -47,26 +47,21 @@ def doubtful_dates(
 
 def _far_from_the_others(dates: Mapping[TestKey, datetime.date]) -> Iterator[TestKey]:
     """`dates` are in the order of the file."""
-    listed = sorted(dates, key=lambda key: key[0])
-    # A slip in the year alone would put such a test after the one that is listed next.
-    before_a_comeback = {
-        one
-        for one, later in pairwise(listed)
+    years = Counter(date.year for date in dates.values() if date.year >= _FIRST_YEAR)
+    near = {year: [other for other in years if abs(other - year) <= _FAR] for year in years}
+    few = min(_A_FEW, years.total() / 2)
+    alone = {
+        y
+        for y, own in near.items()
+        if max(own) - min(own) < 2 and sum(map(years.__getitem__, own)) <= few
+    }
+    # Before a comeback. With a slip in its year alone, it would come after the test listed next.
+    in_order = {
+        (one[0], dates[one].year)
+        for one, later in pairwise(sorted(dates, key=lambda key: key[0]))
         if one[0] == later[0] and dates[one] < dates[later]
         if f"{dates[one]:%m%d}" > f"{dates[later]:%m%d}"
     }
-    periods: list[list[TestKey]] = []
-    for key in sorted(dates, key=dates.__getitem__):
-        if dates[key].year < _FIRST_YEAR:
+    for key, date in dates.items():
+        if date.year < _FIRST_YEAR or (date.year in alone and (key[0], date.year) not in in_order):
             yield key
-        elif periods and dates[key].year - dates[periods[-1][-1]].year <= _FAR_FOR_A_FEW:
-            periods[-1].append(key)
-        else:
-            periods.append([key])
-    for own in periods:
-        # Of two periods with as many tests, nothing says which is the wrong one.
-        ends = [p[end] for p in periods if p is not own and len(p) >= len(own) for end in (0, -1)]
-        gaps = (abs(dates[a].year - dates[b].year) for a in ends for b in (own[0], own[-1]))
-        is_alone = len(own) <= _A_FEW and before_a_comeback.isdisjoint(own)
-        if min(gaps, default=0) > (_FAR_FOR_A_FEW if is_alone else _FAR_FOR_ANY):
-            yield from own

@@ -6,7 +6,12 @@ from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.checks.copies import copies
 from stagewise.analyses.lactate.reading.checks.dates import doubtful_dates
 from stagewise.analyses.lactate.reading.checks.similar_ids import similar_ids
-from stagewise.analyses.lactate.reading.checks.two_people import is_another_person, name_words
+from stagewise.analyses.lactate.reading.checks.two_people import (
+    Personal,
+    agreement,
+    name_words,
+    two_people,
+)
 from stagewise.analyses.lactate.reading.entered_file import TypedTest
 from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, StepTest, TestKey
 from stagewise.data.doubts import Doubt
@@ -22,10 +27,9 @@ def _readings(test: StepTest) -> set[tuple[float, float]]:
     return {(round(s.intensity, 4), s.lactate) for s in test.samples if s.intensity and s.lactate}
 
 
-def _difference(one: StepTest, other: StepTest) -> str | None:
-    """The detail which shows that these are two people."""
-    differing = (k for k in _PERSONAL if is_another_person(k, getattr(one, k), getattr(other, k)))
-    return next(differing, None)
+def _personal(tests: Sequence[StepTest], kinds: Sequence[str]) -> Personal:
+    """A row for each test."""
+    return {k: Column(k, [getattr(t, k) for t in tests], lambda at: tests[at].place) for k in kinds}
 
 
 def _is_same_occasion(own: StepTest, typed: StepTest) -> bool:
@@ -36,7 +40,8 @@ def _is_same_occasion(own: StepTest, typed: StepTest) -> bool:
 
 def is_same_test(own: StepTest, typed: StepTest) -> bool:
     """Whether the lab's test is a true copy of the typed one, or an empty row that awaits it."""
-    if _difference(own, typed) or (own.date and typed.date and own.date != typed.date):
+    are_two = False in agreement(_personal([own, typed], _PERSONAL), 0, 1).values()
+    if are_two or (own.date and typed.date and own.date != typed.date):
         return False
     if not (readings := _readings(own)):
         return not own.doubts and _is_same_occasion(own, typed)
@@ -51,15 +56,16 @@ def doubts_of_typed(
     settings: Layout,
 ) -> Iterator[tuple[TestKey, Doubt]]:
     """`typed` is from first to latest. Only a copy's doubt also holds a test of the lab's files."""
-    earlier: dict[str, list[StepTest]] = {}
+    rows = {test.key: [row] for row, test in enumerate(everyone)}
+    personal = _personal(everyone, (*_PERSONAL, "email"))
+    conflicts = list(two_people(everyone, rows, personal))
     files = {file for test, _ in typed for file in test.files}
     added = {test.subject for test, text in typed if text["new_athlete"]}
     merged = {t.subject for t in everyone if len(t.files) > 1 and not files.isdisjoint(t.files)}
     for test, _ in typed:
         in_files = own.get(test.subject, ())
-        before = earlier.setdefault(test.subject, [])
-        if doubt := _two_people(test, [*in_files, *before]):
-            yield test.key, doubt
+        if doubts := [found for found in conflicts if found[0] == test.key]:
+            yield from doubts
         elif in_files and test.subject in added - merged and not _is_confirmed(test, in_files):
             message = (
                 f"'{test.subject}' was added on the page as a new athlete, and now stands at "
@@ -69,35 +75,17 @@ def doubts_of_typed(
             yield test.key, Doubt("taken_id", Problem(test.place, message))
         else:
             yield from _inexact_copies(test, in_files)
-        before.append(test)
     keys = {test.key for test, _ in typed}
     is_typed = {test.key: test.key in keys for test in everyone}
-    dates = [test.date for test in everyone]
-    rows = {test.key: [row] for row, test in enumerate(everyone)}
+    has_new_id = any(subject not in own for subject, _ in keys)
     for found in (
-        similar_ids(everyone, is_typed, settings, []) if earlier.keys() - own.keys() else (),
+        similar_ids(everyone, is_typed, rows, personal, settings, []) if has_new_id else (),
         copies(everyone),
-        doubtful_dates(Column("date", dates, lambda row: everyone[row].place), rows, None),
+        doubtful_dates(_personal(everyone, ["date"])["date"], rows, None),
     ):
         for key, doubt in found:
             if key in keys or (doubt.cause == "copied_test" and keys & {*doubt.unless_left_out}):
                 yield key, doubt
-
-
-def _two_people(test: StepTest, others: Sequence[StepTest]) -> Doubt | None:
-    """A test with the same name and birth date settles it, as after a marriage."""
-    if not (clashes := [(other, what) for other in others if (what := _difference(test, other))]):
-        return None
-    born = [other for other in others if test.birth_date and other.birth_date == test.birth_date]
-    if any(not _difference(test, other) for other in born):
-        return None
-    other, what = clashes[-1]
-    message = (
-        f"'{test.subject}' has another {what.replace('_', ' ')} here than at {other.place}. If "
-        "these are two people, give the typed test another id. If not, write it alike in both."
-    )
-    keys = tuple(other.key for other, _ in clashes)
-    return Doubt("two_people", Problem(test.place, message), unless_left_out=keys)
 
 
 def _is_confirmed(test: StepTest, others: Sequence[StepTest]) -> bool:
