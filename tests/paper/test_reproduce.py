@@ -2,6 +2,7 @@ import os
 import re
 import shutil
 import subprocess
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,17 @@ def written(spec, folder, name="paper"):
     return folder / name / "reproduce.R"
 
 
+@cache
+def r_has(package):
+    command = ["Rscript", "-e", f"quit(status = !nzchar(system.file(package = '{package}')))"]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
 def run(script, **environment):
+    needed = re.search(r"^need\((.*)\)$", script.read_text(), re.MULTILINE)[1]
+    if missing := [name for name in re.findall(r'"(.+?)"', needed) if not r_has(name)]:
+        why = f"R lacks {', '.join(missing)}, which install.packages() gives"
+        (pytest.fail if "STAGEWISE_NEEDS_R" in os.environ else pytest.skip)(why)
     done = subprocess.run(
         ["Rscript", script], capture_output=True, check=False, env=os.environ | environment
     )
