@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from stagewise.analyses.lactate.compute.analyse import LactateResult, lactate_results, revised
 from stagewise.analyses.lactate.reading.holding import without_doubtful_values
@@ -44,6 +45,7 @@ class Workspace:
         self.postponed: Sequence[Offer] = ()
         """Where the spec fails as it stands: the offers whose matter the study does without."""
         self.listing = Listing(self.path.parent)
+        self._tried: dict[str, Any] = {}
         self._failure: Sequence[Problem] = ()
         self._offers: dict[tuple[str, str], list[Offer]] = {}
         self._reports: Reports | None = None
@@ -84,6 +86,17 @@ class Workspace:
                 self._offers[key] = find_offers(file, files, self.last, self._failure, say)
         return self._offers[key]
 
+    def try_out(self, text: str) -> Analysed:
+        """The study under other settings. Saving them then evaluates no test a second time."""
+        analysed = analyse(self.path, self._earlier(), text)
+        self._tried = analysed.memory.kept
+        return analysed
+
+    def _earlier(self) -> Analysed | None:
+        if last := self.last:
+            return replace(last, memory=replace(last.memory, kept=last.memory.kept | self._tried))
+        return None
+
     def look_again(self) -> None:
         """After the page has saved the spec, which a look at many files would notice late."""
         self._files_read = None
@@ -121,7 +134,7 @@ class Workspace:
         earlier, self._files_read = self._reports, None
         analysed = self._analyse()
         self._watch.named_files = analysed.study.named_files
-        self._reports = Reports(analysed, earlier)
+        self._reports, self._tried = Reports(analysed, earlier), {}
         self.problems, self._files_read, self._is_exact = (), files, True
         self._note_links()
 
@@ -137,7 +150,7 @@ class Workspace:
 
     def _analyse(self) -> Analysed:
         try:
-            return analyse(self.path, self.last)
+            return analyse(self.path, self._earlier())
         except InputError as error:
             self._failure = error.problems
             if waiting := [offer for offer in self.offers(language()) if offer.meanwhile]:

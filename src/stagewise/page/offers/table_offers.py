@@ -51,6 +51,7 @@ def column_offers(file: SpecFile, analysis: str, table: Table, say: Language) ->
         is_made = name in data.derive or (data.stack and not table.find(name))
         is_stated = looks_numeric(name) or looks_like_time(name) or "{subject}" in name
         if not (is_made or is_stated or ("/" in name and role.endswith("cart"))):
+            unused.sort(key=lambda heading: heading.title in suggested)
             for offer in _renamed(file, analysis, role, name, table, unused, say):
                 suggested |= set(list(offer.choices)[:1])
                 yield offer
@@ -87,11 +88,14 @@ def _renamed(
         return _meaning(heading.name) in {role, _meaning(old)} - {None}
 
     able = [heading for heading in unused if bool(FIELD.search(heading.name)) == is_pattern]
+    if role not in _NEEDED:
+        able = [h for h in able if means_the_same(h) or not _meaning(h.name)]
     if found:
         able = [h for h in able if role in _NEEDED or means_the_same(h)]
         if not (able := [h for h in able if _takes_turns(found[0], h.columns[0])]):
             return
-    able.sort(key=lambda h: (means_the_same(h), likeness(old, h.name)), reverse=True)
+    # Where neither the meaning nor the spelling tells, they keep the order that they are in.
+    able.sort(key=lambda h: (means_the_same(h), max(likeness(old, h.name), 0.6)), reverse=True)
     roles = [each for each, name in named_columns(settings) if name == old]
     elsewhere = [*file.spec.columns_used_from(analysis), *data.columns(), data.heading]
     is_only_here = not (found or old in elsewhere or set(roles) & set(FOR_SEVERAL))
@@ -115,6 +119,8 @@ def _renamed(
     elif not found and old not in elsewhere and set(roles).isdisjoint(_NEEDED):
         rest = {r: [n for n in file.listed("analyses", analysis, r) if n != old] for r in roles}
         leave = {("analyses", analysis, each): names or None for each, names in rest.items()}
+        if alike := [{"column": h.name} for h in able if means_the_same(h)]:
+            leave = {**leave, **folder.ignoring(file, origin, alike)}
     if able or leave:
         text = say(
             "The column {column} is missing. Has it another heading now?", column=_shown(old)

@@ -74,10 +74,11 @@ class DataForm:
         saved = dict.fromkeys(patterns, True)
         saved |= {source: False for source in others[:_MOST_FILES] if source not in saved}
         if ticked := self._ticked("files", saved, self.say("Files")):
+            # A file that was taken out of use must not be offered again.
+            dropped = sorted((read & set(patterns)) - set(folder.files_of(file.spec, ticked)))
+            left, wanted = ([{"file": name} for name in names] for names in (dropped, ticked))
             edits = folder.for_all(file, origin, "file", folder.one_or_list(ticked))
-            self._edit(
-                {**edits, **folder.ignoring(file, origin, [], [{"file": f} for f in ticked])}
-            )
+            self._edit({**edits, **folder.ignoring(file, origin, left, wanted)})
 
     def _sheets(self, origin: str) -> None:
         file = self.pending

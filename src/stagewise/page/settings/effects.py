@@ -7,7 +7,7 @@ from stagewise.analyses.lactate.compute.analyse import lactate_results
 from stagewise.analyses.lactate.compute.history import Record
 from stagewise.analyses.lactate.wording.changes import marked_load
 from stagewise.analyses.lactate.wording.names import test_name
-from stagewise.build import Analysed, analyse
+from stagewise.build import Analysed
 from stagewise.mail.reports import Reports
 from stagewise.page.names import BADGES, athlete_name
 from stagewise.page.offers.spec_file import SpecFile
@@ -36,7 +36,7 @@ def effects_of(pending: SpecFile, workspace: Workspace, say: Language) -> Effect
     """Raises InputError if the settings give no study."""
     workspace.make_exact()
     now = None if workspace.problems else workspace.reports
-    analysed = analyse(workspace.path, workspace.last, pending.text)
+    analysed = workspace.try_out(pending.text)
     before, after = dict(_tests(now.analysed, say)) if now else {}, dict(_tests(analysed, say))
     rows = []
     for key in {**after, **before}:
