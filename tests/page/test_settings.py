@@ -18,6 +18,7 @@ from stagewise.page.offers.roles import ROLES
 from stagewise.spec.editing import edited
 
 ORIGIN = "http://127.0.0.1:8000"
+FROM_THE_PAGE = {"base_url": ORIGIN, "headers": {"Origin": ORIGIN}}
 HEADINGS = ["id", "visit", "watts", "lactate", "hr"]
 SPEC = """\
 data:
@@ -57,8 +58,9 @@ def send(tab, kind, at=0, **changes):
     if kind == "setup":
         tab.open(action.removeprefix("/token/"), **values | changes)
         return None
-    keys = {"base_url": ORIGIN, "headers": {"Origin": ORIGIN}, "follow_redirects": True}
-    response = tab.client.post(action, data=values | changes, **keys)
+    response = tab.client.post(
+        action, data=values | changes, follow_redirects=True, **FROM_THE_PAGE
+    )
     # A redirect means that it was saved, even if another problem is left.
     if not response.history:
         return response.text
@@ -215,6 +217,34 @@ def test_without_a_column_or_file_the_rest_is_shown_and_nothing_is_approved(lab,
     assert not send(tab.open(), "offer", did="leave")
     assert not tab.open_report("A1").press("approve")
     assert offers(tab) == 0
+
+
+@pytest.mark.parametrize("did", ["take", "leave"])
+def test_a_lab_with_typed_tests_alone_has_settings_and_is_offered_a_file(tmp_path, new_tab, did):
+    tab = new_tab(tmp_path / "stagewise.yaml").open("typing")
+    assert not tab.press("", name="Bob Sample", sport="cycling W ")
+    entry = re.search(r'data-entry="(.*?)"', tab.html)[1]
+    for stage, value in enumerate(LACTATE["B2"], 1):
+        form = {"entry": entry, "field": f"lactate-{stage}", "value": value, "was": ""}
+        tab.client.post("/token/typing/value", data=form, **FROM_THE_PAGE)
+    assert not tab.press("", "typing/finish")
+    assert "The data" not in tab.open("setup/lab").text
+    send(tab.open("setup/lab"), "setup", **{"analyses/cycling/lt2": "dmax", "lab/name": "Ours"})
+    assert "change for Bob Sample" in tab.text
+    assert (send(tab, "review"), offers(tab)) == (None, 0)
+    save(tmp_path / "old.csv", visit("2026-03-25"))
+    assert not send(tab.open(), "offer", did=did)
+    (result,) = tab.session.workspace.study.results.values()
+    assert (offers(tab), result.settings.lt2) == (0, "dmax")
+    assert len(result.athletes) == 1 + (did == "take")
+
+
+def test_a_file_of_another_sport_is_not_mixed_with_the_first(lab):
+    runs = [["B2", x / 20, y] for x, y in zip(range(160, 400, 40), LACTATE["B2"], strict=True)]
+    tab = lab({"t.csv": visit("1"), "u.csv": [["id", "Speed", "lactate"], *runs]}, "file: t.csv")
+    assert not send(tab, "offer", did="take")
+    read = [(a.sport, a.unit) for a in load_spec(tab.spec).analyses.values()]
+    assert (offers(tab), sorted(read)) == (0, [("cycling", "W"), ("running", "km/h")])
 
 
 def test_a_folder_of_files_reads_a_new_one_without_asking(tab):

@@ -9,6 +9,7 @@ from stagewise.data.files.named import NamedFiles
 from stagewise.data.files.sources import TEXT_FILES, WORKBOOKS, input_files
 from stagewise.output.fingerprint import digest
 from stagewise.problems import InputError
+from stagewise.spec.entered import ENDING
 from stagewise.spec.study import Spec
 
 # Looking through thousands of files must not slow each click, so a look stands for a while.
@@ -87,7 +88,7 @@ def spreadsheets(folder: Path) -> list[str]:
                 name = entry.name.lower()
                 if entry.is_dir(follow_symlinks=False) and len(folders) < _MOST_FOLDERS:
                     folders.append(f"{inner}{entry.name}/")
-                elif name.endswith(WORKBOOKS + TEXT_FILES) and not name.endswith(".entered.csv"):
+                elif name.endswith(WORKBOOKS + TEXT_FILES) and not name.endswith(ENDING):
                     found.append(inner + entry.name)
     return found
 

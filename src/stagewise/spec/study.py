@@ -10,7 +10,7 @@ from pydantic import Field, PrivateAttr
 
 from stagewise.problems import Problems, suggest
 from stagewise.spec.analysis import Analysis
-from stagewise.spec.base import Settings
+from stagewise.spec.base import OneOrMore, Settings
 from stagewise.spec.data import DataSettings
 from stagewise.spec.decisions import Log
 from stagewise.spec.entered import ENTERED, holds_address
@@ -41,6 +41,8 @@ class Spec(Settings):
     """The folder to write to."""
     data: dict[str, DataSettings] = Field(default_factory=dict)
     """The data sets, by name."""
+    other_files: OneOrMore[str] = ()
+    """Spreadsheets beside the spec that the page is not to offer for reading."""
     analyses: Mapping[str, Analysis]
     """The analyses, by name."""
     reports: dict[str, Annotated[ReportSettings, Field(discriminator="kind")]] | None = None

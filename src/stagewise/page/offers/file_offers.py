@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterator
 from functools import partial
 from pathlib import PurePosixPath
 
+from stagewise.analyses.lactate.wording.names import SPORTS
 from stagewise.data.cells import as_text, fold
 from stagewise.data.files.blocks import lactate_blocks, readings_on, speaks_of_recovery
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.files.sources import WORKBOOKS
 from stagewise.page.offers import folder
-from stagewise.page.offers.first_file import first_file_offers
 from stagewise.page.offers.offer import Offer, likeness
+from stagewise.page.offers.other_sport import drafted_edits
 from stagewise.page.offers.spec_file import SpecFile
 from stagewise.page.watch import stamp_of
 from stagewise.problems import Place
@@ -39,6 +40,7 @@ def unread_files(file: SpecFile, listing: Collection[str], inputs: Collection[st
         if name not in read
         and not any(fits(name, pattern) for pattern in others)
         and not any(data.ignores(name) for data in sets)
+        and name not in spec.other_files
     ]
 
 
@@ -66,9 +68,7 @@ def file_offers(file: SpecFile, unread: list[str], say: Language) -> Iterator[Of
     for pattern in gone:
         holds_tests = any(pattern in spec.data[name].file for name in _origins(file))
         yield from _renamed(file, pattern, new if holds_tests else unread, say)
-    if new and not spec.data:
-        yield from first_file_offers(file, new[0], say)
-    if new and _origins(file) and not gone:
+    if new and file.step_tests and not gone:
         for names in [new] if len(new) > _FEW else [[name] for name in new]:
             yield _new_files(file, names, say)
 
@@ -120,17 +120,26 @@ def _new_files(file: SpecFile, names: list[str], say: Language) -> Offer:
 
     origins = _origins(file)
     origins = sorted(origins, key=shared_words, reverse=True) if origins[1:] else origins
+    choices = {_together_with(file, origin, say): adding(origin) for origin in origins}
+    if drafted := drafted_edits(file, next(iter(folder.sources(names)))):
+        choices = {say.join(say(SPORTS[sport]) for sport in drafted[0]): drafted[1]} | choices
+    text = say.plural(
+        "{files} holds tests, and is not read yet.",
+        "{files} hold tests, and are not read yet.",
+        len(names),
+        files=say.join(names, 3),
+    )
+    unclear = say(
+        "{file} holds tests, but some of its columns or units are not clear. Give the "
+        "athletes, dates, loads and lactate plain headings with their units.",
+        file=names[0],
+    )
     return Offer(
         say.join(names, 3),
-        say.plural(
-            "{files} holds tests, and is not read yet.",
-            "{files} hold tests, and are not read yet.",
-            len(names),
-            files=say.join(names, 3),
-        ),
+        text if choices else unclear,
         say("Read these tests"),
-        {_together_with(file, origin, say): adding(origin) for origin in origins},
-        leave=folder.ignoring(file, origins[0], [{"file": name} for name in names]),
+        choices,
+        leave=folder.leaving_files(file, names),
     )
 
 

@@ -104,6 +104,11 @@ def ignoring(
     return edits
 
 
+def leaving_files(file: SpecFile, names: list[str]) -> Edits:
+    """Files that nothing reads belong to no data set, and a lab may have none."""
+    return {("other_files",): [*file.listed("other_files"), *names]}
+
+
 def reading_sheets(file: SpecFile, name: str, wanted: list[str]) -> Edits:
     """Has these sheets read, of all the workbooks. A name must be in each of them."""
     data = file.spec.data[name]

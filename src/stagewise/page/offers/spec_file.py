@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from stagewise.analyses.lactate.settings import LactateSettings
-from stagewise.atomic import write_atomically
 from stagewise.kinds import load_spec
+from stagewise.output.decisions import replace_file
 from stagewise.output.fingerprint import bytes_hash, digest
 from stagewise.spec.editing import Edits, edited
 from stagewise.spec.entered import ENTERED
 from stagewise.spec.load import read_text
+from stagewise.spec.reports import AthleteReport, ReviewReport, SquadReport
+from stagewise.spec.study import Spec
 from stagewise.spec.yaml_text import SpecText
 
 
@@ -66,6 +68,20 @@ class SpecFile:
         return [other for other in origins if (data[other].file, data[other].sheet) == source]
 
 
+def reports_for_new(spec: Spec, name: str) -> dict[tuple[str, ...], Any]:
+    """The edits with which reports keep what they show, and cover a new analysis."""
+    edits: dict[tuple[str, ...], Any] = {}
+    for key, report in (spec.reports or {}).items():
+        if isinstance(report, ReviewReport | SquadReport) and not report.analysis:
+            edits["reports", key, "analysis"] = next(iter(spec.analyses_for(report.kind)))
+    covers_all = (
+        isinstance(r, AthleteReport) and not r.analysis for r in (spec.reports or {}).values()
+    )
+    if spec.reports is not None and not any(covers_all):
+        edits["reports", f"athletes-{name}"] = {"kind": "athlete", "analysis": name}
+    return edits
+
+
 @dataclass(frozen=True)
 class Saved:
     """One saving of the spec."""
@@ -91,8 +107,6 @@ def save(path: Path, text: str, summary: list[str]) -> Saved:
 def replace_content(path: Path, content: bytes) -> None:
     """A link stays a link, and the file keeps its permissions."""
     target = path.resolve()
-    mode = target.stat().st_mode
     # Replacing would succeed on a file that the lab has made read-only.
     target.open("ab").close()
-    write_atomically(target, content, f".{target.name}.part")
-    target.chmod(mode)
+    replace_file(target, content, like=target)

@@ -76,9 +76,9 @@ class DataForm:
         if ticked := self._ticked("files", saved, self.say("Files")):
             # A file that was taken out of use must not be offered again.
             dropped = sorted((read & set(patterns)) - set(folder.files_of(file.spec, ticked)))
-            left, wanted = ([{"file": name} for name in names] for names in (dropped, ticked))
             edits = folder.for_all(file, origin, "file", folder.one_or_list(ticked))
-            self._edit({**edits, **folder.ignoring(file, origin, left, wanted)})
+            edits |= folder.leaving_files(file, dropped) if dropped else {}
+            self._edit(edits | {**folder.ignoring(file, origin, [], [{"file": f} for f in ticked])})
 
     def _sheets(self, origin: str) -> None:
         file = self.pending

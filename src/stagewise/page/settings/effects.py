@@ -91,4 +91,4 @@ def _lapsing(now: Reports, analysed: Analysed) -> int:
     register, then = now.register, Reports(analysed, now)
     approved = {r.path: r.subject for r in now.all() if register.standing(r).state == "approved"}
     reports = (report for report in then.of(*approved.values()) if report.path in approved)
-    return sum(register.standing(report).state != "approved" for report in reports)
+    return sum(then.register.standing(report).state != "approved" for report in reports)

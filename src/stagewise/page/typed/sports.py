@@ -9,13 +9,12 @@ from stagewise.analyses.lactate.wording.names import SPORTS
 from stagewise.kinds import load_spec
 from stagewise.output.starters import write_new
 from stagewise.page.chosen import RefusedError
-from stagewise.page.offers.spec_file import save
+from stagewise.page.offers.spec_file import reports_for_new, save
 from stagewise.page.typed.store import NotSavedError
 from stagewise.page.workspace import Workspace
 from stagewise.spec.editing import edited
 from stagewise.spec.entered import ENTERED, TYPED_COLUMNS
 from stagewise.spec.load import read_text
-from stagewise.spec.reports import AthleteReport, ReviewReport, SquadReport
 from stagewise.spec.study import Spec
 from stagewise.spec.units import SPORTS_BY_UNIT
 from stagewise.text.language import Language
@@ -66,7 +65,7 @@ def add_analysis(workspace: Workspace, test: TypedTest, say: Language) -> str:
         text = edited(f"language: {say.code}\n", edits, path.name)
         write_new(path.parent, {path.name: text.encode()})
         return name
-    text = edited(read_text(path), edits | _report_edits(spec, name), path.name)
+    text = edited(read_text(path), edits | reports_for_new(spec, name), path.name)
     load_spec(path, text)
     try:
         save(path, text, [])
@@ -74,16 +73,3 @@ def add_analysis(workspace: Workspace, test: TypedTest, say: Language) -> str:
         raise NotSavedError(say("{file} cannot be written.", file=path.name)) from None
     workspace.look_again()
     return name
-
-
-def _report_edits(spec: Spec, name: str) -> dict[tuple[str, ...], Any]:
-    edits: dict[tuple[str, ...], Any] = {}
-    for key, report in (spec.reports or {}).items():
-        if isinstance(report, ReviewReport | SquadReport) and not report.analysis:
-            edits["reports", key, "analysis"] = next(iter(spec.analyses_for(report.kind)))
-    covers_all = (
-        isinstance(r, AthleteReport) and not r.analysis for r in (spec.reports or {}).values()
-    )
-    if spec.reports is not None and not any(covers_all):
-        edits["reports", f"athletes-{name}"] = {"kind": "athlete", "analysis": name}
-    return edits
