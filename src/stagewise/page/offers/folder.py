@@ -26,16 +26,14 @@ def sources(files: Collection[str]) -> dict[str, int]:
     """What a spec could read, with the number of files: folders with several, then each file."""
     direct = Counter(PurePosixPath(file).parent for file in files)
     within = Counter(parent for file in files for parent in PurePosixPath(file).parents)
-    deep = {(f / "**").as_posix(): n for f, n in within.items() if n > max(direct[f], 1)}
-    flat = {(f / "*").as_posix(): n for f, n in direct.items() if n > 1}
-    folders = sorted((deep | flat).items(), key=lambda entry: (-entry[1], -len(entry[0])))
-    # Of two patterns for the same files, the one that names more of the path is kept.
-    kept = (
-        (pattern, n)
-        for at, (pattern, n) in enumerate(folders)
-        if not (at and pattern in deep and folders[at - 1][1] == n)
-    )
-    return dict(kept) | dict.fromkeys(files, 1)
+    # A folder that holds only one other folder offers nothing more than that one.
+    shells = {
+        inner.parent for inner, n in within.items() if inner.name and within[inner.parent] == n
+    }
+    deep = {f / "**": n for f, n in within.items() if n > max(direct[f], 1) and f not in shells}
+    flat = {f / "*": n for f, n in direct.items() if n > 1}
+    folders = sorted((deep | flat).items(), key=lambda entry: -entry[1])
+    return {pattern.as_posix(): n for pattern, n in folders} | dict.fromkeys(files, 1)
 
 
 def files_of(spec: Spec, patterns: Iterable[str]) -> list[str]:

@@ -43,9 +43,9 @@ def column_offers(file: SpecFile, analysis: str, table: Table, say: Language) ->
         and not any(entry.column == heading.name for entry in data.ignore)
         and not any(table.find(name) is heading.columns[0] for name in data.columns())
     ]
-    named = {name: role for role, name in reversed(named_columns(settings))}
-    for name in data.columns():
-        named.setdefault(name, "")
+    named: dict[str, str] = {}
+    for role, name in [*named_columns(settings), *(("", name) for name in data.columns())]:
+        named.setdefault(name, role)
     suggested: set[str] = set()
     for name, role in named.items():
         is_made = name in data.derive or (data.stack and not table.find(name))
