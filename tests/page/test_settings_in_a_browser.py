@@ -177,6 +177,9 @@ def test_the_lab_and_a_wrong_column_are_changed_reviewed_saved_and_undone(browse
         seen(page, "settings-lab")
         page.get_by_label("Logo").select_option("logo.svg")
         page.get_by_label("Language of the reports").select_option("de")
+        for language in ("nb", "en"):
+            with page.expect_event("load"):
+                page.locator("#language").select_option(language)
         page.get_by_label("Method for LT2").select_option("dmax")
         press(page, "Review the changes")
         expect(page.locator("#review")).to_contain_text("change for Ann Example and Bob Sample")
@@ -188,6 +191,8 @@ def test_the_lab_and_a_wrong_column_are_changed_reviewed_saved_and_undone(browse
         assert spec.read_bytes() == before
         press_and_wait(page, "Save the settings")
         expect(page.locator(".masthead img")).to_be_visible()
+        with page.expect_event("load"):
+            page.locator("#language").select_option("de")
         seen(page, "settings-saved-de")
 
         follow(page, "Die Daten")
@@ -200,6 +205,7 @@ def test_the_lab_and_a_wrong_column_are_changed_reviewed_saved_and_undone(browse
         (lactate,) = saved.analyses.values()
         assert (lactate.heart_rate, lactate.cadence, lactate.lt2) == ("hr", None, "dmax")
         assert (saved.lab.logo, saved.mail.host) == ("logo.svg", "mail.example.org")
+        assert saved.language == "de"
         text = spec.read_text()
         assert all(part in text for part in ("# Agreed in May", "# a slip", "curve: cubic"))
         assert not re.search("lt1|zones|colour|security", text)

@@ -16,6 +16,7 @@ from stagewise.spec.study import Spec
 _MANY_FILES = 200
 _SLOW_SECONDS = 0.2
 _REST_SECONDS = 3
+_PICTURES = (".png", ".jpg", ".jpeg", ".svg")
 # The page may be started in a home folder, and must not search all of it at every click.
 _MOST_FOLDERS = 3000
 
@@ -69,7 +70,8 @@ class Listing:
     def _look(self) -> tuple[list[str], str]:
         if (start := time.monotonic()) >= self._stands_until:
             files = spreadsheets(self._folder)
-            self._last = files, digest([(file, stamp_of(self._folder / file)) for file in files])
+            stamps = [(file, stamp_of(self._folder / file)) for file in files]
+            self._last = files, digest(stamps, pictures(self._folder))
             if len(files) > _MANY_FILES or time.monotonic() - start > _SLOW_SECONDS:
                 self._stands_until = time.monotonic() + _REST_SECONDS
         return self._last
@@ -91,6 +93,12 @@ def spreadsheets(folder: Path) -> list[str]:
                 elif name.endswith(WORKBOOKS + TEXT_FILES) and not name.endswith(ENDING):
                     found.append(inner + entry.name)
     return found
+
+
+def pictures(folder: Path) -> list[str]:
+    """Those that could be a logo."""
+    found = (path.name for path in folder.glob("[!.]*") if path.suffix.lower() in _PICTURES)
+    return sorted(found)
 
 
 def stamp_of(path: Path) -> tuple[int, ...] | None:

@@ -32,7 +32,7 @@ def sources(files: Collection[str]) -> dict[str, int]:
     }
     deep = {f / "**": n for f, n in within.items() if n > max(direct[f], 1) and f not in shells}
     flat = {f / "*": n for f, n in direct.items() if n > 1}
-    folders = sorted((deep | flat).items(), key=lambda entry: -entry[1])
+    folders = sorted((deep | flat).items(), key=lambda entry: (-entry[1], entry[0]))
     return {pattern.as_posix(): n for pattern, n in folders} | dict.fromkeys(files, 1)
 
 

@@ -88,8 +88,8 @@ class Saved:
 
     before: bytes
     after: bytes
-    summary: list[str]
-    """What it changed, in the words that the page showed."""
+    summary: dict[str, list[str]]
+    """What it changed, in the words that the page showed, by their language."""
     when: float = field(default_factory=time.monotonic)
 
     @property
@@ -97,7 +97,7 @@ class Saved:
         return bytes_hash(self.before + self.after)[:16]
 
 
-def save(path: Path, text: str, summary: list[str]) -> Saved:
+def save(path: Path, text: str, summary: dict[str, list[str]]) -> Saved:
     before = path.read_bytes()
     after = text.replace("\n", "\r\n" if b"\r\n" in before else "\n").encode()
     replace_content(path, after)

@@ -10,9 +10,9 @@ from stagewise.analyses.lactate.compute.methods.registry import METHODS
 from stagewise.analyses.lactate.wording.methods import method_name
 from stagewise.analyses.lactate.wording.names import SPORTS
 from stagewise.messages import translatable
-from stagewise.page.offers.folder import files_of
 from stagewise.page.offers.spec_file import SpecFile
 from stagewise.page.session import LANGUAGES
+from stagewise.page.watch import pictures
 from stagewise.spec.base import KeyPath
 from stagewise.spec.mail import PASSWORD_VARIABLE
 from stagewise.spec.units import SPORTS_BY_UNIT
@@ -83,8 +83,7 @@ class Changes:
 
 def lab_sections(file: SpecFile, say: Language) -> dict[str, list[Field]]:
     spec = file.spec
-    patterns = (f"{at}*.{end}" for at in ("", "*/") for end in ("png", "jpg", "jpeg", "svg"))
-    logos = {"": say("None")} | {name: name for name in files_of(spec, patterns)[:100]}
+    logos = {"": say("None")} | {name: name for name in pictures(spec.folder)[:100]}
     languages = {code: str(Locale.parse(code).language_name).capitalize() for code in LANGUAGES}
     sections = {
         say("On the reports"): [

@@ -194,7 +194,7 @@ def _save(pending: SpecFile, summary: list[str]) -> None:
     if SpecFile(pending.path).stamp != request.form.get("stamp"):
         raise _changed_meanwhile()
     with _writing():
-        session.saved.append(save(pending.path, pending.text, summary))
+        session.saved.append(save(pending.path, pending.text, {g.say.code: summary}))
     session.workspace.look_again()
 
 

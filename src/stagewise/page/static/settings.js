@@ -32,4 +32,15 @@ document.addEventListener("shown", () => {
   lastReview = location.href;
 });
 
+// A new name or language at the top loads the page again, under settings that are half filled in.
+document.querySelector(".settings").addEventListener("change", () => {
+  const fields = [...document.querySelectorAll("#setup [id]:is(input, select)")].filter(isEdited);
+  sessionStorage.unsent = JSON.stringify(fields.map(({ id, value, checked }) => ({ id, value, checked })));
+});
+
+for (const state of JSON.parse(sessionStorage.unsent ?? "[]")) {
+  Object.assign(document.getElementById(state.id) ?? {}, state);
+  document.querySelector("form#review button")?.setAttribute("disabled", "");
+}
+delete sessionStorage.unsent;
 restoreKept();

@@ -68,7 +68,7 @@ def add_analysis(workspace: Workspace, test: TypedTest, say: Language) -> str:
     text = edited(read_text(path), edits | reports_for_new(spec, name), path.name)
     load_spec(path, text)
     try:
-        save(path, text, [])
+        save(path, text, {})
     except OSError:
         raise NotSavedError(say("{file} cannot be written.", file=path.name)) from None
     workspace.look_again()
