@@ -12,6 +12,7 @@ from pydantic import Field
 
 from stagewise.analyses.agreement.settings import AgreementSettings
 from stagewise.analyses.change.settings import ChangeSettings
+from stagewise.analyses.compare.settings import CompareSettings
 from stagewise.analyses.describe.settings import DescribeSettings
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.logistic.settings import LogisticSettings
@@ -34,6 +35,7 @@ AnySettings = Annotated[
     | TrendSettings
     | PolynomialSettings
     | ChangeSettings
+    | CompareSettings
     | ReliabilitySettings
     | DescribeSettings
     | AgreementSettings,

@@ -161,6 +161,12 @@ class Kind(ABC, Generic[_Settings, _Result]):
         """What other analyses read. It comes before the result, which may depend on theirs."""
         raise NotImplementedError
 
+    def finer_table(
+        self, name: str, settings: _Settings, sources: Sources, by: Collection[str]
+    ) -> Table | None:
+        """A table with several rows for each of those, if the columns `by` ask for one."""
+        return None
+
     def origin(self, settings: _Settings) -> Origin | None:
         """What that table's columns mean."""
         return None

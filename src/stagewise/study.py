@@ -117,7 +117,19 @@ class _Sources:
         return self._once("offered", name, partial(kind_of(settings).table, name, settings, self))
 
     def data(self, settings: Analysis) -> Table:
-        return self.table(settings.data)
+        return self._finer(settings.data, settings.crossed_columns()) or self.table(settings.data)
+
+    def _finer(self, name: str, by: tuple[str, ...]) -> Table | None:
+        """As `table`, if the analysis behind it has rows by these columns, such as its stages."""
+
+        def make() -> Table | None:
+            if data := self.spec.data.get(name):
+                table = self._finer(data.source, by) if data.source else None
+                return table and prepare(table, data, self.table)
+            settings = self.spec.analyses[name]
+            return kind_of(settings).finer_table(name, settings, self, by)
+
+        return self._once(f"finer by {by}", name, make) if by else None
 
     def result(self, name: str) -> AnyResult:
         settings = self.spec.analyses[name]

@@ -212,11 +212,15 @@ class Table:
     """The row that the headings were read from."""
     doubts: tuple[Doubt, ...] = ()
     """What may make some rows' tests wrong, such as samples beside them that were not read."""
+    stacked_rows: Column | None = None
+    """After `stack`, the row that each value stood in. Only a spec that names it sees it."""
 
     def find(self, name: str) -> Column | None:
         """The column of this name, whatever its case, and with or without its unit."""
         if name in self.columns:
             return self.columns[name]
+        if self.stacked_rows and name == self.stacked_rows.name:
+            return self.stacked_rows
         wanted = heading_key(name)
         keyed = [(heading_key(heading), column) for heading, column in self.columns.items()]
         whole = [(heading_key(f"{c.above} {c.name}"), c) for _, c in keyed if c.above]
@@ -261,7 +265,11 @@ class Table:
         place = self.row_place
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         return replace(
-            self, columns=columns, row_count=len(rows), row_place=lambda row: place(rows[row])
+            self,
+            columns=columns,
+            row_count=len(rows),
+            row_place=lambda row: place(rows[row]),
+            stacked_rows=self.stacked_rows and self.stacked_rows.take(rows),
         )
 
 

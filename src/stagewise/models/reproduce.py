@@ -24,7 +24,7 @@ CURVE_TABLES = ("model", "steps", "coefficients", "covariates")
 # Lists of rows and points of figures, where there is no estimate to check.
 _NO_RESULTS = {
     "dropped", "imputations", "curve", "curves", "slices", "roc", "data_points", "observed",
-    "observations", "groups", "baseline", "totals", "weights",
+    "observations", "groups", "baseline", "totals", "weights", "factors",
 }  # fmt: skip
 
 

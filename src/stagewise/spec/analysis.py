@@ -49,5 +49,9 @@ class Analysis(Settings):
         """The columns of the `time` and the `group`, where the analysis has them."""
         return {}
 
+    def crossed_columns(self) -> tuple[str, ...]:
+        """The columns whose levels tell a person's rows apart. They may ask for a finer table."""
+        return ()
+
     def check_names(self, analyses: Mapping[str, "Analysis"], problems: Problems) -> None:
         """Adds the mistakes that need a line of their own, such as an unknown analysis's name."""

@@ -62,8 +62,8 @@ class Stack(Settings):
 
     columns: tuple[Label, ...] = Field(min_length=2)
     """The columns to stack, in order."""
-    headings_to: Label = "name"
-    """The name of the new column that says which column a value came from."""
+    headings_to: OneOrMore[Label] = Field(("name",), min_length=1)
+    """The new column that says which column a value came from. Several split each heading."""
     values_to: Label = "value"
     """The name of the new column of values."""
 

@@ -39,9 +39,9 @@ _TIME_WORDS = (
     "time|timepoint|day|week|month|year|season|visit|session|trial|test|stage|occasion|period|round"
     "|zeit|tag|woche|monat|jahr|tid|dag|uke|måned|år"
 )
-_TIME_LABEL = re.compile(r"pre|post|before|after|baseline|retest|vorher|nachher|før|etter", re.I)
+TIME_LABEL = re.compile(r"pre|post|before|after|baseline|retest|vorher|nachher|før|etter", re.I)
 _CODE = re.compile(r"\D{1,12}\d+")
-_WITH_VISIT = re.compile(rf"(.*[^\W\d].*)[-_](?:[tv]?\d|{_TIME_LABEL.pattern})", re.I)
+_WITH_VISIT = re.compile(rf"(.*[^\W\d].*)[-_](?:[tv]?\d|{TIME_LABEL.pattern})", re.I)
 
 
 def require_independent(rows: KeptRows, settings: Model, used: Sequence[Column]) -> None:
@@ -61,6 +61,39 @@ def require_independent(rows: KeptRows, settings: Model, used: Sequence[Column])
         if ids is not seen[ids.name]:
             raise CannotAnswerError("ids_hold_visits", column=ids.name)
         raise CannotAnswerError("rows_look_repeated", column=ids.name)
+    if stacked := _stacked(rows):
+        raise CannotAnswerError("rows_were_stacked", column=stacked.name)
+
+
+def people_of(rows: KeptRows, settings: Model, used: Sequence[Column]) -> Column | None:
+    """The column of people, if any. `used` has the outcome first, and then the factors.
+
+    The columns of a wide file may be one person's or separate groups'. Values that are alike
+    along each row settle that.
+    """
+    if subject := subject_column(rows.table, settings):
+        return subject
+    try:
+        require_independent(rows, settings, used)
+    except CannotAnswerError as refusal:
+        if refusal.code == "rows_were_stacked" and (stacked := _stacked(rows)):
+            outcome, *factors = (_Cells(column, rows.kept) for column in used)
+            by_cell = pd.Series(outcome.scores).groupby([factor.codes for factor in factors])
+            if are_alike(stacked.codes, np.asarray(outcome.scores - by_cell.transform("mean"))):
+                return stacked.column
+        raise
+    return None
+
+
+def are_alike(people: Indices, values: Floats) -> bool:
+    """Whether the values under each number are too alike to be different people's."""
+    return _alike(people, values)[1] < _ALIKE_ALPHA
+
+
+def _stacked(rows: KeptRows) -> "_Cells | None":
+    """The rows before `stack`, if any gave the model several values."""
+    stacked = rows.table.stacked_rows and _Cells(rows.table.stacked_rows, rows.kept)
+    return stacked if stacked and stacked.sizes.max() > 1 else None
 
 
 def subjects_to_allow_for(
@@ -144,7 +177,7 @@ class _Cells:
         return (
             says(self.name, _TIME_WORDS)
             or meaning_of(self.name) in ("test", "date", "day")
-            or any(map(_TIME_LABEL.fullmatch, self.labels[:20]))
+            or any(map(TIME_LABEL.fullmatch, self.labels[:20]))
             or all(map(looks_like_date, self.labels[:20]))
         )
 
@@ -185,7 +218,7 @@ def _evidence_of_ids(ids: _Cells, columns: Sequence[_Cells], used: Sequence[str]
             or (unlikely and in_words)
             or (
                 (is_planned or (unlikely and count > 3))
-                and _alike(ids, _less_means(columns[0].scores, occasion))[1] < _ALIKE_ALPHA
+                and _alike(ids.codes, _less_means(columns[0].scores, occasion))[1] < _ALIKE_ALPHA
             )
         ):
             return 2 + is_text
@@ -197,7 +230,7 @@ def _evidence_of_ids(ids: _Cells, columns: Sequence[_Cells], used: Sequence[str]
     runs = 1 + np.count_nonzero(np.diff(ids.codes))
     in_runs = runs < 1.2 * count and ids.sizes[ids.sizes > 1].sum() >= 0.8 * rows
     measured = (c for c in others if c.name in used or 2 * len(c.sizes) > count)
-    tests = (_alike(ids, _less_trend(column.scores, ids)) for column in measured)
+    tests = (_alike(ids.codes, _less_trend(column.scores, ids)) for column in measured)
     return int((is_text or in_runs) and any(icc > 0.6 and p < 1e-5 for icc, p in tests))
 
 
@@ -230,10 +263,10 @@ def _less_trend(values: Floats, ids: _Cells) -> Floats:
     return np.asarray(rest * (np.nanvar(rest) > 0.02 * np.nanvar(values)))
 
 
-def _alike(ids: _Cells, values: Floats) -> tuple[float, float]:
+def _alike(ids: Indices, values: Floats) -> tuple[float, float]:
     """The intraclass correlation of values within ids, and its p, by one-way ANOVA."""
-    known = (ids.codes >= 0) & ~np.isnan(values)
-    people = level_means(ids.codes[known], values[known])
+    known = (ids >= 0) & ~np.isnan(values)
+    people = level_means(ids[known], values[known])
     df, error_df = people.between_df, people.within_df
     # A few repeats can agree exactly by luck, above all in an outcome of two values.
     if df < 2 or error_df < _FEWEST_REPEATS:

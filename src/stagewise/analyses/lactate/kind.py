@@ -13,6 +13,7 @@ from stagewise.analyses.lactate.compute import analyse
 from stagewise.analyses.lactate.compute.analyse import Evaluated, LactateResult
 from stagewise.analyses.lactate.compute.flow import participant_flow
 from stagewise.analyses.lactate.compute.limits import limits_in
+from stagewise.analyses.lactate.compute.stages_table import names_the_load, stages_table
 from stagewise.analyses.lactate.day_to_day import lab_cvs
 from stagewise.analyses.lactate.evaluations import evaluate_new
 from stagewise.analyses.lactate.figures.curve_sheets import curve_sheets
@@ -55,6 +56,14 @@ class Lactate(Kind[LactateSettings, LactateResult]):
 
     def table(self, name: str, settings: LactateSettings, sources: Sources) -> Table:
         return _evaluated(name, settings, sources).table
+
+    def finer_table(
+        self, name: str, settings: LactateSettings, sources: Sources, by: Collection[str]
+    ) -> Table | None:
+        if not names_the_load(by, settings):
+            return None
+        evaluated = _evaluated(name, settings, sources)
+        return stages_table(evaluated.all_tests, evaluated.results, settings)
 
     def origin(self, settings: LactateSettings) -> Origin:
         return _Origin(settings.for_any_athlete(), bool(settings.order))

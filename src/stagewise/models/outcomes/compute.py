@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import pandas as pd
 
+from stagewise.models.outcomes import by_term
 from stagewise.result import AnyResult, Result
 from stagewise.spec.model import OfOutcomes
 from stagewise.stats.significance import holm
@@ -54,7 +55,8 @@ def combine(settings: OfOutcomes, parts: Mapping[str, AnyResult]) -> OutcomesRes
         for outcome, part in parts.items()
         for finding in part.findings
     )
-    overview = {"overview": _overview(parts)} if tables else {}
+    summarise = by_term.overview if by_term.has_terms(parts) else _overview
+    overview = {"overview": summarise(parts)} if tables else {}
     origin = next(iter(parts.values())).origin
     return OutcomesResult(settings, overview | tables, findings, origin, parts=parts)
 

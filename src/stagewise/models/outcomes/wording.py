@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from stagewise.messages import translatable
+from stagewise.models.outcomes import by_term
 from stagewise.models.outcomes.compute import OutcomesResult
 from stagewise.result import AnyResult
 from stagewise.stats.significance import ALPHA
@@ -55,7 +56,7 @@ class OverviewRow:
 
 def overview_lines(result: OutcomesResult, say: Language) -> list[OverviewRow]:
     lines = []
-    for row in result.tables["overview"].itertuples():
+    for row in () if by_term.has_terms(result.parts) else result.tables["overview"].itertuples():
         name, found = label(result.settings, row.outcome), result.parts[row.outcome].headline
         if found is None:
             lines.append(OverviewRow(name, row, "", MISSING, MISSING, math.nan))
@@ -114,12 +115,17 @@ def describe(
         ),
     ]
     references = [reference for told in general.values() for reference in told.references]
+    if lines:
+        headline, overview = _headline(result, lines, say), _overview(result, lines, say)
+    else:
+        title = say("Overview of {outcomes}", outcomes=names)
+        headline, overview = by_term.headline(result, say), by_term.text_table(result, title, say)
     return Prose(
         result.settings.title
         or capitalised(next(iter(general.values())).title.replace(ANY_OUTCOME, names)),
-        " ".join(_headline(result, lines, say)),
+        " ".join([*headline, *_caveats(result, say)]),
         paragraphs,
-        [_overview(result, lines, say), *_stacked_tables(general, names, say)],
+        [overview, *_stacked_tables(general, names, say)],
         "\n".join(methods).replace(ANY_OUTCOME, "Y"),
         [*dict.fromkeys(references), HOLM],
     )
@@ -166,12 +172,14 @@ def _headline(result: OutcomesResult, lines: Sequence[OverviewRow], say: Languag
         ends = {line.name: line for line in (ranked[0], ranked[-1])}.values()
         iccs = [f"{line.name}: {line.estimate} {line.interval}" for line in ends]
         yield say("Lowest and highest ICC, with 95% intervals: {iccs}.", iccs="; ".join(iccs))
-    if imputed := [
-        line for line in lines if "imputations" in result.parts[line.row.outcome].tables
-    ]:
-        yield say("Some values of {outcomes} were imputed.", outcomes=names(imputed))
     if failed := [line for line in lines if line.estimate == MISSING]:
         yield say("There is no estimate for {outcomes}.", outcomes=names(failed))
+
+
+def _caveats(result: OutcomesResult, say: Language) -> Iterator[str]:
+    if imputed := [name for name, part in result.parts.items() if "imputations" in part.tables]:
+        names = say.join([short_name(result, outcome, say) for outcome in imputed], 6)
+        yield say("Some values of {outcomes} were imputed.", outcomes=names)
     doubts = {
         short_name(result, outcome, say): noting_doubts("", part, say).strip()
         for outcome, part in result.answered.items()

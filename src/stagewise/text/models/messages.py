@@ -38,6 +38,29 @@ MESSAGES = {
         "ids would. Taken as independent, they would overstate the evidence. Add "
         "`subject: {column}` or, if each row is a separate case, `independent: true`."
     ),
+    "rows_were_stacked": translatable(
+        "`stack` made several values of each row. If a row is one person, add "
+        "`subject: {column}`, and compare conditions with `kind: compare`. If the columns are "
+        "separate groups of people, add `independent: true`."
+    ),
+    "is_crossover": translatable(
+        "This is a crossover: by {period}, people met the levels of {column} in different orders, "
+        "so these are not times. Use `kind: compare` with `factors: {column}`, and name the column "
+        "that numbers the visits as `period`."
+    ),
+    "conditions_as_trend": translatable(
+        "The levels of {column} are conditions with no order, so they have no trend. Use "
+        "`kind: compare` with `factors: {column}`. If they are doses, write them as numbers."
+    ),
+    "conditions_as_times": translatable(
+        "The levels of {column} look like conditions. For a crossover, `kind: compare` can also "
+        "adjust for the period."
+    ),
+    "groups_share_people": translatable(
+        "By {ids}, the same people stand in several levels of {column}, so these are not groups. "
+        "Use `kind: compare` with `subject: {ids}` and {column} among its `factors`. If they are "
+        "different people, give each an id of their own."
+    ),
     "row_without_subject": translatable(
         "Some subjects have several rows, and {column} is empty at {source}, so that row could be "
         "anyone's. Fill in the id on every row."
@@ -79,7 +102,8 @@ MESSAGES = {
         "No usable row has the reference level '{level}' of {column}. Choose another `reference`."
     ),
     "duplicated_time": translatable(
-        "Subject {subject} has two values at '{time}' ({source}). Remove or relabel one of them."
+        "Subject {subject} has two values at '{time}' ({source}). If they are from different "
+        "conditions, use `kind: compare`. Otherwise remove one of them."
     ),
     "two_groups": translatable(
         "Subject {subject} stands in two groups of {column}: {groups}. Give each subject one group."

@@ -15,6 +15,7 @@ from stagewise.data.table import Column, Floats, Table
 from stagewise.result import CannotAnswerError, Finding, Result
 from stagewise.stats.courses import courses, on_every_row, time_levels
 from stagewise.stats.covariates import read_covariates
+from stagewise.stats.crossover import check_not_crossover
 from stagewise.stats.imputation.cells import imputations_table, with_stand_ins
 from stagewise.stats.named_columns import (
     check_reference,
@@ -38,6 +39,7 @@ def analyse(table: Table, settings: ChangeSettings) -> Result[ChangeSettings]:
         time,
         [(settings.before, settings.place("before")), (settings.after, settings.place("after"))],
     )
+    about_design = check_not_crossover(table, settings, time, times, group)
     outcome = with_stand_ins(table, table.column(settings.outcome, settings.place("outcome")))
     followed = courses(outcome.table, settings, time, times, group)
     subject = subject_column(table, settings)
@@ -48,7 +50,7 @@ def analyse(table: Table, settings: ChangeSettings) -> Result[ChangeSettings]:
     people = changes[["subject"]].assign(group=changes["group"] if group else "")
     everyone = Paired(outcome, times, people, followed.rows)
     paired, remarks = _analysable(changes, everyone, settings, group)
-    findings = [*followed.findings, *remarks]
+    findings = [*about_design, *followed.findings, *remarks]
     span = {"before": times[0], "after": times[1]}
     if len(paired.rows) < 2:
         raise CannotAnswerError("too_few_pairs", n=len(paired.rows), **span)

@@ -1,8 +1,7 @@
 """Whether groups changed differently: by their change scores, and by ANCOVA on the baseline."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -13,9 +12,9 @@ from stagewise.result import CannotAnswerError, Finding
 from stagewise.stats.covariates import covariates_table
 from stagewise.stats.design import Categorical, Formula, Numeric
 from stagewise.stats.imputation.linear import PooledFit, fit_each
-from stagewise.stats.imputation.pooling import JointTest, pooled_f_test, pooled_t_tests
 from stagewise.stats.over_time import pairs_table, total_changes
 from stagewise.stats.significance import ALPHA
+from stagewise.stats.welch import Welch
 
 _TESTS = ["test", "sum_sq", "df", "error_sum_sq", "error_df", "statistic", "p_value"]
 # No heading ends in a space, so no covariate can be mistaken for the baseline.
@@ -32,7 +31,8 @@ def compare_groups(
     formula, changes = Formula.of(group), values[..., 1] - values[..., 0]
     means = formula.at({group_column: names})
     by_group = fit_each(formula.matrix(labels), changes, formula.names)
-    welch = _Welch([changes[:, labels[group_column] == name] for name in names], within)
+    samples = [changes[:, labels[group_column] == name] for name in names]
+    welch = Welch(samples, (within["sd_change"] > 0).tolist())
     against_first = np.eye(len(names))[1:] - np.eye(len(names))[0]
     tests = {"change_anova": by_group.f_test(against_first @ means), "change_welch": welch.f_test()}
     methods: dict[str, Callable[[Floats], pd.DataFrame]] = {
@@ -76,46 +76,6 @@ def main_test(tests: pd.DataFrame) -> pd.Series:
         ["ancova_group", "change_welch", "change_anova"]
     )
     return rows.dropna(subset="p_value").iloc[0]
-
-
-class _Welch:
-    def __init__(self, changes: Sequence[Floats], within: pd.DataFrame) -> None:
-        """`changes` has, for each group, a row for each imputation."""
-        self.changes = changes
-        self.varied = within["sd_change"].to_numpy() > 0
-
-    def t_tests(self, weights: Floats) -> pd.DataFrame:
-        """Each row of `weights` is one group less another."""
-        from statsmodels.stats.weightstats import CompareMeans
-
-        columns = np.full((3, len(self.changes[0]), len(weights)), math.nan)
-        for index, (one, other) in enumerate(
-            zip(weights.argmax(1), weights.argmin(1), strict=True)
-        ):
-            both = CompareMeans.from_data(self.changes[one].T, self.changes[other].T)
-            columns[0, :, index] = both.d1.mean - both.d2.mean
-            if self.varied[[one, other]].any():
-                columns[1:, :, index] = both.std_meandiff_separatevar**2, both.dof_satt()
-        return pooled_t_tests(*columns)
-
-    def f_test(self) -> dict[str, float]:
-        """A group without spread would have infinite weight, which only the t test can bear."""
-        from statsmodels.stats.oneway import anova_generic
-
-        if len(self.changes) == 2:
-            t = self.t_tests(np.array([[-1, 1]])).iloc[0]
-            return {"df": 1, "error_df": t.df, "statistic": t.statistic**2, "p_value": t.p_value}
-        if not self.varied.all():
-            return {}
-        sizes = np.array([each.shape[1] for each in self.changes])
-        tests = []
-        for samples in zip(*self.changes, strict=True):
-            means, spreads = np.array([(each.mean(), each.var(ddof=1)) for each in samples]).T
-            welch, errors = anova_generic(means, spreads, sizes, use_var="unequal"), spreads / sizes
-            wald = JointTest(means[1:] - means[0], np.diag(errors[1:]) + errors[0], *welch.df)
-            correction = wald.statistic / welch.statistic if welch.statistic else 1
-            tests.append(replace(wald, covariance=wald.covariance * correction))
-        return pooled_f_test(tests)
 
 
 class _Ancova:

@@ -10,6 +10,7 @@ from stagewise.analyses.trend.settings import TrendSettings
 from stagewise.data.table import Table
 from stagewise.problems import InputError, Problem
 from stagewise.result import CannotAnswerError, Result
+from stagewise.stats.crossover import check_not_crossover
 from stagewise.stats.curves import checks
 from stagewise.stats.imputation.cells import with_stand_ins
 from stagewise.stats.named_columns import check_reference, require_distinct, subject_column
@@ -36,10 +37,12 @@ def analyse(table: Table, settings: TrendSettings) -> Result[TrendSettings]:
     checks.require_degree(predictor, len(levels.scores), settings.max_degree or 1)
 
     if subject and len(set(rows.ids(subject))) < len(values):
+        remarks = check_not_crossover(table, settings, predictor, levels.labels, group)
         followed = follow(
             tested, rows, settings, levels, subject=subject, time=predictor, group=group
         )
         result = repeated_trend(followed, settings)
+        result = replace(result, findings=(*result.findings, *remarks))
     elif group:
         raise CannotAnswerError("nobody_repeats")
     else:

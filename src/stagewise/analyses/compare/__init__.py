@@ -1,0 +1,1 @@
+"""Conditions and groups compared: crossovers, condition by stage, and independent groups."""

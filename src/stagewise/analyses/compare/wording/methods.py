@@ -1,0 +1,97 @@
+"""What a comparison ran, for a paper's methods."""
+
+from collections.abc import Iterator
+
+from stagewise.analyses.compare.wording.terms import Words
+from stagewise.messages import translatable
+from stagewise.text.models import imputation
+from stagewise.text.models.covariates import covariate_names
+from stagewise.text.models.references import BELL, GREENHOUSE, HOLM, KENWARD, SATTERTHWAITE
+
+TESTS = {
+    "mann_whitney": translatable("Mann-Whitney test"),
+    "wilcoxon": translatable("Wilcoxon signed-rank test"),
+    "kruskal_wallis": translatable("Kruskal-Wallis test"),
+    "friedman": translatable("Friedman test"),
+    "fisher": translatable("Fisher's exact test"),
+    "fisher_simulated": translatable("Fisher's test, from 100,000 simulated tables"),
+    "chi_squared": translatable("Pearson's chi-squared test"),
+    "mcnemar": translatable("McNemar's exact test"),
+    "cochran": translatable("Cochran's Q test"),
+}
+_MODELS = {
+    "welch": translatable("Welch's tests were used, which do not assume equal variances."),
+    "anova": translatable("The model was an ANOVA with type III sums of squares."),
+    "unstructured": translatable(
+        "As some values were missing, a mixed model kept every subject. It had an unstructured "
+        "covariance, and the tests of Kenward and Roger (1997)."
+    ),
+    "random_intercept": translatable(
+        "As some values were missing, a mixed model kept every subject. It had a random intercept, "
+        "and the degrees of freedom of Satterthwaite (1946)."
+    ),
+    "robust": translatable(
+        "As some values were missing, a mixed model kept every subject. It had compound symmetry, "
+        "and the cluster-robust errors of Bell and McCaffrey (2002)."
+    ),
+}
+_SOURCES = {"unstructured": KENWARD, "random_intercept": SATTERTHWAITE, "robust": BELL}
+
+
+def methods(words: Words) -> Iterator[str]:
+    say, result, method = words.say, words.result, words.model.method
+    sides = [
+        say("{factor} (within subjects)", factor=words.name(factor))
+        if factor.within
+        else say("{factor} (between subjects)", factor=words.name(factor))
+        for factor in words.factors
+    ]
+    yield say("We compared {outcome} by {factors}.", outcome=words.outcome, factors=say.join(sides))
+    if words.is_counted:
+        yield say("Test of the counts: {test}.", test=say(TESTS[method]))
+        if result.tables["pairs"]["estimate"].notna().any():
+            author = "Bonett & Price" if words.factors[0].within else "Newcombe"
+            yield say("Differences between shares have the interval of {author}.", author=author)
+    else:
+        yield from _model(words)
+    if _has_families(words):
+        yield say("Pairs were adjusted by the method of Holm (1979), for each factor.")
+    if "rank_test" in result.tables:
+        name = say(TESTS[result.tables["rank_test"]["test"].iloc[0]])
+        yield say("Check by ranks, without any adjustment: {test}.", test=name)
+    yield from imputation.methods(result, words.outcome, say)
+
+
+def _model(words: Words) -> Iterator[str]:
+    say, factors = words.say, words.result.tables["factors"]
+    if words.is_log:
+        yield say("Its logarithm was analysed, so differences are ratios of geometric means.")
+    yield say(_MODELS[words.model.method])
+    if names := covariate_names(words.result):
+        yield say("The model is adjusted for {covariates}.", covariates=say.join(names))
+    if words.model.method == "anova" and factors["by_period"].any():
+        yield say(
+            "The period was a category, fitted within subjects, and the conditions shared one "
+            "error. Carry-over was not modelled."
+        )
+    elif words.model.method == "anova" and factors["within"].any():
+        yield say("Each pair within subjects was tested against its own differences.")
+    if _is_corrected(words):
+        yield say("Degrees of freedom were corrected as in Greenhouse and Geisser (1959).")
+
+
+def _is_corrected(words: Words) -> bool:
+    return words.model.method == "anova" and any(row.df % 1 for row in words.effects.values())
+
+
+def _has_families(words: Words) -> bool:
+    return len(words.result.tables["pairs"]) > 1
+
+
+def references(words: Words) -> list[str]:
+    cited = [
+        _SOURCES.get(words.model.method, ""),
+        GREENHOUSE * _is_corrected(words),
+        HOLM * _has_families(words),
+    ]
+    return [*filter(None, cited), *imputation.references(words.result)]

@@ -1,0 +1,61 @@
+"""The overview of several outcomes whose model has a test for each term, and no one estimate."""
+
+from collections.abc import Iterator, Mapping
+
+import pandas as pd
+
+from stagewise.result import AnyResult
+from stagewise.stats.significance import ALPHA, holm
+from stagewise.stats.tables import stacked
+from stagewise.text.language import Language
+from stagewise.text.models.names import capitalised, difference_in, label, quantity
+from stagewise.text.prose import TextTable
+
+
+def has_terms(parts: Mapping[str, AnyResult]) -> bool:
+    return any("factors" in part.tables for part in parts.values())
+
+
+def overview(parts: Mapping[str, AnyResult]) -> pd.DataFrame:
+    """Each term's test, with Holm's adjustment across the outcomes."""
+    answered = {outcome: part.tables["effects"] for outcome, part in parts.items() if part.tables}
+    table = stacked(answered, "outcome")
+    return table.assign(p_holm=table.groupby("term")["p_value"].transform(holm))
+
+
+def headline(result: AnyResult, say: Language) -> Iterator[str]:
+    """Interactions come first, since a factor's average effect may hide them."""
+    table, settings = result.tables["overview"], result.settings
+    names = table["outcome"].map(lambda outcome: difference_in(settings, outcome, say).name)
+    for term in sorted(table["term"].unique(), key=lambda term: -term.count(":")):
+        own, named = table[table["term"] == term], _term_name(result, term)
+        found = [f"{names[row]} ({say.p_is(p)})" for row, p in own["p_holm"].items() if p < ALPHA]
+        if found:
+            yield say("Effect of {term}: {outcomes}.", term=named, outcomes=say.join(found, 4))
+        else:
+            yield say("There was no evidence of an effect of {term}.", term=named)
+    yield say("These p values are adjusted for {n} outcomes (Holm).", n=table["outcome"].nunique())
+    if failed := [name for name in settings.outcomes if name not in set(table["outcome"])]:
+        outcomes = say.join(label(settings, name) for name in failed)
+        yield say("There is no estimate for {outcomes}.", outcomes=outcomes)
+
+
+def text_table(result: AnyResult, title: str, say: Language) -> TextTable:
+    table = result.tables["overview"]
+    outcomes = table["outcome"].map(lambda name: capitalised(label(result.settings, name)))
+    words = {
+        say("Outcome"): outcomes.mask(table["outcome"].duplicated(), "").tolist(),
+        say("Effect"): [capitalised(_term_name(result, term)) for term in table["term"]],
+    }
+    numbers = {
+        "ηp²": list(map(say.bounded, table["partial_eta_squared"])),
+        "p": list(map(say.p, table["p_value"])),
+        "p (Holm)": list(map(say.p, table["p_holm"])),
+    }
+    note = say("Holm's adjustment is across the outcomes, for each effect.")
+    return TextTable.of_columns("overview", title, words, numbers, main=True).with_notes(note)
+
+
+def _term_name(result: AnyResult, term: str) -> str:
+    columns = [term] if term in set(result.tables["factors"]["factor"]) else term.split(":")
+    return " × ".join(quantity(result.settings, column).name for column in columns)
