@@ -133,6 +133,8 @@ def _series(
     step = (0.12 if along.within else 0.7) / len(series)
     shifts = step * (np.arange(len(series)) - (len(series) - 1) / 2)
     per_level = panel.width / len(place)
+    # Dots stand beside their mean, which would hide them.
+    apart = 0 if along.within else min(0.17 * step, 3 / per_level)
     for index, ((values, _), shift) in enumerate(zip(series, shifts, strict=True)):
         colour = panel.canvas.series_colour(index)
         own = values.assign(at=values[role].map(place).astype(float) + shift)
@@ -143,10 +145,10 @@ def _series(
             cloud(panel, own["at"], own["outcome"], tint(colour, 0.5), 0.9)
             continue
         for at, rows in own.groupby("at"):
-            aside = swarm(panel.y(rows["outcome"]), 1.5, 0.4 * step * per_level) / per_level
-            cloud(panel, at + aside, rows["outcome"], tint(colour, 0.45), 1.3)
+            aside = swarm(panel.y(rows["outcome"]), 1.5, 0.2 * step * per_level) / per_level
+            cloud(panel, at - apart + aside, rows["outcome"], tint(colour, 0.45), 1.3)
     for index, ((_, means), shift) in enumerate(zip(series, shifts, strict=True)):
-        colour, at = panel.canvas.series_colour(index), means[role].map(place) + shift
+        colour, at = panel.canvas.series_colour(index), means[role].map(place) + shift + apart
         if along.within:
             panel.line(at, means["estimate"], colour, 1.8)
         uprights(panel, at, means, colour)
