@@ -63,12 +63,13 @@ def _interaction(words: Words, term: Term) -> Iterator[str]:
         table = words.result.tables["interactions"]
         for row in table[table["term"] == term_key(term)].itertuples():
             first, second = words.places(held).values()
+            ends = words.write.interval(row.conf_low, row.conf_high)
             yield words.say(
                 "That difference at {second} against that at {first}: {estimate}, {interval}.",
                 first=first,
                 second=second,
                 estimate=_signed(words, row),
-                interval=f"{words.say('95% CI')} {words.write.interval(row.conf_low, row.conf_high)}",
+                interval=f"{words.say('95% CI')} {ends}",
             )
     yield from _clear_pairs(words, factor, held)
 
