@@ -21,6 +21,7 @@ from stagewise.output.decisions import add_entries
 from stagewise.output.mailed_tests import record_assumed_tests
 from stagewise.output.starters import files_in, write_new
 from stagewise.page import first_spec
+from stagewise.page.cart.screens import cart
 from stagewise.page.chosen import RefusedError, chosen_test
 from stagewise.page.deciding import entries_for
 from stagewise.page.guard import protect
@@ -49,6 +50,7 @@ from stagewise.rendering.pdf import write_pdf
 from stagewise.spec.decisions import Decision, Log, LogEntry
 
 page = Blueprint("page", __name__)
+page.register_blueprint(cart)
 page.register_blueprint(settings_screens.settings)
 _NEED_NO_RECORD = ("page.settle_lost", "page.settings")
 page.register_blueprint(typed)

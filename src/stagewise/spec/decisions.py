@@ -57,6 +57,8 @@ class Decision(LogEntry):
     method: str = ""
     text: str = ""
     """The reason, the comment, a cart's file, or the start of the first stage in it as m:ss."""
+    breaths: str = ""
+    """A hash of the recording in which a start was set."""
     doubts: tuple[str, ...] = ()
     """In an acceptance from version 1: the causes of the doubts from reading that it settled."""
     shown: tuple[str, ...] | None = None

@@ -16,6 +16,7 @@ from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.logged_decisions import decided
 from stagewise.analyses.lactate.reading.recorded import StepTest, TestKey
 from stagewise.cache import Memory
+from stagewise.content import content_hash
 from stagewise.data.files.named import NamedFiles
 from stagewise.data.table import Table
 
@@ -41,7 +42,7 @@ def read_carts(
     settings: Layout,
 ) -> Carts:
     """Raises InputError only for a mistake in the spec."""
-    if not (settings.reads_cart or settings.max_cart):
+    if not (settings.reads_cart or settings.max_cart or any(t.cart_file for t in tests)):
         return {}
     namers = {key: file_namer(table, settings, key) for key in _DAYS_APART}
     # A held test has lost its values, but still lays claim to its file.
@@ -94,11 +95,16 @@ class _Reader:
         recording = read_recording(path, self.memory)
         if cause := self.owners.contradiction(recording.identity, test, _DAYS_APART[cart.key]):
             raise WrongFileError(cause)
-        cart.breaths = hash((recording.time.tobytes(), recording.series["vo2"].tobytes()))
+        # Rounded, so that a copy which was saved in another way is still the same.
+        cart.breaths = content_hash(recording.time.round(), recording.series["vo2"].round())[:16]
         if not (peak := peak_vo2(recording)):
             raise CartError("It holds less than 30 s of breaths. Export it again.")
         if cart.key == "cart":
             try:
+                if test.cart_start is not None and test.cart_breaths != cart.breaths:
+                    raise NoStagesError(
+                        "The start on the page was set in another recording. Set or undo it there."
+                    )
                 stages = find_stages(recording, test, self.settings, self.start_of(test))
             except NoStagesError as error:
                 cart.refuse("cart_stages", str(error))
@@ -111,7 +117,7 @@ class _Reader:
 
 def _refuse_shared(found: Sequence[tuple[StepTest, CartFile]]) -> None:
     """Also a copy under another name. A test whose claim the header refutes is no rival."""
-    users: dict[int, set[TestKey]] = defaultdict(set)
+    users: dict[str, set[TestKey]] = defaultdict(set)
     used = [(test, cart) for test, cart in found if cart.peak]
     for test, cart in used:
         users[cart.breaths].add(test.key)

@@ -31,7 +31,7 @@ class CartFile:
 
     key: str
     name: str = ""
-    breaths: int = 0
+    breaths: str = ""
     """A hash by which two copies of one recording are known."""
     peak: float | None = None
     stages: Sequence[Stage] = ()

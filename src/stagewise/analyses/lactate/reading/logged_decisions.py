@@ -166,7 +166,7 @@ def changes(decision: Decision, test: StepTest, unit: str) -> dict[str, Any]:
         case "cart":
             return {"cart_file": decision.text}
         case "cart_start":
-            return {"cart_start": as_duration(decision.text)}
+            return {"cart_start": as_duration(decision.text), "cart_breaths": decision.breaths}
         case "vt1" | "vt2":
             return {decision.did: as_load(decision.load, unit, None)}
         case "leave_out" | "restore":

@@ -116,6 +116,8 @@ class StepTest:
     """The file that was attached on the page, or "" where it was decided that there is none."""
     cart_start: float | None = field(default=None, metadata=STAFF_ONLY)
     """The start of the first stage in it, in seconds, as it was set on the page."""
+    cart_breaths: str = field(default="", metadata=STAFF_ONLY)
+    """A hash of the recording in which that start was set."""
     vt1: float | None = None
     """The load at the first ventilatory threshold, which only the tester can set."""
     vt2: float | None = None
