@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 import simulated_carts as sim
 from support import ROOT, reference
@@ -119,6 +120,18 @@ def test_a_warm_up_and_a_cool_down_at_a_stage_s_load_are_passed_over(tmp_path):
     assert outcome(path)[0] == pytest.approx(STEADY, abs=1)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_measured_loads_with_pauses_at_any_interval(tmp_path, seed):
+    path, rng = lab(tmp_path), np.random.default_rng(seed)
+    protocol = [each for load in sim.LOADS for each in [*[load] * 8, *[0] * (seed % 2)]]
+    made = sim.breaths(
+        protocol, 30, int(rng.integers(0, 200)), seed, every=[2, 5, 10, 30][seed // 2]
+    )
+    made.load = (made.load * (1 + 0.015 * rng.normal(size=len(made.load)))).round()
+    export(tmp_path, "A", made=made)
+    assert outcome(path)[0] == pytest.approx(STEADY, rel=0.005)
+
+
 def test_a_file_without_loads_needs_a_start(tmp_path):
     path = lab(tmp_path, "cart: file, stage_duration: 4")
     export(tmp_path, "A", loads=False)
@@ -141,6 +154,7 @@ SPOILT = {
     "birth": ("cart_wrong", lambda f: export(f, "A", sim.zan, born="18.05.1990")),
     "day": ("cart_wrong", lambda f: export(f, "A", sim.cortex, day="04.04.2026 10:15")),
     "loads": ("cart_wrong", lambda f: export(f, "A", made=sim.breaths(range(100, 301, 25)))),
+    "between": ("cart_wrong", lambda f: export(f, "A", made=sim.breaths(range(100, 301, 20)))),
     "fewer": ("cart_wrong", lambda f: export(f, "A", made=sim.breaths(sim.LOADS[:-1]))),
     "ramp": ("cart_wrong", lambda f: export(f, "A", made=sim.breaths(range(80, 330), 3))),
     "other's": ("cart_wrong", lambda f: shutil.copy(f / "carts/B.txt", f / "carts/A.txt")),
@@ -171,6 +185,28 @@ def test_one_recording_serves_no_two_tests(tmp_path):
     for subject, maker in [("A", sim.mgc), ("B", sim.vyntus)]:
         sim.write(tmp_path / f"carts/{subject}.txt", maker(sim.breaths()))
     assert [outcome(path, subject)[2] for subject in WHO] == [["cart_shared"]] * 2
+
+
+def test_nor_two_sports(tmp_path):
+    path = lab(tmp_path, "cart: file")
+    text = path.read_text().rstrip()
+    for other, codes in [("curve: quadratic", []), ("sport: rowing", ["cart_shared"])]:
+        keys = f"kind: lactate, data: t, subject: id, intensity: load, lactate: la, {other}"
+        path.write_text(
+            f"{text[:-1]}, other: {{{keys}, cart: file}}}}\nreports: {{s: {{kind: summary}}}}"
+        )
+        assert outcome(path)[2] == codes
+
+
+def test_a_row_for_each_minute_needs_no_times(tmp_path):
+    rows = [
+        ["A", load, load / 4 + 70 + minute, lactate if minute == 5 else ""]
+        for load, lactate in zip(sim.LOADS, sim.LACTATE, strict=True)
+        for minute in range(1, 6)
+    ]
+    sim.write(tmp_path / "tests.csv", [["id", "load", "hr", "la"], *rows], ",")
+    rates, _, open_codes = outcome(spec(tmp_path, "heart_rate: hr"), measure="heart_rate")
+    assert (rates, open_codes) == ([100, 110, 120, 130, 140, 150], [])
 
 
 def test_another_athlete_s_id_in_the_header(tmp_path):
@@ -240,6 +276,24 @@ def test_a_log_with_lactate_typed_into_it_is_one_test(tmp_path, late):
     assert values == pytest.approx(STEADY, abs=1)
     assert tuple(sample.lactate for sample in result.test.samples) == sim.LACTATE
     assert (result.test.cart_window, open_codes) == (60, [])
+
+
+def test_init_on_an_export_with_lactate_typed_into_it(tmp_path):
+    made = sim.breaths(every=5, noise=0.02)
+    rows = sim.cosmed(made, "Orrel", "Tam", day="17/03/2026")
+    rows[0][-1:], rows[1][-1:] = ["Load1", "La-", "P(A-a)O2"], ["Watt", "mmol", "Kpa"]
+    for at, row in enumerate(rows[2:]):
+        row += [0, 13 + at % 7 / 9]
+    for load, lactate in zip(sim.LOADS, sim.LACTATE, strict=True):
+        rows[(made.load == load).nonzero()[0][-1] + 2][-2] = lactate
+    draft = draft_spec(sim.write(tmp_path / "log.csv", rows, ","), tmp_path)
+    (tmp_path / "stagewise.yaml").write_text(draft.text)
+    (result,) = analyse(tmp_path / "stagewise.yaml").study.results.values()
+    samples = result.records[0].result.test.samples
+    assert [(s.intensity, s.lactate) for s in samples] == [
+        *zip(sim.LOADS, sim.LACTATE, strict=True)
+    ]
+    assert [s.measures["vo2"] for s in samples] == pytest.approx(STEADY, rel=0.02)
 
 
 def test_init_finds_the_files(tmp_path):

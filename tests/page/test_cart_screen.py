@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 import simulated_carts as sim
+from browsing import follow, look, serving
 from playwright.sync_api import expect
 from support import ROOT
-from test_browser import TABLET, follow, look, serving
 
 from stagewise.build import analyse
 
@@ -98,7 +98,7 @@ def test_from_a_file_to_the_thresholds_in_a_browser(spec, browser, tmp_path):
             page.mouse.click(*spot(page, plot, sim.steady_vo2(load)))
             expect(page.locator("#gases-1 .mark")).to_have_count(marks)
         look(page, "cart")
-        page.set_viewport_size(TABLET)
+        page.set_viewport_size({"width": 820, "height": 1100})
         look(page, "cart-tablet")
     test = result(spec).test
     assert test.cart_file == "stagewise.carts/Fic_1.txt"

@@ -165,6 +165,9 @@ def meaning_of(heading: str) -> str | None:
     is_share = "%" in heading and found in ("heart_rate", "max_heart_rate", "vo2", "vo2max")
     if is_share or (found == "intensity" and unit == "W/kg"):
         return None
+    # The P of a cart's P(A-a)O2 is a pressure, and no power.
+    if found == "intensity" and re.search(r"\) ?c?o[2₂]", heading, re.IGNORECASE):
+        return None
     # The Italian "tempo" is the clock.
     if words == "tempo" and unit == "min":
         return "clock"

@@ -8,7 +8,7 @@ from functools import partial
 import pandas as pd
 
 from stagewise.analyses.lactate.carts.files import is_bare_export
-from stagewise.analyses.lactate.carts.joining import read_carts
+from stagewise.analyses.lactate.carts.joining import read_carts, recordings_used
 from stagewise.analyses.lactate.compute import analyse
 from stagewise.analyses.lactate.compute.analyse import Evaluated, LactateResult
 from stagewise.analyses.lactate.compute.flow import participant_flow
@@ -19,7 +19,8 @@ from stagewise.analyses.lactate.evaluations import evaluate_new
 from stagewise.analyses.lactate.figures.curve_sheets import curve_sheets
 from stagewise.analyses.lactate.figures.flow import flow_plot
 from stagewise.analyses.lactate.figures.study import study_plots
-from stagewise.analyses.lactate.reading.recorded import StepTest
+from stagewise.analyses.lactate.reading.collect import read_step_tests
+from stagewise.analyses.lactate.reading.recorded import StepTest, TestKey
 from stagewise.analyses.lactate.reading.typed import typed_tests
 from stagewise.analyses.lactate.reports.anonymous import anonymous_tests
 from stagewise.analyses.lactate.reports.chapters import athlete_test, chapters, stated
@@ -181,13 +182,30 @@ def evaluated_in(sport: Sport, only: str | None, sources: Sources) -> list[tuple
 
 def _evaluated(name: str, settings: LactateSettings, sources: Sources) -> Evaluated:
     evaluator = partial(evaluate_new, sources.memory) if sources.memory else analyse.evaluate_each
-    carts = partial(read_carts, sources.named_files, sources.memory)
+    taken = partial(_recordings_elsewhere, name, settings.sport, sources)
+    carts = partial(read_carts, sources.named_files, sources.memory, taken=taken)
     return sources.once(
         name,
         lambda: analyse.evaluate_tests(
             sources.data(settings), settings, evaluator, carts, typed_tests(sources.spec, name)
         ),
     )
+
+
+def _recordings_elsewhere(name: str, sport: Sport, sources: Sources) -> dict[str, TestKey]:
+    """The cart files of other sports. Two analyses of one sport may well be of the same tests."""
+    spec, taken = sources.spec, {}
+    for other, settings in spec.analyses.items():
+        if not isinstance(settings, LactateSettings) or settings.sport == sport:
+            continue
+        if not (settings.reads_cart or settings.max_cart) or settings in spec.users_of(name):
+            continue
+        with suppress(InputError):
+            table = sources.data(settings)
+            tests = read_step_tests(table, settings, typed_tests(spec, other)).tests
+            carts = read_carts(sources.named_files, sources.memory, table, tests, settings)
+            taken |= recordings_used(carts, settings.sport)
+    return taken
 
 
 def limits_elsewhere(name: str, sources: Sources) -> dict[str, list[StepTest]]:

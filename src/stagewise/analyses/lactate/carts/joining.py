@@ -40,8 +40,9 @@ def read_carts(
     table: Table,
     tests: Sequence[StepTest],
     settings: Layout,
+    taken: Callable[[], Mapping[str, TestKey]] = dict,
 ) -> Carts:
-    """Raises InputError only for a mistake in the spec."""
+    """Raises InputError only for a mistake in the spec. `taken` gives other sports' claims."""
     if not (settings.reads_cart or settings.max_cart or any(t.cart_file for t in tests)):
         return {}
     namers = {key: file_namer(table, settings, key) for key in _DAYS_APART}
@@ -55,7 +56,7 @@ def read_carts(
         for key, namer in namers.items()
         if (cart := reader.read(test, key, namer))
     ]
-    _refuse_shared(found)
+    _refuse_shared(found, taken())
     _excuse_missing(found, settings)
     carts: dict[TestKey, list[CartFile]] = {}
     for test, cart in found:
@@ -115,9 +116,21 @@ class _Reader:
         cart.peak = peak
 
 
-def _refuse_shared(found: Sequence[tuple[StepTest, CartFile]]) -> None:
+def recordings_used(carts: Carts, sport: str) -> dict[str, TestKey]:
+    """The test that claims each recording, with its sport after its label."""
+    return {
+        cart.breaths: (subject, f"{label} ({sport})".strip())
+        for (subject, label), own in carts.items()
+        for cart in own
+        if cart.peak or cart.code == "cart_shared"
+    }
+
+
+def _refuse_shared(
+    found: Sequence[tuple[StepTest, CartFile]], taken: Mapping[str, TestKey]
+) -> None:
     """Also a copy under another name. A test whose claim the header refutes is no rival."""
-    users: dict[str, set[TestKey]] = defaultdict(set)
+    users: dict[str, set[TestKey]] = defaultdict(set, {key: {test} for key, test in taken.items()})
     used = [(test, cart) for test, cart in found if cart.peak]
     for test, cart in used:
         users[cart.breaths].add(test.key)

@@ -7,7 +7,7 @@ from functools import partial
 from stagewise.analyses.lactate.carts.recording import CartError
 from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.recorded import StepTest
-from stagewise.data.cells import CellError, Value, as_label, looks_numeric
+from stagewise.data.cells import Absent, CellError, Value, as_label, looks_numeric
 from stagewise.data.table import Column, Table
 from stagewise.data.times import as_duration, looks_like_time
 from stagewise.problems import InputError, Problem
@@ -47,7 +47,9 @@ def start_reader(table: Table, settings: Layout) -> Callable[[StepTest], float |
 
 
 def _cell(column: Column, test: StepTest) -> Value:
-    return test.columns[column.name][0]
+    """A test that was typed on the page, or is from an older file, may not have the column."""
+    value = test.columns.get(column.name, [None])[0]
+    return None if isinstance(value, Absent) else value
 
 
 def _label(column: Column, test: StepTest) -> str | None:

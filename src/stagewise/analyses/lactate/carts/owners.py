@@ -55,7 +55,9 @@ class Owners:
         if not names and _FULL_NAME.fullmatch(subject) and len(set(header.name) - _BLANKED) > 1:
             names = [name_marks(subject)]
         # Labs that keep names out of the cart type the id in their place.
-        is_own_id = set(name_marks(subject)) == set(header.name)
+        own = set(name_marks(subject))
+        is_code = any(map(str.isdigit, subject))
+        is_own_id = own <= set(header.name) if is_code else own == set(header.name)
         if names and header.name and not is_own_id:
             return not any(same_name(header.name, name) for name in names)
         parts = [frozenset(header.name), *(frozenset([word]) for word in header.name if word[1:])]
@@ -66,9 +68,11 @@ class Owners:
         return bool(named) and subject not in named
 
     def _name(self, test: StepTest) -> str:
-        return test.name or self._cells(test, "name", "first_name", "last_name")
+        """Without codes, which a column of names may hold too."""
+        name = test.name or self._cells(test, "name", "first_name", "last_name")
+        return re.sub(r"\S*\d\S*", "", name)
 
     def _cells(self, test: StepTest, *meanings: str) -> str:
         columns = (column for meaning in meanings for column in self._table.headed(meaning))
-        values = (test.columns[column.name][0] for column in columns)
+        values = (test.columns.get(column.name, [None])[0] for column in columns)
         return " ".join(as_text(value) for value in values if is_given(value))

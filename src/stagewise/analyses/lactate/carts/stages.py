@@ -95,7 +95,7 @@ def _by_loads(
     spans = [max(runs[reached - 1], key=lambda run: run[1] - run[0])] if reached else []
     for own in reversed(runs[: max(reached - 1, 0)]):
         spans[:0] = [run for run in own if run[0] < spans[0][0]][-1:]
-    if not spans or len(spans) < reached:
+    if not spans or len(spans) < reached or _stages_between(recording, loads, wanted, spans) > 1:
         raise WrongFileError("Its loads are not this test's.")
     if reached < len(wanted):
         _check_end(loads[time > spans[-1][1]], wanted[reached - 1 :], test, name)
@@ -103,6 +103,21 @@ def _by_loads(
     lengths = [end - start for start, end in spans]
     expected = test.last_stage_seconds or min(lengths[:-1], default=0)
     return spans if lengths[-1] >= _WHOLE * expected else spans[:-1]
+
+
+def _stages_between(
+    recording: Recording,
+    loads: Floats,
+    wanted: Sequence[float],
+    spans: Sequence[tuple[float, float]],
+) -> int:
+    """How often the file has a stage between two of the test's. One may have lost its row."""
+    time, count = recording.time, 0
+    for (low, high), ((_, end), (start, _)) in zip(pairwise(wanted), pairwise(spans), strict=False):
+        count += bool(
+            _runs(recording, (time > end) & (time < start) & (loads > low) & (loads < high))
+        )
+    return count
 
 
 def _check_end(after: Floats, wanted: Sequence[float], test: StepTest, name: str) -> None:
@@ -157,6 +172,6 @@ def _by_clock(
     ends[-1] -= length - (test.last_stage_seconds or length)
     stages = [Stage(x, start + length * at, ends[at]) for at, x in enumerate(loads)]
     recorded = recording.time[-1] + max(interval(recording), _GLITCH)
-    if recorded < stages[-1].start + min(_SHORTEST, ends[-1] - stages[-1].start):
+    if recording.time[-1] <= stages[-1].start:
         raise CartError(_CUT_SHORT)
     return stages if recorded >= ends[-1] else stages[:-1]

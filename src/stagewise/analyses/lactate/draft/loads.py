@@ -49,11 +49,13 @@ def load_columns(columns: Columns, lactate: Column, sport: str | None) -> list[C
     headed = [c for c in columns.of_stages("intensity") if len(set(given_sizes(c))) > 1]
     changes = {c.name: max(moves_with(c, lactate)) for c in headed}
     filled = {c.name: len(given_sizes(c)) for c in headed}
+    # A cart's log has many rows for each reading.
+    readings = len(given_sizes(lactate)) or len(lactate.values)
     # A column that stays the same throughout a test, or a clock headed "Tempo", is no load.
     headed = [
         column
         for column in headed
-        if (4 * changes[column.name] >= filled[column.name] or len(headed) == 1)
+        if (4 * changes[column.name] >= min(filled[column.name], readings) or len(headed) == 1)
         and not (holds_times(column) and _rises(column, lactate))
     ]
 

@@ -198,6 +198,8 @@ class StepTestReader:
         if seconds := logs.log_seconds(self.table, recorded):
             self._window = self.settings.cart_window
             return logs.log_samples(recorded, seconds, self._window)
+        if by_hand := logs.counted_minutes(recorded):
+            return logs.log_samples(recorded, by_hand, 60)
         self.reader.problems.add(
             recorded[0].sample.place,
             "These rows are a cart's log, with no time that runs forward through one test. Add "

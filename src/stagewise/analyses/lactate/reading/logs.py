@@ -15,6 +15,7 @@ _LEAST_ROWS = 5
 # In seconds. A sample that is typed so soon after a stage's end was drawn for that stage.
 _LATE = 60
 _LONGEST_STAGE = 1800
+_MOST_BY_HAND = 10
 
 
 def is_log(recorded: Sequence[RowSample]) -> bool:
@@ -41,6 +42,15 @@ def log_seconds(table: Table, recorded: Sequence[RowSample]) -> dict[int, float]
                 scale = 1 / 60 if stage > _LONGEST_STAGE else 60 if stage < 20 else 1
                 return {row: time * scale for row, time in zip(rows, times, strict=True)}
     return None
+
+
+def counted_minutes(recorded: Sequence[RowSample]) -> dict[int, float] | None:
+    """In place of times, where the rows are so few that someone noted one each minute."""
+    runs = _runs(recorded)
+    loads = [run[0].load for run in runs if run[0].load]
+    if max(map(len, runs)) > _MOST_BY_HAND or loads != sorted(loads):
+        return None
+    return {found.row: 60 * at for at, found in enumerate(recorded)}
 
 
 def _times(column: Column, rows: Sequence[int]) -> list[float] | None:

@@ -11,7 +11,11 @@ from stagewise.analyses.lactate.compute.history import Record, per_kg
 from stagewise.analyses.lactate.compute.methods.registry import family_and_level
 from stagewise.analyses.lactate.compute.results import TestResult, Threshold
 from stagewise.analyses.lactate.settings import LactateSettings
-from stagewise.analyses.lactate.wording.carts import ventilatory_definition, ventilatory_notes
+from stagewise.analyses.lactate.wording.carts import (
+    averaging_rules,
+    ventilatory_definition,
+    ventilatory_notes,
+)
 from stagewise.analyses.lactate.wording.cautions import accepted_concerns
 from stagewise.analyses.lactate.wording.changes import peak_name
 from stagewise.analyses.lactate.wording.findings import lactate_finding
@@ -219,6 +223,8 @@ def small_print(result: TestResult, settings: LactateSettings, loads: Loads) -> 
     ]
     lines = {
         say("Protocol"): protocol(result, settings, loads),
+        # Otherwise the gas page says it.
+        say("Averaging"): "" if result.gas else " ".join(averaging_rules([result.test], say)),
         say("Details"): " · ".join(details),
     }
     if result.status == "ok" and result.curve:
