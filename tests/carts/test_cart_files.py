@@ -107,6 +107,14 @@ def test_stages_peak_and_heart_rate(tmp_path, keys):
     assert (result.peak_heart_rate, result.gas.vo2max, open_codes) == (185, None, [])
 
 
+def test_a_real_belt_s_jitter(tmp_path):
+    """The file begins with a minute at 3 mph and five at 7, which the belt shows as 6.6 to 7.0."""
+    sim.write(tmp_path / "tests.csv", [["id", "load", "la"], ["A", 3, 1.0], ["A", 7, 1.9]], ",")
+    path = spec(tmp_path, f"unit: mph, cart: '{reference('carts/mgc-ramp.txt')}'")
+    ((cart,),) = analyse(path).study.results["l"].carts.values()
+    assert [stage.end for stage in cart.stages] == pytest.approx([95, 395], abs=10)
+
+
 def test_a_typed_value_wins(tmp_path):
     values, _, _ = outcome(lab(tmp_path, "cart: file, vo2: o2", typed=2000))
     assert values == pytest.approx([STEADY[0], 2000, *STEADY[2:]], abs=1)

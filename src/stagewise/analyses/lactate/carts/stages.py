@@ -15,10 +15,12 @@ from stagewise.data.table import Floats
 from stagewise.spec.units import KMH_PER_INTENSITY, Unit, converted
 
 # How far a measured load may lie from the one that was set: as a share, and at least.
-_TOLERANCE = {"power": (0.02, 3), "speed": (0.03, 0.15)}
+_TOLERANCE = {"power": (0.02, 3), "speed": (0.03, 0.35)}
+# Within a stage it may stray by so many tolerances, if this share of its rows stays within one.
+_STRAY, _ON_LOAD = 2.5, 0.55
 # In seconds. A ramp, or a belt that gathers speed, passes a load more quickly.
 _SHORTEST = 45
-# A load may stray for this long within a stage.
+# A stage goes on through a drop in the load of up to so many seconds.
 _GLITCH = 15
 # A last stage with less than this share of its length in the file gives no values.
 _WHOLE = 0.8
@@ -86,10 +88,13 @@ def _by_loads(
     time, loads = recording.time, _steadied(recording, name)
     share, least = _TOLERANCE[name]
     nearest = np.abs(loads[:, None] - np.array(wanted)).argmin(axis=1)
-    runs = [
-        _runs(recording, (nearest == at) & (abs(loads - load) <= max(share * load, least)))
-        for at, load in enumerate(wanted)
-    ]
+    runs = []
+    for at, load in enumerate(wanted):
+        off = np.where(nearest == at, abs(loads - load) / max(share * load, least), np.inf)
+        stays = _runs(recording, off <= _STRAY)
+        runs.append(
+            [(a, b) for a, b in stays if np.mean(off[(time > a) & (time <= b)] <= 1) > _ON_LOAD]
+        )
     reached = max((at + 1 for at, own in enumerate(runs) if own), default=0)
     # From the top down, so that a warm-up or a cool-down at a stage's load is not taken for it.
     spans = [max(runs[reached - 1], key=lambda run: run[1] - run[0])] if reached else []
