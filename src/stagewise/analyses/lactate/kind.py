@@ -194,7 +194,8 @@ def _evaluated(name: str, settings: LactateSettings, sources: Sources) -> Evalua
 
 def _recordings_elsewhere(name: str, sport: Sport, sources: Sources) -> dict[str, TestKey]:
     """The cart files of other sports. Two analyses of one sport may well be of the same tests."""
-    spec, taken = sources.spec, {}
+    spec = sources.spec
+    taken: dict[str, TestKey] = {}
     for other, settings in spec.analyses.items():
         if not isinstance(settings, LactateSettings) or settings.sport == sport:
             continue
