@@ -89,6 +89,12 @@ def test_rest_and_a_stage_cut_short_and_the_athletes_details(tab):
     assert save(begin(tab, []), "mass", "")["values"]["heart_rate_limit"] == "170"
 
 
+def test_a_recovery_sample(tab):
+    finish(begin(tab, cells={"load-7": "post 3 min", "lactate-7": "8,4"}))
+    last = history(tab.spec)[1].test.samples[-1]
+    assert (last.role, last.minutes_after, last.lactate) == ("recovery", 3, 8.4)
+
+
 def test_flags_come_with_the_value_and_go_with_its_correction(tab):
     begin(tab, ["1.0", "1.1"])
     assert "second sample" in save(tab, "lactate-3", "6.9")["flags"]["lactate-3"]
@@ -173,7 +179,7 @@ def test_the_labs_copy_counts_once_and_keeps_the_decisions(tab):
 def test_a_copy_under_another_id_holds_both(tab):
     finish(begin(tab, name="Cleo New", sport="cycling W lactate"))
     write_test(tab.spec, "C3", TODAY, [text.replace(",", ".") for text in READINGS])
-    assert statuses(tab.spec, "New-1") == statuses(tab.spec, "C3") == [(TODAY, "review")]
+    assert statuses(tab.spec, "NEW-1") == statuses(tab.spec, "C3") == [(TODAY, "review")]
 
 
 def test_never_the_wrong_person(tab):
@@ -218,6 +224,22 @@ def test_a_wide_file_with_time_points_or_none(tmp_path, new_tab, keys, labels):
     assert "# Ours." in spec.read_text()
 
 
+def test_a_new_time_point_waits_for_its_place(tab):
+    tab.spec.write_text(tab.spec.read_text() + "    order: [2026-03-25]\n")
+    finish(begin(tab, cells={"test": "retest"}))
+    assert statuses(tab.spec) == [("2026-03-25", "ok"), ("retest", "review")]
+    assert tab.open().press("take", "setup/offer") is None
+    assert statuses(tab.spec) == [("2026-03-25", "ok"), ("retest", "ok")]
+
+
+def test_a_lab_whose_sheet_is_still_blank(tmp_path, new_tab, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run("init", "--blank")
+    spec = tmp_path / "stagewise.yaml"
+    finish(begin(new_tab(spec), name="Ann Example", sport="cycling W lactate"))
+    assert statuses(spec, "NEW-1") == [(TODAY, "ok")]
+
+
 def test_a_typed_limit_reaches_the_athletes_other_sport_at_once(tab):
     finish(begin(tab, athlete="lactate/A1", sport="running km/h "))
     finish(begin(tab, [f"{text}5" for text in READINGS], cells={"heart_rate_limit": "140"}))
@@ -228,9 +250,9 @@ def test_an_empty_folder(tmp_path, new_tab):
     tab = begin(new_tab(tmp_path / "stagewise.yaml"), name="Ann Example", sport="rowing W ")
     assert not tab.spec.exists()
     finish(tab)
-    assert history(tab.spec, "New-1", "rowing")[0].status == "ok"
+    assert history(tab.spec, "NEW-1", "rowing")[0].status == "ok"
     assert check(tab.spec).status == 0
-    begin(tab, athlete="rowing/New-1").press("", "typing/discard")
+    begin(tab, athlete="rowing/NEW-1").press("", "typing/discard")
     assert "running" not in entered(tab.spec).read_text()
 
 

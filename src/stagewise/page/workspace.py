@@ -173,6 +173,7 @@ class Workspace:
         self._typed_read = stamp
         if changed:
             self._note_links()
+            self._offers = {}
             cvs = (
                 r.settings.day_to_day.values() for r in lactate_results(self.study.results).values()
             )

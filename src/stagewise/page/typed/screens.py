@@ -73,13 +73,13 @@ def choose() -> Answer:
 @typed.post("")
 def start() -> Answer:
     workspace, form = session.workspace, request.form
-    # Without the lab's athletes, a new one could be given the id of another.
-    study = workspace.study if session.has_spec else None
     offered = [key for own in sport_choices(workspace.spec, g.say).values() for key in own]
+    if session.has_spec and not workspace.spec:
+        raise InputError(*workspace.problems)
     if form.get("sport", "") not in [*offered, *([""] if form.get("athlete") else [])]:
         raise RefusedError(g.say("Which sport is this?"))
     entry = new_entry(datetime.datetime.now(), token_hex(3))
-    test = new_test(form, study, _file(), entry, g.say)
+    test = new_test(form, study_of(workspace), _file(), entry, g.say)
     for other in running_tests():
         if all(other[key] == test[key] for key in ("subject", "sport", "analysis", "date")):
             return go_to(".test", entry=other["entry"])

@@ -62,7 +62,9 @@ def add_analysis(workspace: Workspace, test: TypedTest, say: Language) -> str:
     name = next(name for name in names if name not in taken)
     edits: dict[tuple[str, ...], Any] = {("analyses", name): _keys(test) | TYPED_COLUMNS}
     if not spec:
-        text = edited(f"language: {say.code}\n", edits, path.name)
+        keys = {("analyses", name, key): value for key, value in edits["analyses", name].items()}
+        start = f"language: {say.code}\nanalyses:\n  {name}:\n    kind: lactate\n"
+        text = edited(start, keys, path.name)
         write_new(path.parent, {path.name: text.encode()})
         return name
     text = edited(read_text(path), edits | reports_for_new(spec, name), path.name)

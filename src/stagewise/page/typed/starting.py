@@ -134,7 +134,7 @@ def _new_athlete(
         # The ids stand in exports, so a name is one only where the lab's ids are names too.
         named = sum(" " in each and not any(map(str.isdigit, each)) for each in ids)
         used = ids | {file.test(entry)["subject"].casefold() for entry in file.indices}
-        codes = (f"New-{n}" for n in count(1))
+        codes = (f"NEW-{n}" for n in count(1))
         subject = (
             name if 2 * named > len(ids) else next(c for c in codes if c.casefold() not in used)
         )

@@ -84,6 +84,9 @@ class OpenTest:
             found.errors["test"] = say("Fill this in.")
         elif self.times and label_key(self.test["test"]) not in map(label_key, self.times):
             found.doubts["test"] = say("No other test has this time point yet.")
+            if self.settings.order:
+                waits = say("The test will wait until you give it a place, above the list.")
+                found.doubts["test"] += f" {waits}"
         return found
 
     @property
@@ -118,7 +121,7 @@ class OpenTest:
             "test": bool(self.times),
             "incline": settings.sport in ("running", "roller_skiing") and settings.unit != "%",
             "stroke": settings.sport == "swimming",
-            "group": bool(settings.group and test["new_athlete"]),
+            "group": bool(test["new_athlete"] and self.lactate and any(self.lactate.design.groups)),
         }
         parts = [
             {key: say(name) for key, name in part.items() if is_asked.get(key, True) or test[key]}

@@ -68,7 +68,8 @@ def read_step_tests(table: Table, settings: Layout, typed: Typed | None = None) 
         reading.put_in_order()
     reading.doubt()
     tests, strays = reading.tests, [stray.problem for stray in reading.strays]
-    if in_spec.found or all(map(_unreadable, tests)):
+    is_only_typed = not (tests or strays) and typed and typed.tests
+    if in_spec.found or (all(map(_unreadable, tests)) and not is_only_typed):
         problems = [*in_spec.found, *strays, *chain.from_iterable(map(_unreadable, tests))]
         nothing = Problem(
             settings.place("subject"), "No test is filled in. Add one, or correct `subject`."
@@ -103,7 +104,7 @@ class _FromFiles:
         settings, unreadable = self.settings, (*self.unreadable, *typed.unreadable)
         tests, order = joined(self.own, typed, settings)
         if not tests:
-            message = "No test has been typed and finished. Restore the file of typed tests."
+            message = "This analysis has no typed test left. Restore them, or remove the analysis."
             raise InputError(*unreadable, Problem(settings.place("data"), message))
         is_partial = bool(unreadable or self.lost)
         tests, unmatched = decide(

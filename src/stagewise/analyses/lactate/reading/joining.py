@@ -14,7 +14,7 @@ from stagewise.analyses.lactate.reading.ordering import as_rank
 from stagewise.analyses.lactate.reading.recorded import Sample, StepTest
 from stagewise.analyses.lactate.reading.typed import Typed
 from stagewise.data.cells import Value, fault_of, natural_key, or_none
-from stagewise.data.table import label_key
+from stagewise.data.table import heading_key, label_key
 from stagewise.problems import Place
 
 # So many athletes show which columns describe the person, and not the test.
@@ -65,7 +65,7 @@ def joined(own: OwnTests, typed: Typed, settings: Layout) -> tuple[list[StepTest
             history = [_merged(twin, test) if t is twin else t for t in history]
         else:
             test = replace(test, test=_free_label(test.test, text["time"], history))
-            test.columns = _columns(test, text, own, settings)
+            test.columns = _columns(test, text, own, settings, typed.group)
             history.append(test)
             added.append((test, text))
         athletes[test.subject] = history
@@ -111,17 +111,19 @@ def _free_label(label: str, time: str, history: Sequence[StepTest]) -> str:
 
 
 def _columns(
-    test: StepTest, text: TypedTest, own: OwnTests, settings: Layout
+    test: StepTest, text: TypedTest, own: OwnTests, settings: Layout, group: str | None
 ) -> dict[str, tuple[Value, Place]]:
     """What models may read of a typed test, under the lab's headings."""
     names = own.tests[0].columns if own.tests else ()
     columns: dict[str, tuple[Value, Place]] = dict.fromkeys(names, (None, test.place))
-    inherited = [*own.traits, *filter(None, [own.headings.get("group")])]
+    groups = [name for name in names if heading_key(name) == heading_key(group or "")]
+    headings = dict(zip(["group"], groups, strict=False)) | dict(own.headings)
+    inherited = [*own.traits, *filter(None, [headings.get("group")])]
     for earlier in own.athletes.get(test.subject, ()):
         cells = {name: earlier.columns[name] for name in inherited}
         columns |= {n: c for n, c in cells.items() if c[0] is not None and not fault_of(c[0])}
     for key in ("date", "group", "mass", "max_heart_rate", "sex"):
-        if text[key] and (heading := own.headings.get(key) or getattr(settings, key)):
+        if text[key] and (heading := headings.get(key) or getattr(settings, key)):
             columns[heading] = test.columns[key]
     for key, value in [("subject", test.subject), ("test", test.test)]:
         for heading in filter(None, [getattr(settings, key), own.headings.get(key)]):

@@ -34,6 +34,8 @@ class Typed:
     """About those that have no athlete or no analysis."""
     unreadable: tuple[Problem, ...] = ()
     notes: tuple[Problem, ...] = ()
+    group: str | None = None
+    """The lab's heading for the athletes' groups."""
 
 
 def step_analyses(spec: Spec | None) -> dict[str, Layout]:
@@ -48,6 +50,11 @@ def analysis_of(test: TypedTest, analyses: Mapping[str, Layout]) -> str | None:
     if test["analysis"] in fitting:
         return test["analysis"]
     return fitting[0] if len(fitting) == 1 else None
+
+
+def group_heading(spec: Spec, name: str) -> str | None:
+    of_models = (user.design_columns().get("group") for user in spec.users_of(name))
+    return step_analyses(spec)[name].group or next(filter(None, of_models), None)
 
 
 def typed_tests(spec: Spec, name: str) -> Typed:
@@ -78,7 +85,9 @@ def typed_tests(spec: Spec, name: str) -> Typed:
         for test in map(file.test, file.entries(running=True))
         if analysis_of(test, analyses) == name
     )
-    return Typed(list(zip(read, own, strict=True)), tuple(doubts), notes=notes)
+    return Typed(
+        list(zip(read, own, strict=True)), tuple(doubts), (), notes, group_heading(spec, name)
+    )
 
 
 def read_typed(file: EnteredFile, tests: Sequence[TypedTest], settings: Layout) -> list[StepTest]:

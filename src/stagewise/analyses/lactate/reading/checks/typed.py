@@ -13,6 +13,7 @@ from stagewise.analyses.lactate.reading.checks.two_people import (
     two_people,
 )
 from stagewise.analyses.lactate.reading.entered_file import TypedTest
+from stagewise.analyses.lactate.reading.grouping import stated_order
 from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, StepTest, TestKey
 from stagewise.data.doubts import Doubt
 from stagewise.data.table import Column
@@ -62,7 +63,8 @@ def doubts_of_typed(
     files = {file for test, _ in typed for file in test.files}
     added = {test.subject for test, text in typed if text["new_athlete"]}
     merged = {t.subject for t in everyone if len(t.files) > 1 and not files.isdisjoint(t.files)}
-    for test, _ in typed:
+    order = set(stated_order(settings))
+    for test, text in typed:
         in_files = own.get(test.subject, ())
         if doubts := [found for found in conflicts if found[0] == test.key]:
             yield from doubts
@@ -75,6 +77,12 @@ def doubts_of_typed(
             yield test.key, Doubt("taken_id", Problem(test.place, message))
         else:
             yield from _inexact_copies(test, in_files)
+        if order and (test.test if text["test"] else text["date"]) not in order:
+            message = (
+                f"The test '{test.test}' has no place in the order. Correct it, or add it to "
+                f"`order` ({settings.place('order')})."
+            )
+            yield test.key, Doubt("unplaced_test", Problem(test.place, message))
     keys = {test.key for test, _ in typed}
     is_typed = {test.key: test.key in keys for test in everyone}
     has_new_id = any(subject not in own for subject, _ in keys)
