@@ -18,6 +18,8 @@ from stagewise.data.times import looks_like_time
 from stagewise.data.vocabulary import LOW_READINGS
 
 LOWEST_LACTATE, HIGHEST_LACTATE = 0.2, 30
+# In mmol/L. A test starts below LT2, and ends in a rise of this size and this many times its first.
+_HIGHEST_START, _LAST_RISE, _STEEPER = 3.5, 0.8, 2.5
 _LETTER, _SIGN = r"[^\W\d_]", r"[\x80-\x9f¡-©¬®¯±³¶¸¹¼-¿÷†‡ˆ‰˜€ƒ\ufffd]"
 # A sign beside a letter, a mark or a capital among letters, UTF-8's pairs, or accents alone.
 _GARBLED = re.compile(
@@ -58,8 +60,8 @@ def is_lactate_curve(values: Iterable[Value]) -> bool:
     if len(numbers) < max(4, len(given)) or all(number % 0.5 == 0 for number in numbers):
         return False
     rises = [later - earlier for earlier, later in pairwise(numbers)]
-    is_steep = max(rises[-2:]) > max(0.8, 2.5 * rises[0])
-    return numbers[0] < 3.5 and numbers[-1] > 2 * min(numbers) and is_steep
+    is_steep = max(rises[-2:]) > max(_LAST_RISE, _STEEPER * rises[0])
+    return numbers[0] < _HIGHEST_START and numbers[-1] > 2 * min(numbers) and is_steep
 
 
 def is_garbled(name: str) -> bool:

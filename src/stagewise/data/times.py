@@ -32,7 +32,7 @@ def looks_like_time(value: Value) -> bool:
 
 def _clock_seconds(value: Value, longest_minutes: float, unit: str) -> float:
     """A spreadsheet stores a typed 4:30 as 4 h 30 min, so too long a time is read as m:ss."""
-    if (seconds := _with_hours(value)) is not None:
+    if (seconds := with_hours(value)) is not None:
         return seconds / 60 if _is_too_long(seconds, longest_minutes) else seconds
     match = _CLOCK.fullmatch(as_text(value))
     if not match or float(match[3].replace(",", ".")) >= 60:
@@ -42,7 +42,7 @@ def _clock_seconds(value: Value, longest_minutes: float, unit: str) -> float:
     return int(match[1] or 0) * 3600 + int(match[2]) * 60 + float(match[3].replace(",", "."))
 
 
-def _with_hours(value: Value) -> float | None:
+def with_hours(value: Value) -> float | None:
     """The seconds of a spreadsheet's time, or of the h:mm:ss that it exports."""
     if isinstance(value, datetime.timedelta):
         return round(value.total_seconds(), 2)
@@ -54,10 +54,6 @@ def _with_hours(value: Value) -> float | None:
     return None
 
 
-def has_hours(value: Value) -> bool:
-    return _with_hours(value) is not None
-
-
 def _is_too_long(seconds: float, longest_minutes: float) -> bool:
     return seconds >= longest_minutes * 60 and seconds % 60 == 0
 
@@ -67,7 +63,7 @@ def intended_times(times: Sequence[tuple[Value, int]]) -> dict[Value, str]:
 
     A stored 0:30:00 is half an hour, or a typed 0:30. Most of the sheet's times show which.
     """
-    stored = [(v, seconds, most) for v, most in times if (seconds := _with_hours(v))]
+    stored = [(v, seconds, most) for v, most in times if (seconds := with_hours(v))]
     too_long = sum(_is_too_long(seconds, most) for _, seconds, most in stored)
     hours = sum(seconds >= 3600 for _, seconds, _ in stored)
     if 2 * hours > len(stored) and all(seconds % 60 == 0 for _, seconds, _ in stored):

@@ -114,8 +114,8 @@ RESULT_NAME = re.compile(
     THRESHOLD_NAME.pattern + r"|(max|maks|peak)\.?( (values?|load|power|speed|lactate|\(.*))?"
     r"|(zone?|zona|sone|bereich|ga|rekom|fatmax|methode?|metode)(\W.*|\d.*)?"
     r"|(maximal|maximum|aerob|anaerob).*|\d([.,]\d)? ?mm(ol.*)?"
+    r"|.*(zone[nrs]?|zonas|soner|bereiche)\W*"
 )
-ZONES_TITLE = re.compile(r".*(zone[ns]?|zonas|zoner|soner|bereiche)\W*")
 CALIBRATION = re.compile(
     r"[ck]alib|[ée]talonn|taratura|\bqc\b|quality control|qualitätskontroll|kvalitetskontroll"
     r"|(la[ck]tate?|control|kontroll) ?(standard|solution|lösung)"

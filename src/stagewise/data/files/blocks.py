@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
 
-from stagewise.data.cells import Value, as_text, fold, is_blank, is_missing
+from stagewise.data.cells import Value, as_text, fold, is_blank
 from stagewise.data.files.sheet import Sheet, Spot
 from stagewise.data.looks import is_lactate_curve, is_reading, is_word, lactate_in
 from stagewise.data.meanings import families, meaning_of, stage_meaning
-from stagewise.data.vocabulary import CALIBRATION, RESULT_NAME, WORD, ZONES_TITLE, sample_class
+from stagewise.data.vocabulary import CALIBRATION, RESULT_NAME, WORD, sample_class
 
 _FEWEST = 3
+# No test has so many stages that each change by so little, in mmol/L.
+_POINTS_OF_A_FIT, _RISES_OF_A_FIT = 20, (-0.11, 1)
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,8 @@ class Block:
         """Set levels such as 2, 3 and 4 mmol/L, or a curve in many small steps."""
         rises = [later - earlier for earlier, later in pairwise(self.values)]
         are_levels = all(value % 0.5 == 0 for value in self.values) and min(rises, default=0) > 0
-        return are_levels or (len(rises) > 20 and min(rises) > -0.11 and max(rises) < 1)
+        is_smooth = all(_RISES_OF_A_FIT[0] < rise < _RISES_OF_A_FIT[1] for rise in rises)
+        return are_levels or (is_smooth and len(rises) > _POINTS_OF_A_FIT)
 
 
 def names_result(value: Value, names: re.Pattern[str] = RESULT_NAME) -> bool:
@@ -92,20 +95,13 @@ def lists_results(sheet: Sheet, block: Block) -> bool:
     return start < column and is_named and are_own and not is_lactate_curve(block.values)
 
 
-def _heads_results(sheet: Sheet, row: int, column: int) -> bool:
-    corner = run_to(sheet, row, column)[0]
-    return names_result(sheet.at(row, corner)) or names_result(sheet.at(row - 1, corner))
-
-
-def _is_calibration(sheet: Sheet, block: Block) -> bool:
-    words = map(as_text, [sheet.name, *sheet.filled(block.heading[0]).values()])
-    return bool(CALIBRATION.search(fold(" ".join(words)))) and not is_lactate_curve(block.values)
-
-
-def is_under_zones_title(sheet: Sheet, row: int) -> bool:
-    above = (list(sheet.filled(up).values()) for up in range(row - 1, max(-1, row - 4), -1))
-    cells = next(filter(None, above), [])
-    return len(cells) == 1 and bool(ZONES_TITLE.fullmatch(fold(as_text(cells[0]))))
+def _is_of_results(sheet: Sheet, block: Block) -> bool:
+    """Whether it is calculated, or stands under the name of a result or of a calibration."""
+    row, corner = block.heading[0], run_to(sheet, *block.heading)[0]
+    words = fold(" ".join(map(as_text, [sheet.name, *sheet.filled(row).values()])))
+    is_calibration = CALIBRATION.search(words) and not is_lactate_curve(block.values)
+    is_named = any(names_result(sheet.at(up, corner)) for up in (row, row - 1))
+    return bool(block.is_calculated or is_calibration or is_named)
 
 
 def lactate_blocks(sheet: Sheet) -> Iterator[Block]:
@@ -117,12 +113,10 @@ def lactate_blocks(sheet: Sheet) -> Iterator[Block]:
                 meaning_of(word) == "lactate" for word in text.split()
             )
             meaning = meaning_of(text)
-            if (is_recovery or meaning in ("lactate", "rest")) and not _heads_results(
-                sheet, row, column
-            ):
+            if is_recovery or meaning in ("lactate", "rest"):
                 lines = [_line(sheet, (row, column), *way) for way in [(0, 1), (1, 0)]]
                 block = max(lines, key=lambda line: len(line.values))
-                if not block.values or block.is_calculated or _is_calibration(sheet, block):
+                if not block.values or _is_of_results(sheet, block):
                     continue
                 is_series = len(block.values) >= _FEWEST and not lists_results(sheet, block)
                 if is_series or meaning == "rest" or recovery_is_near(sheet, block):
@@ -145,11 +139,9 @@ def curves(sheet: Sheet) -> Iterator[Block]:
     """The series that are lactate by their shape, under a heading that means nothing else."""
     for row, cells in sheet.top_rows.items():
         for column, value in cells.items():
-            if not is_missing(value) and not meaning_of(as_text(value)):
-                is_label = is_word(value) and not _heads_results(sheet, row, column)
-                ways = [(1, 0), (0, 1)] if is_label else []
-                for block in (_line(sheet, (row, column), *way) for way in ways):
-                    if is_lactate_curve(block.values) and not block.is_calculated:
+            if is_word(value) and not meaning_of(as_text(value)):
+                for block in (_line(sheet, (row, column), *way) for way in [(1, 0), (0, 1)]):
+                    if is_lactate_curve(block.values) and not _is_of_results(sheet, block):
                         yield block
 
 

@@ -10,7 +10,6 @@ from stagewise.data.cells import Value, as_text, split_unit, unit_named
 from stagewise.data.files.blocks import (
     Block,
     is_among_results,
-    is_under_zones_title,
     lactate_blocks,
     names_result,
 )
@@ -150,8 +149,6 @@ class Form:
         taken = {(row, column) for row in [self.header.row, *self.rows] for column in self._columns}
         for block in [*lactate_blocks(self.sheet), *self._rows_left_under()]:
             left = {s: v for s, v in zip(block.spots, block.values, strict=True) if s not in taken}
-            if left and is_under_zones_title(self.sheet, min(left)[0]):
-                continue
             # What is left of the table's own column stands under it.
             if left and block.heading not in taken - {(self.rows[-1], block.heading[1])}:
                 taken.update(left)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import pairwise
 
 from stagewise.data.cells import Value, as_text, or_none, split_unit
@@ -13,7 +12,6 @@ from stagewise.data.meanings import meaning_of
 from stagewise.data.table import Column, Table
 from stagewise.data.times import LATEST_FIRST_RECOVERY, as_duration, time_in_label
 from stagewise.measures import MEASURES
-from stagewise.problems import Place
 
 # In minutes. Lactate is back at rest by then.
 _LATEST = 60
@@ -50,10 +48,11 @@ def with_recovery(table: Table, sheet: Sheet, block: Block) -> Table | None:
             added = [f"recovery {60 * time:g} s" for time in minutes]
         elif meaning == "lactate" or source != lactate:
             added = [sheet.at(row, source) for row in rows]
-        places = [sheet.place(row, source) for row in rows]
-        return replace(
-            column, values=[*column.values, *added], place=partial(_place, column, places)
-        )
+        places = [
+            *map(column.place, range(table.row_count)),
+            *(sheet.place(r, source) for r in rows),
+        ]
+        return replace(column, values=[*column.values, *added], place=places.__getitem__)
 
     return replace(
         table,
@@ -61,10 +60,6 @@ def with_recovery(table: Table, sheet: Sheet, block: Block) -> Table | None:
         row_count=table.row_count + len(rows),
         row_place=lambda row: table.row_place(min(row, table.row_count - 1)),
     )
-
-
-def _place(column: Column, added: list[Place], row: int) -> Place:
-    return column.place(row) if row < len(column.values) else added[row - len(column.values)]
 
 
 def _minutes(sheet: Sheet, block: Block) -> list[float]:

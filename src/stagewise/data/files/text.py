@@ -17,13 +17,12 @@ def read_text_file(content: bytes, file: str, code_page: str = WINDOWS_1252) -> 
     try:
         text = decode(content, code_page)
     except UnicodeDecodeError:
-        message = (
-            f"This is neither Unicode text nor {code_page}. Save it as .xlsx or as CSV UTF-8, or "
-            "name its code page with `encoding`."
-        )
-        raise InputError(Problem(Place(file), message)) from None
+        text = "\0"
     if "\0" in text[:1000]:
-        message = "This is not text that can be read. Save it as .xlsx or as CSV UTF-8."
+        message = (
+            f"This is not text that can be read, in Unicode or {code_page}. Save it as .xlsx or as "
+            "CSV UTF-8, or name its code page with `encoding`."
+        )
         raise InputError(Problem(Place(file), message))
     separator = _separator(text[:100_000])
     check_cells(text.count(separator) + max(text.count("\n"), text.count("\r")), Place(file))

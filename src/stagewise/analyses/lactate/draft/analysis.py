@@ -29,10 +29,7 @@ def lactate_columns(columns: Columns) -> list[Column]:
     found = columns.of_stages("lactate") or columns.of_stages("reading")
     found = found or [c for c in columns.of_stages(None) if holds_curves(c.values)]
     if not found:
-        message = (
-            "No column of lactate was recognised. Head it 'Lactate', or start from the example "
-            "that `stagewise init` writes without a file."
-        )
+        message = "No column of lactate was recognised. Head it 'Lactate'."
         raise InputError(Problem(columns.table.header, message))
     return sorted(found, key=_lactate_rank, reverse=True)
 

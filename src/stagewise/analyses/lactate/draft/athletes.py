@@ -62,10 +62,8 @@ def names_a_time(text: str) -> bool:
 
 def _only_count(names: list[str]) -> bool:
     """Whether most are such as 1, Test 2 or export_3. P01, Athlete 2 and Week 3 say more."""
-    stems = [
-        words_of(name) for name in names if re.search(r"\d", name) and not looks_like_date(name)
-    ]
-    stem, count = Counter(stems).most_common(1)[0] if stems else ("", 0)
+    stems = Counter(words_of(n) for n in names if re.search(r"\d", n) and not looks_like_date(n))
+    stem, count = stems.most_common(1)[0] if stems else ("", 0)
     is_code = re.fullmatch("[a-su-z]|[a-z]{2,3}", stem) or meaning_of(stem) == "subject"
     return count > max(1, len(names) / 2) and not (is_code or says(stem, TIME_POINT))
 
@@ -96,9 +94,8 @@ class Origins:
                 self.fields.setdefault(meaning, whole | {"part": part})
                 left = others
                 break
-        if (meaning := self._meaning(left)) and meaning not in self.fields:
-            self.fields[meaning] = left
-        elif not meaning or left != whole:
+        meaning = self._meaning(left) or ("test" if _only_count(self._names(left)) else None)
+        if not meaning or self.fields.setdefault(meaning, left) != left != whole:
             self._unexplained.append(left)
 
     def _meaning(self, field: dict[str, str]) -> str | None:
@@ -115,15 +112,11 @@ class Origins:
 
     def for_athletes(self) -> dict[str, dict[str, str]]:
         """The names that could be ids, by how a question calls them, the likeliest first."""
+        varied = sorted(self._unexplained, key=lambda field: not self.tells_apart(field))
         whole = [{"name_of": "file"}, {"name_of": "folder"}]
         # Files that are named for their dates, or are numbered, are no athletes.
-        if not self.names_athletes() and self.tells_apart(whole[0]):
-            is_timed = any(
-                self.fields.get(key, {}).get("name_of") == "file" for key in ("test", "date")
-            )
-            whole = whole[::-1] if is_timed or _only_count(self._names(whole[0])) else whole
-        varied = [field for field in self._unexplained if not _only_count(self._names(field))]
-        varied.sort(key=lambda field: not self.tells_apart(field))
+        timed = [self.fields.get(key, {}).get("name_of") for key in ("test", "date")]
+        whole.sort(key=lambda field: field["name_of"] in timed and self.tells_apart(field))
         return {
             f"the {field['name_of']}'s name, as in {self._names(field)[0]}": field
             for field in [*varied, *whole]
@@ -134,20 +127,16 @@ class Origins:
         return len(self._names(field)) > 1
 
     def names_athletes(self) -> bool:
-        varied = filter(self.tells_apart, self._unexplained)
-        return any(not _only_count(self._names(field)) for field in varied)
+        return any(map(self.tells_apart, self._unexplained))
 
     def may_count_a_squad(self) -> bool:
-        """Whether the names are only numbered, and no folder gives them one athlete's name."""
-        counted = [*self._unexplained, *filter(None, [self.fields.get("test")])]
-        counted = [field for field in counted if _only_count(self._names(field))]
-        owner = self._names(
-            {"name_of": "file" if len({p.file for p in self.places}) < 2 else "folder"}
-        )[0]
+        """Whether the names only count, unless they count tests under one athlete's name."""
+        names = self._names(self.fields["test"]) if "test" in self.fields else []
+        owner = self._names(next(iter(self.for_athletes().values())))[0]
         is_name = re.fullmatch(r"[^\W\d_]+([ _-][^\W\d_]+)?", owner) and not (
             says(owner, _NO_NAMES) or meaning_of(owner) or names_a_time(owner) or sport_named(owner)
         )
-        return bool(counted) and not (is_name and counted == [self.fields.get("test")])
+        return _only_count(names) and not (is_name and all(map(names_a_time, names)))
 
     def dates(self) -> list[str]:
         return self._names(self.fields["date"]) if "date" in self.fields else []

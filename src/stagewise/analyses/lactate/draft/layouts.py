@@ -198,13 +198,8 @@ def _turned(sheet: Sheet) -> Found | None:
             return None
         return meaning_of(as_text(label)) or ""
 
-    spots = [(row, column) for row, cells in sheet.top_rows.items() for column in cells]
-    lactates = [
-        (row, column)
-        for row, column in spots
-        if meaning(row, column) == "lactate" and not is_among_results(sheet, row, column + 1)
-    ]
-    if len({row for row, _ in lactates}) != 1:
+    across = [b.heading for b in lactate_blocks(sheet) if b.spots[0][0] == b.heading[0]]
+    if len(lactates := [spot for spot in across if meaning(*spot) == "lactate"]) != 1:
         return None
     row, column = lactates[0]
     top = row

@@ -15,8 +15,6 @@ from stagewise.analyses.lactate.draft.columns import (
 )
 from stagewise.analyses.lactate.draft.questions import Interview, SpecKey, SpecKeys
 from stagewise.data.cells import (
-    CellError,
-    as_quantity,
     as_text,
     or_none,
     split_unit,
@@ -190,11 +188,8 @@ def draft_unit(
 def _stated_unit(loads: Column) -> str | None:
     typed = [loads.unit, split_unit(loads.name)[1]]
     typed += [unit_named(word) for word in re.split(r"[ _]", loads.name)]
-    for value in dict.fromkeys(loads.values):
-        try:
-            typed.append((as_quantity(value) or (0, None))[1])
-        except CellError:
-            typed.append(unit_named(re.sub(r"^[\d:.,]+", "", as_text(value))))
+    cells = map(as_text, dict.fromkeys(loads.values))
+    typed += [unit_named(re.sub(r"^[\d:., ]+", "", text)) for text in cells]
     units = (re.sub("^s/", "min/", unit or "") for unit in typed)
     found = next((unit for unit in units if unit in SPORTS_BY_UNIT and unit != "%"), None)
     return found or ("W" if kind_of_load(loads.name, None) == "power" else None)

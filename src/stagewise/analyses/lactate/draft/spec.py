@@ -119,7 +119,8 @@ def _with_athletes(
     subject, fields = draft_subject(columns, origins, interview)
     has_time = columns.of_tests("test", "date", "day")
     has = {"test": has_time, "date": columns.first("date"), "sport": sport_column(columns)}
-    fields |= {name: at for name, at in origins.fields.items() if not has.get(name)}
+    unused = {name: at for name, at in origins.fields.items() if at != fields.get("subject")}
+    fields |= {name: at for name, at in unused.items() if not has.get(name)}
     if not has_time and not fields.keys() & {"test", "date"}:
         fields |= origins.for_tests(fields.get("subject"))
     return _adding(_without_origin(keys) if fields else keys, "fields", fields), subject

@@ -51,8 +51,7 @@ class StepTestReader:
 
     @property
     def has_samples(self) -> bool:
-        lactates = self.reader.columns.lactates
-        return any(not is_missing(column.values[row]) for column in lactates for row in self.rows)
+        return any(map(self.reader.columns.sampled, self.rows))
 
     def value(
         self, key: str, parse: Callable[[Value], Parsed], holds: bool = True

@@ -58,6 +58,9 @@ class StepColumns:
     def lactates(self) -> list[Column]:
         return [slot["lactate"] for slot in self.slots if "lactate" in slot]
 
+    def sampled(self, row: int) -> int:
+        return sum(not is_missing(column.values[row]) for column in self.lactates)
+
     @property
     def dated(self) -> list[Column]:
         """Those that may hold the tests' dates."""

@@ -19,7 +19,6 @@ from stagewise.data.cells import (
     as_label,
     as_text,
     is_blank,
-    is_missing,
     remembered,
     repeats_above,
 )
@@ -89,7 +88,7 @@ def rows_by_test(
             above = None if columns.wide else (subject, test)
             continue
         above, doubts = None, reader.take_doubts()
-        if not _lactates(reader, row):
+        if not reader.columns.sampled(row):
             continue
         last = strays[-1] if strays and not columns.wide else None
         goes_on = last and (last.subject, last.rows[-1]) == (subject, row - 1)
@@ -201,7 +200,7 @@ def _rows_of_athlete_na(subjects: Column, reader: SampleReader) -> set[int]:
     spellings = subjects.distinct & {"NA", "Na"}
     rows = {row for row, value in enumerate(ids) if value in spellings} if spellings else set()
     if reader.columns.wide:
-        return {row for row in rows if _lactates(reader, row)}
+        return {row for row in rows if reader.columns.sampled(row)}
     found: set[int] = set()
     for start in (row for row in rows if row - 1 not in rows):
         end = next(
@@ -213,13 +212,9 @@ def _rows_of_athlete_na(subjects: Column, reader: SampleReader) -> set[int]:
             and not is_blank(ids[start - 1])
             and (start < 2 or ids[start - 2] != ids[start - 1])
         )
-        if not fills_block and sum(_lactates(reader, row) for row in range(start, end)) > 2:
+        if not fills_block and sum(reader.columns.sampled(row) for row in range(start, end)) > 2:
             found |= rows.intersection(range(start, end))
     return found
-
-
-def _lactates(reader: SampleReader, row: int) -> int:
-    return sum(not is_missing(column.values[row]) for column in reader.columns.lactates)
 
 
 def stated_order(settings: Layout) -> list[str]:

@@ -9,7 +9,7 @@ from stagewise.analyses.lactate.reading.patterns import Slot
 from stagewise.data.cells import Absent, Value, as_text, fold
 from stagewise.data.looks import number_in
 from stagewise.data.table import Column
-from stagewise.data.times import has_hours, intended_times
+from stagewise.data.times import intended_times, with_hours
 from stagewise.problems import Problem
 
 _LONGEST_MINUTES = {"stage_duration": 15, "last_stage_duration": 15, "recovery_time": 60}
@@ -52,7 +52,7 @@ def _times_by_file(slots: Sequence[Slot]) -> dict[str, dict[Value, str]]:
     """A file's stored times are read alike, since one person typed them alike."""
     by_file: dict[str, list[tuple[Value, int]]] = {}
     for key, column in (pair for slot in slots for pair in slot.items()):
-        if key in _LONGEST_MINUTES and (times := set(filter(has_hours, column.distinct))):
+        if key in _LONGEST_MINUTES and (times := set(filter(with_hours, column.distinct))):
             for row, value in enumerate(column.values):
                 if value in times:
                     file = column.place(row).file

@@ -34,7 +34,7 @@ def copies(tests: Sequence[StepTest]) -> Iterator[tuple[TestKey, Doubt]]:
         for circle, count in Counter(chain.from_iterable(circles)).items()
     }
     alike = Counter(map(_measures, tests))
-    sharing: dict[tuple[object, ...], list[StepTest]] = defaultdict(list)
+    sharing: dict[tuple[str, object, object], list[StepTest]] = defaultdict(list)
     for test, own in zip(tests, circles, strict=True):
         stages = tuple((s.intensity, s.lactate) for s in test.samples if s.intensity and s.lactate)
         lactates, measures = tuple(lactate for _, lactate in stages), _measures(test)
