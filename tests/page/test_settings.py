@@ -8,13 +8,16 @@ import pytest
 from club import LACTATE, LOADS, RATES, run, write_test
 from forms import Forms
 from lab_files import save
+from layouts import more_labs, other_labs
 from squad import edit
 from support import ROOT, reference
 
 import stagewise
 from stagewise.analyses.lactate.layout import Layout
 from stagewise.kinds import load_spec
+from stagewise.page.offers.folder import sources
 from stagewise.page.offers.roles import ROLES
+from stagewise.page.watch import spreadsheets
 from stagewise.spec.editing import edited
 
 ORIGIN = "http://127.0.0.1:8000"
@@ -245,6 +248,33 @@ def test_a_file_of_another_sport_is_not_mixed_with_the_first(lab):
     assert not send(tab, "offer", did="take")
     read = [(a.sport, a.unit) for a in load_spec(tab.spec).analyses.values()]
     assert (offers(tab), sorted(read)) == (0, [("cycling", "W"), ("running", "km/h")])
+
+
+@pytest.mark.parametrize(
+    "name", ["triathletes_folder", "bike_and_run_sheets", "lactate_in_mg_per_dl"]
+)
+def test_a_drafted_lab_is_offered_nothing_until_a_file_comes(tmp_path, new_tab, name):
+    (other_labs.LABS | more_labs.LABS)[name](tmp_path)
+    files = spreadsheets(tmp_path)
+    tab = new_tab(tmp_path / "stagewise.yaml").open("draft", data=next(iter(sources(files))))
+    assert (tab.press(""), offers(tab)) == (None, 0)
+    (tmp_path / "later").mkdir()
+    shutil.copy(tmp_path / files[0], tmp_path / "later")
+    assert offers(tab) == 1
+
+
+@pytest.mark.parametrize("as_sheets", [False, True])
+def test_retests_without_a_date_are_named_for_their_file_or_sheet(tmp_path, new_tab, as_sheets):
+    tab, months = new_tab(tmp_path / "stagewise.yaml"), {}
+    for more, month in enumerate(["march", "april", "may"]):
+        months[month] = [[row[0], *row[2:]] for row in visit("", more / 5)]
+        name = "t.xlsx" if as_sheets else f"{month}.csv"
+        save(tmp_path / name, months if as_sheets else months[month])
+        assert tab.spec.exists() or not tab.open("draft", data=name).press("")
+        for _ in range(more):
+            assert offers(tab) == 1
+            assert not send(tab, "offer", did="take")
+    assert (offers(tab), labels(tab)) == (0, [(month, "ok") for month in months])
 
 
 def test_a_folder_of_files_reads_a_new_one_without_asking(tab):

@@ -4,13 +4,15 @@ import re
 from collections.abc import Collection, Iterator
 from functools import partial
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from stagewise.analyses.lactate.wording.names import SPORTS
-from stagewise.data.cells import as_text, fold
 from stagewise.data.files.blocks import lactate_blocks, readings_on, speaks_of_recovery
+from stagewise.data.files.choosing import count_readings
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.files.sources import WORKBOOKS
 from stagewise.page.offers import folder
+from stagewise.page.offers.first_retest import with_labels
 from stagewise.page.offers.offer import Offer, likeness
 from stagewise.page.offers.other_sport import drafted_edits
 from stagewise.page.offers.spec_file import SpecFile
@@ -24,7 +26,15 @@ from stagewise.text.language import Language
 # With more, files are offered together, and only workbooks that cause trouble are opened again.
 _FEW = 5
 _MOST_OPENED = 300
-_words_by_stamp: dict[tuple[object, ...], frozenset[str]] = {}
+
+
+class _Contents(NamedTuple):
+    holds_samples: bool
+    headings: frozenset[str]
+    """Of its fullest sheet."""
+
+
+_known: dict[tuple[object, ...], _Contents] = {}
 
 
 def unread_files(file: SpecFile, listing: Collection[str], inputs: Collection[str]) -> list[str]:
@@ -44,14 +54,21 @@ def unread_files(file: SpecFile, listing: Collection[str], inputs: Collection[st
     ]
 
 
-def _words(spec: Spec, name: str) -> frozenset[str]:
-    """Those at the top of a file's sheets of samples. None, if it holds no step test."""
-    if (key := (spec.folder / name, stamp_of(spec.folder / name))) not in _words_by_stamp:
-        sheets = filter(folder.holds_samples, folder.sheets_of(spec, name))
-        cells = (v for sheet in sheets for row in sheet.top_rows.values() for v in row.values())
-        texts = (fold(as_text(value)) for value in cells if isinstance(value, str))
-        _words_by_stamp[key] = frozenset(text for text in texts if text[:1].isalpha())
-    return _words_by_stamp[key]
+def _contents(spec: Spec, name: str) -> _Contents:
+    if (key := (spec.folder / name, stamp_of(spec.folder / name))) not in _known:
+        sheets = folder.sheets_of(spec, name)
+        fullest = folder.headings_of(max(sheets, key=count_readings)) if sheets else frozenset()
+        _known[key] = _Contents(any(map(folder.holds_samples, sheets)), fullest)
+    return _known[key]
+
+
+def _with_tests(file: SpecFile, names: list[str]) -> list[str]:
+    """Those with lactate samples, or with the headings that the spec reads."""
+    spec = file.spec
+    read = [f for name in _origins(file) for f in folder.files_of(spec, spec.data[name].file)[:1]]
+    usual = [_contents(spec, name).headings for name in read] if names else []
+    found = ((name, _contents(spec, name)) for name in names)
+    return [name for name, c in found if c.holds_samples or (c.headings and c.headings in usual)]
 
 
 def _origins(file: SpecFile) -> list[str]:
@@ -62,12 +79,12 @@ def _origins(file: SpecFile) -> list[str]:
 
 def file_offers(file: SpecFile, unread: list[str], say: Language) -> Iterator[Offer]:
     spec = file.spec
-    new = [name for name in unread[:_MOST_OPENED] if _words(spec, name)]
+    new = _with_tests(file, unread[:_MOST_OPENED])
     patterns = dict.fromkeys(pattern for data in spec.data.values() for pattern in data.file)
     gone = [pattern for pattern in patterns if not folder.files_of(spec, [pattern])]
     for pattern in gone:
         holds_tests = any(pattern in spec.data[name].file for name in _origins(file))
-        yield from _renamed(file, pattern, new if holds_tests else unread, say)
+        yield from _renamed(file, pattern, new if holds_tests and new else unread, say)
     if new and file.step_tests and not gone:
         for names in [new] if len(new) > _FEW else [[name] for name in new]:
             yield _new_files(file, names, say)
@@ -105,9 +122,9 @@ def _renamed(file: SpecFile, old: str, candidates: list[str], say: Language) -> 
 def _new_files(file: SpecFile, names: list[str], say: Language) -> Offer:
     spec = file.spec
 
-    def shared_words(origin: str) -> int:
+    def shared_headings(origin: str) -> int:
         first = folder.files_of(spec, spec.data[origin].file)[0]
-        return len(_words(spec, first) & _words(spec, names[0]))
+        return len(_contents(spec, first).headings & _contents(spec, names[0]).headings)
 
     def adding(origin: str) -> Edits:
         data = spec.data[origin]
@@ -116,10 +133,10 @@ def _new_files(file: SpecFile, names: list[str], say: Language) -> Offer:
         # Next month's workbook has next month's sheet.
         if data.sheet and folder.sheets_read(sheets, data) is None:
             edits |= folder.for_all(file, origin, "sheet", "*")
-        return edits
+        return with_labels(file, edits, "file")
 
     origins = _origins(file)
-    origins = sorted(origins, key=shared_words, reverse=True) if origins[1:] else origins
+    origins = sorted(origins, key=shared_headings, reverse=True) if origins[1:] else origins
     choices = {_together_with(file, origin, say): adding(origin) for origin in origins}
     if drafted := drafted_edits(file, next(iter(folder.sources(names)))):
         choices = {say.join(say(SPORTS[sport]) for sport in drafted[0]): drafted[1]} | choices
@@ -170,9 +187,12 @@ def _new_sheets(
     say: Language,
 ) -> Iterator[Offer]:
     data = file.spec.data
+    with_tests = list(filter(folder.holds_samples, sheets))
+    if not with_tests and sheets and (usual := folder.headings_of(max(sheets, key=count_readings))):
+        with_tests = [sheet for sheet in sheets if folder.headings_of(sheet) == usual]
     filled = [
         sheet
-        for sheet in filter(folder.holds_samples, sheets)
+        for sheet in with_tests
         if not any(data[o].ignores(sheet.file, s) for o in origins for s in (None, sheet.name))
     ]
     chosen = {origin: folder.sheets_read(sheets, data[origin]) for origin in origins}
@@ -196,6 +216,11 @@ def _new_sheets(
     ]
     if not new:
         return
+
+    def adding(origin: str) -> Edits:
+        names = [*(sheet.name or "" for sheet in read[origin]), *new]
+        return with_labels(file, folder.reading_sheets(file, origin, names), "sheet")
+
     book = sheets[0].file
     leave = folder.ignoring(file, origins[0], [{"file": book, "sheet": name} for name in new])
     can_leave = all(read.values())
@@ -209,12 +234,7 @@ def _new_sheets(
             file=book,
         ),
         say("Read these tests"),
-        {
-            _together_with(file, origin, say): folder.reading_sheets(
-                file, origin, [*(sheet.name or "" for sheet in read[origin]), *new]
-            )
-            for origin in dict.fromkeys([*unsettled, *origins])
-        },
+        {_together_with(file, o, say): adding(o) for o in dict.fromkeys([*unsettled, *origins])},
         leave=leave if can_leave else {},
         meanwhile=leave if can_leave and unsettled else {},
     )

@@ -8,11 +8,12 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from stagewise.data.files.blocks import curves, lactate_blocks
-from stagewise.data.files.choosing import choose_sheets
+from stagewise.data.files.choosing import choose_sheets, count_readings
+from stagewise.data.files.header import find_header_row, read_header
 from stagewise.data.files.reading import read_sheets, read_table
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.files.sources import WORKBOOKS, matching_files, shown_name
-from stagewise.data.table import Table
+from stagewise.data.table import Table, heading_key
 from stagewise.page.offers.spec_file import SpecFile
 from stagewise.page.watch import stamp_of
 from stagewise.problems import InputError
@@ -58,6 +59,13 @@ def _sheets(path: Path, file: str, _stamp: object) -> list[Sheet]:
 
 def holds_samples(sheet: Sheet) -> bool:
     return not sheet.hidden and (any(lactate_blocks(sheet)) or any(curves(sheet)))
+
+
+def headings_of(sheet: Sheet) -> frozenset[str]:
+    """Samples that only the spec explains, such as those in mg/dL, are known by these."""
+    if sheet.hidden or not count_readings(sheet) or (row := find_header_row(sheet)) is None:
+        return frozenset()
+    return frozenset(map(heading_key, read_header(sheet, row).names.values()))
 
 
 def sheets_read(sheets: list[Sheet], data: DataSettings) -> list[Sheet] | None:

@@ -65,9 +65,9 @@ def _meaning(name: str) -> str | None:
 
 
 def _takes_turns(one: Column, other: Column) -> bool:
-    """Whether no file has both headings."""
+    """Whether some files have the other heading, and none has both."""
     pairs = zip(one.values, other.values, strict=True)
-    return all(isinstance(a, Absent) or isinstance(b, Absent) for a, b in pairs)
+    return {isinstance(a, Absent) for a, b in pairs if not isinstance(b, Absent)} == {True}
 
 
 def _renamed(
