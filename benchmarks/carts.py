@@ -23,14 +23,19 @@ analyses:
 # The widths of real exports, and whether they are workbooks.
 LAYOUTS = [
     *(("MGC", 17, False), ("Vyntus", 13, False), ("Parvo", 15, False), ("ZAN", 99, False)),
-    *(("Cortex", 29, True), ("COSMED", 60, True), ("COSMED", 128, True)),
+    *(("Cortex", 18, False), ("Cortex", 29, True), ("COSMED", 60, True), ("COSMED", 128, True)),
 ]
 
 
 def write(path: Path, maker: str, width: int, is_workbook: bool) -> None:
     rows = sim.MAKERS[maker](sim.breaths(every=0.52, noise=0.04))
     full = max(map(len, rows))
-    rows = [[*row, *range(width - full)] if len(row) == full else row for row in rows]
+    # Half of a real workbook's further cells hold a number with all its digits.
+    further = [at / 7 if is_workbook and at % 2 else at for at in range(width - full)]
+    rows = [[*row, *further] if len(row) == full else row for row in rows]
+    if maker == "Cortex" and not is_workbook:
+        path.write_text(as_xml(rows))
+        return
     if not is_workbook:
         sim.write(path, rows)
         return
@@ -38,6 +43,14 @@ def write(path: Path, maker: str, width: int, is_workbook: bool) -> None:
         sheet = book.add_worksheet()
         for at, row in enumerate(rows):
             sheet.write_row(at, 0, row)
+
+
+def as_xml(rows: list[list]) -> str:
+    space = '"urn:schemas-microsoft-com:office:spreadsheet"'
+    cell = '<Cell ss:StyleID="Values"><Data ss:Type="Number">{}</Data></Cell>'
+    body = "".join(f"<Row>{''.join(map(cell.format, row))}</Row>" for row in rows)
+    book = f"<Workbook xmlns={space} xmlns:ss={space}><Worksheet>{body}</Worksheet></Workbook>"
+    return f'<?xml version="1.0"?>{book}'
 
 
 def seconds(spec: Path, earlier=None) -> float:

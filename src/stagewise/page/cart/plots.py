@@ -1,6 +1,6 @@
 """The cart screen's three plots, as places for cart.html to draw."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,6 +16,7 @@ from stagewise.text.loads import clock
 
 # Single breaths scatter too much for a bend to be seen.
 _SMOOTHED_SECONDS = 15
+_LETTER = 7
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 14, 46, 44
 
 
@@ -123,10 +124,10 @@ def threshold_plots(own: ChosenCart, recording: Recording) -> list[dict[str, obj
                 "label": label,
                 "plot": plot,
                 "diagonal": label and [(plot.x.at(v), plot.y.at(v)) for v in (low, high)],
-                "loads": [
+                "loads": _apart(
                     (plot.x.at(vo2), chosen.loads.stage(load))
                     for vo2, load in zip(uptakes.tolist(), loads.tolist(), strict=True)
-                ],
+                ),
                 "marks": {
                     name: plot.x.at(float(np.interp(load, loads, uptakes)))
                     for name, load in thresholds.items()
@@ -135,6 +136,15 @@ def threshold_plots(own: ChosenCart, recording: Recording) -> list[dict[str, obj
             }
         )
     return plots
+
+
+def _apart(labels: Iterable[tuple[float, str]]) -> list[tuple[float, str]]:
+    """Without those that would run into the one before."""
+    kept: list[tuple[float, str]] = []
+    for x, label in labels:
+        if not kept or x - kept[-1][0] > _LETTER * (len(label) + 1):
+            kept.append((x, label))
+    return kept
 
 
 def _smoothed(recording: Recording, stages: Sequence[Stage]) -> dict[str, Floats]:

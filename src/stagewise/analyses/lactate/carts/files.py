@@ -19,6 +19,7 @@ from stagewise.data.limits import FILE_BYTES
 from stagewise.problems import InputError
 
 _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
+_SHEET, _ROW, _INDEX, _SPAN = (_SS + name for name in ("Worksheet", "Row", "Index", "MergeAcross"))
 _MOST_COLUMNS = 1000
 
 
@@ -78,19 +79,26 @@ def _sheets(path: Path) -> list[Sheet]:
 
 def _xml_sheets(path: Path) -> list[Sheet]:
     """SpreadsheetML 2003, which calamine does not read."""
+    sheets: list[list[list[Value]]] = [[]]
     try:
-        sheets = ElementTree.parse(path).iter(f"{_SS}Worksheet")
-        return [Sheet(path.name, None, [*map(_cells, each.iter(f"{_SS}Row"))]) for each in sheets]
+        with path.open("rb") as file:
+            for _, element in ElementTree.iterparse(file):
+                if element.tag == _ROW:
+                    sheets[-1].append(_cells(element))
+                    element.clear()
+                elif element.tag == _SHEET:
+                    sheets.append([])
     except (ElementTree.ParseError, ValueError, LookupError):
         raise CartError("Its XML is damaged, as if it was cut short. Copy it again.") from None
+    return [Sheet(path.name, None, rows) for rows in sheets]
 
 
 def _cells(row: ElementTree.Element) -> list[Value]:
     cells: list[Value] = []
     for cell in row:
-        if index := cell.get(f"{_SS}Index"):
+        if index := cell.get(_INDEX):
             cells += [None] * (min(int(index), _MOST_COLUMNS) - 1 - len(cells))
         cells.append(cell[0].text if len(cell) else None)
-        if spanned := cell.get(f"{_SS}MergeAcross"):
+        if spanned := cell.get(_SPAN):
             cells += [None] * min(int(spanned), _MOST_COLUMNS - len(cells))
     return cells

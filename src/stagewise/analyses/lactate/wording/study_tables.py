@@ -8,6 +8,7 @@ from typing import Any
 from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.analyses.lactate.compute.history import Record, per_kg
 from stagewise.analyses.lactate.reading.recorded import StepTest
+from stagewise.analyses.lactate.wording.carts import averaging_rules
 from stagewise.analyses.lactate.wording.changes import CV_SOURCES, asterisk_note, peak_name
 from stagewise.analyses.lactate.wording.gas_names import at_load, outcome_headings, outcome_text
 from stagewise.analyses.lactate.wording.names import group_name, test_name, time_name
@@ -209,7 +210,8 @@ def _gas_means(means: _Means, result: LactateResult, loads: Loads) -> list[TextT
     grouped, at = any(result.design.groups), result.gas_intensity
     title = say("Oxygen and fuel by group and time") if grouped else say("Oxygen and fuel by time")
     note = at_load(known, loads.stage_with_unit(at), say)
-    return [means.table("gas", title, numbers, note)]
+    rules = averaging_rules([each.result.test for each in result.records], say)
+    return [means.table("gas", title, numbers, " ".join([note, *rules]).strip())]
 
 
 def _id_and_name(test: StepTest) -> str:
