@@ -160,7 +160,7 @@ def test_two_groups_of_two_cannot_test_their_slopes():
             pd.concat([long(), long()[:1]]),
             "s0 has two values at 'pre' (data.csv, line 2; data.csv, line 28)",
         ),
-        (long().assign(g=[*GROUPS, *GROUPS[::-1]]), "s0 stands in two groups"),
+        (long().assign(g=[*GROUPS, "b", *GROUPS[1:]]), "s0 stands in two groups"),
         (long().assign(g=lambda t: t["id"]), "13 subjects into 13 groups"),
     ],
 )

@@ -94,6 +94,18 @@ def test_three_conditions_with_a_period():
     assert "11.6 higher for caffeine than for placebo (95% CI [8.2, 15.0]" in headline(result)
 
 
+def test_the_headline_says_when_the_order_is_ignored():
+    assert "not adjusted for the order" in headline(compared(THREE, **POWER))
+    assert "order" not in headline(compared(THREE.drop(columns="period"), **POWER))
+
+
+def test_one_id_twice_does_not_make_groups_a_crossover():
+    rows = {"id": [1, *range(1, 12)], "g": list("ab") * 6, "y": np.arange(12.0)}
+    assert "1 stands in two groups" in refusal(
+        "compare", rows, outcome="y", subject="id", factors="g"
+    )
+
+
 def test_a_missed_visit_drops_nobody():
     result = compared(THREE.drop([1, 8]), period="period", **POWER)
     assert result.tables["model"]["n"][0] == 12
@@ -151,7 +163,7 @@ def test_the_order_of_rows_changes_nothing(lost):
 
 def test_a_stage_that_few_reached_is_left_out_and_named():
     rows = STAGES[(STAGES["watts"] < 300) | (STAGES["rider"] < "R03")]
-    result = compared(rows, **HEART)
+    result = compared(rows, period="period", **HEART)
     assert [f.details["levels"] for f in result.findings] == [("300",)]
 
 

@@ -37,11 +37,8 @@ def check_not_crossover(
     # Doses have a trend, in whichever order they were given.
     if len(times) > 2 > len(words):
         return []
-    for column in others:
-        # The spec need not use this column, so a broken cell in it is no error.
-        with suppress(InputError):
-            if _gives_several_orders(column, subject, time, times, are_words=len(words) > 1):
-                raise CannotAnswerError("is_crossover", column=time.name, period=column.name)
+    if period := column_of_orders(others, subject, time, times, are_words=len(words) > 1):
+        raise CannotAnswerError("is_crossover", column=time.name, period=period.name)
     if not any(map(_PLACEBO.fullmatch, times)):
         return []
     if len(times) > 2:
@@ -49,8 +46,20 @@ def check_not_crossover(
     return [Finding("conditions_as_times", {"column": time.name})]
 
 
+def column_of_orders(
+    columns: Sequence[Column], subject: Column, time: Column, times: Sequence[str], are_words: bool
+) -> Column | None:
+    """The first column which shows that people met these levels in different orders."""
+    for column in columns:
+        # The spec need not use this column, so a broken cell in it is no error.
+        with suppress(InputError):
+            if _gives_several_orders(column, subject, time, times, are_words):
+                return column
+    return None
+
+
 def _gives_several_orders(
-    column: Column, subject: Column, time: Column, times: Sequence[str], *, are_words: bool
+    column: Column, subject: Column, time: Column, times: Sequence[str], are_words: bool
 ) -> bool:
     """Whether this column numbers the visits, or names sequences, and people differ in them."""
     if not says(column.name, f"{_VISIT}|{_SEQUENCE}") and meaning_of(column.name) != "date":

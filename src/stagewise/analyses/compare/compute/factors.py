@@ -79,9 +79,8 @@ def varies_within(column: Column, subject: Column | None) -> bool:
     """Whether people meet several of its levels."""
     if subject is None:
         return False
-    by_person = pd.Series(column.labels()).groupby(pd.Series(subject.ids()))
-    repeated = by_person.nunique()[by_person.count() > 1]
-    return bool(len(repeated) and (repeated > 1).mean() > _FEWEST_CHANGING)
+    met = pd.Series(column.labels()).groupby(pd.Series(subject.ids())).nunique()
+    return bool((met[met > 0] > 1).mean() > _FEWEST_CHANGING)
 
 
 def filled_in(column: Column, subject: Column | None) -> Column:

@@ -39,10 +39,12 @@ def _details(words: Words) -> Iterator[str]:
             n=model.n,
             complete=model.n_complete,
         )
-    for term, row in sorted(words.effects.items(), key=lambda item: len(item[0])):
+    # Several effects have their table.
+    if len(words.factors) == 1:
+        ((term, effect),) = words.effects.items()
         name = say(TESTS[model.method]) if words.is_counted else capitalised(words.term(term))
-        yield f"{name}: {words.sized_test(row)}."
-    yield covariates_note(words.result, say)
+        yield f"{name}: {words.sized_test(effect)}."
+        yield covariates_note(words.result, say)
     if "rank_test" in words.result.tables:
         row: Any
         (row,) = words.result.tables["rank_test"].itertuples()

@@ -36,6 +36,8 @@ def headline(words: Words) -> str:
         said.append(say("There was no evidence of an interaction."))
     if imputation.count(words.result):
         said += [imputation.how_many(words.result, say), _without_imputed(words, found)]
+    if has_finding(words.result, "order_not_adjusted"):
+        said.append(say("This is not adjusted for the order of the conditions."))
     if has_finding(words.result, "unequal_spreads"):
         said.append(say("The smaller groups scatter more, so these p values may be too small."))
     return noting_doubts(" ".join(said), words.result, say)

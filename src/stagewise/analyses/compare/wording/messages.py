@@ -35,6 +35,9 @@ MESSAGES = imputation.MESSAGES | {
     "too_many_periods": translatable(
         "The period {column} has {n} different values. Number each person's visits 1, 2, 3."
     ),
+    "order_not_adjusted": translatable(
+        "People met the levels of {column} in different orders. `period` adjusts for that."
+    ),
     "period_clash": translatable(
         "A person has one period for two conditions, or two periods for one ({source}). Correct "
         "the period."

@@ -59,6 +59,7 @@ def methods(words: Words) -> Iterator[str]:
     if "rank_test" in result.tables:
         name = say(TESTS[result.tables["rank_test"]["test"].iloc[0]])
         yield say("Check by ranks, without any adjustment: {test}.", test=name)
+    yield say("Tests were two-sided, at a level of .05.")
     yield from imputation.methods(result, words.outcome, say)
 
 
@@ -66,7 +67,10 @@ def _model(words: Words) -> Iterator[str]:
     say, factors = words.say, words.result.tables["factors"]
     if words.is_log:
         yield say("Its logarithm was analysed, so differences are ratios of geometric means.")
-    yield say(_MODELS[words.model.method])
+    if words.model.method == "anova" and factors["within"].any():
+        yield say("The model was a repeated-measures ANOVA with type III sums of squares.")
+    else:
+        yield say(_MODELS[words.model.method])
     if names := covariate_names(words.result):
         yield say("The model is adjusted for {covariates}.", covariates=say.join(names))
     if words.model.method == "anova" and factors["by_period"].any():
@@ -76,12 +80,8 @@ def _model(words: Words) -> Iterator[str]:
         )
     elif words.model.method == "anova" and factors["within"].any():
         yield say("Each pair within subjects was tested against its own differences.")
-    if _is_corrected(words):
+    if words.is_corrected:
         yield say("Degrees of freedom were corrected as in Greenhouse and Geisser (1959).")
-
-
-def _is_corrected(words: Words) -> bool:
-    return words.model.method == "anova" and any(row.df % 1 for row in words.effects.values())
 
 
 def _has_families(words: Words) -> bool:
@@ -91,7 +91,7 @@ def _has_families(words: Words) -> bool:
 def references(words: Words) -> list[str]:
     cited = [
         _SOURCES.get(words.model.method, ""),
-        GREENHOUSE * _is_corrected(words),
+        GREENHOUSE * words.is_corrected,
         HOLM * _has_families(words),
     ]
     return [*filter(None, cited), *imputation.references(words.result)]

@@ -26,10 +26,12 @@ def tables(words: Words) -> Iterator[TextTable]:
         for factor in words.factors
         for held in [(), *terms([other for other in words.factors if other != factor])]
     ]
-    # A paper needs the pairs that the headline rests on, and those of its first factor.
-    first, *others = words.factors
-    wanted = [*map(compared, interactions(words)), *((factor, []) for factor in words.factors)]
-    wanted += [(first, others)] * (len(others) == 1)
+    # An average over the levels that an effect depends on would mislead.
+    found = interactions(words)
+    wanted = [(f, [other for other in term if other != f]) for term in found for f in term]
+    wanted += [(f, []) for f in words.factors if not any(f in term for term in found)]
+    if len(words.factors) == 2:
+        wanted.append(compared(tuple(words.factors)))
     main = [family for family in every if family in wanted]
     say = words.say
     yield from _pairs(words, main, "pairs", say("Pairs compared: {outcome}", outcome=words.outcome))
@@ -55,7 +57,8 @@ def _means(words: Words) -> TextTable:
     table = TextTable.of_columns("means", title, named, numbers, main=len(means) <= 12)
     is_adjusted = "covariates" in words.result.tables or words.model.n_complete < words.model.n
     plain = say("These are the observed means, so the model's differences may depart from theirs.")
-    return table.with_notes(plain * is_adjusted, imputation.table_note(words.result, say))
+    factor = say("The SD factor is the SD of the logarithms, transformed back.") * words.is_log
+    return table.with_notes(factor, plain * is_adjusted, imputation.table_note(words.result, say))
 
 
 def _said_once(rows: Sequence[tuple[str, ...]], column: int) -> list[str]:
@@ -86,9 +89,9 @@ def _effects(words: Words) -> TextTable:
     ]
     title = say("Tests of effects: {outcome}", outcome=words.outcome)
     header = [say("Effect"), "df", "F", "p", "ηp²"]
-    is_corrected = words.model.method == "anova" and any(r.df % 1 for r in words.effects.values())
     return TextTable("effects", title, header, rows, main=len(rows) > 1).with_notes(
-        say("Degrees of freedom are corrected by Greenhouse and Geisser's method.") * is_corrected,
+        say("Degrees of freedom are corrected by Greenhouse and Geisser's method.")
+        * words.is_corrected,
         say("ηp² is partial eta squared."),
         covariates_note(result, say),
         imputation.table_note(result, say),

@@ -56,6 +56,11 @@ class Words:
         return self.result.settings.scale == "log" and not self.is_counted
 
     @property
+    def is_corrected(self) -> bool:
+        """Whether any effect's degrees of freedom were corrected for sphericity."""
+        return self.model.method == "anova" and any(row.df % 1 for row in self.effects.values())
+
+    @property
     def outcome(self) -> str:
         return self.column(self.result.settings.outcome)
 
