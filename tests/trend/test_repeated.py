@@ -222,7 +222,7 @@ def test_repeats_in_an_unnamed_subject_column_hold_the_analysis():
         (long([[1, 2, 4, 5], [3, 4, 6, 7], [2, 3, 5, NA]]), {}, "exactly the same amounts"),
         (long([[0.1] * 4, [0.7] * 4, [0.3] * 4]), {}, "exactly the same amounts"),
         (long().assign(s=range(44)), {"group": "g"}, "No subject has more than one"),
-        (long().assign(g=list("ab") * 22), {"group": "g"}, "two groups"),
+        (long().assign(g=list("ab") * 22), {"group": "g"}, "`kind: compare`"),
         (long().assign(g=None), {"group": "g"}, "No row has a value"),
         (long().assign(t=range(44), y=range(44)), {}, "at most 40"),
         (long(), {"max_degree": 4}, "degree of 3 at most"),
