@@ -41,20 +41,27 @@ def spare_path(spec: Path) -> Path:
 
 
 def read_log(spec: Path) -> Log:
-    path = decisions_path(spec)
-    own = read_stored(path)
+    # Written last and so read first, the spare is never ahead while another program writes.
+    try:
+        spare = _content(spare_path(spec))
+    except InputError:
+        spare = b""
+    own = read_stored(decisions_path(spec))
     log = own.log
     for copy in _copies(spec):
         log = _merged(log, read_stored(copy).log)
     # A damaged spare is no loss: the next entry replaces it.
     with suppress(InputError):
-        if _content(spare_path(spec)) != own.content:
-            log = _merged(log, read_stored(spare_path(spec)).log)
+        if not own.content.startswith(spare):
+            log = _merged(log, _parsed(spare_path(spec), spare).log)
     return log
 
 
 def read_stored(path: Path) -> Stored:
-    content = _content(path)
+    return _parsed(path, _content(path))
+
+
+def _parsed(path: Path, content: bytes) -> Stored:
     if (known := _last_read.get(path)) and known.content == content:
         return known
     try:
