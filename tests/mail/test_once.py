@@ -208,3 +208,22 @@ def test_an_outdated_draft_is_removed_and_no_other_file(spec):
     set_lt2(spec, 240)
     run("send", spec, "--drafts", folder)
     assert {path.name for path in folder.iterdir()} == {"Bob Sample B2 2026-03-25.eml", "mine.eml"}
+
+
+def test_another_kind_of_test_is_mailed_and_corrected_alike(mailed):
+    def write_bouts(last):
+        rows = [
+            f"A1,2026-04-0{day},{load},{minute},{lactate}\n"
+            for day, load, end in [(1, 240, 3.9), (4, 250, last)]
+            for minute, lactate in [(0, 1.0), (10, 3.4), (20, 3.7), (30, end)]
+        ]
+        mailed.with_name("bouts.csv").write_text("".join(["id,date,load,minute,lactate\n", *rows]))
+
+    columns = "subject: id, test: date, intensity: load, minute: minute, lactate: lactate"
+    edit(mailed, "data:\n", "data:\n  bouts: {file: bouts.csv}\n")
+    edit(mailed, "dmax]\n", f"dmax]\n  bouts: {{kind: mlss, data: bouts, {columns}}}\n")
+    write_bouts(5.6)
+    assert (queued(mailed), len(drafted(mailed))) == (["A1"], 1)
+    write_bouts(4.0)
+    assert queued(mailed) == []
+    assert "steady load: 250\xa0W, was 240\xa0W" in run("send", mailed, "--dry-run").output
