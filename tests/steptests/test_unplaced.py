@@ -43,3 +43,8 @@ def test_a_test_that_lost_its_last_rows_to_a_slip_waits_too(tmp_path, cut):
     labels = ["pre"] * 6 + ["mid"] * (6 - cut) + ["mdi"] * cut
     found = statuses(tmp_path, labels, ", order: [pre, mid]")
     assert found == [("pre", "ok"), ("mid", "review"), ("mdi", "review")]
+
+
+def test_a_new_test_of_which_two_stages_are_in_holds_no_other(tmp_path):
+    found = statuses(tmp_path, ["pre"] * 6 + ["mid"] * 2, ", order: [pre]")
+    assert found == [("pre", "ok"), ("mid", "review")]

@@ -32,7 +32,7 @@ from stagewise.analyses.lactate.reading.holding import (
 )
 from stagewise.analyses.lactate.reading.joining import OwnTests, joined
 from stagewise.analyses.lactate.reading.ordering import as_rank, in_time_order, rank_by_label
-from stagewise.analyses.lactate.reading.recorded import StepTest, StepTests, TestKey
+from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, StepTest, StepTests, TestKey
 from stagewise.analyses.lactate.reading.samples import SampleReader
 from stagewise.analyses.lactate.reading.spec_entries import decide
 from stagewise.analyses.lactate.reading.typed import Typed
@@ -179,10 +179,18 @@ class _Reading:
     def _unplaced(self, unranked: Mapping[TestKey, Problem]) -> Iterator[tuple[TestKey, Doubt]]:
         """Holds each, and a test from which a slip in the label may have cut its rows."""
         key_of_row = {row: key for key in self.rows for row in self.rows[key]} if unranked else {}
+        loads = {
+            test.key: {sample.intensity or sample.role for sample in test.samples}
+            for test in (self.tests if unranked else ())
+        }
         for key, why in unranked.items():
             yield key, Doubt("unplaced_test", why)
-            rows = UnassignedRows(self.rows[key], why, key[0])
-            for other in adjoining_tests(rows, key_of_row, self.table, self.reader):
+            if 0 < len(loads[key]) < LEAST_SAMPLES and not self.reader.columns.wide:
+                others = [k for k, own in loads.items() if own and own.isdisjoint(loads[key])]
+            else:
+                rows = UnassignedRows(self.rows[key], why, key[0])
+                others = adjoining_tests(rows, key_of_row, self.table, self.reader)
+            for other in others:
                 if other[0] == key[0] and other not in unranked:
                     yield other, Doubt("split_test", why, (), (key,))
 
