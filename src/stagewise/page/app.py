@@ -36,9 +36,7 @@ from stagewise.page.one_report import (
 from stagewise.page.one_test import test_view
 from stagewise.page.outbox import act_on_mail, mail_view
 from stagewise.page.overview import next_waiting, overview
-from stagewise.page.screen import go_to as _to
-from stagewise.page.screen import session
-from stagewise.page.screen import show as _screen
+from stagewise.page.screen import go_to, session, show
 from stagewise.page.session import LANGUAGES, Session
 from stagewise.page.settings import screens as settings_screens
 from stagewise.page.typed.screens import WHILE_TYPING, typed
@@ -78,7 +76,7 @@ def _begin() -> Answer | None:
         session.workspace.refresh()
         g.say = session.say(request.accept_languages.best_match(LANGUAGES))
         if request.endpoint not in _NEED_NO_RECORD and (lost := lost_view(session.workspace)):
-            return _screen("lost", **lost), 200 if request.method == "GET" else 409
+            return show("lost", **lost), 200 if request.method == "GET" else 409
         settings_screens.refuse_while_data_are_missing()
         if session.assets:
             record_assumed_tests(session.workspace.study, session.assets)
@@ -98,27 +96,27 @@ def _problem(error: Exception) -> Answer:
     problems = error.problems if isinstance(error, InputError) else [error]
     is_spec = isinstance(error, InputError) and session.assets is None and session.has_spec
     view = settings_screens.notices() if is_spec else {"offers": [], "last_saved": None}
-    return _screen("problem", problems=list(map(str, problems)), is_spec=is_spec, **view), 409
+    return show("problem", problems=list(map(str, problems)), is_spec=is_spec, **view), 409
 
 
 @page.get("/")
 def home() -> Answer:
     folder = session.workspace.path.parent
     if not session.has_spec:
-        return _screen("files", folder=str(folder), sources=first_spec.sources(folder))
+        return show("files", folder=str(folder), sources=first_spec.sources(folder))
     search, everyone = request.args.get("q", ""), "all" in request.args
     output = session.workspace.analysed.root
     view = overview(session.workspace, search, everyone, g.say) | settings_screens.notices()
     built = session.building.status(session.workspace.inputs())
-    return _screen("overview", **view, building=session.building, built=built, output=str(output))
+    return show("overview", **view, building=session.building, built=built, output=str(output))
 
 
 @page.get("/draft")
 def draft() -> Answer:
     if session.has_spec:
-        return _to(".home")
+        return go_to(".home")
     path = session.workspace.path
-    return _screen("draft", **first_spec.draft_view(path, request.args, g.say))
+    return show("draft", **first_spec.draft_view(path, request.args, g.say))
 
 
 @page.post("/draft")
@@ -132,7 +130,7 @@ def write_spec() -> Answer:
         # Another answer may mend it, and the questions are only asked while there is no spec.
         workspace.path.unlink()
         raise
-    return _to(".home")
+    return go_to(".home")
 
 
 @page.post("/example")
@@ -140,7 +138,7 @@ def write_example() -> Answer:
     path, files = session.workspace.path, files_in(example_folder())
     files[path.name] = files.pop("stagewise.yaml")
     write_new(path.parent, files)
-    return _to(".home")
+    return go_to(".home")
 
 
 @page.get("/test")
@@ -154,7 +152,7 @@ def test() -> Answer:
         if any(each.label == label for each in report.job.tests.get(chosen.analysis, ()))
     )
     view = test_view(chosen, readable(session.lab.colour))
-    return _screen("test", **view, report=next(showing, None))
+    return show("test", **view, report=next(showing, None))
 
 
 @page.post("/test")
@@ -166,12 +164,12 @@ def decide() -> Answer:
         return entries_for(request.form, chosen_test(workspace, request.form, g.say))
 
     add_entries(workspace.path, entries, session.by)
-    return _to(".test", **{key: request.form.get(key) for key in ("analysis", "subject", "test")})
+    return go_to(".test", **{key: request.form.get(key) for key in ("analysis", "subject", "test")})
 
 
 @page.get("/decisions")
 def moving() -> Answer:
-    return _screen("moving", **moving_view(session.workspace, request.args.get("entry", ""), g.say))
+    return show("moving", **moving_view(session.workspace, request.args.get("entry", ""), g.say))
 
 
 @page.post("/decisions")
@@ -184,20 +182,20 @@ def move() -> Answer:
 
     last = add_entries(workspace.path, entries, session.by).entries[-1]
     if isinstance(last, Decision):
-        return _to(".test", analysis=last.analysis, subject=last.subject, test=last.test)
-    return _to(".moving")
+        return go_to(".test", analysis=last.analysis, subject=last.subject, test=last.test)
+    return go_to(".moving")
 
 
 @page.get("/next")
 def next_athlete() -> Answer:
     keys = next_waiting(session.workspace, request.args.get("after", ""), g.say)
-    return _to(".test", **keys) if keys else _to(".home")
+    return go_to(".test", **keys) if keys else go_to(".home")
 
 
 @page.get("/report")
 def report() -> Answer:
     chosen = chosen_report(session.workspace, request.args, g.say)
-    return _screen("report", **report_view(session.workspace, chosen, g.say))
+    return show("report", **report_view(session.workspace, chosen, g.say))
 
 
 @page.get("/report.pdf")
@@ -213,32 +211,32 @@ def act_on_report() -> Answer:
     # The words that were read must be named, so that no others can be approved.
     keys = {"words": ""} | request.form.to_dict()
     add_entries(workspace.path, partial(report_entries, keys, workspace, g.say), session.by)
-    return _to(".report", subject=keys.get("subject"), path=keys.get("path"))
+    return go_to(".report", subject=keys.get("subject"), path=keys.get("path"))
 
 
 @page.get("/mail")
 def mail() -> Answer:
-    return _screen("mail", **mail_view(session.workspace, session.sending, g.say))
+    return show("mail", **mail_view(session.workspace, session.sending, g.say))
 
 
 @page.post("/mail")
 def send_mail() -> Answer:
     act_on_mail(request.form, session, g.say)
-    return _to(".mail")
+    return go_to(".mail")
 
 
 @page.post("/lost")
 def settle_lost() -> Answer:
     form = request.form
     answer_lost(form.get("did", ""), form.get("seen", ""), session.workspace, session.by)
-    return _to(".home")
+    return go_to(".home")
 
 
 @page.post("/build")
 def build() -> Answer:
     workspace = session.workspace
     session.building.start(workspace.path, workspace.analysed.root, workspace.inputs())
-    return _to(".home")
+    return go_to(".home")
 
 
 @page.post("/settings")
