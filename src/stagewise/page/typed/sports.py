@@ -12,7 +12,7 @@ from stagewise.page.chosen import RefusedError
 from stagewise.page.offers.spec_file import reports_for_new, save
 from stagewise.page.typed.store import NotSavedError
 from stagewise.page.workspace import Workspace
-from stagewise.spec.editing import edited
+from stagewise.spec.editing import Edits, edited
 from stagewise.spec.entered import ENTERED, TYPED_COLUMNS
 from stagewise.spec.load import read_text
 from stagewise.spec.study import Spec
@@ -62,7 +62,7 @@ def add_analysis(workspace: Workspace, test: TypedTest, say: Language) -> str:
     name = next(name for name in names if name not in taken)
     edits: dict[tuple[str, ...], Any] = {("analyses", name): _keys(test) | TYPED_COLUMNS}
     if not spec:
-        keys = {("analyses", name, key): value for key, value in edits["analyses", name].items()}
+        keys: Edits = {("analyses", name, k): v for k, v in edits["analyses", name].items()}
         start = f"language: {say.code}\nanalyses:\n  {name}:\n    kind: lactate\n"
         text = edited(start, keys, path.name)
         write_new(path.parent, {path.name: text.encode()})
