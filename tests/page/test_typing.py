@@ -155,6 +155,13 @@ def test_a_bad_cell_is_named_and_holds_its_test_alone(tab):
     assert [file.file for file in check(tab.spec).unreadable] == [path.name]
 
 
+def test_a_renamed_spec_does_not_lose_its_typed_tests_in_silence(tab):
+    renamed = finish(begin(tab)).spec.rename(tab.spec.with_name("lab.yaml"))
+    outcome = run("check", renamed)
+    assert outcome.exit_code == 1
+    assert "call the file lab.entered.csv" in outcome.output
+
+
 def test_build_follows_the_file_and_no_glob_takes_it(tab):
     text = tab.spec.read_text().replace("tests/*.csv", '"**/*.csv"')
     tab.spec.write_text(text.replace("{athletes: {kind: athlete}}", "{}"))
@@ -222,6 +229,28 @@ def test_a_wide_file_with_time_points_or_none(tmp_path, new_tab, keys, labels):
     finish(begin(tab, athlete="lactate/2", sport="running min/km "))
     assert history(spec, "2", "running")[0].test.samples[1].intensity == pytest.approx(1000 / 310)
     assert "# Ours." in spec.read_text()
+
+
+def test_a_typed_test_fills_the_empty_row_that_was_planned_for_it(tmp_path, new_tab):
+    rows = [
+        "id,arm,time,day,kg,lac.100,lac.140,lac.180,lac.220,lac.260",
+        "1,low,pre,2026-03-25,70,1,1.2,1.9,3.3,6.5",
+        "1,low,post,2026-06-25,,,,,,\n",
+    ]
+    (tmp_path / "wide.csv").write_text("\n".join(rows))
+    keys = ", test: time, order: [pre, post], date: day, mass: kg"
+    (spec := tmp_path / "stagewise.yaml").write_text(WIDE % keys)
+    finish(begin(new_tab(spec), athlete="lactate/1", cells={"mass": "68"}))
+    tests = analyse(spec).study.results["lactate"].tables["tests"]
+    assert list(tests.iloc[-1][["time", "day", "kg", "test_status"]]) == ["post", TODAY, 68, "ok"]
+    assert len(tests) == 2
+
+
+def test_two_typed_tests_on_one_day(tab):
+    finish(begin(finish(begin(tab)), [f"{text}7" for text in READINGS]))
+    (first, _), (second, _) = found = statuses(tab.spec)[1:]
+    assert (first, second[:11], {status for _, status in found}) == (TODAY, f"{TODAY} ", {"ok"})
+    assert is_as_built(tab)
 
 
 def test_a_new_time_point_waits_for_its_place(tab):

@@ -16,6 +16,13 @@ def entered_path(spec: Path) -> Path:
     return spec.with_name(spec.stem + ENDING)
 
 
+def without_spec(spec: Path) -> list[Path]:
+    """The files of typed tests beside a spec whose own spec is gone, as after a renaming."""
+    stems = {other.stem for other in spec.parent.glob("*.y*ml")} | {spec.stem}
+    files = sorted(spec.parent.glob(f"[!.~]*{ENDING}"))
+    return [file for file in files if file.name.removesuffix(ENDING) not in stems]
+
+
 def holds_address(spec: Path) -> bool:
     with suppress(OSError):
         return b"@" in entered_path(spec).read_bytes()

@@ -13,7 +13,7 @@ from stagewise.analyses.lactate.reading.holding import with_doubts
 from stagewise.analyses.lactate.reading.ordering import as_rank
 from stagewise.analyses.lactate.reading.recorded import Sample, StepTest
 from stagewise.analyses.lactate.reading.typed import Typed
-from stagewise.data.cells import Value, fault_of, natural_key, or_none
+from stagewise.data.cells import Value, fault_of, is_missing, natural_key, or_none
 from stagewise.data.table import heading_key, label_key
 from stagewise.problems import Place
 
@@ -60,12 +60,12 @@ def joined(own: OwnTests, typed: Typed, settings: Layout) -> tuple[list[StepTest
     for test, text in sorted(typed.tests, key=lambda pair: (pair[1]["date"], pair[1]["time"])):
         history = list(athletes.get(test.subject, ()))
         test = replace(test, test=spelt.setdefault(label_key(test.test), test.test))
+        test.columns = _columns(test, text, own, settings, typed.group)
         twins = (t for t in own.athletes.get(test.subject, ()) if is_same_test(t, test))
         if twin := next((t for t in twins if any(t is other for other in history)), None):
             history = [_merged(twin, test) if t is twin else t for t in history]
         else:
             test = replace(test, test=_free_label(test.test, text["time"], history))
-            test.columns = _columns(test, text, own, settings, typed.group)
             history.append(test)
             added.append((test, text))
         athletes[test.subject] = history
@@ -74,7 +74,8 @@ def joined(own: OwnTests, typed: Typed, settings: Layout) -> tuple[list[StepTest
     for subject in {test.subject for test, _ in added}:
         athletes[subject] = _in_order(athletes[subject], len(own.athletes.get(subject, ())), rank)
     tests = [test for subject in sorted(athletes, key=natural_key) for test in athletes[subject]]
-    return with_doubts(tests, doubts_of_typed(added, own.athletes, tests, settings)), order
+    doubts = doubts_of_typed(added, own.athletes, tests, stated_order(settings), settings)
+    return with_doubts(tests, doubts), order
 
 
 def _merged(own: StepTest, typed: StepTest) -> StepTest:
@@ -94,9 +95,16 @@ def _merged(own: StepTest, typed: StepTest) -> StepTest:
             for s in typed.samples
         )
 
+    if not any(sample.has_values for sample in own.samples):
+        lacking["date"] = typed.date  # An empty row's date was a plan.
+    columns = {
+        name: typed.columns[name] if is_missing(cell[0]) and name in typed.columns else cell
+        for name, cell in own.columns.items()
+    }
     return replace(
         own,
         **lacking,
+        columns=columns,
         samples=typed.samples if all(map(is_typed, own.samples)) else own.samples,
         files=(*own.files, *typed.files),
         doubts=(*own.doubts, *typed.doubts),

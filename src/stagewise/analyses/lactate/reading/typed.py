@@ -17,8 +17,8 @@ from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.analyses.lactate.reading.samples import SampleReader
 from stagewise.data.cells import as_label, fold
 from stagewise.data.doubts import Doubt
-from stagewise.problems import InputError, Problem, Problems
-from stagewise.spec.entered import entered_path
+from stagewise.problems import InputError, Place, Problem, Problems
+from stagewise.spec.entered import entered_path, without_spec
 from stagewise.spec.study import Spec
 
 READINGS = ("lactate", "heart_rate", "rpe")
@@ -79,6 +79,11 @@ def typed_tests(spec: Spec, name: str) -> Typed:
                 Doubt("unread_samples", Problem(file.sheet.row_place(test.at[0]), message))
             )
     read = read_typed(file, own, analyses[name]) if own else []
+    message = (
+        f"These typed tests belong to no spec. If it was renamed, call the file "
+        f"{file.sheet.file}, or add its rows to that. If not, move the file away."
+    )
+    lost = tuple(Problem(Place(path.name), message) for path in without_spec(spec.path))
     message = "This typed test is not finished, and so in no report. Finish it on the page."
     notes = tuple(
         Problem(file.sheet.row_place(test.at[0]), message)
@@ -86,7 +91,7 @@ def typed_tests(spec: Spec, name: str) -> Typed:
         if analysis_of(test, analyses) == name
     )
     return Typed(
-        list(zip(read, own, strict=True)), tuple(doubts), (), notes, group_heading(spec, name)
+        list(zip(read, own, strict=True)), tuple(doubts), lost, notes, group_heading(spec, name)
     )
 
 

@@ -13,7 +13,6 @@ from stagewise.analyses.lactate.reading.checks.two_people import (
     two_people,
 )
 from stagewise.analyses.lactate.reading.entered_file import TypedTest
-from stagewise.analyses.lactate.reading.grouping import stated_order
 from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, StepTest, TestKey
 from stagewise.data.doubts import Doubt
 from stagewise.data.table import Column
@@ -41,11 +40,12 @@ def _is_same_occasion(own: StepTest, typed: StepTest) -> bool:
 
 def is_same_test(own: StepTest, typed: StepTest) -> bool:
     """Whether the lab's test is a true copy of the typed one, or an empty row that awaits it."""
-    are_two = False in agreement(_personal([own, typed], _PERSONAL), 0, 1).values()
-    if are_two or (own.date and typed.date and own.date != typed.date):
+    if False in agreement(_personal([own, typed], _PERSONAL), 0, 1).values():
         return False
     if not (readings := _readings(own)):
         return not own.doubts and _is_same_occasion(own, typed)
+    if own.date and typed.date and own.date != typed.date:
+        return False
     is_telling = len(readings) >= LEAST_SAMPLES or _is_same_occasion(own, typed)
     return is_telling and readings == _readings(typed)
 
@@ -54,16 +54,16 @@ def doubts_of_typed(
     typed: Sequence[tuple[StepTest, TypedTest]],
     own: Mapping[str, Sequence[StepTest]],
     everyone: Sequence[StepTest],
+    order: Sequence[str],
     settings: Layout,
 ) -> Iterator[tuple[TestKey, Doubt]]:
-    """`typed` is from first to latest. Only a copy's doubt also holds a test of the lab's files."""
+    """`order` is the spec's. Only a copy's doubt also holds a test of the lab's files."""
     rows = {test.key: [row] for row, test in enumerate(everyone)}
     personal = _personal(everyone, (*_PERSONAL, "email"))
     conflicts = list(two_people(everyone, rows, personal))
     files = {file for test, _ in typed for file in test.files}
     added = {test.subject for test, text in typed if text["new_athlete"]}
     merged = {t.subject for t in everyone if len(t.files) > 1 and not files.isdisjoint(t.files)}
-    order = set(stated_order(settings))
     for test, text in typed:
         in_files = own.get(test.subject, ())
         if doubts := [found for found in conflicts if found[0] == test.key]:
