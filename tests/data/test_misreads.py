@@ -171,6 +171,7 @@ def test_a_date_in_other_words(tmp_path, row):
         (["Stopped after", "90 s"], "doubtful_stage"),
         (["Remark", "last stage only 2 min"], "doubtful_stage"),
         (["Lactate after 3 min 8.2"], "unread_samples"),
+        (["Signed", "14.02.2026"], "doubtful_date"),
         (["Last stage 3:00, felt hard"], None),
         (["Last stage RPE 19"], None),
         (["Threshold at lactate 4.0"], None),
@@ -178,6 +179,22 @@ def test_a_date_in_other_words(tmp_path, row):
 )
 def test_a_remark_on_the_last_stage_or_a_sample_holds_the_test(tmp_path, row, cause):
     assert [doubt.cause for doubt in form(tmp_path, row).doubts] == ([cause] if cause else [])
+
+
+@pytest.mark.parametrize("end", [[["A", 350, 9, "only 1:30"]], [[], ["Last stage cut to 90 s"]]])
+def test_a_remark_in_a_list_holds_its_own_test(tmp_path, end):
+    rows = [[*HEAD, "comment"], *long_rows("B"), *long_rows("A"), *end]
+    assert held(read(save(tmp_path / "t.csv", rows))) == {"A": "doubtful_stage"}
+
+
+def test_a_number_after_a_name_counts_that_athletes_tests(tmp_path):
+    for name in ("Ann 1", "Ann 2", "Bo 1"):
+        save(tmp_path / "data" / f"{name}.csv", [["watts", "lactate"], *long_rows()])
+    assert [t.key for t in drafted(tmp_path / "data").tests] == [
+        ("Ann", "1"),
+        ("Ann", "2"),
+        ("Bo", "1"),
+    ]
 
 
 def test_numbered_files_in_a_folder_of_data_are_asked_about(fault):

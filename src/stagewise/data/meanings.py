@@ -74,13 +74,12 @@ _MEANINGS = {
     "test": f"{TIME_POINT}|test ?(id|no|nr|number|name|code)?|session|trial|occasion|condition"
     "|treatment|bedingung|(redcap )?event( name)?|termin|tillfälle|meting|messung|séance|prueba"
     "|sesión|prova|sessione",
-    "birth_date": "dob|d o b|born|birth ?(date|day)|date of birth|geb|geboren|geburts(datum|tag)"
-    "|født|fødselsdato|född|födelsedatum|geboortedatum|(date de )?naissance"
-    "|(fecha de )?nacimiento|(data di )?nascita",
-    "date": f"(({_VISIT}) ?)?({_DATE})|({_DATE}) ((of|du|de|de la|del|della) )?({_VISIT})"
-    f"|({_DATE}) (\\w{{1,3}} )?({_CLOCK})"
-    "|datetime|timestamp|testtag|testdag|tested( on)?"
-    f"|((step|lactate|treadmill|bike) )?\\w*test\\w* ({_DATE}|on|am|vom|den)",
+    "birth_date": "dob|d o b|born|birth ?(date|day)|date of birth|geb( dat(um)?)?|geboren"
+    "|geburts(datum|tag)|født|fødselsdato|född|födelsedatum|geboortedatum"
+    "|(date de )?naissance|(fecha de )?nacimiento|(data di )?nascita",
+    "date": f"(?=.*({_DATE}))(({_VISIT}|{_DATE}|{_CLOCK}|of|and|und|og|du|de|del|la) ?){{1,6}}"
+    "|timestamp|testtag|testdag|tested"
+    "|(((step|lactate|bike) )?\\w*test\\w*|durchgeführt) (on|am|vom)",
     "day": "day|tag|dag|jour|día|giorno",
     "email": "e ?mail( ?ad+res+e?)?|mail|e ?post|courriel|correo( electrónico)?",
     "sport": "sport|sportart|idrett|idrott|idræt|deporte|discipline|disziplin|disciplina|modality"
@@ -133,9 +132,8 @@ _IN_A_STAGE = ("intensity", "lactate", *MEASURES)
 _WITH_A_LOAD = re.compile(r"((?:[Oo]2|\D)*+)(\d[\d.,:]*\d|\d)( ?[A-Za-z/]+(?:\d00m)?)?(.*)")
 
 
-_LAST_STAGE = re.compile(
-    unaccented(rf"\b({_FINAL}\.? ?{_STAGE}\b|abbruch|abgebrochen|stopped|avbr[uø]t)")
-)
+_CUT_SHORT = rf"\b({_FINAL}\.? ?{_STAGE}\b|abbruch|abgebrochen|stopped|avbr[uø]t|(only|nur) \d\S*$)"
+_LAST_STAGE = re.compile(unaccented(_CUT_SHORT))
 _PATTERNS = {meaning: re.compile(unaccented(pattern)) for meaning, pattern in _MEANINGS.items()}
 _SPORTS = {unaccented(word): sport for word, sport in SPORTS.items()}
 

@@ -127,21 +127,15 @@ class Form:
                 joins = runs and self._end_of(header.row, runs[-1][-1])[1] + 1 == column
                 runs[-1:] = [[*runs[-1], column]] if joins else [*runs[-1:], [column]]
         main = max(runs, key=lambda run: (anchor in run, self._readings(header, run)), default=[])
-        body = self._body(header, main)
-        return [
-            column
-            for run in runs
-            if run is main or not self._stands_apart(header, run, main, body)
-            for column in run
-            if run is main or self._readings(header, run) > 1
-        ]
+        body = self._body(header, main)[1:3]
 
-    def _stands_apart(
-        self, header: Header, run: list[int], main: list[int], body: list[int]
-    ) -> bool:
-        """Labels beside the table, or a table of its own such as that of recovery."""
-        has_lactate = ("lactate" in {meaning_of(header.names[c]) for c in r} for r in (run, main))
-        return all(has_lactate) or any(is_word(self.sheet.at(row, run[0])) for row in body[1:3])
+        def belongs(run: list[int]) -> bool:
+            """It is no set of labels, nor a table of its own such as that of recovery."""
+            twice = all("lactate" in {meaning_of(header.names[c]) for c in r} for r in (run, main))
+            is_apart = twice or any(is_word(self.sheet.at(row, run[0])) for row in body)
+            return not is_apart and self._readings(header, run) > 1
+
+        return [column for run in runs if run is main or belongs(run) for column in run]
 
     def samples_outside(self) -> Iterator[Block]:
         if not self.rows:

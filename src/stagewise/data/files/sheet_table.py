@@ -9,7 +9,7 @@ from stagewise.data.cells import Value, is_blank
 from stagewise.data.files.header import Header
 from stagewise.data.files.sheet import Sheet, column_letters
 from stagewise.data.files.summaries import foot_of, summary_rows
-from stagewise.data.files.unread import hidden_rows
+from stagewise.data.files.unread import hidden_rows, short_stages
 from stagewise.data.table import Column, Table, by_name
 from stagewise.data.vocabulary import DITTO
 from stagewise.problems import InputError, Problem
@@ -33,7 +33,7 @@ def plain_table(sheet: Sheet, header: Header, settings: DataSettings) -> Table:
     table = sheet_table(sheet, header, [r for r in rows[:foot] if r not in summaries], settings)
     message = "This row is taken for a note or a summary of other rows, and is left out."
     notes = [Problem(sheet.row_place(row), message) for row in [*sorted(summaries), *rows[foot:]]]
-    return table.noting(notes, doubts)
+    return table.noting(notes, [*doubts, *short_stages(sheet, rows[:foot], rows[foot:], table)])
 
 
 def _check_widths(sheet: Sheet, header: Header, rows: list[int]) -> None:

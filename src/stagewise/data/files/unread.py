@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from stagewise.data.cells import as_text, fold, is_missing, or_none, split_unit
+from stagewise.data.cells import as_text, fold, is_missing, or_none
+from stagewise.data.dates import looks_like_date
 from stagewise.data.doubts import Doubt
 from stagewise.data.files.blocks import Block, KnownReadings, speaks_of_recovery
 from stagewise.data.files.forms import Form, split_label
@@ -21,6 +22,12 @@ from stagewise.problems import Place, Problem
 _TIME = re.compile(r"\d+:\d\d|\d+(?:[.,]\d)? ?(?:min|se[ck]|s)\b")
 # In seconds. A longer time is that of the whole test.
 _LONGEST_STAGE = 600
+# Under its title: a row each for the load, the heart rate and the time.
+_BLOCK_ROWS = 3
+_CUT_SHORT = (
+    "This says that the last stage was cut short, but its length is not read. Put it in a cell "
+    "that `last_stage_duration` names or, if the last load allows for it, `accept` the test."
+)
 
 
 def to_dismiss(place: Place, **more: str | int) -> str:
@@ -78,48 +85,59 @@ def unread_block(sheet: Sheet, block: Block, table: Table) -> Doubt:
 
 
 def unread_remarks(form: Form, table: Table) -> Iterator[Doubt]:
-    """Where a form's words give a sample or cut the last stage short, and no field reads that."""
+    """Where a form's words give a sample, a date or a short last stage, and no field reads it."""
     read = {column.place(0) for column in table.columns.values() if table.row_count}
+    is_dated = any(looks_like_date(v) for c in table.columns.values() for v in c.values[:1])
     for text, spot in form.labels if read else ():
         place, meanings = form.sheet.place(*spot), set(map(meaning_of, WORD.findall(text)))
+        value = (beside := form.right_of(*spot)) and form.sheet.at(*beside)
         is_sample = "rest" in meanings or ("lactate" in meanings and speaks_of_recovery(text))
+        covers = (table.row_place(0),)
         if names_last_stage(text) and _is_cut_short(form, table, text, spot):
-            message = (
-                "The form says that the last stage was not finished, but its length is not read. "
-                "Give it the label 'Last stage duration', add that to `fields`, and name it in "
-                "`last_stage_duration`. If the last load allows for it already, `accept` the test."
-            )
-            yield Doubt("doubtful_stage", Problem(place, message), (table.row_place(0),))
+            yield Doubt("doubtful_stage", Problem(place, _CUT_SHORT), covers)
         elif is_sample and place not in read and re.search(r"\d[.,]\d", text):
             message = "This sample is not read. Move it into the table, or `accept` the test."
-            yield Doubt("unread_samples", Problem(place, message), (table.row_place(0),))
+            yield Doubt("unread_samples", Problem(place, message), covers)
+        elif looks_like_date(value) and not (is_dated or meaning_of(text) or place in read):
+            message = "This date is not read. Add its label to `fields`, or `accept` the test."
+            yield Doubt("doubtful_date", Problem(place, message), covers)
 
 
 def _is_cut_short(form: Form, table: Table, text: str, spot: Spot) -> bool:
-    """By a time in the words, beside them, or under a heading of times in a block below."""
-    sheet, beside = form.sheet, form.right_of(*spot)
-    value = beside and sheet.at(*beside)
-    said = [(time, split_unit(text)[1]) for time in [value, *_TIME.findall(text)]] + [
-        (sheet.at(row + 1, column), split_unit(label)[1])
-        for label, (row, column) in form.labels
-        if row == spot[0] + 1 and meaning_of(label) in ("stage_duration", "clock")
-    ]
+    """By a time in the words, beside or under them, or in a block of which they are the title."""
+    label = split_label(text)[0]
+    said = [*form.values_labelled(label, False), *((t, None, None) for t in _TIME.findall(text))]
+    full, lasts = None, table.headed("last_stage_duration")
+    for other, (row, _) in ((split_label(text)[0], at) for text, at in form.labels):
+        meaning = meaning_of(other)
+        values = list(form.values_labelled(other, False)) if meaning else []
+        if meaning == "last_stage_duration":
+            lasts += [c for c in table.columns.values() if c.place(0) == values[0][1]]
+        in_block = 0 < row - spot[0] <= _BLOCK_ROWS and meaning_of(f"last stage {other}")
+        if other == label or (in_block and meaning in ("stage_duration", "clock")):
+            said += [*values, *form.values_labelled(other, True)]
+        elif meaning == "stage_duration":
+            full = or_none(as_duration, values[0][0], values[0][2])
     loads = {number_in(v) for column in table.headed("intensity") for v in column.values} - {None}
-    times = (or_none(as_duration, *pair) for pair in said if number_in(pair[0]) not in loads)
-    lengths = (
-        or_none(as_duration, length, unit)
-        for label in (split_label(text)[0] for text, _ in form.labels)
-        if meaning_of(label) == "stage_duration"
-        for length, _, unit in form.values_labelled(label, below=False)
-    )
-    full = max(filter(None, lengths), default=_LONGEST_STAGE)
-    places = {column.place(0) for column in table.columns.values()}
-    is_read = any(c.values[0] for c in table.headed("last_stage_duration")) or (
-        meaning_of(split_label(text)[0]) == "last_stage_duration"
-        and sheet.place(*beside or spot) in places
-    )
-    is_denied = meaning_of(text) == "last_stage_done" and fold(as_text(value)) in NO
-    return not is_read and (is_denied or any(time and time < full for time in times))
+    times = (or_none(as_duration, v, unit) for v, _, unit in said if number_in(v) not in loads)
+    is_denied = meaning_of(label) == "last_stage_done" and fold(as_text(said[0][0])) in NO
+    is_read = any(column.values[0] for column in lasts)
+    return not is_read and (is_denied or any(t and t < (full or _LONGEST_STAGE) for t in times))
+
+
+def short_stages(sheet: Sheet, rows: list[int], foot: list[int], table: Table) -> Iterator[Doubt]:
+    """Doubts the tests of a list whose rows, or the notes under them, cut the last stage short."""
+    is_open = rows and table.headed("lactate") and not table.headed("last_stage_duration")
+    for row in [*rows, *foot] if is_open else ():
+        for column, text in enumerate(sheet.rows[row]):
+            time = isinstance(text, str) and " " in text and _TIME.search(text)
+            if (
+                time
+                and names_last_stage(str(text))
+                and 0 < (or_none(as_duration, time[0]) or 0) < _LONGEST_STAGE
+            ):
+                problem = Problem(sheet.place(row, column), _CUT_SHORT)
+                yield Doubt("doubtful_stage", problem, (sheet.row_place(min(row, rows[-1])),))
 
 
 def unread_sheet(sheet: Sheet, block: Block, covers: Sequence[Place]) -> Doubt:

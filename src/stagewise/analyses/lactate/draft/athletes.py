@@ -108,7 +108,11 @@ class Origins:
             return None if re.search(r"\d", "".join(names)) else "role"
         if all(len(words_of(name).split()) < 3 and sport_named(name) for name in names):
             return "sport" if "part" in field or all(" " not in n for n in names) else None
-        return "test" if all(map(names_a_time, names)) else None
+        # The last words of Ann 1, Ann 2 and Bo 1 repeat. Those of Athlete 1 and Athlete 2 do not.
+        repeats = field.get("part") == "last_word" and len(names) < len(
+            self._names({"name_of": field["name_of"]})
+        )
+        return "test" if all(names_a_time(n) or (repeats and n.isdigit()) for n in names) else None
 
     def for_athletes(self) -> dict[str, dict[str, str]]:
         """The names that could be ids, by how a question calls them, the likeliest first."""
@@ -131,15 +135,15 @@ class Origins:
 
     def may_count_a_squad(self) -> bool:
         """Whether the names only count, unless they count tests under one athlete's name."""
-        names = self._names(self.fields["test"]) if "test" in self.fields else []
+        names = self.names_for("test")
         owner = self._names(next(iter(self.for_athletes().values())))[0]
         is_name = re.fullmatch(r"[^\W\d_]+([ _-][^\W\d_]+)?", owner) and not (
             says(owner, _NO_NAMES) or meaning_of(owner) or names_a_time(owner) or sport_named(owner)
         )
         return _only_count(names) and not (is_name and all(map(names_a_time, names)))
 
-    def dates(self) -> list[str]:
-        return self._names(self.fields["date"]) if "date" in self.fields else []
+    def names_for(self, meaning: str) -> list[str]:
+        return self._names(self.fields[meaning]) if meaning in self.fields else []
 
     def is_clear(self) -> bool:
         """With names of both files and sheets unexplained, either may be the athlete's."""
@@ -201,7 +205,7 @@ def _may_be_one(columns: Columns, origins: Origins) -> bool:
         if found and max(found) >= most * min(found):
             return False
     dates = [text for column in columns.of_tests("date")[:1] for text in texts(column)]
-    dates = dates or origins.dates()
+    dates = dates or origins.names_for("date")
     # Where the order of day and month is open, init asks for that too.
     order = date_order(dates) or "day_first"
     days = sorted({date.toordinal() for text in dates if (date := or_none(as_date, text, order))})

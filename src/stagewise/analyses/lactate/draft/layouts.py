@@ -166,9 +166,7 @@ def _upright(sheet: Sheet) -> Found | None:
                 and (has_names or not is_among_results(sheet, at, column))
                 for at in _given_rows(sheet, row + 1, column)
             )
-            is_label = is_reading(sheet.at(row, column + 1)) and is_reading(
-                sheet.at(row, column + 2)
-            )
+            is_label = all(is_reading(sheet.at(row, column + right)) for right in (1, 2))
             merit = ("intensity" in meanings.values(), min(readings, 4))
             if readings > 1 and merit > most and len(cells) > 1 and not is_label:
                 best, most = (row, column), merit

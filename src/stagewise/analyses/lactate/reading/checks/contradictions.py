@@ -61,7 +61,6 @@ def other_sports(
         marked = dict(_tests_with(column, others, rows))
         in_this_sport = {subject for (subject, _), _ in _tests_with(column, own, rows)}
         is_of_tests = any(subject in in_this_sport for subject, _ in marked)
-        noted = set()
         for key, row in marked.items():
             problem = Problem(
                 column.place(row),
@@ -70,6 +69,5 @@ def other_sports(
             )
             if is_of_tests:
                 yield key, Doubt("other_sport", problem)
-            elif problem.message not in noted:
-                noted.add(problem.message)
+            elif all(note.message != problem.message for note in notes):
                 notes.append(problem)
