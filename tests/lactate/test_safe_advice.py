@@ -201,11 +201,12 @@ def test_a_leaking_mask_is_named(tmp_path):
 def test_a_swimmer_is_compared_within_a_stroke_and_may_fade(tmp_path):
     rates, slower = [128, 138, 150, 161, 172, 183], [f"3{time[1:]}" for time in TIMES]
     text = rows("2026-01-10", "free", TIMES, SWUM, rates)
-    text += rows("2026-02-10", "breast", slower, SWUM, rates)
-    text += rows("2026-03-10", "Freestyle", [*TIMES, "2:27.7"], [*SWUM, 10], [*rates, 190])
+    text += rows("2026-02-10", "breast", slower, [y + 0.2 for y in SWUM], rates)
+    again = [1.0, 1.3, 1.6, 2.5, 3.7, 6.5, 10]
+    text += rows("2026-03-10", "Freestyle", [*TIMES, "2:27.7"], again, [*rates, 190])
     first, second, third = records(tmp_path, text, "Stroke", SWIM)
     assert second.previous is None and third.previous.earlier is first.result
-    assert third.result.lt2.intensity == first.result.lt2.intensity
+    assert [p.sample.lactate for p in third.result.points if p.intensity] == again[:-1]
     low, high = first.zoning.supported[2]
     assert 8 <= 100 / low.intensity - 100 / high.intensity <= 12
 
