@@ -132,6 +132,29 @@ def test_r_agrees_with_every_kind_of_model(tmp_path):
 
 
 @needs_r
+def test_r_agrees_with_comparisons_that_lack_values(tmp_path):
+    rows = pd.read_csv(ROOT / "examples/compare/simulated-stages.csv").drop([0, 13, 42])
+    rows.to_csv(tmp_path / "d.csv", index=False)
+    keys = "kind: compare, outcome: heart_rate, subject: rider, period: visit, scale: log"
+    (tmp_path / "s.yaml").write_text(f"""
+data:
+  all: {{file: d.csv}}
+  two: {{from: all, where: {{watts: [150, 190]}}}}
+  one: {{from: all, where: {{watts: 150}}}}
+analyses:
+  robust: {{{keys}, data: all, factors: [drink, watts]}}
+  unstructured: {{{keys}, data: two, factors: [drink, watts]}}
+  intercept: {{{keys}, data: one, factors: drink}}
+reports: {{paper: {{kind: appendix}}}}
+""")
+    script = written(tmp_path / "s.yaml", tmp_path)
+    assert {"robust", "unstructured", "random_intercept"} == set(
+        re.findall(r'method = "(\w+)",\n', script.read_text())
+    )
+    assert figures_that_agree(script)[0] > 400
+
+
+@needs_r
 def test_r_pools_imputed_thresholds_as_we_do(tmp_path):
     curve = {100: 1.0, 150: 1.1, 200: 1.6, 250: 3.1, 300: 6.2}
     rows = ""

@@ -36,12 +36,14 @@ anova_tests <- function(rows, between, within, by_period) {
                   do.call(cbind, lapply(columns[!varies], function(x) x[, 1])))
   function(parts) {
     weights <- crossed_weights(rows, within, parts)
-    shared <- any(vapply(parts[intersect(by_period, names(parts))], function(x) abs(sum(x)) < 1e-9, NA))
+    # Contrasts between visits share one error, and one set of period effects.
+    shared <- any(vapply(parts[names(parts) %in% by_period], function(x) abs(sum(x)) < 1e-9, NA))
     on_visits <- function(each) {
       parts[by_period] <- lapply(rows[by_period], function(x) each(nlevels(x)))
       crossed_weights(rows, within, parts)
     }
-    space <- spanning(if (shared) on_visits(diag) - on_visits(function(k) matrix(1 / k, k, k)) else weights)
+    averaging <- function(k) matrix(1 / k, k, k)
+    space <- spanning(if (shared) on_visits(diag) - on_visits(averaging) else weights)
     scores <- function(x) c(x %*% t(space))
     varying <- Filter(function(x) sd(x) > 1e-9, lapply(columns[varies], scores))
     design <- cbind(kronecker(diag(nrow(space)), people), do.call(cbind, varying))
@@ -65,7 +67,8 @@ welch_tests <- function(rows) {
   function(parts) {
     weights <- rbind(parts$x1)
     errors <- diag(sapply(samples, var) / lengths(samples))
-    test <- oneway.test(outcome ~ x1, rows[rows$x1 %in% names(samples)[colSums(weights != 0) > 0], ])
+    compared <- names(samples)[colSums(weights != 0) > 0]
+    test <- oneway.test(outcome ~ x1, rows[rows$x1 %in% compared, ])
     list(estimates = drop(weights %*% sapply(samples, mean)),
          spread = weights %*% errors %*% t(weights), statistic = unname(test$statistic),
          df = test$parameter[[1]], error_df = test$parameter[[2]], redone = TRUE)
@@ -103,7 +106,8 @@ mixed_tests <- function(rows, between, within, method) {
     list(estimates = unit * drop(weights %*% beta),
          spread = unit^2 * weights %*% as.matrix(vcov(model)) %*% t(weights),
          statistic = test[[1]], df = test[[2]], error_df = test[[3]],
-         redone = nrow(weights) == 1 || is_lmer || (method == "unstructured" && isTRUE(test[[3]] > 4)))
+         redone = nrow(weights) == 1 || is_lmer ||
+           (method == "unstructured" && isTRUE(test[[3]] > 4)))
   }
 }
 
@@ -124,7 +128,8 @@ pair_family <- function(rows, x, held, test) {
       found <- test(parts)
       data.frame(factor = heading(rows, x), at = paste(unlist(at), collapse = ", "),
                  at_factor = paste(heading(rows, held), collapse = ":"), level = pair[2],
-                 other = pair[1], t_table(found$estimates, sqrt(drop(found$spread)), found$error_df))
+                 other = pair[1],
+                 t_table(found$estimates, sqrt(drop(found$spread)), found$error_df))
     })
   })
 }
@@ -139,7 +144,11 @@ rank_table <- function(rows, within) {
   } else {
     samples <- split(rows$outcome, rows$x1)
     exact <- all(lengths(samples) < 50) && !anyDuplicated(rows$outcome)
-    test <- if (length(samples) > 2) kruskal.test(samples) else wilcox.test(samples[[2]], samples[[1]], exact = exact)
+    test <- if (length(samples) > 2) {
+      kruskal.test(samples)
+    } else {
+      wilcox.test(samples[[2]], samples[[1]], exact = exact)
+    }
   }
   data.frame(statistic = unname(test$statistic), p_value = test$p.value)
 }
@@ -193,7 +202,7 @@ redo_compare <- function(rows, method, within, by_period, logged, pooled) {
   # Imputations are pooled after this function, and ratios cannot be.
   if (logged) tables$pairs[ends] <- exp(pairs[ends])
   if (logged && pooled) tables$pairs <- NULL
-  tables <- lapply(tables, within_tolerance, if (method %in% c("welch", "anova")) EXACT else ITERATED)
+  if (!method %in% c("welch", "anova")) tables <- lapply(tables, within_tolerance, ITERATED)
   if (length(factors) == 1 && !pooled) tables$rank_test <- rank_table(rows, within)
   tables
 }

@@ -30,7 +30,7 @@ from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.lactate.wording.appendix import for_reviewers
 from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.analyses.lactate.wording.gaps import gaps
-from stagewise.analyses.lactate.wording.names import column_labels
+from stagewise.analyses.lactate.wording.names import column_labels, stage_labels
 from stagewise.analyses.lactate.wording.study import describe, who_was_tested
 from stagewise.analyses.lactate.wording.study_progress import squad_change
 from stagewise.analyses.lactate.wording.zones import zone_names
@@ -233,7 +233,9 @@ class _Origin:
         return column in ("lt1", "lt2", self.settings.lt1, self.settings.lt2)
 
     def labels(self, columns: Iterable[str], say: Language) -> dict[str, str]:
-        return column_labels(columns, self.settings.unit, say)
+        named = list(columns)
+        of_stages = stage_labels(self.settings, say) if names_the_load(named, self.settings) else {}
+        return column_labels(named, self.settings.unit, say) | of_stages
 
     def plain_labels(self, say: Language) -> dict[str, str]:
         named = [(self.settings.test, say("time")), (self.settings.mass, say("body mass"))]

@@ -97,10 +97,10 @@ def _counted(table: Table, column: Column, settings: CompareSettings) -> Compare
     design = read_design(table, column, settings)
     labels = np.array([*column.labels(), None], dtype=object)[design.rows]
     categories = ordered_levels(column, labels[design.rows >= 0], settings)
-    if not 2 <= len(categories) <= MOST_CATEGORIES:
-        raise CannotAnswerError(
-            "odd_categories", column=column.name, n=len(categories), most=MOST_CATEGORIES
-        )
+    # Labels that hardly repeat are measurements that could not be read as numbers.
+    most = min(MOST_CATEGORIES, len(design.used) // 2)
+    if not 2 <= len(categories) <= most:
+        raise CannotAnswerError("odd_categories", column=column.name, n=len(categories), most=most)
     codes = pd.Index(categories).get_indexer(pd.Index(labels.ravel())).reshape(labels.shape)
     tables = count_tables(design, codes, categories) | _about(design)
     rows = design.used_rows(column.name, pd.Categorical(labels[design.rows >= 0], categories))

@@ -57,7 +57,8 @@ def _completed(result: TestResult) -> list[list[Sample]]:
 
 def _mean(samples: Sequence[Sample], key: str) -> Value:
     if key == "intensity":
-        return samples[0].intensity
+        # A pace is a speed with endless decimals, and this names a level.
+        return round(samples[0].intensity or 0, 2)
     given = [
         (None if sample.excluded else sample.lactate)
         if key == "lactate"

@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from stagewise.analyses.lactate.compute.methods.registry import METHODS, family_and_level
+from stagewise.analyses.lactate.compute.stages_table import stage_headings
 from stagewise.analyses.lactate.reading.recorded import StepTest
+from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.lactate.wording import gas_names
 from stagewise.analyses.lactate.wording.methods import method_name
+from stagewise.measures import MEASURES
 from stagewise.messages import translatable
 from stagewise.spec.units import Unit
 from stagewise.text.language import Language
@@ -51,6 +54,16 @@ def column_labels(columns: Iterable[str], unit: Unit, say: Language) -> dict[str
             method = method_name(column, say)
             known[column] = say("{method} threshold ({unit})", method=method, unit=unit)
     return known
+
+
+def stage_labels(settings: LactateSettings, say: Language) -> dict[str, str]:
+    """Readable names for the columns of the stages, where a model compares those."""
+    unit = "m/s" if Loads(settings.unit, say).is_pace else settings.unit
+    titles = {key: say(measure.title) for key, measure in MEASURES.items()}
+    titles |= {"intensity": f"{say('Load')} ({unit})", "lactate": say("Lactate (mmol/L)")}
+    if say.code != "de":
+        titles = {key: title[0].lower() + title[1:] for key, title in titles.items()}
+    return {name: titles[key] for name, key in stage_headings(settings).items()}
 
 
 def is_dated(test: StepTest) -> bool:
