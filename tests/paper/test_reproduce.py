@@ -151,7 +151,7 @@ reports: {{paper: {{kind: appendix}}}}
     assert {"robust", "unstructured", "random_intercept"} == set(
         re.findall(r'method = "(\w+)",\n', script.read_text())
     )
-    assert figures_that_agree(script)[0] > 400
+    assert figures_that_agree(script)[0] >= 30 * 8  # Eight for each pair.
 
 
 @needs_r
