@@ -104,5 +104,5 @@ def reference(schema):
 
 
 if __name__ == "__main__":
-    page = Path(__file__).with_name("spec.md")
+    page = Path(__file__).parent / "reference" / "spec.md"
     page.write_text(reference(spec_schema()), encoding="utf-8", newline="\n")

@@ -8,7 +8,7 @@ from support import ROOT
 
 @cache
 def _entries():
-    pages = sorted((ROOT / "docs" / "glossary").glob("*.md"))
+    pages = [ROOT / "docs/reference/columns.md", *(ROOT / "docs" / "glossary").glob("*.md")]
     lines = (line for page in pages for line in page.read_text("utf-8").splitlines())
     names = (re.findall(r"`([^`]+)`", line.split("|")[1]) for line in lines if line[:3] == "| `")
     # An entry that is nothing but a placeholder would explain any column.

@@ -135,4 +135,4 @@ def test_every_key_is_described():
 def test_the_reference_is_up_to_date():
     """If this fails, run `python docs/write_spec_reference.py`."""
     reference = runpy.run_path(str(ROOT / "docs" / "write_spec_reference.py"))["reference"]
-    assert (ROOT / "docs" / "spec.md").read_text(encoding="utf-8") == reference(spec_schema())
+    assert (ROOT / "docs/reference/spec.md").read_text(encoding="utf-8") == reference(spec_schema())
