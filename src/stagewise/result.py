@@ -58,7 +58,7 @@ class Headline:
     Its interval and p come from one method.
     """
 
-    effect: Literal["change", "difference", "slope", "icc"]
+    effect: Literal["change", "difference", "adjusted", "slope", "icc"]
     n: int
     """Subjects."""
     estimate: float

@@ -50,6 +50,8 @@ class Column:
     """The headings' cells, where several columns have this name."""
     above: str = ""
     """The words over the heading, which may be its first half."""
+    logarithm: tuple[float, str, float] | None = None
+    """Of a derived logarithm: its base, the column that it was taken of, and what was added."""
 
     @cached_property
     def distinct(self) -> frozenset[Value]:

@@ -1,6 +1,7 @@
 """Paces and durations, typed as text, as a spreadsheet's time or as a number."""
 
 import datetime
+import math
 import re
 from collections.abc import Iterable, Sequence
 
@@ -87,6 +88,21 @@ def as_duration(value: Value, unit: str | None = None, longest_minutes: int = 15
         raise CellError(f"'{as_text(value)}' is no duration. Write it as m:ss, as in 4:30.")
     in_seconds = unit == "s" or (unit is None and number >= 2 * longest_minutes)
     return number if in_seconds else number * 60
+
+
+def as_measured_time(value: Value, longest_minutes: float) -> float | None:
+    """The seconds of a cell in a column of times, where a bare number could be in any unit."""
+    if looks_like_time(value):
+        return _clock_seconds(value, longest_minutes, "min")
+    if (text := as_label(value)) is None:
+        return None
+    raise CellError(f"'{text}' is no time. Write it as m:ss, or list it under `missing`.")
+
+
+def longest_minutes_in(values: Iterable[Value]) -> float:
+    """For `as_measured_time`. Hours that have no seconds are m:ss that a spreadsheet misread."""
+    hours = [seconds for seconds in map(with_hours, values) if seconds and seconds >= 3600]
+    return 60 if sum(seconds % 60 == 0 for seconds in hours) > 0.8 * len(hours) else math.inf
 
 
 def as_pace(value: Value, unit: str, convention: str | None) -> float | None:

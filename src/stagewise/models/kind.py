@@ -9,7 +9,9 @@ import pandas as pd
 
 from stagewise.data.table import Table
 from stagewise.messages import translatable
-from stagewise.models import anonymous
+from stagewise.models import anonymous, ratios, readers
+from stagewise.models.columns import check_columns, prepared
+from stagewise.models.doubts import with_doubts
 from stagewise.models.labels import with_known_labels, with_readable_labels
 from stagewise.models.outcomes import figures as outcomes_figures
 from stagewise.models.outcomes import wording as outcomes_wording
@@ -21,8 +23,9 @@ from stagewise.models.outcomes.compute import (
     single_results,
 )
 from stagewise.models.reproduce import Redo, Tables, reproduction
+from stagewise.models.small_groups import without_small_groups
 from stagewise.plots.canvas import Plot
-from stagewise.problems import InputError, Problem, Problems
+from stagewise.problems import InputError, Problem
 from stagewise.protocol import Kind, Reproduction, Section, Sources
 from stagewise.result import AnyResult, CannotAnswerError, Finding, Origin, Result
 from stagewise.spec.model import Model, OfOutcomes
@@ -51,30 +54,35 @@ class ModelKind(Kind[_Settings, AnyResult]):
     redo: Callable[[Tables], Redo]
     before_renaming: Callable[[Result[_Settings], Table, Collection[str]], _Settings] | None = None
     """Settings that spell out what these columns' labels said, before the appendix hides them."""
+    gives_ratios: bool = False
+    """Whether `analyse` itself knows `scale: log`."""
+    for_readers: bool = False
+    """Whether findings are worded for a paper's readers, who cannot act on a remedy."""
 
     def run(self, name: str, settings: _Settings, sources: Sources) -> AnyResult:
         return self.fit(sources.data(settings), settings, sources.origin(settings.data))
 
     def fit(self, table: Table, settings: _Settings, origin: Origin | None) -> AnyResult:
         """The result for each outcome, with their overview where there are several."""
-        problems = Problems()
-        for name, place in settings.columns().items():
-            with problems.gathering():
-                table.column(name, place)
-        problems.raise_any()
+        check_columns(table, settings)
         if not isinstance(settings, OfOutcomes) or len(settings.outcomes) == 1:
             return replace(self._answer(table, settings), origin=origin)
         parts = {
             outcome: replace(self._answer(table, own), origin=origin)
             for outcome, own in for_each_outcome(settings).items()
         }
+        for part in parts.values():
+            own = {k: v for k, v in part.settings.labels.items() if settings.labels.get(k) != v}
+            settings = settings.with_forms(part.settings.forms, own)
         return combine(settings, parts)
 
     def _answer(self, table: Table, settings: _Settings) -> AnyResult:
         if unread := [doubt.problem for doubt in table.doubts if doubt.holds]:
             return _unusable(settings, unread)
         try:
-            return self.analyse(table, settings)
+            result = self._analysed(*(ready := prepared(table, settings)))
+            logged = settings.model_copy(update={"scale": "log"})
+            return with_doubts(result, ready[0], lambda: self._analysed(*prepared(table, logged)))
         except CannotAnswerError as refusal:
             finding = Finding(refusal.code, refusal.details, "failed", settings.place())
             return Result(settings, {}, (finding,))
@@ -84,14 +92,31 @@ class ModelKind(Kind[_Settings, AnyResult]):
                 raise
             return _unusable(settings, error.problems)
 
+    def _analysed(self, table: Table, settings: _Settings) -> AnyResult:
+        if self.gives_ratios or not isinstance(settings, OfOutcomes):
+            return self.analyse(table, settings)
+        if settings.form == "log":
+            return ratios.fit_logarithms(self.analyse, table, settings)
+        is_logarithm = table.column(settings.outcome, settings.place()).logarithm
+        result = self.analyse(table, settings)
+        return ratios.with_percentages(result, lambda _: float("nan")) if is_logarithm else result
+
+    def _told(self, result: AnyResult, say: Language) -> Prose:
+        prose = self.describe(result, say)
+        is_logged = ratios.is_logged(result) and not self.gives_ratios
+        return ratios.noting_logarithms(prose, say) if is_logged else prose
+
     def finding_text(self, result: AnyResult, finding: Finding, say: Language) -> str:
         if isinstance(result, OutcomesResult):
             outcome = str(finding.details[OUTCOME])
             return f"{outcome}: {self.finding_text(result.parts[outcome], finding, say)}"
-        return word_finding(labelled(finding, result.settings), {**_MESSAGES, **self.messages}, say)
+        messages = {**_MESSAGES, **self.messages}
+        if self.for_readers:
+            messages[finding.code] = readers.statement(messages[finding.code], say)
+        return word_finding(labelled(finding, result.settings), messages, say)
 
     def exported(self, result: AnyResult) -> dict[str, pd.DataFrame]:
-        tables = super().exported(result)
+        tables = super().exported(result if self.gives_ratios else ratios.as_ratios(result))
         if isinstance(result, OutcomesResult):
             tables["findings"].insert(0, "outcome", [f.details[OUTCOME] for f in result.findings])
         return tables
@@ -104,9 +129,9 @@ class ModelKind(Kind[_Settings, AnyResult]):
             return Section(Prose(result.settings.title or name, headline, [], [], ""), failed=True)
         findings = findings[:_MOST_FINDINGS]
         if not isinstance(result, OutcomesResult):
-            return Section(self.describe(result, say), self.plots(result, say), findings)
+            return Section(self._told(result, say), self.plots(result, say), findings)
         return Section(
-            outcomes_wording.describe(result, self.describe, say),
+            outcomes_wording.describe(result, self._told, say),
             outcomes_figures.plots(result, self.plots, say),
             findings,
             brief=len(result.answered) > outcomes_wording.MOST_IN_DETAIL,
@@ -119,7 +144,7 @@ class ModelKind(Kind[_Settings, AnyResult]):
             return [self.finding_text(result, finding, say) for finding in ranked]
         outcomes: dict[str, list[str]] = {}
         for outcome, part in sorted(result.parts.items(), key=lambda item: bool(item[1].tables)):
-            for text in self._findings(part, say):
+            for text in filter(None, self._findings(part, say)):
                 outcomes.setdefault(text, []).append(label(result.settings, outcome))
         return [
             text
@@ -151,21 +176,22 @@ class ModelKind(Kind[_Settings, AnyResult]):
         return anonymous.coded(result, codes)
 
     def appendix_section(self, name: str, result: AnyResult, say: Language) -> Section:
-        result = with_readable_labels(result, say)
-        section, settings = self.section(name, result, say), result.settings
+        result = without_small_groups(with_readable_labels(result, say))
+        section = replace(self, for_readers=True).section(name, result, say)
+        settings = result.settings
         section = replace(
             section, findings=list(filter(None, map(anonymous.without_places, section.findings)))
         )
         is_single = isinstance(settings, OfOutcomes) and not isinstance(result, OutcomesResult)
         if section.failed or not is_single:
             return section
-        general = self.describe(outcomes_wording.unnamed(result), say).methods
+        general = self._told(outcomes_wording.unnamed(result), say).methods
         is_named = outcomes_wording.ANY_OUTCOME in general
         outcome = label(settings, settings.outcome) if is_named else ""
         return replace(section, outcome=outcome, general_methods=general)
 
     def reproduction(self, name: str, stem: str, result: AnyResult) -> Reproduction:
-        return reproduction(name, stem, result, self.redo)
+        return reproduction(name, stem, without_small_groups(result, keep_rows=True), self.redo)
 
 
 def _unusable(settings: Model, problems: Iterable[Problem]) -> AnyResult:

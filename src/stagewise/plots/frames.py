@@ -1,5 +1,6 @@
 """Panels, axes and names, as the models' figures set them."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -8,15 +9,47 @@ import numpy as np
 from stagewise.plots.canvas import FAINT, INK, MUTED, RULE, Canvas
 from stagewise.plots.labels import shorten, width_mm
 from stagewise.plots.panel import Limits, Panel, Ticks, padded, round_values
+from stagewise.spec.model import Form
 from stagewise.text.language import Language
+from stagewise.text.models.scales import Times
+
+# In seconds.
+_TIME_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400)
 
 
-def ticks(limits: Limits, most: int, say: Language, *, signed: bool = False) -> Ticks:
+def ticks(
+    limits: Limits, most: int, say: Language, *, signed: bool = False, form: Form = "plain"
+) -> Ticks:
     """Round values with the same decimals, however small they are."""
+    if form == "log":
+        return [(at, "×" * signed + text) for at, text in _log_ticks(limits, most, say)]
+    if form == "time":
+        return _time_ticks(limits, most, say, signed)
     values = round_values(limits, most)
     step = values[1] - values[0] if len(values) > 1 else (limits[1] - limits[0]) / 2
     decimals = max(0, -int(np.floor(np.log10(step) + 1e-9)))
     return [(value, say.number(value, decimals, signed=signed)) for value in values]
+
+
+def _log_ticks(limits: Limits, most: int, say: Language) -> Ticks:
+    low, high = np.exp(np.clip(limits, -30, 30))
+    if high < 5 * low:
+        return [(math.log(at), text) for at, text in ticks((low, high), most, say)]
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
+    steps = (1, 2, 5) if high < 300 * low else (1,)
+    values = [step * 10.0**power for power in powers for step in steps]
+    return [(math.log(at), say.plain(at)) for at in values if low <= at <= high]
+
+
+def _time_ticks(limits: Limits, most: int, say: Language, signed: bool) -> Ticks:
+    low, high = limits
+    step = next((step for step in _TIME_STEPS if step * most >= high - low), None)
+    if step is None or high - low < 3:
+        values, write = list(round_values(limits, most)), Times(say, 2 * (step is not None))
+    else:
+        steps = range(math.ceil(low / step), math.floor(high / step) + 1)
+        values, write = [step * count for count in steps], Times(say, 0)
+    return [(at, write.signed(at) if signed else write(at)) for at in values]
 
 
 def margin_for(labels: Ticks) -> float:
@@ -63,10 +96,11 @@ def framed(
     x_ticks: Ticks | None = None,
     up: Limits | None = None,
     signed: bool = False,
+    form: Form = "plain",
 ) -> Panel:
     """A panel with both axes, which with its labels fills the mm `across` and `up`."""
     bottom, top = up or (0, canvas.size[1])
-    marks = ticks(y, 7, canvas.say, signed=signed)
+    marks = ticks(y, 7, canvas.say, signed=signed, form=form)
     left = across[0] + margin_for(marks)
     panel = Panel(canvas, left, bottom + 11, across[1] - left, top - bottom - 18, x, y)
     panel.y_axis(marks, shorten(titles[1], panel.width + 6, 8))

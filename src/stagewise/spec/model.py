@@ -1,15 +1,17 @@
 """What all statistical analyses share."""
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, PrivateAttr
 
 from stagewise.problems import Place, Problems
 from stagewise.spec.analysis import Analysis
 from stagewise.spec.base import Label, OneOrMore
 
 Degree = Annotated[int, Field(ge=1, le=10)]
+Form = Literal["plain", "log", "time"]
+"""What a column's numbers are to a model: as typed, their logarithms, or a time's seconds."""
 Rename = Callable[[str, str], str]
 """From a column and one of its levels to the level's new name, or "" if the data lack it."""
 
@@ -58,6 +60,37 @@ class Model(Analysis):
     """Your word that rows which look like repeated measurements are separate cases."""
     checked: OneOrMore[float] = ()
     """Outlying values that you have checked, and want to keep without a review."""
+    categorical: OneOrMore[Label] = ()
+    """Columns whose numbers are codes, such as 1, 2 and 3 for three clubs."""
+    numeric: OneOrMore[Label] = ()
+    """Covariates or predictors that look like codes, and are to enter as straight lines."""
+
+    writes_times: ClassVar[bool] = True
+    """Whether it prints an outcome such as 23:52 as a time, and not as seconds."""
+    _forms: Mapping[str, Form] = PrivateAttr(default_factory=dict)
+
+    @property
+    def forms(self) -> Mapping[str, Form]:
+        """By column, once the data are read. A plain column is not listed."""
+        return self._forms
+
+    def with_forms(self, forms: Mapping[str, Form], labels: Mapping[str, str]) -> Self:
+        """With what the data showed about these columns."""
+        settings = self._with(labels={**self.labels, **labels})
+        settings._forms = {**self._forms, **forms}
+        return settings
+
+    def measures(self) -> tuple[str, ...]:
+        """The columns that it explains or describes."""
+        return ()
+
+    def explanatory(self) -> tuple[str, ...]:
+        """Its predictors and covariates."""
+        return ()
+
+    def never_codes(self) -> tuple[str, ...]:
+        """The columns that it cannot take as categories."""
+        return self.measures()
 
     def libraries(self) -> tuple[str, ...]:
         """Those besides NumPy and pandas that its results rest on, for the appendix."""
@@ -97,12 +130,20 @@ class AdjustedModel(Model):
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(covariates=self.covariates)
 
+    def explanatory(self) -> tuple[str, ...]:
+        return self.covariates
+
 
 class ScaledModel(Model):
     """A model that can be fitted to the outcome's logarithm."""
 
     scale: Literal["linear", "log"] = "linear"
-    """`log` fits the logarithm, and reports ratios."""
+    """`log` fits the logarithm, and reports ratios. So does a derived logarithm by default."""
+
+    @property
+    def keeps_differences(self) -> bool:
+        """Whether the spec itself says `scale: linear`."""
+        return self.scale == "linear" and "scale" in self.model_fields_set
 
 
 class OfOutcomes(Model):
@@ -115,6 +156,13 @@ class OfOutcomes(Model):
     def outcome(self) -> str:
         (only,) = self.outcomes
         return only
+
+    @property
+    def form(self) -> Form:
+        return self.forms.get(self.outcome, "plain")
+
+    def measures(self) -> tuple[str, ...]:
+        return self.outcomes
 
     def columns(self) -> dict[str, Place]:
         return self._named(outcome=self.outcomes) | super().columns()

@@ -10,6 +10,7 @@ import pandas as pd
 from stagewise.data.table import Column, Floats
 from stagewise.result import Detail, Finding
 from stagewise.spec.model import AdjustedModel
+from stagewise.stats.codes import is_named, require_amounts
 from stagewise.stats.design import Categorical, Factor, Formula, Numeric
 from stagewise.stats.named_columns import subject_column
 from stagewise.stats.overlap import overlapping
@@ -56,11 +57,14 @@ def read_covariates(
     for index, name in enumerate(settings.covariates):
         place = settings.place("covariates", index)
         column = rows.table.column(name, place)
-        own = _read(column, subject).iloc[rows.kept]
+        own = _read(column, subject, is_named(column, settings.categorical)).iloc[rows.kept]
         if fault := _fault(column.name, own, people, terms):
             code, details = fault
             findings.append(Finding(code, {"column": column.name, **details}, "review", place))
         else:
+            if own.dtype == float:
+                each = own[~pd.concat([people, own], axis=1).duplicated()]
+                require_amounts(column, each.to_numpy(), settings)
             values[column.name] = terms[column.name] = own
             columns.append(column)
     left = rows.without(values.isna())
@@ -89,9 +93,9 @@ def covariates_table(
     return {"covariates": pd.DataFrame(terms).join(t_tests(weights))} if terms else {}
 
 
-def _read(column: Column, subject: Column | None) -> "pd.Series[Any]":
+def _read(column: Column, subject: Column | None, is_coded: bool) -> "pd.Series[Any]":
     """A covariate's cells. What never differs within a person may be on any of their rows."""
-    cells = typed_cells(column)
+    cells = pd.Series(column.labels()) if is_coded else typed_cells(column)
     if subject and cells.isna().any():
         by_person = cells.groupby(pd.Series(subject.ids()))
         if by_person.nunique().max() == 1:

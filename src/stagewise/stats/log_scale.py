@@ -26,6 +26,17 @@ def logged(table: Table, column: Column) -> tuple[Table, Column]:
     return replace(table, columns={**table.columns, column.name: column}), column
 
 
+def antilogged(column: Column, base: float) -> Column:
+    """The values that a derived logarithm was taken of."""
+    values = [
+        calculated([cell], [np.nan], lambda draws: base**draws)
+        if isinstance(cell, Censored)
+        else (None if np.isnan(value) else float(f"{value:.14g}"))
+        for cell, value in zip(column.values, (base ** column.numbers()).tolist(), strict=True)
+    ]
+    return replace(column, values=values, logarithm=None)
+
+
 def unlogged(table: pd.DataFrame) -> pd.DataFrame:
     """Differences of logarithms as ratios, and their means as geometric means."""
     return table.assign(**np.exp(table.filter(["estimate", "conf_low", "conf_high"])))

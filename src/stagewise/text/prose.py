@@ -25,6 +25,10 @@ class TextTable:
     """The summary shows the main tables. The appendix shows those and a few more by default."""
     spanners: frozenset[int] = frozenset()
     """The rows whose first cell is a heading, across all columns, for the rows below it."""
+    method: str = ""
+    """The sentence of the methods that explains this table alone, and is left out with it."""
+    repeats: bool = False
+    """Whether other tables already hold its results, so that the appendix need not show it."""
 
     @classmethod
     def of_columns(

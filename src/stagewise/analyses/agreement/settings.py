@@ -1,6 +1,6 @@
 """The keys of `kind: agreement`."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -18,11 +18,16 @@ class AgreementSettings(Model):
     methods: OneOrMore[Label] = Field(min_length=1)
     """Numeric columns, such as threshold methods of a lactate analysis."""
 
+    writes_times: ClassVar[bool] = False
+
     @model_validator(mode="after")
     def _something_to_compare(self) -> Self:
         if not self.criterion and len(self.methods) < 2:
             raise ValueError("Give a `criterion`, or at least two `methods`.")
         return self
+
+    def measures(self) -> tuple[str, ...]:
+        return (*filter(None, [self.criterion]), *self.methods)
 
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(criterion=self.criterion, methods=self.methods)

@@ -96,6 +96,11 @@ def _headline(result: Compared, say: Language) -> Iterator[str]:
     names = {"method": method.name, "criterion": criterion.name}
     ranked = found[found["rank"].notna()]
     error = criterion.of(write(best.prediction_error))
+    closest = _closest(result) if settings.criterion and len(ranked) > 1 else None
+    if closest and closest.method != best.method:
+        yield from _two_winners(result, closest, best, say)
+        yield from _rivals(result, say)
+        return
     if len(ranked) > 1 and settings.criterion:
         yield say(
             "Of {n} methods, {method} predicted {criterion} with the smallest error, {error}.",
@@ -103,6 +108,8 @@ def _headline(result: Compared, say: Language) -> Iterator[str]:
             error=error,
             **names,
         )
+        if closest:
+            yield say("It also agreed best as it stands.")
     elif len(ranked) > 1:
         yield say(
             "Of {n} pairs of methods, {method} and {criterion} agreed most closely.",
@@ -127,6 +134,46 @@ def _headline(result: Compared, say: Language) -> Iterator[str]:
                 **names,
             )
         yield say("The two are not on one scale, so no bias or limits of agreement are given.")
+    yield from _rivals(result, say)
+
+
+def _closest(result: Compared) -> Any:
+    """Of the ranked methods in the criterion's unit, the one with the least mean squared gap."""
+    found = result.tables["agreement"]
+    alike = found[(found["status"] == "ok") & found["rank"].notna()]
+    gaps = alike.assign(gap=alike["bias"] ** 2 + alike["sd"] ** 2)
+    return next(gaps.sort_values("gap", kind="stable").itertuples(), None)
+
+
+def _two_winners(result: Compared, closest: Any, best: Any, say: Language) -> Iterator[str]:
+    """The method to use as it stands comes first, since that is how a lab will use it."""
+    write, criterion = scale(result, say), difference_in(result.settings, best.criterion, say)
+    method = difference_in(result.settings, closest.method, say)
+    unit = criterion if criterion.unit else method
+    yield say(
+        "Of {n} methods, {method} agreed best with {criterion} as it stands: it differed by {bias} "
+        "on average, and about 95% of differences are expected between {lower} and {upper}.",
+        n=result.tables["agreement"]["rank"].count(),
+        method=method.name,
+        criterion=criterion.name,
+        bias=unit.of(write.signed(closest.bias)),
+        lower=unit.of(write.signed(closest.limit_low)),
+        upper=unit.of(write.signed(closest.limit_high)),
+    )
+    yield say(
+        "Once corrected by a straight line, {method} predicted it with the smallest error, "
+        "{error}.",
+        method=difference_in(result.settings, best.method, say).name,
+        error=criterion.of(write(best.prediction_error)),
+    )
+    if best.status == "ok":
+        yield say(
+            "Uncorrected, that method differed by {bias}.", bias=unit.of(write.signed(best.bias))
+        )
+
+
+def _rivals(result: Compared, say: Language) -> Iterator[str]:
+    settings, ranked = result.settings, result.tables["agreement"].dropna(subset="rank")
     rivals = ranked[1:][~(ranked["worse_p"][1:] < ALPHA)]
     if settings.criterion and len(rivals):
         yield say(
@@ -167,10 +214,13 @@ def _methods(result: Compared, say: Language) -> Iterator[str]:
         "The prediction error is the root mean square error of a straight line from the method to "
         "the criterion, with each subject left out of the fit in turn."
     )
+    if result.settings.criterion and len(result.tables["agreement"]) > 1 and _closest(result):
+        yield say("The best agreement is the smallest sum of the squared bias and the variance.")
     if result.tables["agreement"]["worse_p"].notna().any():
         yield say(
-            "Methods were ranked by it, and compared with the first by paired t tests of the "
-            "subjects' errors, which do not allow for the choice of the first."
+            "Methods were ranked by prediction error, and compared with the first by paired t "
+            "tests of the subjects' errors,"
+            " which do not allow for the choice of the first."
         )
 
 

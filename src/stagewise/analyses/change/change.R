@@ -1,6 +1,7 @@
 # ---- Change between two times: paired t tests, Welch's tests, and ANCOVA ----
 
-redo_change <- function(rows) {
+# `baseline` is where the adjusted means are given: one value for all imputations.
+redo_change <- function(rows, baseline = NULL) {
   if (is.null(rows$group)) rows$group <- factor("")
   people <- rows[as.integer(rows$time) == 1, ]
   second <- rows[as.integer(rows$time) == 2, ]
@@ -17,6 +18,7 @@ redo_change <- function(rows) {
     ))
   }))
   usual <- lapply(Filter(is.numeric, people[roles(rows, "c")]), mean)
+  usual$before <- baseline
   # One person is no group.
   people <- people[ave(people$change, people$group, FUN = length) > 1, ]
   people$group <- droplevels(people$group)
@@ -66,6 +68,13 @@ redo_change <- function(rows) {
     cbind(method, pairs[pairs$other == groups[1], !names(pairs) %in% c("other", "p_holm")])
   })
   tables$pairs <- pairs_of(groups, methods[[if (is.null(methods$ancova)) "welch" else "ancova"]])
+  size <- function(estimate, pair) {
+    changes <- split(people$change, people$group)[pair]
+    df <- sum(lengths(changes)) - 2
+    squares <- sum(vapply(changes, function(x) sum((x - mean(x))^2), 0))
+    estimate / sqrt(squares / df) * exp(lgamma(df / 2) - lgamma((df - 1) / 2)) / sqrt(df / 2)
+  }
+  tables$pairs$hedges_g <- with(tables$pairs, mapply(size, estimate, Map(c, group, other)))
   tables$average <- methods$pooled(rep(1 / length(groups), length(groups)))
   tables
 }

@@ -6,10 +6,10 @@ from pydantic import Field
 
 from stagewise.problems import Place
 from stagewise.spec.base import Label
-from stagewise.spec.model import AdjustedModel, OfOutcomes, Rename, renamed
+from stagewise.spec.model import AdjustedModel, OfOutcomes, Rename, ScaledModel, renamed
 
 
-class ChangeSettings(AdjustedModel, OfOutcomes):
+class ChangeSettings(AdjustedModel, ScaledModel, OfOutcomes):
     """Change between two times, within and between groups."""
 
     kind: Literal["change"]

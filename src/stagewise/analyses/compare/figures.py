@@ -15,7 +15,7 @@ from stagewise.plots.colours import readable, tint
 from stagewise.plots.frames import limits_of, margin_for, panels_across, ticks, whole, wrapped
 from stagewise.plots.labels import shorten, width_mm
 from stagewise.plots.marks import cloud, swarm, uprights, with_remark
-from stagewise.plots.panel import Limits, Panel, Ticks
+from stagewise.plots.panel import Panel
 from stagewise.text.language import Language
 from stagewise.text.models import imputation
 from stagewise.text.models.names import capitalised
@@ -64,7 +64,7 @@ def _people(words: Words) -> Plot:
         values = values.assign(outcome=np.log(values["outcome"]))
         means = means.assign(**np.log(means[["estimate", "conf_low", "conf_high"]]))
     limits = limits_of(values["outcome"], means["estimate"], means["conf_low"], means["conf_high"])
-    marks = _log_ticks(limits, say) if words.is_log else ticks(limits, 6, say)
+    marks = ticks(limits, 6, say, form=words.result.settings.form)
     panels = roles.panel.levels if roles.panel else ("",)
     across = panels_across(len(panels))
     down = math.ceil(len(panels) / across)
@@ -165,16 +165,6 @@ def _legend(canvas: Canvas, words: Words, factor: Factor) -> float:
         page.dots([right + 1.5], [top - 3], colour, 2.2, MARKERS[index % len(MARKERS)])
         page.text(right + 4, top - 3, name, readable(colour), ha="left", weight=600)
     return right - 3
-
-
-def _log_ticks(limits: Limits, say: Language) -> Ticks:
-    low, high = np.exp(limits)
-    if high < 8 * low:
-        return [(math.log(at), text) for at, text in ticks((low, high), 6, say)]
-    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
-    steps = (1, 2, 5) if high < 300 * low else (1,)
-    values = [step * 10.0**power for power in powers for step in steps]
-    return [(math.log(at), say.plain(at)) for at in values if low <= at <= high]
 
 
 def _shares(words: Words) -> Plot:

@@ -29,4 +29,6 @@ def _redo(tables: Tables) -> Redo:
     )
 
 
-KIND = ModelKind(compute.analyse, wording.MESSAGES, wording.describe, figures.plots, _redo)
+KIND = ModelKind(
+    compute.analyse, wording.MESSAGES, wording.describe, figures.plots, _redo, gives_ratios=True
+)

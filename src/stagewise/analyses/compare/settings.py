@@ -21,8 +21,9 @@ class CompareSettings(AdjustedModel, ScaledModel, OfOutcomes):
     """The level that the others are compared with, as in `{drink: placebo}`."""
     order: dict[Label, tuple[Label, ...]] = Field(default_factory=dict)
     """A factor's levels from first to last, as in `{dose: [low, high]}`."""
-    categorical: OneOrMore[Label] = ()
-    """Outcomes or covariates whose numbers are codes."""
+
+    def never_codes(self) -> tuple[str, ...]:
+        return ()
 
     def libraries(self) -> tuple[str, ...]:
         return ("SciPy", "statsmodels")

@@ -13,11 +13,11 @@ from stagewise.data.dates import looks_like_date
 from stagewise.data.table import Column, Table
 from stagewise.problems import InputError
 from stagewise.result import CannotAnswerError, Detail, Finding, Result, UsedRows
+from stagewise.stats.codes import is_named
 from stagewise.stats.courses import groups_of
 from stagewise.stats.independence import require_independent
 from stagewise.stats.named_columns import (
     listed_columns,
-    means_column,
     require_distinct,
     subject_column,
 )
@@ -141,7 +141,7 @@ def _baseline(table: Table, people: "pd.Series[Any]") -> tuple[Column, str] | No
 
 def _is_measured(column: Column, settings: DescribeSettings) -> bool:
     """Whether a column is averaged. One of only 0 and 1, or 1 and 2, holds codes."""
-    asked = any(means_column(name, column.name) for name in settings.categorical)
+    asked = is_named(column, settings.categorical)
     return not asked and column.is_numeric() and set(typed_cells(column).dropna()) not in _CODES
 
 

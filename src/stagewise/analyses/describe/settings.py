@@ -17,8 +17,6 @@ class DescribeSettings(Model):
     """The numeric or categorical columns to describe."""
     group: Label | None = None
     """The column of groups."""
-    categorical: OneOrMore[Label] = ()
-    """Those of `columns` whose numbers are codes, to be counted and not averaged."""
 
     @model_validator(mode="after")
     def _categories_are_described(self) -> Self:
@@ -26,6 +24,12 @@ class DescribeSettings(Model):
         if stray := [name for name in self.categorical if name.casefold() not in known]:
             raise ValueError(f"'{stray[0]}' is not among `columns`. Add it there too.")
         return self
+
+    def measures(self) -> tuple[str, ...]:
+        return self.described
+
+    def never_codes(self) -> tuple[str, ...]:
+        return ()
 
     def libraries(self) -> tuple[str, ...]:
         return ()

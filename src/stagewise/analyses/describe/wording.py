@@ -8,9 +8,10 @@ import pandas as pd
 from stagewise.analyses.describe.settings import DescribeSettings
 from stagewise.messages import translatable
 from stagewise.result import Result
+from stagewise.spec.model import Form
 from stagewise.text.language import MISSING, NBSP, Language
 from stagewise.text.models.names import capitalised, label, time_name
-from stagewise.text.models.scales import Scale, decimals_for
+from stagewise.text.models.scales import Scale, decimals_for, in_form
 from stagewise.text.prose import Prose, TextTable
 
 Described = Result[DescribeSettings]
@@ -83,8 +84,11 @@ def _table(result: Described, sizes: pd.DataFrame, number: int, say: Language) -
     rows: list[list[str]] = []
     for name, own in every.groupby("column", sort=False):
         heading = capitalised(label(result.settings, str(name)))
-        lines = _categories if own["level"].notna().any() else _measurement
-        rows += lines(heading, own, groups, say)
+        if own["level"].notna().any():
+            rows += _categories(heading, own, groups, say)
+        else:
+            form = result.settings.forms.get(str(name), "plain")
+            rows += _measurement(heading, own, groups, form, say)
         missing = own.drop_duplicates("group").set_index("group")["missing"]
         if missing.any():
             rows.append([_INDENT + say("Missing"), *(str(missing[group]) for group in groups)])
@@ -113,16 +117,20 @@ def _baseline(result: Described, say: Language) -> str:
 
 
 def _measurement(
-    heading: str, own: pd.DataFrame, groups: list[str], say: Language
+    heading: str, own: pd.DataFrame, groups: list[str], form: Form, say: Language
 ) -> Iterator[list[str]]:
     by_group = own.set_index("group")
     everyone, shown = by_group.loc[""], list(by_group.loc[groups].itertuples())
     spread = everyone["sd"] if everyone["sd"] > 0 else abs(everyone["mean"])
-    write = Scale(say, max(0, decimals_for(spread) - 1))
-    yield [heading, *(f"{write(g.mean)} ({write(g.sd)})" if g.n else MISSING for g in shown)]
+    write = in_form(Scale(say, max(0, decimals_for(spread) - 1)), form)
+    yield [
+        heading,
+        *(MISSING if pd.isna(g.mean) else f"{write(g.mean)} ({write(g.sd)})" for g in shown),
+    ]
     if abs(everyone["mean"] - everyone["median"]) > _SKEWED * spread:
         medians = (
-            f"{write(g.median)} {write.interval(g.q1, g.q3)}" if g.n else MISSING for g in shown
+            MISSING if pd.isna(g.mean) else f"{write(g.median)} {write.interval(g.q1, g.q3)}"
+            for g in shown
         )
         yield [_INDENT + say("Median [quartiles]"), *medians]
 

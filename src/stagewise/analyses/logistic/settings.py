@@ -29,6 +29,9 @@ class LogisticSettings(Model):
     def libraries(self) -> tuple[str, ...]:
         return ("SciPy", "statsmodels")
 
+    def explanatory(self) -> tuple[str, ...]:
+        return self.predictors
+
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(
             outcome=self.outcome, predictors=self.predictors, counts=self.counts

@@ -1,6 +1,6 @@
 """The keys of `kind: polynomial`."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -26,11 +26,22 @@ class PolynomialSettings(AdjustedModel):
     solve_for: OneOrMore[float] = ()
     """Outcome values for which to find the predictor's value."""
 
+    writes_times: ClassVar[bool] = False
+
     @model_validator(mode="after")
     def _one_way_to_a_degree(self) -> Self:
         if self.degree and self.max_degree:
             raise ValueError("Give `degree` to fix the degree or `max_degree` to choose, not both.")
         return self
+
+    def measures(self) -> tuple[str, ...]:
+        return (self.outcome,)
+
+    def explanatory(self) -> tuple[str, ...]:
+        return (*self.predictors, *self.covariates)
+
+    def never_codes(self) -> tuple[str, ...]:
+        return (self.outcome, *self.predictors)
 
     def columns(self) -> dict[str, Place]:
         return self._named(outcome=self.outcome, predictors=self.predictors) | super().columns()

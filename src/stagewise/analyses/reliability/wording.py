@@ -11,7 +11,7 @@ from stagewise.text.language import Language
 from stagewise.text.models.caveats import has_finding, noting_doubts
 from stagewise.text.models.names import difference_in, label, sorted_ids, time_name, titled_with
 from stagewise.text.models.references import BLAND_ALTMAN, HOPKINS, SHROUT
-from stagewise.text.models.scales import Scale, interval, scale_for
+from stagewise.text.models.scales import Scale, for_outcome, interval, scale_for
 from stagewise.text.models.significance import f_text
 from stagewise.text.prose import Prose, TextTable
 
@@ -58,7 +58,8 @@ MESSAGES = {
 
 
 def scale(result: ReliabilityResult, say: Language) -> Scale:
-    return scale_for(result.tables["summary"]["typical_error"].iloc[0], say)
+    write = scale_for(result.tables["summary"]["typical_error"].iloc[0], say)
+    return for_outcome(write, result.settings)
 
 
 def trial_name(result: ReliabilityResult, trial: str) -> str:
@@ -106,7 +107,8 @@ def describe(result: ReliabilityResult, say: Language) -> Prose:
 
 def _error(summary: Any, result: ReliabilityResult, say: Language) -> str:
     measure = difference_in(result.settings, result.settings.outcome, say)
-    error = measure.of(scale_for(summary["typical_error"], say)(summary["typical_error"]))
+    write = for_outcome(scale_for(summary["typical_error"], say), result.settings)
+    error = measure.of(write(summary["typical_error"]))
     if math.isnan(summary["cv_percent"]):
         return error
     return f"{error} ({say.percent(summary['cv_percent'], 1)})"

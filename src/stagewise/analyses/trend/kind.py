@@ -10,7 +10,7 @@ from stagewise.data.table import Table
 from stagewise.models.kind import ModelKind
 from stagewise.models.reproduce import CURVE_TABLES, Redo, Tables, r_degrees
 from stagewise.result import Result
-from stagewise.text.r_source import string, vector
+from stagewise.text.r_source import literal, string, vector
 
 _HERE = Path(__file__).parent
 
@@ -20,14 +20,15 @@ def _redo(tables: Tables) -> Redo:
 
 
 def _repeated(tables: Tables) -> Redo:
-    covariance = tables["mixed_model"]["covariance"].iloc[0]
+    covariance, baseline = tables["mixed_model"][["covariance", "baseline"]].iloc[0]
     mixed = ["mixed_tests", "mixed_means", "changes", "change_tests", "pairs", "covariates"]
     return Redo(
         _HERE / "repeated.R",
-        [*mixed, "anova", "sphericity"],
+        [*mixed, "group_differences", "group_tests", "anova", "sphericity"],
         ["over_time"],
         ["lmerTest" if covariance == "random_intercept" else "mmrm", "emmeans", "car"],
-        {"covariance": string(covariance)},
+        {"covariance": string(covariance), "adjusted": literal(isinstance(baseline, str))},
+        ["time"],
     )
 
 

@@ -12,7 +12,7 @@ fit_mixed <- function(rows, covariance) {
   )
 }
 
-redo_repeated <- function(rows, covariance) {
+redo_repeated <- function(rows, covariance, adjusted) {
   if (is.null(rows$group)) rows$group <- factor("")
   groups <- levels(rows$group)
   times <- levels(rows$time)
@@ -87,6 +87,18 @@ redo_repeated <- function(rows, covariance) {
     each <- of_group[seen_at(time), , drop = FALSE]
     if (nrow(each) > 1) cbind(level = times[time], f_test(since_first(each), change(time)))
   })
+  at_each_visit <- function(test) stack_rows(seq_along(times), function(time) {
+    seen <- which(counts[, time] > 0)
+    if (length(seen) > 1) cbind(time = times[time], test(seen, of_time[time, ]))
+  })
+  tables$group_differences <- at_each_visit(function(seen, time) {
+    pairs_of(groups[seen], function(weights) t_test(weights %*% of_group[seen, ], time))
+  })
+  tables$group_tests <- at_each_visit(function(seen, time) {
+    f_test(since_first(of_group[seen, ]), time)
+  })
+  # With the baseline as a covariate, the last visit tells whether the groups differ.
+  if (adjusted) tables$last_visit <- tail(tables$group_tests, 1)
   last <- max(later)
   if (length(seen_at(last)) > 1) {
     tables$pairs <- pairs_of(groups[seen_at(last)], function(weights) {

@@ -6,10 +6,10 @@ from pydantic import Field
 
 from stagewise.problems import Place
 from stagewise.spec.base import Label
-from stagewise.spec.model import AdjustedModel, Degree, OfOutcomes, Rename, renamed
+from stagewise.spec.model import AdjustedModel, Degree, OfOutcomes, Rename, ScaledModel, renamed
 
 
-class TrendSettings(AdjustedModel, OfOutcomes):
+class TrendSettings(AdjustedModel, ScaledModel, OfOutcomes):
     """The trend of an outcome across ordered levels, between or within subjects."""
 
     kind: Literal["trend"]
@@ -25,6 +25,9 @@ class TrendSettings(AdjustedModel, OfOutcomes):
     """The reference group, as in `{group: control}`."""
     covariance: Literal["unstructured", "random_intercept"] = "unstructured"
     """With repeated measures. `random_intercept` assumes that all subjects respond alike."""
+
+    def never_codes(self) -> tuple[str, ...]:
+        return (*self.outcomes, self.predictor)
 
     def columns(self) -> dict[str, Place]:
         return super().columns() | self._named(group=self.group, predictor=self.predictor)

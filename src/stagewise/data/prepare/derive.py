@@ -12,6 +12,7 @@ from stagewise.problems import InputError, Problem, suggest
 from stagewise.spec.steps import Derivation
 
 _LOGARITHMS = {"log": np.log, "log2": np.log2, "log10": np.log10}
+_BASES = {"log": np.e, "log2": 2, "log10": 10}
 _WHY_UNDEFINED = {
     "ratio": "The divisor is 0",
     "power": "The power does not exist",
@@ -66,7 +67,8 @@ def _calculate(name: str, operands: list[Column], step: Derivation) -> Column:
         cells = [operand.values[row] for operand in operands]
         values[row] = calculated(cells, [column[row] for column in numbers], formula)
     source = next((operand for operand in operands if operand.name), operands[0])
-    return Column(name, values, source.place)
+    logarithm = (_BASES[step.way], source.name, step.plus) if step.way in _BASES else None
+    return Column(name, values, source.place, logarithm=logarithm)
 
 
 def _combined(parts: tuple[Value, ...]) -> Value:

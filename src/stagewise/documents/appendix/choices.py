@@ -10,10 +10,10 @@ from stagewise.protocol import Section
 from stagewise.spec.reports import AppendixReport
 from stagewise.study import Study
 from stagewise.text.language import language
-from stagewise.text.prose import TextTable
+from stagewise.text.prose import Prose, TextTable
 
 # Beside the summary's tables and figures, what a reviewer asks for and what only the lab does.
-_FOR_REVIEWERS = {"pairs", "means", "effect_sizes", "trials", "fit", "residuals"}
+_FOR_REVIEWERS = {"pairs", "means", "trials", "fit", "residuals"}
 _FOR_THE_LAB = {"squad"}
 
 
@@ -26,10 +26,25 @@ def chosen(analysis: str, section: Section, report: AppendixReport) -> Section:
                 return names.isdisjoint(report.hide)
         if section.brief:
             return item.key in ("overview", "forest")
+        if isinstance(item, TextTable) and item.repeats:
+            return False
         return (item.main or item.key in _FOR_REVIEWERS) and item.key not in _FOR_THE_LAB
 
     prose = replace(section.prose, tables=list(filter(is_shown, section.prose.tables)))
+    for table in section.prose.tables:
+        if table.method and not any(shown.method == table.method for shown in prose.tables):
+            prose = _without_method(prose, table.method)
+            general = section.general_methods.replace(f" {table.method}", "")
+            section = replace(section, general_methods=general)
     return replace(section, prose=prose, plots=list(filter(is_shown, section.plots)))
+
+
+def _without_method(prose: Prose, method: str) -> Prose:
+    """Less this sentence, and less the works that only it cites."""
+    methods = prose.methods.replace(f" {method}", "")
+    authors = {reference: reference.partition(",")[0] for reference in prose.references}
+    cited = [work for work, author in authors.items() if author in methods or author not in method]
+    return replace(prose, methods=methods, references=cited)
 
 
 def _names(analysis: str, key: str) -> list[set[str]]:

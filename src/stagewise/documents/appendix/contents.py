@@ -31,9 +31,11 @@ class Part:
 
 
 def make_parts(sections: Sequence[Section], report: AppendixReport, say: Language) -> list[Part]:
-    tables, figures, parts = count(1), count(1), []
+    tables, figures, parts = count(1), count(1), list[Part]()
     for number, section in enumerate(sections, 1):
         prose = section.prose
+        printed = [(t.title, t.header, t.rows) for part in parts for t in part.tables.values()]
+        new = [t for t in prose.tables if (t.title, t.header, t.rows) not in printed]
         parts.append(
             Part(
                 f"{number}. {capitalised(prose.title)}",
@@ -42,7 +44,7 @@ def make_parts(sections: Sequence[Section], report: AppendixReport, say: Languag
                 prose.paragraphs,
                 section.findings,
                 section.gaps,
-                {f"{report.prefix}{next(tables)}": table for table in prose.tables},
+                {f"{report.prefix}{next(tables)}": table for table in new},
                 {
                     f"{report.prefix}{next(figures)}": styled(plot, report.figures)
                     for plot in section.plots

@@ -71,6 +71,6 @@ def _overview(parts: Mapping[str, AnyResult]) -> pd.DataFrame:
         columns=_OVERVIEW,
     )
     # Between two groups the estimate is itself their comparison, and gets no second test.
-    table.loc[table["effect"] == "difference", "groups_p_value"] = math.nan
+    table.loc[table["effect"].isin(["difference", "adjusted"]), "groups_p_value"] = math.nan
     table["p_holm"], table["groups_p_holm"] = holm(table["p_value"]), holm(table["groups_p_value"])
     return table.astype({"n": "Int64"})

@@ -14,7 +14,7 @@ from stagewise.text.language import MISSING, Language
 from stagewise.text.models.caveats import noting_doubts
 from stagewise.text.models.names import capitalised, difference_in, label, time_name
 from stagewise.text.models.references import HOLM
-from stagewise.text.models.scales import scale_for
+from stagewise.text.models.scales import in_form, scale_for
 from stagewise.text.prose import Prose, TextTable, sentences
 
 MOST_IN_DETAIL = 6
@@ -24,12 +24,16 @@ ANY_OUTCOME = "\ue000"
 _EFFECTS = {
     "change": translatable("Change"),
     "difference": translatable("Difference in change"),
+    "adjusted": translatable("Adjusted difference at the last visit"),
     "slope": translatable("Linear trend"),
     "icc": translatable("ICC"),
 }
 _FOUND = {
     "change": translatable("There was evidence of a change in {outcomes}."),
     "difference": translatable("The change differed between the groups ({groups}) in {outcomes}."),
+    "adjusted": translatable(
+        "Adjusted for the baseline, the groups ({groups}) differed at the last visit in {outcomes}."
+    ),
     "slope": translatable("There was evidence of a linear trend in {outcomes}."),
 }
 _NOT_FOUND = {
@@ -37,6 +41,10 @@ _NOT_FOUND = {
     "difference": translatable(
         "There was no evidence that the change differed between the groups ({groups}) in "
         "{outcomes}."
+    ),
+    "adjusted": translatable(
+        "Adjusted for the baseline, there was no evidence that the groups ({groups}) differed at "
+        "the last visit in {outcomes}."
     ),
     "slope": translatable("There was no evidence of a linear trend in {outcomes}."),
 }
@@ -66,9 +74,11 @@ def overview_lines(result: OutcomesResult, say: Language) -> list[OverviewRow]:
             interval = say.interval(say.bounded(found.conf_low), say.bounded(found.conf_high))
         else:
             write = scale_for((found.conf_high - found.conf_low) / 2, say)
+            write = in_form(write, result.settings.forms.get(row.outcome, "plain"))
             estimate = write.signed(found.estimate)
             interval = write.interval(found.conf_low, found.conf_high)
-        lines.append(OverviewRow(name, row, " − ".join(found.groups), estimate, interval, found.sd))
+        sign = " / " if result.settings.forms.get(row.outcome) == "log" else " − "
+        lines.append(OverviewRow(name, row, sign.join(found.groups), estimate, interval, found.sd))
     return lines
 
 

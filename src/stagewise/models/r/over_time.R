@@ -56,7 +56,10 @@ pool <- function(tables) {
     total <- rowMeans(across("std_error")^2) + between
     df <- reduced_df(rowMeans(across("df")), between / total, m - 1)
     pooled <- t_table(rowMeans(across("estimate")), sqrt(total), df)
-    if ("p_holm" %in% names(first)) pooled$p_holm <- p.adjust(pooled$p_value, "holm")
+    if ("p_holm" %in% names(first)) {
+      family <- if (is.null(first$time)) rep(1, nrow(first)) else first$time
+      pooled$p_holm <- ave(pooled$p_value, family, FUN = function(p) p.adjust(p, "holm"))
+    }
   } else {
     return(NULL)
   }

@@ -5,11 +5,12 @@ redo_overview <- function(results, effects) {
     r <- results[[index]]
     outcome <- names(results)[index]
     tests <- r$tests[match(c("ancova_group", "change_welch", "change_anova"), r$tests$test), ]
-    groups <- rbind(r$mixed_tests[r$mixed_tests$term == "group:time", ],
-                    tests[!is.na(tests$test), ])
+    groups <- Find(NROW, list(r$last_visit, r$mixed_tests[r$mixed_tests$term == "group:time", ],
+                              tests[!is.na(tests$test), ]))
     averages <- r$changes[r$changes$group == "", ]
     main <- switch(effects[index],
       difference = r$pairs,
+      adjusted = tail(r$group_differences, 1),
       icc = r$icc[r$icc$type == "ICC(2,1)", ],
       slope = r$totals,
       change = Find(NROW, list(averages[NROW(averages), ], r$average, r$paired[r$paired$n > 1, ]))

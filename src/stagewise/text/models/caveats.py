@@ -26,7 +26,17 @@ def noting_doubts(headline: str, result: Result[Model], say: Language) -> str:
             lost[0],
         )
     if has_finding(result, "wild_value") or has_finding(result, "dominates_curve"):
-        headline += " " + say("This includes an outlying value that has yet to be checked.")
+        headline += " " + say("This includes an outlying value that may be an error.")
+    if has_finding(result, "missing_code"):
+        headline += " " + say("This includes numbers that may be codes for missing values.")
+    if has_finding(result, "skew_decides"):
+        headline += " " + say("The values are skewed, and their logarithms give another answer.")
+    if left_out := [
+        label(result.settings, str(finding.details["column"]))
+        for finding in result.findings
+        if finding.code.startswith("covariate_") and finding.level == "review"
+    ]:
+        headline += " " + say("This is not adjusted for {columns}.", columns=say.join(left_out))
     return headline
 
 

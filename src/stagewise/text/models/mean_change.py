@@ -9,7 +9,7 @@ from stagewise.result import Result
 from stagewise.spec.model import OfOutcomes
 from stagewise.stats.significance import ALPHA
 from stagewise.text.models.names import Quantity, difference_in, time_name
-from stagewise.text.models.scales import Scale
+from stagewise.text.models.scales import Ratios, Scale
 
 MOST_GROUPS_LISTED = 4
 
@@ -38,7 +38,7 @@ def mean_change(row: Any, percent: float, outcome: Quantity, write: Scale, **spa
         )
         return f"{found} " + say("These data allow no test of it.")
     sign = -1 if clear and row.estimate < 0 else 1
-    change = outcome.of(say.number(sign * row.estimate, write.decimals, signed=not clear))
+    change = outcome.of((write if clear else write.signed)(sign * row.estimate))
     # Beside percentage points, a percentage of the start would be taken for the same thing.
     if not math.isnan(percent) and outcome.unit != say("percentage points"):
         change += f" ({say.percent(sign * percent, 1, signed=not clear)})"
@@ -48,6 +48,15 @@ def mean_change(row: Any, percent: float, outcome: Quantity, write: Scale, **spa
         "interval": write.interval(*sorted([sign * row.conf_low, sign * row.conf_high])),
         "p": say.p_is(row.p_value),
     }
+    if isinstance(write, Ratios):
+        size, *ends = (
+            say.percent(each, int(abs(row.estimate) < 0.4), signed=not clear)
+            for each in _percentages(row, sign)
+        )
+        values |= {
+            "change": f"{size} ({write.signed(row.estimate)})",
+            "interval": say.interval(*ends),
+        }
     if not clear:
         return say(
             "From {before} to {after}, there was no evidence of an average change in {outcome}: "
@@ -62,6 +71,35 @@ def mean_change(row: Any, percent: float, outcome: Quantity, write: Scale, **spa
         )
     return say(
         "From {before} to {after}, {outcome} fell by {change} on average, 95% CI {interval}, {p}.",
+        **values,
+    )
+
+
+def _percentages(row: Any, sign: int) -> list[float]:
+    """A change of logarithms, and its interval's ends in rising order."""
+    logs = (row.estimate, row.conf_low, row.conf_high)
+    size, *ends = (sign * 100 * math.expm1(min(each, 700)) for each in logs)
+    return [size, *sorted(ends)]
+
+
+def difference_text(row: Any, settings: OfOutcomes, write: Scale) -> str:
+    """One group against another, with the interval and p."""
+    say = write.say
+    values = {
+        "group": named_group(settings, row.group),
+        "reference": named_group(settings, row.other),
+        "interval": write.interval(row.conf_low, row.conf_high),
+        "p": say.p_is(row.p_value),
+    }
+    if isinstance(write, Ratios):
+        return say(
+            "the ratio of {group} to {reference} was {ratio}, 95% CI {interval}, {p}",
+            ratio=write(row.estimate),
+            **values,
+        )
+    return say(
+        "{group} minus {reference} was {difference}, 95% CI {interval}, {p}",
+        difference=difference_in(settings, settings.outcome, say).of(write.signed(row.estimate)),
         **values,
     )
 

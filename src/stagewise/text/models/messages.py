@@ -28,6 +28,33 @@ MESSAGES = {
         "The value {value} of {column} lies far beyond all others, and weighs heavily in this "
         "result. Correct it or, if it is right, add `checked: [{typed}]`."
     ),
+    "missing_code": translatable(
+        "Cells of {column} with {value}, which looks like a code for a missing value and was "
+        "analysed as a number: {n} ({source}). If it is a code, add `missing: [{typed}]` to the "
+        "data set. If it was measured, add `checked: [{typed}]` to the analysis."
+    ),
+    "looks_coded": translatable(
+        "The column {column} holds only {values}, which may be codes. For categories, add "
+        "`categorical: [{column}]`. For a straight line, add `numeric: [{column}]`."
+    ),
+    "coded_predictor": translatable(
+        "The column {column} holds only {values}, which may be codes. For categories, move it to "
+        "`covariates` and add `categorical: [{column}]`. For a curve, add `numeric: [{column}]`."
+    ),
+    "skewed": translatable(
+        "The values of {column} are skewed, so the highest few weigh heavily in its means. For "
+        "ratios, add `scale: log`. To keep the differences, add `scale: linear`."
+    ),
+    "skew_decides": translatable(
+        "The values of {column} are skewed, and their logarithms lead to another conclusion "
+        "({p}). For ratios, add `scale: log`. To keep the differences, add `scale: linear`."
+    ),
+    "covariate_unused": translatable(
+        "These data allow no comparison that is adjusted for {column}. Remove it from `covariates`."
+    ),
+    "small_groups": translatable(
+        "No values are shown for a group or cell of fewer than three people."
+    ),
     "ids_hold_visits": translatable(
         "The values of the column {column} look like a person's id with a visit after it. Give the "
         "ids a column of their own and name it as `subject` or, if each row is a separate case, "

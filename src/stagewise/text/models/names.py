@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from stagewise.data.cells import natural_key
 from stagewise.messages import translatable
-from stagewise.spec.model import Model
+from stagewise.spec.model import Form, Model
 from stagewise.stats.named_columns import means_column
 from stagewise.text.language import NBSP, Language
 
@@ -35,6 +35,7 @@ class Quantity:
 
     name: str
     unit: str = ""
+    form: Form = "plain"
 
     def of(self, number: str) -> str:
         return f"{number}{NBSP}{self.unit}" if self.unit else number
@@ -43,12 +44,16 @@ class Quantity:
 def quantity(settings: Model, column: str) -> Quantity:
     text = label(settings, column)
     found = _WITH_UNIT.fullmatch(text)
-    return Quantity(*found.groups()) if found else Quantity(text)
+    name, unit = found.groups() if found else (text, "")
+    form = settings.forms.get(column, "plain")
+    return Quantity(name, "" if form == "time" else unit, form)
 
 
 def difference_in(settings: Model, column: str, say: Language) -> Quantity:
     """As `quantity`, for differences: those between percentages are in points."""
     text = label(settings, column)
+    if settings.forms.get(column) == "log":
+        return replace(quantity(settings, column), unit="")
     if text.endswith(" (%)"):
         return Quantity(text.removesuffix(" (%)"), say("percentage points"))
     return quantity(settings, column)

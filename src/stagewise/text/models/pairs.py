@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from stagewise.result import Result
 from stagewise.spec.model import OfOutcomes
+from stagewise.stats.significance import ALPHA
 from stagewise.text.language import Language
 from stagewise.text.models.mean_change import named_group
 from stagewise.text.models.names import label
@@ -26,7 +27,25 @@ def pairs_method(result: Result[OfOutcomes], say: Language) -> str:
 
 
 def pair_name(settings: OfOutcomes, group: str, other: str) -> str:
-    return f"{named_group(settings, group)} − {named_group(settings, other)}"
+    sign = "/" if settings.form == "log" else "−"
+    return f"{named_group(settings, group)} {sign} {named_group(settings, other)}"
+
+
+def pairs_that_differ(result: Result[OfOutcomes], say: Language) -> list[str]:
+    """For a headline that finds nothing overall, above a table in which a pair stands out."""
+    found = [
+        f"{pair_name(result.settings, row.group, row.other)} ({say.p_is(row.p_holm)})"
+        for row in result.tables["pairs"].itertuples()
+        if row.p_holm < ALPHA
+    ]
+    text = say(
+        "Even so, these pairs differed after Holm's adjustment: {pairs}.", pairs=say.join(found, 3)
+    )
+    return [text] if found else []
+
+
+def size_note(say: Language) -> str:
+    return say("Hedges' g is the difference over the pooled SD of the changes.")
 
 
 def pairs_table(
@@ -45,6 +64,7 @@ def pairs_table(
             write.interval(row.conf_low, row.conf_high),
             *t_cells(row, say),
             *holm * [say.p(row.p_holm)],
+            say.number(row.hedges_g, 2),
         ]
         for row in result.tables["pairs"].itertuples()
     ]
@@ -53,6 +73,17 @@ def pairs_table(
         outcome=label(settings, settings.outcome),
         **span,
     )
-    header = [say("Groups"), say("Difference"), say("95% CI"), "t", "df", "p", *holm * ["p (Holm)"]]
-    adjusted = say("Only the last column is adjusted for the number of pairs.") if holm else ""
-    return TextTable("pairs", title, header, rows, main=main).with_notes(*notes, adjusted)
+    header = [
+        say("Groups"),
+        say("Difference"),
+        say("95% CI"),
+        "t",
+        "df",
+        "p",
+        *holm * ["p (Holm)"],
+        "g",
+    ]
+    adjusted = say("Only Holm's p is adjusted for the number of pairs.") if holm else ""
+    return TextTable("pairs", title, header, rows, main=main).with_notes(
+        *notes, adjusted, size_note(say)
+    )

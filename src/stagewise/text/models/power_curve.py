@@ -15,7 +15,7 @@ from stagewise.text.models.regression import (
     outcome_scale,
     slope_scale,
 )
-from stagewise.text.models.scales import Scale, three_digits_of
+from stagewise.text.models.scales import Scale, in_form, three_digits_of
 from stagewise.text.models.significance import degrees, f_cells, f_text
 from stagewise.text.prose import TextTable
 
@@ -34,8 +34,8 @@ def headline(
     test = model if model.degree else tables["steps"].iloc[0]
     names = {"outcome": outcome.name, "predictor": predictor.name, "p": evidence(test, say)}
     if not model.degree or model.p_value >= ALPHA:
-        return say("There was no evidence of a trend in {outcome} with {predictor}, {p}.", **names)
-    value = outcome_scale(model, say)
+        return _no_trend(tables, names, say)
+    value = in_form(outcome_scale(model, say), outcome.form)
     first, last = tables["curve"].iloc[[0, -1]].itertuples()
     if model.degree > 1:
         found = say("On average, {outcome} varied with {predictor}, {p}.", **names)
@@ -54,11 +54,32 @@ def headline(
     return " ".join([found, ends, *_turns(tables, outcome, predictor, say)])
 
 
+def _no_trend(tables: Tables, names: Mapping[str, str], say: Language) -> str:
+    """Owns up to a power that is significant by itself, since the table of steps shows it."""
+    steps, model = tables["steps"], tables["model"].iloc[0]
+    powers = [power for power, p in enumerate(steps["p_value"], 1) if p < ALPHA]
+    if not powers:
+        return say("There was no evidence of a trend in {outcome} with {predictor}, {p}.", **names)
+    mixed = say(
+        "The evidence of a trend in {outcome} with {predictor} is mixed: power {power} by itself "
+        "gave {alone}, but",
+        power=powers[0],
+        alone=say.p_is(steps["p_value"].iloc[powers[0] - 1]),
+        **names,
+    )
+    if model.degree:
+        return f"{mixed} " + say("the whole curve gave {p}.", **names)
+    two = say.p_is(tables["two_term_tests"]["p_value"].iloc[0])
+    return f"{mixed} " + say(
+        "a straight line gave {p} and the first two powers together {two}.", two=two, **names
+    )
+
+
 def _turns(tables: Tables, outcome: Quantity, predictor: Quantity, say: Language) -> Iterator[str]:
     """One turn is worth a sentence. Several are better read from the figure."""
     if len(tables["turning_points"]) == 1:
         turn, curve = tables["turning_points"].iloc[0], tables["curve"]
-        value = outcome_scale(tables["model"].iloc[0], say)
+        value = in_form(outcome_scale(tables["model"].iloc[0], say), outcome.form)
         across = three_digits_of(curve.x.max() - curve.x.min(), say)
         where = {"y": outcome.of(value(turn.estimate)), "x": predictor.of(across(turn.x))}
         if turn.kind == "peak":

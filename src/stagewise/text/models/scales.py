@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from stagewise.text.language import Language
+from stagewise.spec.model import Form, OfOutcomes
+from stagewise.text.language import MINUS, Language
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,49 @@ class Scale:
 
     def interval(self, low: float, high: float) -> str:
         return interval(low, high, self.say, self)
+
+
+@dataclass(frozen=True)
+class Ratios(Scale):
+    """Writes logarithms as what they stand for: a mean as geometric, a difference as a ratio."""
+
+    def __call__(self, value: float) -> str:
+        if not abs(value) < 700:
+            return self.say.number(0 if value < 0 else value * math.inf)
+        size = math.floor(value / math.log(10) + 1e-9)
+        digits = min(max(self.decimals, 2), 4)
+        return self.say.number(math.exp(value), max(0, digits - size - (size < 0)))
+
+    def signed(self, value: float) -> str:
+        return self(value) if math.isnan(value) else f"×{self(value)}"
+
+
+@dataclass(frozen=True)
+class Times(Scale):
+    """Writes seconds as m:ss, or as h:mm:ss."""
+
+    def __call__(self, value: float) -> str:
+        if not math.isfinite(value):
+            return self.say.number(value)
+        size = round(abs(value), self.decimals)
+        minutes, seconds = divmod(size, 60)
+        hours, minutes = divmod(int(minutes), 60)
+        whole = f"{hours}:{minutes:02}" if hours else str(minutes)
+        sign = MINUS * (value < 0 < size)
+        padding = "0" * (round(seconds, 9) < 10)
+        return f"{sign}{whole}:{padding}{self.say.number(seconds, self.decimals)}"
+
+    def signed(self, value: float) -> str:
+        return "+" * (round(value, self.decimals) > 0) + self(value)
+
+
+def in_form(write: Scale, form: Form) -> Scale:
+    """The scale with the same precision for logarithms or times."""
+    return {"plain": Scale, "log": Ratios, "time": Times}[form](write.say, write.decimals)
+
+
+def for_outcome(write: Scale, settings: OfOutcomes) -> Scale:
+    return in_form(write, settings.form)
 
 
 def scale_for(spread: float, say: Language) -> Scale:

@@ -87,7 +87,9 @@ def _analysable(
     if not settings.covariates:
         return paired, []
     if not group or paired.people["group"].nunique() < 2:
-        return paired, [Finding("covariates_without_groups")]
+        return paired, [
+            Finding("covariates_without_groups", {}, "review", settings.place("covariates"))
+        ]
     first = KeptRows(paired.outcome.table, paired.rows[:, 0], pd.DataFrame())
     covariates = read_covariates(
         first, settings, numeric=[paired.outcome.column], categorical=[group]

@@ -11,6 +11,7 @@ from stagewise.data.table import Floats
 from stagewise.result import CannotAnswerError, Finding
 from stagewise.stats.covariates import covariates_table
 from stagewise.stats.design import Categorical, Formula, Numeric
+from stagewise.stats.effect_sizes import between_groups
 from stagewise.stats.imputation.linear import PooledFit, fit_each
 from stagewise.stats.over_time import pairs_table, total_changes
 from stagewise.stats.significance import ALPHA
@@ -64,10 +65,21 @@ def compare_groups(
         for name, row in zip(names[1:], t_tests(against_first).to_dict("records"), strict=True)
     )
     tables["pairs"] = pairs_table(names, methods.get("ancova", welch.t_tests))
+    for name, other in [("differences", "reference"), ("pairs", "other")]:
+        tables[name]["hedges_g"] = _sizes(tables[name], other, within.set_index("group"))
     average = by_group.t_tests(means.mean(axis=0, keepdims=True))
     totals = pd.concat([average.assign(group="", level=paired.times[1]), within])
     p = float(main_test(tables["tests"])["p_value"])
     return tables | {"totals": total_changes(totals, tables["pairs"], p)}, findings
+
+
+def _sizes(differences: pd.DataFrame, other: str, groups: pd.DataFrame) -> list[float]:
+    """Each difference over the pooled SD of its two groups' changes."""
+    rows = differences[["estimate", "group", other]].itertuples(index=False)
+    return [
+        between_groups(estimate, list(groups["n"][pair]), list(groups["sd_change"][pair]))
+        for estimate, *pair in rows
+    ]
 
 
 def main_test(tests: pd.DataFrame) -> pd.Series:

@@ -10,7 +10,8 @@ from stagewise.text.models import imputation
 
 
 def plots(result: ChangeResult, say: Language) -> list[Plot]:
-    paired, changes = result.tables["paired"], result.tables["changes"]
+    paired = result.tables["paired"].dropna(subset="estimate", ignore_index=True)
+    changes = result.tables["changes"]
     used = changes[changes["status"] == "used"]
     most = max(30, MOST_POINTS // len(paired))
     groups = []

@@ -35,11 +35,11 @@ def courses_plot(result: ChangeResult, groups: list[Group], say: Language) -> Pl
     down = math.ceil(len(shown) / _MOST_ACROSS)
     across, each = math.ceil(len(shown) / down), 62 if down == 1 else 52
     values = pd.concat(group.subjects for group in shown)[["before", "after"]]
-    means = result.tables["paired"][["mean_before", "mean_after"]]
+    means = result.tables["paired"][["mean_before", "mean_after"]].dropna()
     limits = padded([*values.to_numpy().flat, *means.to_numpy().flat])
 
     def draw(canvas: Canvas) -> None:
-        marks = ticks(limits, 6, say)
+        marks = ticks(limits, 6, say, form=result.settings.form)
         left, top = margin_for(marks), canvas.size[1] - 5
         width = (canvas.size[0] - left) / across
         for group in shown:
@@ -74,7 +74,7 @@ def _lines(panel: Panel, result: ChangeResult, group: Group) -> None:
 
 
 def ancova_plot(result: ChangeResult, groups: list[Group], say: Language) -> Plot:
-    means = result.tables["adjusted_means"].set_index("group")
+    means = result.tables["adjusted_means"].dropna(subset="estimate").set_index("group")
     shown = [group for group in groups if group.name in means.index]
     values = pd.concat(group.subjects for group in shown)
     spans = np.array([group.subjects["before"].agg(["min", "max"]) for group in shown])
@@ -84,12 +84,12 @@ def ancova_plot(result: ChangeResult, groups: list[Group], say: Language) -> Plo
 
     def draw(canvas: Canvas) -> None:
         width, height = canvas.size
-        marks, named = ticks(up, 6, say), fields(result)
+        marks, named = ticks(up, 6, say, form=result.settings.form), fields(result)
         left, room = margin_for(marks), min(38, max(width_mm(group.name) for group in shown))
         panel = Panel(canvas, left, 11, width - left - room - 7, height - 18, across, up)
         panel.y_axis(marks, shorten(say("{outcome} at {after}", **named), width - 4, 8))
         below = shorten(say("{outcome} at {before}", **named), panel.width, 8)
-        panel.x_axis(ticks(across, 8, say), below)
+        panel.x_axis(ticks(across, 8, say, form=result.settings.form), below)
         same = [max(across[0], up[0]), min(across[1], up[1])]
         if same[0] < same[1]:
             panel.line(same, same, FAINT, 0.8, linestyle=DASHED)

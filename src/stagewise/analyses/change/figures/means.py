@@ -14,7 +14,8 @@ from stagewise.text.language import Language
 
 
 def changes_plot(result: ChangeResult, groups: list[Group], say: Language) -> Plot:
-    paired, write = result.tables["paired"], scale(result, say)
+    paired = result.tables["paired"].dropna(subset="estimate")
+    write = scale(result, say)
     texts = [
         f"{write.signed(row.estimate)} {write.interval(row.conf_low, row.conf_high)}"
         if row.n > 1
@@ -34,7 +35,7 @@ def changes_plot(result: ChangeResult, groups: list[Group], say: Language) -> Pl
         right = 5 + max(width_mm(text, 8) for text in [heading, *texts])
         panel = Panel(canvas, room + 13, 11, width - room - 13 - right, height, limits, (0, height))
         title = say("Change in {outcome}", outcome=fields(result)["outcome"])
-        x_grid(panel, ticks(limits, 7, say, signed=True), title, zero=0)
+        x_grid(panel, ticks(limits, 7, say, signed=True, form=result.settings.form), title, zero=0)
         panel.text(width - 1, panel.top + 2.5, heading, ha="right")
         panel.text(room + 9, panel.top + 2.5, "n", ha="right", style="italic")
         size = dot_size(len(changes))

@@ -6,7 +6,7 @@ from typing import Any
 
 from stagewise.analyses.change.wording.between import comparison_sentences, verdict
 from stagewise.analyses.change.wording.messages import MESSAGES
-from stagewise.analyses.change.wording.tables import tables
+from stagewise.analyses.change.wording.tables import anova_method, size_method, tables
 from stagewise.analyses.change.wording.terms import ChangeResult, adjusted_for, fields, scale, span
 from stagewise.text.language import Language
 from stagewise.text.models import imputation
@@ -19,7 +19,7 @@ from stagewise.text.models.mean_change import (
     outcome_in,
 )
 from stagewise.text.models.names import difference_in
-from stagewise.text.models.pairs import pairs_method, several_pairs
+from stagewise.text.models.pairs import pairs_method, several_pairs, size_note
 from stagewise.text.models.references import HOLM, LAKENS, VICKERS
 from stagewise.text.prose import Prose
 
@@ -97,12 +97,11 @@ def _methods(result: ChangeResult, say: Language) -> Iterator[str]:
         "measured at both times, with two-sided paired t tests and 95% intervals.",
         **fields(result),
     )
-    yield say(
-        "The effect size is the mean change over the SD of the changes (Lakens, 2013), with an "
-        "interval from the noncentral t distribution."
-    )
+    yield size_method(say)
     if "tests" in result.tables:
-        yield say("Changes were compared between groups by Welch's test and by one-way ANOVA.")
+        yield say("Changes were compared between groups by Welch's test.")
+        yield size_note(say)
+        yield anova_method(say)
     if "ancova" in result.tables:
         yield say(
             "The main comparison was an ANCOVA of the later value, adjusted for {terms} (Vickers & "

@@ -7,8 +7,12 @@ from stagewise.analyses.change.compute.between import main_test
 from stagewise.analyses.change.wording.terms import ChangeResult, adjusted_for, fields, scale, span
 from stagewise.stats.significance import ALPHA
 from stagewise.text.language import Language
-from stagewise.text.models.mean_change import MOST_GROUPS_LISTED, group_changes, named_group
-from stagewise.text.models.names import difference_in
+from stagewise.text.models.mean_change import (
+    MOST_GROUPS_LISTED,
+    difference_text,
+    group_changes,
+)
+from stagewise.text.models.pairs import pairs_that_differ
 from stagewise.text.models.significance import f_text
 
 
@@ -20,16 +24,7 @@ def verdict(result: ChangeResult, say: Language) -> str:
     write = scale(result, say)
     evidence = say.p_is(test.p_value)
     if not others:
-        evidence = say(
-            "{group} minus {reference} was {difference}, 95% CI {interval}, {p}",
-            group=named_group(result.settings, first.group),
-            reference=named_group(result.settings, first.other),
-            difference=difference_in(result.settings, result.settings.outcome, say).of(
-                write.signed(first.estimate)
-            ),
-            interval=write.interval(first.conf_low, first.conf_high),
-            p=say.p_is(first.p_value),
-        )
+        evidence = difference_text(first, result.settings, write)
     if adjusted:
         evidence = say(
             "adjusted for {terms}, {test}", terms=adjusted_for(result, say), test=evidence
@@ -42,6 +37,8 @@ def verdict(result: ChangeResult, say: Language) -> str:
             "There was no evidence that the change differed between groups: {test}.", test=evidence
         ),
     ]
+    if others and not test.p_value < ALPHA:
+        sentences += pairs_that_differ(result, say)
     if (plain.p_value < ALPHA) != (test.p_value < ALPHA):
         p = say.p_is(plain.p_value)
         sentences.append(say("This rests on the adjustment: without it, {p}.", p=p))
@@ -66,9 +63,9 @@ def comparison_sentences(result: ChangeResult, say: Language) -> Iterator[str]:
         yield say("Comparing the groups' changes as they are gave {test}.", test=f_text(welch, say))
     if adjusted := _test(result, "ancova_group"):
         yield say(
-            "Adjusted for {terms}, {test}. That compares subjects who started alike, and is "
-            "the test to use where groups were allotted at random. Where they were not, neither "
-            "test shows that the group caused a difference.",
+            "Adjusted for {terms}, {test}. That compares subjects who started alike. Unless "
+            "groups were allotted at random, neither test shows that the group caused a "
+            "difference.",
             terms=adjusted_for(result, say),
             test=f_text(adjusted, say),
         )

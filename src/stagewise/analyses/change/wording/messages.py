@@ -19,8 +19,8 @@ MESSAGES = imputation.MESSAGES | {
         "Ids of the subjects left out for a missing covariate: {subjects}."
     ),
     "covariates_without_groups": translatable(
-        "Covariates adjust the comparison of groups. No groups are compared here, so `covariates` "
-        "changes nothing."
+        "Covariates adjust the comparison of groups, and no groups are compared here. Name a "
+        "`group`, or remove `covariates`."
     ),
     "no_adjustment": translatable(
         "The comparison is adjusted neither for the baseline nor for the covariates: the subjects "

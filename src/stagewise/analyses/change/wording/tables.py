@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 from stagewise.analyses.change.compute.between import main_test
 from stagewise.analyses.change.wording.terms import (
@@ -17,7 +19,7 @@ from stagewise.text.language import Language
 from stagewise.text.models import imputation
 from stagewise.text.models.covariates import covariate_rows, term_cells, term_header
 from stagewise.text.models.names import label
-from stagewise.text.models.pairs import MOST_PAIRS, pair_name, pairs_table
+from stagewise.text.models.pairs import MOST_PAIRS, pair_name, pairs_table, size_note
 from stagewise.text.models.scales import Scale, interval
 from stagewise.text.models.significance import degrees, f_text, t_cells
 from stagewise.text.prose import TextTable
@@ -41,15 +43,26 @@ def tables(result: ChangeResult, say: Language) -> Iterator[TextTable]:
         yield _subjects(result, say)
 
 
+def size_method(say: Language) -> str:
+    return say(
+        "The effect size is the mean change over the SD of the changes (Lakens, 2013), with an "
+        "interval from the noncentral t distribution."
+    )
+
+
+def anova_method(say: Language) -> str:
+    return say("A one-way ANOVA of the changes assumed equal variances.")
+
+
 def _estimates(result: ChangeResult, say: Language) -> Iterator[TextTable]:
     yield _paired(result, say)
     if 1 < len(result.tables.get("pairs", ())) <= MOST_PAIRS:
         yield _pairs(result, say)
     elif "differences" in result.tables:
         yield _differences(result, say)
-    yield _effect_sizes(result, say)
+    yield replace(_effect_sizes(result, say), method=size_method(say) * ("tests" in result.tables))
     if "tests" in result.tables:
-        yield _tests(result, say)
+        yield replace(_tests(result, say), method=anova_method(say))
     if "ancova" in result.tables:
         yield _ancova(result, say)
         yield _adjusted_means(result, say)
@@ -57,6 +70,13 @@ def _estimates(result: ChangeResult, say: Language) -> Iterator[TextTable]:
 
 def _paired(result: ChangeResult, say: Language) -> TextTable:
     write = scale(result, say)
+
+    # Where groups are compared, the effect size is that of their difference.
+    is_alone = "tests" not in result.tables
+
+    def size(row: Any) -> str:
+        d = Scale(say, 2)
+        return d(row.d_z) + f" {d.interval(row.d_z_low, row.d_z_high)}" * math.isfinite(row.d_z)
 
     def with_sd(mean: float, sd: float) -> str:
         return write(mean) if math.isnan(sd) else f"{write(mean)} ({write(sd)})"
@@ -70,6 +90,7 @@ def _paired(result: ChangeResult, say: Language) -> TextTable:
             write.signed(row.estimate),
             write.interval(row.conf_low, row.conf_high),
             *t_cells(row, say),
+            *is_alone * [size(row)],
         ]
         for row in result.tables["paired"].itertuples()
     ]
@@ -77,13 +98,15 @@ def _paired(result: ChangeResult, say: Language) -> TextTable:
     return TextTable(
         "paired",
         say("Change in {outcome} from {before} to {after}", **fields(result)),
-        [*header, say("95% CI"), "t", "df", "p"],
+        [*header, say("95% CI"), "t", "df", "p", *is_alone * ["d"]],
         rows,
         say(
             "Means, with SD in brackets, of the subjects measured at both times. Change is {after} "
             "minus {before}. The interval and p come from the paired t test.",
             **fields(result),
-        ),
+        )
+        + (" " + say("The effect size d is the mean change over the SD of the changes."))
+        * is_alone,
         main=True,
     )
 
@@ -114,6 +137,7 @@ def _differences(result: ChangeResult, say: Language) -> TextTable:
             write.signed(row.estimate),
             write.interval(row.conf_low, row.conf_high),
             *t_cells(row, say),
+            say.number(row.hedges_g, 2),
         ]
         for method, name in _METHODS.items()
         for row in differences[differences["method"] == method].itertuples()
@@ -121,13 +145,14 @@ def _differences(result: ChangeResult, say: Language) -> TextTable:
     notes = [
         _ancova_note(result, say),
         say("In each row, the interval and p come from the same t test."),
+        size_note(say),
     ]
     if differences["group"].nunique() > 1:
         notes += [
             say("They are not corrected for the number of comparisons."),
             _overall_note(result, say),
         ]
-    header = [say("Groups"), say("Method"), say("Difference"), say("95% CI"), "t", "df", "p"]
+    header = [say("Groups"), say("Method"), say("Difference"), say("95% CI"), "t", "df", "p", "g"]
     title = say(
         "Differences between groups in the change in {outcome} from {before} to {after}",
         **fields(result),

@@ -19,7 +19,7 @@ from stagewise.analyses.compare.compute.factors import (
 )
 from stagewise.text.language import NBSP, Language
 from stagewise.text.models.names import Quantity, difference_in, label, quantity, time_name
-from stagewise.text.models.scales import Scale, scale_for
+from stagewise.text.models.scales import Scale, for_outcome, scale_for
 from stagewise.text.models.significance import chi_square_test, f_text
 
 
@@ -73,7 +73,9 @@ class Words:
         """For differences, with the digits that the narrowest interval needs."""
         pairs = self.result.tables["pairs"]
         reach = (pairs["conf_high"] - pairs["conf_low"]).median() / 2
-        return Scale(self.say, 2 + int(reach < 0.05)) if self.is_log else scale_for(reach, self.say)
+        if self.is_log:
+            return Scale(self.say, 2 + int(reach < 0.05))
+        return for_outcome(scale_for(reach, self.say), self.result.settings)
 
     def column(self, name: str) -> str:
         return label(self.result.settings, name)

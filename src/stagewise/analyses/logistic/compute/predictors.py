@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from stagewise.analyses.logistic.settings import LogisticSettings
 from stagewise.data.table import Column, Floats
 from stagewise.result import CannotAnswerError
+from stagewise.stats.codes import is_named, require_amounts
 from stagewise.stats.design import Categorical, Formula, Numeric
-from stagewise.stats.named_columns import means_column, ordered_levels
+from stagewise.stats.named_columns import ordered_levels
 from stagewise.stats.overlap import NEW_SHARE, require_own_quantities
 from stagewise.stats.rows import KeptRows
 
@@ -119,13 +120,13 @@ def build_design(
 
 
 def _predictor(rows: KeptRows, column: Column, settings: LogisticSettings) -> Predictor:
-    has_reference = any(means_column(name, column.name) for name in settings.reference)
-    if column.is_numeric() and not has_reference:
+    if column.is_numeric() and not is_named(column, [*settings.reference, *settings.categorical]):
         values = rows.numbers(column)
         if np.ptp(values) <= 1e-12 * np.abs(values).max():
             raise CannotAnswerError("constant_predictor", column=column.name)
         # 0 and 1 are two categories: B is the same, but nothing lies between them.
         if not np.isin(values, (0, 1)).all():
+            require_amounts(column, values, settings)
             return Predictor(column, values, base=column.name)
     labels = rows.labels(column)
     levels = ordered_levels(column, labels, settings)

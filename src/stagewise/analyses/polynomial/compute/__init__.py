@@ -14,6 +14,7 @@ from stagewise.analyses.polynomial.settings import PolynomialSettings
 from stagewise.data.table import Column, Floats, Table
 from stagewise.problems import InputError, Problem
 from stagewise.result import CannotAnswerError, Finding, Result, UsedRows
+from stagewise.stats.codes import is_headed_as_codes, require_amounts
 from stagewise.stats.covariates import Covariates, covariate_roles, read_covariates
 from stagewise.stats.curves import checks, hierarchy
 from stagewise.stats.curves.adjustment import Adjustment
@@ -50,6 +51,8 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
         for point, place in asked_points(table, settings, predictors)
     ]
     require_distinct(*own)
+    for column in filter(is_headed_as_codes, predictors):
+        require_amounts(column, complete.numbers(column), settings, "coded_predictor")
     covariates = read_covariates(complete, settings, numeric=own)
     rows, every = covariates.rows, [*own, *(table.columns[f.name] for f in covariates.factors)]
     data = np.column_stack([rows.numbers(column) for column in own])

@@ -116,7 +116,7 @@ def _equation(result: Polynomial, predictor: str, say: Language) -> TextTable:
         for row in terms[terms.form == "raw"].itertuples()
     ]
     rows += [row for table in _covariates(result, say) for row in table.rows]
-    note = say("To calculate with the coefficients, take them unrounded from the results files.")
+    note = say("The coefficients are rounded, which matters in calculations with high powers.")
     header = [say("Term"), *coefficient_header(say)]
     main = bool(result.tables["model"].degree[0]) and not misfit.fails(result)
     return TextTable("equation", say("The fitted equation"), header, rows, note, main=main)

@@ -2,23 +2,26 @@
 
 from dataclasses import replace
 
+from stagewise.analyses.trend.compute.baseline import baseline_covariate
 from stagewise.analyses.trend.compute.independent import independent_trend
 from stagewise.analyses.trend.compute.repeated import repeated_trend
 from stagewise.analyses.trend.compute.scores import score_levels
 from stagewise.analyses.trend.compute.subjects import follow
 from stagewise.analyses.trend.settings import TrendSettings
-from stagewise.data.table import Table
+from stagewise.data.table import Column, Table
 from stagewise.problems import InputError, Problem
-from stagewise.result import CannotAnswerError, Result
+from stagewise.result import CannotAnswerError, Finding, Result
 from stagewise.stats.crossover import check_not_crossover
 from stagewise.stats.curves import checks
 from stagewise.stats.imputation.cells import with_stand_ins
+from stagewise.stats.levels import Levels
 from stagewise.stats.named_columns import check_reference, require_distinct, subject_column
 from stagewise.stats.rows import complete_rows, unreached_left_out
 from stagewise.stats.tables import filled
 
 
-def analyse(table: Table, settings: TrendSettings) -> Result[TrendSettings]:
+def analyse(table: Table, settings: TrendSettings, baseline: str = "") -> Result[TrendSettings]:
+    """`baseline` names the covariate that holds the first visit, once that is set aside."""
     outcome = table.column(settings.outcome, settings.place("outcome"))
     predictor = table.column(settings.predictor, settings.place("predictor"))
     subject = subject_column(table, settings)
@@ -41,7 +44,12 @@ def analyse(table: Table, settings: TrendSettings) -> Result[TrendSettings]:
         followed = follow(
             tested, rows, settings, levels, subject=subject, time=predictor, group=group
         )
-        result = repeated_trend(followed, settings)
+        baseline, is_first = (
+            (baseline, False) if baseline else baseline_covariate(followed, settings)
+        )
+        if is_first and group:
+            return _after_baseline(table, settings, predictor, levels, baseline)
+        result = repeated_trend(followed, settings, baseline)
         result = replace(result, findings=(*result.findings, *remarks))
     elif group:
         raise CannotAnswerError("nobody_repeats")
@@ -54,3 +62,29 @@ def analyse(table: Table, settings: TrendSettings) -> Result[TrendSettings]:
         tables=filled(result.tables),
         findings=(*levels.findings, *result.findings, *unreached_left_out([tested.column])),
     )
+
+
+def _after_baseline(
+    table: Table, settings: TrendSettings, time: Column, levels: Levels, baseline: str
+) -> Result[TrendSettings]:
+    """The model of the later visits: a value cannot be both an outcome and its own covariate."""
+    first, *later = levels.labels
+    if len(later) < 2:
+        raise CannotAnswerError("baseline_twice", column=baseline, level=first)
+    # Only the outcome is blanked, since that row may be the one with the group or a covariate.
+    outcome = table.column(settings.outcome, settings.place("outcome"))
+    cells = zip(outcome.values, time.labels(), strict=True)
+    blanked = replace(outcome, values=[None if at == first else cell for cell, at in cells])
+    scores = dict(zip(levels.labels, levels.scores.tolist(), strict=True))
+    result = analyse(
+        replace(table, columns={**table.columns, outcome.name: blanked}),
+        settings.model_copy(update={"levels": scores}),
+        baseline,
+    )
+    visit = {str(table.row_place(row)) for row, at in enumerate(time.labels()) if at == first}
+    tables = dict(result.tables)
+    if "dropped" in tables:
+        tables["dropped"] = tables["dropped"][~tables["dropped"]["source"].isin(visit)]
+    findings = [f for f in result.findings if f.code != "levels_without_data"]
+    findings += [*levels.findings, Finding("baseline_is_covariate", {"level": first})]
+    return replace(result, settings=settings, tables=tables, findings=tuple(findings))

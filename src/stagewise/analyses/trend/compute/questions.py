@@ -1,6 +1,7 @@
 """The questions put to the mixed model, each as weights on the means of groups by levels."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,14 +9,15 @@ import pandas as pd
 from stagewise.data.table import Floats
 from stagewise.result import CannotAnswerError
 from stagewise.stats.covariates import covariates_table
+from stagewise.stats.effect_sizes import hedges_g
 from stagewise.stats.mixed import MixedModel, subjects_needed
 from stagewise.stats.mixed.grid import SubjectGrid
 from stagewise.stats.over_time import pairs_table, total_changes
 from stagewise.stats.rows import Indices
 
 
-def main_tables(model: MixedModel) -> dict[str, pd.DataFrame]:
-    """The mixed model's tables that the headline draws on."""
+def main_tables(model: MixedModel, *, adjusted: bool) -> dict[str, pd.DataFrame]:
+    """The tables that the headline draws on. `adjusted` says that the baseline is a covariate."""
     tests = type_iii_weights(model.layout)
     tables = {
         "mixed_tests": pd.DataFrame({"term": t} | model.f_test(w) for t, w in tests.items()),
@@ -27,7 +29,11 @@ def main_tables(model: MixedModel) -> dict[str, pd.DataFrame]:
     if known.empty:
         raise CannotAnswerError("groups_share_no_levels")
     last = known[known.score == known.score.max()]
-    tables |= _pairs(model, last)
+    tables |= _pairs(model, last) | _at_each_visit(model)
+    if adjusted and "group_tests" in tables:
+        test, pairs = tables["group_tests"].iloc[-1], tables["group_differences"]
+        at_last = pairs[pairs.time == test.time]
+        return tables | {"totals": total_changes(last, at_last, test.p_value)}
     courses = tables["mixed_tests"].set_index("term").p_value.get("group:time", math.nan)
     return tables | {"totals": total_changes(last, tables.get("pairs"), courses)}
 
@@ -112,7 +118,34 @@ def _pairs(model: MixedModel, last: pd.DataFrame) -> dict[str, pd.DataFrame]:
         return {}
     change = _against_first(len(scores))[scores == last.score.iloc[0]]
     groups = np.eye(len(names))[[names.index(name) for name in compared]]
-    return {"pairs": pairs_table(compared, lambda w: model.t_tests(_crossed(w @ groups, change)))}
+    pairs = pairs_table(compared, lambda w: model.t_tests(_crossed(w @ groups, change)))
+    sd = math.sqrt(change[0] @ model.within @ change[0])
+    df = int(model.layout.present[:, change[0] != 0].all(axis=1).sum()) - len(compared)
+    return {"pairs": pairs.assign(hedges_g=[hedges_g(each, sd, df) for each in pairs.estimate])}
+
+
+def _at_each_visit(model: MixedModel) -> dict[str, pd.DataFrame]:
+    """Every pair of the groups that were seen at a visit, and the test that they differ there."""
+    layout, pairs, tests = model.layout, [], []
+    for level, time in enumerate(layout.levels.labels):
+        seen = np.flatnonzero(layout.counts[:, level])
+        if len(seen) < 2:
+            continue
+        means = _crossed(np.eye(len(layout.names))[seen], np.eye(layout.counts.shape[1])[[level]])
+        names = [layout.names[group] for group in seen]
+        own = pairs_table(names, partial(_of_means, model, means))
+        sd, df = math.sqrt(model.within[level, level]), layout.counts[:, level].sum() - len(seen)
+        own.insert(0, "time", time)
+        pairs.append(own.assign(hedges_g=[hedges_g(each, sd, df) for each in own.estimate]))
+        tests.append({"time": time} | model.f_test(means[1:] - means[0]))
+    if not pairs:
+        return {}
+    differences = pd.concat(pairs, ignore_index=True)
+    return {"group_differences": differences, "group_tests": pd.DataFrame(tests)}
+
+
+def _of_means(model: MixedModel, means: Floats, weights: Floats) -> pd.DataFrame:
+    return model.t_tests(np.tensordot(weights, means, 1))
 
 
 def type_iii_weights(layout: SubjectGrid) -> dict[str, Floats]:

@@ -23,11 +23,15 @@ from stagewise.stats.significance import ALPHA
 _FAR_SD = 4
 
 
-def repeated_trend(followed: Cohort, settings: TrendSettings) -> Result[TrendSettings]:
+def repeated_trend(
+    followed: Cohort, settings: TrendSettings, baseline: str
+) -> Result[TrendSettings]:
+    """`baseline` names the covariate that holds the outcome's baseline, if one does."""
     layout, subjects = followed.layout(), followed.everyone.subjects[followed.used]
     model = fit_mixed(layout, settings.covariance)
-    tables = {"levels": _levels(layout), **main_tables(model)}
+    tables = {"levels": _levels(layout), **main_tables(model, adjusted=bool(baseline))}
     tables |= further_tables(model, settings.max_degree)
+    tables["mixed_model"]["baseline"] = baseline or None
     measured = np.sum(~np.isnan(layout.values), axis=1)
     tables["observations"].insert(0, "subject", np.repeat(subjects, measured))
     tables |= repeated_anova(layout, settings.max_degree)
@@ -35,22 +39,26 @@ def repeated_trend(followed: Cohort, settings: TrendSettings) -> Result[TrendSet
     if len(layout.completed) > 1:
         labels = layout.levels.labels
         tables["imputations"] = imputations_table(layout.completed, layout.values, subjects, labels)
-        tables["without_imputed"] = _without_imputed(followed, settings, tables["totals"])
+        tables["without_imputed"] = _without_imputed(
+            followed, settings, tables["totals"], bool(baseline)
+        )
     tables["dropped"] = followed.covariates.rows.dropped
     findings = [*followed.findings, *_about_analyses(tables)]
     findings += _about_groups(layout, tables) if settings.group else ()
     headline = headline_of(tables["totals"], len(subjects), math.sqrt(model.within[0, 0]))
+    if headline and baseline and headline.effect == "difference":
+        headline = replace(headline, effect="adjusted")
     return Result(settings, tables, tuple(findings), rows=followed.used_rows, headline=headline)
 
 
 def _without_imputed(
-    followed: Cohort, settings: TrendSettings, whole: pd.DataFrame
+    followed: Cohort, settings: TrendSettings, whole: pd.DataFrame, adjusted: bool
 ) -> pd.DataFrame:
     measured = np.where(followed.outcome.is_stand_in(followed.rows), -1, followed.rows)
     layout = replace(followed, rows=measured).layout()
     try:
         return comparable_totals(
-            main_tables(fit_mixed(layout, settings.covariance))["totals"], whole
+            main_tables(fit_mixed(layout, settings.covariance), adjusted=adjusted)["totals"], whole
         )
     except CannotAnswerError:
         return pd.DataFrame()
@@ -91,7 +99,8 @@ def _about_analyses(tables: dict[str, pd.DataFrame]) -> Iterator[Finding]:
             yield Finding("too_few_complete")
         if "sphericity" in tables and (p := tables["sphericity"].p_value[0]) < ALPHA:
             yield Finding("not_spherical", {"p": p})
-    if model.subject_variance <= 0:
+    # A baseline takes up what subjects differ in.
+    if model.subject_variance <= 0 and not model.baseline:
         yield Finding("no_subject_variance")
     worst = observations.loc[observations.residual.abs().idxmax()]
     if abs(worst.residual) > _FAR_SD * model.residual_sd:

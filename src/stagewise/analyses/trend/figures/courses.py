@@ -50,12 +50,14 @@ def course_plot(result: Trend, say: Language) -> Plot:
         x, marks = level_axis(result, each - 14, say)
         if not crowded:
             y = limits_of(means.conf_low, means.conf_high)
-            panel = framed(canvas, (0, each - 4), x, y, (time, capitalised(outcome)), marks)
+            panel = framed(
+                canvas, (0, each - 4), x, y, (time, capitalised(outcome)), marks, form=settings.form
+            )
             _lines(panel, means, groups)
         y = limits_of([0], changes.conf_low, changes.conf_high)
         titles = (time, change if crowded else say("Change since {first}", first=first))
         across = (0 if crowded else each + 4, width - names - 2)
-        panel = framed(canvas, across, x, y, titles, marks, signed=True)
+        panel = framed(canvas, across, x, y, titles, marks, signed=True, form=settings.form)
         panel.line(x, [0, 0], MUTED, 0.7)
         _lines(panel, changes, groups if by_group else [""])
         if by_group:
@@ -113,7 +115,7 @@ def subjects_plot(result: Trend, say: Language) -> Plot:
     y = padded([*observations.observed, *tables["levels"]["mean"].dropna()])
 
     def draw(canvas: Canvas) -> None:
-        y_marks = ticks(y, 7 if len(groups) <= 3 else 5, say)
+        y_marks = ticks(y, 7 if len(groups) <= 3 else 5, say, form=settings.form)
         left = margin_for(y_marks)
         width = (canvas.size[0] - left) / across
         x, x_marks = level_axis(result, width - 4, say)

@@ -26,7 +26,7 @@ def means_plot(result: Trend, say: Language) -> Plot:
         x, marks = level_axis(result, canvas.size[0] - 15, say)
         y = limits_of(rows.observed, levels.conf_low, levels.conf_high, curve.estimate)
         titles = capitalised(predictor), capitalised(outcome)
-        panel = framed(canvas, (0, canvas.size[0] - 3), x, y, titles, marks)
+        panel = framed(canvas, (0, canvas.size[0] - 3), x, y, titles, marks, form=settings.form)
         per_mm = (x[1] - x[0]) / panel.width
         room = min(3, 0.25 * np.diff(levels.score).min() / per_mm)
         spots = rows.sort_values(["x", "observed"])

@@ -28,7 +28,14 @@ MESSAGES = _SHARED | {
     ),
     "unequal_spread": translatable(
         "The scatter differs between levels (Brown–Forsythe test, {p}). The tests and intervals "
-        "assume that it is equal, so read them with care, above all if the levels differ in size."
+        "assume that it is equal, which matters most if the levels differ in size."
+    ),
+    "baseline_twice": translatable(
+        "The covariate {column} holds the outcome at '{level}', which leaves one later visit. "
+        "Remove it from `covariates`, or use `kind: change`, which adjusts for the baseline."
+    ),
+    "baseline_is_covariate": translatable(
+        "The values at '{level}' entered as the baseline covariate, and not as outcomes."
     ),
     "nobody_repeats": translatable(
         "No subject has more than one usable row, so there are no courses to compare between "

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from stagewise.analyses.trend.wording import levels
 from stagewise.analyses.trend.wording.independent_tables import (
+    components_method,
     has_curve,
     outcome_label,
     text_tables,
@@ -18,7 +19,7 @@ from stagewise.text.models.mean_change import tested_estimate
 from stagewise.text.models.names import Quantity, label, quantity, titled_with
 from stagewise.text.models.references import COHEN
 from stagewise.text.models.regression import outcome_scale
-from stagewise.text.models.scales import three_digits_of
+from stagewise.text.models.scales import for_outcome, three_digits_of
 from stagewise.text.models.significance import f_text
 from stagewise.text.prose import Prose
 
@@ -61,7 +62,7 @@ def _headline(result: Trend, say: Language) -> Iterator[str]:
 
 def _slope(result: Trend, table: str, say: Language) -> str:
     settings, (slope, between) = result.settings, result.tables[table].itertuples()
-    write = three_digits_of(3 * (slope.conf_high - slope.conf_low), say)
+    write = for_outcome(three_digits_of(3 * (slope.conf_high - slope.conf_low), say), settings)
     return say(
         "For each unit of {predictor}, the slope of {outcome} was {slope}; between levels, {p}.",
         predictor=label(settings, settings.predictor),
@@ -76,8 +77,15 @@ def _of_curve(result: Trend, say: Language) -> str:
     outcome, predictor = label(settings, settings.outcome), label(settings, settings.predictor)
     names, model = levels.level_names(result, say), tables["model"].iloc[0]
     between = tables["anova"].iloc[0]
-    if between.p_value < ALPHA and not _curve_describes_means(result):
-        means, value = tables["levels"].set_index("score")["mean"], outcome_scale(model, say)
+    if (
+        between.p_value < ALPHA
+        and not _curve_describes_means(result)
+        and tables["levels"]["mean"].count()
+    ):
+        means, value = (
+            tables["levels"].set_index("score")["mean"].dropna(),
+            for_outcome(outcome_scale(model, say), settings),
+        )
         return say(
             "The mean of {outcome} differed across {predictor}, {p}. It was lowest at {lowest} "
             "({low}) and highest at {highest} ({high}).",
@@ -144,14 +152,14 @@ def _advice(result: Trend, say: Language) -> str:
         )
     if model.advice == "polynomial":
         return say(
-            "A single linear term is not advised. In further models, enter {predictor} as a "
-            "polynomial of degree {degree}, which shows no evidence of lack of fit.",
+            "A polynomial of degree {degree} in {predictor} describes the means better than a "
+            "single linear term, and shows no evidence of lack of fit.",
             predictor=predictor,
             degree=int(model.advised_degree),
         )
     return say(
-        "Neither a line nor a curve simpler than the means themselves can be advised. In further "
-        "models, enter {predictor} as categories (dummy coding).",
+        "Neither a line nor a simple curve describes the means, so {predictor} is best taken as "
+        "categories (dummy coding).",
         predictor=predictor,
     )
 
@@ -169,9 +177,9 @@ def _methods(result: Trend, say: Language) -> Iterator[str]:
     yield from imputation.methods(result, label(settings, settings.outcome), say)
     if "linearity" in result.tables:
         yield say(
-            "The differences were split into a linear trend and the deviation from it, and into "
-            "orthogonal polynomial components for the real spacing, weighted by cell size and "
-            "unweighted. These and lack of fit were tested against the error within levels."
+            "The differences were split into a linear trend and the deviation from it. These and "
+            "lack of fit were tested against the error within levels."
         )
+        yield components_method(say)
     if has_curve(result):
         yield power_curve.choice_method(result.tables, say)

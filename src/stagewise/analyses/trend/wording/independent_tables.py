@@ -1,6 +1,7 @@
 """The tables of a trend across independent rows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from stagewise.analyses.trend.wording import levels
 from stagewise.analyses.trend.wording.levels import MOST_IN_SUMMARY, Trend
@@ -9,6 +10,7 @@ from stagewise.text.models import imputation, power_curve
 from stagewise.text.models.covariates import adjustment_note, covariate_rows, term_header
 from stagewise.text.models.names import capitalised, degree_name, label
 from stagewise.text.models.regression import outcome_scale
+from stagewise.text.models.scales import for_outcome
 from stagewise.text.models.significance import degrees, f_cells
 from stagewise.text.prose import TextTable
 
@@ -22,9 +24,17 @@ def has_curve(result: Trend) -> bool:
     return "linearity" in result.tables and not imputation.count(result)
 
 
+def components_method(say: Language) -> str:
+    return say(
+        "Orthogonal polynomial components were formed for the real spacing, weighted by cell size "
+        "and unweighted."
+    )
+
+
 def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
     settings, tables = result.settings, result.tables
-    names, value = levels.level_names(result, say), outcome_scale(tables["model"].iloc[0], say)
+    names = levels.level_names(result, say)
+    value = for_outcome(outcome_scale(tables["model"].iloc[0], say), settings)
     outcome, predictor = label(settings, settings.outcome), label(settings, settings.predictor)
     notes = [adjustment_note(result, say), imputation.table_note(result, say)]
     yield TextTable(
@@ -52,7 +62,7 @@ def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
     if has_curve(result):
         yield _linearity(result, say)
     components = _components(result, say)
-    yield components.with_notes(components.note, *notes)
+    yield replace(components, method=components_method(say)).with_notes(components.note, *notes)
     weights = dict(list(tables["weights"].groupby("weighting")))
     title = say("Weights of the components of {outcome}", outcome=outcome)
     yield levels.weights_table(weights["weighted"], names, "weights", title, say)
@@ -89,14 +99,13 @@ def _anova(result: Trend, say: Language) -> TextTable:
             say.number(row.statistic, 2),
             say.p(row.p_value),
             say.bounded(row.eta_squared, 3),
-            say.bounded(row.omega_squared, 3),
         ]
         for row in anova.itertuples()
     ]
     error = anova.iloc[0]
     within = [say.estimate(error.error_sum_sq), degrees(error.error_df, say)]
-    rows.append([say("Within levels"), *within, say.estimate(error.error_mean_sq), *[""] * 4])
-    header = [say("Source"), "SS", "df", "MS", "F", "p", "η²", "ω²"]
+    rows.append([say("Within levels"), *within, say.estimate(error.error_mean_sq), *[""] * 3])
+    header = [say("Source"), "SS", "df", "MS", "F", "p", "η²"]
     title = say("Analysis of variance of {outcome}", outcome=outcome_label(result))
     if imputation.count(result):
         rows = [[sources[row.term], *f_cells(row, say)] for row in anova.itertuples()]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from stagewise.analyses.trend.wording import levels, model
+from stagewise.analyses.trend.wording import levels, model, visits
 from stagewise.analyses.trend.wording.levels import Trend, last_changes, span_to, total_change_test
 from stagewise.analyses.trend.wording.repeated_tables import change_scale, text_tables
 from stagewise.stats.significance import ALPHA
@@ -21,20 +21,41 @@ from stagewise.text.models.mean_change import (
     tested_estimate,
 )
 from stagewise.text.models.names import degree_name, difference_in, label, sorted_ids
+from stagewise.text.models.pairs import pairs_that_differ, several_pairs
 from stagewise.text.models.significance import f_text
 from stagewise.text.prose import Prose
 
 
 def describe(result: Trend, say: Language) -> Prose:
-    paragraphs = [_who(result, say), _course(result, say), _shape(result, say)]
+    if visits.lead(result):
+        headline = visits.headline(result, change_scale(result, say))
+        paragraphs = [_who(result, say), _between_visits(result, say)]
+    else:
+        headline = _headline(result, say)
+        paragraphs = [_who(result, say), _course(result, say), _shape(result, say)]
+    methods = [*model.methods(result, say), visits.method(say) * ("group_tests" in result.tables)]
     return Prose(
         levels.title(result, say),
-        noting_doubts(" ".join(_headline(result, say)), result, say),
+        noting_doubts(" ".join(headline), result, say),
         [text for sentences in paragraphs if (text := " ".join(sentences))],
         list(text_tables(result, say)),
-        " ".join(filter(None, model.methods(result, say))),
+        " ".join(filter(None, methods)),
         model.references(result),
     )
+
+
+def _between_visits(result: Trend, say: Language) -> Iterator[str]:
+    for test in result.tables["mixed_tests"].dropna(subset="p_value").itertuples():
+        if test.term == "group":
+            yield say(
+                "Averaged over the visits, the test of the groups gave {test}.",
+                test=f_text(test, say),
+            )
+        elif test.term == "group:time":
+            yield say(
+                "The test that their difference varied between these visits gave {test}.",
+                test=f_text(test, say),
+            )
 
 
 def _has_middle(result: Trend) -> bool:
@@ -64,6 +85,8 @@ def _headline(result: Trend, say: Language) -> Iterator[str]:
         yield say(
             "There was no evidence that the groups' courses differed, {p}.", p=say.p_is(courses)
         )
+        if several_pairs(result):
+            yield from pairs_that_differ(result, say)
     subjects = result.tables["subjects"]
     if (subjects.n[subjects.in_mixed_model] < result.tables["levels"].score.nunique()).any():
         yield say("These estimates include subjects who missed a visit.")
@@ -103,7 +126,7 @@ def _average(result: Trend, say: Language) -> Iterator[str]:
     value, tests = change_scale(result, say), result.tables["mixed_tests"].set_index("term")
     overall, groups = last_changes(result)
     outcome = difference_in(result.settings, result.settings.outcome, say)
-    if 0 < len(groups) < result.tables["levels"].group.nunique():
+    if groups and overall.groups < result.tables["levels"].group.nunique():
         outcome = outcome_in(result.settings, [row.group for row in groups], value)
     yield mean_change(
         overall, overall.percent, outcome, value, **span_to(result, overall.score, say)
@@ -115,7 +138,7 @@ def _average(result: Trend, say: Language) -> Iterator[str]:
 def _who(result: Trend, say: Language) -> Iterator[str]:
     fitted, subjects = result.tables["mixed_model"].iloc[0], result.tables["subjects"]
     yield say(
-        "The changes come from a mixed model of {n} values from {subjects} subjects, in which a "
+        "The estimates come from a mixed model of {n} values from {subjects} subjects, in which a "
         "missed visit loses no subject.",
         n=int(fitted.n),
         subjects=int(fitted.n_subjects),
@@ -145,10 +168,10 @@ def _course(result: Trend, say: Language) -> Iterator[str]:
         )
     if len(groups) > 1:
         yield say("The average counts each group equally.")
-    if len(groups) == 2:
+    if len(result.tables.get("pairs", ())) == 1:
         (pair,) = result.tables["pairs"].itertuples()
         yield say(
-            "The change in {group} less that in {other} was {difference}.",
+            "The change in {group} against that in {other} was {difference}.",
             group=named_group(result.settings, pair.group),
             other=named_group(result.settings, pair.other),
             difference=tested_estimate(pair, result, value),
@@ -161,7 +184,7 @@ def _course(result: Trend, say: Language) -> Iterator[str]:
             "Over all levels, there was no evidence that the means differed, {test}.",
             test=f_text(time, say),
         )
-    if not groups:
+    if not groups and "pairs" not in result.tables:
         yield say("Without a control group, a change does not show what caused it.")
 
 

@@ -1,9 +1,10 @@
 """The tables of a repeated-measures trend."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from stagewise.analyses.trend.wording import levels, model
+from stagewise.analyses.trend.wording import levels, model, visits
 from stagewise.analyses.trend.wording.levels import MOST_IN_SUMMARY, Trend
 from stagewise.text.language import Language
 from stagewise.text.models import imputation
@@ -16,7 +17,7 @@ from stagewise.text.models.covariates import (
 from stagewise.text.models.mean_change import named_group
 from stagewise.text.models.names import capitalised, degree_name, label, sorted_ids, time_name
 from stagewise.text.models.pairs import MOST_PAIRS, pairs_table
-from stagewise.text.models.scales import Scale, scale_for
+from stagewise.text.models.scales import Ratios, Scale, for_outcome, scale_for
 from stagewise.text.models.significance import f_cells, t_cells
 from stagewise.text.prose import TextTable
 
@@ -25,14 +26,24 @@ _MOST_NAMED = 200
 
 def change_scale(result: Trend, say: Language) -> Scale:
     """The digits for changes, set by the scatter within subjects and not that between them."""
-    return scale_for(result.tables["mixed_model"].residual_sd[0], say)
+    write = scale_for(result.tables["mixed_model"].residual_sd[0], say)
+    return for_outcome(write, result.settings)
 
 
 def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
     writer, tables = _Writer(result, say), result.tables
     curved = len(writer.names) > 2
     notes, outcome = model.table_notes(result, say), writer.outcome
-    yield writer.changes().with_notes(
+    by_visit = (
+        [visits.table(result, writer.value)]
+        if 0 < len(tables.get("group_differences", ())) <= _MOST_NAMED
+        else []
+    )
+    # After a baseline, changes between the later visits are a side matter.
+    leads = visits.lead(result)
+    yield from by_visit * leads
+    changes = writer.changes()
+    yield replace(changes, main=changes.main and not leads).with_notes(
         *notes, say("The p values are not adjusted for multiple comparisons.")
     )
     yield writer.means()
@@ -41,7 +52,9 @@ def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
     )
     if 0 < len(tables.get("pairs", ())) <= MOST_PAIRS:
         span = levels.span_to(result, levels.last_changes(result)[0].score, say)
-        yield pairs_table(result, writer.value, span, notes, main=False)
+        pairs = pairs_table(result, writer.value, span, notes, main=False)
+        yield replace(pairs, repeats=leads)
+    yield from by_visit * (not leads)
     coefficients = writer.mixed_coefficients()
     yield coefficients.with_notes(coefficients.note, *notes)
     if curved and "mixed_components" in tables:
@@ -150,7 +163,8 @@ class _Writer:
     def mixed_tests(self) -> TextTable:
         say, tests = self.say, self.tables["mixed_tests"].itertuples()
         rows = [[self.terms[test.term], *f_cells(test, say)] for test in tests]
-        if len(self.names) > 2 and (total := levels.total_change_test(self.result)):
+        total = levels.total_change_test(self.result)
+        if len(self.names) > 2 and total and not visits.lead(self.result):
             span = levels.span_to(self.result, total.score, say)
             name = say("{group} × change from {before} to {after}", group=self.group, **span)
             rows.append([capitalised(name), *f_cells(total, say)])
@@ -166,11 +180,11 @@ class _Writer:
             names = {"group": group, "time": level, "group:time": f"{group} × {level}"}
             return names.get(term) or say("Intercept")
 
-        rows = []
+        rows, write = [], Scale(say, 3) if isinstance(self.value, Ratios) else self.value
         for row in coefficients.itertuples():
-            estimate, interval = self._estimate(row)
+            estimate, interval = write(row.estimate), write.interval(row.conf_low, row.conf_high)
             term = name(row.term, row.group, self.names[row.score])
-            rows.append([term, estimate, self.value(row.std_error), interval, *t_cells(row, say)])
+            rows.append([term, estimate, write(row.std_error), interval, *t_cells(row, say)])
         reference = [named_group(self.settings, coefficients.group[0])] * self.grouped + [
             self.first
         ]
