@@ -221,3 +221,46 @@ def test_the_rows_hold_only_what_the_model_uses(tmp_path):
     rows = pd.read_csv(data)
     assert set(rows) == {"subject", "watts", "week", "arm", "age"}
     assert rows["subject"].str.fullmatch(r"P\d\d").all() and rows["subject"].is_monotonic_increasing
+
+
+@needs_r
+def test_r_agrees_on_baselines_logarithms_and_times(tmp_path):
+    faults = ROOT / "tests" / "models" / "faults"
+    trend = "kind: trend, data: trial, subject: id, predictor: week, group: group"
+    change = "kind: change, data: d, subject: name, time: time, before: pre, after: post"
+    spec = f"""
+data:
+  trial: {{file: trial.csv, derive: {{twice: {{ratio: [vo2, 0.5]}}}}}}
+  d: {{file: d.csv}}
+analyses:
+  a: {{{trend}, outcome: [vo2, twice], covariates: baseline}}
+  b: {{{change}, outcome: [ck, mmss], group: group, scale: log}}
+reports: {{paper: {{kind: appendix}}}}
+"""
+    trial, d = (faults / "baseline-adjusted-mmrm" / "rct.csv", faults / "times-mmss" / "d.csv")
+    path = write_files(tmp_path, spec=spec, trial=trial.read_text(), d=d.read_text())
+    _, output = figures_that_agree(written(path, tmp_path))
+    assert "a, vo2: group_differences" in output
+
+
+@needs_r
+def test_r_agrees_on_adjusted_means_where_a_baseline_is_imputed(tmp_path):
+    spec = f"""
+data: {{study: {{file: '{reference("cyclingStudy.xlsx")}'}}}}
+analyses:
+  lactate:
+    kind: lactate
+    data: study
+    subject: subject
+    test: timepoint
+    order: [pre, meso1, meso2, meso3]
+    group: group
+    lactate: lac.{{intensity}}
+    exclude: [{{subject: 7, test: meso3, intensity: [175, 225], reason: contaminated}}]
+  a: {{kind: change, data: lactate, outcome: fixed_4, time: timepoint, before: pre, after: meso3,
+      group: group}}
+reports: {{paper: {{kind: appendix, analyses: a}}}}
+"""
+    _, output = figures_that_agree(written(write_files(tmp_path, spec=spec), tmp_path))
+    assert "a: adjusted_means" in output
+    assert "imputed values are taken" in output

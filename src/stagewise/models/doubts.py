@@ -40,11 +40,12 @@ def with_doubts(
 
 
 def _missing_codes(result: AnyResult, table: Table) -> Iterator[Finding]:
-    settings, rows = result.settings, result.rows
+    settings = result.settings
     for name in dict.fromkeys([*settings.measures(), *settings.explanatory()]):
         column = table.column(name, settings.place())
-        used = _used_values(result, column.name) if rows and column.is_numeric() else []
-        for value in missing_codes(column.numbers()) if len(used) else ():
+        if not column.is_numeric() or not len(used := _used_values(result, column.name)):
+            continue
+        for value in missing_codes(column.numbers()):
             if np.isclose(used, value).any() and not is_checked(value, settings.checked):
                 cells = np.flatnonzero(column.numbers() == value).tolist()
                 places = "; ".join(str(column.place(row)) for row in cells[:_MOST_CELLS])
@@ -55,7 +56,8 @@ def _missing_codes(result: AnyResult, table: Table) -> Iterator[Finding]:
 
 def _used_values(result: AnyResult, column: str) -> np.ndarray:
     """The column's values in the rows that were analysed: a code elsewhere changes nothing."""
-    assert result.rows
+    if not result.rows:
+        return np.array([])
     for role, heading in result.rows.headings.items():
         if heading in (column, f"log({column})"):
             cells = result.rows.frame[role].drop_duplicates().astype(object)

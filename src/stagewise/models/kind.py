@@ -31,6 +31,7 @@ from stagewise.result import AnyResult, CannotAnswerError, Finding, Origin, Resu
 from stagewise.spec.model import Model, OfOutcomes
 from stagewise.text.findings import word_finding
 from stagewise.text.language import Language
+from stagewise.text.models.caveats import has_finding
 from stagewise.text.models.messages import MESSAGES, labelled
 from stagewise.text.models.names import label
 from stagewise.text.personal import Personal
@@ -71,18 +72,23 @@ class ModelKind(Kind[_Settings, AnyResult]):
             outcome: replace(self._answer(table, own), origin=origin)
             for outcome, own in for_each_outcome(settings).items()
         }
+        whole: OfOutcomes = settings
         for part in parts.values():
             own = {k: v for k, v in part.settings.labels.items() if settings.labels.get(k) != v}
-            settings = settings.with_forms(part.settings.forms, own)
-        return combine(settings, parts)
+            whole = whole.with_forms(part.settings.forms, own)
+        return combine(whole, parts)
 
     def _answer(self, table: Table, settings: _Settings) -> AnyResult:
         if unread := [doubt.problem for doubt in table.doubts if doubt.holds]:
             return _unusable(settings, unread)
         try:
-            result = self._analysed(*(ready := prepared(table, settings)))
+            ready, informed = prepared(table, settings)
             logged = settings.model_copy(update={"scale": "log"})
-            return with_doubts(result, ready[0], lambda: self._analysed(*prepared(table, logged)))
+            return with_doubts(
+                self._analysed(ready, informed),
+                ready,
+                lambda: self._analysed(*prepared(table, logged)),
+            )
         except CannotAnswerError as refusal:
             finding = Finding(refusal.code, refusal.details, "failed", settings.place())
             return Result(settings, {}, (finding,))
@@ -125,7 +131,9 @@ class ModelKind(Kind[_Settings, AnyResult]):
         result = with_known_labels(result, say)
         findings = self._findings(result, say)
         if not result.tables:
-            headline = " ".join([say("This analysis could not be run."), *findings])
+            is_withheld = has_finding(result, "small_groups")
+            lead = [] if is_withheld else [say("This analysis could not be run.")]
+            headline = " ".join([*lead, *findings])
             return Section(Prose(result.settings.title or name, headline, [], [], ""), failed=True)
         findings = findings[:_MOST_FINDINGS]
         if not isinstance(result, OutcomesResult):

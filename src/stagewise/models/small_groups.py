@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from stagewise.models.outcomes.compute import OutcomesResult, combine
@@ -16,8 +15,8 @@ _COUNTED = {
     "levels": ["group", "level"],
     "means": ["level_1", "level_2", "level_3"],
 }
-# Further tables with a row for such a cell.
-_BY_CELL = ("mixed_means", "adjusted_means", "changes", "observations", "without_imputed")
+# Further tables with rows about a whole group, or about its people.
+_BY_GROUP = ("adjusted_means", "changes", "observations", "without_imputed", "mixed_coefficients")
 _KEPT = ["n", "missing", "score", "groups", "n_imputed", "at_before", "slope"]
 
 
@@ -35,22 +34,17 @@ def without_small_groups(result: AnyResult, *, keep_rows: bool = False) -> AnyRe
     if small.empty:
         return result
     findings = (*result.findings, Finding("small_groups"))
-    if (
-        name != "characteristics"
-        and "observations" not in result.tables
-        and len(small) == len(sizes)
-    ):
-        # Nothing is left to show.
+    # A curve through many small levels is still a result about everyone.
+    is_all = len(small) == len(sizes) and not result.tables.keys() & {"characteristics", "curve"}
+    if is_all and not keep_rows:
         return replace(result, tables={}, findings=findings[-1:], headline=None)
     tables = dict(result.tables)
-    for other in tables.keys() & {name, *_BY_CELL}:
-        table = tables[other]
-        hidden = _among(table, small, ["score"] if "x" in table else keys)
-        if "subject" in table or "source" in table:
-            tables[other] = table if hidden.all() else table[~hidden]
-        else:
-            figures = table.select_dtypes("number").columns.difference(_KEPT)
-            tables[other] = table.assign(**table[figures].mask(hidden, axis=0))
+    for other in tables.keys() & {name, "mixed_means"}:
+        tables[other] = _without(tables[other], small, keys)
+    if "group" in keys:
+        groups = counted[sizes.groupby(counted["group"]).transform("max") < FEWEST_SHOWN]
+        for other in tables.keys() & set(_BY_GROUP):
+            tables[other] = _without(tables[other], groups, ["group"])
     rows = result.rows
     if rows and name == "means" and not keep_rows:
         cells = rows.frame.rename(columns=lambda role: role.replace("x", "level_"))
@@ -58,10 +52,15 @@ def without_small_groups(result: AnyResult, *, keep_rows: bool = False) -> AnyRe
     return replace(result, tables=tables, findings=findings, rows=rows)
 
 
+def _without(table: pd.DataFrame, cells: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    hidden = _among(table, cells, keys)
+    if "subject" in table:
+        return table[~hidden]
+    figures = table.select_dtypes("number").columns.difference(_KEPT)
+    return table.assign(**table[figures].mask(hidden, axis=0))
+
+
 def _among(table: pd.DataFrame, cells: pd.DataFrame, keys: list[str]) -> pd.Series:
     """Whether each row is about one of the cells."""
-    table = table.rename(columns={"x": "score"})
-    if not set(keys) <= set(table):
-        return pd.Series(np.zeros(len(table), dtype=bool), table.index)
-    own, wanted = (pd.MultiIndex.from_frame(t[keys].map(str)) for t in (table, cells))
-    return pd.Series(own.isin(wanted), table.index)
+    wanted = set(map(str, cells[keys].to_numpy().tolist()))
+    return pd.Series([str(row) in wanted for row in table[keys].to_numpy().tolist()], table.index)

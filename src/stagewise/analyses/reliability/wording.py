@@ -36,9 +36,7 @@ MESSAGES = {
         "the value or, if it is right, add `checked: [{typed}]`."
     ),
     "missed_trial": translatable("Left out, with a trial missing: {subjects}."),
-    "few_retested": translatable(
-        "With only {n} subjects, the error is known only roughly: mind its interval."
-    ),
+    "few_retested": translatable("With only {n} subjects, the error is known only roughly."),
     "no_cv": translatable(
         "Some values are 0 or less, so the error cannot be given as a percentage."
     ),

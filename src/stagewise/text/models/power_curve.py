@@ -60,18 +60,20 @@ def _no_trend(tables: Tables, names: Mapping[str, str], say: Language) -> str:
     powers = [power for power, p in enumerate(steps["p_value"], 1) if p < ALPHA]
     if not powers:
         return say("There was no evidence of a trend in {outcome} with {predictor}, {p}.", **names)
-    mixed = say(
-        "The evidence of a trend in {outcome} with {predictor} is mixed: power {power} by itself "
-        "gave {alone}, but",
-        power=powers[0],
-        alone=say.p_is(steps["p_value"].iloc[powers[0] - 1]),
-        **names,
-    )
+    alone = {"power": powers[0], "alone": say.p_is(steps["p_value"].iloc[powers[0] - 1])}
     if model.degree:
-        return f"{mixed} " + say("the whole curve gave {p}.", **names)
-    two = say.p_is(tables["two_term_tests"]["p_value"].iloc[0])
-    return f"{mixed} " + say(
-        "a straight line gave {p} and the first two powers together {two}.", two=two, **names
+        return say(
+            "The evidence of a trend in {outcome} with {predictor} is mixed: power {power} by "
+            "itself gave {alone}, but the whole curve gave {p}.",
+            **alone,
+            **names,
+        )
+    return say(
+        "The evidence of a trend in {outcome} with {predictor} is mixed: power {power} by itself "
+        "gave {alone}, but a straight line gave {p} and the first two powers together {two}.",
+        two=say.p_is(tables["two_term_tests"]["p_value"].iloc[0]),
+        **alone,
+        **names,
     )
 
 

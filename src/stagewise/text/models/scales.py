@@ -51,12 +51,12 @@ class Times(Scale):
         minutes, seconds = divmod(size, 60)
         hours, minutes = divmod(int(minutes), 60)
         whole = f"{hours}:{minutes:02}" if hours else str(minutes)
-        sign = MINUS * (value < 0 < size)
-        padding = "0" * (round(seconds, 9) < 10)
+        sign = MINUS if value < 0 < size else ""
+        padding = "0" if round(seconds, 9) < 10 else ""
         return f"{sign}{whole}:{padding}{self.say.number(seconds, self.decimals)}"
 
     def signed(self, value: float) -> str:
-        return "+" * (round(value, self.decimals) > 0) + self(value)
+        return f"+{self(value)}" if round(value, self.decimals) > 0 else self(value)
 
 
 def in_form(write: Scale, form: Form) -> Scale:

@@ -1,7 +1,6 @@
 """A comparison in words."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from stagewise.analyses.compare.compute import CompareResult
 from stagewise.analyses.compare.wording.headline import headline
@@ -46,7 +45,6 @@ def _details(words: Words) -> Iterator[str]:
         yield f"{name}: {words.sized_test(effect)}."
         yield covariates_note(words.result, say)
     if "rank_test" in words.result.tables:
-        row: Any
         (row,) = words.result.tables["rank_test"].itertuples()
         yield f"{say(TESTS[row.test])} (n = {row.n}): {say.p_is(row.p_value)}."
         if names := covariate_names(words.result):

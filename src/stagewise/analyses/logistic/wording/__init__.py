@@ -68,7 +68,7 @@ def _model_paragraph(result: LogisticResult, say: Language) -> str:
         auc = say("{estimate}, 95% CI {interval}", estimate=auc, interval=limits)
     ranking = say(
         "The area under the ROC curve was {auc}, where a half is chance and 1 is perfect ranking; "
-        "expect less in new data.",
+        "it is likely to be lower in new data.",
         auc=auc,
     )
     return " ".join([*sentences, ranking])

@@ -28,8 +28,8 @@ from stagewise.text.prose import Prose, TextTable
 
 MESSAGES = regression.MESSAGES | {
     "reading_withheld": translatable(
-        "The polynomial does not follow the data where `{key}` asks, so no value is given there. "
-        "Try another degree, or keep a narrower range with `where` in the data set."
+        "Where the polynomial does not follow the data, no value is given. Try another degree for "
+        "`{key}`, or keep a narrower range with `where` in the data set."
     ),
     "overfitted": translatable(
         "The model fits these rows clearly better than it predicts rows left out of the fit. "
@@ -39,7 +39,7 @@ MESSAGES = regression.MESSAGES | {
         "Part of the curve rests on a single row, so the model cannot be cross-validated."
     ),
     "prediction_outside_data": translatable(
-        "`predict_at` asks for values outside the data. A polynomial can go far astray there."
+        "Some predictions lie outside the data. A polynomial can go far astray there."
     ),
     "powers_left_out": translatable(
         "Higher powers were left out for predictors with too few different values: {columns}."

@@ -102,7 +102,7 @@ def methods(result: Polynomial, say: Language) -> Iterator[str]:
     yield say(
         "Predictors were centred on their means and entered in blocks: the linear terms, each "
         "power up to {most}, then the products of pairs (Cohen et al., 2003). Each block was "
-        "tested against the error of its own model and of the largest.",
+        "tested against the error of its own model.",
         most=int(result.tables["model"].max_degree[0]),
     )
     if result.settings.max_degree:
