@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -9,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from appendices import drafted
 from model_runs import assert_row, check_presentable, say
 from pages import analysed
@@ -39,7 +39,7 @@ def spec_for(folder, rows, data=None, **analysis):
         "analyses": {"a": {"data": "d", **analysis}},
         "reports": {"paper": {"kind": "appendix"}},
     }
-    return write_files(folder, spec=yaml.safe_dump(spec), d=rows.to_csv(index=False))
+    return write_files(folder, spec=json.dumps(spec), d=rows.to_csv(index=False))
 
 
 def fitted(folder, rows, data=None, **analysis):
@@ -184,9 +184,16 @@ def test_logarithms_give_ratios_whether_derived_or_asked_for(tmp_path, way):
     assert_row(tables(result)["paired"].iloc[0], expected | {"change_percent": 199}, rel=3e-3)
     assert "ck rose by 199% (×2.99) on average, 95% CI [74%, 415%]" in headline(result)
     pair = tables(
-        fitted(tmp_path, PEOPLE.dropna(), data, **COMPARE, **keys, reference={"time": "pre"})
+        fitted(
+            tmp_path,
+            PEOPLE[PEOPLE["name"] != "Ola Brekke"],
+            data,
+            **COMPARE,
+            **keys,
+            reference={"time": "pre"},
+        )
     )
-    assert pair["pairs"]["estimate"][0] == pytest.approx(2.99, rel=0.03)
+    assert pair["pairs"]["estimate"][0] == pytest.approx(2.99, rel=3e-3)
 
 
 def test_the_log_fault_and_several_outcomes_on_their_own_scales(tmp_path):
@@ -233,7 +240,8 @@ def test_times_are_analysed_in_seconds_and_printed_as_times():
     [
         COMPARE | {"outcome": "mmss"},
         {"kind": "describe", "subject": "name", "columns": "mmss"},
-        {"kind": "reliability", "subject": "name", "outcome": "mmss", "time": "time"},
+        {"kind": "reliability", "subject": "name", "outcome": "mmss", "time": "time"}
+        | {"trials": ["pre", "post"]},
     ],
 )
 def test_other_kinds_print_times(tmp_path, keys):
