@@ -89,7 +89,8 @@ def test_a_covariate_that_cannot_serve_is_named_and_the_rest_is_written(kind, va
     (held,) = (finding for finding in result.findings if finding.level == "review")
     assert f"extra {cause}" in findings(result)[held.code]
     assert list(result.tables["covariates"].column) == ["age"]
-    assert "extra" not in prose(result).headline + prose(result).methods
+    assert "This is not adjusted for extra." in prose(result).headline
+    assert "extra" not in prose(result).methods
 
 
 @pytest.mark.parametrize("kind", KINDS)
