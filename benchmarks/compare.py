@@ -1,7 +1,7 @@
 """`kind: compare`: its false positives in small studies, and its time on a large one.
 
 python benchmarks/compare.py speed
-python benchmarks/compare.py errors [STUDIES]
+python benchmarks/compare.py errors [STUDIES [DESIGN ...]]
 """
 
 import sys
@@ -51,6 +51,8 @@ def outcomes(rows: pd.DataFrame, keys: dict, random: np.random.Generator) -> np.
         return level[who] * (1.5 - 0.25 * rows["trio"].to_numpy())
     noise = random.normal(size=len(rows)) * (1 + 0.25 * stage)
     by_visit = np.array(visits)[drink, who] * (1 + 0.25 * drink)
+    # As with lactate, a good or bad day shows most at the last stages.
+    by_visit *= 1 + stage**2 / 3
     learning = rows["period"].to_numpy() * ("period" in keys)
     return 3 * level[who] + 0.4 * slope[who] * stage + by_visit + noise + learning
 
@@ -89,8 +91,8 @@ def false_positives(name: str, people: int, missing: float, studies: int) -> pd.
     return 100 * (pd.DataFrame(found) < 0.05).mean()
 
 
-def errors(studies: int) -> None:
-    for name, missing in product(DESIGNS, (0, 0.1)):
+def errors(studies: int, names: list[str]) -> None:
+    for name, missing in product(names or DESIGNS, (0, 0.1)):
         if missing and DESIGNS[name][0] == 1:
             continue
         rates = pd.DataFrame({n: false_positives(name, n, missing, studies) for n in (8, 15, 30)})
@@ -114,4 +116,4 @@ if __name__ == "__main__":
     if sys.argv[1] == "speed":
         speed()
     else:
-        errors(int(sys.argv[2]) if sys.argv[2:] else 2000)
+        errors(int(sys.argv[2]) if sys.argv[2:] else 2000, sys.argv[3:])

@@ -85,6 +85,8 @@ def test_the_period_is_fitted_between_visits_and_not_between_stages():
     result = compared(STAGES, period="period", **HEART)
     assert_row(effect(result, "condition"), {"statistic": 19.34209, "error_df": 10})
     assert_row(effect(result, "watts"), {"statistic": 7058.537})
+    # The period cancels out of the interaction, which keeps its correction for sphericity.
+    assert_row(effect(result, "condition:watts"), {"statistic": 0.77393, "df": 4.0}, rel=1e-2)
 
 
 def test_three_conditions_with_a_period():

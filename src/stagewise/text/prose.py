@@ -97,7 +97,9 @@ class Prose:
 def sentences(text: str) -> list[str]:
     """Splits at a full stop before a capital or a digit, but not in "et al. 2018"."""
     return [
-        piece for piece in re.split(r"(?<=[.?])(?<!\bal\.) (?=[A-ZÄÖÜÆØÅ\d])|\n", text) if piece
+        piece
+        for piece in re.split(r"(?<=[.?])(?<!\bal\.)(?<!\bvs\.) (?=[A-ZÄÖÜÆØÅ\d])|\n", text)
+        if piece
     ]
 
 

@@ -37,7 +37,8 @@ anova_tests <- function(rows, between, within, by_period) {
   function(parts) {
     weights <- crossed_weights(rows, within, parts)
     # Contrasts between visits share one error, and one set of period effects.
-    shared <- any(vapply(parts[names(parts) %in% by_period], function(x) abs(sum(x)) < 1e-9, NA))
+    compared <- Filter(function(x) abs(sum(parts[[x]])) < 1e-9, intersect(within, names(parts)))
+    shared <- length(compared) > 0 && all(compared %in% by_period)
     on_visits <- function(each) {
       parts[by_period] <- lapply(rows[by_period], function(x) each(nlevels(x)))
       crossed_weights(rows, within, parts)

@@ -61,7 +61,9 @@ def contrasts_of(design: Design, parts: Mapping[Factor, Floats]) -> Contrasts:
         return weights
 
     shared = None
-    if any(f in parts and abs(parts[f].sum()) < 1e-9 for f in design.by_visit):
+    compared = {f for f in design.within if f in parts and abs(parts[f].sum()) < 1e-9}
+    # A contrast of stages cancels the period, and has to allow for their unequal spread.
+    if compared and compared <= set(design.by_visit):
         every = {f: np.eye(len(f.levels)) for f in design.by_visit}
         mean = {f: np.full_like(each, 1 / len(each)) for f, each in every.items()}
         spanning = crossed(design.within, {**parts, **every})
