@@ -1,4 +1,4 @@
-"""How often a repeated-measures trend finds what is not there. docs/error-rates.md has the results.
+"""How often a repeated-measures trend finds what is not there. docs/validation.md has the results.
 
 python benchmarks/error_rates.py [STUDIES]     the default covariance, in each design
 python benchmarks/error_rates.py STUDIES random_intercept

@@ -1,6 +1,6 @@
 """Bias and coverage of a mean change when thresholds lie outside the tested range.
 
-python benchmarks/imputation.py [STUDIES]     docs/error-rates.md has the results
+python benchmarks/imputation.py [STUDIES]     docs/validation.md has the results
 """
 
 import sys

@@ -15,7 +15,7 @@ from stagewise.data.censored import Draws
 from stagewise.data.table import Floats
 
 IMPUTATIONS = 40
-# Of a level's values. docs/error-rates.md shows what happens up to these limits.
+# Of a level's values. docs/validation.md shows what happens up to these limits.
 MOST_UNREACHED = 0.75
 MOST_FAR = 0.2
 

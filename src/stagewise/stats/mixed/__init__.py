@@ -73,7 +73,7 @@ class MixedModel:
 def subjects_needed(layout: SubjectGrid) -> int:
     """How many complete subjects Kenward and Roger's tests need to hold their level.
 
-    docs/error-rates.md has the measurements.
+    docs/validation.md has the measurements.
     """
     levels = layout.present.shape[1]
     between = layout.design.shape[2] - np.count_nonzero(layout.counts) + len(layout.names)

@@ -114,7 +114,7 @@ def _with(found: RowSample, key: str, value: float) -> RowSample:
 
 def _cost(gait: str, incline: float) -> float:
     """Of a metre. On foot in mL/kg, by the ACSM's equations; on skis as work against gravity and
-    rolling friction. See docs/protocols.md.
+    rolling friction. See docs/methods.md.
     """
     grade = max(incline, 0) / 100
     if gait == "walking":

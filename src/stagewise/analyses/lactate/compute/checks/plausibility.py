@@ -1,4 +1,4 @@
-"""Whether a test's readings can be believed. The limits are listed in docs/methods.md."""
+"""Whether a test's readings can be believed. docs/reference/held-tests.md lists the limits."""
 
 from itertools import groupby, pairwise
 from statistics import fmean, median
