@@ -158,8 +158,11 @@ def analyse(
 
 def is_current(analysed: Analysed) -> bool:
     """Whether the spec, the data and the decisions are still those that were analysed."""
+    from stagewise.data.files.named import hashes_of
+
     spec, _, _, inputs = _gather(analysed.study.spec.path, None)
-    return _begin(spec, inputs).inputs == analysed.run.inputs
+    named = hashes_of(files.hashes, spec.folder) if (files := analysed.study.named_files) else {}
+    return {**named, **_begin(spec, inputs).inputs} == analysed.run.inputs
 
 
 def _gather(
