@@ -157,12 +157,14 @@ def analyse(
 
 
 def is_current(analysed: Analysed) -> bool:
-    """Whether the spec, the data and the decisions are still those that were analysed."""
+    """Whether the spec, the data and the assets are still those that were analysed."""
     from stagewise.data.files.named import hashes_of
+    from stagewise.spec.decisions_file import decisions_path
 
     spec, _, _, inputs = _gather(analysed.study.spec.path, None)
     named = hashes_of(files.hashes, spec.folder) if (files := analysed.study.named_files) else {}
-    return {**named, **_begin(spec, inputs).inputs} == analysed.run.inputs
+    apart = {decisions_path(spec.path).name: None}
+    return named | _begin(spec, inputs).inputs | apart == analysed.run.inputs | apart
 
 
 def _gather(

@@ -5,7 +5,11 @@ from club import ADDRESSES, CONTAMINATED, LACTATE, NAMES, run, write_club, write
 from mailing import CORRECTED, LATER, drafted, due, queued
 from squad import edit
 
+from stagewise.analyses.lactate.reading.logged_decisions import samples_text
+from stagewise.build import analyse
 from stagewise.mail.addresses import addresses_in
+from stagewise.output.decisions import add_entries
+from stagewise.spec.decisions import Decision
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:aiosmtpd")
 ANN, BOB, CLEO = ADDRESSES.values()
@@ -227,3 +231,13 @@ def test_another_kind_of_test_is_mailed_and_corrected_alike(mailed):
     write_bouts(4.0)
     assert queued(mailed) == []
     assert "steady load: 250\xa0W, was 240\xa0W" in run("send", mailed, "--dry-run").output
+
+
+def test_a_decision_made_while_an_earlier_mail_stalls_holds_its_mail(post, no_layout):
+    postbox, spec = post()
+    run("approve", spec, "--all")
+    (test,) = analyse(spec).study.results["lactate"].recorded["B2"]
+    keys = {"analysis": "lactate", "subject": "B2", "test": test.test}
+    decision = Decision(did="lt2", load="240", samples=samples_text(test, "W"), **keys)
+    postbox.at_data[ANN] = lambda _: add_entries(spec, lambda _: [decision])
+    assert (run("send", spec).exit_code, postbox.recipients) == (1, [ANN])

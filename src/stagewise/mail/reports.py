@@ -1,6 +1,7 @@
 """The athletes' reports as the data and the decisions give them now, whatever a build wrote."""
 
 from collections.abc import Collection, Iterable
+from copy import copy
 
 from stagewise.build import Analysed, check_subjects
 from stagewise.documents.plan import plan_athletes
@@ -21,6 +22,12 @@ class Reports:
         self._register: Register | None = None
         self._words: dict[str, str] = earlier._words if earlier else {}
         self._words |= {approval.recipe: approval.words for approval in self.log.in_force(Approval)}
+
+    def copy(self) -> "Reports":
+        """One that stays as it is when this follows further decisions."""
+        twin = copy(self)
+        twin._planned = dict(self._planned)
+        return twin
 
     def follow(self, analysed: Analysed, log: Log, changed: Collection[str]) -> None:
         """After new decisions, which changed the results of these athletes alone."""

@@ -52,7 +52,9 @@ class Sender:
     def __init__(
         self, reports: Reports, way: SmtpServer | Path, say: Language, by: str = ""
     ) -> None:
-        self._reports = Reports(reports.analysed, reports)
+        self._reports = reports.copy()
+        self._decisions = reports.log.in_force(Decision)
+        """Those that the reports were made with."""
         self._spec = reports.analysed.study.spec
         self._way, self._say, self._by = way, say, by
         self.outcome = Outcome()
@@ -175,9 +177,12 @@ class Sender:
 
     def _refresh(self) -> None:
         """Reads the study again if the spec, the data or a decision has changed."""
-        if not is_current(self._reports.analysed):
+        log = read_log(self._spec.path)
+        if log.in_force(Decision) != self._decisions or not is_current(self._reports.analysed):
             self._reports = Reports(analyse(self._spec.path, self._reports.analysed), self._reports)
-        self._reports.follow(self._reports.analysed, read_log(self._spec.path), ())
+            log = self._reports.log
+            self._decisions = log.in_force(Decision)
+        self._reports.follow(self._reports.analysed, log, ())
 
     def _check(self, report: Report, address: str, log: Log) -> None:
         reports = self._reports
@@ -186,12 +191,12 @@ class Sender:
         if (
             now is None
             or now.words != report.words
-            or _decided(now, log) != _decided(now, reports.analysed.study.spec.log)
+            or _about(now, log.in_force(Decision)) != _about(now, self._decisions)
             or reports.register.standing(now).state != "approved"
             or reports.register.recipient(now).address != address
         ):
             raise _WithdrawnError
 
 
-def _decided(report: Report, log: Log) -> list[str]:
-    return [each.id for each in log.in_force(Decision) if each.subject == report.subject]
+def _about(report: Report, decisions: list[Decision]) -> list[str]:
+    return [each.id for each in decisions if each.subject == report.subject]
