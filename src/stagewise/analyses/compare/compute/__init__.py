@@ -104,7 +104,9 @@ def _counted(table: Table, column: Column, settings: CompareSettings) -> Compare
     codes = pd.Index(categories).get_indexer(pd.Index(labels.ravel())).reshape(labels.shape)
     tables = count_tables(design, codes, categories) | _about(design)
     rows = design.used_rows(column.name, pd.Categorical(labels[design.rows >= 0], categories))
-    return Result(settings, tables, design.findings, rows=rows)
+    # Counts cannot take a period, so that remedy would lead nowhere.
+    findings = tuple(each for each in design.findings if each.code != "order_not_adjusted")
+    return Result(settings, tables, findings, rows=rows)
 
 
 def _about(design: Design) -> dict[str, pd.DataFrame]:
