@@ -10,7 +10,7 @@ from unittest.mock import patch
 from club import ADDRESSES, LACTATE, run, write_club, write_test
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from stagewise.analyses.lactate.reading.logged_decisions import samples_text
 from stagewise.build import analyse
@@ -53,17 +53,30 @@ class Season(RuleBasedStateMachine):
         if (path := decisions_path(self.spec)).exists() and not self.is_behind:
             self.backups.append(path.read_bytes())
 
+    @initialize(subject=athletes)
+    def one_is_mailed_and_one_approved(self, subject):
+        self.approve(subject)
+        self.run_send(None)
+        self.approve(None)
+
+    @invariant()
+    def whatever_would_go_now_may_go(self):
+        told = run("send", self.spec, "--dry-run").output
+        for subject, address in re.findall(r"Would send athletes/(\w+).pdf to (\S+)", told):
+            self.check_may_go(subject, address)
+
     @rule(subject=athletes)
     def new_test(self, subject):
         shift = 0.03 * len(self.tests[subject])
         self.tests[subject].append((1, [round(y + shift, 2) for y in LACTATE[subject]]))
         self.save()
 
-    @rule(subject=athletes, day=st.integers(1, 28), more=st.sampled_from([0, 0.01, 0.31]))
-    def correct_a_date_and_two_readings(self, subject, day, more):
+    @rule(subject=athletes, day=st.integers(2, 28), more=st.sampled_from([0, 0.01, 0.31]))
+    def correct_several_cells_and_approve_all(self, subject, day, more):
         *low, high, highest = self.tests[subject][-1][1]
         self.tests[subject][-1] = day, [*low, round(high + more, 2), round(highest + more, 2)]
         self.save()
+        self.approve(None)
 
     @rule()
     def swap_addresses(self):
@@ -123,10 +136,13 @@ class Season(RuleBasedStateMachine):
         self.asked_again.add(subject)
         self.run_send(None, "--again", subject)
 
-    def receive(self, subject, address):
+    def check_may_go(self, subject, address):
         assert not self.is_behind
         assert self.approved[subject] == (address, self.tests[subject])
         assert len(self.tests[subject]) > self.received[subject] or subject in self.asked_again
+
+    def receive(self, subject, address):
+        self.check_may_go(subject, address)
         self.received[subject] = len(self.tests[subject])
         self.asked_again.discard(subject)
 
@@ -165,8 +181,8 @@ class Season(RuleBasedStateMachine):
 
 TestSeason = Season.TestCase
 TestSeason.settings = settings(
-    max_examples=8,
-    stateful_step_count=16,
+    max_examples=10,
+    stateful_step_count=12,
     derandomize=True,
     deadline=None,
     suppress_health_check=list(HealthCheck),
