@@ -12,6 +12,7 @@ FEWEST_SHOWN = 3
 _COUNTED = {
     "characteristics": ["column", "group"],
     "paired": ["group"],
+    "counts": ["level"],
     "levels": ["group", "level"],
     "means": ["level_1", "level_2", "level_3"],
 }
@@ -36,7 +37,8 @@ def without_small_groups(result: AnyResult, *, keep_rows: bool = False) -> AnyRe
     findings = (*result.findings, Finding("small_groups"))
     # A curve through many small levels is still a result about everyone.
     is_all = len(small) == len(sizes) and not result.tables.keys() & {"characteristics", "curve"}
-    if is_all and not keep_rows:
+    # Every figure of a comparison of counts would give a small group's categories away.
+    if (is_all or name == "counts") and not keep_rows:
         return replace(result, tables={}, findings=findings[-1:], headline=None)
     tables = dict(result.tables)
     for other in tables.keys() & {name, "mixed_means"}:

@@ -12,6 +12,7 @@ from stagewise.plots.frames import margin_for, ticks
 from stagewise.plots.labels import shorten, width_mm
 from stagewise.plots.marks import MOST_POINTS, dot_size, level_band, limit_lines, thinned
 from stagewise.plots.panel import DASHED, Panel, padded
+from stagewise.spec.model import Form
 from stagewise.text.language import Language
 from stagewise.text.models.names import label
 
@@ -31,7 +32,7 @@ def _plot(result: ReliabilityResult, pair: Any, say: Language) -> Plot:
     )
 
     def draw(canvas: Canvas) -> None:
-        used = _scatter(canvas, pair, points)
+        used = _scatter(canvas, pair, points, result.settings.form)
         _differences(canvas, used + 7, result, pair, points)
 
     note = say(
@@ -51,10 +52,10 @@ def _plot(result: ReliabilityResult, pair: Any, say: Language) -> Plot:
     return Plot(key, title, note, draw, _SQUARE_MM + 18, main=pair.Index < 2)
 
 
-def _scatter(canvas: Canvas, pair: Any, points: pd.DataFrame) -> float:
+def _scatter(canvas: Canvas, pair: Any, points: pd.DataFrame, form: Form) -> float:
     """Returns its right edge."""
     limits = padded(points[["first_value", "second_value"]].to_numpy().flat)
-    marks = ticks(limits, 5, canvas.say)
+    marks = ticks(limits, 5, canvas.say, form=form)
     panel = Panel(canvas, margin_for(marks), 11, _SQUARE_MM, _SQUARE_MM, limits, limits)
     panel.y_axis(marks, shorten(pair.second, _SQUARE_MM, 8))
     panel.x_axis(marks, shorten(pair.first, _SQUARE_MM, 8))
@@ -73,7 +74,7 @@ def _differences(
     # With very few subjects, the bands would leave no room for the data.
     bands = np.clip([pair.lower_limit_low, pair.upper_limit_high], *padded(levels, 0.4))
     across, up = padded(points["mean"]), padded([0, *points["difference"], *bands])
-    marks = ticks(up, 6, say, signed=True)
+    marks = ticks(up, 6, say, signed=True, form=result.settings.form)
     left += margin_for(marks)
     right = 3 + max(width_mm(text, 8) for text in [*names, *map(write.signed, levels)])
     panel = Panel(canvas, left, 11, canvas.size[0] - left - right, _SQUARE_MM, across, up)
@@ -81,7 +82,7 @@ def _differences(
         low, high = getattr(pair, f"{line}_low"), getattr(pair, f"{line}_high")
         level_band(panel, low, high, canvas.colour if line == "bias" else MUTED)
     panel.y_axis(marks, shorten(f"{pair.second} − {pair.first}", panel.width, 8))
-    panel.x_axis(ticks(across, 6, say), say("Mean of the two trials"))
+    panel.x_axis(ticks(across, 6, say, form=result.settings.form), say("Mean of the two trials"))
     for level, name, at in zip(levels, names, limit_lines(panel, levels, 8), strict=True):
         panel.text(panel.right + 2, at + 1.7, name, ha="left")
         panel.text(panel.right + 2, at - 1.7, write.signed(level), INK, ha="left", weight=600)

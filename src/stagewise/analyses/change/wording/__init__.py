@@ -86,7 +86,7 @@ def _within(row: Any, result: ChangeResult, say: Language) -> str:
     """Where no groups are compared. The sentence names its group if there are others."""
     write = scale(result, say)
     outcome = difference_in(result.settings, result.settings.outcome, say)
-    if result.tables["changes"]["group"].nunique() > 1:
+    if result.tables["changes"]["group"].nunique() > 1 or len(result.tables["paired"]) > 1:
         outcome = outcome_in(result.settings, [row.group], write)
     return mean_change(row, row.change_percent, outcome, write, **span(result))
 

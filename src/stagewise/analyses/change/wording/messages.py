@@ -31,8 +31,8 @@ MESSAGES = imputation.MESSAGES | {
         "Check that values were not copied."
     ),
     "group_of_one": translatable(
-        "The group '{group}' has only one subject. Its change is shown, but is neither tested nor "
-        "compared with other groups."
+        "The group '{group}' has only one subject, whose change is neither tested nor compared "
+        "with other groups."
     ),
     "one_group": translatable(
         "Only one group of {column}, '{group}', has two or more subjects, so no groups are "

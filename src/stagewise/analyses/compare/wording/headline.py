@@ -116,7 +116,10 @@ def _clear_pairs(words: Words, factor: Factor, held: Sequence[Factor]) -> Iterat
     say, pairs, places = words.say, words.pairs(factor, held), words.places(held)
     clear = pairs[pairs["p_holm"] < ALPHA]
     if clear.empty:
-        yield say("No single pair differed after Holm's adjustment.")
+        yield say(
+            "No single pair of {factor} differed after Holm's adjustment.",
+            factor=words.name(factor),
+        )
         return
     texts = {
         pair.Index: _difference(words, factor, pair, is_adjusted=True)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from stagewise.analyses.trend.figures.axis import level_axis
+from stagewise.analyses.trend.wording import visits
 from stagewise.analyses.trend.wording.levels import Trend, level_names
 from stagewise.plots.canvas import MARKERS, MUTED, Canvas, Plot
 from stagewise.plots.colours import readable, tint
@@ -34,6 +35,8 @@ def course_plot(result: Trend, say: Language) -> Plot:
     first = time_name(result.settings, result.settings.predictor, level_names(result, say)[start])
     crowded = len(groups) > _MOST_LINES
     by_group = len(groups) > 1 and not crowded
+    if by_group and visits.lead(result):
+        return _adjusted_plot(result, groups, say)
     changes = changes[(changes.group != "") == by_group].dropna(subset="estimate")
     origins = (
         changes[["group"]]
@@ -77,6 +80,26 @@ def course_plot(result: Trend, say: Language) -> Plot:
     return with_remark(plot, imputation.table_note(result, say))
 
 
+def _adjusted_plot(result: Trend, groups: list[str], say: Language) -> Plot:
+    """The means alone: with the baseline as a covariate, the gaps between them are the result."""
+    settings, means = result.settings, result.tables["mixed_means"].dropna(subset="estimate")
+    time, outcome = label(settings, settings.predictor), label(settings, settings.outcome)
+
+    def draw(canvas: Canvas) -> None:
+        right = canvas.size[0] - min(_NAME_MM, max(map(width_mm, groups))) - 7
+        x, marks = level_axis(result, right - 14, say)
+        y = limits_of(means.conf_low, means.conf_high)
+        named = capitalised(time), capitalised(outcome)
+        panel = framed(canvas, (0, right), x, y, named, marks, form=settings.form)
+        _lines(panel, means, groups)
+        _name_groups(panel, means, groups)
+
+    title = say("The course of {outcome}", outcome=outcome)
+    note = say("The mixed model's means at the mean baseline, with 95% confidence intervals.")
+    plot = Plot("course", title, note, draw, 70, main=True)
+    return with_remark(plot, imputation.table_note(result, say))
+
+
 def _lines(panel: Panel, estimates: pd.DataFrame, groups: list[str]) -> None:
     """Side by side at each level, so that intervals do not hide each other."""
     per_mm = (panel.x_limits[1] - panel.x_limits[0]) / panel.width
@@ -96,9 +119,10 @@ def _lines(panel: Panel, estimates: pd.DataFrame, groups: list[str]) -> None:
 
 
 def _name_groups(panel: Panel, estimates: pd.DataFrame, groups: list[str]) -> None:
-    ends = estimates.groupby("group").estimate.last().reindex(groups, fill_value=0)
+    ends = estimates.groupby("group").estimate.last().reindex(groups).dropna()
     places = spread(panel.y(ends), 4, panel.bottom, panel.top)
-    for index, (group, at) in enumerate(zip(groups, places, strict=True)):
+    for group, at in zip(ends.index, places, strict=True):
+        index = groups.index(group)
         colour = panel.canvas.series_colour(index)
         whole(panel.canvas).dots([panel.right + 2], [at], colour, 2, MARKERS[index])
         name = shorten(group, _NAME_MM)
