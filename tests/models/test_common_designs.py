@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from appendices import drafted
+from appendices import drafted, squad
 from model_runs import assert_row, check_presentable, say
-from pages import analysed
+from pages import analysed, lab
 from support import ROOT, write_files
 
 from stagewise.analyses.trend.kind import KIND
@@ -328,3 +328,21 @@ def test_agreement_leads_with_the_method_to_use_as_it_stands():
     bias = float(first.partition("differed by ")[2].split()[0].replace("−", "-"))
     assert abs(bias) < 5
     assert second.startswith("Once corrected by a straight line, Baseline + 1 threshold")
+
+
+def test_a_lactate_study_shows_no_thresholds_for_a_group_of_one(tmp_path):
+    rows = squad(rest=lambda index: ",many" if index else ",solo")
+    top = "reports: {paper: {kind: appendix}}"
+    paper = drafted(lab(tmp_path, rows, "group: arm", top, ",arm"))
+    means = next(table for table in paper.tables if table.key == "descriptives")
+    cells = {row[0]: set(row[3:]) for row in means.rows}
+    assert cells["solo"] == {"–"}
+    assert "–" not in cells["many"]
+
+
+def test_three_groups_after_a_baseline_are_tested_at_the_last_visit(tmp_path):
+    groups = np.array(list("abc"))[TRIAL["id"].str[1:].astype(int) % 3]
+    rows = TRIAL.assign(group=groups, vo2=TRIAL["vo2"] + 4 * (groups == "c") * (TRIAL["week"] > 0))
+    keys = TREND | {"outcome": ["vo2", "copy"], "covariates": "baseline"}
+    told = headline(fitted(tmp_path, rows.assign(copy=rows["vo2"]), **keys))
+    assert "the groups (a, b, c) differed at the last visit in vo2 (p = " in told

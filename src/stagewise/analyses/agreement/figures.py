@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stagewise.analyses.agreement.wording import Compared, name_of, scale, title
+from stagewise.analyses.agreement.wording import Compared, closest_method, name_of, scale, title
 from stagewise.plots.canvas import INK, Canvas, Plot
 from stagewise.plots.colours import tint
 from stagewise.plots.frames import limits_of, margin_for, panels_across, ticks, whole
@@ -26,6 +26,10 @@ _Points = list[tuple[Any, pd.DataFrame]]
 def plots(result: Compared, say: Language) -> list[Plot]:
     found = result.tables["agreement"]
     alike, unlike = (found[found["status"] == status] for status in ("ok", "other_unit"))
+    closest = closest_method(result) if result.settings.criterion else None
+    if closest and closest.Index not in alike.index[:_MOST_PANELS]:
+        # The headline's method is always drawn.
+        alike = alike.loc[[closest.Index, *alike.index.drop(closest.Index)]]
     made = [_differences(result, alike, say)] if len(alike) else []
     return made + ([_lines(result, unlike, say)] if len(unlike) else [])
 

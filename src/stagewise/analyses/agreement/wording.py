@@ -96,7 +96,7 @@ def _headline(result: Compared, say: Language) -> Iterator[str]:
     names = {"method": method.name, "criterion": criterion.name}
     ranked = found[found["rank"].notna()]
     error = criterion.of(write(best.prediction_error))
-    closest = _closest(result) if settings.criterion and len(ranked) > 1 else None
+    closest = closest_method(result) if settings.criterion and len(ranked) > 1 else None
     if closest and closest.method != best.method:
         yield from _two_winners(result, closest, best, say)
         yield from _rivals(result, say)
@@ -137,7 +137,7 @@ def _headline(result: Compared, say: Language) -> Iterator[str]:
     yield from _rivals(result, say)
 
 
-def _closest(result: Compared) -> Any:
+def closest_method(result: Compared) -> Any:
     """Of the ranked methods in the criterion's unit, the one with the least mean squared gap."""
     found = result.tables["agreement"]
     alike = found[(found["status"] == "ok") & found["rank"].notna()]
@@ -214,7 +214,7 @@ def _methods(result: Compared, say: Language) -> Iterator[str]:
         "The prediction error is the root mean square error of a straight line from the method to "
         "the criterion, with each subject left out of the fit in turn."
     )
-    if result.settings.criterion and len(result.tables["agreement"]) > 1 and _closest(result):
+    if result.settings.criterion and len(result.tables["agreement"]) > 1 and closest_method(result):
         yield say("The best agreement is the smallest sum of the squared bias and the variance.")
     if result.tables["agreement"]["worse_p"].notna().any():
         yield say(

@@ -1,9 +1,11 @@
 """Step tests as the rest of the program knows them."""
 
+from collections import ChainMap
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import cast
 
 import pandas as pd
 
@@ -35,6 +37,7 @@ from stagewise.analyses.lactate.wording.study import describe, who_was_tested
 from stagewise.analyses.lactate.wording.study_progress import squad_change
 from stagewise.analyses.lactate.wording.zones import zone_names
 from stagewise.data.table import Table
+from stagewise.models.small_groups import FEWEST_SHOWN
 from stagewise.problems import InputError
 from stagewise.protocol import Kind, ReportRequest, Reproduction, Section, Sources
 from stagewise.rendering.chapter import AthleteTest, Chapter, Stated
@@ -44,6 +47,7 @@ from stagewise.spec.reports import AthleteReport, ReportSettings, ReviewReport
 from stagewise.spec.units import Sport, Unit
 from stagewise.text.language import Language, language
 from stagewise.text.loads import Loads
+from stagewise.text.models.messages import MESSAGES
 from stagewise.text.personal import Personal
 from stagewise.text.r_source import cannot_redo
 
@@ -122,9 +126,11 @@ class Lactate(Kind[LactateSettings, LactateResult]):
         return anonymous_tests(result, codes, personal, say)
 
     def appendix_section(self, name: str, result: LactateResult, say: Language) -> Section:
-        section, flow = _section(result, Loads(result.settings.unit, say)), participant_flow(result)
+        shown, flow = _without_small_cells(result), participant_flow(result)
+        section = _section(shown, Loads(result.settings.unit, say), FEWEST_SHOWN)
         return replace(
             section,
+            findings=[say(MESSAGES["small_groups"])] if shown is not result else [],
             prose=for_reviewers(section.prose, flow, result.settings, result.used_columns, say),
             plots=[flow_plot(flow, result.design, say), *section.plots, *curve_sheets(result, say)],
         )
@@ -219,9 +225,25 @@ def limits_elsewhere(name: str, sources: Sources) -> dict[str, list[StepTest]]:
     return limits_in(others)
 
 
-def _section(result: LactateResult, loads: Loads) -> Section:
+def _without_small_cells(result: LactateResult) -> LactateResult:
+    """Without the means of a group and time that would be one or two people's own values."""
+    means, curves = result.tables["descriptives"], result.tables["mean_curves"]
+    is_small = means["n"].between(1, FEWEST_SHOWN - 1)
+    if not is_small.any() and (curves["n"] >= FEWEST_SHOWN).all():
+        return result
+    figures = means[["mean", "sd", "min", "max", "mean_measured"]].mask(is_small, axis=0)
+    shown = {
+        "descriptives": means.assign(**figures, unreached=means["unreached"].mask(is_small, 0)),
+        "mean_curves": curves[curves["n"] >= FEWEST_SHOWN],
+    }
+    return replace(result, tables=ChainMap(shown, cast(dict[str, pd.DataFrame], result.tables)))
+
+
+def _section(result: LactateResult, loads: Loads, fewest: int = 1) -> Section:
     say = loads.say
-    return Section(describe(result, say), study_plots(result, say), gaps=gaps(result, loads))
+    return Section(
+        describe(result, say), study_plots(result, say, fewest), gaps=gaps(result, loads)
+    )
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,9 @@ def overview_lines(result: OutcomesResult, say: Language) -> list[OverviewRow]:
         if found is None:
             lines.append(OverviewRow(name, row, "", MISSING, MISSING, math.nan))
             continue
+        if math.isnan(found.estimate) and found.effect == "adjusted":
+            lines.append(OverviewRow(name, row, ", ".join(found.groups), "", "", math.nan))
+            continue
         if found.effect == "icc":
             estimate = say.bounded(found.estimate)
             interval = say.interval(say.bounded(found.conf_low), say.bounded(found.conf_high))
@@ -157,7 +160,8 @@ def _headline(result: OutcomesResult, lines: Sequence[OverviewRow], say: Languag
 
     def with_estimate(line: OverviewRow) -> str:
         outcome, p = difference_in(result.settings, line.row.outcome, say), line.row.p_holm
-        return f"{outcome.name} ({outcome.of(line.estimate)} {line.interval}, {say.p_is(p)})"
+        estimate = f"{outcome.of(line.estimate)} {line.interval}, " if line.estimate else ""
+        return f"{outcome.name} ({estimate}{say.p_is(p)})"
 
     estimated = [line for line in lines if line.estimate != MISSING]
     tested = [line for line in estimated if line.row.p_holm >= 0 and line.row.effect != "icc"]

@@ -10,7 +10,7 @@ redo_overview <- function(results, effects) {
     averages <- r$changes[r$changes$group == "", ]
     main <- switch(effects[index],
       difference = r$pairs,
-      adjusted = tail(r$group_differences, 1),
+      adjusted = if (nrow(r$pairs) > 1) r$last_visit else tail(r$group_differences, 1),
       icc = r$icc[r$icc$type == "ICC(2,1)", ],
       slope = r$totals,
       change = Find(NROW, list(averages[NROW(averages), ], r$average, r$paired[r$paired$n > 1, ]))

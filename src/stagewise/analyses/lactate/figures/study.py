@@ -29,7 +29,8 @@ Course = list[tuple[float, float]]
 """One athlete's (index of the time, threshold)."""
 
 
-def study_plots(result: LactateResult, say: Language) -> list[Plot]:
+def study_plots(result: LactateResult, say: Language, fewest: int = 1) -> list[Plot]:
+    """The athletes of a named group with fewer than `fewest` are not drawn."""
     loads = Loads(result.settings.unit, say)
     design = result.design
     groups = design.groups[:MOST_GROUPS]
@@ -51,7 +52,7 @@ def study_plots(result: LactateResult, say: Language) -> list[Plot]:
             if len(design.times) > 1
             else say("{threshold} of each athlete", threshold=marker.upper()),
             note + (f" {beyond}" if marker in imputed else "") + cut,
-            partial(_courses, design, *_course_points(result, marker), loads),
+            partial(_courses, design, *_course_points(result, marker, fewest), loads),
             height,
             main=True,
         )
@@ -105,7 +106,7 @@ def _drawn_times(design: Design) -> dict[str, int]:
 
 
 def _course_points(
-    result: LactateResult, marker: Marker
+    result: LactateResult, marker: Marker, fewest: int
 ) -> tuple[dict[str, list[Course]], pd.DataFrame]:
     """Each group's courses, and the means."""
     design, times = result.design, _drawn_times(result.design)
@@ -116,7 +117,8 @@ def _course_points(
             lines[group][record.result.test.subject].append((times[time], value))
     means = result.tables["descriptives"]
     means = means[(means["measure"] == marker) & means["mean"].notna() & means["time"].isin(times)]
-    return {group: list(own.values()) for group, own in lines.items()}, _well_attended(means)
+    drawn = {g: list(own.values()) for g, own in lines.items() if len(own) >= fewest or not g}
+    return drawn, _well_attended(means)
 
 
 def _courses(

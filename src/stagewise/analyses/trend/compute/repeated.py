@@ -11,7 +11,7 @@ from stagewise.analyses.trend.compute.anova import repeated_anova
 from stagewise.analyses.trend.compute.questions import further_tables, main_tables
 from stagewise.analyses.trend.compute.subjects import Cohort
 from stagewise.analyses.trend.settings import TrendSettings
-from stagewise.result import CannotAnswerError, Finding, Result
+from stagewise.result import CannotAnswerError, Finding, Headline, Result
 from stagewise.stats.imputation.cells import imputations_table
 from stagewise.stats.imputation.pooling import pooled_t_tests
 from stagewise.stats.mixed import fit_mixed
@@ -46,9 +46,17 @@ def repeated_trend(
     findings = [*followed.findings, *_about_analyses(tables)]
     findings += _about_groups(layout, tables) if settings.group else ()
     headline = headline_of(tables["totals"], len(subjects), math.sqrt(model.within[0, 0]))
-    if headline and baseline and headline.effect == "difference":
-        headline = replace(headline, effect="adjusted")
+    if headline and baseline and "group_tests" in tables:
+        headline = _adjusted(headline, layout.names)
     return Result(settings, tables, tuple(findings), rows=followed.used_rows, headline=headline)
+
+
+def _adjusted(headline: Headline, groups: list[str]) -> Headline:
+    """Three groups have a test at the last visit, and no one difference."""
+    if headline.effect == "difference":
+        return replace(headline, effect="adjusted")
+    none = (math.nan,) * 3
+    return Headline("adjusted", headline.n, *none, headline.groups_p_value, groups=tuple(groups))
 
 
 def _without_imputed(

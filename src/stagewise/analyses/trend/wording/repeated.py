@@ -119,7 +119,7 @@ def _group_tests(result: Trend) -> tuple[float, float]:
 def _led_by_groups(result: Trend) -> bool:
     """Whether the headline gives each group's change, as their average describes none."""
     _, groups = last_changes(result)
-    return 1 < len(groups) <= MOST_GROUPS_LISTED and any(p < ALPHA for p in _group_tests(result))
+    return 0 < len(groups) <= MOST_GROUPS_LISTED and any(p < ALPHA for p in _group_tests(result))
 
 
 def _average(result: Trend, say: Language) -> Iterator[str]:
