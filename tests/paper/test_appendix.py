@@ -32,7 +32,9 @@ def keys_of(made):
 
 
 def test_the_pages_are_sound_and_the_contents_lead_to_them(tmp_path):
-    seen = look_at(jobs(paper(tmp_path, "figures: {letters: true}"))["paper.pdf"])
+    seen = look_at(
+        jobs(paper(tmp_path, "show: effect_sizes, figures: {letters: true}"))["paper.pdf"]
+    )
     listed = re.findall(
         r"((?:Table|Figure) A\d+) [^\d]+? (\d+) (?=Table|Figure|\d\.)", seen.pages[0]
     )

@@ -140,7 +140,7 @@ def _grid(
             whole(canvas).text(0.5, height - 2.5, y_title, ha="left")
 
     if len(rows) > len(shown):
-        note += " " + say("Only the first {n} of the table are shown.", n=len(shown))
+        note += " " + say("Only {n} of the table's rows are shown.", n=len(shown))
     if any(row.n > _MOST_DOTS for row, _ in shown):
         note += " " + say("{n} tests are drawn, evenly spaced by difference.", n=_MOST_DOTS)
     return Plot(key, heading, note, draw, each * lines + 5 * bool(y_title), main=True)

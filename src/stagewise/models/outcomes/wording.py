@@ -177,7 +177,9 @@ def _headline(result: OutcomesResult, lines: Sequence[OverviewRow], say: Languag
             "none of them.",
             outcomes=names(differed),
         )
-    elif any(line.row.groups_p_holm >= ALPHA for line in lines):
+    elif any(line.row.groups_p_holm >= ALPHA for line in lines) and not any(
+        line.row.effect == "adjusted" for line in lines
+    ):
         yield say("In no outcome was there evidence that the groups changed differently.")
     if tested:
         yield say("These p values are adjusted for {n} outcomes (Holm).", n=len(tested))
