@@ -125,6 +125,7 @@ def test_drafting_reads_only_listed_files_and_never_replaces_a_spec(tab, new_tab
 def test_serve_names_a_mistyped_spec_and_a_port_in_use(tab):
     mistyped = run("serve", tab.spec.with_name("stagwise.yaml"), "--no-browser")
     assert "Did you mean 'stagewise.yaml'" in mistyped.output
+    assert "no such folder" in run("serve", tab.spec.with_name("my-lab"), "--no-browser").output
     with socket.create_server(("127.0.0.1", 0)) as taken:
         ran = run("serve", tab.spec, "--port", taken.getsockname()[1], "--no-browser")
     assert (ran.exit_code, "Choose another with --port" in ran.output) == (2, True)

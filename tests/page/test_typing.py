@@ -189,6 +189,16 @@ def test_a_copy_under_another_id_holds_both(tab):
     assert statuses(tab.spec, "NEW-1") == statuses(tab.spec, "C3") == [(TODAY, "review")]
 
 
+def test_an_athlete_who_enters_the_files_later_is_not_split_in_two(tab):
+    finish(begin(tab, name="Cleo New", sport="cycling W lactate"))
+    write_test(tab.spec, "C3", name="New, Cleo")
+    assert statuses(tab.spec, "C3") == [("2026-03-25", "ok")]
+    assert [f.code for f in history(tab.spec, "NEW-1")[0].findings] == ["similar_id"]
+    path = entered(tab.spec)
+    path.write_bytes(path.read_bytes().replace(b"'NEW-1", b"C3"))
+    assert statuses(tab.spec, "C3") == [("2026-03-25", "ok"), (TODAY, "ok")]
+
+
 def test_never_the_wrong_person(tab):
     new = {"sport": "cycling W lactate"}
     assert "has this id" in tab.open("typing").press("", name="Other", subject="a1", **new)

@@ -16,7 +16,7 @@ from stagewise.kinds import load_spec
 from stagewise.page.app import create_app
 from stagewise.page.guard import HOST
 from stagewise.page.session import Session
-from stagewise.problems import InputError, Problem
+from stagewise.problems import InputError, Place, Problem
 from stagewise.rendering.pdf import warm_up
 
 _MOST_REQUEST_BYTES = 400_000
@@ -24,6 +24,8 @@ _MOST_REQUEST_BYTES = 400_000
 
 def spec_to_serve(given: Path | None, usual_name: str) -> Path:
     """It need not exist yet. But beside other specs, a name that is not there is a slip."""
+    if given and not given.suffix and not given.exists():
+        raise InputError(Problem(Place(str(given)), "There is no such folder. Make it first."))
     if given and not given.is_dir():
         could_be_a_spec = given.suffix in (".yaml", ".yml") and given.parent.is_dir()
         if not could_be_a_spec or (not given.exists() and _specs_in(given.parent)):

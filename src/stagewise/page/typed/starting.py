@@ -10,6 +10,7 @@ from stagewise.analyses.lactate.compute.analyse import LactateResult, lactate_re
 from stagewise.analyses.lactate.reading.checks.two_people import name_words
 from stagewise.analyses.lactate.reading.entered_file import (
     HEADINGS,
+    NEW_ID,
     RUNNING,
     EnteredFile,
     TypedTest,
@@ -134,7 +135,7 @@ def _new_athlete(
         # The ids stand in exports, so a name is one only where the lab's ids are names too.
         named = sum(" " in each and not any(map(str.isdigit, each)) for each in ids)
         used = ids | {file.test(entry)["subject"].casefold() for entry in file.indices}
-        codes = (f"NEW-{n}" for n in count(1))
+        codes = (f"{NEW_ID}{n}" for n in count(1))
         subject = (
             name if 2 * named > len(ids) else next(c for c in codes if c.casefold() not in used)
         )

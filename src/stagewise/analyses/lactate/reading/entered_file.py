@@ -27,6 +27,8 @@ HEADINGS = (
 )
 NUMBERS = ("load", "lactate", "heart_rate", "rpe", "mass", "incline")
 RUNNING, FINISHED = "running", "finished"
+NEW_ID = "NEW-"
+"""What the id of an athlete who was typed without one begins with."""
 _NEEDED = ("subject", "date", "load", "lactate", "sport", "unit", "status", "entry")
 _DECIMAL = re.compile(r"(\d+)[.,](\d+)")
 # A spreadsheet would run =1+1, and change 007, 4:00, 1e5, TRUE and MAR1.

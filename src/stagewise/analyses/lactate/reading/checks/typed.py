@@ -12,7 +12,7 @@ from stagewise.analyses.lactate.reading.checks.two_people import (
     name_words,
     two_people,
 )
-from stagewise.analyses.lactate.reading.entered_file import TypedTest
+from stagewise.analyses.lactate.reading.entered_file import NEW_ID, TypedTest
 from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, StepTest, TestKey
 from stagewise.data.doubts import Doubt
 from stagewise.data.table import Column
@@ -83,6 +83,7 @@ def doubts_of_typed(
                 f"`order` ({settings.place('order')})."
             )
             yield test.key, Doubt("unplaced_test", Problem(test.place, message))
+    yield from _known_by_another_id([test for test, _ in typed], own)
     keys = {test.key for test, _ in typed}
     is_typed = {test.key: test.key in keys for test in everyone}
     has_new_id = any(subject not in own for subject, _ in keys)
@@ -94,6 +95,26 @@ def doubts_of_typed(
         for key, doubt in found:
             if key in keys or (doubt.cause == "copied_test" and keys & {*doubt.unless_left_out}):
                 yield key, doubt
+
+
+def _known_by_another_id(
+    typed: Sequence[StepTest], own: Mapping[str, Sequence[StepTest]]
+) -> Iterator[tuple[TestKey, Doubt]]:
+    """An athlete whose id the page made up may enter the lab's files later, under the lab's id."""
+    newcomers = [t for t in typed if t.name and t.subject.startswith(NEW_ID)]
+    named: dict[tuple[str, ...], list[StepTest]] = {}
+    for subject, tests in own.items() if newcomers else ():
+        named.setdefault(tuple(sorted(name_words(tests[-1].name or subject))), []).append(tests[-1])
+    for test in (test for test in newcomers if test.subject not in own):
+        for other in named.get(tuple(sorted(name_words(test.name))), ()):
+            if all(agreement(_personal([test, other], ("birth_date", "sex")), 0, 1).values()):
+                message = (
+                    f"'{test.subject}' has the name of '{other.subject}' ({other.place}). If they "
+                    f"are one athlete, correct the typed test's id to '{other.subject}'. If they "
+                    "are two, accept that on the page."
+                )
+                people = tuple(sorted([test.subject, other.subject]))
+                yield test.key, Doubt("similar_id", Problem(test.place, message), people=people)
 
 
 def _is_confirmed(test: StepTest, others: Sequence[StepTest]) -> bool:
