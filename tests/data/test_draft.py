@@ -44,6 +44,11 @@ def test_the_dublin_file_gets_an_analysis_for_each_sport(tmp_path):
     }
 
 
+def test_a_files_name_does_not_head_next_months_reports(tmp_path):
+    path = save(tmp_path / "march.csv", "id,watts,lactate\nA1,100,1\nA1,150,1.4\nA1,200,4.1\n")
+    assert not spec_from(tmp_path, draft_spec(path, tmp_path).text).title
+
+
 def test_a_folder_of_forms(tmp_path):
     for number, (name, mass) in enumerate([("007", None), ("7", 71), ("007", 69)], start=1):
         rows = [["Utøver:", name], ["Dato:", f"{number}.3.2026"], ["Vekt:", mass], []]

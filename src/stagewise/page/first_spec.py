@@ -85,8 +85,6 @@ def write_spec(path: Path, keys: Mapping[str, str], say: Language) -> bool:
     if problems or any(question.required for question in draft.questions):
         return False
     text = re.sub(r"(?m)^language: .*", f"language: {say.code}  # en, de or nb", draft.text)
-    # `init` takes the file's name for the title, but "march" must not head April's reports.
-    text = re.sub(r"(?m)^title: .*\n", "", text)
     if lab := " ".join(keys.get("lab", "").split()):
         text = re.sub(r"(?m)^# lab: .*\n", "", text)
         text += f"\nlab:\n  name: {json.dumps(lab, ensure_ascii=not lab.isprintable())}\n"

@@ -1,6 +1,5 @@
 """Drafts a spec for a lab's own files."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -87,8 +86,7 @@ def draft_spec(data: Path, spec_folder: Path, answers: Mapping[str, str] | None 
         analyses[name] = {"kind": SpecKey("lactate"), "data": SpecKey(data_name)} | analysis
         recognised += account(name, tables(own), own, analysis, source.first.is_form)
         recognised += exports.account(analysis)
-    title = re.sub(r"[*?]", "", data.stem) or data.absolute().parent.name
-    text = spec_text(title, data_sets, analyses)
+    text = spec_text(data_sets, analyses)
     return Draft(text, tuple(recognised), tuple(interview.asked.values()))
 
 

@@ -9,7 +9,7 @@ from stagewise.analyses.lactate.draft.questions import SpecKey, SpecKeys
 from stagewise.analyses.lactate.settings import usual_methods
 
 
-def spec_text(title: str, data_sets: dict[str, SpecKeys], analyses: dict[str, SpecKeys]) -> str:
+def spec_text(data_sets: dict[str, SpecKeys], analyses: dict[str, SpecKeys]) -> str:
     keys = [key for part in [*data_sets.values(), *analyses.values()] for key in part.values()]
     to_do = "Complete each line marked FILL IN, and check" * any(key.to_fill_in for key in keys)
     last = [*analyses.values()][-1] if analyses else {}
@@ -17,7 +17,7 @@ def spec_text(title: str, data_sets: dict[str, SpecKeys], analyses: dict[str, Sp
     lines = [
         f"# Drafted by `stagewise init`. {to_do or 'Check'} each line marked GUESS, then run",
         "#   stagewise build stagewise.yaml",
-        f"title: {as_yaml(title)}  # printed on every report",
+        "# title: Your study or squad  # printed on every report",
         "# lab: {name: Your lab}",
         "language: en  # or de, nb",
         *_section("data", data_sets),
