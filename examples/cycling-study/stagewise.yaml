@@ -1,4 +1,4 @@
-# The public cycling study. Put cyclingStudy.xlsx beside this file: docs/cycling-study.md says
+# The public cycling study. Put cyclingStudy.xlsx beside this file: docs/study.md says
 # where to get it, and walks through the results.
 title: Twelve weeks of interval training in cyclists
 
