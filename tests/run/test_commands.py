@@ -240,7 +240,7 @@ def test_init_blank_and_schema(tmp_path, cli, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert cli("init", "--blank").exit_code == 0
     assert sorted(path.suffix for path in tmp_path.iterdir()) == [".xlsx", ".yaml"]
-    assert json.loads(cli("schema").output)["required"] == ["data", "analyses"]
+    assert json.loads(cli("schema").output)["required"] == ["analyses"]
 
 
 @pytest.mark.parametrize(
