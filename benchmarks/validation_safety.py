@@ -51,13 +51,13 @@ def runners_lt2(folder):
         loads = [[result.thresholds[method].intensity for result in pair] for pair in pairs]
         return np.array([np.log(after / before) for before, after in loads if before and after])
 
-    for method in CANDIDATES:
+    for method in (*CANDIDATES, running.settings.lt1):
         uptakes = [(r.thresholds[method].measures.get("vo2_per_kg"), r.test) for r in results]
         shares = np.array([v / t.vo2max_per_kg for v, t in uptakes if v and t.vo2max_per_kg])
         retests = log_ratios([pair for own in athletes for pair in pairwise(own)], method)
         moved = np.abs(log_ratios(zip(results, shorter, strict=True), method))
         yield (
-            f"`{method}`",
+            f"`{method}`" + " (LT1)" * (method not in CANDIDATES),
             len(shares),
             f"{100 * np.median(shares):.1f}",
             f"{np.mean(shares >= 0.95):.1%}",

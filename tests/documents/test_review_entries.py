@@ -40,6 +40,20 @@ def test_the_lists_settle_every_test_and_leave_out_no_sound_sample(tmp_path, ind
     assert [result.test.subject for result in results if result.test.accepted is not None] == ["Ed"]
 
 
+def test_a_pasted_acceptance_covers_only_what_the_review_showed(tmp_path):
+    def status(rows, keys):
+        return analysed(lab(tmp_path, rows, keys)).results["lactate"].records[0].result.status
+
+    rows = stage_rows("Ed", "2026-03-02", TEST_A).replace(",150\n", ",510\n")
+    (first,) = to_paste(tmp_path, rows)
+    assert status(rows, first) == "ok"
+    rows = rows.replace(",200,1.6,", ",200,16,")
+    assert status(rows, first) == "review" and status(rows, "accept: [{subject: Ed}]") == "ok"
+    result = analysed(lab(tmp_path, rows, first)).results["lactate"]
+    (decision,) = decisions(result, Loads("W", language()))
+    assert status(rows, decision.accept) == "ok"
+
+
 def test_a_wrong_unit_is_not_mended_by_leaving_samples_out(tmp_path):
     in_mg = {load: 40 * value for load, value in TEST_A.items()}
     assert not any("exclude" in each for each in to_paste(tmp_path, stage_rows("Ann", 1, in_mg)))

@@ -132,6 +132,9 @@ def test_a_limit_holds_in_the_athletes_other_sport(tmp_path):
     [
         *((text, False) for text in ["Exhaustion", "end of protocol", "Erschöpfung", "utmattelse"]),
         *((text, False) for text in ["", "target HR reached", "lactate > 4 mmol/L", "leg fatigue"]),
+        *((text, False) for text in ["trötta ben", "udmattet", "einde protocol", "all-out"]),
+        *((text, False) for text in ["epuisement", "fatiga de piernas", "fine del protocollo"]),
+        *((text, True) for text in ["niet voltooid", "fatigue et vertiges", "dolor de piernas"]),
         *((text, True) for text in ["angina", "exhaustion, chest pain", "not completed", "3"]),
     ],
 )
@@ -209,6 +212,39 @@ def test_a_swimmer_is_compared_within_a_stroke_and_may_fade(tmp_path):
     assert [p.sample.lactate for p in third.result.points if p.intensity] == again[:-1]
     low, high = first.zoning.supported[2]
     assert 8 <= 100 / low.intensity - 100 / high.intensity <= 12
+    assert max(np.diff([100 / border.intensity for border in first.zoning.borders])) < -3.5
+
+
+@pytest.mark.parametrize("keys", ["", ", order: [2026-01-10, 2026-03-10]"])
+def test_two_strokes_on_one_day_are_two_tests(tmp_path, keys):
+    rates, slower = [128, 138, 150, 161, 172, 183], [f"3{time[1:]}" for time in TIMES]
+    text = rows("2026-01-10", "free", TIMES, SWUM, rates)
+    text += rows("2026-01-10", "breast", slower, [y + 0.2 for y in SWUM], rates)
+    text += rows("2026-03-10", "free", TIMES, [1.0, 1.3, 1.6, 2.5, 3.7, 6.5], rates)
+    breast, free, later = records(tmp_path, text, "Stroke", SWIM + keys)
+    assert (breast.result.status, breast.result.test.test) == ("ok", "2026-01-10 (breaststroke)")
+    assert later.previous.earlier is free.result and str(free.result.test.date) == "2026-01-10"
+
+
+@pytest.mark.parametrize(("maximum", "status"), [(190, "review"), (191, "ok")])
+def test_a_runners_lt2_within_four_beats_of_the_maximum_waits(maximum, status):
+    # 3 mmol/L lies at about 17.4 km/h and 186.4 beats.
+    lactate, rates = [0.8, 0.7, 0.7, 0.8, 1, 1.5, 2.2, 4.2], [*range(136, 185, 8), 190]
+    test = step_test(range(11, 19), lactate, rates, max_heart_rate=maximum)
+    assert evaluate(test, lactate_settings(unit="km/h", methods=[])).status == status
+
+
+def test_the_history_marks_what_lies_beyond_a_limit(tmp_path):
+    text = rows(more="105") + rows("2026-06-01", lactate=LATER)
+    page = look_at(jobs(lab(tmp_path, text, "HR limit"))["athletes/Ann.pdf"]).pages[-1]
+    assert "125 W†" in page and "109†" in page and "† Beyond your limit" in page
+    assert not re.search(r"\b\d\d( W)?†", page)
+
+
+@pytest.mark.parametrize(("scale", "session"), [(1, "3 × 4"), (3, "4 × 6")])
+def test_a_beginners_workouts_are_shorter(tmp_path, scale, session):
+    result = result_of(tmp_path, rows(loads=[scale * load for load in LOADS]))
+    assert session in next_steps(result.latest[0], result.settings, WATTS).workouts[3]
 
 
 @pytest.mark.parametrize("scheme", ["three", "five", "lactate"])

@@ -134,6 +134,16 @@ def test_the_report_sets_the_bracket_beside_the_nearest_step_test(tmp_path, who)
     assert "go by the bouts" in page
 
 
+def test_under_a_limit_no_load_is_recommended(tmp_path):
+    steps = stage_rows("Ann", "2026-02-25", TEST_A)
+    rows = bout(0, 200, STEADY) + bout(3, 240, RISING)
+    spec = lab(tmp_path, rows, "", steps, "tester: [{subject: Ann, heart_rate_limit: 140}]")
+    assert brackets(spec, "steady", "next_load") == [(200, None)]
+    page = look_at(jobs(spec)["athletes/Ann.pdf"]).pages[-1]
+    assert "limit is 140 bpm" in page and "not training targets" in page
+    assert "go by the bouts" not in page and "further bout" not in page
+
+
 def test_a_step_test_of_another_season_is_not_offered_for_ranking(tmp_path):
     people = [(f"R{n}", "2026-03-01" if n else "2025-03-01", 1 + n / 20) for n in range(7)]
     steps = "".join(stage_rows(who, date, TEST_A, scale) for who, date, scale in people)

@@ -60,6 +60,8 @@ class Acceptance(Settings):
     """The test. Needed where the subject has several."""
     reason: str | None = None
     """Why. Printed in the review."""
+    covers: OneOrMore[str] | None = None
+    """The doubts that were seen, as the review names them. Default: all, also later ones."""
 
 
 class StageLoads(Settings):

@@ -62,6 +62,7 @@ def meaning(series: Series, loads: Loads) -> list[str]:
     if series.heart_rate_limit:
         rate = say.number(series.heart_rate_limit)
         found += " " + say("Your heart rate limit is {rate} bpm. Do not train above it.", rate=rate)
+        found += " " + say("These loads are test results, not training targets.")
     explained = say(
         "The maximal lactate steady state is the hardest effort at which your lactate levels off. "
         "A bout counts as steady if lactate rises by at most 1 mmol/L from minute 10 to minute 30. "
@@ -72,7 +73,8 @@ def meaning(series: Series, loads: Loads) -> list[str]:
 
 def _against_lt2(series: Series, loads: Loads) -> list[str]:
     say, test = loads.say, series.step_test
-    if not test:
+    # Under a limit, neither LT2 nor the bouts are anything to go by.
+    if not test or series.heart_rate_limit is not None:
         return []
     lt2 = loads.printed(test.lt2)
     if not test.thresholds:

@@ -27,10 +27,13 @@ SCHEMES = {
     "friel_cycling": _shares("lt2_heart_rate", 81, 89, 93, 99, 102, 106),
     "rowing": _shares("max_heart_rate", 70, 80, 85, 95),
 }
-# Water's drag makes a small change of speed a large one of effort.
-_SWIMMING_FIVE = (*_shares("lt1", 88), *SCHEMES["five"][1:])
+# For swimmers, water's drag makes a small change of speed a large one of effort.
+# Their LT1 and LT2 lie some 6 s/100 m apart, so zones 3 and 4 begin earlier, to be 4 s wide.
+_SWIMMING_FIVE = (*_shares("lt1", 87, 97.5), *_shares("lt1_to_lt2", 33), *_shares("lt2", 100))
 # A stand-in for LT1, as a share of LT2. The real tests' LT1 is mostly higher, so it errs easy.
 _EASY_POWER, _EASY_SPEED = 0.65, {"running": 0.8, "swimming": 0.9}
+# As a share of maximal heart rate.
+_HIGH_LT1 = 0.9
 
 
 def zone_limits(settings: LactateSettings) -> tuple[ZoneLimit, ...]:
@@ -49,6 +52,12 @@ def share_exponent(settings: LactateSettings) -> int:
 def lacks_recovery_limit(settings: LactateSettings) -> bool:
     """Whether zone 1 has no upper limit: 75% of an incline is not 75% of the effort."""
     return settings.unit == "%" and settings.zones == "five"
+
+
+def has_high_lt1(result: TestResult) -> bool:
+    """Whether heart rate at LT1 is too high for long sessions, however low lactate is."""
+    maximum = result.test.max_heart_rate or (result.is_maximal and result.peak_heart_rate)
+    return bool(maximum and (result.lt1.heart_rate or 0) >= _HIGH_LT1 * maximum)
 
 
 def find_zones(result: TestResult, settings: LactateSettings, limit: float | None = None) -> Zoning:
@@ -80,7 +89,7 @@ def _with_easy_zones(zoning: Zoning, result: TestResult, settings: LactateSettin
         return zoning
     if lt2:
         return replace(found, gap=Finding("some_zones_estimated"))
-    top = next(border for border in found.borders if border.intensity == easy)
+    top = [border for border in found.borders if border.intensity][-1]
     found = cut_off(found, top, lambda border: border is not top)
     return replace(found, gap=Finding("some_zones_all_easy"))
 

@@ -1,13 +1,12 @@
-"""Which doubts an acceptance on the page covers: those that the person was shown."""
+"""Which doubts an acceptance covers: those that the person was shown."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.result import Finding
-from stagewise.spec.decisions import Decision
 
 # Version 1 of the decisions file did not say what was shown. It can only have been one of these.
 _SHOWN_BY_VERSION_1 = re.compile(
@@ -37,20 +36,35 @@ def doubt_names(findings: Iterable[Finding]) -> list[str]:
     return names
 
 
-def acceptance_of(test: StepTest) -> Decision | None:
-    """The decision by which the test is accepted. None also where the spec accepts it."""
-    if test.accepted is None or not test.undecided or test.undecided.accepted is not None:
+@dataclass(frozen=True)
+class Covered:
+    """The doubts that a test's acceptances cover, as in `Decision`."""
+
+    shown: tuple[str, ...] | None
+    doubts: tuple[str, ...] = ()
+
+
+def acceptance_of(test: StepTest) -> Covered | None:
+    """None where the test is not accepted, or the spec accepts it whatever the doubt."""
+    if test.accepted is None:
         return None
-    return next((each for each in reversed(test.decisions) if each.did == "accept"), None)
+    if test.covers is None and (test.undecided or test).accepted is not None:
+        return None
+    on_page = next((each for each in reversed(test.decisions) if each.did == "accept"), None)
+    if test.covers is None:
+        return on_page and Covered(on_page.shown, on_page.doubts)
+    return Covered((*test.covers, *((on_page and on_page.shown) or ())))
 
 
-def not_covered(findings: Sequence[Finding], acceptance: Decision) -> list[Finding]:
+def not_covered(findings: Sequence[Finding], acceptance: Covered) -> list[Finding]:
     """Those of the findings awaiting review that the person had not seen."""
     waiting = [finding for finding in findings if finding.level == "review"]
     if acceptance.shown is None:
         return [each for each in waiting if not _SHOWN_BY_VERSION_1.fullmatch(each.code)]
     named = zip(waiting, doubt_names(waiting), strict=True)
-    return [finding for finding, name in named if name not in acceptance.shown]
+    # A name that is copied from a PDF gains or loses spaces where its line broke.
+    shown = {"".join(name.split()) for name in acceptance.shown}
+    return [finding for finding, name in named if "".join(name.split()) not in shown]
 
 
 def held_if_newly_doubted(test: StepTest) -> StepTest:

@@ -127,7 +127,7 @@ class StepTestReader:
             samples,
             place,
             files=tuple(dict.fromkeys([place.file, *map(_file, samples)])),
-            date=self.value("date", reader.date) or _date_in(label),
+            date=self.value("date", reader.date) or _date_in(label.partition(" (")[0]),
             mass=mass,
             stage_seconds=stage_seconds,
             last_stage_seconds=last_seconds,

@@ -12,6 +12,7 @@ from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.checks.two_people import agreement
 from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, TestKey
 from stagewise.analyses.lactate.reading.samples import SampleReader
+from stagewise.analyses.lactate.reading.values import as_stroke
 from stagewise.data.cells import (
     CellError,
     Id,
@@ -19,12 +20,14 @@ from stagewise.data.cells import (
     as_label,
     as_text,
     is_blank,
+    or_none,
     remembered,
     repeats_above,
 )
 from stagewise.data.dates import DATE_AS_NUMBER, as_date, clock_time, looks_like_date, time_of_day
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import Column, Table, usual_spellings
+from stagewise.data.vocabulary import STROKES
 from stagewise.problems import Problem
 
 # Where each sample has its own time, a pause of this many minutes parts two tests.
@@ -122,10 +125,27 @@ def _with_usual_labels(
     for (subject, test), rows in found.items():
         merged.setdefault((subject, spelling[test]), []).extend(rows)
     return {
-        (subject, f"{test} {time:%H:%M}" if time else test): part
+        (subject, (f"{test} {time:%H:%M}" if time else test) + stroke): part
         for (subject, test), rows in merged.items()
-        for time, part in _sessions(sorted(rows), test, reader)
+        for time, session in _sessions(sorted(rows), test, reader)
+        for stroke, part in _by_stroke(session, reader).items()
     }
+
+
+def _by_stroke(rows: list[int], reader: SampleReader) -> dict[str, list[int]]:
+    """The rows by what their label gains, where they hold whole tests in several strokes."""
+    if not (column := reader.columns.per_test.get("stroke")):
+        return {"": rows}
+    parts: dict[str | None, list[int]] = {}
+    stroke = None
+    for row in rows:
+        stroke = or_none(as_stroke, column.values[row]) or stroke
+        parts.setdefault(stroke, []).append(row)
+    fewest = min(map(len, parts.values())) * len(reader.columns.slots)
+    # An unknown word may be a misspelling of the other.
+    if len(parts) < 2 or fewest < LEAST_SAMPLES or not set(parts) <= set(STROKES.values()):
+        return {"": rows}
+    return {f" ({stroke})": part for stroke, part in parts.items()}
 
 
 def _sessions(

@@ -112,6 +112,7 @@ def _emptied(test: StepTest, kept: set[str]) -> StepTest:
         private_note=test.private_note,
         excluded=test.excluded,
         accepted=test.accepted,
+        covers=test.covers,
         columns=columns,
         doubts=test.doubts,
         undecided=test.undecided or test,

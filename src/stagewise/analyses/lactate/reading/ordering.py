@@ -37,7 +37,9 @@ def _of_usual_kind(ranks: dict[str, float], tests: list[StepTest]) -> dict[str, 
     """The ranks of the numbers or of the dates, whichever label at least half of the tests."""
     numbers = {k: rank for k, rank in ranks.items() if looks_numeric(k) and not as_month(k)}
     dates = {label: rank for label, rank in ranks.items() if label not in numbers}
-    usual = [own for own in (numbers, dates) if 2 * sum(t.test in own for t in tests) >= len(tests)]
+    usual = [
+        own for own in (numbers, dates) if 2 * sum(t.occasion in own for t in tests) >= len(tests)
+    ]
     return usual[0] if len(usual) == 1 else {}
 
 
@@ -45,7 +47,7 @@ def rank_by_label(
     tests: list[StepTest], settings: Layout
 ) -> tuple[dict[TestKey, float], dict[TestKey, Problem]]:
     """Each test's rank by its label, and the tests whose label has none."""
-    labels = sorted({test.test for test in tests}, key=natural_key)
+    labels = sorted({test.occasion for test in tests}, key=natural_key)
     if settings.order:
         ranks: dict[str, float] = {label: at for at, label in enumerate(stated_order(settings))}
         # Two tests of one day take that day's place, and their labels sort by time.
@@ -58,7 +60,7 @@ def rank_by_label(
         remedy = "Correct it, or list all tests in `order`"
         ranks = _of_usual_kind(ranks, tests) if len(labels) > 1 else dict.fromkeys(labels, 0)
         if labels and not ranks:
-            written = list(dict.fromkeys(test.test for test in tests))
+            written = list(dict.fromkeys(test.occasion for test in tests))
             message = (
                 f"The order of the tests in '{settings.test}' cannot be guessed. List them from "
                 f"first to last, as in order: [{', '.join(written[:8])}"
@@ -70,12 +72,12 @@ def rank_by_label(
         test.key: Problem(
             test.columns[str(settings.test)][1],
             f"The test '{test.test}' has no place in the order. {remedy} "
-            f"({settings.place('order')}). {remedies[test.test]}",
+            f"({settings.place('order')}). {remedies[test.occasion]}",
         )
         for test in tests
-        if test.test in remedies
+        if test.occasion in remedies
     }
-    return {test.key: ranks[test.test] for test in tests if test.test in ranks}, unranked
+    return {test.key: ranks[test.occasion] for test in tests if test.occasion in ranks}, unranked
 
 
 def in_time_order(tests: list[StepTest], ranks: Ranks) -> tuple[list[StepTest], tuple[str, ...]]:

@@ -70,6 +70,7 @@ class StepTest:
     """The test's label, or "" where the spec has no `test`.
 
     A date is YYYY-MM-DD, and has HH:MM after it where the athlete has several tests that day.
+    Tests in several strokes under one label have the stroke after it, in brackets.
     """
     samples: tuple[Sample, ...]
     """Rest, then stages by rising load (equal loads by lactate), then recovery by time."""
@@ -98,6 +99,8 @@ class StepTest:
     """The spec's reason for leaving the whole test out."""
     accepted: str | None = None
     """Not None where the spec accepts the test: its reason, or ""."""
+    covers: tuple[str, ...] | None = field(default=None, metadata=STAFF_ONLY)
+    """The doubts to which the spec's acceptance is limited."""
     columns: Mapping[str, tuple[Value, Place]] = field(default_factory=dict, metadata=STAFF_ONLY)
     """The input columns that hold one value throughout this test."""
     vo2max: float | None = None
@@ -144,6 +147,11 @@ class StepTest:
     @property
     def key(self) -> TestKey:
         return self.subject, self.test
+
+    @property
+    def occasion(self) -> str:
+        """The label without the stroke."""
+        return self.test.removesuffix(f" ({self.stroke})")
 
     @property
     def is_held(self) -> bool:

@@ -105,7 +105,10 @@ def _labels(entry: SpecEntry, own: dict[str, StepTest], settings: Layout) -> lis
 
 def _decided(test: StepTest, entry: SpecEntry, load: Parser, unit: str) -> StepTest:
     if isinstance(entry, Acceptance):
-        return replace(test, accepted=entry.reason or "")
+        # Entries for one test add up, so one without a list covers everything.
+        is_bare = entry.covers is None or (test.accepted is not None and test.covers is None)
+        covers = None if is_bare else (*(test.covers or ()), *(entry.covers or ()))
+        return replace(test, accepted=entry.reason or test.accepted or "", covers=covers)
     if isinstance(entry, Exclusion):
         return _excluded(test, entry, load, unit)
     changes: dict[str, Any] = entry.model_dump(

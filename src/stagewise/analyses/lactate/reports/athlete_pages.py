@@ -94,6 +94,7 @@ def _context(
     stages, *more_stages = stages_tables(result, settings, loads) if has_samples else [None]
     comment = (result.test.comment or "") if result.status != "review" else ""
     later = [each.result for each in chapter.records[chapter.at + 1 :]]
+    told = record.previous.doubts if record.previous and "meaning" not in hide else []
     context: dict[str, Any] = {
         "facts": words.facts(result, settings, say),
         "notices": [*words.notices(result, later, say), *cautions(record, loads)],
@@ -117,7 +118,8 @@ def _context(
         "more_stages": more_stages,
         "small_print": words.small_print(result, settings, loads),
         "method_details": words.method_details(result, say),
-        "history": has_history and changes.history(record, usable, len(chapter.course), loads),
+        "history": has_history
+        and changes.history(record, usable, len(chapter.course), loads, told),
         "gas": "gas" not in hide
         and gas_page(page, chapter.records[: chapter.at + 1], settings, loads),
     }

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from stagewise.analyses.lactate.compute.history import Record
 from stagewise.analyses.lactate.compute.readings import Readings
+from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.compute.variation import power_exponent
+from stagewise.analyses.lactate.compute.zones import has_high_lt1
 from stagewise.analyses.lactate.compute.zoning import Span
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.lactate.wording.cautions import accepted_concerns
@@ -23,14 +25,24 @@ class _Workout:
     """Minutes of easy work between repeats."""
     swum: tuple[int, int, int]
     """A swimmer's repeats, their metres, and the seconds of rest."""
+    shorter: tuple[int, str]
+    """A beginner's repeats and minutes. A beginner swims half the repeats."""
 
 
 # Common sessions, kept short so that they also suit whoever trains three times a week.
-_RECOVERY = _Workout(1, "20–40", 0, (4, 200, 20))
-_ENDURANCE = _Workout(1, "40–75", 0, (4, 400, 20))
-_TEMPO = _Workout(2, "15", 3, (6, 200, 20))
-_THRESHOLD = _Workout(4, "6", 2, (10, 100, 20))
-_INTERVALS = _Workout(5, "3", 3, (6, 100, 60))
+_RECOVERY = _Workout(1, "20–40", 0, (4, 200, 20), (1, "15–20"))
+_ENDURANCE = _Workout(1, "40–75", 0, (4, 400, 20), (1, "20–45"))
+_TEMPO = _Workout(2, "15", 3, (6, 200, 20), (2, "8"))
+_THRESHOLD = _Workout(4, "6", 2, (10, 100, 20), (3, "4"))
+_INTERVALS = _Workout(5, "3", 3, (6, 100, 60), (4, "1"))
+_OF_ZONES = {
+    "five": (_RECOVERY, _ENDURANCE, _TEMPO, _THRESHOLD, _INTERVALS),
+    "three": (_ENDURANCE, _THRESHOLD, _INTERVALS),
+}
+# An LT2 below these gets a beginner's workouts. Rules of thumb: a shorter session harms nobody.
+_MODEST_WATTS = {"cycling": 160, "rowing": 140, "kayak": 70, "running": 180}
+_MODEST_WATTS_PER_KG = 2.2
+_MODEST_KMH = {"running": 11, "rowing": 13.3, "swimming": 3.2, "cycling": 26, "kayak": 8}
 _LONG_RIDE = "60–120"
 # An open-ended zone's workout lies this far inside it, as a share of power or running speed.
 _BELOW_FIRST_BORDER, _ABOVE_LAST_BORDER = 0.9, 1.05
@@ -63,7 +75,7 @@ def next_steps(record: Record, settings: LactateSettings, loads: Loads) -> NextS
     is_built_in = is_routine and own.zones is None
     texts = own.zones or {}
     if is_built_in:
-        texts = {n: _workout(span, record, settings, loads) for n, span in zones.items()}
+        texts = {n: _workout(n, record, settings, loads) for n in zones}
     names = zone_names(settings, say)
     workouts = [
         f"{say('Zone {n}', n=n)}, {names[n - 1][0]}: {texts[n]}" for n in zones if texts.get(n)
@@ -90,12 +102,15 @@ def next_steps(record: Record, settings: LactateSettings, loads: Loads) -> NextS
     return NextSteps(workouts, " ".join(filter(None, plan)), note if is_built_in else "")
 
 
-def _workout(span: Span, record: Record, settings: LactateSettings, loads: Loads) -> str:
-    say, result = loads.say, record.result
+def _workout(zone: int, record: Record, settings: LactateSettings, loads: Loads) -> str:
+    say, result, span = loads.say, record.result, record.zoning.supported[zone]
     if not (load := _load_in(span, record, settings)):
         return ""
-    if not (workout := _kind(load, span, record)):
+    of_zones = _OF_ZONES.get(str(settings.zones))
+    if not (workout := of_zones[zone - 1] if of_zones else _kind(load, span, record)):
         return ""
+    if workout is _ENDURANCE and span[0] and span[0].intensity and has_high_lt1(result):
+        load = (span[0].intensity + load) / 2
     target = loads.with_unit(load)
     if second := loads.pace_beside(settings.sport):
         target += f" ({second.with_unit(loads.printed(load))})"
@@ -103,11 +118,14 @@ def _workout(span: Span, record: Record, settings: LactateSettings, loads: Loads
     rate = Readings(result.points).at(load).get("heart_rate")
     if rate and workout in (_RECOVERY, _ENDURANCE, _TEMPO) and not record.zoning.heart_rate_fails:
         target = say("{load} or {rate} bpm", load=target, rate=say.number(rate))
-    repeats, rest = workout.repeats, f"{workout.rest}{NBSP}min"
-    is_long_ride = workout is _ENDURANCE and settings.sport == "cycling"
-    length = f"{_LONG_RIDE if is_long_ride else workout.minutes}{NBSP}min"
+    is_beginner = _is_beginner(result, settings)
+    repeats, minutes = workout.shorter if is_beginner else (workout.repeats, workout.minutes)
+    if workout is _ENDURANCE and settings.sport == "cycling" and not is_beginner:
+        minutes = _LONG_RIDE
+    length, rest = f"{minutes}{NBSP}min", f"{workout.rest}{NBSP}min"
     if settings.sport == "swimming":
         repeats, metres, seconds = workout.swum
+        repeats //= 2 if is_beginner else 1
         length, rest = f"{metres}{NBSP}m", f"{seconds}{NBSP}s"
     if repeats == 1:
         session = say("{length} at about {target}", length=length, target=target)
@@ -120,6 +138,19 @@ def _workout(span: Span, record: Record, settings: LactateSettings, loads: Loads
             rest=rest,
         )
     return say(_VERBS[settings.sport], session=session)
+
+
+def _is_beginner(result: TestResult, settings: LactateSettings) -> bool:
+    """A guess from LT2 or, where the test did not reach it, from the highest stage."""
+    load, sport = result.lt2.intensity or result.peak or 0, settings.sport
+    if settings.unit in KMH_PER_INTENSITY:
+        return load * KMH_PER_INTENSITY[settings.unit] < _MODEST_KMH.get(sport, 0)
+    if settings.unit != "W":
+        # A test by incline is most often walked.
+        return True
+    if sport == "cycling" and result.test.mass:
+        return load < _MODEST_WATTS_PER_KG * result.test.mass
+    return load < _MODEST_WATTS.get(sport, 0)
 
 
 def _load_in(span: Span, record: Record, settings: LactateSettings) -> float | None:
@@ -144,9 +175,6 @@ def _kind(load: float, span: Span, record: Record) -> _Workout | None:
     lt1, lt2 = result.lt1.intensity or result.lt1.above, result.lt2.intensity
     if lt2 and load > lt2:
         return _INTERVALS
-    if record.zoning.gap and record.zoning.gap.code == "some_zones_estimated":
-        borders = record.zoning.borders
-        lt1 = borders[1 if len(borders) > 2 else 0].intensity
     if lt1 and load <= lt1:
         ends_at_lt1 = span[1] and (span[1].intensity or 0) > 0.95 * lt1
         return _RECOVERY if span[0] is None and not ends_at_lt1 else _ENDURANCE

@@ -10,6 +10,7 @@ from stagewise.analyses.lactate.compute.evaluate import NEAR_MAXIMAL
 from stagewise.analyses.lactate.compute.history import Record, per_kg
 from stagewise.analyses.lactate.compute.methods.registry import family_and_level
 from stagewise.analyses.lactate.compute.results import TestResult, Threshold
+from stagewise.analyses.lactate.compute.zones import has_high_lt1
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.lactate.wording.carts import (
     averaging_rules,
@@ -183,7 +184,15 @@ def meaning(record: Record, loads: Loads) -> list[str]:
                 "The thresholds show how it rose in this test. In training, your limit comes first."
             )
         )
-    if result.lt1.intensity and not zoning.limit:
+    if result.lt1.intensity and not zoning.limit and has_high_lt1(result):
+        sentences.append(
+            say(
+                "Up to about {load}, your first threshold, lactate stays low. Your heart rate is "
+                "high there, so keep long sessions well below it.",
+                load=loads.with_unit(result.lt1.intensity),
+            )
+        )
+    elif result.lt1.intensity and not zoning.limit:
         sentences.append(
             say(
                 "Up to about {load}, your first threshold, lactate stays near its easy level. "

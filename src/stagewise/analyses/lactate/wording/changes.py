@@ -1,5 +1,6 @@
 """Changes between an athlete's tests, in words."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -14,10 +15,12 @@ from stagewise.analyses.lactate.compute.history import (
 )
 from stagewise.analyses.lactate.compute.results import BY_HAND, TestResult, Threshold
 from stagewise.analyses.lactate.compute.variation import Variation
+from stagewise.analyses.lactate.compute.zoning import Zoning
 from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.analyses.lactate.wording.names import test_name
 from stagewise.analyses.lactate.wording.record_findings import CAUTIONS
 from stagewise.messages import translatable
+from stagewise.result import Finding
 from stagewise.text.language import MISSING, Language
 from stagewise.text.loads import Loads
 from stagewise.text.prose import TextTable
@@ -60,7 +63,7 @@ CV_SOURCES = {
     "heuberger": translatable("Heuberger et al. 2018, in cyclists"),
     "lactater": translatable("the R package lactater, in cyclists"),
     "dublin": translatable(
-        "an upper bound, worked out from this sport's retests in the open data of Donne et al."
+        "from other athletes' retests, which include real change; data of Donne et al."
     ),
 }
 
@@ -139,6 +142,13 @@ def change_sentences(record: Record, loads: Loads) -> str:
             judged = say(_IN_A_SENTENCE[change.verdict, change.percent > 0])
             message = _SINCE_PREVIOUS if is_previous else _SINCE_FIRST
             sentences.append(say(message, verdict=judged, **values))
+        elif values["before"] == values["after"]:
+            sentences.append(say("{threshold} is the same as at your previous test.", **values))
+        elif change.verdict is None or record.alarms:
+            message = translatable(
+                "Since your previous test, {threshold} has gone from {before} to {after}."
+            )
+            sentences.append(say(message, **values))
         else:
             sentences.append(say("At your previous test, {threshold} was {before}.", **values))
         if change.doubt:
@@ -158,7 +168,7 @@ def _about_chance(change: Change, say: Language) -> list[str]:
         return [say("Chance alone does this in about one pair of tests in four.")]
     if change.verdict == "ordinary":
         return [say("A good or bad day can make this much difference.")]
-    return []
+    return [] if change.verdict else [say("Part of that may be chance.")]
 
 
 def doubts(record: Record, loads: Loads) -> str:
@@ -167,8 +177,13 @@ def doubts(record: Record, loads: Loads) -> str:
     return " ".join(lactate_finding(doubt, loads) for doubt in found)
 
 
-def history(record: Record, usable: Sequence[TestResult], count: int, loads: Loads) -> History:
-    """An athlete's history in words. `usable`: the tests with a result so far, of `count`."""
+def history(
+    record: Record, usable: Sequence[TestResult], count: int, loads: Loads, told: Sequence[Finding]
+) -> History:
+    """An athlete's history in words. `usable`: the tests with a result so far, of `count`.
+
+    `told`: the doubts that the first page explains.
+    """
     say = loads.say
     headings = [
         translatable("Since the previous test ({test})"),
@@ -179,28 +194,37 @@ def history(record: Record, usable: Sequence[TestResult], count: int, loads: Loa
     rows = [
         ChangeRow(
             peak_name(compared, say) if marker == "peak" else marker.upper(),
-            loads.with_unit(marker_value(record.result, marker)),
+            loads.with_unit(now) + _beyond(record.zoning, now),
             [_cell(comparison.changes.get(marker), loads) for _, comparison in comparisons],
         )
         for marker in MARKERS
+        for now in [marker_value(record.result, marker)]
     ]
     return History(
         [say(heading, test=test_name(c.earlier.test, say)) for heading, c in comparisons],
         rows if comparisons else [],
         _variation(record.comparisons, loads) if comparisons else "",
-        _protocol_notices(record.comparisons, loads),
+        _protocol_notices(record.comparisons, told, loads),
         _heart_rate(record.heart_rate_shift, say),
-        _tests_table(usable, count, loads),
+        _tests_table(usable, count, record.zoning, loads),
     )
 
 
-def _protocol_notices(comparisons: Sequence[Comparison], loads: Loads) -> list[str]:
+def _beyond(zoning: Zoning, load: float | None) -> str:
+    """The mark of a load that lies beyond the athlete's present limit."""
+    return "†" if load and not zoning.allows(load) else ""
+
+
+def _protocol_notices(
+    comparisons: Sequence[Comparison], told: Sequence[Finding], loads: Loads
+) -> list[str]:
     say = loads.say
     tests: dict[str, list[str]] = {}
     for each in comparisons:
         explained = any(doubt.code.endswith("_stages") for doubt in each.doubts)
         others = [f for f in each.protocol if not (explained and f.code == "other_stage_length")]
-        if text := " ".join(lactate_finding(f, loads) for f in [*each.doubts, *others]):
+        untold = [finding for finding in [*each.doubts, *others] if finding not in told]
+        if text := " ".join(lactate_finding(finding, loads) for finding in untold):
             tests.setdefault(text, []).append(test_name(each.earlier.test, say))
     return [
         f"{say('Compared with {test}:', test=say.join(names))} {text}"
@@ -235,15 +259,15 @@ def _variation(comparisons: Sequence[Comparison], loads: Loads) -> str:
     if known:
         sentences.append(
             say(
-                "A change counts as possible where it exceeds the usual difference between two "
-                "tests, and clear from twice that. The usual difference allows for both tests' 95% "
-                "ranges and for a variation from day to day of {figures}.",
+                "No two tests come out quite alike. A possible change is larger than their usual "
+                "difference, and a clear one twice as large. This allows for good and bad days: "
+                "{figures}.",
                 figures=say.join(_credited(known, say)),
             )
         )
     if any(not change.variation for change in changes):
         sentences.append(
-            say("Where the day-to-day variation of such a test is not known, no change is judged.")
+            say("Where day-to-day variation is not known, no change is called a gain or a drop.")
         )
     if loads.is_pace:
         sentences.append(say("Percentages refer to speed."))
@@ -275,20 +299,34 @@ def _is_set_by_hand(threshold: Threshold) -> bool:
     return threshold.method == BY_HAND and threshold.intensity is not None
 
 
-def _tests_table(usable: Sequence[TestResult], count: int, loads: Loads) -> TextTable:
+def _tests_table(
+    usable: Sequence[TestResult], count: int, zoning: Zoning, loads: Loads
+) -> TextTable:
     say = loads.say
     shown = first_and_latest(usable, _MOST_TESTS)
+    highest = (zoning.limit and zoning.limit.heart_rate) or math.inf
+
+    def load(result: TestResult, marker: Marker) -> str:
+        value = marker_value(result, marker)
+        text = loads.number(value) if marker == "peak" else marked_load(result, marker, loads)
+        return text + _beyond(zoning, value)
+
+    def rate(threshold: Threshold) -> str:
+        return say.number(threshold.heart_rate) + "†" * (round(threshold.heart_rate or 0) > highest)
+
     columns = {
-        loads.titled("LT1"): [marked_load(r, "lt1", loads) for r in shown],
-        say("LT1 (bpm)"): [say.number(r.lt1.heart_rate) for r in shown],
-        loads.titled("LT2"): [marked_load(r, "lt2", loads) for r in shown],
-        say("LT2 (bpm)"): [say.number(r.lt2.heart_rate) for r in shown],
-        loads.titled(peak_name(shown, say)): [loads.number(r.peak) for r in shown],
+        loads.titled("LT1"): [load(r, "lt1") for r in shown],
+        say("LT1 (bpm)"): [rate(r.lt1) for r in shown],
+        loads.titled("LT2"): [load(r, "lt2") for r in shown],
+        say("LT2 (bpm)"): [rate(r.lt2) for r in shown],
+        loads.titled(peak_name(shown, say)): [load(r, "peak") for r in shown],
         say("Mass (kg)"): [say.number(r.test.mass, 1) for r in shown],
     }
     names = {say("Test"): [test_name(result.test, say) for result in shown]}
     table = TextTable.of_columns("tests", say("Your tests"), names, columns)
     notes = [asterisk_note(shown, say)]
+    if any("†" in cell for cells in columns.values() for cell in cells):
+        notes.append(f"† {say('Beyond your limit: not for training')}.")
     if len(shown) < count:
         notes.append(say("Of {n} tests, the first and the latest few are listed.", n=count))
     return table.with_notes(*notes)

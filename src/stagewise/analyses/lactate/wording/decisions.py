@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.layout import Acceptance, Exclusion
+from stagewise.analyses.lactate.reading.acceptance import doubt_names
 from stagewise.analyses.lactate.reading.sample_names import as_typed
 from stagewise.analyses.lactate.wording.findings import for_review
 from stagewise.analyses.lactate.wording.review import title
@@ -88,12 +89,14 @@ def _decision(result: TestResult, findings: Sequence[Finding], loads: Loads) -> 
     levels = {finding.level for finding in findings}
     can_accept = levels == {"review"} if test.is_held else "review" in levels
     can_accept &= not any(doubt.people for doubt in test.doubts)
+    seen = doubt_names(finding for finding in findings if finding.level == "review")
+    covers = list(dict.fromkeys([*(test.covers or ()), *seen]))
     is_waiting = result.status == "review"
     return OpenDecision(
         f"{title(test)} · {loads.say('awaits review')}" if is_waiting else title(test),
         _worded(findings, loads),
         exclusions,
-        [_entry(whose)] if can_accept and test.accepted is None else [],
+        [_entry({**whose, "covers": covers})] if can_accept and test.accepted is None else [],
         is_routine=not test.is_held,
     )
 

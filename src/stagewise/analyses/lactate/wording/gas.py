@@ -312,13 +312,14 @@ def _about_shares(result: TestResult, gas: Gas, has_stages: bool, say: Language)
                 "test is usually lower."
             )
         ]
-    lacking = [name for name, t in result.anchors.items() if not gas.percent_vo2max(t.measures)]
+    found = {name: t for name, t in result.anchors.items() if t.intensity}
+    lacking = [name for name, t in found.items() if not gas.percent_vo2max(t.measures)]
     if not (lacking and has_stages):
         return []
     return [
         say(
-            "There is no share of VO₂max at {thresholds}: it needs the threshold, and an oxygen "
-            "uptake there that can be set against VO₂max.",
+            "The share of VO₂max at {thresholds} is missing, as no usable oxygen uptake was "
+            "measured there.",
             thresholds=say.join(lacking),
         )
     ]

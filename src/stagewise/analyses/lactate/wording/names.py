@@ -75,9 +75,9 @@ def test_name(test: StepTest, say: Language, *, short: bool = True) -> str:
     """The date where there is one, else the label."""
     if test.date:
         # Two tests of one day are labelled with the date and the time.
-        time = test.test.removeprefix(test.date.isoformat()) if is_dated(test) else ""
+        time = test.occasion.removeprefix(test.date.isoformat()) if is_dated(test) else ""
         return say.date(test.date, short=short) + time
-    return say("Test {n}", n=test.test) if test.test.isdigit() else test.test
+    return say("Test {n}", n=test.occasion) if test.occasion.isdigit() else test.occasion
 
 
 def whose_test(subject: str, test: str | None) -> str:

@@ -1,38 +1,51 @@
 """What must reach a person before an athlete gets zones from a test."""
 
+import math
 import re
 
 from stagewise.analyses.lactate.compute.results import BY_HAND, TestResult
 from stagewise.analyses.lactate.reading.recorded import LIFTED, StepTest
-from stagewise.data.cells import fold
+from stagewise.data.cells import fold, unaccented
 from stagewise.data.vocabulary import WORD
 from stagewise.result import FOR_STAFF, Finding
 
-# A reason is ordinary only if each of its words is, so "exhaustion, chest pain" is not.
-_ORDINARY = re.compile(
-    r"exhaust(ion|ed)|volitional|voluntary|fatigued?|tired(ness)?|legs?|arms?|muscular|muscle"
-    r"|protocol|test|end(ed)?|complete(d)?|completion|finish(ed)?|done|planned|normal|ordinary"
-    r"|max(imal|imum)?|effort|lactate|threshold|mmol|l|rpe|target|reached|above|over|last|final"
-    r"|stage|none|ok|s|of|the|as|and|to|at|due|general"
-    r"|(muskuläre|subjektive|allgemeine|periphere)|(bein)?(erschöpfung|ermüdung)|erschöpft|beine"
-    r"|ausbelast(ung|et)|(protokoll|test)?ende|protokolls?|beendet|abgeschlossen|geplant|regulär"
-    r"|planmässig|laktat|erreicht|keiner?|des|der|und|wie"
-    r"|utmatte(lse|t)|utslitt|slitne|sliten|bein|frivillig|fullført|ferdig|slutt|protokollen|på"
-    r"|planlagt|nådd|ingen|som|og|utmattning|udmattelse|uitputting|épuisement|agotamiento"
-    r"|esaurimento"
+# A reason is ordinary only if each of its words is, so "exhaustion, chest pain" is not. No word for
+# "not" belongs here. In turn: English, German, Scandinavian, Dutch, French, Spanish, Italian.
+_ORDINARY_WORDS = (
+    "exhaust(ion|ed)|volitional|voluntary|fatigued?|tired(ness)?|legs?|arms?|muscular|muscle"
+    "|protocol|test|end(ed)?|complete(d)?|completion|finish(ed)?|done|planned|normal|ordinary"
+    "|max(imal|imum)?|effort|lactate|threshold|mmol|l|rpe|target|reached|above|over|last|final"
+    "|stage|none|ok|s|of|the|as|and|to|at|due|general",
+    "muskuläre|subjektive|allgemeine|periphere|(bein)?(erschöpfung|ermüdung)|erschöpft|beine"
+    "|ausbelast(ung|et)|(protokoll|test)?ende|protokolls?|beendet|abgeschlossen|geplant|regulär"
+    "|planmässig|laktat|erreicht|keiner?|des|der|und|wie",
+    "u[td]matt(else|et|ning|ad)|utslitt|slitne|sliten|(bei?n|muskel)?(tretthet|trötthet|træthed)"
+    "|trötta?|trætte|træt|bei?n|frivillig|fullført|fuldført|(genom|slut)fört?d?|gennemført|ferdig"
+    "|færdig|klart?|slutt?|av(slutad|slutat|sluttet)|afsluttet|protokoll?e[nt]|protokol|på|i"
+    "|planlagt|planerat|enligt|plan|(upp)?nådd|nået|ingen|som|og|och",
+    "uitputting|uitgeput|(been|spier)?vermoeidheid|vermoeide?|benen|vrijwillige?|einde|voltooid"
+    "|afgerond|gepland|bereikt|lactaat|maximaal|maximale|inspanning|geen|van|het|en",
+    "épuisement|épuisée?|volontaire|musculaire|jambes|fin|protocole|terminé|prévue?|atteint|aucune?"
+    "|du|de|et",
+    "agotamiento|agotad[oa]|extenuación|fatiga|cansancio|voluntari[oa]|piernas|protocolo|prueba"
+    "|completad[oa]|finalizad[oa]|esfuerzo|máximo|lactato|alcanzado|ningun[oa]|del|la|las|por|y",
+    "esaurimento|esaust[oa]|fatica|affaticamento|stanchezza|volontari[oa]|muscolare|gambe|fine"
+    "|protocollo|completat[oa]|terminat[oa]|sforzo|massimale|lattato|raggiunto|nessuno|delle|per|e",
 )
-_ORDINARY_PHRASES = re.compile(r"(target|max\w*) (heart rate|hr)|no (symptoms|complaints)")
+_ORDINARY = re.compile(unaccented("|".join(_ORDINARY_WORDS)))
+_ORDINARY_PHRASES = re.compile(
+    r"(target|max\w*) (heart rate|hr)|no (symptoms|complaints)|all.out|keine beschwerden"
+)
 
-# As shares of the maximum. LT2 is too near it by one measure alone, or by both together.
-AT_MAXIMUM = {"heart_rate": 0.99, "vo2": 0.98}
-NEAR_MAXIMUM = {"heart_rate": 0.98, "vo2": 0.945}
+# LT2 is at the maximum within these beats of maximal heart rate, or from this share of VO2max.
+BEATS_TO_MAXIMUM, SHARE_OF_VO2MAX = 4, 0.98
 # Lactate is flat below this level and this rise, in mmol/L, over these beats of a hard test.
 FLAT_LEVEL, FLAT_RISE, FLAT_BEATS = 2.0, 0.5, 30
 HARD_SHARE, HARD_BEATS = 0.95, 185
 
 
 def stopped_unusually(test: StepTest) -> bool:
-    text = _ORDINARY_PHRASES.sub("ok", fold(test.stop_reason or ""))
+    text = _ORDINARY_PHRASES.sub("ok", unaccented(fold(test.stop_reason or "")))
     words = WORD.findall(text)
     return bool(text) and not (words and all(map(_ORDINARY.fullmatch, words)))
 
@@ -70,9 +83,9 @@ def lt2_at_maximum(result: TestResult) -> list[Finding]:
         ("vo2", "vo2_per_kg", test.vo2max_per_kg),
     ]
     shares = {name: measures[key] / most for name, key, most in maxima if most and key in measures}
-    is_at = any(share >= AT_MAXIMUM[name] for name, share in shares.items())
-    is_near = all(shares.get(name, 0) >= least for name, least in NEAR_MAXIMUM.items())
-    if result.lt2.method == BY_HAND or not (is_at or is_near):
+    spare_beats = (test.max_heart_rate or math.inf) - measures.get("heart_rate", 0)
+    is_at = spare_beats < BEATS_TO_MAXIMUM or shares.get("vo2", 0) >= SHARE_OF_VO2MAX
+    if result.lt2.method == BY_HAND or not is_at:
         return []
     code = "lt2_at_maximum" if len(shares) == 2 else f"lt2_at_max_{next(iter(shares))}"
     details = {f"{name}_percent": 100 * share for name, share in shares.items()}
