@@ -23,7 +23,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 
 from step_tests import cycling_tests, dublin_tests  # noqa: E402
 from validation_advice import chance_verdicts, first_thresholds, usable_zones  # noqa: E402
-from validation_safety import holds_for_safety, noisy_labs, runners_lt2  # noqa: E402
+from validation_safety import holds_for_safety, noisy_labs, runners_lt2, runners_retests  # noqa: E402
 from validation_simulated import fixed_levels, other_methods, other_noise  # noqa: E402
 
 from stagewise.analyses.lactate.compute.evaluate import evaluate  # noqa: E402
@@ -154,6 +154,7 @@ def main():
         "lt1": first_thresholds(sets["Dublin"]),
         "zones": usable_zones(sets["Dublin"]),
         "runners": runners_lt2(options.folder),
+        "retests": runners_retests(options.folder),
         "safety": holds_for_safety(options.folder),
         "noisy": noisy_labs(sets),
         "verdicts": chance_verdicts(),

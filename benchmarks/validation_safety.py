@@ -3,6 +3,7 @@
 import json
 import tempfile
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -18,6 +19,7 @@ CANDIDATES = ("fixed_4", "fixed_3.5", "fixed_3", "baseline_1.5", "mod_dmax", "lo
 LABS = 20
 
 
+@cache
 def dublin_results(folder):
     """Each sport's analysis of the tests with oxygen uptake, under the default settings."""
     file = str((folder / "dublin-with-oxygen.csv").resolve())
@@ -63,6 +65,26 @@ def runners_lt2(folder):
             f"{np.mean(shares >= 0.95):.1%}",
             f"{retests.std(ddof=1) / 2**0.5:.1%} ({len(retests)} pairs)",
             f"{np.median(moved):.1%}",
+        )
+
+
+def runners_retests(folder):
+    """Each change in SDs, as its verdict counts them. They scatter by 1 if the CV is right."""
+    yield "Runners", "Assumed CV", "Pairs", "Scatter, in assumed SDs", "Called clear"
+    compared = [r.previous for r in dublin_results(folder)["running"].records if r.previous]
+    for marker in ("lt1", "lt2"):
+        changes = [c for each in compared if (c := each.changes.get(marker)) and c.likely_beyond]
+        sizes = [
+            np.log(c.after / c.before) / np.log1p(np.copysign(c.likely_beyond, c.percent) / 100)
+            for c in changes
+        ]
+        scatter, clear = np.sqrt(np.mean(np.square(sizes))), [c.verdict == "clear" for c in changes]
+        yield (
+            marker.upper(),
+            f"{changes[0].variation.cv}%",
+            len(sizes),
+            f"{scatter:.2f}",
+            sum(clear),
         )
 
 

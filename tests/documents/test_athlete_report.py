@@ -45,7 +45,7 @@ def test_history_judges_the_change_and_names_its_yardstick(tmp_path, scale, chan
     assert len(seen.pages) == 3
     assert f"LT2 {change}" in seen.pages[2]
     assert "3.8% for LT2 (Heuberger" in seen.pages[2]
-    assert "7.1% for LT1 (an upper bound" in seen.pages[2]
+    assert "7.1% for LT1 (estimated from other" in seen.pages[2]
 
 
 def test_another_protocol_is_pointed_out(tmp_path):

@@ -45,7 +45,7 @@ def test_a_change_that_chance_often_gives_is_not_called_real():
     ("keys", "ending"),
     [
         ({}, "Donne et al.) and 3.8% for LT2 (Heuberger et al. 2018, in cyclists)."),
-        ({"lt1": "baseline_0.5", "lt2": "fixed_3"}, "of 8.2% for LT1 and 4.6% for LT2 (the R"),
+        ({"lt1": "baseline_0.5", "lt2": "fixed_3"}, "days: 8.2% for LT1 and 4.6% for LT2 (the R"),
     ],
 )
 def test_the_day_to_day_figures_share_one_sentence(keys, ending):

@@ -62,9 +62,7 @@ CV_SOURCES = {
     "lab": translatable("the lab's own figure"),
     "heuberger": translatable("Heuberger et al. 2018, in cyclists"),
     "lactater": translatable("the R package lactater, in cyclists"),
-    "dublin": translatable(
-        "from other athletes' retests, which include real change; data of Donne et al."
-    ),
+    "dublin": translatable("estimated from other athletes' retests in the data of Donne et al."),
 }
 
 
@@ -178,7 +176,11 @@ def doubts(record: Record, loads: Loads) -> str:
 
 
 def history(
-    record: Record, usable: Sequence[TestResult], count: int, loads: Loads, told: Sequence[Finding]
+    record: Record,
+    usable: Sequence[TestResult],
+    count: int,
+    loads: Loads,
+    told: Sequence[Finding] = (),
 ) -> History:
     """An athlete's history in words. `usable`: the tests with a result so far, of `count`.
 
