@@ -115,8 +115,8 @@ def test_the_limits_of_a_change_by_hand():
     later = replace(later, lt2=replace(later.lt2, intensity=16, low=15.6, high=17))
     known = known_variation(lactate_settings(unit="km/h"), {})
     change = compare(later, earlier, known, 1).changes["lt2"]
-    # √(2 · 0.023² + (ln(15.3 / 15) / 1.96)² + (ln(16 / 15.6) / 1.96)²) = 0.036427
-    assert (change.likely_beyond, change.clear_beyond) == approx((3.710, 7.557), abs=0.001)
+    # √(2 · 0.028² + (ln(15.3 / 15) / 1.96)² + (ln(16 / 15.6) / 1.96)²) = 0.042859
+    assert (change.likely_beyond, change.clear_beyond) == approx((4.379, 8.950), abs=0.001)
     assert change.verdict == "likely"
 
 

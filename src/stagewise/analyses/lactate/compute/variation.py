@@ -25,7 +25,7 @@ _FIGURES: list[tuple[str, Credit, dict[str, float]]] = [
     ),
     ("cycling", "dublin", {"rise_0.5": 7.1, "baseline_1": 6.0}),
     ("running", "dublin", {"rise_0.5": 2.7, "baseline_1": 2.5, "fixed_4": 2.3}),
-    ("running", "dublin", {"rise_0.4": 2.9, "fixed_3": 2.3}),
+    ("running", "dublin", {"rise_0.4": 2.9, "fixed_3": 2.8}),
     ("rowing", "dublin", {"rise_0.5": 7.3, "baseline_1": 5.9, "fixed_4": 5.7}),
     ("kayak", "dublin", {"rise_0.5": 6.0, "baseline_1": 5.0, "fixed_4": 3.6}),
 ]  # fmt: skip
