@@ -234,11 +234,17 @@ def test_a_runners_lt2_within_four_beats_of_the_maximum_waits(maximum, status):
     assert evaluate(test, lactate_settings(unit="km/h", methods=[])).status == status
 
 
+def test_advice_adds_no_page_where_the_stages_are_hidden(tmp_path):
+    spec = lab(tmp_path, rows() + rows("2026-06-01", lactate=LATER))
+    spec.write_text(spec.read_text().replace("kind: athlete", "kind: athlete, hide: stages"))
+    assert len(look_at(jobs(spec)["athletes/Ann.pdf"]).pages) == 2
+
+
 def test_the_history_marks_what_lies_beyond_a_limit(tmp_path):
     text = rows(more="105") + rows("2026-06-01", lactate=LATER)
     page = look_at(jobs(lab(tmp_path, text, "HR limit"))["athletes/Ann.pdf"]).pages[-1]
-    assert "125 W†" in page and "109†" in page and "† Beyond your limit" in page
-    assert not re.search(r"\b\d\d( W)?†", page)
+    assert "125 W †" in page and "109 †" in page and "† Beyond your limit" in page
+    assert not re.search(r"\b\d\d( W)? †", page)
 
 
 @pytest.mark.parametrize(("scale", "session"), [(1, "3 × 4"), (3, "4 × 6")])

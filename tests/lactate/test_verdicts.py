@@ -25,6 +25,7 @@ SPEEDS = np.arange(10, 17)
 LACTATE = [1.1, 1.0, 1.2, 1.6, 2.4, 3.9, 6.6]
 PULSES = [136, 145, 153, 162, 171, 179, 186]
 RUN = step_test(SPEEDS, LACTATE, PULSES)
+SHARE_READINGS = ("RestOnly", "RestHigh", "Protocol", "Depleted")
 KMH = Loads("km/h", language())
 
 
@@ -38,13 +39,23 @@ def verdicts(*tests, **keys):
     return latest["lt1"].verdict, latest["lt2"].verdict
 
 
+def _rows():
+    return [line.split(",") for line in (FILES / "misleading.csv").read_text().splitlines()]
+
+
 @pytest.fixture(scope="module")
 def misleading(tmp_path_factory):
+    # These share their readings on purpose, and would be held as copies.
+    alike = ", ".join(
+        f"{{subject: {who}, test: {date}}}"
+        for who, date in sorted({(row[0], row[2]) for row in _rows() if row[0] in SHARE_READINGS})
+    )
     spec = f"""
 data: {{tests: {{file: {FILES / "misleading.csv"}}}}}
 analyses:
   lactate: {{kind: lactate, data: tests, subject: Name, test: Date, unit: km/h, methods: [],
-    intensity: Speed (km/h), lactate: Lactate, heart_rate: HR, stage_duration: Stage duration}}
+    intensity: Speed (km/h), lactate: Lactate, heart_rate: HR, stage_duration: Stage duration,
+    accept: [{alike}]}}
 """
     return analysed(write_files(tmp_path_factory.mktemp("misleading"), spec=spec)).results[
         "lactate"

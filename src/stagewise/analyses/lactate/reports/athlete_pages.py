@@ -64,10 +64,15 @@ def athlete_pages(chapter: AthletePages, page: Page, placement: Placement) -> Pa
         _samples_csv(chapter.course, Loads(chapter.settings.unit, say)),
     )
     has_history = context["history"] and "history" not in hide
+    # Without the stages, the history may fit on the second page but for the built-in advice.
+    is_tight = has_history and "stages" in hide and not chapter.settings.advice.model_fields_set
+    history_pages = bool(has_history and not (is_tight and context["advice"]))
+    if is_tight and placement.crowded:
+        context["advice"] = None
     return Pages(
         "athlete.html",
         context,
-        most_pages=2 + bool(has_history) + bool(context["gas"] and context["gas"]["figures"]),
+        most_pages=2 + history_pages + bool(context["gas"] and context["gas"]["figures"]),
         attachments=[samples] if chapter.course else [],
         only_drawn=[] if "history" in hide else list(_course_words(chapter, say)),
     )

@@ -215,7 +215,7 @@ def meaning(record: Record, loads: Loads) -> list[str]:
         elif threshold.reason:
             sentences.append(say("This test gives no {threshold}.", threshold=name))
         # A reason that needs a person is a slip of the lab's, and for staff.
-        if threshold.reason and threshold.reason.level == "note":
+        if threshold.reason and threshold.reason.level == "note" and not threshold.above:
             sentences.append(lactate_finding(threshold.reason, loads))
     seconds = result.test.stage_seconds
     if seconds and seconds < _STEADY_SECONDS and result.lt2.intensity:

@@ -21,11 +21,12 @@ from stagewise.analyses.lactate.wording.names import test_name
 from stagewise.analyses.lactate.wording.record_findings import CAUTIONS
 from stagewise.messages import translatable
 from stagewise.result import Finding
-from stagewise.text.language import MISSING, Language
+from stagewise.text.language import MISSING, NBSP, Language
 from stagewise.text.loads import Loads
 from stagewise.text.prose import TextTable
 
 _MOST_TESTS = 6
+_BEYOND = f"{NBSP}†"
 # By verdict, and by whether the threshold rose.
 _VERDICTS = {
     ("clear", True): translatable("Clear gain"),
@@ -214,7 +215,7 @@ def history(
 
 def _beyond(zoning: Zoning, load: float | None) -> str:
     """The mark of a load that lies beyond the athlete's present limit."""
-    return "†" if load and not zoning.allows(load) else ""
+    return _BEYOND if load and not zoning.allows(load) else ""
 
 
 def _protocol_notices(
@@ -314,7 +315,8 @@ def _tests_table(
         return text + _beyond(zoning, value)
 
     def rate(threshold: Threshold) -> str:
-        return say.number(threshold.heart_rate) + "†" * (round(threshold.heart_rate or 0) > highest)
+        is_over = round(threshold.heart_rate or 0) > highest
+        return say.number(threshold.heart_rate) + _BEYOND * is_over
 
     columns = {
         loads.titled("LT1"): [load(r, "lt1") for r in shown],
@@ -327,7 +329,7 @@ def _tests_table(
     names = {say("Test"): [test_name(result.test, say) for result in shown]}
     table = TextTable.of_columns("tests", say("Your tests"), names, columns)
     notes = [asterisk_note(shown, say)]
-    if any("†" in cell for cells in columns.values() for cell in cells):
+    if any(_BEYOND in cell for cells in columns.values() for cell in cells):
         notes.append(f"† {say('Beyond your limit: not for training')}.")
     if len(shown) < count:
         notes.append(say("Of {n} tests, the first and the latest few are listed.", n=count))
