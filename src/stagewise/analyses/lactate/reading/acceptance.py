@@ -52,7 +52,7 @@ def acceptance_of(test: StepTest) -> Covered | None:
         return None
     on_page = next((each for each in reversed(test.decisions) if each.did == "accept"), None)
     if test.covers is None:
-        return on_page and Covered(on_page.shown, on_page.doubts)
+        return Covered(on_page.shown, on_page.doubts) if on_page else None
     return Covered((*test.covers, *((on_page and on_page.shown) or ())))
 
 
