@@ -18,6 +18,7 @@ from stagewise.analyses.lactate.compute.zones import SCHEMES, find_zones
 from stagewise.analyses.lactate.reports.squad_workbook import squad_columns
 from stagewise.analyses.lactate.wording.advice import next_steps
 from stagewise.analyses.lactate.wording.cautions import cautions
+from stagewise.analyses.lactate.wording.decisions import decisions, lists_to_paste
 from stagewise.analyses.lactate.wording.squad import members
 from stagewise.text.language import language
 from stagewise.text.loads import Loads
@@ -140,6 +141,12 @@ def test_a_limit_holds_in_the_athletes_other_sport(tmp_path):
 )
 def test_a_stop_is_ordinary_only_if_every_word_is(reason, is_unusual):
     assert stopped_unusually(step_test(LOADS, LACTATE, stop_reason=reason)) == is_unusual
+
+
+def test_a_symptom_is_not_accepted_along_with_the_rest(tmp_path):
+    result = result_of(tmp_path, rows(more="angina"), "Stop reason")
+    (decision,) = decisions(result, WATTS)
+    assert decision.acceptances and not lists_to_paste([decision], result)
 
 
 def test_an_earlier_limit_does_not_release_a_new_symptom(tmp_path):

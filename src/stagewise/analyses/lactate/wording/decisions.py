@@ -26,7 +26,10 @@ class OpenDecision:
     """Entries for the spec's `exclude`. None where no sample is to blame."""
     acceptances: Sequence[str] = ()
     is_routine: bool = True
-    """Whether its entry may be pasted with the others. Not where it is unsure whose test it is."""
+    """Whether its entry may be pasted with the others.
+
+    Not where it is unsure whose test it is, or the athlete may need a heart rate limit.
+    """
 
     @property
     def exclude(self) -> str:
@@ -97,7 +100,7 @@ def _decision(result: TestResult, findings: Sequence[Finding], loads: Loads) -> 
         _worded(findings, loads),
         exclusions,
         [_entry({**whose, "covers": covers})] if can_accept and test.accepted is None else [],
-        is_routine=not test.is_held,
+        is_routine=not (test.is_held or any(each.code == "unusual_stop" for each in findings)),
     )
 
 
