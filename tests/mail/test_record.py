@@ -142,6 +142,11 @@ def test_a_record_that_has_shrunk_stops_mail_until_a_person_answers(spec, lines,
     assert (stagewise.check(spec).status, "C3" in queued(spec)) == (0, again)
 
 
+def test_a_build_names_lost_entries_once(spec):
+    decisions_path(spec).unlink()
+    assert run("build", spec, "--subject", "A1").output.count("shrunk or gone") == 1
+
+
 def test_the_output_folder_remembers_when_the_spare_has_gone_too(spec):
     edit(spec, "{athletes: {kind: athlete}}", "{}")
     stagewise.build(spec)

@@ -67,9 +67,10 @@ def print_build(run: Run) -> None:
     for heading, outputs in [("Documents", run.documents), ("Result files", run.results)]:
         if states := Counter(output.state for output in outputs):
             echo(f"{heading}: {', '.join(f'{n} {state}' for state, n in states.items())}")
-    if notes := sum(f.level == "note" and f.analysis is not None for f in run.findings):
-        echo(f"Notes on the analyses: {notes}, listed in run.json and by `stagewise check`")
-    _section("Notes on the data", None, [_finding(f) for f in run.findings if f.analysis is None])
+    notes = [finding for finding in run.findings if finding.level == "note"]
+    if count := sum(note.analysis is not None for note in notes):
+        echo(f"Notes on the analyses: {count}, listed in run.json and by `stagewise check`")
+    _section("Notes on the data", None, [_finding(f) for f in notes if f.analysis is None])
     _print_attention(run)
     for state, (heading, colour) in _HEADINGS.items():
         _section(heading, colour, [*_by_reason(o for o in run.outputs if o.state == state)])
