@@ -114,6 +114,7 @@ def test_its_documents_use_labels(kind):
         keys = {key: renamed(value, raw) for key, value in keys.items()}
         keys["labels"] = {new: f"Label {number}" for number, new in enumerate(raw.values())}
         columns = {new: replace(table.find(old), name=new) for old, new in raw.items()}
+        columns |= {table.subject: table.find(table.subject)} if table.subject else {}
         result = kind_of(settings).fit(
             replace(table, columns=columns), type(settings)(**keys), None
         )

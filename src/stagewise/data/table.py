@@ -199,6 +199,12 @@ def heading_key(heading: str) -> str:
     return re.sub(r"[ _]+", " ", fold(heading)).rstrip(": ")
 
 
+def means_column(name: str, heading: str) -> bool:
+    """Whether a key of the spec means this column, by the rule of `Table.find`."""
+    key = heading_key(heading)
+    return heading_key(name) in (key, split_unit(key)[0])
+
+
 @dataclass(frozen=True)
 class Table:
     columns: Mapping[str, Column]

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from stagewise.data.cells import fold, split_unit
-from stagewise.data.table import Column, Floats
+from stagewise.data.table import Column, Floats, means_column
 from stagewise.result import CannotAnswerError
 from stagewise.spec.model import Model
-from stagewise.stats.named_columns import means_column
 
 _MOST_CODES = 9
 _MOST_NAMED_CODES = 30

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stagewise.data.cells import split_unit
-from stagewise.data.table import Column, Table, heading_key
+from stagewise.data.table import Column, Table, means_column
 from stagewise.problems import InputError, Place, Problem
 from stagewise.result import CannotAnswerError
 from stagewise.spec.model import Model
@@ -70,12 +69,6 @@ def asked_number(text: str, predictor: str, place: Place) -> float:
 def subject_column(table: Table, settings: Model) -> Column | None:
     name = settings.subject or table.subject
     return table.column(name, settings.place("subject")) if name else None
-
-
-def means_column(name: str, heading: str) -> bool:
-    """Whether a key of the spec means this column, by the rule of `Table.find`."""
-    key = heading_key(heading)
-    return heading_key(name) in (key, split_unit(key)[0])
 
 
 def ordered_levels(

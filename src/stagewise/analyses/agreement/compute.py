@@ -11,7 +11,7 @@ import pandas as pd
 
 from stagewise.analyses.agreement.settings import AgreementSettings
 from stagewise.data.cells import split_unit
-from stagewise.data.table import Column, Floats, Table
+from stagewise.data.table import Column, Floats, Table, means_column
 from stagewise.problems import InputError, Problem
 from stagewise.result import CannotAnswerError, Detail, Finding, Result, UsedRows
 from stagewise.stats.design import Formula, Numeric
@@ -20,7 +20,6 @@ from stagewise.stats.least_squares import LinearFit, fit
 from stagewise.stats.limits import limits_of_agreement
 from stagewise.stats.named_columns import (
     listed_columns,
-    means_column,
     require_distinct,
     subject_column,
 )

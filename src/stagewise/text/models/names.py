@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from stagewise.data.cells import natural_key
+from stagewise.data.table import means_column
 from stagewise.messages import translatable
 from stagewise.spec.model import Form, Model
-from stagewise.stats.named_columns import means_column
 from stagewise.text.language import NBSP, Language
 
 _Titled = TypeVar("_Titled", bound=Any)

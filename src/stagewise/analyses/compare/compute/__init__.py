@@ -17,14 +17,14 @@ from stagewise.analyses.compare.compute.factors import cell_numbers, cells
 from stagewise.analyses.compare.compute.fitting import fit
 from stagewise.analyses.compare.compute.ranks import rank_test
 from stagewise.analyses.compare.settings import CompareSettings
-from stagewise.data.table import Column, Floats, Table
+from stagewise.data.table import Column, Floats, Table, means_column
 from stagewise.result import CannotAnswerError, Finding, Result
 from stagewise.stats.covariates import covariates_table
 from stagewise.stats.design import Formula
 from stagewise.stats.imputation.cells import Outcome, imputations_table, with_stand_ins
 from stagewise.stats.imputation.pooling import pooled_t_tests
 from stagewise.stats.log_scale import logged, unlogged
-from stagewise.stats.named_columns import means_column, ordered_levels
+from stagewise.stats.named_columns import ordered_levels
 from stagewise.stats.outliers import wild_values
 from stagewise.stats.rows import unreached_left_out
 from stagewise.stats.tables import filled

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from stagewise.analyses.compare.settings import CompareSettings
-from stagewise.data.table import Column
+from stagewise.data.table import Column, means_column
 from stagewise.result import CannotAnswerError
 from stagewise.stats.courses import groups_of
-from stagewise.stats.named_columns import means_column, ordered_levels
+from stagewise.stats.named_columns import ordered_levels
 from stagewise.stats.rows import Indices, KeptRows
 
 # If fewer of the people change level, that is a slip in a column of groups, not the design.

@@ -7,9 +7,8 @@ from stagewise.analyses.lactate.compute.assays import nominal_loads
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.reading.recorded import Sample
 from stagewise.analyses.lactate.settings import LactateSettings
-from stagewise.data.table import Column, Table, Value
+from stagewise.data.table import Column, Table, Value, means_column
 from stagewise.measures import MEASURES
-from stagewise.stats.named_columns import means_column
 
 
 def stage_headings(settings: LactateSettings) -> dict[str, str]:
