@@ -143,6 +143,7 @@ def test_a_record_that_has_shrunk_stops_mail_until_a_person_answers(spec, lines,
 
 
 def test_a_build_names_lost_entries_once(spec):
+    run("approve", spec, "--all")
     decisions_path(spec).unlink()
     assert run("build", spec, "--subject", "A1").output.count("shrunk or gone") == 1
 
