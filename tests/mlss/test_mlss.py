@@ -105,6 +105,14 @@ def test_a_doubt_holds_that_athletes_bracket_alone(tmp_path, rows, remedy):
     assert remedy in f"{run.findings[0].message} {run.findings[0].place}"
 
 
+def test_a_bout_dated_after_today_waits_for_its_day(tmp_path, monkeypatch):
+    spec = lab(tmp_path, bout(0, 250, STEADY) + bout(5, 260, RISING), top="reports: {}")
+    monkeypatch.setenv("STAGEWISE_TODAY", "2026-03-06")
+    assert stagewise.build(spec).status == 1 and brackets(spec) == [(None, None)]
+    monkeypatch.setenv("STAGEWISE_TODAY", "2026-03-07")
+    assert stagewise.build(spec).status == 0 and brackets(spec) == [(250, 260)]
+
+
 def test_leaving_a_bout_out_settles_a_contradiction(tmp_path):
     keys = "exclude: [{subject: Ann, test: 7.3.2026, reason: a cold}]"
     spec = lab(tmp_path, bout(0, 250, STEADY) + bout(5, 240, RISING), keys)

@@ -16,6 +16,7 @@ from stagewise.data.dates import as_date, date_order
 from stagewise.data.table import Column, Table
 from stagewise.data.times import as_duration, looks_like_time
 from stagewise.problems import InputError, Place, Problem, Problems
+from stagewise.today import today
 
 # An ergometer's measured power wanders this far about the load that was set.
 _SAME_LOAD = 0.03
@@ -51,6 +52,10 @@ class Bout:
     @property
     def label(self) -> str:
         return self.date.isoformat() if self.date else ""
+
+    @property
+    def is_in_future(self) -> bool:
+        return self.date is not None and self.date > today()
 
     def doubted(self, place: Place | None, message: str) -> "Bout":
         return replace(self, problems=(*self.problems, Problem(place, message)))
@@ -177,6 +182,8 @@ class _Rows:
         """What keeps readable cells from making a bout: the column, the row and the remedy."""
         if not bout.date:
             yield "test", rows[0], "Fill in this bout's date, or add `fill_down` to the data set."
+        if bout.is_in_future:
+            yield "test", rows[0], "This is after today. Correct the cell, or this computer's date."
         if not bout.intensity:
             yield "intensity", rows[0], "Fill in this bout's load."
         for row, load in loads.items():

@@ -14,6 +14,7 @@ from stagewise.text.prose import Prose, TextTable
 
 MESSAGES = {
     "doubtful_bout": translatable("A bout cannot be judged, so its series has no bracket."),
+    "doubtful_date": translatable("This test's date is in doubt."),
     "unplaced_bout": translatable("Something in the bouts belongs to no athlete or day."),
     "contradictory_bouts": translatable(
         "One bout was steady and another at the same or a lower load was not, so there is no "

@@ -15,6 +15,7 @@ from stagewise.data.cells import Value
 from stagewise.data.table import Column, Table
 from stagewise.problems import Problem
 from stagewise.result import FOR_STAFF, Finding, Result
+from stagewise.today import CHANGES_WITH_THE_DAY
 
 _BRACKETS = [
     "subject", "steady", "unsteady", "midpoint", "series", "first_date", "last_date",
@@ -91,8 +92,9 @@ def _bout_row(number: int, judged: Judged) -> list[Value]:
 
 def _findings(judged: Sequence[Judged], series: Sequence[Series]) -> Iterator[Finding]:
     for bout in (each.bout for each in judged if each.verdict == "review"):
+        code = CHANGES_WITH_THE_DAY if bout.is_in_future else "doubtful_bout"
         for problem in bout.problems:
-            yield replace(_doubt("doubtful_bout", problem), subject=bout.subject, test=bout.label)
+            yield replace(_doubt(code, problem), subject=bout.subject, test=bout.label)
     for bout in (each.bouts[-1].bout for each in series if each.status == "contradictory"):
         yield Finding("contradictory_bouts", {}, "review", bout.place, bout.subject, bout.label)
 
