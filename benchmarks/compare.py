@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from stagewise.analyses.compare.compute import analyse
-from stagewise.analyses.compare.compute.contrasts import effect_contrasts
+from stagewise.analyses.compare.compute.claims import claims_table
+from stagewise.analyses.compare.compute.contrasts import effects_table
 from stagewise.analyses.compare.compute.design import Design, read_design
-from stagewise.analyses.compare.compute.factors import term_key, terms
 from stagewise.analyses.compare.compute.fitting import fit
 from stagewise.analyses.compare.settings import CompareSettings
 from stagewise.data.table import Column, Table
@@ -29,6 +29,8 @@ DESIGNS = {
     "3 conditions, period": (3, 1, {"factors": "drink", "period": "period"}),
     "2 conditions by 4 stages": (2, 4, {"factors": ["drink", "stage"], "period": "period"}),
     "2 groups by 3 conditions": (3, 1, {"factors": ["arm", "drink"]}),
+    "2 groups by 2 by 3": (2, 3, {"factors": ["arm", "drink", "stage"]}),
+    "2 by 2 groups, unequal spread": (1, 1, {"factors": ["arm", "sex"]}),
 }
 PATTERNS = 20
 
@@ -39,6 +41,7 @@ def layout(people: int, conditions: int, stages: int) -> pd.DataFrame:
     return rows.assign(
         period=(rows["id"] + rows["drink"]) % conditions,
         arm=rows["id"] % 5 < 2,
+        sex=rows["id"] % 2,
         trio=np.array([0, 1, 2, 0, 1, 2, 1, 2, 2, 2])[rows["id"] % 10],
     )
 
@@ -49,6 +52,8 @@ def outcomes(rows: pd.DataFrame, keys: dict, random: np.random.Generator) -> np.
     level, slope, *visits = random.normal(size=(5, who.max() + 1))
     if keys["factors"] == "trio":
         return level[who] * (1.5 - 0.25 * rows["trio"].to_numpy())
+    if "sex" in keys["factors"]:
+        return level[who] * (1 + rows["arm"].to_numpy())
     noise = random.normal(size=len(rows)) * (1 + 0.25 * stage)
     by_visit = np.array(visits)[drink, who] * (1 + 0.25 * drink)
     # As with lactate, a good or bad day shows most at the last stages.
@@ -67,11 +72,15 @@ def as_input(rows: pd.DataFrame, keys: dict) -> tuple[Table, CompareSettings]:
 
 
 def p_values(design: Design, y: np.ndarray) -> dict[str, float]:
-    _, model = fit(design, np.append(y, np.nan)[design.rows][None])
-    return {
-        term_key(term): model.f_test(effect_contrasts(design, term))["p_value"]
-        for term in terms(design.factors)
-    }
+    """Each effect's, and the least of them before and after the headline's stricter test."""
+    values = np.append(y, np.nan)[design.rows]
+    method, model = fit(design, values[None])
+    effects = effects_table(design, model)
+    found = dict(zip(effects["term"], effects["p_value"], strict=True))
+    if len(effects) > 1:
+        found["any effect"] = effects["p_value"].min()
+        found["headline"] = claims_table(design, effects, values, method != "welch")["p_holm"].min()
+    return found
 
 
 def false_positives(name: str, people: int, missing: float, studies: int) -> pd.Series:

@@ -203,5 +203,7 @@ def test_thresholds_and_stages_of_a_lactate_analysis(tmp_path):
         lt2=keys | {"outcome": "lt2", "factors": "condition"},
     )
     assert_row(found["stages"]["overview"].iloc[0], {"statistic": 16.69}, rel=1e-3)
+    # The conditions are no course over time, so nobody has gained or lost.
+    assert found["tests"]["changes"].empty and found["tests"]["progress"].empty
     assert found["low"]["model"]["n_values"][0] == 12 * 2 * 2
     assert found["lt2"]["model"]["n_complete"][0] == 12 and len(found["lt2"]["imputations"])

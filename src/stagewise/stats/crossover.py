@@ -46,6 +46,17 @@ def check_not_crossover(
     return [Finding("conditions_as_times", {"column": time.name})]
 
 
+def are_conditions(table: Table, subject: str, test: str, order: Sequence[str]) -> bool:
+    """Whether tests' labels name conditions. `order` is the one that the spec gives them."""
+    ids, labels = table.find(subject), table.find(test)
+    if ids is None or labels is None or len(labels.levels()) < 2:
+        return False
+    if any(map(_PLACEBO.fullmatch, labels.levels())):
+        return True
+    others = [c for c in table.columns.values() if c.name not in (ids.name, labels.name)]
+    return bool(order and column_of_orders(others, ids, labels, labels.levels(), are_words=False))
+
+
 def column_of_orders(
     columns: Sequence[Column], subject: Column, time: Column, times: Sequence[str], are_words: bool
 ) -> Column | None:

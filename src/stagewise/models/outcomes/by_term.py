@@ -27,12 +27,23 @@ def headline(result: AnyResult, say: Language) -> Iterator[str]:
     """Interactions come first, since a factor's average effect may hide them."""
     table, settings = result.tables["overview"], result.settings
     names = table["outcome"].map(lambda outcome: difference_in(settings, outcome, say).name)
+    # Each term gives chance a try of its own, so a claim must hold across all of them.
+    claims = result.tables.get("claims", table).set_index(["outcome", "term"])["p_value"]
+    strict = table.join(claims.rename("strict"), on=["outcome", "term"])["strict"]
+    is_clear = holm(strict.fillna(table["p_value"])) < ALPHA
     for term in sorted(table["term"].unique(), key=lambda term: -term.count(":")):
         own, named = table[table["term"] == term], _term_name(result, term)
-        found = [f"{names[row]} ({say.p_is(p)})" for row, p in own["p_holm"].items() if p < ALPHA]
-        if found:
-            yield say("Effect of {term}: {outcomes}.", term=named, outcomes=say.join(found, 4))
-        else:
+        significant = own["p_holm"][own["p_holm"] < ALPHA]
+        found = {row: f"{names[row]} ({say.p_is(p)})" for row, p in significant.items()}
+        if clear := [text for row, text in found.items() if is_clear[row]]:
+            yield say("Effect of {term}: {outcomes}.", term=named, outcomes=say.join(clear, 4))
+        if others := [text for row, text in found.items() if not is_clear[row]]:
+            yield say(
+                "Possible effect of {term}, which among so many tests could be chance: {outcomes}.",
+                term=named,
+                outcomes=say.join(others, 4),
+            )
+        if not found:
             yield say("There was no evidence of an effect of {term}.", term=named)
     yield say("These p values are adjusted for {n} outcomes (Holm).", n=table["outcome"].nunique())
     if failed := [name for name in settings.outcomes if name not in set(table["outcome"])]:

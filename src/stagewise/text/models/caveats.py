@@ -31,6 +31,10 @@ def noting_doubts(headline: str, result: Result[Model], say: Language) -> str:
         headline += " " + say("This includes numbers that may be codes for missing values.")
     if has_finding(result, "skew_decides"):
         headline += " " + say("The values are skewed, and their logarithms give another answer.")
+    if has_finding(result, "order_not_adjusted") or has_finding(result, "order_decides"):
+        headline += " " + say("This is not adjusted for the order of the conditions.")
+    if has_finding(result, "order_decides"):
+        headline += " " + say("Adjusting for it gives another answer.")
     if left_out := [
         label(result.settings, str(finding.details["column"]))
         for finding in result.findings

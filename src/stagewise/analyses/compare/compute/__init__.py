@@ -1,11 +1,11 @@
 """Conditions and groups compared, within or between people as the data show."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from stagewise.analyses.compare.compute.claims import claims_table
 from stagewise.analyses.compare.compute.contrasts import (
     effects_table,
     interactions_table,
@@ -15,6 +15,7 @@ from stagewise.analyses.compare.compute.counts import MOST_CATEGORIES, count_tab
 from stagewise.analyses.compare.compute.design import Design, read_design
 from stagewise.analyses.compare.compute.factors import cell_numbers, cells
 from stagewise.analyses.compare.compute.fitting import fit
+from stagewise.analyses.compare.compute.order import unadjusted_order
 from stagewise.analyses.compare.compute.ranks import rank_test
 from stagewise.analyses.compare.settings import CompareSettings
 from stagewise.data.table import Column, Floats, Table, means_column
@@ -37,11 +38,8 @@ def analyse(table: Table, settings: CompareSettings) -> CompareResult:
     if _is_categorical(column, settings):
         return _counted(table, column, settings)
     is_log = settings.scale == "log"
-    outcome = with_stand_ins(*(logged(table, column) if is_log else (table, column)))
-    design = read_design(outcome.table, outcome.column, settings)
-    outcome.require_enough_reached(design.rows, design.group, design.cell_keys)
+    outcome, design, values = _prepared(table, settings)
     measured = outcome.measured(design.rows)
-    values = outcome.completed(design.rows, design.group, design.adjusting)
     method, model = fit(design, values)
     effects = effects_table(design, model)
     if effects["p_value"].isna().all():
@@ -57,6 +55,7 @@ def analyse(table: Table, settings: CompareSettings) -> CompareResult:
     tables = {
         "model": pd.DataFrame([summary]),
         "effects": effects,
+        "claims": claims_table(design, effects, values[0], pools_groups=method != "welch"),
         "pairs": pairs_table(design, model, values),
         "interactions": interactions_table(design, model),
         "means": _means(design, values),
@@ -81,9 +80,24 @@ def analyse(table: Table, settings: CompareSettings) -> CompareResult:
         *design.findings,
         *unreached_left_out([outcome.column]),
         *_wild(column, design, settings, values),
-        *(_unequal_spreads(design, values[0]) if method != "welch" else ()),
+        *unadjusted_order(table, settings, design, effects, _effects),
     ]
     return Result(settings, filled(tables) | _about(design), tuple(findings), rows=rows)
+
+
+def _prepared(table: Table, settings: CompareSettings) -> tuple[Outcome, Design, Floats]:
+    """The values to be fitted come last, as imputations by people by cells."""
+    column = table.column(settings.outcome, settings.place("outcome"))
+    is_log = settings.scale == "log"
+    outcome = with_stand_ins(*(logged(table, column) if is_log else (table, column)))
+    design = read_design(outcome.table, outcome.column, settings)
+    outcome.require_enough_reached(design.rows, design.group, design.cell_keys)
+    return outcome, design, outcome.completed(design.rows, design.group, design.adjusting)
+
+
+def _effects(table: Table, settings: CompareSettings) -> pd.DataFrame:
+    _, design, values = _prepared(table, settings)
+    return effects_table(design, fit(design, values)[1])
 
 
 def _is_categorical(column: Column, settings: CompareSettings) -> bool:
@@ -104,9 +118,7 @@ def _counted(table: Table, column: Column, settings: CompareSettings) -> Compare
     codes = pd.Index(categories).get_indexer(pd.Index(labels.ravel())).reshape(labels.shape)
     tables = count_tables(design, codes, categories) | _about(design)
     rows = design.used_rows(column.name, pd.Categorical(labels[design.rows >= 0], categories))
-    # Counts cannot take a period, so that remedy would lead nowhere.
-    findings = tuple(each for each in design.findings if each.code != "order_not_adjusted")
-    return Result(settings, tables, findings, rows=rows)
+    return Result(settings, tables, design.findings, rows=rows)
 
 
 def _about(design: Design) -> dict[str, pd.DataFrame]:
@@ -151,14 +163,3 @@ def _wild(
         lowest, *rest, highest = np.sort(values[0][design.rows >= 0])
         return found if max(rest[0] - lowest, highest - rest[-1]) > np.ptp(rest) else []
     return found
-
-
-def _unequal_spreads(design: Design, values: Floats) -> list[Finding]:
-    """Where the smaller groups scatter more, an error that is pooled over groups is too small."""
-    sizes = np.bincount(design.group)
-    variances = pd.DataFrame(values).groupby(design.group).var().mean(axis=1).to_numpy()
-    pooled = np.average(variances, weights=sizes - 1)
-    needed = np.average(variances, weights=1 / sizes)
-    if not needed > 1.5 * pooled:
-        return []
-    return [Finding("unequal_spreads", {"times": round(math.sqrt(needed / pooled), 1)})]

@@ -22,7 +22,6 @@ from stagewise.data.table import Column, Floats, Table
 from stagewise.problems import InputError, Problem
 from stagewise.result import CannotAnswerError, Finding, UsedRows
 from stagewise.stats.covariates import Covariates, covariate_roles, read_covariates
-from stagewise.stats.crossover import column_of_orders
 from stagewise.stats.design import Categorical, Formula
 from stagewise.stats.independence import people_of
 from stagewise.stats.named_columns import check_reference, listed_columns, require_distinct
@@ -121,8 +120,6 @@ def read_design(table: Table, outcome: Column, settings: CompareSettings) -> Des
     by_visit: tuple[Factor, ...] = ()
     if period:
         covariates, by_visit = _with_period(covariates, period, factors, labels, person)
-    elif subject:
-        findings += _unadjusted_order(table, subject, factors, covariates)
     _require_separable(covariates, cell_numbers(factors, labels), period)
     ids = list(subjects) if subject else None
     return Design(
@@ -209,20 +206,6 @@ def _with_period(
     values[period.name] = pd.Categorical(visits, levels)
     adjusting = (*covariates.factors, Categorical(period.name, levels))
     return replace(covariates, factors=adjusting, values=values), by_visit
-
-
-def _unadjusted_order(
-    table: Table, subject: Column, factors: Sequence[Factor], covariates: Covariates
-) -> list[Finding]:
-    """Notices a crossover whose period the data hold, and the spec does not name."""
-    used = {subject.name, *(factor.name for factor in factors)}
-    others = [column for name, column in table.columns.items() if name not in used]
-    for factor in (factor for factor in factors if factor.within):
-        own = table.columns[factor.name]
-        found = column_of_orders(others, subject, own, factor.levels, not factor.is_ordered)
-        if found and found.name not in covariates.values:
-            return [Finding("order_not_adjusted", {"column": factor.name})]
-    return []
 
 
 def _require_separable(covariates: Covariates, cell: Indices, period: Column | None) -> None:

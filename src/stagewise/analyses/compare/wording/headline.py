@@ -8,15 +8,22 @@ from stagewise.analyses.compare.compute.factors import Factor, Term, term_key
 from stagewise.analyses.compare.wording.terms import Words
 from stagewise.stats.significance import ALPHA
 from stagewise.text.models import imputation
-from stagewise.text.models.caveats import has_finding, noting_doubts
+from stagewise.text.models.caveats import noting_doubts
 from stagewise.text.models.names import capitalised
 
 _MOST_PAIRS = 3
 
 
 def interactions(words: Words) -> list[Term]:
-    """Those with evidence, less any that a larger one contains."""
-    found = [t for t, row in words.effects.items() if len(t) > 1 and row.p_value < ALPHA]
+    """Those that are significant by themselves, less any that a larger one contains."""
+    return _largest([t for t, row in words.effects.items() if len(t) > 1 and row.p_value < ALPHA])
+
+
+def clear_interactions(words: Words) -> list[Term]:
+    return _largest([term for term in words.effects if len(term) > 1 and words.is_clear(term)])
+
+
+def _largest(found: Sequence[Term]) -> list[Term]:
     return [term for term in found if not any(set(term) < set(other) for other in found)]
 
 
@@ -27,19 +34,17 @@ def compared(term: Term) -> tuple[Factor, list[Factor]]:
 
 
 def headline(words: Words) -> str:
-    say, found = words.say, interactions(words)
+    say, found = words.say, clear_interactions(words)
+    possible = [term for term in interactions(words) if words.is_possible(term)]
     said = [sentence for term in found for sentence in _interaction(words, term)]
+    said += [sentence for term in possible for sentence in _possible(words, term)]
     for factor in sorted(words.factors, key=lambda each: each.is_ordered):
         if not any(factor in term for term in found):
             said += _main_effect(words, factor)
-    if len(words.factors) > 1 and not found:
+    if len(words.factors) > 1 and not found and not possible:
         said.append(say("There was no evidence of an interaction."))
     if imputation.count(words.result):
-        said += [imputation.how_many(words.result, say), _without_imputed(words, found)]
-    if has_finding(words.result, "order_not_adjusted"):
-        said.append(say("This is not adjusted for the order of the conditions."))
-    if has_finding(words.result, "unequal_spreads"):
-        said.append(say("The smaller groups scatter more, so these p values may be too small."))
+        said += [imputation.how_many(words.result, say), _without_imputed(words, found + possible)]
     return noting_doubts(" ".join(said), words.result, say)
 
 
@@ -61,7 +66,55 @@ def _interaction(words: Words, term: Term) -> Iterator[str]:
             factor=words.name(factor),
             **values,
         )
-    if "interactions" in words.result.tables:
+    yield from _difference_of_differences(words, term)
+    yield from _clear_pairs(words, factor, held)
+    # Without this, a condition that differs throughout would seem to differ nowhere.
+    if words.is_clear((factor,)) and not (words.pairs(factor, held)["p_holm"] < ALPHA).any():
+        average = " ".join(_main_effect(words, factor))
+        yield words.say("Averaged over {others}: {text}", others=values["others"], text=average)
+
+
+def _possible(words: Words, term: Term) -> Iterator[str]:
+    """An effect that is significant by itself alone, and why that is not enough."""
+    say, row, claim = words.say, words.effects[term], words.claims[term]
+    factor, held = compared(term)
+    values = {"outcome": words.difference.name, "factor": words.name(factor)}
+    values["test"] = words.test(row)
+    if held:
+        yield say(
+            "The differences in {outcome} by {factor} may depend on {others}, {test}.",
+            others=words.names(held),
+            **values,
+        )
+        yield from _difference_of_differences(words, term)
+    else:
+        yield capitalised(say("{outcome} may differ by {factor}, {test}.", **values))
+        if len(factor.levels) == 2:
+            for pair in words.pairs(factor).itertuples():
+                ends = words.write.interval(pair.conf_low, pair.conf_high)
+                names = _levels(words, factor, pair)
+                yield say(
+                    "For {level} against {other}: {estimate}, {interval}.",
+                    estimate=_signed(words, pair),
+                    interval=f"{say('95% CI')} {ends}",
+                    **names,
+                )
+    if claim.p_value >= ALPHA:
+        yield say(
+            "That could be chance: allowing for the groups' unequal scatter, {p}.",
+            p=say.p_is(claim.p_value),
+        )
+    else:
+        yield say(
+            "That could be chance: adjusted for the {n} effects tested (Holm), {p}.",
+            n=len(words.effects),
+            p=say.p_is(claim.p_holm),
+        )
+
+
+def _difference_of_differences(words: Words, term: Term) -> Iterator[str]:
+    _, held = compared(term)
+    if "interactions" in words.result.tables and not words.withholds:
         table = words.result.tables["interactions"]
         for row in table[table["term"] == term_key(term)].itertuples():
             first, second = words.places(held).values()
@@ -73,7 +126,6 @@ def _interaction(words: Words, term: Term) -> Iterator[str]:
                 estimate=_signed(words, row),
                 interval=f"{words.say('95% CI')} {ends}",
             )
-    yield from _clear_pairs(words, factor, held)
 
 
 def _main_effect(words: Words, factor: Factor) -> Iterator[str]:
@@ -81,7 +133,9 @@ def _main_effect(words: Words, factor: Factor) -> Iterator[str]:
     values = {"outcome": words.difference.name, "factor": words.name(factor)}
     if math.isnan(row.p_value):
         yield say("There is no test of {factor}: its differences do not vary.", **values)
-    elif len(pairs) == 1 and pairs["estimate"].notna().all():
+    elif words.is_possible((factor,)):
+        yield from _possible(words, (factor,))
+    elif len(factor.levels) == 2 and len(pairs) and pairs["estimate"].notna().all():
         (pair,) = pairs.itertuples()
         if pair.p_value < ALPHA:
             yield capitalised(f"{_difference(words, factor, pair)}.")
@@ -98,7 +152,7 @@ def _main_effect(words: Words, factor: Factor) -> Iterator[str]:
         yield capitalised(
             say("{outcome} differed by {factor}, {test}.", test=words.test(row), **values)
         )
-        yield from _clear_pairs(words, factor, []) if len(pairs) > 1 else ()
+        yield from _clear_pairs(words, factor, []) if len(factor.levels) > 2 else ()
     else:
         yield say(
             "There was no evidence that {outcome} differed by {factor}, {test}.",
@@ -115,6 +169,8 @@ def _clear_pairs(words: Words, factor: Factor, held: Sequence[Factor]) -> Iterat
     """The pairs with evidence after Holm's adjustment: all of a few, or else the largest."""
     say, pairs, places = words.say, words.pairs(factor, held), words.places(held)
     clear = pairs[pairs["p_holm"] < ALPHA]
+    if clear.empty and words.withholds:
+        return
     if clear.empty:
         yield say(
             "No single pair of {factor} differed after Holm's adjustment.",
@@ -139,7 +195,7 @@ def _clear_pairs(words: Words, factor: Factor, held: Sequence[Factor]) -> Iterat
         )
         return
     yield from (capitalised(f"{text}.") for text in texts.values())
-    if len(clear) < len(pairs):
+    if len(clear) < len(pairs) and not words.withholds:
         rest = [places[at] for at in pairs["at"].drop(clear.index)]
         if held and len(factor.levels) == 2:
             yield say(

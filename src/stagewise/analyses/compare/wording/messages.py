@@ -21,8 +21,8 @@ MESSAGES = imputation.MESSAGES | {
         "measurement under `covariates`, or keep fewer levels with `where` in the data set."
     ),
     "two_values_in_a_cell": translatable(
-        "Subject {subject} has two values for '{cell}' ({source}). Add the column that tells them "
-        "apart to `factors`, or keep one with `where` in the data set."
+        "Subject {subject} has two values for '{cell}' ({source}). Delete a row that stands twice, "
+        "add the column that tells them apart to `factors`, or keep one with `where`."
     ),
     "thin_cell": translatable(
         "Each combination of levels needs two values, and '{cell}' has {n}. Correct a mistyped "
@@ -37,6 +37,11 @@ MESSAGES = imputation.MESSAGES | {
     ),
     "order_not_adjusted": translatable(
         "People met the levels of {column} in different orders. `period` adjusts for that."
+    ),
+    "order_decides": translatable(
+        "By {period}, people met the levels of {column} in different orders, and adjusting for "
+        "that changes the conclusion on {term}. Name a column that numbers each person's visits "
+        "as `period`."
     ),
     "period_clash": translatable(
         "A person has one period for two conditions, or two periods for one ({source}). Correct "
@@ -57,10 +62,6 @@ MESSAGES = imputation.MESSAGES | {
     "too_few_repeats": translatable(
         "Too few subjects were measured at the same levels to tell change from chance. At least "
         "two subjects of one group need values at the same two levels."
-    ),
-    "unequal_spreads": translatable(
-        "The smaller groups scatter more than the larger, so standard errors may be up to {times} "
-        "times too small. Try `scale: log`, or compare the groups alone, for Welch's test."
     ),
     "odd_categories": translatable(
         "The outcome {column} is not numeric, and has {n} categories. Counts need 2 to {most}."

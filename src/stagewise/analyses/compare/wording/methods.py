@@ -56,6 +56,16 @@ def methods(words: Words) -> Iterator[str]:
         yield from _model(words)
     if _has_families(words):
         yield say("Pairs were adjusted by the method of Holm (1979), for each factor.")
+    if len(words.effects) > 1:
+        yield say(
+            "The text calls an effect a difference only if it held after Holm's adjustment across "
+            "the effects. The table of effects is not adjusted."
+        )
+    if any(words.claims[term].p_value > row.p_value for term, row in words.effects.items()):
+        yield say(
+            "Where the smaller groups scattered more, an effect also had to hold with each group's "
+            "own variance and Satterthwaite's degrees of freedom."
+        )
     if "rank_test" in result.tables:
         name = say(TESTS[result.tables["rank_test"]["test"].iloc[0]])
         yield say("Check by ranks, without any adjustment: {test}.", test=name)

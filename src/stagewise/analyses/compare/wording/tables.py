@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from stagewise.analyses.compare.compute.factors import Factor, cells, terms
-from stagewise.analyses.compare.wording.headline import compared, interactions
+from stagewise.analyses.compare.wording.headline import clear_interactions, compared, interactions
 from stagewise.analyses.compare.wording.terms import Words
 from stagewise.text.models import imputation
 from stagewise.text.models.covariates import adjustment_note, covariates_note
@@ -27,9 +27,10 @@ def tables(words: Words) -> Iterator[TextTable]:
         for held in [(), *terms([other for other in words.factors if other != factor])]
     ]
     # An average over the levels that an effect depends on would mislead.
-    found = interactions(words)
+    found = clear_interactions(words)
     wanted = [(f, [other for other in term if other != f]) for term in found for f in term]
     wanted += [(f, []) for f in words.factors if not any(f in term for term in found)]
+    wanted += map(compared, interactions(words))
     if len(words.factors) == 2:
         wanted.append(compared(tuple(words.factors)))
     main = [family for family in every if family in wanted]

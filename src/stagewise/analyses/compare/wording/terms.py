@@ -17,6 +17,7 @@ from stagewise.analyses.compare.compute.factors import (
     term_key,
     terms,
 )
+from stagewise.stats.significance import ALPHA
 from stagewise.text.language import NBSP, Language
 from stagewise.text.models.names import Quantity, difference_in, label, quantity, time_name
 from stagewise.text.models.scales import Scale, for_outcome, scale_for
@@ -42,6 +43,20 @@ class Words:
         return dict(
             zip(terms(self.factors), self.result.tables["effects"].itertuples(), strict=True)
         )
+
+    @cached_property
+    def claims(self) -> dict[Term, Any]:
+        """Counts have one effect, whose own p is all that its claim needs."""
+        tables = self.result.tables
+        table = tables.get("claims", tables["effects"].assign(p_holm=tables["effects"]["p_value"]))
+        return dict(zip(self.effects, table.itertuples(), strict=True))
+
+    def is_clear(self, term: Term) -> bool:
+        return bool(self.claims[term].p_holm < ALPHA)
+
+    def is_possible(self, term: Term) -> bool:
+        """Whether an effect is significant by itself, and no longer by the stricter test."""
+        return bool(self.effects[term].p_value < ALPHA) and not self.is_clear(term)
 
     @cached_property
     def model(self) -> Any:
@@ -104,8 +119,21 @@ class Words:
         return {cell_key(at): "/".join(map(self.level, held, at)) for at in cells(held)}
 
     def pairs(self, factor: Factor, held: Sequence[Factor] = ()) -> pd.DataFrame:
+        """Less those that would give away a mean that the appendix withholds."""
         pairs = self.result.tables["pairs"]
-        return pairs[(pairs["factor"] == factor.name) & (pairs["at_factor"] == term_key(held))]
+        pairs = pairs[(pairs["factor"] == factor.name) & (pairs["at_factor"] == term_key(held))]
+        if not self.withholds:
+            return pairs
+        shown = self.result.tables["means"].dropna(subset="estimate")
+        columns = [f"level_{self.factors.index(each) + 1}" for each in (factor, *held)]
+        known = {(level, cell_key(at)) for level, *at in shown[columns].to_numpy().tolist()}
+        both = ({(row.level, row.at), (row.other, row.at)} for row in pairs.itertuples())
+        return pairs[[sides <= known for sides in both]]
+
+    @cached_property
+    def withholds(self) -> bool:
+        """Whether the means of groups of fewer than three are left out."""
+        return not self.is_counted and bool(self.result.tables["means"]["estimate"].isna().any())
 
     def test(self, row: Any) -> str:
         """An effect's test for a sentence."""

@@ -51,6 +51,7 @@ from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.data.table import Table
 from stagewise.problems import Problems
 from stagewise.result import AnyResult, Finding, Result
+from stagewise.stats.crossover import are_conditions
 
 Evaluator = Callable[[Sequence[StepTest], LactateSettings, Sequence[float]], Iterable[TestResult]]
 """Evaluates tests with these zone levels. A build passes one that remembers earlier results."""
@@ -191,6 +192,12 @@ def conclude(
         design = find_design(athletes, evaluated.order, column.labels(), column.levels())
     else:
         design = find_design(athletes, evaluated.order, [None] * len(results), [])
+    if settings.test and are_conditions(table, settings.subject, settings.test, settings.order):
+        design = replace(design, are_conditions=True)
+        athletes = {
+            subject: tuple(replace(record, previous=None, first=None) for record in own)
+            for subject, own in athletes.items()
+        }
     records = [record for records in athletes.values() for record in records]
     described = Described.of(results, evaluated.computed, outcome_names(settings))
     used = [*evaluated.computed, *used_columns]

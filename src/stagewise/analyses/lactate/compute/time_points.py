@@ -24,6 +24,8 @@ class Design:
     """The times are each athlete's first, second, ... test, as "1", "2", ..."""
     unknown: frozenset[str] = frozenset()
     """The ids whose every test is in doubt. They may be nobody, and count as no athlete."""
+    are_conditions: bool = False
+    """The times are conditions, such as placebo and caffeine, and no test is progress."""
 
     def cell(self, result: TestResult) -> tuple[str, str]:
         return self.cells[result.test.subject, result.test.test]

@@ -58,7 +58,9 @@ def _participants(result: LactateResult, say: Language, *, dated: bool) -> str:
         sizes = Counter(athletes.values())
         groups = [f"{group_name(group, say)} ({sizes[group]})" for group in design.groups]
         sentences.append(say("Groups: {groups}.", groups=say.join(groups, most=8)))
-    if not design.counted:
+    if design.are_conditions and not design.counted:
+        sentences.append(say("Conditions: {times}.", times=say.join(design.times)))
+    elif not design.counted:
         sentences.append(say("Time points: {times}.", times=say.join(design.times)))
     dates = sorted({each.test.date for each in done if each.test.date and not each.test.is_held})
     if dated and len(dates) > 1:

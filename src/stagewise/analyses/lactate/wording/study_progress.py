@@ -23,6 +23,13 @@ _JUDGED = {
 
 def squad_change(result: LactateResult, loads: Loads) -> list[str]:
     """Since the first test and, where anyone has more than two, since the previous one."""
+    if result.design.are_conditions:
+        return [
+            loads.say(
+                "The tests are conditions, so no change over time is judged, and the latest is "
+                "only the last in their order."
+            )
+        ]
     table = result.tables["progress"]
     marker = "lt2" if (table["marker"] == "lt2").any() else "lt1"
     rows = {row.against: row for row in table[table["marker"] == marker].itertuples()}
