@@ -4,6 +4,7 @@ python benchmarks/compare.py speed
 python benchmarks/compare.py errors [STUDIES [DESIGN ...]]
 """
 
+import gc
 import sys
 import time
 from itertools import product
@@ -87,6 +88,8 @@ def false_positives(name: str, people: int, missing: float, studies: int) -> pd.
     conditions, stages, keys = DESIGNS[name]
     random, found = np.random.default_rng(people), []
     while len(found) < studies:
+        # statsmodels collects garbage in each Holm adjustment, which would take most of the time.
+        gc.freeze()
         rows = layout(people, conditions, stages)
         rows = rows.drop(random.choice(len(rows), round(missing * len(rows)), replace=False))
         table, settings = as_input(rows.assign(y=outcomes(rows, keys, random)), keys)

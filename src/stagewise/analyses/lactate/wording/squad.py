@@ -31,6 +31,8 @@ class Member:
     name: str
     group: str
     record: Record
+    has_conditions: bool = False
+    """Their tests are conditions, which are not compared as a course."""
 
     @property
     def result(self) -> TestResult:
@@ -59,9 +61,8 @@ def members(result: LactateResult) -> list[Member]:
     for (subject, records), latest in zip(result.athletes.items(), result.latest, strict=True):
         if subject not in design.unknown and latest.result.status != "excluded":
             names = [record.result.test.name for record in records if record.result.test.name]
-            found.append(
-                Member(names[-1] if names else subject, design.cell(latest.result)[0], latest)
-            )
+            name, group = names[-1] if names else subject, design.cell(latest.result)[0]
+            found.append(Member(name, group, latest, design.are_conditions))
     rank = {group: index for index, group in enumerate(design.groups)}
     return sorted(found, key=lambda member: (rank[member.group], natural_key(member.name)))
 
@@ -158,7 +159,7 @@ def _threshold(record: Record, marker: str, settings: LactateSettings, loads: Lo
 def _change(member: Member, loads: Loads) -> Lines:
     say, change, previous = loads.say, member.change, member.record.previous
     if not (change and previous):
-        return MISSING, "" if previous else say("First result")
+        return MISSING, "" if previous or member.has_conditions else say("First result")
     amount = loads.add_unit(loads.shift(change.before, change.after))
     parts = ["LT1" if change.marker == "lt1" else "", amount, "†" if previous.protocol else ""]
     return " ".join(filter(None, parts)), verdict(change, say)
