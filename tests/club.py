@@ -55,5 +55,18 @@ def write_club(folder, subjects=("A1", "B2"), more=""):
     return spec
 
 
+def add_analysis(spec, files):
+    """A second lactate analysis, `other`, with the first one's columns."""
+    text = spec.read_text("utf-8").replace("data:\n", f"data:\n  more: {{file: {files}}}\n", 1)
+    keys = SPEC.partition("  lactate:\n")[2].replace("steps", "more")
+    spec.write_text(f"{text}  other:\n{keys}", "utf-8")
+
+
+def move_to_other(spec, subject):
+    path = write_test(spec, subject)
+    (spec.parent / "other").mkdir(exist_ok=True)
+    path.replace(spec.parent / "other" / path.name)
+
+
 def run(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)

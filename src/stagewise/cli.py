@@ -114,14 +114,15 @@ def serve(spec: Path | None, port: int, no_browser: bool) -> None:
 @click.argument("spec", type=_PATH)
 @click.option("--keep", type=int, multiple=True, metavar="N", help="Apply it anew. Repeatable.")
 @click.option("--undo", type=int, multiple=True, metavar="N", help="Take it back. Repeatable.")
+@click.option("--set-aside", is_flag=True, help="All whose tests were removed on purpose.")
 @click.option("--subject", metavar="ID", help="With --keep: the athlete whom it is about.")
 @click.option("--test", metavar="LABEL", help="With --keep: the test that it is about.")
 def decide_command(spec: Path, **options: Any) -> None:
     """Settle a decision that no longer fits its test. `stagewise check` gives its number N."""
     from stagewise.page.settling import decide
 
-    if not (options["keep"] or options["undo"]):
-        raise click.UsageError("Give --keep N or --undo N.")
+    if not (options["keep"] or options["undo"] or options["set_aside"]):
+        raise click.UsageError("Give --keep N, --undo N or --set-aside.")
     for line in decide(spec, **options):
         terminal.echo(line)
 

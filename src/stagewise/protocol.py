@@ -18,6 +18,7 @@ from stagewise.rendering.job import Job
 from stagewise.rendering.page import Look
 from stagewise.result import AnyResult, Finding, Origin
 from stagewise.spec.analysis import Analysis
+from stagewise.spec.decisions import Decision
 from stagewise.spec.reports import AthleteReport, ReportSettings
 from stagewise.spec.study import Spec
 from stagewise.text.findings import for_staff
@@ -179,6 +180,10 @@ class Kind(ABC, Generic[_Settings, _Result]):
 
     def tests_of(self, result: _Result, subject: str) -> Sequence[AthleteTest]:
         """All of one athlete's tests, from first to latest."""
+        return ()
+
+    def placed_decisions(self, result: _Result) -> Iterable[Decision]:
+        """Those that apply to one of its tests, or that one waits for."""
         return ()
 
     def stated(self, result: _Result, subject: str, label: str, say: Language) -> Sequence[Stated]:

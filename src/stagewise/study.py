@@ -18,6 +18,7 @@ from stagewise.rendering.chapter import AthleteTest
 from stagewise.result import AnyResult, Origin
 from stagewise.spec.analysis import Analysis
 from stagewise.spec.data import DataSettings
+from stagewise.spec.decisions import Decision, Log, Strayed, topic_of
 from stagewise.spec.entered import ENTERED
 from stagewise.spec.study import Spec
 
@@ -46,11 +47,41 @@ class Study:
             for subject in kind.athletes(result)
         }
 
+    def lost_decisions(self, log: Log) -> list[Decision]:
+        """Those for which no test comes into question, less any that a later one has replaced."""
+        results = self.results.values()
+        placed = {each.n for r in results for each in kind_of(r.settings).placed_decisions(r)}
+        lost = (each for each in log.in_force(Decision) if each.n not in placed)
+        return list({(d.analysis, d.subject, d.test, topic_of(d)): d for d in lost}.values())
+
+    def unanswered_decisions(self, log: Log) -> list[Decision]:
+        """The lost ones that need a person. A test that was left out may well be deleted."""
+        lost = self.lost_decisions(log)
+        return [
+            each for each in lost if each.id not in log.set_aside and each.did != "leave_out_test"
+        ]
+
 
 def analyse_study(
     spec: Spec, read: Callable[[DataSettings], Table], memory: Memory | None = None
 ) -> Study:
     """`read` gives the table of a data set that has a `file`. All problems are raised together."""
+    study = _analysed(spec, read, memory)
+    analyses = spec.athlete_analyses
+    lost = study.lost_decisions(spec.log) if len(analyses) > 1 else []
+    lost = [
+        each for each in lost if each.analysis in analyses and each.id not in spec.log.set_aside
+    ]
+    if not lost:
+        return study
+    # Only now is it known which decisions' tests may have moved to another analysis.
+    for name, settings in analyses.items():
+        strayed = (Strayed.of(each) for each in lost if each.analysis != name)
+        settings._decisions = (*settings.decisions, *strayed)
+    return _analysed(spec, read, memory)
+
+
+def _analysed(spec: Spec, read: Callable[[DataSettings], Table], memory: Memory | None) -> Study:
     sources, problems = _Sources(spec, read, memory), Problems()
     for name, data in spec.data.items():
         if data.file:

@@ -1,7 +1,17 @@
 """A mail is about an athlete's test, and an approval is for an address."""
 
 import pytest
-from club import ADDRESSES, CONTAMINATED, LACTATE, NAMES, run, write_club, write_test
+from club import (
+    ADDRESSES,
+    CONTAMINATED,
+    LACTATE,
+    NAMES,
+    add_analysis,
+    move_to_other,
+    run,
+    write_club,
+    write_test,
+)
 from mailing import CORRECTED, LATER, drafted, due, queued
 from squad import edit
 
@@ -241,3 +251,39 @@ def test_a_decision_made_while_an_earlier_mail_stalls_holds_its_mail(post, no_la
     decision = Decision(did="lt2", load="240", samples=samples_text(test, "W"), **keys)
     postbox.at_data[ANN] = lambda _: add_entries(spec, lambda _: [decision])
     assert (run("send", spec).exit_code, postbox.recipients) == (1, [ANN])
+
+
+@pytest.mark.parametrize("key", ["subject", "text"])
+def test_an_approval_covers_the_mails_own_words(spec, key):
+    run("approve", spec, "--all")
+    edit(spec, "data:\n", f"mail: {{{key}: Well done}}\ndata:\n")
+    assert (due(spec), queued(spec)) == ({}, ["A1", "B2"])
+    edit(spec, "Well done", "Pay now")
+    assert "mail's text has changed" in run("send", spec, "--dry-run").output
+    assert (drafted(spec), queued(spec), len(drafted(spec))) == ([], ["A1", "B2"], 2)
+    edit(spec, "Pay now", "Well done")
+    assert (queued(spec), run("send", spec, "--dry-run").exit_code) == ([], 0)
+
+
+@pytest.mark.parametrize("mailed_alone", [True, False])
+def test_an_earlier_tests_new_threshold_is_shown(spec, mailed_alone):
+    set_lt2(spec, 250)
+    if mailed_alone:
+        queued(spec), drafted(spec)
+    write_test(spec, "A1", "2026-09-25", LATER)
+    queued(spec), drafted(spec)
+    assert run("send", spec, "--dry-run").exit_code == 0
+    set_lt2(spec, 240)
+    told = " ".join(run("send", spec, "--dry-run").output.split())
+    assert ("LT2 (25 Mar 2026): 240 W, was 250 W" in told, "zone" in told) == (True, False)
+    set_lt2(spec, 250)
+    edit(spec, "{kind: athlete}", "{kind: athlete, per: test}")
+    assert (queued(spec), run("send", spec, "--dry-run").exit_code) == ([], 0)
+
+
+@pytest.mark.parametrize("is_moved", [True, False])
+def test_a_test_that_another_analysis_reads_stays_sent(mailed, is_moved):
+    add_analysis(mailed, "tests/A1*.csv" if not is_moved else "other/*.csv")
+    if is_moved:
+        move_to_other(mailed, "A1")
+    assert (queued(mailed), run("send", mailed, "--dry-run").exit_code) == ([], 0)

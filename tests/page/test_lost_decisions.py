@@ -5,7 +5,17 @@ import random
 import re
 
 import pytest
-from club import CONTAMINATED, LACTATE, LOADS, RATES, run, write_club, write_test
+from club import (
+    CONTAMINATED,
+    LACTATE,
+    LOADS,
+    RATES,
+    add_analysis,
+    move_to_other,
+    run,
+    write_club,
+    write_test,
+)
 from squad import edit
 
 import stagewise
@@ -93,13 +103,52 @@ def test_when_two_ids_change_places_both_wait_until_one_takes_the_decision(decid
 
 def test_a_decision_whose_test_is_gone_holds_nobody_and_can_be_moved(decided):
     write_test(decided.spec, "A1").unlink()
-    assert not waiting(decided.spec)
+    assert waiting(decided.spec) == {(None, None)}
     assert "Decisions without a test: 1" in decided.open().text
     assert "Set LT2 to 251" in decided.open("decisions").text
     (to,) = re.findall(r'value="([^"]*)">Cleo', decided.open("decisions", entry=1).html)
     assert not decided.press("move", to=html.unescape(to))
     assert result(decided.spec, "C3").lt2.intensity == 251
     assert "without a test" not in decided.open().text
+
+
+@pytest.mark.parametrize("on_the_page", [True, False])
+def test_a_decision_without_a_test_is_named_at_night_until_it_is_set_aside(decided, on_the_page):
+    spec = decided.spec
+    edit(spec, "{athletes: {kind: athlete}}", "{}")
+    write_test(spec, "A1").unlink()
+    built = run("build", spec, "--quiet")
+    assert (built.exit_code, built.output.count("No test resembles A1 2026-03-25")) == (1, 1)
+    if on_the_page:
+        (ids,) = re.findall(r'name="ids" value="([^"]*)"', decided.open("decisions").html)
+        assert not decided.press("set_aside", ids=ids)
+    else:
+        assert "Set aside: 1." in run("decide", spec, "--set-aside").output
+    assert run("build", spec, "--quiet").exit_code == 0
+    assert "without a test" not in decided.open().text
+    write_test(spec, "A1")
+    assert result(spec).lt2.intensity == 251
+
+
+def test_a_test_that_moves_to_another_analysis_waits_there(decided):
+    spec = decided.spec
+    add_analysis(spec, "other/*.csv")
+    move_to_other(spec, "A1")
+    held = [(f.analysis, f.subject) for f in stagewise.check(spec).findings if f.level != "note"]
+    assert held == [("other", "A1")]
+    keys = {"analysis": "other", "subject": "A1", "test": DAY}
+    assert "made in another analysis" in decided.open("test", **keys).text
+    assert not decided.press("comment", text="Good")
+    assert "made in another analysis" in decided.open("test", **keys).text
+    assert not decided.press("keep", entry=1)
+    assert not waiting(spec)
+    assert analyse(spec).study.results["other"].athletes["A1"][0].result.lt2.intensity == 251
+
+
+def test_a_decision_leaves_the_same_test_in_another_analysis_alone(decided):
+    add_analysis(decided.spec, "tests/*.csv")
+    other = analyse(decided.spec).study.results["other"].athletes["A1"][-1].result
+    assert (waiting(decided.spec), other.lt2.method) == (set(), "fixed_4")
 
 
 def test_in_a_large_squad_a_corrected_test_is_found_and_a_deleted_one_holds_few():

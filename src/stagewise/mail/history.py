@@ -44,6 +44,22 @@ class History:
                 unplaced[clue].append(mention)
         if unplaced:
             self._place_corrected(present, unplaced)
+        if len(self._analyses) > 1:
+            self._share_between_analyses(present)
+
+    def last_told(self, mention: Mention) -> Mention:
+        """The latest test whose results the same mail gave for the same analysis."""
+        own = (m for m in self.of_mail[mention.mail.id] if m.then.analysis == mention.then.analysis)
+        return [each for each in own if each.then.results][-1]
+
+    def _share_between_analyses(self, present: Mapping[TestKey, AthleteTest]) -> None:
+        """A test that a further analysis reads too is no new one."""
+        for key, test in present.items():
+            for other in () if key in self.of_test else sorted(self._analyses):
+                twin = other, key[1], key[2]
+                if twin in self.of_test and present[twin].readings == test.readings:
+                    then = MailedTest(analysis=key[0], label=test.label)
+                    self.of_test[key] = [Mention(m.mail, then, test) for m in self.of_test[twin]]
 
     def _analyses_for(self, then: MailedTest) -> Iterable[str]:
         """A renamed analysis may be any."""
@@ -68,7 +84,8 @@ class History:
                 for mention in dict.fromkeys(m for clue in clues for m in unplaced.get(clue, ())):
                     then, share = mention.then, _share(mention.then.readings, readings)
                     same_day = date and (mention.mail.subject, then.date) == (key[1], date)
-                    if key[0] in self._analyses_for(then) and (share >= _LEAST_SHARE or same_day):
+                    # By its readings, it is known in another analysis too.
+                    if share >= _LEAST_SHARE or (same_day and key[0] in self._analyses_for(then)):
                         pairs.append((share, mention, key))
         for _, mention, key in sorted(pairs, key=lambda pair: -pair[0]):
             if not mention.now:

@@ -12,15 +12,13 @@ from stagewise.mail.addresses import BETWEEN
 from stagewise.mail.report import Report
 from stagewise.rendering.pdf import write_pdf
 from stagewise.spec.mail import FIELD, mailbox
+from stagewise.spec.study import Spec
 
 _POLICY = policy.SMTP.clone(cte_type="7bit")
 
 
-def compose(
-    report: Report, address: str, analysed: Analysed, corrected: Sequence[str]
-) -> EmailMessage:
-    """`corrected` lists what has changed since an earlier mail about the same test."""
-    spec = analysed.study.spec
+def wording(report: Report, spec: Spec) -> tuple[str, str]:
+    """The mail's subject and text."""
     say, mail = report.job.look.say, spec.mail
     values = {"name": _one_line(report.job.name), "lab": _one_line(spec.lab.name)}
     subject, text = (
@@ -31,19 +29,27 @@ def compose(
         say("Your report from the lactate step test is attached. Reply if you have any questions."),
         "\n".join(filter(None, [spec.lab.name, spec.lab.contact])),
     ]
+    return subject or say("Your lactate test report"), text or "\n\n".join(filter(None, paragraphs))
+
+
+def compose(
+    report: Report, address: str, analysed: Analysed, corrected: Sequence[str]
+) -> EmailMessage:
+    """`corrected` lists what has changed since an earlier mail about the same test."""
+    spec, say = analysed.study.spec, report.job.look.say
     message = EmailMessage(_POLICY)
-    if sender := mailbox(mail.sender or ""):
+    if sender := mailbox(spec.mail.sender or ""):
         message["From"] = _From(
             formataddr((_one_line(sender[0] or spec.lab.name)[:150], sender[1]))
         )
-    subject, paragraphs = subject or say("Your lactate test report"), [text] if text else paragraphs
+    subject, text = wording(report, spec)
     if corrected:
         subject = say("Correction: {subject}", subject=subject)
         notice = say("This is a correction. Please use this report in place of the earlier one.")
-        paragraphs.insert(0, "\n".join([notice, *corrected]))
+        text = "\n".join([notice, *corrected, "", text])
     message["To"] = [Address(addr_spec=each) for each in address.split(BETWEEN)]
     message["Subject"] = _one_line(subject)
-    message.set_content("\n\n".join(filter(None, paragraphs)))
+    message.set_content(text)
     name = "-".join(PurePosixPath(report.path).parts[1:])
     pdf = analysed.built_file(report.job) or write_pdf(report.job.source())
     message.add_attachment(pdf, "application", "pdf", filename=name)

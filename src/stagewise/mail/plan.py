@@ -32,9 +32,10 @@ def plan(reports: Reports, say: Language) -> Outcome:
         if standing.last:
             in_doubt.pop(standing.last.id, None)
         if state == "approved":
-            # Of two reports on the same tests, as in two languages, the first goes.
-            if address and not (standing.is_new and due_tests.issuperset(report.tests)):
-                due_tests.update(report.tests)
+            # Of two reports on the same tests, as in two languages or analyses, the first goes.
+            tests = {(report.subject, t.label, t.readings) for t in report.mailed_tests}
+            if address and not (standing.is_new and tests <= due_tests):
+                due_tests |= tests
                 outcome.done.append((report, address))
                 if refusal := refusal_of(standing, address):
                     outcome.refused[report.path] = did_not_go(refusal, say)
@@ -59,7 +60,13 @@ def why_it_waits(report: Report, register: Register, say: Language) -> str:
         return register.address_doubt(report, say)
     if state == "changed":
         return f"{say(MEANINGS[state])} {'; '.join(difference_lines(report, register, say))}"
-    return report.failure or say(MEANINGS[state])
+    return report.failure or meaning(register.standing(report), say)
+
+
+def meaning(standing: Standing, say: Language) -> str:
+    if standing.state == "lapsed" and standing.approval and standing.approval.address is None:
+        return say("This report was approved before the upgrade. Approve it again.")
+    return say(MEANINGS[standing.state])
 
 
 def difference_lines(report: Report, register: Register, say: Language) -> list[str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal, NamedTuple
 
 from stagewise.build import Analysed
@@ -12,7 +13,15 @@ from stagewise.mail.history import History, Mention
 from stagewise.mail.report import Report
 from stagewise.messages import translatable
 from stagewise.output.mailed_tests import assumed_tests
-from stagewise.spec.decisions import Approval, AssumedTests, Confirmation, Log, LogEntry, Mailing
+from stagewise.spec.decisions import (
+    Approval,
+    AssumedTests,
+    Confirmation,
+    Log,
+    LogEntry,
+    MailedTest,
+    Mailing,
+)
 from stagewise.text.language import Language, language
 
 State = Literal[
@@ -27,7 +36,7 @@ MEANINGS: dict[State, str] = {
     "kept": translatable("A file with this athlete's tests cannot be read."),
     "empty": translatable("This report has no result."),
     "unapproved": translatable("This report is not yet approved."),
-    "lapsed": translatable("This report has changed since it was approved."),
+    "lapsed": translatable("This report or its mail's text has changed since it was approved."),
     "address": translatable("This report is approved, but its address is not settled."),
     "approved": translatable("This report is approved, and not yet sent."),
     "changed": translatable("The results have changed since this report went out."),
@@ -137,27 +146,56 @@ class Register:
 
     def differences(self, report: Report, say: Language) -> list[Difference]:
         """What the athlete was last told beside what holds now, where the two print differently."""
-        found = []
-        for analysis, label in {analysis: label for analysis, _, label in report.tests}.items():
-            mentions = self._history.of_test.get((analysis, report.subject, label), [])
-            mentions = [mention for mention in mentions if mention.mail.has_gone]
-            if mentions and (mail := mentions[-1].mail).subject != report.subject:
-                address = self.recipient(report).address or ""
-                if mail.address and each_address(address).isdisjoint(each_address(mail.address)):
-                    found.append(Difference(say("Address"), mail.address, address))
-            told = next(filter(None, map(self._results_told, reversed(mentions))), {})
-            result = self._study.results[analysis]
-            stated = kind_of(result.settings).stated(result, report.subject, label, say)
-            # After a change of unit, the old values have other keys and cannot be compared.
-            if any(each.key in told for each in stated) or not any(each.value for each in stated):
-                printed = (
-                    Difference(
-                        each.name, each.printed(told.get(each.key)), each.printed(each.value)
-                    )
-                    for each in (stated if told else ())
-                )
-                found += [each for each in printed if each.old != each.new]
+        found: list[Difference] = []
+        latest = {analysis: label for analysis, _, label in report.tests}
+        for test in reversed(report.mailed_tests):
+            mentions = self._history.of_test.get((test.analysis, report.subject, test.label), [])
+            if mentions := [mention for mention in mentions if mention.mail.has_gone]:
+                is_latest = latest[test.analysis] == test.label
+                found += self._other_address(report, mentions[-1].mail, say) if is_latest else []
+                found += self._other_results(report, test, mentions, is_latest, say)
         return found
+
+    def _other_address(self, report: Report, mail: Mailing, say: Language) -> list[Difference]:
+        """Where the test has turned out to be somebody else's."""
+        if mail.subject == report.subject or not mail.address:
+            return []
+        address = self.recipient(report).address or ""
+        is_other = each_address(address).isdisjoint(each_address(mail.address))
+        return [Difference(say("Address"), mail.address, address)] if is_other else []
+
+    def _other_results(
+        self,
+        report: Report,
+        test: MailedTest,
+        mentions: Sequence[Mention],
+        is_latest: bool,
+        say: Language,
+    ) -> list[Difference]:
+        if not (mention := next((each for each in reversed(mentions) if each.then.results), None)):
+            return []
+        last = self._history.last_told(mention)
+        # Where a mail's latest test no longer counts, the athlete still trains by its results.
+        if is_latest and not (last.now and last.now.has_result):
+            mention = last
+        if (told := mention.then.results) == test.results:
+            return []
+        result = self._study.results[test.analysis]
+        stated = kind_of(result.settings).stated(result, report.subject, test.label, say)
+        # After a change of unit, the old values have other keys and cannot be compared.
+        if not any(each.key in told for each in stated) and any(each.value for each in stated):
+            return []
+        when = say.date(date.fromisoformat(test.date), short=True) if test.date else test.label
+        printed = (
+            Difference(
+                each.name if is_latest else f"{each.name} ({when})",
+                each.printed(told.get(each.key)),
+                each.printed(each.value),
+            )
+            for each in stated
+            if each.outlasts_retest or (is_latest and mention is last)
+        )
+        return [each for each in printed if each.old != each.new]
 
     def mails_of(self, subject: str, reports: Iterable[Report]) -> list[Mailing]:
         """The athlete's mails from first to latest, also those under an earlier id."""
@@ -171,14 +209,6 @@ class Register:
         """The entries that ask for this report to go again."""
         since = self._since_last_mail((report.subject, report.path))
         return [mail for mail in since if mail.did == "send_again"]
-
-    def _results_told(self, mention: Mention) -> dict[str, float]:
-        """Where a mail's latest test no longer counts, the athlete still trains by its results."""
-        for other in self._history.of_mail[mention.mail.id]:
-            is_withdrawn = not (other.now and other.now.has_result)
-            if is_withdrawn and other.then.analysis == mention.then.analysis and other.then.results:
-                return other.then.results
-        return mention.then.results
 
     def _mentions(self, report: Report) -> Iterator[Mention]:
         return (each for key in report.tests for each in self._history.of_test.get(key, ()))

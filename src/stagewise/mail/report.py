@@ -3,19 +3,22 @@
 from functools import cached_property
 
 from stagewise.build import Analysed
+from stagewise.content import content_hash
 from stagewise.documents.athletes import AthleteJob
 from stagewise.mail.words import words_hash
 from stagewise.output.mailed_tests import mailed_tests
 from stagewise.output.update import recipe
 from stagewise.rendering.job import why_it_failed
-from stagewise.spec.decisions import Approval, Mailing
+from stagewise.spec.decisions import Approval, MailedTest, Mailing
 
 
 class Report:
     def __init__(self, job: AthleteJob, analysed: Analysed, known_words: dict[str, str]) -> None:
         assert job.subject is not None
         self.job, self.path, self.subject = job, job.path, job.subject
-        self.recipe = recipe(job, analysed.run, analysed.assets.digest)[:24]
+        mail = analysed.study.spec.mail
+        self._own_text = [mail.subject or "", mail.text or ""] if mail.subject or mail.text else []
+        self.recipe = self._with_text(recipe(job, analysed.run, analysed.assets.digest)[:24])
         self.unreadable = {file.file for file in analysed.run.unreadable}
         self.is_kept = bool(self.unreadable) and analysed.built(job) == "kept"
         self._about = {
@@ -37,10 +40,19 @@ class Report:
         """A hash of what the athlete reads. The template is filled only for a new recipe."""
         if self.recipe not in self._known_words:
             try:
-                self._known_words[self.recipe] = words_hash(self.job.source())
+                self._known_words[self.recipe] = self._with_text(words_hash(self.job.source()))
             except Exception as error:
                 self.failure = why_it_failed(error)
         return self._known_words.get(self.recipe, "")
+
+    def _with_text(self, digest: str) -> str:
+        """The lab's own wording of the mail is approved with the report."""
+        return content_hash(digest, self._own_text)[:24] if self._own_text else digest
+
+    @cached_property
+    def mailed_tests(self) -> tuple[MailedTest, ...]:
+        """What a mail would tell now."""
+        return mailed_tests(self._study, self.subject, self._about)
 
     def is_covered_by(self, approval: Approval | None) -> bool:
         """An approval of version 1 never is, as it does not say which address was seen."""
@@ -58,6 +70,6 @@ class Report:
 
     def mailing(self, did: str, **details: object) -> Mailing:
         is_about_tests = did not in ("send_again", "not_sent")
-        tests = mailed_tests(self._study, self.subject, self._about) if is_about_tests else ()
+        tests = self.mailed_tests if is_about_tests else ()
         keys = {"did": did, "subject": self.subject, "report": self.path, "tests": tests}
         return Mailing.model_validate(keys | details)

@@ -5,11 +5,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from stagewise.atomic import write_atomically
+from stagewise.messages import translatable
 from stagewise.output.folder import cache_file
 from stagewise.output.record import RECORD
 from stagewise.problems import InputError, Place, Problem
 from stagewise.spec.decisions_file import decisions_path, named, read_log
 from stagewise.spec.study import Spec
+
+OF_THE_LAST_BUILD = translatable("the decisions of the last build")
 
 
 def note_entries(spec: Spec, root: Path) -> None:
@@ -30,7 +33,7 @@ def lost_entries(spec: Spec, root: Path) -> dict[str, str]:
         # Of a build by version 0.2, only run.json tells that there were decisions.
         with suppress(OSError, ValueError, LookupError, TypeError):
             if path.name in json.loads((root / RECORD).read_bytes())["inputs"]:
-                return {"all": "the decisions of the last build"}
+                return {"all": OF_THE_LAST_BUILD}
     return {key: summary for key, summary in seen.items() if key not in log.known_ids}
 
 

@@ -14,6 +14,8 @@ from stagewise.spec.decisions_file import read_log
 from stagewise.study import Study
 from stagewise.text.language import language
 
+_KIND_IN_VERSION_1 = "lactate"
+
 
 def readings_text(test: AthleteTest) -> str:
     return " ".join(f"{at or 0:g}:{value:g}" for at, value in test.readings if value is not None)
@@ -22,14 +24,15 @@ def readings_text(test: AthleteTest) -> str:
 def mailed_tests(
     study: Study, subject: str, tests: Mapping[str, Sequence[AthleteTest]]
 ) -> tuple[MailedTest, ...]:
-    """Each analysis's latest test also keeps its results, since the athlete trains by those."""
+    """Each analysis's latest test keeps all its results, and the others those still shown."""
     mailed = []
     for analysis, own in tests.items():
         result = study.results[analysis]
         latest = next((test for test in reversed(own) if test.has_result), None)
         for test in own:
             kind = kind_of(result.settings)
-            stated = kind.stated(result, subject, test.label, language()) if test is latest else ()
+            stated = kind.stated(result, subject, test.label, language()) if test.has_result else ()
+            stated = [each for each in stated if test is latest or each.outlasts_retest]
             mailed.append(
                 MailedTest(
                     analysis=analysis,
@@ -49,7 +52,8 @@ def assumed_tests(study: Study, assets: Assets, log: Log) -> list[AssumedTests]:
         results = {
             name: result
             for name, result in study.results.items()
-            if mail.subject in kind_of(result.settings).athletes(result)
+            if result.settings.kind == _KIND_IN_VERSION_1
+            and mail.subject in kind_of(result.settings).athletes(result)
         }
         # In another analysis, the same id may be someone else.
         jobs = plan_athletes(study, assets, [mail.subject]) if len(results) > 1 else ()
@@ -62,6 +66,7 @@ def assumed_tests(study: Study, assets: Assets, log: Log) -> list[AssumedTests]:
                 and any(value is not None for _, value in test.readings)
             ]
             for name in analyses
+            if name in results
         }
         if tests:
             assumed.append(

@@ -75,7 +75,9 @@ def _begin() -> Answer | None:
         g.version = session.version()
         session.workspace.refresh()
         g.say = session.say(request.accept_languages.best_match(LANGUAGES))
-        if request.endpoint not in _NEED_NO_RECORD and (lost := lost_view(session.workspace)):
+        if request.endpoint not in _NEED_NO_RECORD and (
+            lost := lost_view(session.workspace, g.say)
+        ):
             return show("lost", **lost), 200 if request.method == "GET" else 409
         settings_screens.refuse_while_data_are_missing()
         if session.assets:

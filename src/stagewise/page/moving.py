@@ -11,12 +11,11 @@ from stagewise.page.settling import (
     Target,
     all_tests,
     discarded,
-    lost_decisions,
     renewed,
     tests_that_wait,
 )
 from stagewise.page.workspace import Workspace
-from stagewise.spec.decisions import Decision, LogEntry
+from stagewise.spec.decisions import Decision, LogEntry, SetAside
 from stagewise.text.language import Language
 from stagewise.text.loads import Loads
 
@@ -46,7 +45,8 @@ def moving_view(workspace: Workspace, entry: str, say: Language) -> dict[str, An
         return _value(target), " · ".join(part for part in parts if part)
 
     return {
-        "decisions": list(map(row, chosen or lost_decisions(study, log))),
+        "decisions": list(map(row, chosen or study.lost_decisions(log))),
+        "unanswered": [] if chosen else [each.id for each in study.unanswered_decisions(log)],
         "likely": [option(each) for d in chosen for each in tests_that_wait(study, d)],
         "tests": list(map(option, all_tests(study))) if chosen else [],
     }
@@ -58,6 +58,8 @@ def _value(target: Target) -> str:
 
 def moving_entries(form: Form, workspace: Workspace, say: Language) -> list[LogEntry]:
     study, log = workspace.study, workspace.reports.log
+    if form.get("did") == "set_aside":
+        return [SetAside(ids=tuple(form.get("ids", "").split()))]
     old = next((each for each in log.in_force(Decision) if str(each.n) == form.get("entry")), None)
     if old and form.get("did") == "discard":
         return discarded(old, log)

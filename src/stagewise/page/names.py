@@ -31,6 +31,15 @@ BADGES = {
     "changed": translatable("Changed since it was sent"),
     "sent": translatable("Sent"),
 }
+MAILS = {
+    "sending": translatable("May have been sent"),
+    "sent": translatable("Sent"),
+    "not_sent": translatable("Refused by the server"),
+    "drafted": translatable("As a draft"),
+    "delivered": translatable("Marked as arrived"),
+    "send_again": translatable("Marked to be sent again"),
+    "no_correction": translatable("No correction is needed"),
+}
 
 
 def athlete_name(tests: Sequence[StepTest], say: Language) -> str:

@@ -4,28 +4,20 @@ from collections.abc import Mapping
 from typing import Any
 
 from stagewise.mail.approve import approval_entries
-from stagewise.mail.plan import did_not_go, refusal_of
-from stagewise.mail.register import AWAITS_APPROVAL, MEANINGS
+from stagewise.mail.message import wording
+from stagewise.mail.plan import did_not_go, meaning, refusal_of
+from stagewise.mail.register import AWAITS_APPROVAL
 from stagewise.mail.report import Report
 from stagewise.messages import translatable
 from stagewise.output.fingerprint import digest
 from stagewise.page.chosen import RefusedError
-from stagewise.page.names import signature
+from stagewise.page.names import MAILS, signature
 from stagewise.page.workspace import Workspace
 from stagewise.spec.decisions import Approval, Log, LogEntry, Undo
 from stagewise.text.language import Language
 
 _CHANGED = translatable("This report has changed meanwhile. Read it again.")
 _CORRECTION = translatable("Correction sent")
-_MAILS = {
-    "sending": translatable("May have been sent"),
-    "sent": translatable("Sent"),
-    "not_sent": translatable("Refused by the server"),
-    "drafted": translatable("As a draft"),
-    "delivered": translatable("Marked as arrived"),
-    "send_again": translatable("Marked to be sent again"),
-    "no_correction": translatable("No correction is needed"),
-}
 
 
 def chosen_report(workspace: Workspace, keys: Mapping[str, str], say: Language) -> Report:
@@ -59,14 +51,14 @@ def report_view(workspace: Workspace, report: Report, say: Language) -> dict[str
         "failure": report.failure,
         "test_keys": {"analysis": analysis, "subject": report.subject, "test": test},
         "state": standing.state,
-        "meaning": say(MEANINGS[standing.state]),
+        "meaning": meaning(standing, say),
         "can_withdraw": standing.is_expected and standing.state != "uncertain",
         "approved_by": standing.approval and signature(standing.approval, say),
         "differences": [] if standing.is_new else register.differences(report, say),
         "mails": [
             {
                 "what": say(
-                    _CORRECTION if mail.is_correction and mail.did == "sent" else _MAILS[mail.did]
+                    _CORRECTION if mail.is_correction and mail.did == "sent" else MAILS[mail.did]
                 ),
                 "address": mail.address,
                 "signature": signature(mail, say),
@@ -76,6 +68,7 @@ def report_view(workspace: Workspace, report: Report, say: Language) -> dict[str
         "refusal": refusal and did_not_go(refusal, say),
         "has_addresses": any(study.spec.analyses[name].has_addresses for name in report.job.tests),
         "address": recipient.address or "",
+        "wording": wording(report, study.spec),
         "address_doubt": doubt,
         "addresses": choices,
         "confirmation": register.confirmation(report),

@@ -31,7 +31,7 @@ from stagewise.page.deciding import last_undone
 from stagewise.page.names import athlete_name, decision_text, sample_label, signature
 from stagewise.page.settling import renewed
 from stagewise.plots.colours import zone_colours
-from stagewise.spec.decisions import Decision
+from stagewise.spec.decisions import Decision, Strayed
 from stagewise.text.loads import Loads
 
 _EARLIER_CURVES = 3
@@ -237,7 +237,7 @@ def _decision_row(decision: Decision, chosen: ChosenTest) -> dict[str, Any]:
             say.join(sample_label(name, loads, pulse=True) for name in names) or "–"
             for names in changed_samples(decision, test, loads.unit)
         )
-        causes = []
+        causes = [say("It was made in another analysis.")] * isinstance(decision, Strayed)
         if (decision.subject, decision.test) != test.key:
             whose = f"{decision.subject} {decision.test}".strip()
             causes.append(say("It was made about {test}, which may be this test.", test=whose))

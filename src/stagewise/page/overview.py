@@ -15,7 +15,6 @@ from stagewise.mail.report import Report
 from stagewise.messages import translatable
 from stagewise.page.names import athlete_name
 from stagewise.page.search import found
-from stagewise.page.settling import lost_decisions
 from stagewise.page.workspace import Workspace
 from stagewise.result import Finding
 from stagewise.text.findings import for_staff
@@ -113,7 +112,7 @@ def overview(workspace: Workspace, search: str, everyone: bool, say: Language) -
         if f.level != "note" and (f.subject is None or name not in lactate_results(study.results))
     ]
     unreadable = [{"text": file.message, "place": ""} for file in run.unreadable]
-    lost = len(lost_decisions(study, workspace.reports.log))
+    lost = len(study.unanswered_decisions(workspace.reports.log))
     return {"lost": lost, "groups": groups, "search": search, "general": [*unreadable, *general]}
 
 

@@ -6,8 +6,6 @@ from pathlib import Path
 from stagewise.analyses.lactate.compute.analyse import lactate_results
 from stagewise.analyses.lactate.reading.logged_decisions import (
     decided,
-    decisions_in_force,
-    topic_of,
     why_outdated,
 )
 from stagewise.analyses.lactate.reading.recorded import StepTest
@@ -16,7 +14,7 @@ from stagewise.build import analyse
 from stagewise.data.table import label_key
 from stagewise.output.decisions import add_entries
 from stagewise.problems import InputError, Problem
-from stagewise.spec.decisions import Decision, Log, LogEntry, Undo
+from stagewise.spec.decisions import Decision, Log, LogEntry, SetAside, Undo, topic_of
 from stagewise.study import Study
 
 Target = tuple[str, StepTest]
@@ -41,16 +39,6 @@ def tests_that_wait(study: Study, decision: Decision) -> list[Target]:
         for each in test.decisions
         if each.n == decision.n and why_outdated(each, test.undecided or test, unit_of(study, name))
     ]
-
-
-def lost_decisions(study: Study, log: Log) -> list[Decision]:
-    """The decisions for which no test comes into question."""
-    found = {decision.n for _, test in all_tests(study) for decision in test.decisions}
-    by_test: dict[tuple[str, str, str], list[Decision]] = {}
-    for each in log.in_force(Decision):
-        if each.n not in found:
-            by_test.setdefault((each.analysis, each.subject, each.test), []).append(each)
-    return [each for own in by_test.values() for each in decisions_in_force(own)]
 
 
 def about_test(study: Study, target: Target, /, **values: object) -> Decision:
@@ -97,7 +85,12 @@ def discarded(decision: Decision, log: Log) -> list[LogEntry]:
 
 
 def decide(
-    spec: Path, keep: Sequence[int], undo: Sequence[int], subject: str | None, test: str | None
+    spec: Path,
+    keep: Sequence[int],
+    undo: Sequence[int],
+    set_aside: bool,
+    subject: str | None,
+    test: str | None,
 ) -> list[str]:
     """`stagewise decide`. Returns a line for each thing done."""
     study, done = analyse(spec).study, []
@@ -111,7 +104,7 @@ def decide(
                     Problem(None, f"{message} `stagewise check` names those in doubt.")
                 )
             if n in undo:
-                waits = tests_that_wait(study, old) or old in lost_decisions(study, log)
+                waits = tests_that_wait(study, old) or old in study.lost_decisions(log)
                 yield from discarded(old, log) if waits else [Undo(entry=n)]
                 done.append(f"Undid {n}: {old.did} for {old.subject} {old.test}".strip())
                 continue
@@ -120,6 +113,10 @@ def decide(
                 raise InputError(Problem(old.place(), message))
             yield from [*discarded(old, log), new]
             done.append(f"Kept {n}: {new.did} for {new.subject} {new.test}".strip())
+        if set_aside:
+            lost = [each.id for each in study.unanswered_decisions(log) if each.n in decisions]
+            yield from [SetAside(ids=tuple(lost))] if lost else []
+            done.append(f"Set aside: {len(lost)}. They apply again if their tests come back.")
 
     add_entries(study.spec.path, entries)
     return done

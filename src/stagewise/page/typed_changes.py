@@ -6,6 +6,7 @@ from stagewise.analyses.lactate.compute.analyse import lactate_results
 from stagewise.analyses.lactate.compute.retyped import with_tests
 from stagewise.analyses.lactate.reading.typed import typed_tests
 from stagewise.mail.reports import Reports
+from stagewise.spec.decisions import Strayed
 from stagewise.spec.entered import entered_path
 
 
@@ -17,6 +18,8 @@ def follow_typed(reports: Reports) -> list[str] | None:
     typed = {name: typed_tests(spec, name) for name in lactates}
     was_unreadable = any(f.file == entered_path(spec.path).name for f in analysed.run.unreadable)
     if was_unreadable or any(each.unreadable for each in typed.values()):
+        return None
+    if any(isinstance(d, Strayed) for each in lactates.values() for d in each.settings.decisions):
         return None
     names = list(spec.athlete_analyses)
     read = {

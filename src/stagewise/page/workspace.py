@@ -21,7 +21,7 @@ from stagewise.page.offers.spec_file import SpecFile
 from stagewise.page.typed_changes import follow_typed
 from stagewise.page.watch import Listing, Watch, stamp_of
 from stagewise.problems import InputError, Problem
-from stagewise.spec.decisions import Decision, Log
+from stagewise.spec.decisions import Decision, Log, Strayed
 from stagewise.spec.decisions_file import decisions_path, read_log
 from stagewise.spec.entered import entered_path
 from stagewise.spec.study import Spec
@@ -236,6 +236,8 @@ def _revised(
         return None
     tests = {test.test: test for test in result.recorded.get(subject, ())}
     if not (test := tests.get(label)):
+        return None
+    if any(isinstance(decision, Strayed) for decision in test.decisions):
         return None
     # Which test a cart's file serves is settled among all of them.
     is_claimed = "leave_out_test" in actions and (result.carts or result.settings.reads_cart)

@@ -39,6 +39,8 @@ class Stated:
     name: str
     value: float | None
     printed: Callable[[float | None], str]
+    outlasts_retest: bool = False
+    """Whether reports on later tests still show it."""
 
 
 @dataclass(frozen=True)

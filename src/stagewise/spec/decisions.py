@@ -69,6 +69,23 @@ class Decision(LogEntry):
     """The test's samples as the person saw them."""
 
 
+class Strayed(Decision):
+    """A decision whose test has left its analysis, as the other analyses see it. Never written."""
+
+    @classmethod
+    def of(cls, decision: Decision) -> "Strayed":
+        strayed = cls.model_validate(decision.model_dump() | {"analysis": ""})
+        strayed._places = decision._places
+        return strayed
+
+
+class SetAside(LogEntry):
+    """A person said that these decisions' tests were removed on purpose."""
+
+    did: Literal["set_aside"] = "set_aside"
+    ids: tuple[str, ...] = ()
+
+
 class Approval(LogEntry):
     did: Literal["approve"] = "approve"
     subject: str
@@ -154,7 +171,12 @@ class Dropped(LogEntry):
     ids: tuple[str, ...] = ()
 
 
-AnyEntry = Decision | Approval | Confirmation | Mailing | AssumedTests | Undo | Dropped
+def topic_of(decision: Decision) -> str:
+    """What a decision is about. A later one on the same topic takes its place."""
+    return decision.sample or decision.did
+
+
+AnyEntry = Decision | Approval | Confirmation | Mailing | AssumedTests | Undo | Dropped | SetAside
 Kind = TypeVar("Kind", bound=LogEntry)
 
 
@@ -172,6 +194,10 @@ class Log:
     @cached_property
     def _undone(self) -> set[int]:
         return {entry.entry for entry in self.entries if type(entry) is Undo}
+
+    @cached_property
+    def set_aside(self) -> set[str]:
+        return {each for entry in self.in_force(SetAside) for each in entry.ids}
 
     def in_force(self, kind: type[Kind]) -> list[Kind]:
         undone = self._undone
@@ -203,4 +229,5 @@ class Log:
     @cached_property
     def digest(self) -> str | None:
         """Of all that bears on a build, which approvals and mails do not. None where nothing."""
-        return content_hash(decisions) if (decisions := self.in_force(Decision)) else None
+        entries = [*self.in_force(Decision), *self.in_force(SetAside)]
+        return content_hash(entries) if entries else None

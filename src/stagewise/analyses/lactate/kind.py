@@ -43,6 +43,7 @@ from stagewise.protocol import Kind, ReportRequest, Reproduction, Section, Sourc
 from stagewise.rendering.chapter import AthleteTest, Chapter, Stated
 from stagewise.rendering.job import Job
 from stagewise.result import Finding, Origin
+from stagewise.spec.decisions import Decision
 from stagewise.spec.reports import AthleteReport, ReportSettings, ReviewReport
 from stagewise.spec.units import Sport, Unit
 from stagewise.text.language import Language, language
@@ -147,6 +148,9 @@ class Lactate(Kind[LactateSettings, LactateResult]):
             replace(athlete_test(record.result), email=(test.undecided or test).email)
             for record, test in zip(result.athletes[subject], result.recorded[subject], strict=True)
         ]
+
+    def placed_decisions(self, result: LactateResult) -> Iterable[Decision]:
+        return (each for own in result.recorded.values() for test in own for each in test.decisions)
 
     def stated(
         self, result: LactateResult, subject: str, label: str, say: Language

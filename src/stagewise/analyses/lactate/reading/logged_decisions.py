@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 from stagewise.analyses.lactate.reading.likeness import TestFinder
@@ -20,7 +19,7 @@ from stagewise.data.doubts import Doubt
 from stagewise.data.table import label_key
 from stagewise.data.times import as_duration
 from stagewise.problems import Problem
-from stagewise.spec.decisions import Decision
+from stagewise.spec.decisions import Decision, Strayed, topic_of
 
 _BY_HAND = ("lt1_by_hand", "lt2_by_hand")
 
@@ -28,23 +27,22 @@ _BY_HAND = ("lt1_by_hand", "lt2_by_hand")
 def with_decisions(
     tests: Sequence[StepTest], decisions: Sequence[Decision], unit: str
 ) -> tuple[list[StepTest], list[Problem]]:
-    """The tests, and a note on each decision that no test might be about, or that overrides."""
+    """The tests, and a note on each decision that overrides the sheet or the spec."""
     if not decisions:
         return list(tests), []
     finder = TestFinder(tests, unit)
     found: dict[object, list[int]] = {}
     own: dict[int, list[Decision]] = {}
-    lost: dict[str, list[Decision]] = {}
+    lost: list[Decision] = []
     for each in decisions:
         about = each.analysis, each.subject, each.test, each.samples, each.other_tests
         if about not in found:
             found[about] = finder.find(each)
         for index in found[about]:
             own.setdefault(index, []).append(each)
-        if not found[about]:
-            lost.setdefault(_whose(each), []).append(each)
-    notes = [_lost_note(decisions_in_force(of_test)) for of_test in lost.values()]
-    tests = _with_lost_limits(tests, chain.from_iterable(lost.values()))
+        if not (found[about] or isinstance(each, Strayed)):
+            lost.append(each)
+    tests, notes = _with_lost_limits(tests, lost), []
     tests = [decided(t, own[i], unit) if i in own else t for i, t in enumerate(tests)]
     for test in tests:
         for marker, load in overridden(test).items():
@@ -71,16 +69,6 @@ def _with_lost_limits(tests: Sequence[StepTest], lost: Iterable[Decision]) -> li
         else test
         for test in tests
     ]
-
-
-def _lost_note(decisions: Sequence[Decision]) -> Problem:
-    listed = ", ".join(f"{each.n} ({each.did})" for each in decisions)
-    message = (
-        f"No test in the analysis resembles {_whose(decisions[0])}, so these decisions are not "
-        f"applied: {listed}. `stagewise decide SPEC` takes --undo N, or --keep N with --subject "
-        "and --test."
-    )
-    return Problem(decisions[0].place(), message)
 
 
 def overridden(test: StepTest) -> dict[str, float]:
@@ -116,17 +104,12 @@ def decided(test: StepTest, decisions: Sequence[Decision], unit: str) -> StepTes
     )
 
 
-def topic_of(decision: Decision) -> str:
-    """What a decision is about. A later one on the same topic takes its place."""
-    return decision.sample or decision.did
-
-
 def decisions_in_force(decisions: Iterable[Decision]) -> list[Decision]:
     return list({topic_of(decision): decision for decision in decisions}.values())
 
 
 def why_outdated(decision: Decision, test: StepTest, unit: str) -> str | None:
-    causes = []
+    causes = ["This decision was made in another analysis."] * isinstance(decision, Strayed)
     then, now = (decision.subject, decision.test), (test.subject, test.test)
     if list(map(label_key, then)) != list(map(label_key, now)):
         causes.append(f"This decision was made about {_whose(decision)}, which may be this test.")

@@ -51,7 +51,8 @@ def stated(record: Record, loads: Loads) -> Iterator[Stated]:
         border = next(iter(record.zoning.borders[number - 1 :]), Border())
         points.append((f"zone_{number}", say("Top of zone {n}", n=number), border))
     for key, name, point in points:
-        yield Stated(f"{key}@{loads.unit}", name, point.intensity, loads.with_unit)
+        is_threshold = not isinstance(point, Border)
+        yield Stated(f"{key}@{loads.unit}", name, point.intensity, loads.with_unit, is_threshold)
         rate = say("{name}, heart rate", name=name)
         yield Stated(f"{key}_heart_rate@{loads.unit}", rate, point.heart_rate, say.number)
 
