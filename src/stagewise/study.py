@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -38,7 +38,8 @@ class Study:
     named_files: NamedFiles | None = field(default=None, repr=False)
     """Those that the analyses asked for beside their data."""
 
-    def athlete_tests(self) -> dict[tuple[str, str], list[AthleteTest]]:
+    @cached_property
+    def athlete_tests(self) -> Mapping[tuple[str, str], list[AthleteTest]]:
         """Everyone's tests of every kind, by analysis and subject."""
         return {
             (name, subject): list(kind.tests_of(result, subject))

@@ -287,3 +287,9 @@ def test_a_test_that_another_analysis_reads_stays_sent(mailed, is_moved):
     if is_moved:
         move_to_other(mailed, "A1")
     assert (queued(mailed), run("send", mailed, "--dry-run").exit_code) == ([], 0)
+
+
+def test_of_two_analyses_reports_on_one_test_only_the_first_goes(spec):
+    add_analysis(spec, "tests/*.csv")
+    assert queued(spec) == ["lactate/A1", "lactate/B2"]
+    assert (len(drafted(spec)), queued(spec)) == (2, [])

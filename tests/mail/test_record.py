@@ -40,6 +40,7 @@ def test_version_1_opens_whole_and_nobody_is_mailed_twice(spec):
     edit(spec, "Example Lab", "Example Lab, contact: Ring 123")
     edit(spec, "dmax]\n", "dmax]\n    lt1: fixed_2\n    zones: three\n")
     assert (latest(spec).lt2.intensity, latest(spec).test.comment) == (251, "Gut gemacht, Jürgen")
+    assert "C3.pdf: This report was approved before" in run("send", spec, "--dry-run").output
     assert (due(spec), queued(spec)) == ({}, ["C3"])
     assert [mail["To"] for mail in drafted(spec)] == [CLEO]
     assert "B2.pdf: Sending was cut short" in run("send", spec, "--dry-run").output

@@ -5,13 +5,17 @@ import socket
 import subprocess
 import time
 from contextlib import suppress
+from typing import get_args
 
 import pytest
 from club import ADDRESSES, write_club, write_test
 from mailing import LATER
 from squad import edit
 
+from stagewise.page.lost_entries import in_words
+from stagewise.spec.decisions import Decision
 from stagewise.spec.decisions_file import decisions_path
+from stagewise.text.language import language
 
 ANN, BOB, CLEO = ADDRESSES.values()
 
@@ -62,12 +66,25 @@ def test_an_approval_is_for_the_address_on_the_screen(tab):
     assert "Ready to go 1" in tab.open("mail").text
 
 
+def test_an_approval_is_for_the_mails_text_on_the_screen(tab):
+    edit(tab.spec, "data:\n", "mail: {text: 'Well done, {name}'}\ndata:\n")
+    assert "Well done, Ann Example" in tab.open_report("A1").text
+    edit(tab.spec, "Well done", "Pay now")
+    assert "changed meanwhile" in tab.press("approve")
+
+
+def test_every_kind_of_decision_has_words_on_the_screen_of_lost_entries():
+    kinds = get_args(Decision.model_fields["did"].annotation)
+    words = {in_words(f"{did} A1", language("de")) for did in (*kinds, "drop")}
+    assert len(words) == len(kinds) + 1
+
+
 @pytest.mark.parametrize(("answer", "applies"), [("merge", True), ("drop", False)])
 def test_a_deleted_record_stands_in_front_of_every_screen(tab, answer, applies):
     tab.open_test("A1").press("lt2", value="240")
     decisions_path(tab.spec).unlink()
     assert "shrunk or gone" in tab.press("lt2", value="230")
-    assert "lt2 A1 2026-03-25 240" in tab.open("mail").text
+    assert "Set LT2: A1 2026-03-25 240" in tab.open("mail").text
     assert not tab.press(answer, "lost")
     assert ("Set LT2 to 240" in tab.open_test("A1").text) == applies
 

@@ -28,10 +28,11 @@ def plan(reports: Reports, say: Language) -> Outcome:
     in_doubt = {mail.id: mail for mail in register.latest if mail.did == "sending"}
     for report in reports.all():
         standing = register.standing(report)
-        state, address = standing.state, register.recipient(report).address
+        state = standing.state
         if standing.last:
             in_doubt.pop(standing.last.id, None)
         if state == "approved":
+            address = register.recipient(report).address
             # Of two reports on the same tests, as in two languages or analyses, the first goes.
             tests = {(report.subject, t.label, t.readings) for t in report.mailed_tests}
             if address and not (standing.is_new and tests <= due_tests):

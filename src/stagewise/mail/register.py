@@ -69,9 +69,9 @@ class Standing:
 class Register:
     """The log's approvals and mails, set against the study as it is now."""
 
-    def __init__(self, analysed: Analysed, log: Log) -> None:
-        self._study, tests = analysed.study, analysed.study.athlete_tests()
-        self._book = AddressBook(tests)
+    def __init__(self, analysed: Analysed, log: Log, book: AddressBook) -> None:
+        self._study, tests = analysed.study, analysed.study.athlete_tests
+        self._book = book
         self._order = {entry.id: at for at, entry in enumerate(log.entries)}
         self._approvals = {(a.subject, a.report): a for a in log.in_force(Approval)}
         self._confirmations: dict[str, list[Confirmation]] = defaultdict(list)

@@ -6,6 +6,7 @@ from copy import copy
 from stagewise.build import Analysed, check_subjects
 from stagewise.documents.plan import plan_athletes
 from stagewise.kinds import kind_of
+from stagewise.mail.addresses import AddressBook
 from stagewise.mail.register import Register
 from stagewise.mail.report import Report
 from stagewise.spec.decisions import Approval, Log
@@ -20,6 +21,7 @@ class Reports:
         """The decisions that the reports follow."""
         self._planned: dict[str, list[Report]] = {}
         self._register: Register | None = None
+        self._book: AddressBook | None = None
         self._words: dict[str, str] = earlier._words if earlier else {}
         self._words |= {approval.recipe: approval.words for approval in self.log.in_force(Approval)}
 
@@ -33,13 +35,16 @@ class Reports:
         """After new decisions, which changed the results of these athletes alone."""
         if analysed is not self.analysed or log is not self.log:
             self._register = None
+        if analysed is not self.analysed:
+            self._book = None
         self.analysed, self.log = analysed, log
         for subject in changed:
             self._planned.pop(subject, None)
 
     @property
     def register(self) -> Register:
-        self._register = self._register or Register(self.analysed, self.log)
+        self._book = self._book or AddressBook(self.analysed.study.athlete_tests)
+        self._register = self._register or Register(self.analysed, self.log, self._book)
         return self._register
 
     @property
@@ -69,7 +74,7 @@ class Reports:
         """The athletes whose every test is in doubt."""
         held = (
             subject
-            for (_, subject), tests in self.analysed.study.athlete_tests().items()
+            for (_, subject), tests in self.analysed.study.athlete_tests.items()
             if any(test.needs_person for test in tests) and not self.of(subject)
         )
         return list(dict.fromkeys(held))

@@ -32,7 +32,7 @@ def _for_the_worker(report: AppendixReport, study: Study, request: ReportRequest
     codes, say = request.codes, request.look.say
     if problems := list(unknown_choices(report, study)):
         raise DocumentError("\n".join(map(str, problems)))
-    names = [test.name for tests in study.athlete_tests().values() for test in tests if test.name]
+    names = [test.name for tests in study.athlete_tests.values() for test in tests if test.name]
     personal = Personal.of([*codes, *names])
     results = {
         name: kind_of(result.settings).anonymous(result, study.inputs[name], codes, personal, say)
