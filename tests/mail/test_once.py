@@ -1,5 +1,7 @@
 """A mail is about an athlete's test, and an approval is for an address."""
 
+import re
+
 import pytest
 from club import (
     ADDRESSES,
@@ -291,5 +293,26 @@ def test_a_test_that_another_analysis_reads_stays_sent(mailed, is_moved):
 
 def test_of_two_analyses_reports_on_one_test_only_the_first_goes(spec):
     add_analysis(spec, "tests/*.csv")
-    assert queued(spec) == ["lactate/A1", "lactate/B2"]
+    both = "{kind: athlete, analysis: lactate}, coach: {kind: athlete, analysis: other}"
+    edit(spec, "{kind: athlete}", both)
+    assert queued(spec) == ["A1", "B2"]
+    assert "Would send: 2." in run("send", spec, "--dry-run").output
     assert (len(drafted(spec)), queued(spec)) == (2, [])
+
+
+def test_a_correction_that_is_no_longer_needed_can_be_called_off(spec):
+    set_lt2(spec, 250)
+    queued(spec), drafted(spec)
+    set_lt2(spec, 240)
+    run("approve", spec, "--subject", "A1")
+    set_lt2(spec, 250)
+    assert "Recorded: 1." in run("send", spec, "--no-correction", "A1").output
+    assert (run("send", spec, "--dry-run").exit_code, queued(spec)) == (0, [])
+
+
+def test_a_corrected_date_stays_with_the_analysis_that_was_mailed(mailed):
+    add_analysis(mailed, "tests/*.csv")
+    head, first, other = re.split("(?m)(?=^  (?:lactate|other):$)", mailed.read_text("utf-8"))
+    mailed.write_text(f"{head}{other}    lt2: dmax\n{first}", "utf-8")
+    moved(mailed, "A1", "2026-03-26", LACTATE["A1"])
+    assert (queued(mailed), run("send", mailed, "--dry-run").exit_code) == ([], 0)

@@ -30,7 +30,7 @@ class Season(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.folder = Path(tempfile.mkdtemp())
-        more = "mail: {host: localhost, security: none, from: lab@example.org}\n"
+        more = "mail: {host: localhost, security: none, from: lab@example.org, subject: Report}\n"
         self.spec = write_club(self.folder, more=more)
         self.address = {subject: ADDRESSES[subject] for subject in SUBJECTS}
         self.tests = {subject: [] for subject in SUBJECTS}
@@ -86,8 +86,9 @@ class Season(RuleBasedStateMachine):
     @rule()
     def new_wording(self):
         self.wordings += 1
-        lab = f"lab: {{name: Lab {self.wordings}}}"
-        self.spec.write_text(re.sub("^lab: .*", lab, self.spec.read_text("utf-8")), "utf-8")
+        part = "subject: Report" if self.wordings % 2 else "name: Example Lab"
+        text = re.sub(rf"{part}[ \d]*", f"{part} {self.wordings}", self.spec.read_text("utf-8"))
+        self.spec.write_text(text, "utf-8")
 
     @precondition(lambda self: not self.is_behind)
     @rule(subject=athletes)
@@ -104,7 +105,7 @@ class Season(RuleBasedStateMachine):
     def approve(self, subject):
         told = run("approve", self.spec, *(["--subject", subject] if subject else ["--all"])).output
         for who, address in re.findall(r"Approved athletes/(\w+).pdf to (\S+)", told):
-            self.approved[who] = address, list(self.tests[who])
+            self.approved[who] = address, list(self.tests[who]), self.wordings
             if subject and "as a correction" in told:
                 self.asked_again.add(who)
         self.keep_backup()
@@ -138,7 +139,7 @@ class Season(RuleBasedStateMachine):
 
     def check_may_go(self, subject, address):
         assert not self.is_behind
-        assert self.approved[subject] == (address, self.tests[subject])
+        assert self.approved[subject] == (address, self.tests[subject], self.wordings)
         assert len(self.tests[subject]) > self.received[subject] or subject in self.asked_again
 
     def receive(self, subject, address):

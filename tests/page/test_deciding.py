@@ -177,7 +177,9 @@ def test_decisions_outlast_new_tests_a_renamed_analysis_and_their_own_test(settl
     assert stagewise.check(settled.spec).status == 0
     edit(settled.spec, "  bike:\n", "  lactate:\n")
     write_test(settled.spec, "A1").unlink()
-    assert stagewise.check(settled.spec).status == 0
+    assert [f.code for f in stagewise.check(settled.spec).findings if f.level != "note"] == [
+        "lost_decision"
+    ]
 
 
 def test_leaving_out_a_whole_test_falls_back_on_the_one_before(tab):

@@ -85,9 +85,10 @@ class History:
                     then, share = mention.then, _share(mention.then.readings, readings)
                     same_day = date and (mention.mail.subject, then.date) == (key[1], date)
                     # By its readings, it is known in another analysis too.
-                    if share >= _LEAST_SHARE or (same_day and key[0] in self._analyses_for(then)):
-                        pairs.append((share, mention, key))
-        for _, mention, key in sorted(pairs, key=lambda pair: -pair[0]):
+                    is_own = key[0] in self._analyses_for(then)
+                    if share >= _LEAST_SHARE or (same_day and is_own):
+                        pairs.append(((share, is_own), mention, key))
+        for _, mention, key in sorted(pairs, key=lambda pair: pair[0], reverse=True):
             if not mention.now:
                 self._place(mention, key, present[key])
                 self.of_test[key].sort(key=lambda each: order[each.mail.id])

@@ -25,7 +25,7 @@ def mark(
         for subject in dict.fromkeys(delivered):
             marks.extend(_delivered(reports, subject))
         for subject in dict.fromkeys(no_correction):
-            marks.extend(r.mailing("no_correction") for r in _in_state(reports, subject, "changed"))
+            marks.extend(_no_correction(reports, subject))
         return marks
 
     log = add_entries(reports.analysed.study.spec.path, choose)
@@ -55,6 +55,13 @@ def _delivered(reports: Reports, subject: str) -> list[Mailing]:
     if not (marks or _in_state(reports, subject, "sent", "changed")):
         raise _not_approved(subject)
     return marks
+
+
+def _no_correction(reports: Reports, subject: str) -> Iterator[Mailing]:
+    """Also calls off one that was approved and has not gone."""
+    for report in _in_state(reports, subject, "changed", "lapsed", "address", "approved"):
+        if not reports.register.standing(report).is_new:
+            yield report.mailing("no_correction")
 
 
 def _in_doubt(reports: Reports, subject: str) -> list[Mailing]:
