@@ -57,6 +57,7 @@ def test_a_list_of_outcomes_claims_no_more():
     both = combine(settings, {"score": one, "other": groups(0.1)})
     said = kind_of(settings).section("a", both, say).prose.headline
     assert "Possible effect of a" in said and "Effect of" not in said
+    assert "score (y − x: +0.79" in said
 
 
 def test_small_groups_that_scatter_more_get_their_own_variance():

@@ -9,6 +9,7 @@ from stagewise.stats.significance import ALPHA, holm
 from stagewise.stats.tables import stacked
 from stagewise.text.language import Language
 from stagewise.text.models.names import capitalised, difference_in, label, quantity
+from stagewise.text.models.scales import in_form, scale_for
 from stagewise.text.prose import TextTable
 
 
@@ -34,7 +35,10 @@ def headline(result: AnyResult, say: Language) -> Iterator[str]:
     for term in sorted(table["term"].unique(), key=lambda term: -term.count(":")):
         own, named = table[table["term"] == term], _term_name(result, term)
         significant = own["p_holm"][own["p_holm"] < ALPHA]
-        found = {row: f"{names[row]} ({say.p_is(p)})" for row, p in significant.items()}
+        found = {
+            row: f"{names[row]} ({_estimate(result, own['outcome'][row], term, say)}{say.p_is(p)})"
+            for row, p in significant.items()
+        }
         if clear := [text for row, text in found.items() if is_clear[row]]:
             yield say("Effect of {term}: {outcomes}.", term=named, outcomes=say.join(clear, 4))
         if others := [text for row, text in found.items() if not is_clear[row]]:
@@ -49,6 +53,23 @@ def headline(result: AnyResult, say: Language) -> Iterator[str]:
     if failed := [name for name in settings.outcomes if name not in set(table["outcome"])]:
         outcomes = say.join(label(settings, name) for name in failed)
         yield say("There is no estimate for {outcomes}.", outcomes=outcomes)
+
+
+def _estimate(result: AnyResult, outcome: str, term: str, say: Language) -> str:
+    """Which of two levels was higher and by how much, to stand before the p value."""
+    own = {name: table[table["outcome"] == outcome] for name, table in result.tables.items()}
+    pairs = own["pairs"][(own["pairs"]["factor"] == term) & (own["pairs"]["at_factor"] == "")]
+    # Counts have no means, and the appendix withholds those of very small groups.
+    means = own.get("means", pd.DataFrame())
+    if len(pairs) != 1 or means.empty or means["estimate"].isna().any():
+        return ""
+    pair = pairs.iloc[0]
+    if own["model"]["scale"].iloc[0] == "log":
+        return f"{pair['level']} / {pair['other']}: {say.number(pair['estimate'], 2)}, "
+    write = scale_for((pair["conf_high"] - pair["conf_low"]) / 2, say)
+    write = in_form(write, result.settings.forms.get(outcome, "plain"))
+    size = difference_in(result.settings, outcome, say).of(write.signed(pair["estimate"]))
+    return f"{pair['level']} − {pair['other']}: {size}, "
 
 
 def text_table(result: AnyResult, title: str, say: Language) -> TextTable:
