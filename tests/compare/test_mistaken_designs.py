@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from model_runs import analysed, assert_row, exported, refusal
+from model_runs import analysed, assert_row, exported, prose, refusal
 
 import stagewise
 from stagewise.kinds import load_spec
@@ -43,7 +43,8 @@ def test_ids_that_start_afresh_in_each_group_are_other_people():
 def test_doses_in_any_order_have_a_trend_and_conditions_have_none():
     keys = {"outcome": "power", "subject": "rider", "predictor": "condition"}
     scores = {"placebo": 0, "nitrate": 3, "caffeine": 6}
-    assert analysed("trend", THREE.assign(condition=THREE["condition"].map(scores)), **keys).tables
+    doses = analysed("trend", THREE.assign(condition=THREE["condition"].map(scores)), **keys)
+    assert "not adjusted for the order" in prose(doses).headline
     assert "no trend" in refusal("trend", THREE.drop(columns="period"), levels=scores, **keys)
 
 

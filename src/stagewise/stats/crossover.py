@@ -13,7 +13,7 @@ from stagewise.problems import InputError
 from stagewise.result import CannotAnswerError, Finding
 from stagewise.spec.model import OfOutcomes
 from stagewise.stats.independence import TIME_LABEL, are_alike
-from stagewise.stats.named_columns import subject_column
+from stagewise.stats.named_columns import means_column, subject_column
 
 _VISIT = "period|periode|order|visit|session|trial|day|date|besuch|reihenfolge|besøk|rekkefølge"
 _SEQUENCE = "sequence|sequenz|sekvens|order|reihenfolge|rekkefølge"
@@ -36,7 +36,10 @@ def check_not_crossover(
     words = [label for label in times if not (_DOSE.search(label) or TIME_LABEL.fullmatch(label))]
     # Doses have a trend, in whichever order they were given.
     if len(times) > 2 > len(words):
-        return []
+        named = getattr(settings, "covariates", ())
+        period = column_of_orders(others, subject, time, times, are_words=False)
+        is_ignored = period and not any(means_column(name, period.name) for name in named)
+        return [Finding("order_not_adjusted", {"column": time.name})] if is_ignored else []
     if period := column_of_orders(others, subject, time, times, are_words=len(words) > 1):
         raise CannotAnswerError("is_crossover", column=time.name, period=period.name)
     if not any(map(_PLACEBO.fullmatch, times)):

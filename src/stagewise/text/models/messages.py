@@ -79,6 +79,10 @@ MESSAGES = {
         "The levels of {column} are conditions with no order, so they have no trend. Use "
         "`kind: compare` with `factors: {column}`. If they are doses, write them as numbers."
     ),
+    "order_not_adjusted": translatable(
+        "People met the levels of {column} in different orders. `period` in `kind: compare` "
+        "adjusts for that."
+    ),
     "conditions_as_times": translatable(
         "The levels of {column} look like conditions. For a crossover, `kind: compare` can also "
         "adjust for the period."

@@ -35,9 +35,6 @@ MESSAGES = imputation.MESSAGES | {
     "too_many_periods": translatable(
         "The period {column} has {n} different values. Number each person's visits 1, 2, 3."
     ),
-    "order_not_adjusted": translatable(
-        "People met the levels of {column} in different orders. `period` adjusts for that."
-    ),
     "order_decides": translatable(
         "By {period}, people met the levels of {column} in different orders, and adjusting for "
         "that changes the conclusion on {term}. Name a column that numbers each person's visits "
