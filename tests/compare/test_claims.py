@@ -13,7 +13,7 @@ from stagewise.kinds import kind_of
 from stagewise.models.outcomes.compute import combine
 from stagewise.models.small_groups import without_small_groups
 from stagewise.problems import Place
-from stagewise.stats.crossover import are_conditions
+from stagewise.stats.orders import are_conditions
 
 AB = pd.read_csv(Path(__file__).parent / "faults" / "crossover-period" / "ab.csv")
 POWER = {"outcome": "power", "subject": "rider", "factors": "condition"}

@@ -10,8 +10,8 @@ from stagewise.analyses.compare.compute.design import Design
 from stagewise.analyses.compare.settings import CompareSettings
 from stagewise.data.table import Column, Table
 from stagewise.result import CannotAnswerError, Finding
-from stagewise.stats.crossover import column_of_orders
 from stagewise.stats.named_columns import subject_column
+from stagewise.stats.orders import column_of_orders
 from stagewise.stats.significance import ALPHA
 
 _PERIOD = "\0period"

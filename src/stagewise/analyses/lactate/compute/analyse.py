@@ -51,7 +51,7 @@ from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.data.table import Table
 from stagewise.problems import Problems
 from stagewise.result import AnyResult, Finding, Result
-from stagewise.stats.crossover import are_conditions
+from stagewise.stats.orders import are_conditions
 
 Evaluator = Callable[[Sequence[StepTest], LactateSettings, Sequence[float]], Iterable[TestResult]]
 """Evaluates tests with these zone levels. A build passes one that remembers earlier results."""
