@@ -1,6 +1,5 @@
 """The page in a folder without a spec: choose the data, settle the guesses, write the spec."""
 
-import json
 import re
 from collections.abc import Mapping
 from itertools import islice
@@ -20,6 +19,7 @@ from stagewise.page.offers.folder import sources as sources_among
 from stagewise.page.recognised import choice_words, recognised
 from stagewise.page.watch import spreadsheets
 from stagewise.problems import InputError, Problem, Problems
+from stagewise.spec.yaml_text import as_yaml
 from stagewise.text.language import Language
 
 _ROWS, _COLUMNS, _SHEETS = 14, 26, 3
@@ -87,7 +87,7 @@ def write_spec(path: Path, keys: Mapping[str, str], say: Language) -> bool:
     text = re.sub(r"(?m)^language: .*", f"language: {say.code}  # en, de or nb", draft.text)
     if lab := " ".join(keys.get("lab", "").split()):
         text = re.sub(r"(?m)^# lab: .*\n", "", text)
-        text += f"\nlab:\n  name: {json.dumps(lab, ensure_ascii=not lab.isprintable())}\n"
+        text += f"\nlab:\n  name: {as_yaml(lab)}\n"
     write_new(path.parent, {path.name: text.encode(errors="replace")})
     return True
 

@@ -14,13 +14,12 @@ from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from stagewise.problems import InputError, Place, Problem
-from stagewise.spec.yaml_text import SpecText
+from stagewise.spec.yaml_text import NEEDS_NO_QUOTES, SpecText
 
 Edits = Mapping[tuple[str, ...], Any]
 """New texts, lists and mappings by their keys' paths. None removes a key."""
 
 _COMMENT = re.compile(r"""(?:"(?:\\.|[^"\\])*"|(?<!\w)'[^']*'|[^#]|(?<=\S)#)*+(#.*)""")
-_PLAIN = re.compile(r"(?!(?i:null)$)\w([\w./() @-]*[\w)])?")
 
 
 class _AsTyped(VersionedResolver):
@@ -94,7 +93,7 @@ def _put(mapping: dict[str, Any], key: str, value: Any) -> None:
 
 def _styled(value: Any) -> Any:
     if isinstance(value, str):
-        return value if _PLAIN.fullmatch(value) else DoubleQuotedScalarString(value)
+        return value if NEEDS_NO_QUOTES.fullmatch(value) else DoubleQuotedScalarString(value)
     if isinstance(value, dict):
         styled: Any = CommentedMap({key: _styled(item) for key, item in value.items()})
     else:

@@ -1,5 +1,6 @@
 """Turns a spec's text into plain mappings, lists and text, and keeps the line of every key."""
 
+import json
 import re
 from typing import Any
 
@@ -18,6 +19,18 @@ MAX_VALUES = 30_000
 _PLACEHOLDER = re.compile(r"\{(intensity|stage|minutes)\}")
 _BACKSLASH = "Between double quotes, \\ has a special meaning. Write / in paths."
 _NULLS = ("", "~", "null", "Null", "NULL")
+NEEDS_NO_QUOTES = re.compile(r"(?!(?i:null)$)\w([\w./() @-]*[\w)])?")
+
+
+def as_yaml(value: object) -> str:
+    """A value on one line, as a spec takes it. JSON's quoted strings are YAML too."""
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{as_yaml(key)}: {as_yaml(item)}' for key, item in value.items())}}}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(as_yaml, value))}]"
+    if NEEDS_NO_QUOTES.fullmatch(text := str(value)):
+        return text
+    return json.dumps(text, ensure_ascii=not text.isprintable())
 
 
 class SpecText:

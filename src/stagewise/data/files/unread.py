@@ -1,6 +1,5 @@
 """Samples that stand in a file and are not read, or are read though a person hid them."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -18,6 +17,7 @@ from stagewise.data.table import Table
 from stagewise.data.times import as_duration
 from stagewise.data.vocabulary import NO, WORD, sample_class
 from stagewise.problems import Place, Problem
+from stagewise.spec.yaml_text import as_yaml
 
 _TIME = re.compile(r"\d+:\d\d|\d+(?:[.,]\d)? ?(?:min|se[ck]|s)\b")
 # In seconds. A longer time is that of the whole test.
@@ -33,8 +33,8 @@ _CUT_SHORT = (
 def to_dismiss(place: Place, **more: str | int) -> str:
     """The sentence that ends a message, with the entry for the spec."""
     keys = {"file": place.file, "sheet": place.sheet, **more}
-    entry = (f"{key}: {json.dumps(v, ensure_ascii=False)}" for key, v in keys.items() if v)
-    return f"Otherwise add {{{', '.join(entry)}}} to the list `ignore` in the data set."
+    entry = as_yaml({key: value for key, value in keys.items() if value})
+    return f"Otherwise add {entry} to the list `ignore` in the data set."
 
 
 def first_unread(sheet: Sheet, blocks: list[Block], tables: Sequence[Table]) -> Block | None:

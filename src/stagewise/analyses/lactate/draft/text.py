@@ -1,12 +1,10 @@
 """Writes a drafted spec as YAML, with each guess and each open question on its line."""
 
-import json
-import re
 from collections.abc import Iterator
-from typing import Any
 
 from stagewise.analyses.lactate.draft.questions import SpecKey, SpecKeys
 from stagewise.analyses.lactate.settings import usual_methods
+from stagewise.spec.yaml_text import as_yaml
 
 
 def spec_text(data_sets: dict[str, SpecKeys], analyses: dict[str, SpecKeys]) -> str:
@@ -50,13 +48,3 @@ def remark_on(key: SpecKey) -> str:
     """A key's FILL IN or GUESS remark, on one line whatever heading it quotes."""
     text = f"FILL IN: {key.to_fill_in}" if key.to_fill_in else f"GUESS: {key.guess}"
     return "".join(letter if letter.isprintable() else " " for letter in text)
-
-
-def as_yaml(value: Any) -> str:
-    if isinstance(value, dict):
-        return f"{{{', '.join(f'{as_yaml(key)}: {as_yaml(item)}' for key, item in value.items())}}}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(as_yaml, value))}]"
-    text = str(value)
-    is_plain = re.fullmatch(r"\w([\w./() -]*[\w)])?", text) and text.lower() != "null"
-    return text if is_plain else json.dumps(text, ensure_ascii=not text.isprintable())

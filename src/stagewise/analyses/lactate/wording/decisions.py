@@ -1,7 +1,5 @@
 """The decisions that a tester has to make, with the entries for the spec that settle them."""
 
-import json
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +12,7 @@ from stagewise.analyses.lactate.reading.sample_names import as_typed
 from stagewise.analyses.lactate.wording.findings import for_review
 from stagewise.analyses.lactate.wording.review import title
 from stagewise.result import Finding
+from stagewise.spec.yaml_text import as_yaml
 from stagewise.text.loads import Loads
 
 
@@ -72,7 +71,7 @@ def lists_to_paste(decided: Sequence[OpenDecision], result: LactateResult) -> li
     lists = []
     for key, added in new.items():
         present: Sequence[Exclusion | Acceptance] = getattr(result.settings, key)
-        entries = [_entry(entry.model_dump(exclude_defaults=True)) for entry in present]
+        entries = [as_yaml(entry.model_dump(exclude_defaults=True)) for entry in present]
         if added:
             lists.append(_listed(key, [*entries, *added], "\n"))
     return lists
@@ -86,7 +85,7 @@ def _decision(result: TestResult, findings: Sequence[Finding], loads: Loads) -> 
     test = result.test
     whose = {"subject": test.subject} | ({"test": test.test} if test.test else {})
     exclusions = [
-        _entry({**whose, **which, "reason": loads.say("say why")})
+        as_yaml({**whose, **which, "reason": loads.say("say why")})
         for which in _suspects(result, loads.unit)
     ]
     levels = {finding.level for finding in findings}
@@ -99,7 +98,7 @@ def _decision(result: TestResult, findings: Sequence[Finding], loads: Loads) -> 
         f"{title(test)} · {loads.say('awaits review')}" if is_waiting else title(test),
         _worded(findings, loads),
         exclusions,
-        [_entry({**whose, "covers": covers})] if can_accept and test.accepted is None else [],
+        [as_yaml({**whose, "covers": covers})] if can_accept and test.accepted is None else [],
         is_routine=not (test.is_held or any(each.code == "unusual_stop" for each in findings)),
     )
 
@@ -128,16 +127,3 @@ def _suspects(result: TestResult, unit: str) -> list[Mapping[str, object]]:
 
 def _worded(findings: Sequence[Finding], loads: Loads) -> list[tuple[str, str]]:
     return [(for_review(f, loads), str(f.place or "")) for f in findings]
-
-
-def _entry(keys: Mapping[str, object]) -> str:
-    return "{" + ", ".join(f"{key}: {_yaml(value)}" for key, value in keys.items()) + "}"
-
-
-def _yaml(value: object) -> str:
-    """With a decimal point in any language. JSON's quoted strings are YAML too."""
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_yaml, value))}]"
-    text = str(value)
-    plain = re.fullmatch(r"\w[\w .-]*\w|\w", text) and text.lower() != "null"
-    return text if plain else json.dumps(text, ensure_ascii=False)
