@@ -8,7 +8,7 @@ from pytest import approx
 from step_tests import lactate_settings, step_test
 
 from stagewise.analyses.lactate.compute.evaluate import evaluate
-from stagewise.analyses.lactate.compute.readings import Readings
+from stagewise.analyses.lactate.compute.readings import MeasuresByLoad
 from stagewise.analyses.lactate.compute.results import BY_HAND
 
 LOADS, LACTATE = [100, 150, 200, 250, 300], [1.0, 1.1, 1.6, 3.1, 6.2]
@@ -214,14 +214,14 @@ def test_heart_rate_is_interpolated_and_never_extrapolated():
     result = run(step_test(LOADS, LACTATE, [110, 130, None, 170, None]))
     assert result.lt1.heart_rate == approx(110 + 0.4 * (result.lt1.intensity - 100))
     assert result.lt2.heart_rate is None
-    readings = Readings(result.points)
+    readings = MeasuresByLoad(result.points)
     assert [readings.intensity_at_heart_rate(rate) for rate in (100, 150, 171)] == [None, 200, None]
 
 
 @pytest.mark.parametrize(("rate", "expected"), [(155, 155), (185, 150)])
 def test_an_excluded_stage_keeps_its_heart_rate_if_that_is_in_order(rate, expected):
     test = without(step_test(LOADS, LACTATE, [110, 130, rate, 170, 190]), 200)
-    assert Readings(run(test).points).at(200).get("heart_rate") == expected
+    assert MeasuresByLoad(run(test).points).at(200).get("heart_rate") == expected
 
 
 def test_an_impossible_mass_is_not_used():

@@ -29,7 +29,7 @@ _LEFT, _RIGHT, _BOTTOM, _TOP = 8, 172, 15, 74
 
 
 @dataclass(frozen=True)
-class Curve:
+class Picture:
     svg: Markup
     x_limits: Limits
     y_limits: Limits
@@ -49,11 +49,11 @@ def draw(
     record: Record,
     loads: Loads,
     colour: str,
-) -> Curve:
+) -> Picture:
     limits = load_limits([result], 0.05), lactate_limits([result])
     on = partial(_draw, result, earlier, record, loads, limits)
     svg = render(Plot("curve", "", "", on, HEIGHT, WIDTH).drawn(loads.say, colour), "svg").decode()
-    return Curve(Markup(svg[svg.index("<svg") :]), *limits)
+    return Picture(Markup(svg[svg.index("<svg") :]), *limits)
 
 
 def _draw(

@@ -24,13 +24,13 @@ from stagewise.page.typed_threshold import typed_intensity
 from stagewise.spec.decisions import Decision, LogEntry, Undo
 from stagewise.spec.units import reported_steps
 
-Form = MultiDict[str, str]
+Posted = MultiDict[str, str]
 _MOST_LETTERS = 5000
 CHANGED = translatable("This test has changed meanwhile. Look at it again.")
 _UNKNOWN = translatable("The page does not know this request.")
 
 
-def entries_for(form: Form, chosen: ChosenTest) -> list[LogEntry]:
+def entries_for(form: Posted, chosen: ChosenTest) -> list[LogEntry]:
     """Less those that would change nothing, such as a comment that is saved twice."""
     entries = _asked_for(form, chosen)
     if form.get("did") not in ("leave_out", "restore", "comment", "lt1", "lt2", "stop_reason"):
@@ -43,7 +43,7 @@ def entries_for(form: Form, chosen: ChosenTest) -> list[LogEntry]:
     ]
 
 
-def _asked_for(form: Form, chosen: ChosenTest) -> list[LogEntry]:
+def _asked_for(form: Posted, chosen: ChosenTest) -> list[LogEntry]:
     say, did = chosen.say, form.get("did", "")
     theirs = chosen.test.comment or ""
     if did == "comment" and theirs.split() not in (
@@ -111,7 +111,7 @@ def _renewed(decision: Decision, chosen: ChosenTest) -> Decision:
     return new
 
 
-def _acceptance(form: Form, reason: str, chosen: ChosenTest) -> Decision:
+def _acceptance(form: Posted, reason: str, chosen: ChosenTest) -> Decision:
     """Covers the doubts on the screen, and those that were accepted before."""
     if form.get("doubts", "") != content_hash(chosen.open_doubts):
         raise RefusedError(chosen.say(CHANGED))
@@ -143,21 +143,21 @@ def _limit(text: str, chosen: ChosenTest) -> str:
     return "lifted" if limit == LIFTED else f"{limit:g}"
 
 
-def _named(form: Form, chosen: ChosenTest) -> Decision:
+def _named(form: Posted, chosen: ChosenTest) -> Decision:
     for decision in chosen.test.decisions:
         if str(decision.n) == form.get("entry"):
             return decision
     raise RefusedError(chosen.say(CHANGED))
 
 
-def _ticked(form: Form, chosen: ChosenTest) -> list[str]:
+def _ticked(form: Posted, chosen: ChosenTest) -> list[str]:
     names = sample_names(chosen.test, chosen.loads.unit)
     if ticked := [name for name in names if name in form.getlist("sample")]:
         return ticked
     raise RefusedError(chosen.say("Tick a sample first, in the table or on the curve."))
 
 
-def _threshold(form: Form, marker: str, chosen: ChosenTest) -> Decision:
+def _threshold(form: Posted, marker: str, chosen: ChosenTest) -> Decision:
     """The decision that sets LT1 or LT2. It is tried first, so that a slip is never recorded."""
     loads, before = chosen.loads, chosen.record.result
     if before.status != "ok":

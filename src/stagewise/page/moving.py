@@ -5,7 +5,7 @@ from typing import Any
 from stagewise.analyses.lactate.compute.analyse import lactate_results
 from stagewise.analyses.lactate.wording.names import test_name
 from stagewise.page.chosen import RefusedError
-from stagewise.page.deciding import CHANGED, Form
+from stagewise.page.deciding import CHANGED, Posted
 from stagewise.page.names import athlete_name, decision_text, samples_label, signature
 from stagewise.page.settling import (
     Target,
@@ -56,7 +56,7 @@ def _value(target: Target) -> str:
     return repr((target[0], *target[1].key))
 
 
-def moving_entries(form: Form, workspace: Workspace, say: Language) -> list[LogEntry]:
+def moving_entries(form: Posted, workspace: Workspace, say: Language) -> list[LogEntry]:
     study, log = workspace.study, workspace.reports.log
     if form.get("did") == "set_aside":
         return [SetAside(ids=tuple(form.get("ids", "").split()))]

@@ -114,7 +114,7 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
     }
 
 
-def _handles(result: TestResult, picture: curve.Curve, loads: Loads) -> list[dict[str, Any]]:
+def _handles(result: TestResult, picture: curve.Picture, loads: Loads) -> list[dict[str, Any]]:
     """The thresholds' handles. One that was not found waits at the curve's end."""
     if result.status != "ok" or not result.curve:
         return []
@@ -131,7 +131,9 @@ def _handles(result: TestResult, picture: curve.Curve, loads: Loads) -> list[dic
     ]
 
 
-def _stops(result: TestResult, picture: curve.Curve, loads: Loads) -> list[tuple[float, str, str]]:
+def _stops(
+    result: TestResult, picture: curve.Picture, loads: Loads
+) -> list[tuple[float, str, str]]:
     """Each load that a report can print: its place, its label, and how it is typed."""
     if result.status != "ok" or not result.curve:
         return []
@@ -167,7 +169,7 @@ def _units(chosen: ChosenTest) -> dict[str, str]:
     return units
 
 
-def _sample_rows(chosen: ChosenTest, picture: curve.Curve | None) -> list[dict[str, Any]]:
+def _sample_rows(chosen: ChosenTest, picture: curve.Picture | None) -> list[dict[str, Any]]:
     names = sample_names(chosen.test, chosen.loads.unit)
     rows = []
     for name, point in zip(names, chosen.shown.points, strict=True):
@@ -192,7 +194,7 @@ def _sample_rows(chosen: ChosenTest, picture: curve.Curve | None) -> list[dict[s
 
 
 def _method_row(
-    answer: Threshold, result: TestResult, picture: curve.Curve, loads: Loads
+    answer: Threshold, result: TestResult, picture: curve.Picture, loads: Loads
 ) -> dict[str, Any]:
     row: dict[str, Any] = {
         "key": answer.method,

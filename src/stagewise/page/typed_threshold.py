@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from stagewise.analyses.lactate.compute.readings import Readings
+from stagewise.analyses.lactate.compute.readings import MeasuresByLoad
 from stagewise.analyses.lactate.reading.values import as_load
 from stagewise.data.cells import CellError, as_number
 from stagewise.page.chosen import ChosenTest, RefusedError
@@ -39,7 +39,7 @@ def _compact(text: str) -> str:
 
 
 def _at_heart_rate(rate: float, chosen: ChosenTest) -> float:
-    if intensity := Readings(chosen.record.result.points).intensity_at_heart_rate(rate):
+    if intensity := MeasuresByLoad(chosen.record.result.points).intensity_at_heart_rate(rate):
         return intensity
     say = chosen.say
     raise RefusedError(

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from stagewise.data.cells import Absent, Fault, UnfilledBlank, Value, as_text, is_blank
-from stagewise.data.files.forms import Form
+from stagewise.data.files.forms import SheetForm
 from stagewise.data.files.header import NO_HEADER
 from stagewise.data.files.sheet import Sheet, column_number
 from stagewise.data.table import Column
@@ -12,7 +12,9 @@ from stagewise.problems import Place, suggest
 from stagewise.spec.data import DataSettings, FormField
 
 
-def read_field(name: str, field: FormField, form: Form, covers: list[Form], rows: int) -> Column:
+def read_field(
+    name: str, field: FormField, form: SheetForm, covers: list[SheetForm], rows: int
+) -> Column:
     """A column that repeats the field's value. A label may also stand on a cover sheet."""
     sheet, unit = form.sheet, None
     value: Value
@@ -44,7 +46,7 @@ def name_in(place: Place, field: FormField) -> str | None:
     return match and match[side].strip(" _-")
 
 
-def _by_label(field: FormField, forms: list[Form]) -> tuple[Value, Place, str | None]:
+def _by_label(field: FormField, forms: list[SheetForm]) -> tuple[Value, Place, str | None]:
     label = field.label or field.below or ""
     for form in forms:
         found = list(form.values_labelled(label, below=bool(field.below)))
@@ -66,8 +68,8 @@ def labels_of(settings: DataSettings) -> set[str]:
     return {field.label or field.below or "" for field in settings.fields.values()} - {""}
 
 
-def without_table(sheet: Sheet, settings: DataSettings) -> Form:
-    return Form(sheet, NO_HEADER, None, labels_of(settings), settings.headings)
+def without_table(sheet: Sheet, settings: DataSettings) -> SheetForm:
+    return SheetForm(sheet, NO_HEADER, None, labels_of(settings), settings.headings)
 
 
 def fields_alone(sheet: Sheet, settings: DataSettings) -> dict[str, Column]:

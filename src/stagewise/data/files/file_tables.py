@@ -15,7 +15,7 @@ from stagewise.data.files.choosing import (
     labelled,
 )
 from stagewise.data.files.fields import fields_alone, labels_of, read_field, without_table
-from stagewise.data.files.forms import Form, has_subject_column
+from stagewise.data.files.forms import SheetForm, has_subject_column
 from stagewise.data.files.header import Header
 from stagewise.data.files.recovery import with_recovery
 from stagewise.data.files.sheet import Sheet
@@ -77,9 +77,11 @@ def _tables(
         yield _form_table(part, own, others, settings)
 
 
-def _form_table(sheet: Sheet, header: Header, covers: list[Form], settings: DataSettings) -> Table:
+def _form_table(
+    sheet: Sheet, header: Header, covers: list[SheetForm], settings: DataSettings
+) -> Table:
     labels, anchor = labels_of(settings), anchor_of(sheet, settings)
-    form = Form(sheet, header, anchor[1] if anchor else None, labels, settings.headings)
+    form = SheetForm(sheet, header, anchor[1] if anchor else None, labels, settings.headings)
     is_wide = "lactate" in map(stage_meaning, families(header.names.values()))
     is_plain = not labels and (is_wide or has_subject_column(sheet, header))
     if is_plain:

@@ -31,7 +31,7 @@ IN_A_FORM = ("subject", "name", *_FURTHER_LABELS)
 _STAGE_NAME = re.compile(r"S ?\d+|[IVX]+\.?")
 
 
-class Form:
+class SheetForm:
     """The stage table ends where words follow an empty row. Other cells are labels and values."""
 
     def __init__(

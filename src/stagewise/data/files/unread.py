@@ -8,7 +8,7 @@ from stagewise.data.cells import as_text, fold, is_missing, or_none
 from stagewise.data.dates import looks_like_date
 from stagewise.data.doubts import Doubt
 from stagewise.data.files.blocks import Block, KnownReadings, speaks_of_recovery
-from stagewise.data.files.forms import Form, split_label
+from stagewise.data.files.forms import SheetForm, split_label
 from stagewise.data.files.sheet import Sheet, Spot
 from stagewise.data.looks import lactate_in, number_in
 from stagewise.data.meanings import families, meaning_of, names_last_stage
@@ -84,7 +84,7 @@ def unread_block(sheet: Sheet, block: Block, table: Table) -> Doubt:
     return Doubt("unread_samples", Problem(place, message), rows)
 
 
-def unread_remarks(form: Form, table: Table) -> Iterator[Doubt]:
+def unread_remarks(form: SheetForm, table: Table) -> Iterator[Doubt]:
     """Where a form's words give a sample, a date or a short last stage, and no field reads it."""
     read = {column.place(0) for column in table.columns.values() if table.row_count}
     is_dated = any(looks_like_date(v) for c in table.columns.values() for v in c.values[:1])
@@ -103,7 +103,7 @@ def unread_remarks(form: Form, table: Table) -> Iterator[Doubt]:
             yield Doubt("doubtful_date", Problem(place, message), covers)
 
 
-def _is_cut_short(form: Form, table: Table, text: str, spot: Spot) -> bool:
+def _is_cut_short(form: SheetForm, table: Table, text: str, spot: Spot) -> bool:
     """By a time in the words, beside or under them, or in a block of which they are the title."""
     label = split_label(text)[0]
     said = [*form.values_labelled(label, False), *((t, None, None) for t in _TIME.findall(text))]

@@ -20,7 +20,7 @@ from stagewise.data.times import as_duration
 from stagewise.output.starters import write_new
 from stagewise.page.cart.chosen import ChosenCart
 from stagewise.page.chosen import RefusedError
-from stagewise.page.deciding import CHANGED, Form, entries_for
+from stagewise.page.deciding import CHANGED, Posted, entries_for
 from stagewise.page.settling import about_test
 from stagewise.page.typed_threshold import typed_intensity
 from stagewise.spec.decisions import Decision, LogEntry, Undo
@@ -29,7 +29,7 @@ from stagewise.text.loads import clock
 TOPICS = ("cart", "cart_start", "vt1", "vt2")
 
 
-def cart_entries(form: Form, upload: FileStorage | None, own: ChosenCart) -> list[LogEntry]:
+def cart_entries(form: Posted, upload: FileStorage | None, own: ChosenCart) -> list[LogEntry]:
     chosen, did = own.chosen, form.get("did", "")
     seen = own.cart.breaths if own.cart else ""
     if form.get("samples") != chosen.samples or form.get("breaths", "") != seen:
@@ -59,7 +59,7 @@ def _check(test: StepTest, own: ChosenCart, allowed: str = "") -> None:
         raise RefusedError(f"{own.chosen.say(MESSAGES[cart.code])} {cart.cause}")
 
 
-def _listed(form: Form, own: ChosenCart) -> str:
+def _listed(form: Posted, own: ChosenCart) -> str:
     if (name := form.get("file", "")) not in own.free_files():
         raise RefusedError(own.chosen.say("Choose a file first."))
     return name
@@ -98,7 +98,7 @@ def _after(decision: Decision, own: ChosenCart) -> StepTest:
     return replace(test, **changes(decision, test, own.chosen.loads.unit))
 
 
-def _threshold(form: Form, marker: str, own: ChosenCart) -> Decision:
+def _threshold(form: Posted, marker: str, own: ChosenCart) -> Decision:
     chosen, loads = own.chosen, own.chosen.loads
     if chosen.record.result.status != "ok":
         raise RefusedError(chosen.say(CHANGED))

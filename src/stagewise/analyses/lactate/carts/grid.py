@@ -16,7 +16,7 @@ from stagewise.data.files.sheet import Sheet
 from stagewise.data.table import Floats
 from stagewise.measures import PULSE
 
-Series = dict[str, Floats]
+Channels = dict[str, Floats]
 
 HEAD_ROWS = 300
 # Loads have many names in many languages, so their units tell them apart.
@@ -69,11 +69,11 @@ class Grid:
         """A row of units."""
         return [unit(self.sheet.at(self.row + rows, at)) for at in range(len(self.headings))]
 
-    def breaths(self, time: int, units: Sequence[str]) -> tuple[Floats, Series]:
+    def breaths(self, time: int, units: Sequence[str]) -> tuple[Floats, Channels]:
         """The times in the column `time`, and each series whose heading and unit are known."""
         clock = [_time(row[time]) if time < len(row) else None for row in self._body]
         rows = [row for row, at in zip(self._body, clock, strict=True) if at]
-        series: Series = {}
+        series: Channels = {}
         for name, pattern in _HEADINGS.items():
             for at, text in enumerate(self.headings):
                 known = UNITS[name].get(units[at])
@@ -175,7 +175,7 @@ def _seconds(times: Sequence[tuple[float, str]], stated: str) -> Floats:
     return seconds
 
 
-def checked(time: Floats, series: Series) -> tuple[Floats, Series]:
+def checked(time: Floats, series: Channels) -> tuple[Floats, Channels]:
     """Only the rows that are breaths, with NaN for the zeros that stand for no value."""
     if "vo2" not in series:
         raise CartError("It has no VO2 in mL/min or L/min. Export it again with that column.")

@@ -23,7 +23,7 @@ from stagewise.analyses.lactate.compute.checks.suspects import Suspicion, suspic
 from stagewise.analyses.lactate.compute.curves.draws import MOST_SAMPLES
 from stagewise.analyses.lactate.compute.methods import anchors, levels
 from stagewise.analyses.lactate.compute.methods.registry import canonical, chosen_methods, solve
-from stagewise.analyses.lactate.compute.readings import Readings
+from stagewise.analyses.lactate.compute.readings import MeasuresByLoad
 from stagewise.analyses.lactate.compute.results import BY_HAND, Point, TestResult, Threshold
 from stagewise.analyses.lactate.compute.stages import Stages
 from stagewise.analyses.lactate.reading.recorded import StepTest
@@ -119,7 +119,7 @@ def _unanswered(
 def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
     test, settings = stages.test, stages.settings
     points = tuple(map(Point, test.samples, placed_loads(test, settings)))
-    readings = Readings(points)
+    readings = MeasuresByLoad(points)
 
     def by_hand(load: float) -> Threshold:
         lactate = _lactate_at(stages, load)

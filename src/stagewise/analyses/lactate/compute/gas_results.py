@@ -7,7 +7,7 @@ from stagewise.result import Finding
 
 COSTS = ("efficiency", "economy", "energy", "fat", "carbohydrate")
 """What a steady stage costs: in %, mL/kg/km, kJ/min, g/min and g/min."""
-Series = Mapping[float, float]
+ByLoad = Mapping[float, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +40,7 @@ class Gas:
                 return 100 * measures[key] / most if measures[key] <= most else None
         return None
 
-    def series(self, cost: str) -> Series:
+    def series(self, cost: str) -> ByLoad:
         """A cost by rising load, over the stages where it is valid. Replicates are averaged."""
         values: dict[float, list[float]] = {}
         for stage in self.stages:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from stagewise.analyses.lactate.compute.readings import Readings
+from stagewise.analyses.lactate.compute.readings import MeasuresByLoad
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.reading.recorded import LIFTED, StepTest
 from stagewise.spec.units import DECIMALS, PACE_METRES, Unit
@@ -39,7 +39,7 @@ def latest_limits(tests: Iterable[StepTest]) -> dict[str, StepTest]:
     return {test.subject: test for test in tests if test.heart_rate_limit is not None}
 
 
-def load_within(limit: float, readings: Readings, unit: Unit) -> float | None:
+def load_within(limit: float, readings: MeasuresByLoad, unit: Unit) -> float | None:
     """The highest printable load up to which the test shows heart rate within the limit."""
     if not (load := readings.load_up_to(limit)):
         return None

@@ -9,10 +9,8 @@ from stagewise.analyses.lactate.compute.results import Point, TestResult
 from stagewise.data.table import Floats
 from stagewise.measures import MEASURES
 
-Series = tuple[Floats, Floats]
 
-
-class Readings:
+class MeasuresByLoad:
     """A test's measures by load, from points that have no impossible values left."""
 
     def __init__(self, points: Sequence[Point]) -> None:
@@ -59,7 +57,7 @@ def heart_rate_shift(earlier: TestResult, later: TestResult) -> float | None:
     return float(np.mean(np.interp(loads, *now) - np.interp(loads, *then))) if low < high else None
 
 
-def _series(points: Sequence[Point], key: str) -> Series:
+def _series(points: Sequence[Point], key: str) -> tuple[Floats, Floats]:
     """A stage may be excluded for a wrong load, so its value counts only if it lies in order."""
     values = [
         (point.intensity, point.sample.measures[key], point.sample.excluded is None)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from stagewise.analyses.lactate.compute.limits import load_within
-from stagewise.analyses.lactate.compute.readings import Readings
+from stagewise.analyses.lactate.compute.readings import MeasuresByLoad
 from stagewise.analyses.lactate.compute.results import BY_HAND, TestResult
 from stagewise.analyses.lactate.compute.variation import power_exponent
 from stagewise.analyses.lactate.compute.zoning import Border, Span, Zoning, cut_off
@@ -115,7 +115,7 @@ def _below_maximum(zoning: Zoning, maximum: float) -> Zoning:
 def _within_limit(zoning: Zoning, limit: float, result: TestResult, unit: Unit) -> Zoning:
     if limit == UNREADABLE_LIMIT:
         return Zoning(reason=Finding("zones_limit_in_doubt"), limit=Border())
-    readings = Readings(result.points)
+    readings = MeasuresByLoad(result.points)
     load = load_within(limit, readings, unit)
     ceiling = Border(load, (readings.at(load) if load else {}) | {"heart_rate": limit})
     if not load:
@@ -134,7 +134,7 @@ def _within_limit(zoning: Zoning, limit: float, result: TestResult, unit: Unit) 
 
 def _by_scheme(result: TestResult, settings: LactateSettings) -> Zoning:
     """Nothing is extrapolated to give more zones."""
-    limits, readings = zone_limits(settings), Readings(result.points)
+    limits, readings = zone_limits(settings), MeasuresByLoad(result.points)
     exponent = share_exponent(settings)
     by_heart_rate = all(limit.is_heart_rate for limit in limits)
     borders, gaps = [], []
@@ -168,7 +168,9 @@ def _by_scheme(result: TestResult, settings: LactateSettings) -> Zoning:
     )
 
 
-def _border(limit: ZoneLimit, result: TestResult, readings: Readings, exponent: int) -> Border:
+def _border(
+    limit: ZoneLimit, result: TestResult, readings: MeasuresByLoad, exponent: int
+) -> Border:
     share = (limit.percent or 0) / 100
     if limit.is_heart_rate:
         rate = share * _heart_rate_anchor(str(limit.of), result)

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from stagewise.data.cells import as_text, fold, is_blank
-from stagewise.data.files.forms import IN_A_FORM, Form, split_label
+from stagewise.data.files.forms import IN_A_FORM, SheetForm, split_label
 from stagewise.data.files.header import NO_HEADER, Header
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.looks import is_word
@@ -24,8 +24,8 @@ def form_fields(sheet: Sheet, header: Header, anchor: int, covers: list[Sheet]) 
         for column, name in header.names.items()
         if meaning_of(header.names.get(column + 1, "")) in ("intensity", "lactate", "role")
     }
-    forms = [Form(sheet, header, anchor, known)]
-    forms += [Form(cover, NO_HEADER, None, known) for cover in covers]
+    forms = [SheetForm(sheet, header, anchor, known)]
+    forms += [SheetForm(cover, NO_HEADER, None, known) for cover in covers]
     in_table = set(map(meaning_of, forms[0].header.names.values())) - {"detail"}
     fields: dict[str, Any] = {}
     for form in forms:

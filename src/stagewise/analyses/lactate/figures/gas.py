@@ -3,7 +3,7 @@
 from functools import partial
 
 from stagewise.analyses.lactate.compute.gas.costs import has_vo2, steady_economy
-from stagewise.analyses.lactate.compute.gas_results import Gas, Series
+from stagewise.analyses.lactate.compute.gas_results import ByLoad, Gas
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.figures.marks import load_limits, load_ticks
 from stagewise.plots.canvas import ACCENT, INK, PAGE_WIDTH_MM, Canvas, Plot
@@ -94,7 +94,7 @@ def _fuel(gas: Gas, x_limits: Limits, loads: Loads, canvas: Canvas) -> None:
         panel.text(end, level, name, colour, ha="right", weight=600)
 
 
-def _economy(economy: Series, x_limits: Limits, loads: Loads, canvas: Canvas) -> None:
+def _economy(economy: ByLoad, x_limits: Limits, loads: Loads, canvas: Canvas) -> None:
     """The axis spans at least 60 mL/kg/km, so that noise does not look like a trend."""
     x, y = list(economy), list(economy.values())
     middle = (min(y) + max(y)) / 2

@@ -9,7 +9,7 @@ from stagewise.spec.units import PACE_METRES
 BETWEEN = ", "
 
 
-def as_typed(sample: Sample, unit: str) -> str:
+def load_or_role(sample: Sample, unit: str) -> str:
     return sample.role if sample.intensity is None else typed_load(sample.intensity, unit)
 
 
@@ -27,7 +27,7 @@ def sample_names(test: StepTest, unit: str) -> list[str]:
     for sample in test.samples:
         lactate = "-" if sample.lactate is None else f"{'<' * sample.at_most}{sample.lactate:g}"
         pulse = "" if sample.heart_rate is None else f" {sample.heart_rate:g}"
-        name = f"{as_typed(sample, unit)} {lactate}{pulse}"
+        name = f"{load_or_role(sample, unit)} {lactate}{pulse}"
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
     return names

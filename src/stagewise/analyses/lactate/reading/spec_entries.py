@@ -9,7 +9,7 @@ from stagewise.analyses.lactate.layout import Acceptance, Exclusion, Layout, Tes
 from stagewise.analyses.lactate.reading.grouping import stated_label
 from stagewise.analyses.lactate.reading.logged_decisions import with_decisions
 from stagewise.analyses.lactate.reading.recorded import Sample, StepTest
-from stagewise.analyses.lactate.reading.sample_names import as_typed
+from stagewise.analyses.lactate.reading.sample_names import load_or_role
 from stagewise.analyses.lactate.reading.values import Parser, as_heart_rate_limit, stated_number
 from stagewise.data.cells import tidy
 from stagewise.data.doubts import Doubt
@@ -151,7 +151,7 @@ def _excluded(test: StepTest, entry: Exclusion, load: Parser, unit: str) -> Step
         else:
             found = _at_load(candidates, stated_number(entry, "intensity", text, load))
         if not found:
-            loads = ", ".join(dict.fromkeys(as_typed(sample, unit) for sample in candidates))
+            loads = ", ".join(dict.fromkeys(load_or_role(sample, unit) for sample in candidates))
             message = f"This test has no sample at {text}. Choose from: {loads}."
             raise InputError(Problem(entry.place("intensity"), message))
         chosen += found

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from stagewise.analyses.lactate.compute.history import Record
-from stagewise.analyses.lactate.compute.readings import Readings
+from stagewise.analyses.lactate.compute.readings import MeasuresByLoad
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.compute.variation import power_exponent
 from stagewise.analyses.lactate.compute.zones import has_high_lt1
@@ -115,7 +115,7 @@ def _workout(zone: int, record: Record, settings: LactateSettings, loads: Loads)
     if second := loads.pace_beside(settings.sport):
         target += f" ({second.with_unit(loads.printed(load))})"
     # Heart rate lags too far behind in short intervals.
-    rate = Readings(result.points).at(load).get("heart_rate")
+    rate = MeasuresByLoad(result.points).at(load).get("heart_rate")
     if rate and workout in (_RECOVERY, _ENDURANCE, _TEMPO) and not record.zoning.heart_rate_fails:
         target = say("{load} or {rate} bpm", load=target, rate=say.number(rate))
     is_beginner = _is_beginner(result, settings)

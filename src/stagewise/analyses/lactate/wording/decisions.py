@@ -8,7 +8,7 @@ from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.layout import Acceptance, Exclusion
 from stagewise.analyses.lactate.reading.acceptance import doubt_names
-from stagewise.analyses.lactate.reading.sample_names import as_typed
+from stagewise.analyses.lactate.reading.sample_names import load_or_role
 from stagewise.analyses.lactate.wording.findings import for_review
 from stagewise.analyses.lactate.wording.review import title
 from stagewise.result import Finding
@@ -116,8 +116,8 @@ def _suspects(result: TestResult, unit: str) -> list[Mapping[str, object]]:
     suspects = [sample for sample, is_suspect in marked if is_suspect]
     if len(suspects) > max(2, sum(sample.lactate is not None for sample, _ in marked) / 2):
         return []
-    sound = {as_typed(sample, unit) for sample, is_suspect in marked if not is_suspect}
-    readings = dict.fromkeys((as_typed(sample, unit), sample.lactate) for sample in suspects)
+    sound = {load_or_role(sample, unit) for sample, is_suspect in marked if not is_suspect}
+    readings = dict.fromkeys((load_or_role(sample, unit), sample.lactate) for sample in suspects)
     whole = list(dict.fromkeys(load for load, _ in readings if load not in sound))
     return [
         *([{"intensity": whole}] if whole else []),

@@ -8,7 +8,7 @@ import numpy as np
 
 from stagewise.analyses.lactate.compute.assays import nominal_loads
 from stagewise.analyses.lactate.compute.gas import formulas
-from stagewise.analyses.lactate.compute.gas_results import COSTS, GasStage, Series
+from stagewise.analyses.lactate.compute.gas_results import COSTS, ByLoad, GasStage
 from stagewise.analyses.lactate.compute.history import Record
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.reading.recorded import Sample, StepTest
@@ -90,7 +90,7 @@ def steady_loads(result: TestResult) -> list[float]:
     return [load for load in loads if limit is None or load <= limit]
 
 
-def steady_economy(result: TestResult) -> Series:
+def steady_economy(result: TestResult) -> ByLoad:
     loads, economy = steady_loads(result), result.gas.series("economy") if result.gas else {}
     return {load: value for load, value in economy.items() if load in loads}
 
@@ -142,7 +142,7 @@ def zone_fuel(record: Record) -> list[ZoneFuel | None]:
     ]
 
 
-def _fuel_between(uses: Sequence[Series], low: float | None, high: float | None) -> ZoneFuel | None:
+def _fuel_between(uses: Sequence[ByLoad], low: float | None, high: float | None) -> ZoneFuel | None:
     measured = uses[0]
     if not measured or low is None or high is None:
         return None
@@ -153,5 +153,5 @@ def _fuel_between(uses: Sequence[Series], low: float | None, high: float | None)
     return ZoneFuel(middle, *(60 * _between_stages(use, middle) for use in uses))
 
 
-def _between_stages(series: Series, intensity: float) -> float:
+def _between_stages(series: ByLoad, intensity: float) -> float:
     return float(np.interp(intensity, list(series), list(series.values())))
