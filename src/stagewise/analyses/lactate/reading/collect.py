@@ -140,9 +140,11 @@ class _Reading:
     def _read(self, key: TestKey) -> StepTest:
         one, reader = StepTestReader(self.table, self.rows[key], self.reader), self.reader
         if order_by := reader.columns.per_test.get("order_by"):
-            rank = one.earliest(order_by, partial(as_rank, date_order=self.settings.date_order))
+            rank = one.cells.earliest(
+                order_by, partial(as_rank, date_order=self.settings.date_order)
+            )
             self.ranks[key] = rank or 0
-            if rank is None and not reader.problems.found and one.has_samples:
+            if rank is None and not reader.problems.found and one.cells.has_samples:
                 message = f"This test has no '{order_by.name}' to order it by. Fill it in."
                 reader.problems.add(order_by.place(self.rows[key][0]), message)
         return one.read(*key)

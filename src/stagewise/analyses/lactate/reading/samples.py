@@ -25,7 +25,7 @@ from stagewise.data.cells import (
     remembered,
 )
 from stagewise.data.dates import as_date
-from stagewise.data.doubts import Doubt, first_of_each_cause
+from stagewise.data.doubts import Cause, Doubt, first_of_each_cause
 from stagewise.data.table import Column, label_key
 from stagewise.data.times import as_duration, looks_like_time, time_in_label
 from stagewise.data.vocabulary import SampleClass, sample_class
@@ -90,6 +90,9 @@ class SampleReader:
         found = [Doubt("unreadable_cell", p) for p in self.problems.found] + self.doubts
         self.problems.found, self.doubts = [], []
         return first_of_each_cause(found)
+
+    def doubt(self, cause: Cause, place: Place | None, message: str) -> None:
+        self.doubts.append(Doubt(cause, Problem(place, message)))
 
     def cell(
         self,

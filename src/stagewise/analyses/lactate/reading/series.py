@@ -1,9 +1,9 @@
-"""Makes one series of a test's samples: which are stages, and whether they are one test."""
+"""Makes one series of a test's samples: which are stages, and how long they last."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 from operator import attrgetter
 from statistics import mode
 from typing import Literal
@@ -11,18 +11,15 @@ from typing import Literal
 import numpy as np
 
 from stagewise.analyses.lactate.layout import Layout
-from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, Sample
+from stagewise.analyses.lactate.reading.recorded import Sample
 from stagewise.analyses.lactate.reading.samples import RowSample
-from stagewise.data.cells import as_text, or_none
+from stagewise.data.cells import or_none
 from stagewise.data.doubts import Doubt
 from stagewise.data.table import Column
 from stagewise.data.times import LATEST_FIRST_RECOVERY, as_duration
 from stagewise.measures import MEASURES
 from stagewise.problems import Problem, Problems
 
-# No step test stays below this power, or goes beyond these speeds, on any ergometer.
-_LEAST_WATTS = 30
-_TOP_SPEED = {"km/h": 80, "mph": 50, "m/s": 22, "%": 45}
 # mmol/L above the first stage, at which a "rest" after the last stage is a recovery sample.
 _STILL_RAISED = 1
 # So many rising stages show that the rows are in the order of the test.
@@ -32,9 +29,6 @@ _EASY = 0.6
 _THRESHOLD_LEVELS = (2, 3, 4)
 # As shares of the step before the last.
 _FULL_STEP, _ROUNDING = 0.95, 0.07
-
-# Sessions of work bouts stay within this ratio of loads, and begin at a raised lactate (mmol/L).
-_NARROW, _RAISED = 1.25, 2.5
 
 _load, _row, _sample = attrgetter("load"), attrgetter("row"), attrgetter("sample")
 
@@ -180,88 +174,6 @@ def timed_from_the_end(
         )
         doubts.append(Doubt("doubtful_stage", Problem(clock.place(after[0].row), message)))
     return recorded
-
-
-def check_series(stages: list[RowSample], settings: Layout, problems: Problems) -> None:
-    if not stages:
-        return
-    as_written = sorted(stages, key=_row)
-    if not settings.replicates and (restart := _second_series(as_written, settings)):
-        remedy = "Give it a label of its own" if settings.test else "Add `test` with the column"
-        problems.add(
-            restart.sample.intensity_place,
-            f"The loads start again here, as in a second test. {remedy} that tells the tests "
-            "apart, or correct the subject's id.",
-        )
-    top = stages[-1].sample
-    too_low = settings.unit == "W" and len(stages) > 2 and _load(stages[-1]) < _LEAST_WATTS
-    if too_low or _load(stages[0]) > _TOP_SPEED.get(settings.unit, float("inf")):
-        problems.add(
-            top.intensity_place,
-            f"This test's loads run from {_load(stages[0]):g} to {top.intensity:g}, which cannot "
-            f"be {settings.unit}. Correct `unit`, or keep the rows of one unit with `where`.",
-        )
-
-
-def bouts_instead(recorded: list[RowSample], settings: Layout) -> Doubt | None:
-    """Doubts a session mostly at one load, or of hard bouts at close loads that do not all rise."""
-    samples = [r.sample for r in recorded if r.sample.role == "stage" and r.sample.lactate]
-    loads = [sample.intensity or 0 for sample in samples]
-    if len(loads) < LEAST_SAMPLES:
-        return None
-    at_one_load = loads.count(mode(loads))
-    is_constant = at_one_load >= LEAST_SAMPLES and 2 * at_one_load > len(loads)
-    are_intervals = (
-        all((sample.lactate or 0) >= _RAISED for sample in samples)
-        and max(loads) < _NARROW * min(loads)
-        and not all(later > earlier for earlier, later in pairwise(loads))
-        # A swimmer's whole test lies within that ratio, and its last repeat may fade.
-        and not (settings.sport == "swimming" or settings.replicates)
-    )
-    if not (is_constant or are_intervals):
-        return None
-    message = (
-        "Constant-load bouts go in an analysis of `kind: mlss`, and intervals give no threshold. "
-        "Leave these rows out with `where`, or `exclude` the test."
-    )
-    return Doubt("no_step_test", Problem(samples[0].intensity_place or samples[0].place, message))
-
-
-def _second_series(as_written: list[RowSample], settings: Layout) -> RowSample | None:
-    """Where loads come back after others. A repeat of one load, or next to itself, is no series."""
-    runs = [next(run) for _, run in groupby(as_written, key=_load)]
-    first = {_load(stage): stage for stage in reversed(runs)}
-    again = [stage for stage in runs if first[_load(stage)] is not stage]
-    if len({_load(stage) for stage in again}) > 1:
-        return again[0]
-    falls = [index for index in range(1, len(runs)) if _load(runs[index]) < _load(runs[index - 1])]
-    series = [runs[start:end] for start, end in pairwise([0, *falls, len(runs)])]
-    if not falls or min(map(len, series)) < 3 or _load(runs[-1]) <= _load(runs[0]):
-        return None
-    # Shuffled rows can rise twice by chance, but hardly in even steps.
-    steps = [{round(_load(b) - _load(a), 6) for a, b in pairwise(part)} for part in series]
-    is_even = all(len(part) == 1 for part in steps)
-    return runs[falls[0]] if again or (is_even and not settings.test) else None
-
-
-def check_interleaved(
-    stages: list[RowSample], others: Iterable[Column], problems: Problems
-) -> None:
-    """Reports two tests that are sorted by load, and so look like one with two samples a stage."""
-    if 3 * len(set(map(_load, stages))) > 2 * len(stages):
-        return
-    for column in others:
-        parts: dict[str, list[float]] = {}
-        for stage in stages:
-            parts.setdefault(as_text(column.values[stage.row]), []).append(_load(stage))
-        if len(parts) > 1 and all(len(set(loads)) == len(loads) > 2 for loads in parts.values()):
-            problems.add(
-                column.place(stages[1].row),
-                f"The loads repeat for each value of '{column.name}'. If these are different "
-                f"tests, set `test: {column.name}`. If each stage was sampled more than once, "
-                "add `replicates: true` to the analysis.",
-            )
-            return
 
 
 def stage_lengths(stages: list[RowSample], problems: Problems) -> tuple[float | None, float | None]:

@@ -106,7 +106,7 @@ def read_typed(file: EnteredFile, tests: Sequence[TypedTest], settings: Layout) 
     for test in tests:
         rows = list(range(start, start := start + len(test.rows)))
         one = StepTestReader(table, rows, reader)
-        one.value("subject", as_label)
+        one.cells.value("subject", as_label)
         if not test["date"]:
             reader.problems.add(table.columns["date"].place(rows[0]), "Fill in the test's date.")
         if fold(test["status"]) != FINISHED and test.is_finished:

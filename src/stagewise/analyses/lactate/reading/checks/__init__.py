@@ -1,1 +1,1 @@
-"""What only the whole table shows about a test: whose it is, a copy, an odd date, a column."""
+"""What makes a test doubtful: its stages, whose it is, a copy, an odd date, an unread column."""
