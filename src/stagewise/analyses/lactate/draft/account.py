@@ -8,6 +8,7 @@ from stagewise.analyses.lactate.draft.questions import SpecKeys, plain
 from stagewise.analyses.lactate.draft.text import remark_on, value_of
 from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.collect import read_step_tests
+from stagewise.analyses.lactate.reading.recorded import StepTests
 from stagewise.data.table import Table
 from stagewise.problems import InputError, Place, Problem
 
@@ -37,10 +38,14 @@ def account(
         yield "  `stagewise check stagewise.yaml` lists the rest."
 
 
+def tests_by_draft(table: Table, keys: SpecKeys) -> StepTests:
+    settings = Layout.model_validate({"kind": "lactate", "data": "", **plain(keys)})
+    return read_step_tests(table, settings)
+
+
 def _tried(table: Table, keys: SpecKeys) -> tuple[str, list[Problem]]:
     try:
-        settings = Layout.model_validate({"kind": "lactate", "data": "", **plain(keys)})
-        found = read_step_tests(table, settings)
+        found = tests_by_draft(table, keys)
     except ValidationError as error:
         # Answers may contradict each other.
         return "", [Problem(None, e["msg"].removeprefix("Value error, ")) for e in error.errors()]

@@ -36,6 +36,10 @@ _NO_NAMES = (
     r"\w*(dat(a|en|os|i)|tests?|tester|la[ck]ta\w*|results?|exports?|files|squad|team|club|group|gruppe"
     r"|study|studie|kader|season)|raw|lab|csv|input|forms|new|all|downloads|desktop|juniors?|seniors?"
 )
+# "Roller skiing" is the longest name of a sport. More words say something else too.
+_WORDS_OF_A_SPORT = 2
+# A bare "ID" may number the tests, so "Athlete" comes first.
+_BEST_IDS = ("subject", "bare id", FULL_NAME, *_NAMING[1:])
 _SPLITS = (("last_word", "before_last_word"), ("first_word", "after_first_word"))
 
 
@@ -47,14 +51,17 @@ def full_name(columns: Columns) -> dict[str, Any]:
     return {FULL_NAME: {"combine": names}} if len(names) == 2 else {}
 
 
+def _names_a_day(text: str) -> bool:
+    return looks_like_date(text) or bool(re.fullmatch(r"20\d{6}", text))
+
+
 def names_a_time(text: str) -> bool:
     """Such as 2026-03-25, Pre, T2 and Visit 3."""
     is_numbered = meaning_of(text) == "test" or bool(re.fullmatch(r"[tv] ?\d", fold(text)))
     return bool(
-        looks_like_date(text)
+        _names_a_day(text)
         or as_month(text)
         or (as_month(f"{text} 2026") and is_word(text))
-        or re.fullmatch(r"20\d{6}", text)
         or sample_class(text) in ("rest", "recovery")
         or is_numbered
     )
@@ -100,13 +107,13 @@ class Origins:
 
     def _meaning(self, field: dict[str, str]) -> str | None:
         names = self._names(field)
-        if all(looks_like_date(name) or re.fullmatch(r"20\d{6}", name) for name in names):
+        if all(map(_names_a_day, names)):
             return "date"
         if len(names) < 2:
             return None
         if set(map(sample_class, names)) - {"rest"} == {"stage", "recovery"}:
             return None if re.search(r"\d", "".join(names)) else "role"
-        if all(len(words_of(name).split()) < 3 and sport_named(name) for name in names):
+        if all(len(words_of(n).split()) <= _WORDS_OF_A_SPORT and sport_named(n) for n in names):
             return "sport" if "part" in field or all(" " not in n for n in names) else None
         # The last words of Ann 1, Ann 2 and Bo 1 repeat. Those of Athlete 1 and Athlete 2 do not.
         repeats = field.get("part") == "last_word" and len(names) < len(
@@ -222,12 +229,10 @@ def _may_be_one(columns: Columns, origins: Origins) -> bool:
     return is_timed or not (_only_count(labels) or origins.may_count_a_squad())
 
 
-def _rank(column: Column, columns: Columns) -> float:
-    """A bare "ID" may number the tests, so "Athlete" comes first."""
-    if column.name == FULL_NAME:
-        return 0.7
-    is_bare = words_of(column.name) in ("id", "code", "record id")
-    return _NAMING.index(str(columns.meaning(column))) + 0.5 * is_bare
+def _rank(column: Column, columns: Columns) -> int:
+    if words_of(column.name) in ("id", "code", "record id"):
+        return _BEST_IDS.index("bare id")
+    return _BEST_IDS.index(FULL_NAME if column.name == FULL_NAME else columns.meaning(column))
 
 
 def _may_be_ids(column: Column) -> bool:

@@ -11,9 +11,8 @@ from pydantic import ValidationError
 from stagewise.analyses.lactate.carts.files import is_bare_export
 from stagewise.analyses.lactate.carts.finding import possible_exports, recording_in
 from stagewise.analyses.lactate.carts.recording import LOADS
-from stagewise.analyses.lactate.draft.questions import SpecKey, SpecKeys, plain
-from stagewise.analyses.lactate.layout import Layout
-from stagewise.analyses.lactate.reading.collect import read_step_tests
+from stagewise.analyses.lactate.draft.account import tests_by_draft
+from stagewise.analyses.lactate.draft.questions import SpecKey, SpecKeys
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.data.cells import as_text
 from stagewise.data.files.named import NamedFiles
@@ -22,7 +21,10 @@ from stagewise.data.files.sources import shown_name
 from stagewise.data.table import Table
 from stagewise.problems import InputError, Place, Problem, Problems
 
+# Reading a whole folder twice is slow, and its files are much alike.
 _FILES_TRIED = 30
+# A column that names exports does so from its first cells on.
+_CELLS_TRIED = 3
 _MAXIMAL = re.compile(r"(?<![a-z])(vo2 ?)?(max|maks)(imal)?(test)?(?![a-z])|ramp", re.IGNORECASE)
 
 
@@ -34,7 +36,7 @@ def without_exports(files: list[Path], folder: Path) -> list[Path]:
             return is_bare_export(path, partial(read_sheets, path, path.name))
         return False
 
-    if not any(map(is_export, _some(files))):
+    if not any(map(is_export, some_of(files))):
         return files
     if own := [path for path in files if not is_export(path)]:
         return own
@@ -45,7 +47,8 @@ def without_exports(files: list[Path], folder: Path) -> list[Path]:
     raise InputError(Problem(Place(shown_name(files[0], folder)), message))
 
 
-def _some(files: list[Path]) -> list[Path]:
+def some_of(files: list[Path]) -> list[Path]:
+    """Evenly spread, so that old and new layouts are both seen."""
     return files[:: 1 + len(files) // _FILES_TRIED]
 
 
@@ -60,7 +63,7 @@ class Exports:
     @cached_property
     def _tried(self) -> dict[str, bool]:
         """Some that are exports, and whether each has loads."""
-        found = ((path, recording_in(path)) for path in _some(self._paths))
+        found = ((path, recording_in(path)) for path in some_of(self._paths))
         return {self._name(p): not r.series.keys().isdisjoint(LOADS) for p, r in found if r}
 
     def _name(self, path: Path) -> str:
@@ -73,7 +76,9 @@ class Exports:
         for column in table.columns.values() if self._tried else ():
             texts = [value for value in column.distinct if isinstance(value, str)]
             paths = [path for text in texts if (path := files.find(as_text(text)))]
-            if column.name != analysis["subject"].value and any(map(recording_in, paths[:3])):
+            if column.name != analysis["subject"].value and any(
+                map(recording_in, paths[:_CELLS_TRIED])
+            ):
                 keys.setdefault(_key_for(column.name), SpecKey(column.name))
             elif re.search(r"(cart|gas|spiro)[ _]?start", column.name, re.IGNORECASE):
                 keys["cart_start"] = SpecKey(column.name)
@@ -111,8 +116,7 @@ def _key_for(name: str) -> str:
 
 def _tests(table: Table, analysis: SpecKeys) -> Sequence[StepTest]:
     try:
-        settings = Layout.model_validate({"kind": "lactate", "data": "", **plain(analysis)})
-        return read_step_tests(table, settings).tests
+        return tests_by_draft(table, analysis).tests
     except (ValidationError, InputError):
         return ()
 

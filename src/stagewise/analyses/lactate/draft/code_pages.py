@@ -19,6 +19,7 @@ _CODE_PAGES = (
     *("mac-roman", "cp850"),
 )
 _CELL = re.compile(rb'[^,;\t|"\r\n]{1,60}')
+# In bytes: some thousand rows, among which a name with an accent will be.
 _SEARCHED = 200_000
 
 

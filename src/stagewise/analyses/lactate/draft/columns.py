@@ -14,6 +14,13 @@ from stagewise.data.meanings import families, lactate_families, meaning_of, stag
 from stagewise.data.table import Column, Table, label_key
 from stagewise.data.times import as_duration, looks_like_time
 
+# No stage or pace is longer, so a stored 30:00:00 was typed as m:ss.
+_LONGEST_MINUTES = 30
+# The share of a test's cells that agree, where a column has one value for it but for slips.
+_STEADY = 0.75
+# On average. Replicates share a number in pairs, so a test's label needs more rows than that.
+_ROWS_OF_AN_ID, _ROWS_OF_A_LABEL = 2, 2.5
+
 
 def texts(column: Column) -> list[str]:
     return [as_text(value) for value in dict.fromkeys(column.values) if is_given(value)]
@@ -24,7 +31,9 @@ def sizes(column: Column) -> list[float | None]:
 
     @cache
     def size(value: Value) -> float | None:
-        return or_none(as_duration, value, None, 30) if looks_like_time(value) else number_in(value)
+        if looks_like_time(value):
+            return or_none(as_duration, value, None, _LONGEST_MINUTES)
+        return number_in(value)
 
     return list(map(size, column.values))
 
@@ -70,7 +79,7 @@ def is_steady(column: Column, groups: list[list[int]]) -> bool:
     """Whether it has one value in each group of rows, but for a few cells."""
     counts = [Counter(filter(is_given, (column.values[row] for row in rows))) for rows in groups]
     usual = sum(max(count.values(), default=0) for count in counts)
-    return usual >= 0.75 * sum(count.total() for count in counts)
+    return usual >= _STEADY * sum(count.total() for count in counts)
 
 
 class Columns:
@@ -131,4 +140,5 @@ def in_blocks(columns: Columns, column: Column, *within: Column) -> bool:
     """An id or a label stands on several rows, a sample's number on one. A date may have a time."""
     groups = groups_of([column, *within], rows := columns.table.row_count)
     is_dated = bool(within) and columns.meaning(column) == "date"
-    return columns.is_wide or is_dated or len(groups) <= max(1, rows / (2.5 if within else 2))
+    least = _ROWS_OF_A_LABEL if within else _ROWS_OF_AN_ID
+    return columns.is_wide or is_dated or len(groups) <= max(1, rows / least)

@@ -28,6 +28,12 @@ from stagewise.measures import MASSES, MEASURES
 
 _POUNDS_PER_KG = "2.20462"
 _PER_TEST = ("name", "birth_date", "email", "group", "mass", "max_heart_rate", "vo2max")
+# In mL/kg/min. A whole uptake lies below that in L/min, and above it in mL/min.
+_LEAST_PER_KG, _MOST_PER_KG = 10, 100
+# From here on, 06:00 is likelier an hour of the day than the length of a stage.
+_FIRST_HOUR = "06"
+# A column of roles has few labels, so its first ones show it.
+_LABELS_TRIED = 100
 _RANGES = {
     **{key: measure.plausible for key, measure in MEASURES.items()},
     # In any of their units.
@@ -44,6 +50,10 @@ def _fits(column: Column, key: str) -> bool:
     return key not in _RANGES or (has_digits and mostly_within(column, *_RANGES[key]))
 
 
+def _is_per_kg(vo2: Column) -> bool:
+    return _LEAST_PER_KG < median(given_sizes(vo2) or [0]) < _MOST_PER_KG
+
+
 def stage_keys(columns: Columns, used: Collection[str], has_mass: bool) -> SpecKeys:
     keys: SpecKeys = {}
     for key in MEASURES:
@@ -52,7 +62,7 @@ def stage_keys(columns: Columns, used: Collection[str], has_mass: bool) -> SpecK
         if key == "vo2":
             # Either gives the other with a body mass. Without one, fuel needs the whole uptake.
             wants_whole = has_mass or bool(columns.of_stages("vco2"))
-            found.sort(key=lambda c: (10 < median(given_sizes(c) or [0]) < 100) == wants_whole)
+            found.sort(key=lambda c: _is_per_kg(c) == wants_whole)
         if found:
             keys[key] = SpecKey(found[0].name)
     further = [c.name for c in columns.of_stages("other_measure") if not c.twins]
@@ -114,7 +124,7 @@ def _is_a_length(column: Column, columns: Columns) -> bool:
     lengths = Counter(given_sizes(column))
     if columns.meaning(column) == "clock":
         if not holds_times(column) or any(
-            re.match(r"\d\d:\d\d$", t) and t[:2] > "05" for t in texts(column)
+            re.match(r"\d\d:\d\d$", t) and t[:2] >= _FIRST_HOUR for t in texts(column)
         ):
             return False
     elif column.name == "stage_duration" or (columns.is_wide and column in columns.plain):
@@ -174,7 +184,7 @@ def role_keys(columns: Columns, loads: Column | None) -> SpecKeys:
 
 def _gives_roles(column: Column, columns: Columns) -> bool:
     """A column of only "pre" and "post" names tests, not classes of sample."""
-    labels = texts(column)[:100]
+    labels = texts(column)[:_LABELS_TRIED]
     classes = {sample_class(text) for text in labels if is_word(text)}
     numbered = columns.meaning(column) in ("role", "clock") and not all(map(is_word, labels))
     warms_up = any(WARM_UP.match(fold(text)) for text in labels)

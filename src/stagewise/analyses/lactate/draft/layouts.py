@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any, Literal
 
 from stagewise.analyses.lactate.draft.labels import form_fields
+from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES
 from stagewise.data.cells import Value, as_text, is_blank, is_missing, unit_named
 from stagewise.data.files.blocks import is_among_results, lactate_blocks
 from stagewise.data.files.choosing import repeated_sheets
@@ -21,7 +22,20 @@ from stagewise.measures import MEASURES
 from stagewise.problems import InputError, Place, Problem
 
 Shape = Literal["long", "wide", "turned", "side_by_side"]
+# A few tests, and a few forms, show how all are laid out.
 _ROWS_TRIED, _SHEETS_TRIED = 40, 20
+# A curve may start after many empty cells, as in a sensor's log.
+_CELLS_OF_A_CURVE = 200
+# In a table, only the odd remark has an open bracket. As a share of the rows.
+_MOST_NESTED = 0.25
+# No form has so many rows under its headings, so such a sheet lists several tests.
+_ROWS_OF_A_FORM = 50
+# A meter's export lists a few analytes, and lactate may be any of them.
+_ANALYTES = 8
+# So many readings make a table, and more make it no likelier.
+_ENOUGH_READINGS = 4
+# In a turned table: three of a row's first cells hold readings, and the loads stand near lactate.
+_CELLS_ACROSS, _READINGS_ACROSS, _ROWS_TO_LOADS = 6, 3, 3
 
 
 @dataclass(frozen=True)
@@ -106,7 +120,7 @@ def _check_is_table(sheet: Sheet) -> None:
     nested = [
         any(re.search(r"[\[{][^\]}]*$|^<[?!/a-zA-Z].*>", text) for text in texts) for texts in rows
     ]
-    if sheet.name is None and 4 * sum(nested) > len(rows):
+    if sheet.name is None and sum(nested) > _MOST_NESTED * len(rows):
         message = (
             "This is no table, but text in a format such as JSON, YAML or XML. Save the tests as "
             "a workbook or as CSV, with a row of headings and a row for each sample."
@@ -130,7 +144,7 @@ def _may_have_ids(table: Found) -> bool:
     column = min(header.names)
     first = sheet.at(header.body, column)
     is_id = is_word(first) and not sample_class(as_text(first))
-    is_long = len(sheet.rows) > header.body + 50
+    is_long = len(sheet.rows) > header.body + _ROWS_OF_A_FORM
     return (not meaning_of(header.names[column]) and is_id) or (is_long and not header.row)
 
 
@@ -156,7 +170,7 @@ def _upright(sheet: Sheet) -> Found | None:
             beside = unit_named(as_text(sheet.at(row + 1, column + 1)))
             names_it = meaning == "reading" and any(
                 meaning_of(as_text(sheet.at(row + down, column - 1))) == "lactate"
-                for down in range(1, 9)
+                for down in range(1, _ANALYTES + 1)
             )
             if not (meaning == "lactate" or (meaning, beside) == ("reading", "mmol/L") or names_it):
                 continue
@@ -167,7 +181,7 @@ def _upright(sheet: Sheet) -> Found | None:
                 for at in _given_rows(sheet, row + 1, column)
             )
             is_label = all(is_reading(sheet.at(row, column + right)) for right in (1, 2))
-            merit = ("intensity" in meanings.values(), min(readings, 4))
+            merit = ("intensity" in meanings.values(), min(readings, _ENOUGH_READINGS))
             if readings > 1 and merit > most and len(cells) > 1 and not is_label:
                 best, most = (row, column), merit
     return best and Found(sheet, read_header(sheet, best[0]), "long", best[1])
@@ -191,8 +205,8 @@ def _turned(sheet: Sheet) -> Found | None:
 
     def meaning(row: int, column: int) -> str | None:
         """Empty for an unknown label, and None where no row of readings starts."""
-        readings = (is_reading(sheet.at(row, column + right)) for right in range(1, 7))
-        if not is_word(label := sheet.at(row, column)) or sum(readings) < 3:
+        readings = (is_reading(sheet.at(row, column + 1 + at)) for at in range(_CELLS_ACROSS))
+        if not is_word(label := sheet.at(row, column)) or sum(readings) < _READINGS_ACROSS:
             return None
         return meaning_of(as_text(label)) or ""
 
@@ -203,7 +217,9 @@ def _turned(sheet: Sheet) -> Found | None:
     top = row
     while meaning(top - 1, column) is not None:
         top -= 1
-    has_loads = any(meaning(at, column) == "intensity" for at in range(top, row + 4))
+    has_loads = any(
+        meaning(at, column) == "intensity" for at in range(top, row + _ROWS_TO_LOADS + 1)
+    )
     return (
         Found(sheet, read_header(sheet, top), "turned", column) if top < row and has_loads else None
     )
@@ -227,7 +243,7 @@ def _by_values(sheet: Sheet) -> Found | None:
 
 def holds_curves(values: Sequence[Value]) -> bool:
     """Whether a column starts with a lactate curve, which ends where the values fall by half."""
-    given = [value for value in values[: 5 * _ROWS_TRIED] if not is_blank(value)]
+    given = [value for value in values[:_CELLS_OF_A_CURVE] if not is_blank(value)]
     numbers = [number_in(value) or 0 for value in given]
-    falls = (at for at in range(3, len(given)) if 0 < 2 * numbers[at] < numbers[at - 1])
+    falls = (at for at in range(LEAST_SAMPLES, len(given)) if 0 < 2 * numbers[at] < numbers[at - 1])
     return is_lactate_curve(given[: next(falls, len(given))])

@@ -29,6 +29,26 @@ from stagewise.spec.units import PACE_METRES, SPORTS_BY_UNIT
 NO_COLUMN = "none: the protocol gives the loads"
 # In km/h. No step test on foot goes faster.
 FASTEST_RUN = 26
+# In watts. Only a power goes past the first, and no step test reaches the second.
+SURELY_WATTS, _MOST_WATTS = 100, 700
+# Labs step by round numbers of watts. Seconds step by more, and heart rates unevenly.
+_STEPS_IN_WATTS = range(10, 51, 5)
+# A load changes at least at this share of the samples. A test's own mass or target does not.
+_LEAST_CHANGING = 0.25
+# In m/s, about the world record for 100 m freestyle.
+FASTEST_SWIM = 2.2
+# A pace as a bare number is in minutes, and no step test ends slower than this.
+_MOST_PACE_MINUTES = 9
+# In seconds. Only swimmers are under the first, rowers and paddlers are under the second, and
+# past the third a runner's pace may as well be for a mile.
+_PACE_PER_100_M, _PACE_PER_500_M, _PACE_PER_KM = 85, 165, 345
+# A top speed under the first is too slow for km/h, and so in m/s. Up to the second, it may be in
+# mph. Past the third, it is no speed.
+_MOST_MS, _LEAST_KMH, _MOST_KMH = 6.6, 12, 70
+# In km/h. Minutes such as 4, 8 and 12 rise faster than a treadmill's speed does.
+_LARGEST_SPEED_STEP = 2.5
+# The top load is taken at this quantile, so that one slip does not choose the unit.
+_TOP = 0.95
 _KINDS = {"W": "power", "km/h": "speed", "m/s": "speed", "mph": "speed", "%": "incline"}
 _DISTANCE = re.compile(r"(?<![\d/])(50|[1-8]00|1000) ?m(?![a-z])|\d ?[x×] ?(50|[1-8]00)(?!\d)")
 
@@ -53,7 +73,10 @@ def load_columns(columns: Columns, lactate: Column, sport: str | None) -> list[C
     headed = [
         column
         for column in headed
-        if (4 * changes[column.name] >= min(filled[column.name], readings) or len(headed) == 1)
+        if (
+            changes[column.name] >= _LEAST_CHANGING * min(filled[column.name], readings)
+            or len(headed) == 1
+        )
         and not (holds_times(column) and _rises(column, lactate))
     ]
 
@@ -65,7 +88,7 @@ def load_columns(columns: Columns, lactate: Column, sport: str | None) -> list[C
             ["power", "load", "pace", "speed"] if by_power else ["speed", "pace", "power", "load"]
         )
         is_target = says(column.name, TARGET) - says(column.name, ACTUAL)
-        return order.index(kind) if kind in order else 9, -filled[column.name], is_target
+        return [*order, kind].index(kind), -filled[column.name], is_target
 
     return sorted(headed, key=rank)
 
@@ -94,7 +117,7 @@ def _like_watts(column: Column) -> bool:
     steps = [b - a for a, b in pairwise(numbers) if b > a]
     usual = median(steps or [0])
     is_even = 3 * steps.count(usual) > 2 * len(steps) and not holds_times(column)
-    return is_even and usual % 5 == 0 and 10 <= usual <= 50 and 100 < max(numbers) < 700
+    return is_even and usual in _STEPS_IN_WATTS and SURELY_WATTS < max(numbers) < _MOST_WATTS
 
 
 def is_numbering(numbers: Sequence[float]) -> bool:
@@ -176,7 +199,7 @@ def draft_unit(
         keys["distance"] = distance
         speed = float(distance.value) / median(given_sizes(loads))
         by_sport = {"rowing": "min/500m", "kayak": "min/500m"}.get(sport or "", "min/km")
-        guess, check = "min/100m" if speed < 2.2 else by_sport, ""
+        guess, check = "min/100m" if speed < FASTEST_SWIM else by_sport, ""
     else:
         guess, check = _unit_by_size(heading, loads, sport), "from the size of the loads"
     unit = interview.choose("unit", question, units, guess, check)
@@ -212,21 +235,21 @@ def _distance(columns: Columns, loads: Column, names: str, interview: Interview)
 def _unit_by_size(heading: str, loads: Column, sport: str | None) -> str | None:
     """None where two units are as likely."""
     numbers, kind = sorted(given_sizes(loads)) or [0], kind_of_load(heading, None)
-    top, usual = numbers[int(0.95 * len(numbers))], median(numbers)
-    if holds_times(loads) or (kind == "pace" and top < 9):
+    top, usual = numbers[int(_TOP * len(numbers))], median(numbers)
+    if holds_times(loads) or (kind == "pace" and top < _MOST_PACE_MINUTES):
         seconds = usual if holds_times(loads) else 60 * usual
-        if sport == "swimming" or seconds < 85:
+        if sport == "swimming" or seconds < _PACE_PER_100_M:
             return "min/100m"
-        if seconds < 165:
+        if seconds < _PACE_PER_500_M:
             return "min/500m" if sport in ("rowing", "kayak") or says(heading, "split") else None
-        return "min/km" if seconds < 345 else None
+        return "min/km" if seconds < _PACE_PER_KM else None
     if kind == "pace" or loads.unit or "%" in heading:
         return None
     if kind == "speed":
-        return "m/s" if top < 6.6 else "km/h" if 12 < top < 70 else None
-    # Minutes such as 4, 8 and 12 rise faster than a treadmill's speed does.
-    is_run = 12 < top < FASTEST_RUN and top - numbers[0] <= 2.5 * (len(set(numbers)) - 1)
-    return "W" if top > 100 else "km/h" if is_run else None
+        return "m/s" if top < _MOST_MS else "km/h" if _LEAST_KMH < top < _MOST_KMH else None
+    is_gentle = top - numbers[0] <= _LARGEST_SPEED_STEP * (len(set(numbers)) - 1)
+    is_run = _LEAST_KMH < top < FASTEST_RUN and is_gentle
+    return "W" if top > SURELY_WATTS else "km/h" if is_run else None
 
 
 def _pace_keys(columns: Columns, loads: Column, unit: str, interview: Interview) -> SpecKeys:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from stagewise.analyses.lactate.draft.carts import without_exports
+from stagewise.analyses.lactate.draft.carts import some_of, without_exports
 from stagewise.analyses.lactate.draft.code_pages import encoding_keys
 from stagewise.analyses.lactate.draft.layouts import FileLayout, Found, file_layout
 from stagewise.analyses.lactate.draft.loads import kind_of_load
@@ -22,7 +22,6 @@ from stagewise.data.table import heading_key
 from stagewise.problems import InputError, Place, Problem, Problems
 from stagewise.spec.data import DataSettings
 
-_FILES_TRIED = 30
 _ABOUT_ATHLETES = {"name", "last_name", "mass", "email", "birth_date", "group", "max_heart_rate"}
 _ABOUT_ATHLETES |= {"heart_rate_limit"}
 
@@ -40,7 +39,7 @@ class Source:
 def draft_source(data: Path, folder: Path, interview: Interview) -> Source:
     pattern, files = _files(data, folder)
     files = without_exports(files, folder)
-    tried = files[:: 1 + len(files) // _FILES_TRIED]
+    tried = some_of(files)
     keys = {"file": SpecKey(pattern)} | encoding_keys(tried, interview)
     settings = DataSettings.model_validate(plain(keys))
     layouts: list[FileLayout] = []

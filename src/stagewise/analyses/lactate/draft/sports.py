@@ -6,8 +6,15 @@ from statistics import median
 from typing import get_args
 
 from stagewise.analyses.lactate.draft.columns import Columns, given_sizes, holds_times, sizes, texts
-from stagewise.analyses.lactate.draft.loads import FASTEST_RUN, kind_of_load, load_columns
+from stagewise.analyses.lactate.draft.loads import (
+    FASTEST_RUN,
+    FASTEST_SWIM,
+    SURELY_WATTS,
+    kind_of_load,
+    load_columns,
+)
 from stagewise.analyses.lactate.draft.questions import Interview, SpecKey, SpecKeys
+from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES
 from stagewise.data.cells import as_text, fold, is_blank, is_given, unit_named
 from stagewise.data.meanings import says, sport_named
 from stagewise.data.row_runs import rows_of_each_test
@@ -19,8 +26,9 @@ _BY_WORDS = "from the words in and around the table"
 _STROKES = "strokes?|spm|sr|schlag(zahl|frequenz)|takt|takfrekvens"
 # A minute. Rowers pull far fewer strokes than paddlers, or than cyclists turn their pedals.
 _MOST_ROWING_STROKES = 45
-# In km/h.
-_FASTEST_SWIM = 8
+# A column with more labels is none of sports, however each is spelt.
+_MOST_SPORTS = 20
+# Above any runner's km/h, and below any first stage in watts.
 _BETWEEN_SPEEDS_AND_WATTS = 30
 
 
@@ -29,7 +37,7 @@ def sport_column(columns: Columns) -> Column | None:
     by_values = (
         column
         for column in columns.of_tests(None, "role", "test", "detail", "group")
-        if all(map(sport_named, texts(column)[:20])) and len(texts(column)) < 20
+        if len(labels := texts(column)) < _MOST_SPORTS and all(map(sport_named, labels))
     )
     return columns.first("sport") or next(by_values, None)
 
@@ -85,7 +93,7 @@ def draft_sport(
         guess, check = stated, "the test's sport, and not only the athlete's" * (stated in unlikely)
     elif hint in able and hint not in unlikely:
         guess, check = hint, _BY_WORDS
-    elif unit == "m/s" and 0 < kmh < _FASTEST_SWIM:
+    elif unit == "m/s" and 0 < top <= FASTEST_SWIM:
         guess, check = "swimming", "from the speeds"
     elif kmh > FASTEST_RUN or (has_strokes and unit == "W"):
         guess, check = None, ""
@@ -145,9 +153,11 @@ def by_load_column(columns: Columns, lactate: Column, sport: str | None) -> Iter
     for column in load_columns(columns, lactate, sport):
         loads = sizes(column)
         own = [[r for r in rows if sampled[r] and not loads[r]] for rows in left]
-        if sum(map(len, left)) - sum(map(len, own)) > 2 and any(loads[r] for t in left for r in t):
+        if sum(map(len, left)) - sum(map(len, own)) >= LEAST_SAMPLES and any(
+            loads[r] for t in left for r in t
+        ):
             by.setdefault(f"{kind_of_load(column.name, column.unit)} {column.unit}", column.name)
-            left = [rows for rows in own if len(rows) > 2]
+            left = [rows for rows in own if len(rows) >= LEAST_SAMPLES]
     if len(by) > 1:
         yield from (SpecKey({"by": list(by.values()), "keep": name}) for name in by.values())
     elif by and _mixes_units(columns.table, only := columns.table.columns[by.popitem()[1]]):
@@ -159,9 +169,9 @@ def _mixes_units(table: Table, column: Column) -> bool:
     """Whether a column that is only called "Load" has speeds in some tests and watts in others."""
     loads = sizes(column)
     tests = ([x for row in rows if (x := loads[row])] for rows in rows_of_each_test(table))
-    tops = [max(test) for test in tests if len(test) > 3]
+    tops = [max(test) for test in tests if len(test) > LEAST_SAMPLES]
     is_open = kind_of_load(column.name, column.unit) == "load" and not holds_times(column)
-    return is_open and bool(tops) and min(tops) < FASTEST_RUN and max(tops) > 100
+    return is_open and bool(tops) and min(tops) < FASTEST_RUN and max(tops) > SURELY_WATTS
 
 
 def slug(text: str) -> str:

@@ -13,12 +13,17 @@ from stagewise.analyses.lactate.draft.columns import (
     texts,
 )
 from stagewise.analyses.lactate.draft.questions import Interview, SpecKey, SpecKeys
+from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES
 from stagewise.data.cells import CellError, fold, natural_key
 from stagewise.data.dates import as_date, as_month, date_order, looks_like_date
 from stagewise.data.table import Column, label_key
 from stagewise.data.vocabulary import sample_class
 
 ONE_EACH = "nothing: each athlete has one test"
+# A column of dates shows that in its first labels.
+_DATES_TRIED = 5
+# Each unheaded column that is tried costs a pass over the table.
+_COLUMNS_TRIED = 8
 
 
 def draft_tests(
@@ -28,14 +33,16 @@ def draft_tests(
         c for c in columns.of_tests(None, "role", "detail", "clock") if c.name != subject.name
     ]
     others = [c for c in others if not holds_times(c)]
-    dates = [c for c in others if all(map(looks_like_date, texts(c)[:5]))]
+    dates = [c for c in others if all(map(looks_like_date, texts(c)[:_DATES_TRIED]))]
     clock = columns.first("date") or next(iter(dates), None) or columns.first("day")
     headed = [*columns.of_tests("test"), *filter(None, [clock])]
     headed = [c for c in headed if c.name != subject.name and in_blocks(columns, c, subject)]
     others = [c for c in others if len(texts(c)) > 1 and in_blocks(columns, c, subject)]
     others.sort(key=lambda column: (column.is_numeric(), len(texts(column))))
     ways: dict[str, list[Column]] = (
-        {c.name: [c] for c in headed} | {ONE_EACH: []} | {c.name: [c] for c in others[:8]}
+        {c.name: [c] for c in headed}
+        | {ONE_EACH: []}
+        | {c.name: [c] for c in others[:_COLUMNS_TRIED]}
     )
     series = _series(lactate, loads) if not columns.is_wide else None
     rows = columns.table.row_count
@@ -69,7 +76,7 @@ def _extra_tests(rows: list[int], series: list[float | None] | None) -> int:
         return len(rows) - 1
     loads = [load for row in rows if (load := series[row])]
     falls = [at + 1 for at, (a, b) in enumerate(pairwise(loads)) if b < a]
-    runs = sum(end - start > 2 for start, end in pairwise([0, *falls, len(loads)]))
+    runs = sum(end - start >= LEAST_SAMPLES for start, end in pairwise([0, *falls, len(loads)]))
     return max(runs - 1, len(loads) // max(len(set(loads)), 2) - 1, 0)
 
 
