@@ -48,3 +48,31 @@ def test_undoing_the_answer_holds_the_other_test_again(tmp_path, new_tab):
     assert "two people" not in other.open("test", analysis="a", subject="A", test="1").text
     tab.press("undo")
     assert "two people" in other.open("test", analysis="a", subject="A", test="1").text
+
+
+@pytest.mark.parametrize("odd", ["Ann Breg", "Berg Ann", "ann berg"])
+def test_one_press_joins_two_spellings_for_good_and_can_be_undone(tmp_path, new_tab, odd):
+    people = [("Ann Berg", ""), ("Ann Berg", ""), (odd, "")]
+    write(tmp_path, people)
+    spec = save(tmp_path / "s.yaml", text := spec_text("t.csv", KEYS) + "reports: {}\n")
+    tab = new_tab(spec).open("test", analysis="a", subject=odd, test="3")
+    assert held(spec) == ["3"] and f"read {odd} as Ann Berg" in tab.text
+    assert "meanwhile" in tab.press("", "setup/join", usual="Bo Lind")
+    assert "meanwhile" in tab.press("", "setup/join", stamp="older")
+    assert tab.press("", "setup/join") is None
+    assert f"{odd} is now read as Ann Berg" in tab.text
+    write(tmp_path, [*people, (odd, "")])
+    assert not held(spec)
+    later = tab.another().open("test", analysis="a", subject="Ann Berg", test="4")
+    assert "<h1>Ann Berg" in later.html and 'id="join"' not in later.html
+    assert tab.press("", "setup/undo") is None
+    assert spec.read_text() == text and held(spec)
+
+
+def test_a_spelling_that_was_joined_follows_its_athlete(tmp_path, new_tab):
+    write(tmp_path, [("Ann Berg", "")] * 3 + [("Ann Breg", ""), ("AB", "")])
+    keys = f"{KEYS}, spellings: {{AB: Ann Breg}}"
+    spec = save(tmp_path / "s.yaml", spec_text("t.csv", keys) + "reports: {}\n")
+    tab = new_tab(spec).open("test", analysis="a", subject="Ann Breg", test="4")
+    assert tab.press("", "setup/join") is None
+    assert "<h1>Ann Berg" in tab.open("test", analysis="a", subject="Ann Berg", test="5").html

@@ -154,7 +154,9 @@ def test() -> Answer:
         if any(each.label == label for each in report.job.tests.get(chosen.analysis, ()))
     )
     view = test_view(chosen, readable(session.lab.colour))
-    return show("test", **view, report=next(showing, None))
+    return show(
+        "test", **view, report=next(showing, None), joining=settings_screens.joining(chosen)
+    )
 
 
 @page.post("/test")

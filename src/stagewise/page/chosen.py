@@ -13,6 +13,7 @@ from stagewise.analyses.lactate.reading.logged_decisions import decided
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.analyses.lactate.reading.sample_names import samples_text
 from stagewise.page.workspace import Workspace
+from stagewise.problems import Place
 from stagewise.result import Finding
 from stagewise.spec.decisions import Log
 from stagewise.study import Study
@@ -88,6 +89,16 @@ class ChosenTest:
         """The names of the doubts on the screen, which an acceptance would cover."""
         findings = [*self.record.result.findings, *self.beneath]
         return doubt_names(each for each in findings if each.level == "review")
+
+    @property
+    def look_alike(self) -> tuple[str, str] | None:
+        """The id that may be misspelt and the usual one, where the test is held for that."""
+        for doubt in self.record.result.test.doubts:
+            if doubt.cause == "similar_id" and doubt.people:
+                odd, usual = doubt.people
+                others = (key[0] for key in doubt.unless_left_out if not isinstance(key, Place))
+                return (odd, usual) if next(others, self.subject) == odd else (usual, odd)
+        return None
 
     @property
     def samples(self) -> str:

@@ -19,7 +19,7 @@ import scipy
 
 from stagewise.data.cells import as_text, is_missing
 from stagewise.data.dates import looks_like_date
-from stagewise.data.meanings import meaning_of, says
+from stagewise.data.meanings import TIME_POINT, meaning_of, says
 from stagewise.data.table import Column, Floats
 from stagewise.problems import InputError
 from stagewise.result import CannotAnswerError
@@ -36,8 +36,8 @@ _ALIKE_ALPHA = 0.005
 _FEWEST_REPEATS = 6
 _MOSTLY_NAMED = 0.6
 _TIME_WORDS = (
-    "time|timepoint|day|week|month|year|season|visit|session|trial|test|stage|occasion|period|round"
-    "|zeit|tag|woche|monat|jahr|tid|dag|uke|måned|år"
+    f"{TIME_POINT}|time|day|month|year|season|session|trial|test|stage|occasion|period|round"
+    "|zeit|tag|monat|jahr|tid|dag|måned|år"
 )
 TIME_LABEL = re.compile(r"pre|post|before|after|baseline|retest|vorher|nachher|før|etter", re.I)
 _CODE = re.compile(r"\D{1,12}\d+")

@@ -11,7 +11,7 @@ from werkzeug.datastructures import MultiDict
 
 from stagewise.analyses.lactate.compute.analyse import lactate_results
 from stagewise.build import Analysed
-from stagewise.page.chosen import RefusedError
+from stagewise.page.chosen import ChosenTest, RefusedError, chosen_test
 from stagewise.page.offers.roles import ROLES
 from stagewise.page.offers.spec_file import SpecFile, replace_content, save
 from stagewise.page.screen import go_to, session, show
@@ -162,6 +162,31 @@ def take_offer() -> Answer:
         if not (workspace.problems or workspace.postponed):
             raise
     _save(pending, summary)
+    return go_to("page.home")
+
+
+def joining(chosen: ChosenTest) -> dict[str, str] | None:
+    """The fields of the form that makes one athlete of two look-alike ids."""
+    if not (ids := chosen.look_alike):
+        return None
+    stamp = SpecFile(session.workspace.path).stamp
+    return chosen.keys | {"odd": ids[0], "usual": ids[1], "stamp": stamp}
+
+
+@settings.post("/join")
+def join() -> Answer:
+    workspace, say = session.workspace, g.say
+    chosen, file = chosen_test(workspace, request.form, say), SpecFile(workspace.path)
+    odd, usual = request.form.get("odd"), request.form.get("usual")
+    if not odd or chosen.look_alike != (odd, usual):
+        raise _changed_meanwhile()
+    # An id is looked up once, so those that were joined to the odd one must follow it.
+    earlier = [one for one, other in chosen.lactate.settings.spellings.items() if other == odd]
+    pending = file.with_edits(
+        {("analyses", chosen.analysis, "spellings", one): usual for one in [odd, *earlier]}
+    )
+    done = say("{odd} is now read as {usual}.", odd=odd, usual=usual)
+    _save(pending, [done, *effects_of(pending, workspace, say).summary])
     return go_to("page.home")
 
 

@@ -31,10 +31,14 @@ _NAMING = ("subject", "name", "last_name", "first_name")
 _MOST_GAIN = {"mass": 1.12, "height": 1.03}
 # A squad is tested within days, and one athlete weeks apart.
 _LEAST_DAYS_APART = 7
-# What folders and files are called that hold a whole lab's tests.
+# What folders and files are called that hold a whole lab's tests, or a squad's or a season's.
 _NO_NAMES = (
     r"\w*(dat(a|en|os|i)|tests?|tester|la[ck]ta\w*|results?|exports?|files|squad|team|club|group|gruppe"
     r"|study|studie|kader|season)|raw|lab|csv|input|forms|new|all|downloads|desktop|juniors?|seniors?"
+    r"|\w*(lab|labs|labor\w*|institut\w*|universit\w*|cent(er|re)|zentrum|senter|clinic|klinikk?|camp"
+    r"|lager|samling|proje[ck]t|prosjekt|saison|sesong|diagnosti[ck]s?)|pilot|cohort|class|students"
+    r"|elite|youth|wom[ae]n|m[ae]n|girls|boys|damen|herren|damer|herrer|spring|summer|autumn|fall"
+    r"|winter|fr[uü]hjahr|fr[uü]hling|sommer|herbst|vår|høst|vinter"
 )
 # "Roller skiing" is the longest name of a sport. More words say something else too.
 _WORDS_OF_A_SPORT = 2

@@ -78,10 +78,10 @@ def similar_ids(
             continue
         message = (
             f"'{subject}' looks like '{usual}' ({others[0].place}). If they are one athlete, add "
-            f'spellings: {{"{subject}": "{usual}"}} to the analysis. If they are two, accept that '
-            f'on the page, or add spellings: {{"{subject}": "{subject}"}}.'
+            f'spellings: {{"{subject}": "{usual}"}} to the analysis. If they are two, add '
+            f'spellings: {{"{subject}": "{subject}"}}.'
         )
-        problem = Problem(own[0].place, message)
+        problem = Problem(own[0].place, f"{message} On the page, one press says either.")
         if _side_by_side(own, others):
             notes.append(Problem(own[0].place, f"Taken as two athletes: {message}"))
             continue
