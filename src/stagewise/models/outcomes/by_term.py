@@ -49,7 +49,8 @@ def headline(result: AnyResult, say: Language) -> Iterator[str]:
             )
         if not found:
             yield say("There was no evidence of an effect of {term}.", term=named)
-    yield say("These p values are adjusted for {n} outcomes (Holm).", n=table["outcome"].nunique())
+    if (count := table["outcome"].nunique()) > 1:
+        yield say("These p values are adjusted for {n} outcomes (Holm).", n=count)
     if failed := [name for name in settings.outcomes if name not in set(table["outcome"])]:
         outcomes = say.join(label(settings, name) for name in failed)
         yield say("There is no estimate for {outcomes}.", outcomes=outcomes)
@@ -65,7 +66,7 @@ def _estimate(result: AnyResult, outcome: str, term: str, say: Language) -> str:
         return ""
     pair = pairs.iloc[0]
     if own["model"]["scale"].iloc[0] == "log":
-        return f"{pair['level']} / {pair['other']}: {say.number(pair['estimate'], 2)}, "
+        return f"{pair['level']} / {pair['other']}: {say.number(pair['estimate'], 3)}, "
     write = scale_for((pair["conf_high"] - pair["conf_low"]) / 2, say)
     write = in_form(write, result.settings.forms.get(outcome, "plain"))
     size = difference_in(result.settings, outcome, say).of(write.signed(pair["estimate"]))
