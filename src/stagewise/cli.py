@@ -114,7 +114,7 @@ def serve(spec: Path | None, port: int, no_browser: bool) -> None:
 @click.argument("spec", type=_PATH)
 @click.option("--keep", type=int, multiple=True, metavar="N", help="Apply it anew. Repeatable.")
 @click.option("--undo", type=int, multiple=True, metavar="N", help="Take it back. Repeatable.")
-@click.option("--set-aside", is_flag=True, help="All whose tests were removed on purpose.")
+@click.option("--set-aside", is_flag=True, help="Settle all whose tests were removed on purpose.")
 @click.option("--subject", metavar="ID", help="With --keep: the athlete whom it is about.")
 @click.option("--test", metavar="LABEL", help="With --keep: the test that it is about.")
 def decide_command(spec: Path, **options: Any) -> None:

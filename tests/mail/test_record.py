@@ -61,6 +61,15 @@ def test_a_test_entered_after_the_upgrade_is_new_whatever_its_date(spec):
     assert queued(spec) == ["A1", "C3"]
 
 
+def test_bouts_were_in_no_mail_of_version_1(spec):
+    rows = (f"A1,2026-03-28,240,{minute},{y}\n" for minute, y in [(10, 3.4), (20, 3.7), (30, 3.9)])
+    spec.with_name("bouts.csv").write_text("".join(["id,date,load,minute,lactate\n", *rows]))
+    columns = "subject: id, test: date, intensity: load, minute: minute, lactate: lactate"
+    edit(spec, "data:\n", "data:\n  bouts: {file: bouts.csv}\n")
+    edit(spec, "dmax]\n", f"dmax]\n  bouts: {{kind: mlss, data: bouts, {columns}}}\n")
+    assert queued(spec) == ["A1", "C3"]
+
+
 def test_a_file_that_is_unreadable_at_the_upgrade_repeats_no_mail(spec):
     write_test(spec, "A1", "2026-01-10", LATER)
     write_test(spec, "A1").write_bytes(b"PK\3\4")
