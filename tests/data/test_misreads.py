@@ -210,7 +210,9 @@ def test_only_codes_are_people(tmp_path, stem, asked):
     assert is_asked(tmp_path / "data", "subject") == asked
 
 
-@pytest.mark.parametrize("folder", ["spring", "Frühjahr", "høst", "Sportlabor", "Oslo lab", "mira"])
+@pytest.mark.parametrize(
+    "folder", ["spring", "NIH", "rowers", "Frühjahr", "høst", "Sportlabor", "Oslo lab", "mira"]
+)
 def test_a_season_or_a_lab_is_no_athlete(tmp_path, folder):
     for number in (1, 2, 3):
         save(tmp_path / folder / f"test_0{number}.csv", [["watts", "lactate"], *long_rows()])

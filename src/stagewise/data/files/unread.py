@@ -30,9 +30,8 @@ _CUT_SHORT = (
 )
 
 
-def to_dismiss(place: Place, **more: str | int) -> str:
+def to_dismiss(**keys: str | int | None) -> str:
     """The sentence that ends a message, with the entry for the spec."""
-    keys = {"file": place.file, "sheet": place.sheet, **more}
     entry = as_yaml({key: value for key, value in keys.items() if value})
     return f"Otherwise add {entry} to the list `ignore` in the data set."
 
@@ -78,7 +77,7 @@ def unread_block(sheet: Sheet, block: Block, table: Table) -> Doubt:
     place = sheet.place(row, column)
     message = (
         f"This lactate stands outside the table of stages, and is not read. {how} "
-        + to_dismiss(place, row=row + 1)
+        + to_dismiss(file=sheet.file, sheet=sheet.name, row=row + 1)
     )
     rows = tuple(map(table.row_place, range(table.row_count)))
     return Doubt("unread_samples", Problem(place, message), rows)
@@ -146,7 +145,8 @@ def unread_sheet(sheet: Sheet, block: Block, covers: Sequence[Place]) -> Doubt:
         "This sheet holds lactate samples, and is not read. To read it, give it the headings of "
         "the other sheets, or list its own under `headings`; `sheet` chooses among sheets. "
     )
-    return Doubt("unread_samples", Problem(place, message + to_dismiss(place)), tuple(covers))
+    message += to_dismiss(file=sheet.file, sheet=sheet.name)
+    return Doubt("unread_samples", Problem(place, message), tuple(covers))
 
 
 def rows_it_may_belong_to(sheet: Sheet, tables: Sequence[Table]) -> list[Place]:

@@ -79,6 +79,14 @@ def _only_count(names: list[str]) -> bool:
     return count > max(1, len(names) / 2) and not (is_code or says(stem, TIME_POINT))
 
 
+def _may_be_a_name(text: str) -> bool:
+    """One or two words that mean nothing else. In capitals, they are as likely a lab's."""
+    if text.isupper() or not re.fullmatch(r"[^\W\d_]+([ _-][^\W\d_]+)?", text):
+        return False
+    is_sport = sport_named(text) or sport_named(text.removesuffix("s"))
+    return not (is_sport or says(text, _NO_NAMES) or meaning_of(text) or names_a_time(text))
+
+
 class Origins:
     """What the names of the files, sheets and folders say about the rows in them."""
 
@@ -148,10 +156,7 @@ class Origins:
         """Whether the names only count, unless they count tests under one athlete's name."""
         names = self.names_for("test")
         owner = self._names(next(iter(self.for_athletes().values())))[0]
-        is_name = re.fullmatch(r"[^\W\d_]+([ _-][^\W\d_]+)?", owner) and not (
-            says(owner, _NO_NAMES) or meaning_of(owner) or names_a_time(owner) or sport_named(owner)
-        )
-        return _only_count(names) and not (is_name and all(map(names_a_time, names)))
+        return _only_count(names) and not (_may_be_a_name(owner) and all(map(names_a_time, names)))
 
     def names_for(self, meaning: str) -> list[str]:
         return self._names(self.fields[meaning]) if meaning in self.fields else []

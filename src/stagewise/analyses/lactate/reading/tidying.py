@@ -24,7 +24,7 @@ def tidied(slots: Sequence[Slot], needed: Collection[str], notes: list[Problem])
         if key not in needed:
             column = _without_absent(column, notes)
         if key in ("incline", "intensity") and _DEGREES.search(fold(column.name)):
-            column = replace(column, values=list(map(_in_percent, column.values)))
+            column = replace(column, values=list(map(_percent_from_degrees, column.values)))
         if key in _LONGEST_MINUTES and any(meant.values()):
             cells = enumerate(column.values)
             values = [meant.get(column.place(row).file, {}).get(v, v) for row, v in cells]
@@ -43,7 +43,7 @@ def _without_absent(column: Column, notes: list[Problem]) -> Column:
     return replace(column, values=[None if isinstance(v, Absent) else v for v in column.values])
 
 
-def _in_percent(degrees: Value) -> Value:
+def _percent_from_degrees(degrees: Value) -> Value:
     angle = number_in(as_text(degrees).removesuffix("°"))
     return degrees if angle is None else round(100 * math.tan(math.radians(angle)), 2)
 

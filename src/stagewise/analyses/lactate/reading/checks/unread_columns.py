@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from stagewise.data.cells import fold, is_missing
 from stagewise.data.doubts import Doubt
+from stagewise.data.files.unread import to_dismiss
 from stagewise.data.looks import lactate_in
 from stagewise.data.meanings import meaning_of
 from stagewise.data.table import Column, Table
@@ -42,11 +43,8 @@ def unread_columns(table: Table, read: Collection[str], lactates: Sequence[Colum
         else:
             continue
         if sampled := [row for row in rows if lactate_in(column.values[row])]:
-            message = (
-                f"'{column.name}' seems to hold lactate, and is not read. {remedy} Otherwise add "
-                f'{{column: "{column.name}"}} to the list `ignore` in the data set.'
-            )
-            problem = Problem(column.place(sampled[0]), message)
+            message = f"'{column.name}' seems to hold lactate, and is not read. {remedy} "
+            problem = Problem(column.place(sampled[0]), message + to_dismiss(column=column.name))
             doubts.append(Doubt("unread_samples", problem, tuple(map(table.row_place, sampled))))
     return doubts
 
