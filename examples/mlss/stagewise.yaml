@@ -31,11 +31,7 @@ analyses:
     kind: agreement
     data: steady_state
     criterion: midpoint
-    methods: [
-      fixed_2, fixed_2.5, fixed_3, fixed_3.5, fixed_4, baseline_0.5, baseline_1, baseline_1.5,
-      rise_0.5, dmax, mod_dmax, exp_dmax, log_log, log_poly_mod_dmax, log_exp_mod_dmax,
-      lt_ratio, dickhuth, ltp1, ltp2,
-    ]
+    methods: [fixed_2, fixed_2.5, fixed_3, fixed_3.5, fixed_4, baseline_0.5, baseline_1, baseline_1.5, rise_0.5, dmax, mod_dmax, exp_dmax, log_log, log_poly_mod_dmax, log_exp_mod_dmax, lt_ratio, dickhuth, ltp1, ltp2]
 
 reports:
   athletes: {kind: athlete}
