@@ -1,4 +1,4 @@
-"""The columns that docs/glossary explains."""
+"""The columns that docs/reference/columns.md explains."""
 
 import re
 from functools import cache
@@ -8,8 +8,7 @@ from support import ROOT
 
 @cache
 def _entries():
-    pages = [ROOT / "docs/reference/columns.md", *(ROOT / "docs" / "glossary").glob("*.md")]
-    lines = (line for page in pages for line in page.read_text("utf-8").splitlines())
+    lines = (ROOT / "docs/reference/columns.md").read_text("utf-8").splitlines()
     names = (re.findall(r"`([^`]+)`", line.split("|")[1]) for line in lines if line[:3] == "| `")
     # An entry that is nothing but a placeholder would explain any column.
     patterns = [re.sub(r"<.+?>", ".+", re.escape(name)) for row in names for name in row]

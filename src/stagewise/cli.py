@@ -130,8 +130,8 @@ def decide_command(spec: Path, **options: Any) -> None:
 @main.command("approve", short_help="Approve athletes' reports for sending.")
 @click.argument("spec", type=_PATH)
 @click.option("--subject", multiple=True, metavar="ID", help="This athlete's. Repeatable.")
-@click.option("--all", "everyone", is_flag=True, help="Every report that is not held.")
-@click.option("--address", help="Confirm that this address in the data is the athlete's own.")
+@click.option("--all", "everyone", is_flag=True, help="All that are neither held nor mailed.")
+@click.option("--address", metavar="ADDRESS", help="Confirm this one as the athlete's own.")
 def approve_command(
     spec: Path, subject: tuple[str, ...], everyone: bool, address: str | None
 ) -> None:

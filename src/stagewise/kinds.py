@@ -44,7 +44,7 @@ AnySettings = Annotated[
 
 
 class _Spec(Spec):
-    """The keys at the spec's left margin. Only `data` and `analyses` are needed."""
+    """The keys at the spec's left margin. Only `analyses` and the `data` they read are needed."""
 
     analyses: Mapping[str, AnySettings] = Field(min_length=1)
     """The analyses, by name."""
