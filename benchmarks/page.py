@@ -140,6 +140,12 @@ def settle_and_send(page, subject):
     page.ask("A search", "", {"q": subject})
 
 
+def review_settings(page):
+    stamp = field("stamp", page.ask("The settings' screen", "setup/lab"))
+    for what, key in [("the lab's name", "lab/name"), ("a method", "analyses/lactate/lt2")]:
+        assert "Dmax" in page.ask(f"Reviewing {what}", "setup/lab", {"stamp": stamp, key: "dmax"})
+
+
 def time_page(spec, athletes, costs):
     command = [*STAGEWISE, "serve", spec, "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
@@ -154,6 +160,7 @@ def time_page(spec, athletes, costs):
                 for watts, lactate in [(100, 1.1), (150, 1.4), (200, 2.2), (250, 3.9), (300, 7.6)]:
                     file.write(f"\n0,athlete0@example.org,5,{watts},{lactate},{90 + watts // 4}")
             assert "+1</span>" in page.ask("The list, after a test is added to the file", "")
+            review_settings(page)
         finally:
             server.kill()
 

@@ -30,8 +30,8 @@ def result(spec, subject="A1"):
 def agrees_with_a_build(tab):
     own = tab.session.workspace.reports.all()
     fresh = Reports(analyse(tab.spec)).all()
-    return {r.path: (r.job.content, r.words) for r in own} == {
-        r.path: (r.job.content, r.words) for r in fresh
+    return {r.path: (r.job.content(), r.words) for r in own} == {
+        r.path: (r.job.content(), r.words) for r in fresh
     }
 
 

@@ -101,5 +101,5 @@ def test_the_workbook_holds_no_clock():
     table = pd.DataFrame({"text": ["half a pair \ud800", "x" * 40_000]}, dtype=object)
     with zipfile.ZipFile(io.BytesIO(workbook({("a", "t"): table}))) as archive:
         assert {part.date_time[0] for part in archive.infolist()} == {1980}
-        assert b"W3CDTF" not in archive.read("docProps/core.xml")
+        assert archive.read("docProps/core.xml").count(b">2000-01-01T00:00:00Z<") == 2
     assert [cell.value for cell in cells(table)[1:]] == ["half a pair ?", "x" * 32_767]

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 from stagewise.content import content_hash
 from stagewise.kinds import kind_of
@@ -56,7 +56,7 @@ def athlete_jobs(
                 path,
                 partial(one_pdf, path, source),
                 subject,
-                content_hash(shared, [chapter.content for chapter in shown.values()]),
+                cache(partial(_content, shared, shown)),
                 tuple(sorted(files)),
                 source=source,
                 tests={analysis: chapter.tests for analysis, chapter in shown.items()},
@@ -69,6 +69,10 @@ def athlete_jobs(
                 name=name,
                 look=look,
             )
+
+
+def _content(shared: str, chapters: Chapters) -> str:
+    return content_hash(shared, [chapter.content() for chapter in chapters.values()])
 
 
 def _reports(

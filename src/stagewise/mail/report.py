@@ -18,7 +18,6 @@ class Report:
         self.job, self.path, self.subject = job, job.path, job.subject
         mail = analysed.study.spec.mail
         self._own_text = [mail.subject or "", mail.text or ""] if mail.subject or mail.text else []
-        self.recipe = self._with_text(recipe(job, analysed.run, analysed.assets.digest)[:24])
         self.unreadable = {file.file for file in analysed.run.unreadable}
         self.is_kept = bool(self.unreadable) and analysed.built(job) == "kept"
         self._about = {
@@ -34,6 +33,11 @@ class Report:
         self.failure = ""
         """Why `words` is empty."""
         self._study, self._known_words = analysed.study, known_words
+        self._run, self._assets = analysed.run, analysed.assets.digest
+
+    @cached_property
+    def recipe(self) -> str:
+        return self._with_text(recipe(self.job, self._run, self._assets)[:24])
 
     @cached_property
     def words(self) -> str:

@@ -1,7 +1,7 @@
 """The results as CSV files, and as the sheets of one workbook."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -16,11 +16,12 @@ Tables = Mapping[tuple[str, str], pd.DataFrame]
 
 
 def plan_tables(tables: Tables) -> list[Job]:
-    jobs = []
+    jobs, hashes = [], {}
     for (analysis, name), table in tables.items():
         path = f"results/{analysis}/{name}.csv"
-        jobs.append(Job(path, partial(_csv_file, path, table), content=_table_hash(table)))
-    everything = digest([(job.path, job.content) for job in jobs])
+        hashes[path] = cache(partial(_table_hash, table))
+        jobs.append(Job(path, partial(_csv_file, path, table), content=hashes[path]))
+    everything = cache(lambda: digest([(path, content()) for path, content in hashes.items()]))
     book = "results.xlsx"
     return [*jobs, Job(book, lambda: {book: workbook(tables)}, content=everything)]
 

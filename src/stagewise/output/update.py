@@ -148,7 +148,8 @@ class Update:
 
 def recipe(job: Job, run: Run, assets: str) -> str:
     """The hash of all that a job with `content` is made from."""
-    return digest(job.content, run.versions, None if _is_table(job.path) else assets)
+    assert job.content
+    return digest(job.content(), run.versions, None if _is_table(job.path) else assets)
 
 
 def lost_files(entry: WrittenFile, run: Run) -> list[str]:

@@ -1,5 +1,6 @@
 """results.xlsx: a contents sheet, then a sheet for each table."""
 
+import datetime
 import io
 import math
 from collections.abc import Iterable, Mapping
@@ -13,11 +14,12 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from stagewise.problems import DocumentError
-from stagewise.rendering.office import undated
 
 _MAX_ROWS, _MAX_COLUMNS, _MAX_NAME = 1_048_575, 16_384, 31
 # A streamed sheet keeps a file open, and macOS allows a process 256.
 _MOST_STREAMED_SHEETS = 120
+# The clock would make each build's bytes differ.
+_CREATED = datetime.datetime(2000, 1, 1)
 
 
 def workbook(tables: Mapping[tuple[str, str], pd.DataFrame]) -> bytes:
@@ -36,6 +38,7 @@ def workbook(tables: Mapping[tuple[str, str], pd.DataFrame]) -> bytes:
         with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             options = {"constant_memory": len(frames) <= _MOST_STREAMED_SHEETS, "tmpdir": scratch}
             book = Workbook(file := io.BytesIO(), options)
+            book.set_properties({"created": _CREATED})
             heading = book.add_format({"bold": True, "bottom": 1})
             for name, table in frames.items():
                 _fill(book.add_worksheet(name), table, heading)
@@ -45,7 +48,7 @@ def workbook(tables: Mapping[tuple[str, str], pd.DataFrame]) -> bytes:
             "Its temporary files cannot be written. Check that the system's temporary folder "
             "(TMPDIR) exists and has free space, and build again."
         ) from None
-    return undated(file.getvalue())
+    return file.getvalue()
 
 
 def _sheet_names(keys: Iterable[tuple[str, str]]) -> list[str]:

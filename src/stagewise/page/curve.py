@@ -20,7 +20,6 @@ from stagewise.analyses.lactate.figures.marks import (
     stages_within,
 )
 from stagewise.plots.canvas import ACCENT, FAINT, MUTED, Canvas, Plot
-from stagewise.plots.drawing import render
 from stagewise.plots.panel import Limits, Panel, padded
 from stagewise.text.loads import Loads
 
@@ -52,8 +51,16 @@ def draw(
 ) -> Picture:
     limits = load_limits([result], 0.05), lactate_limits([result])
     on = partial(_draw, result, earlier, record, loads, limits)
-    svg = render(Plot("curve", "", "", on, HEIGHT, WIDTH).drawn(loads.say, colour), "svg").decode()
-    return Picture(Markup(svg[svg.index("<svg") :]), *limits)
+    plot = Plot("curve", "", "", on, HEIGHT, WIDTH)
+    return Picture(inline_svg(plot.drawn(loads.say, colour)), *limits)
+
+
+def inline_svg(canvas: Canvas) -> Markup:
+    # The first list need not wait for matplotlib.
+    from stagewise.plots.drawing import render
+
+    svg = render(canvas, "svg").decode()
+    return Markup(svg[svg.index("<svg") :])
 
 
 def _draw(

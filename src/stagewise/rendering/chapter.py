@@ -73,8 +73,8 @@ class Chapter:
     """Every test that it shows."""
     name: str | None
     """The athlete's latest name."""
-    content: str
-    """A hash of all in the settings and the data that it can show."""
+    content: Callable[[], str]
+    """Gives a hash of all in the settings and the data that it can show."""
     pages: Callable[[Page, Placement], Pages]
     """Runs in a worker, so it must be fit for pickling, and hold nobody else's data."""
     by_test: Callable[[], Iterable[tuple[str, "Chapter"]]] | None = None

@@ -41,8 +41,8 @@ class Job:
     render: Render
     subject: str | None = None
     """The athlete, or None for a study-wide document."""
-    content: str | None = None
-    """For an athlete: a hash of all in the spec and data that their report can show.
+    content: Callable[[], str] | None = None
+    """For an athlete: gives a hash of all in the spec and data that their report can show.
 
     Templates, assets and versions come on top. A study-wide document depends on every input.
     """

@@ -56,7 +56,7 @@ def chapter(own: Sequence[Series], settings: MlssSettings) -> Chapter:
     tests = athlete_tests(own)
     name = next(filter(None, (test.name for test in reversed(tests))), None)
     pages = partial(_pages, own, settings.sport, settings.unit)
-    return Chapter(tests, name, content_hash(own, settings.sport, settings.unit), pages)
+    return Chapter(tests, name, partial(content_hash, own, settings.sport, settings.unit), pages)
 
 
 def _pages(

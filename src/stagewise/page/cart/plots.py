@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 
 from stagewise.analyses.lactate.carts.averages import by_second, mean_between
 from stagewise.analyses.lactate.carts.recording import Recording
@@ -38,6 +37,8 @@ def _axis(
     values: Floats, start: float, end: float, label: Callable[[float], str], unit: float = 1
 ) -> Axis:
     """Reaches over the values, with round ticks when they are divided by `unit`."""
+    from matplotlib.ticker import MaxNLocator
+
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     margin = 0.03 * (high - low) or 1
     axis = Axis(max(low - margin, 0), high + margin, start, end)

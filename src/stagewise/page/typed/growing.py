@@ -17,8 +17,8 @@ from stagewise.analyses.lactate.figures.marks import (
     ring_suspects,
 )
 from stagewise.analyses.lactate.wording.names import test_name
+from stagewise.page.curve import inline_svg
 from stagewise.plots.canvas import FAINT, MUTED, Canvas, Plot
-from stagewise.plots.drawing import render
 from stagewise.plots.panel import Panel, padded
 from stagewise.text.loads import Loads
 
@@ -33,10 +33,7 @@ def growing_curve(
     colour: str,
 ) -> Markup:
     on = partial(_draw, result, earlier, planned, loads)
-    svg = render(
-        Plot("curve", "", "", on, _HEIGHT, _WIDTH).drawn(loads.say, colour), "svg"
-    ).decode()
-    return Markup(svg[svg.index("<svg") :])
+    return inline_svg(Plot("curve", "", "", on, _HEIGHT, _WIDTH).drawn(loads.say, colour))
 
 
 def _draw(

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from stagewise.analyses.lactate.compute.history import Record
-from stagewise.analyses.lactate.compute.outline import Outline
+from stagewise.analyses.lactate.compute.outline import Outline, outline
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.figures.athlete import curve_plot
 from stagewise.analyses.lactate.figures.history import history_plots
@@ -20,6 +20,7 @@ from stagewise.analyses.lactate.wording import changes, zones
 from stagewise.analyses.lactate.wording.advice import next_steps
 from stagewise.analyses.lactate.wording.cautions import cautions
 from stagewise.analyses.lactate.wording.findings import lactate_finding
+from stagewise.analyses.lactate.wording.names import test_name
 from stagewise.analyses.lactate.wording.stages import stages_tables
 from stagewise.measures import MEASURES, measures_in
 from stagewise.plots.colours import zone_colours
@@ -44,12 +45,16 @@ class AthletePages:
     settings: LactateSettings
     records: Sequence[Record]
     at: int
-    course: Sequence[Outline]
-    """Each test with a result by then. `records` may skip some."""
+    outlines: Sequence[Outline] = ()
+    """The course, where `records` may skip some of it."""
 
     @property
     def usable(self) -> list[TestResult]:
         return [record.result for record in self.records if record.result.status == "ok"]
+
+    def course(self, say: Language) -> Sequence[Outline]:
+        """Each test with a result by then."""
+        return self.outlines or [outline(each, test_name(each.test, say)) for each in self.usable]
 
 
 def athlete_pages(chapter: AthletePages, page: Page, placement: Placement) -> Pages:
@@ -61,7 +66,7 @@ def athlete_pages(chapter: AthletePages, page: Page, placement: Placement) -> Pa
     samples = Attachment(
         "samples.csv" if placement.is_alone else f"samples-{chapter.analysis}.csv",
         say("Your samples"),
-        _samples_csv(chapter.course, Loads(chapter.settings.unit, say)),
+        _samples_csv(chapter.course(say), Loads(chapter.settings.unit, say)),
     )
     has_history = context["history"] and "history" not in hide
     # Without the stages, the history may fit on the second page but for the built-in advice.
@@ -73,14 +78,14 @@ def athlete_pages(chapter: AthletePages, page: Page, placement: Placement) -> Pa
         "athlete.html",
         context,
         most_pages=2 + history_pages + bool(context["gas"] and context["gas"]["figures"]),
-        attachments=[samples] if chapter.course else [],
+        attachments=[samples] if chapter.usable else [],
         only_drawn=[] if "history" in hide else list(_course_words(chapter, say)),
     )
 
 
 def _course_words(chapter: AthletePages, say: Language) -> Iterator[str]:
     loads = Loads(chapter.settings.unit, say)
-    for test in chapter.course:
+    for test in chapter.course(say):
         yield test.name
         for ends in test.anchors.values():
             yield from (loads.number(at if at and math.isfinite(at) else None) for at in ends)
@@ -124,7 +129,7 @@ def _context(
         "small_print": words.small_print(result, settings, loads),
         "method_details": words.method_details(result, say),
         "history": has_history
-        and changes.history(record, usable, len(chapter.course), loads, told),
+        and changes.history(record, usable, len(chapter.course(say)), loads, told),
         "gas": "gas" not in hide
         and gas_page(page, chapter.records[: chapter.at + 1], settings, loads),
     }
@@ -132,7 +137,7 @@ def _context(
         context["advice"] = None
     height = _curve_height(context, hide, room) if room else _CURVE[0]
     curve = replace(curve_plot(record, loads, "zones" not in hide), height=height)
-    over_time = history_plots(usable, chapter.course, loads) if has_history else []
+    over_time = history_plots(usable, chapter.course(say), loads) if has_history else []
     if not room:
         over_time = [replace(plot, height=0.8 * plot.height) for plot in over_time]
     return context | {

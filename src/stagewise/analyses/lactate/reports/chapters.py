@@ -3,16 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.analyses.lactate.compute.history import Record, latest_index
-from stagewise.analyses.lactate.compute.outline import outline
 from stagewise.analyses.lactate.compute.results import TestResult, Threshold
 from stagewise.analyses.lactate.compute.zoning import Border
 from stagewise.analyses.lactate.reports.athlete_pages import AthletePages, athlete_pages
 from stagewise.analyses.lactate.settings import LactateSettings
-from stagewise.analyses.lactate.wording.names import test_name
 from stagewise.content import content_hash
 from stagewise.rendering.chapter import AthleteTest, Chapter, Stated
 from stagewise.text.file_names import test_stem
@@ -69,22 +67,16 @@ def chapters(
         if not all(record.result.test.is_held for record in records):
             latest = records[latest_index(records)].result.test.stroke
             strokes = dict.fromkeys([latest, *(record.result.test.stroke for record in records)])
-            shown = [_pages(analysis, settings, records, stroke, say) for stroke in strokes]
-            found[subject] = _of_strokes([_chapter(each, shared) for each in shown])
+            shown = [_pages(analysis, settings, records, stroke) for stroke in strokes]
+            found[subject] = _of_strokes([_chapter(each, shared, say) for each in shown])
     return found
 
 
 def _pages(
-    analysis: str,
-    settings: LactateSettings,
-    records: Sequence[Record],
-    stroke: str | None,
-    say: Language,
+    analysis: str, settings: LactateSettings, records: Sequence[Record], stroke: str | None
 ) -> AthletePages:
     own = tuple(record for record in records if record.result.test.stroke == stroke)
-    usable = [record.result for record in own if record.result.status == "ok"]
-    course = [outline(each, test_name(each.test, say)) for each in usable]
-    return AthletePages(analysis, settings, own, latest_index(own), course)
+    return AthletePages(analysis, settings, own, latest_index(own))
 
 
 def _of_strokes(by_stroke: Sequence[Chapter]) -> Chapter:
@@ -101,25 +93,33 @@ def _of_strokes(by_stroke: Sequence[Chapter]) -> Chapter:
     )
 
 
-def _chapter(whole: AthletePages, settings_hash: str) -> Chapter:
-    results = {id(record.result): _shown_hash(record.result) for record in whole.records}
-    records = {id(record): content_hash(record, known=results) for record in whole.records}
-    course = [results[id(each)] for each in whole.usable]
+def _chapter(whole: AthletePages, settings_hash: str, say: Language) -> Chapter:
+    @cache
+    def hashes() -> tuple[dict[int, str], list[str]]:
+        """Of each record by its `id`, and of each test with a result."""
+        results = {id(record.result): _shown_hash(record.result) for record in whole.records}
+        records = {id(record): content_hash(record, known=results) for record in whole.records}
+        return records, [results[id(each)] for each in whole.usable]
+
+    def content(shown: AthletePages) -> str:
+        records, course = hashes()
+        so_far = course[: len(shown.outlines or shown.usable)]
+        return content_hash(settings_hash, shown.at, so_far, shown.records, known=records)
 
     def chapter(shown: AthletePages) -> Chapter:
         names = [record.result.test.name for record in shown.records[: shown.at + 1]]
-        content = settings_hash, shown.at, course[: len(shown.course)], shown.records
         return Chapter(
             [athlete_test(record.result) for record in shown.records],
             next(filter(None, reversed(names)), None),
-            content_hash(content, known=records),
+            partial(content, shown),
             partial(athlete_pages, shown),
         )
 
     if [record.result.test.test for record in whole.records] == [""]:
         return chapter(whole)
     return replace(
-        chapter(whole), by_test=lambda: ((stem, chapter(each)) for stem, each in _each_test(whole))
+        chapter(whole),
+        by_test=lambda: ((stem, chapter(each)) for stem, each in _each_test(whole, say)),
     )
 
 
@@ -128,17 +128,18 @@ def _shown_hash(result: TestResult) -> str:
     return content_hash(replace(result, thresholds={}, provisional={}, fits=(), left_out=()))
 
 
-def _each_test(whole: AthletePages) -> Iterator[tuple[str, AthletePages]]:
+def _each_test(whole: AthletePages, say: Language) -> Iterator[tuple[str, AthletePages]]:
     labels: dict[str, list[str]] = defaultdict(list)
     usable: list[Record] = []
+    course = whole.course(say)
     for record in whole.records:
         result, earlier = record.result, _looked_back_on(usable)
         alike = labels[result.test.test.casefold()]
         if result.status == "ok":
             usable.append(record)
         if result.status != "absent" and not result.test.is_held:
-            records, course = [*earlier, record], whole.course[: len(usable)]
-            known = replace(whole, records=records, at=len(earlier), course=course)
+            records, so_far = [*earlier, record], course[: len(usable)]
+            known = replace(whole, records=records, at=len(earlier), outlines=so_far)
             yield test_stem(result.test.test, alike), known
         alike.append(result.test.test)
 
