@@ -9,28 +9,40 @@ from pathlib import Path
 from squad import COMMAND
 
 PATIENCE_MS = 90_000
+DESK = {"width": 1280, "height": 900}
+
+
+@contextmanager
+def started(folder):
+    """The address of `stagewise serve` in this folder."""
+    command = [*COMMAND, "serve", "--no-browser"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout.readline().strip()
+            assert re.fullmatch(r"http://127\.0\.0\.1:\d+/[\w-]{32}/", address)
+            yield address
+        finally:
+            server.kill()
+
+
+@contextmanager
+def visiting(browser, address):
+    """Fails on any error in a script, and on any request to somewhere else."""
+    with browser.new_page(viewport=DESK) as page:
+        errors, asked = [], []
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("request", lambda request: asked.append(request.url))
+        page.goto(address)
+        yield page
+        assert not errors, errors
+        assert all(url.startswith(address) for url in asked if url.startswith("http"))
 
 
 @contextmanager
 def serving(browser, folder):
-    """Fails on any error in a script, and on any request to somewhere else."""
-    command = [*COMMAND, "serve", "--no-browser"]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
-        page = browser.new_page(viewport={"width": 1280, "height": 900})
-        try:
-            address = server.stdout.readline().strip()
-            assert re.fullmatch(r"http://127\.0\.0\.1:\d+/[\w-]{32}/", address)
-            errors, asked = [], []
-            page.set_default_timeout(PATIENCE_MS)
-            page.on("pageerror", lambda error: errors.append(error))
-            page.on("request", lambda request: asked.append(request.url))
-            page.goto(address)
-            yield page
-            assert not errors, errors
-            assert all(url.startswith(address) for url in asked if url.startswith("http"))
-        finally:
-            page.close()
-            server.kill()
+    with started(folder) as address, visiting(browser, address) as page:
+        yield page
 
 
 def look(page, name):
@@ -38,6 +50,12 @@ def look(page, name):
     if folder := os.environ.get("STAGEWISE_PICTURES"):
         page.wait_for_timeout(4000 if page.locator("iframe").count() else 0)
         page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
+
+
+def look_on_phone_and_desk(page, name):
+    for width in (420, DESK["width"]):
+        page.set_viewport_size(DESK | {"width": width})
+        look(page, f"{name}-{width}")
 
 
 def press(page, name):

@@ -222,7 +222,8 @@ def _analyse(spec: Spec, root: Path, assets: Assets, run: Run, memory: Memory) -
     from stagewise.study import analyse_study, is_companion
 
     def read(data: DataSettings) -> Table:
-        return read_table(data, spec.folder, root, partial(is_companion, spec, data, memory))
+        companion = partial(is_companion, spec, data, memory)
+        return read_table(data, spec.folder, root, companion, spec.has_typed_beside(data))
 
     study = analyse_study(spec, read, memory)
     if files := study.named_files:

@@ -13,6 +13,7 @@ from stagewise import InputError, __version__, build, check
 from stagewise.output import terminal
 from stagewise.output.starters import files_in, write_new
 from stagewise.rendering.pool import ONE_BLAS_THREAD
+from stagewise.today import today
 
 if TYPE_CHECKING:
     from stagewise.analyses.lactate.draft.spec import Draft
@@ -102,6 +103,7 @@ def serve(spec: Path | None, port: int, no_browser: bool) -> None:
 
     from stagewise.page.server import PageServer, spec_to_serve
 
+    today()  # Every screen asks for the day, so a mistake in it is told here.
     server = PageServer(spec_to_serve(spec, _SPEC), port)
     terminal.echo(server.address)
     terminal.echo("Keep this window open while you use the page. Ctrl+C ends it.", err=True)
@@ -193,8 +195,9 @@ def send_command(
     if drafts and outcome.done and not dry_run:
         outcome.remedies["A draft is not written twice, so see that each one leaves."] = None
     did = "Would send" if dry_run else "Drafted" if drafts else "Sent"
+    drafted = f"Drafted before: {outcome.drafted}. " if outcome.drafted else ""
     counts = (
-        f"{did}: {len(outcome.done)}. Sent before: {outcome.already}. "
+        f"{did}: {len(outcome.done)}. Sent before: {outcome.already}. {drafted}"
         f"Not approved: {outcome.unapproved}."
     )
     if outcome.status or not quiet:

@@ -92,11 +92,12 @@ def _analysed(spec: Spec, read: Callable[[DataSettings], Table], memory: Memory 
         with problems.gathering():
             sources.result(name)
     problems.raise_any()
-    made = sources.tables()
+    made, told = sources.tables(), sources.named_files.refused
+    unreadable = dict.fromkeys(problem for table in made for problem in table.unreadable)
     return Study(
         spec,
         {name: sources.result(name) for name in spec.analyses},
-        tuple(dict.fromkeys(problem for table in made for problem in table.unreadable)),
+        tuple(each for each in unreadable if not (each.place and each.place.file in told)),
         tuple(dict.fromkeys(note for table in made for note in table.notes)),
         {name: sources.data(settings) for name, settings in spec.analyses.items()},
         sources.named_files,

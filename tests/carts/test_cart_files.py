@@ -314,3 +314,15 @@ def test_init_finds_the_files(tmp_path):
         draft_spec(tmp_path / "carts" / "C1_max.csv", tmp_path)
     lab(tmp_path / "other")
     assert " cart: file\n" in draft_spec(tmp_path / "other/tests.csv", tmp_path / "other").text
+
+
+@pytest.mark.parametrize("kept", [0, 40])
+def test_a_broken_export_among_the_data_is_told_once(tmp_path, kept):
+    path = lab(tmp_path, file="**/*")
+    broken = tmp_path / "carts" / "A.txt"
+    broken.write_bytes(broken.read_bytes()[:kept])
+    run = stagewise.check(path)
+    told = [f.code for f in run.findings if "A.txt" in (f.place or "")]
+    assert (told, run.unreadable, run.status) == (["cart_unreadable"], (), 1)
+    broken.rename(tmp_path / "carts" / "nobody.txt")
+    assert [file.file for file in stagewise.check(path).unreadable] == ["carts/nobody.txt"]

@@ -60,7 +60,7 @@ def test_a_mail_stays_sent(mailed, change):
     change(mailed)
     assert queued(mailed) == []
     sent = run("send", mailed, "--dry-run")
-    assert (sent.exit_code, "Sent before: 2." in sent.output) == (0, True)
+    assert (sent.exit_code, "Drafted before: 2." in sent.output) == (0, True)
 
 
 @pytest.mark.parametrize("subject", ["A1", "A7"])

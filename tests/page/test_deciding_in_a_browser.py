@@ -1,11 +1,9 @@
 """Slips of hand and timing on a test's screen. One server and one browser serve all."""
 
-import subprocess
-
 import pytest
+from browsing import DESK, PATIENCE_MS, started
 from club import CONTAMINATED, LACTATE, write_club, write_test
 from playwright.sync_api import expect
-from squad import COMMAND
 
 from stagewise.spec.decisions import Decision
 from stagewise.spec.decisions_file import read_log
@@ -14,10 +12,8 @@ from stagewise.spec.decisions_file import read_log
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     spec = write_club(tmp_path_factory.mktemp("lab"), ["B2"])
-    command = [*COMMAND, "serve", str(spec), "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        yield spec, server.stdout.readline().strip()
-        server.kill()
+    with started(spec.parent) as address:
+        yield spec, address
 
 
 class Bench:
@@ -44,8 +40,8 @@ class Bench:
 
 @pytest.fixture
 def bench(browser, served):
-    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
-        context.set_default_timeout(90_000)
+    with browser.new_context(viewport=DESK) as context:
+        context.set_default_timeout(PATIENCE_MS)
         yield (bench := Bench(context, *served))
         assert not bench.errors
 

@@ -2,13 +2,12 @@
 
 import asyncio
 import socket
-import subprocess
 
 import pytest
 from aiosmtpd.controller import Controller
+from browsing import serving
 from club import ADDRESSES, NAMES, run, write_club
 from playwright.sync_api import expect
-from squad import COMMAND
 
 ANN, BOB, CLEO = ADDRESSES.values()
 
@@ -37,18 +36,13 @@ def mailroom(browser, tmp_path):
     controller = Controller(postbox := Postbox(), "127.0.0.1", port, ready_timeout=30)
     controller.start()
     mail = f"mail: {{host: 127.0.0.1, port: {port}, security: none, from: lab@example.org}}\n"
-    run("approve", spec := write_club(tmp_path, ADDRESSES, mail), "--all")
-    command = [*COMMAND, "serve", str(spec), "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        page = browser.new_page()
-        page.set_default_timeout(90_000)
-        try:
-            page.goto(server.stdout.readline().strip() + "mail")
+    run("approve", write_club(tmp_path, ADDRESSES, mail), "--all")
+    try:
+        with serving(browser, tmp_path) as page:
+            page.goto(page.url + "mail")
             yield page, postbox
-        finally:
-            page.close()
-            server.kill()
-            controller.stop()
+    finally:
+        controller.stop()
 
 
 def test_unticking_a_hanging_server_and_a_refusal(mailroom):

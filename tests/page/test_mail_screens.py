@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import get_args
 
 import pytest
-from club import ADDRESSES, write_club, write_test
+from club import ADDRESSES, run, write_club, write_test
 from mailing import LATER
 from squad import edit
 
@@ -41,8 +41,25 @@ def test_the_folder_holds_only_current_drafts_until_they_are_said_to_be_sent(tab
         b"Subject: Correction: " in (tab.spec.parent / "mail-drafts" / drafts(tab)[0]).read_bytes()
     )
     assert "Drafts that you have yet to send 2" in tab.text
+    assert "Sent: 0." in tab.text
+    assert "Sent before: 0. Drafted before: 2." in run("send", tab.spec, "--dry-run").output
     tab.press("delivered", "mail", gone=re.findall(r'name="gone" value="(\w+)"', tab.html))
     assert (drafts(tab), "yet to send" in tab.text) == ([], False)
+    assert "Sent: 2." in tab.text
+
+
+def test_each_earlier_mail_names_its_test(tab):
+    write_draft(tab, "A1")
+    write_test(tab.spec, "A1", "2026-05-20", LATER)
+    write_draft(tab, "A1")
+    mails = tab.open_report("A1").text.partition("Mails so far")[2]
+    assert re.findall(r"Test: (\d+ \w+ 2026)", mails) == ["20 May 2026", "25 Mar 2026"]
+
+
+def test_a_server_without_a_sender_is_told_in_plain_words(tab):
+    edit(tab.spec, "data:\n", "mail: {host: 127.0.0.1}\ndata:\n")
+    tab.open_report("A1").press("approve")
+    assert "give the sender's address and the server" in tab.press("send", "mail")
 
 
 def test_a_withdrawn_repeat_leaves_the_first_mail_in_the_list(tab):

@@ -4,8 +4,7 @@ import socket
 import pytest
 from club import CONTAMINATED, run, write_test
 from squad import edit, snapshot
-
-ORIGIN = "http://127.0.0.1:8000"
+from tabs import ORIGIN
 
 
 def test_what_needs_a_person_comes_first_and_the_search_narrows_the_list(tab):
@@ -154,3 +153,15 @@ def test_leaving_out_a_test_takes_its_address_out_of_doubt(tab):
     assert not tab.press("drafts", screen="mail")
     (draft,) = (tab.spec.parent / "mail-drafts").iterdir()
     assert b"To: ann@example.org" in draft.read_bytes()
+
+
+def test_a_page_left_open_past_midnight_releases_a_test_of_the_new_day(tab, monkeypatch):
+    monkeypatch.setenv("STAGEWISE_TODAY", "2026-03-24")
+    assert "is after today" in tab.open_test("A1").text
+    before = tab.session.version(), tab.session.workspace.inputs()
+    monkeypatch.setenv("STAGEWISE_TODAY", "2026-03-25")
+    assert tab.session.version() != before[0]
+    assert "is after today" not in tab.open_test("A1").text
+    assert (inputs := tab.session.workspace.inputs()) != before[1]
+    monkeypatch.setenv("STAGEWISE_TODAY", "2026-03-26")
+    assert tab.open().session.workspace.inputs() == inputs

@@ -11,6 +11,7 @@ from lab_files import save
 from layouts import more_labs, other_labs
 from squad import edit
 from support import ROOT, reference
+from tabs import FROM_THE_PAGE
 
 import stagewise
 from stagewise.analyses.lactate.layout import Layout
@@ -20,8 +21,6 @@ from stagewise.page.offers.roles import ROLES
 from stagewise.page.watch import spreadsheets
 from stagewise.spec.editing import edited
 
-ORIGIN = "http://127.0.0.1:8000"
-FROM_THE_PAGE = {"base_url": ORIGIN, "headers": {"Origin": ORIGIN}}
 HEADINGS = ["id", "visit", "watts", "lactate", "hr"]
 SPEC = """\
 data:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import openpyxl
 import pytest
-from browsing import follow, look, press
+from browsing import follow, look_on_phone_and_desk, press, visiting
 from club import CONTAMINATED, LACTATE, LOADS, NAMES, RATES, run, write_club, write_test
 from lab_files import save
 from playwright.sync_api import expect
@@ -40,24 +40,17 @@ def opened(browser, folder):
     """Served from a thread, which saves starting a program for each test."""
     server = make_server("127.0.0.1", 0, create_app(Session(folder / "stagewise.yaml"), "t"), True)
     threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-    page, errors = browser.new_page(viewport={"width": 1280, "height": 900}), []
-    page.on("pageerror", lambda error: errors.append(error))
-    page.set_default_timeout(60_000)
     try:
-        page.goto(f"http://127.0.0.1:{server.port}/t/")
-        yield page
-        assert not errors
+        with visiting(browser, f"http://127.0.0.1:{server.port}/t/") as page:
+            yield page
     finally:
-        page.close()
         server.shutdown()
 
 
 def seen(page, name):
     """Fits a desk and a phone, and shows nothing of the spec."""
     assert not YAML.search(page.locator("main").inner_text())
-    for width in (420, 1280):
-        page.set_viewport_size({"width": width, "height": 900})
-        look(page, f"{name}-{width}")
+    look_on_phone_and_desk(page, name)
 
 
 def press_and_wait(page, name):

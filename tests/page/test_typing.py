@@ -7,13 +7,17 @@ import re
 
 import pytest
 from club import LOADS, RATES, run, write_club, write_test
+from squad import edit
+from tabs import FROM_THE_PAGE, ORIGIN
 
 from stagewise.build import analyse, check
 from stagewise.mail.reports import Reports
 
-ORIGIN = "http://127.0.0.1:8000"
 READINGS = ["1,0", "1.1", "1,4", "2.1", "4,0", "7.7"]
 TODAY = datetime.date.today().isoformat()
+EVERY_REPORT = (
+    "{athletes: {kind: athlete}, a: {kind: squad}, b: {kind: summary}, c: {kind: appendix}}"
+)
 
 
 def save(tab, field, value, was=None):
@@ -22,8 +26,7 @@ def save(tab, field, value, was=None):
         state = tab.client.get(f"/token/typing/state?entry={entry}", base_url=ORIGIN).json
         was = state["values"][field]
     form = {"entry": entry, "field": field, "value": value, "was": was}
-    headers = {"Origin": ORIGIN}
-    return tab.client.post("/token/typing/value", data=form, base_url=ORIGIN, headers=headers).json
+    return tab.client.post("/token/typing/value", data=form, **FROM_THE_PAGE).json
 
 
 def begin(tab, readings=READINGS, rates=RATES, cells=None, **who):
@@ -303,3 +306,27 @@ def test_a_lab_that_began_by_typing_is_offered_its_first_file(tmp_path, new_tab)
     assert "is not read yet" in tab.open().text
     assert tab.press("take", "setup/offer") is None
     assert [r.test.test for r in history(tab.spec, "A1", "cycling")] == ["2026-03-25", TODAY]
+
+
+def test_a_file_with_headings_alone_beside_typed_tests(tab):
+    finish(begin(tab))
+    for file in tab.spec.parent.glob("tests/*"):
+        file.write_text(file.read_text().splitlines()[0] + "\n")
+    checked = run("check", tab.spec)
+    assert (checked.exit_code, "no rows under these headings" in checked.output) == (0, True)
+    assert statuses(tab.spec) == [(TODAY, "ok")]
+    assert "Ann Example" in tab.open().text
+    assert "watts" in tab.open("setup/data", analysis="lactate").html
+    entered(tab.spec).unlink()
+    assert run("check", tab.spec).exit_code == 2
+
+
+def test_an_analysis_whose_typed_rows_are_deleted_stops_no_other(tab):
+    edit(tab.spec, "reports: {athletes: {kind: athlete}}\n", f"reports: {EVERY_REPORT}\n")
+    finish(begin(tab, athlete="lactate/A1", sport="running km/h "))
+    entered(tab.spec).write_bytes(entered(tab.spec).read_bytes().splitlines(keepends=True)[0])
+    checked = run("check", tab.spec)
+    assert (checked.exit_code, "no typed test left" in checked.output) == (0, True)
+    assert "Bob Sample" in tab.open().text
+    assert is_as_built(tab)
+    assert all(job.source().html for job in analyse(tab.spec).documents())

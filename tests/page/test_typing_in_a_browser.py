@@ -2,7 +2,7 @@
 
 import io
 
-from browsing import follow, look, serving
+from browsing import follow, look_on_phone_and_desk, serving
 from club import write_club
 from playwright.sync_api import expect
 from pypdf import PdfReader
@@ -18,12 +18,6 @@ def type_in(page, values):
         page.keyboard.press("Enter")
 
 
-def look_at_both_widths(page, name):
-    for width in (420, 1280):
-        page.set_viewport_size({"width": width, "height": 900})
-        look(page, f"{name}-{width}")
-
-
 def on_disk(folder, heading):
     file = read_entered(folder / "stagewise.entered.csv")
     (entry,) = file.indices
@@ -32,7 +26,7 @@ def on_disk(folder, heading):
 
 def test_from_an_empty_folder_to_the_pdf(browser, tmp_path):
     with serving(browser, tmp_path) as page:
-        look_at_both_widths(page, "typing-empty")
+        look_on_phone_and_desk(page, "typing-empty")
         follow(page, "Type a test")
         expect(page.locator("#new-name")).to_be_focused()
         page.keyboard.type("Ann Example\n")
@@ -44,7 +38,7 @@ def test_from_an_empty_folder_to_the_pdf(browser, tmp_path):
         expect(page.locator("#finish")).to_be_focused()
         page.keyboard.press("Enter")
         expect(page.locator("#lt2 .value")).to_contain_text("W")
-        look_at_both_widths(page, "typing-finished")
+        look_on_phone_and_desk(page, "typing-finished")
         assert "yaml" not in page.inner_text("body").lower()
         follow(page, "Read the report")
         address = page.locator("iframe").evaluate("frame => frame.src")
@@ -63,7 +57,7 @@ def test_values_outlast_a_second_tab_a_closed_tab_and_a_killed_server(browser, t
     write_club(tmp_path)
     with serving(browser, tmp_path) as page:
         follow(page, "Type a test")
-        look_at_both_widths(page, "typing-start")
+        look_on_phone_and_desk(page, "typing-start")
         page.keyboard.type("bob")
         expect(page.locator(".known button")).to_have_count(1)
         page.keyboard.press("Tab")
@@ -74,7 +68,7 @@ def test_values_outlast_a_second_tab_a_closed_tab_and_a_killed_server(browser, t
         type_in(page, " ".join(["  ", *STAGES[:2], "6,9"]))
         expect(page.locator("#lactate-3-flag")).to_contain_text("second sample")
         page.wait_for_function("was => growing.innerHTML !== was", arg=before)
-        look_at_both_widths(page, "typing-flagged")
+        look_on_phone_and_desk(page, "typing-flagged")
 
         other = browser.new_page()
         other.goto(page.url)
@@ -88,7 +82,7 @@ def test_values_outlast_a_second_tab_a_closed_tab_and_a_killed_server(browser, t
     assert on_disk(tmp_path, "lactate") == ["1.0", "1.1", "1.4", "9.9"]
 
     with serving(browser, tmp_path) as page:
-        look_at_both_widths(page, "typing-list")
+        look_on_phone_and_desk(page, "typing-list")
         follow(page, "Go on typing: Bob Sample")
         expect(page.locator("#lactate-9")).to_be_focused()
         page.route("**/value", lambda route: route.abort())

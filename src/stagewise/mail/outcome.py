@@ -18,6 +18,8 @@ class Outcome:
     remedies: dict[str, None] = field(default_factory=dict)
     """How to settle those from a terminal, each told once."""
     already: int = 0
+    drafted: int = 0
+    """Those that went only as a draft, of which nobody has said that it was sent."""
     unapproved: int = 0
 
     @property

@@ -46,7 +46,10 @@ def plan(reports: Reports, say: Language) -> Outcome:
                 outcome.remedies[_REMEDIES[state]] = None
         elif state != "sent":
             outcome.unapproved += state != "empty"
-        outcome.already += state in ("sent", "changed")
+        if state in ("sent", "changed"):
+            is_draft = register.is_only_drafted(report)
+            outcome.drafted += is_draft
+            outcome.already += not is_draft
     for mail in in_doubt.values():
         outcome.attention.append((mail.report, say(MEANINGS["uncertain"])))
         outcome.remedies[SETTLE] = None

@@ -205,6 +205,11 @@ class Register:
                 found |= {m.id: m for m in mails if m.has_gone or m is mails[-1]}
         return sorted(found.values(), key=lambda mail: self._order[mail.id])
 
+    def is_only_drafted(self, report: Report) -> bool:
+        """Whether its latest mail is a draft, of which nobody has said that it was sent."""
+        mails = [mention.mail for mention in self._mentions(report)]
+        return bool(mails) and max(mails, key=lambda mail: self._order[mail.id]).did == "drafted"
+
     def requests(self, report: Report) -> list[Mailing]:
         """The entries that ask for this report to go again."""
         since = self._since_last_mail((report.subject, report.path))

@@ -50,7 +50,7 @@ class _BusyError(Exception):
 class SmtpServer:
     """Connects when the first mail is due, and again after any failure."""
 
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: Spec, password: str | None = None) -> None:
         self._mail = mail = spec.mail
         sender = mailbox(mail.sender or "")
         if not (mail.host and sender):
@@ -59,7 +59,11 @@ class SmtpServer:
                 "use --drafts."
             )
             raise InputError(Problem(spec.place("mail"), message))
-        if mail.user and not os.environ.get(PASSWORD_VARIABLE):
+        self._password = password or os.environ.get(PASSWORD_VARIABLE, "")
+        self._login = (
+            "the user name and the password" if password else f"`user` and {PASSWORD_VARIABLE}"
+        )
+        if mail.user and not self._password:
             message = f"Put this user's password in the environment variable {PASSWORD_VARIABLE}."
             raise InputError(Problem(mail.place("user"), message))
         self._host, self._sender = mail.host, sender[1]
@@ -166,11 +170,11 @@ class SmtpServer:
                 self._smtp.starttls(context=context)
                 _greet(self._smtp)
             if mail.user:
-                _log_in(self._smtp, mail.user, os.environ[PASSWORD_VARIABLE])
+                _log_in(self._smtp, mail.user, self._password)
         except (OSError, UnicodeError) as error:
             if self._has_sent and 400 <= _code(error) < 500:
                 raise _BusyError(_said(error)) from None
-            raise ServerError(_why_no_connection(error)) from None
+            raise ServerError(_why_no_connection(error, self._login)) from None
         return self._smtp
 
 
@@ -238,13 +242,13 @@ def _remedy(error: Exception, usual: str) -> str:
     return _WITHOUT_PASSWORD if any(code in _said(error) for code in _NO_PASSWORDS) else usual
 
 
-def _why_no_connection(error: Exception) -> str:
+def _why_no_connection(error: Exception, login: str) -> str:
     if isinstance(error, ssl.SSLCertVerificationError):
         return (
             f"The server's certificate cannot be trusted: {error.verify_message.rstrip('.')}. "
             "Check `host`. For the lab's own certificate authority, name its file in SSL_CERT_FILE."
         )
     if isinstance(error, smtplib.SMTPAuthenticationError):
-        usual = f"Check `user` and {PASSWORD_VARIABLE}." if _code(error) >= 500 else "Try later."
+        usual = f"Check {login}." if _code(error) >= 500 else "Try later."
         return f"The server refused the login: {_said(error)}. {_remedy(error, usual)}"
     return f"The server cannot be used: {_said(error)}. Check `host`, `port` and `security`."

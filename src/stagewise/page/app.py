@@ -199,7 +199,8 @@ def next_athlete() -> Answer:
 @page.get("/report")
 def report() -> Answer:
     chosen = chosen_report(session.workspace, request.args, g.say)
-    return show("report", **report_view(session.workspace, chosen, g.say))
+    asks = session.sending.asks_password(session.workspace.study.spec.mail)
+    return show("report", **report_view(session.workspace, chosen, g.say), asks_password=asks)
 
 
 @page.get("/report.pdf")

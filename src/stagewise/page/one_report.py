@@ -1,6 +1,7 @@
 """A report's screen: what it shows, and what its buttons record."""
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
 
 from stagewise.mail.approve import approval_entries
@@ -13,7 +14,7 @@ from stagewise.output.fingerprint import digest
 from stagewise.page.chosen import RefusedError
 from stagewise.page.names import MAILS, signature
 from stagewise.page.workspace import Workspace
-from stagewise.spec.decisions import Approval, Log, LogEntry, Undo
+from stagewise.spec.decisions import Approval, Log, LogEntry, Mailing, Undo
 from stagewise.text.language import Language
 
 _CHANGED = translatable("This report has changed meanwhile. Read it again.")
@@ -61,6 +62,7 @@ def report_view(workspace: Workspace, report: Report, say: Language) -> dict[str
                     _CORRECTION if mail.is_correction and mail.did == "sent" else MAILS[mail.did]
                 ),
                 "address": mail.address,
+                "about": _about(mail, say),
                 "signature": signature(mail, say),
             }
             for mail in reversed(register.mails_of(report.subject, own))
@@ -76,6 +78,16 @@ def report_view(workspace: Workspace, report: Report, say: Language) -> dict[str
         "has_server": bool(study.spec.mail.host),
         "others": [report_keys(other) for other in own if other is not report],
     }
+
+
+def _about(mail: Mailing, say: Language) -> str:
+    """The latest test of each analysis, as the mail knew it. Earlier ones were its history."""
+    latest = {test.analysis: test for test in mail.tests or ()}.values()
+    names = (
+        say.date(date.fromisoformat(t.date), short=True) if t.date else t.label for t in latest
+    )
+    tests = ", ".join(dict.fromkeys(filter(None, names)))
+    return tests and say("Test: {tests}", tests=tests)
 
 
 def report_entries(

@@ -35,6 +35,7 @@ def mail_view(workspace: Workspace, sending: Sending, say: Language) -> dict[str
     return {
         "has_addresses": has_addresses(spec),
         "has_server": bool(spec.mail.host),
+        "asks_password": sending.asks_password(spec.mail),
         "sending": sending,
         "folder": DRAFTS,
         "earlier": EARLIER,
@@ -89,6 +90,7 @@ def act_on_mail(form: MultiDict[str, str], session: Session, say: Language) -> N
             lambda report, address: mail_key(report, address) in ticked,
             say,
             session.by,
+            form.get("password", ""),
         )
 
 

@@ -27,6 +27,7 @@ from stagewise.spec.entered import entered_path
 from stagewise.spec.study import Spec
 from stagewise.study import Study
 from stagewise.text.language import Language, language
+from stagewise.today import CHANGES_WITH_THE_DAY, today
 
 # For more tests at once, as when the decisions file is replaced, a new analysis is quicker.
 _MOST_REVISED = 50
@@ -57,6 +58,7 @@ class Workspace:
         """Those whose decisions hold tests with another id or label."""
         self._is_exact = True
         self._typed_read: object = None
+        self._day_read = today()
 
     @property
     def reports(self) -> Reports:
@@ -103,16 +105,19 @@ class Workspace:
 
     def version(self) -> str:
         """A stamp that changes whenever a file that the page shows does."""
-        kept = stamp_of(decisions_path(self.path)), self._typed_now()
+        kept = stamp_of(decisions_path(self.path)), self._typed_now(), str(today())
         return digest(self._watch.files(), *kept)[:16]
 
     def inputs(self) -> object:
         """A stamp of all that the documents are made from, which approvals and mails are not."""
-        return self._watch.files(), [each.id for each in self.reports.log.in_force(Decision)]
+        decisions = [each.id for each in self.reports.log.in_force(Decision)]
+        passing = [f.place for f in self.analysed.run.findings if f.code == CHANGES_WITH_THE_DAY]
+        return self._watch.files(), decisions, passing
 
     def refresh(self) -> None:
         try:
             is_read = not self.problems and self._watch.files() == self._files_read
+            is_read &= self._day_read == today()
             if not (is_read and self._revise(read_log(self.path)) and self._follow_typing()):
                 self.load()
         except InputError as error:
@@ -126,6 +131,7 @@ class Workspace:
     def load(self) -> None:
         # Stamped before they are read, so that a file saved meanwhile is read again.
         stamp, self._typed_read = stamp_of(self.path), self._typed_now()
+        self._day_read = today()
         self.spec, self._watch = None, Watch(self.path, None)
         self._offers, self._failure, self.postponed = {}, (), ()
         self.spec = load_spec(self.path)

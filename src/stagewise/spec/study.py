@@ -13,7 +13,7 @@ from stagewise.spec.analysis import Analysis
 from stagewise.spec.base import OneOrMore, Settings
 from stagewise.spec.data import DataSettings
 from stagewise.spec.decisions import Log
-from stagewise.spec.entered import ENTERED, holds_address
+from stagewise.spec.entered import ENTERED, entered_path, holds_address
 from stagewise.spec.mail import Mail
 from stagewise.spec.reports import (
     AthleteReport,
@@ -77,6 +77,11 @@ class Spec(Settings):
         has_any = holds_address(self.path)
         for analysis in self.athlete_analyses.values():
             analysis._has_typed_addresses = has_any
+
+    def has_typed_beside(self, data: DataSettings) -> bool:
+        """Whether tests typed on the page may stand in for all of this data set's rows."""
+        kinds = {each.kind for each in self.analyses.values() if self.data.get(each.data) is data}
+        return kinds == {"lactate"} and entered_path(self.path).exists()
 
     def analyses_for(self, report: str) -> dict[str, Analysis]:
         """Those that this kind of report can show."""

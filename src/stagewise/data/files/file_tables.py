@@ -36,6 +36,15 @@ from stagewise.problems import InputError, Place, Problem
 from stagewise.spec.data import DataSettings
 
 
+class NoRowsError(InputError):
+    """A file holds only its headings."""
+
+    def __init__(self, table: Table) -> None:
+        message = "There are no rows under these headings. Add the data, or set `header_row`."
+        super().__init__(Problem(table.header, message))
+        self.table = table
+
+
 def file_tables(sheets: list[Sheet], settings: DataSettings) -> list[Table]:
     headed, left = choose_sheets(sheets, settings)
     used = {sheet.name for sheet, _ in headed}
@@ -44,8 +53,7 @@ def file_tables(sheets: list[Sheet], settings: DataSettings) -> list[Table]:
     covers = [sheet for sheet in others if not _holds_a_test(sheet, headed)]
     tables = [t for sheet, header in headed for t in _tables(sheet, header, covers, settings)]
     if not any(table.row_count for table in tables):
-        message = "There are no rows under these headings. Add the data, or set `header_row`."
-        raise InputError(Problem(tables[0].header, message))
+        raise NoRowsError(tables[0])
     for sheet in left:
         tables = _accounting_for(sheet, tables, settings)
     hidden = [s for s in sheets if s.hidden and not settings.sheet and any(lactate_blocks(s))]

@@ -19,6 +19,8 @@ class NamedFiles:
         self.folder = folder
         self.hashes: dict[str, str | None] = {}
         """For each name that was asked for, its file's SHA-256 then. None where there was none."""
+        self.refused: set[str] = set()
+        """Those of which an analysis itself tells that they cannot be read, as they are shown."""
         self._stamps: dict[str, object] = {}
         self._listings: dict[Path, dict[str, list[Path]]] = {}
 

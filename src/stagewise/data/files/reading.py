@@ -9,7 +9,7 @@ from pathlib import Path
 
 from stagewise.data import limits
 from stagewise.data.cells import Absent, Fault, Value
-from stagewise.data.files.file_tables import file_tables
+from stagewise.data.files.file_tables import NoRowsError, file_tables
 from stagewise.data.files.prefilter import without_unwanted_rows
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.files.sources import WORKBOOKS, input_files, shown_name
@@ -26,13 +26,15 @@ def read_table(
     folder: Path,
     skip: Path | None = None,
     is_companion: Callable[[Path, Callable[[], Sequence[Sheet]]], bool] | None = None,
+    may_be_empty: bool = False,
 ) -> Table:
     """Reads all the files. One that cannot be read goes to `unreadable`, as long as another can.
 
     Of several files, those for which `is_companion` holds are passed over, unless all are.
+    With `may_be_empty`, headings alone will do where no file has rows.
     """
     tables: list[Table] = []
-    problems = Problems()
+    problems, empty = Problems(), []
     cells = 0
     paths = input_files(settings, folder, skip)
     for path in paths:
@@ -41,10 +43,18 @@ def read_table(
         found, sheets = [], cache(partial(read_sheets, path, file, settings))
         with problems.gathering():
             if not (is_companion and len(paths) > 1 and is_companion(path, sheets)):
-                found = file_tables(sheets(), settings)
+                try:
+                    found = file_tables(sheets(), settings)
+                except NoRowsError as error:
+                    empty.append(error.table.noting(error.problems))
+                    raise
         tables += found
         cells += sum(table.row_count * len(table.columns) for table in found)
         check_cells(cells, settings.place("file"))
+    if may_be_empty and empty and not tables:
+        noted = {note for table in empty for note in table.notes}
+        unreadable = tuple(problem for problem in problems.found if problem not in noted)
+        return replace(_concatenate(empty, settings.place("file")), unreadable=unreadable)
     if not tables:
         problems.raise_any()
         if is_companion:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -78,7 +78,11 @@ def sheets_read(sheets: list[Sheet], data: DataSettings) -> list[Sheet] | None:
 def table_of(file: SpecFile, analysis: str) -> Table:
     """The analysis's table or, if a column that is needed for it has gone, the files' own."""
     spec = file.spec
-    read = partial(read_table, folder=spec.folder, skip=spec.folder / spec.output)
+
+    def read(data: DataSettings) -> Table:
+        skip, has_typed = spec.folder / spec.output, spec.has_typed_beside(data)
+        return read_table(data, spec.folder, skip, may_be_empty=has_typed)
+
     try:
         return prepared_table(spec, read, spec.analyses[analysis].data)
     except InputError:

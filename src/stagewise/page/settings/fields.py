@@ -14,7 +14,6 @@ from stagewise.page.offers.spec_file import SpecFile
 from stagewise.page.session import LANGUAGES
 from stagewise.page.watch import pictures
 from stagewise.spec.base import KeyPath
-from stagewise.spec.mail import PASSWORD_VARIABLE
 from stagewise.spec.units import SPORTS_BY_UNIT
 from stagewise.text.language import Language
 
@@ -105,10 +104,7 @@ def lab_sections(file: SpecFile, say: Language) -> dict[str, list[Field]]:
         title += f": {analysis_title(file, name, say)}" if len(file.step_tests) > 1 else ""
         sections[title] = _method_fields(file, name, say)
     security = {"starttls": "STARTTLS", "tls": "SSL/TLS", "none": say("None")}
-    password = say(
-        "The password is never saved. Set {variable} before you start stagewise.",
-        variable=PASSWORD_VARIABLE,
-    )
+    password = say("The password is never saved. You are asked for it when you send.")
     sections[say("Mail server")] = [
         Field(say("Sender's address"), ("mail", "from")),
         Field(say("Server"), ("mail", "host")),

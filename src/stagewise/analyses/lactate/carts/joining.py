@@ -93,7 +93,11 @@ class _Reader:
                 "Put it there, correct its name or, if the test had no cart, `accept` the test."
             )
         cart.name = self.files.shown(path)
-        recording = read_recording(path, self.memory)
+        try:
+            recording = read_recording(path, self.memory)
+        except CartError:
+            self.files.refused.add(cart.name)
+            raise
         if cause := self.owners.contradiction(recording.identity, test, _DAYS_APART[cart.key]):
             raise WrongFileError(cause)
         # Rounded, so that a copy which was saved in another way is still the same.

@@ -44,6 +44,8 @@ def find_design(
     group_order: Sequence[str],
 ) -> Design:
     """Gives each test its group and time. `groups` has a label for each, in the athletes' order."""
+    if not athletes:
+        return Design({}, (), (), False, frozenset())
     tests = [(n, r.result.test) for records in athletes.values() for n, r in enumerate(records, 1)]
     known = {test.subject for _, test in tests if not test.is_held} or set(athletes)
     counted = not _are_time_points([test for _, test in tests if test.subject in known])

@@ -1,7 +1,7 @@
 """Reduces a table in any layout to step tests."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, pairwise
 
@@ -105,7 +105,10 @@ class _FromFiles:
         tests, order = joined(self.own, typed, settings)
         if not tests:
             message = "This analysis has no typed test left. Restore them, or remove the analysis."
-            raise InputError(*unreadable, Problem(settings.place("data"), message))
+            nothing = Problem(settings.place("data"), message)
+            if not typed.may_be_none:
+                raise InputError(*unreadable, nothing)
+            typed = replace(typed, notes=(*typed.notes, nothing))
         is_partial = bool(unreadable or self.lost)
         tests, unmatched = decide(
             without_answered(tests, decisions), settings, decisions, self.load, is_partial

@@ -18,7 +18,7 @@ from stagewise.analyses.lactate.reading.samples import SampleReader
 from stagewise.data.cells import as_label, fold
 from stagewise.data.doubts import Doubt
 from stagewise.problems import InputError, Place, Problem, Problems
-from stagewise.spec.entered import entered_path, without_spec
+from stagewise.spec.entered import ENTERED, entered_path, without_spec
 from stagewise.spec.study import Spec
 
 READINGS = ("lactate", "heart_rate", "rpe")
@@ -36,6 +36,8 @@ class Typed:
     notes: tuple[Problem, ...] = ()
     group: str | None = None
     """The lab's heading for the athletes' groups."""
+    may_be_none: bool = False
+    """Whether another analysis has tests, which an empty one must not stop."""
 
 
 def step_analyses(spec: Spec | None) -> dict[str, Layout]:
@@ -59,10 +61,11 @@ def group_heading(spec: Spec, name: str) -> str | None:
 
 def typed_tests(spec: Spec, name: str) -> Typed:
     analyses = step_analyses(spec)
+    has_files = any(each.data != ENTERED for each in spec.athlete_analyses.values())
     try:
         file = read_entered(entered_path(spec.path))
     except InputError as error:
-        return Typed(unreadable=error.problems)
+        return Typed(unreadable=error.problems, may_be_none=has_files)
     own, doubts = [], []
     for test in map(file.test, file.entries(running=False)):
         analysis = analysis_of(test, analyses)
@@ -90,9 +93,9 @@ def typed_tests(spec: Spec, name: str) -> Typed:
         for test in map(file.test, file.entries(running=True))
         if analysis_of(test, analyses) == name
     )
-    return Typed(
-        list(zip(read, own, strict=True)), tuple(doubts), lost, notes, group_heading(spec, name)
-    )
+    pairs, group = list(zip(read, own, strict=True)), group_heading(spec, name)
+    may_be_none = has_files or bool(file.entries(running=False))
+    return Typed(pairs, tuple(doubts), lost, notes, group, may_be_none)
 
 
 def read_typed(file: EnteredFile, tests: Sequence[TypedTest], settings: Layout) -> list[StepTest]:
