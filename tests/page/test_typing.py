@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 import re
+from types import SimpleNamespace
 
 import pytest
 from club import LOADS, RATES, run, write_club, write_test
@@ -321,7 +322,7 @@ def test_a_file_with_headings_alone_beside_typed_tests(tab):
     assert run("check", tab.spec).exit_code == 2
 
 
-def test_an_analysis_whose_typed_rows_are_deleted_stops_no_other(tab):
+def test_an_analysis_whose_typed_rows_are_deleted_stops_no_other(tab, monkeypatch):
     edit(tab.spec, "reports: {athletes: {kind: athlete}}\n", f"reports: {EVERY_REPORT}\n")
     finish(begin(tab, athlete="lactate/A1", sport="running km/h "))
     entered(tab.spec).write_bytes(entered(tab.spec).read_bytes().splitlines(keepends=True)[0])
@@ -329,4 +330,10 @@ def test_an_analysis_whose_typed_rows_are_deleted_stops_no_other(tab):
     assert (checked.exit_code, "no typed test left" in checked.output) == (0, True)
     assert "Bob Sample" in tab.open().text
     assert is_as_built(tab)
-    assert all(job.source().html for job in analyse(tab.spec).documents())
+    unprinted = SimpleNamespace(write_pdf=lambda **_: b"%PDF")
+    monkeypatch.setattr("stagewise.rendering.pdf.lay_out", lambda _: unprinted)
+    built = run("build", tab.spec, "--jobs", 1)
+    assert built.exit_code == 0, built.output
+    finish(begin(tab, athlete="lactate/A1", sport="running km/h running"))
+    assert history(tab.spec, "A1", "running")[0].test.test == TODAY
+    assert is_as_built(tab)

@@ -12,10 +12,11 @@ from stagewise.analyses.lactate.reading.acceptance import acceptance_of, doubt_n
 from stagewise.analyses.lactate.reading.logged_decisions import decided
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.analyses.lactate.reading.sample_names import samples_text
+from stagewise.page.settling import about_test
 from stagewise.page.workspace import Workspace
 from stagewise.problems import Place
 from stagewise.result import Finding
-from stagewise.spec.decisions import Log
+from stagewise.spec.decisions import Decision, Log
 from stagewise.study import Study
 from stagewise.text.language import Language
 from stagewise.text.loads import Loads
@@ -103,6 +104,9 @@ class ChosenTest:
     @property
     def samples(self) -> str:
         return samples_text(self.test, self.loads.unit)
+
+    def decision(self, did: str, **values: object) -> Decision:
+        return about_test(self.study, self.target, did=did, **values)
 
 
 def chosen_test(workspace: Workspace, keys: Mapping[str, str], say: Language) -> ChosenTest:

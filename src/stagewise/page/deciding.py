@@ -19,8 +19,8 @@ from stagewise.content import content_hash
 from stagewise.data.cells import or_none
 from stagewise.messages import translatable
 from stagewise.page.chosen import ChosenTest, RefusedError
-from stagewise.page.settling import about_test, discarded, renewed
-from stagewise.page.typed_threshold import typed_intensity
+from stagewise.page.settling import discarded, renewed
+from stagewise.page.threshold_field import typed_intensity
 from stagewise.spec.decisions import Decision, LogEntry, Undo
 from stagewise.spec.units import reported_steps
 
@@ -66,15 +66,15 @@ def _asked_for(form: Posted, chosen: ChosenTest) -> list[LogEntry]:
         raise RefusedError(say("Give a reason."))
     match did:
         case "leave_out" | "restore":
-            return [_decision(chosen, did, sample=s, text=reason) for s in _ticked(form, chosen)]
+            return [chosen.decision(did, sample=s, text=reason) for s in _ticked(form, chosen)]
         case "leave_out_test":
-            return [_decision(chosen, did, text=reason)]
+            return [chosen.decision(did, text=reason)]
         case "accept":
             return [_acceptance(form, reason, chosen)]
         case "heart_rate_limit":
-            return [_decision(chosen, did, text=_limit(text, chosen))]
+            return [chosen.decision(did, text=_limit(text, chosen))]
         case "comment" | "stop_reason":
-            return [_decision(chosen, did, text=text)]
+            return [chosen.decision(did, text=text)]
         case "lt1" | "lt2":
             if form.get("method") == getattr(chosen.record.result, did).method:
                 return []
@@ -117,11 +117,7 @@ def _acceptance(form: Posted, reason: str, chosen: ChosenTest) -> Decision:
         raise RefusedError(chosen.say(CHANGED))
     earlier = acceptance_of(chosen.test)
     shown = tuple(dict.fromkeys([*((earlier and earlier.shown) or ()), *chosen.open_doubts]))
-    return _decision(chosen, "accept", text=reason, shown=shown)
-
-
-def _decision(chosen: ChosenTest, did: str, **values: object) -> Decision:
-    return about_test(chosen.study, chosen.target, did=did, **values)
+    return chosen.decision("accept", text=reason, shown=shown)
 
 
 def _limit(text: str, chosen: ChosenTest) -> str:
@@ -165,10 +161,10 @@ def _threshold(form: Posted, marker: str, chosen: ChosenTest) -> Decision:
     if method := form.get("method"):
         if method not in before.thresholds:
             raise RefusedError(chosen.say(_UNKNOWN))
-        decision = _decision(chosen, marker, method=method)
+        decision = chosen.decision(marker, method=method)
     else:
         intensity = typed_intensity(form.get("value", ""), form.get("as", "load"), chosen)
-        decision = _decision(chosen, marker, load=typed_load(intensity, loads.unit))
+        decision = chosen.decision(marker, load=typed_load(intensity, loads.unit))
     tried = replace(chosen.test, **changes(decision, chosen.test, loads.unit))
     after = evaluate(tried, chosen.lactate.settings)
     # Going back to the lab's own method is right even where that finds nothing.

@@ -71,7 +71,6 @@ class Session:
             "lab": self.lab.name,
             "title": spec.title if spec else "",
             "has_logo": bool(self.assets and self.assets.logo),
-            "has_study": self.assets is not None,
             "has_settings": spec is not None,
             "colour": colour,
             "tint": tint(colour, 0.07),

@@ -15,7 +15,7 @@ from stagewise.data.doubts import ABOUT_PEOPLE
 from stagewise.kinds import load_spec
 from stagewise.mail.reports import Reports
 from stagewise.output.fingerprint import digest
-from stagewise.page.offers.finding import find_offers
+from stagewise.page.offers.all_offers import find_offers
 from stagewise.page.offers.offer import Offer
 from stagewise.page.offers.spec_file import SpecFile
 from stagewise.page.typed_changes import follow_typed

@@ -21,8 +21,7 @@ from stagewise.output.starters import write_new
 from stagewise.page.cart.chosen import ChosenCart
 from stagewise.page.chosen import RefusedError
 from stagewise.page.deciding import CHANGED, Posted, entries_for
-from stagewise.page.settling import about_test
-from stagewise.page.typed_threshold import typed_intensity
+from stagewise.page.threshold_field import typed_intensity
 from stagewise.spec.decisions import Decision, LogEntry, Undo
 from stagewise.text.loads import clock
 
@@ -42,16 +41,12 @@ def cart_entries(form: Posted, upload: FileStorage | None, own: ChosenCart) -> l
             is_same = own.cart and own.cart.name == name
             stale = [d for d in chosen.test.decisions if d.did in TOPICS[1:]]
             undone = [Undo(entry=each.n) for each in stale if not is_same]
-            return [*undone, _decision(own, "cart", text=name)]
+            return [*undone, own.chosen.decision("cart", text=name)]
         case "cart_start":
             return [_start(form.get("value", "").strip(), own)]
         case "vt1" | "vt2":
             return [_threshold(form, did, own)]
     return entries_for(form, chosen)
-
-
-def _decision(own: ChosenCart, did: str, **values: object) -> Decision:
-    return about_test(own.chosen.study, own.chosen.target, did=did, **values)
 
 
 def _check(test: StepTest, own: ChosenCart, allowed: str = "") -> None:
@@ -88,7 +83,7 @@ def _start(text: str, own: ChosenCart) -> Decision:
         raise RefusedError(say(CHANGED))
     if seconds is None or seconds >= own.recording.time[-1]:
         raise RefusedError(say("Give a time within the recording, as in 2:30."))
-    decision = _decision(own, "cart_start", text=clock(seconds), breaths=own.cart.breaths)
+    decision = own.chosen.decision("cart_start", text=clock(seconds), breaths=own.cart.breaths)
     _check(_after(decision, own), own)
     return decision
 
@@ -108,7 +103,7 @@ def _threshold(form: Posted, marker: str, own: ChosenCart) -> Decision:
         intensity = loads.printed(float(np.interp(vo2, *own.uptakes)))
     else:
         intensity = typed_intensity(form.get("value", ""), "load", chosen)
-    decision = _decision(own, marker, load=typed_load(intensity, loads.unit))
+    decision = own.chosen.decision(marker, load=typed_load(intensity, loads.unit))
     if not ventilatory_fit(_after(decision, own)):
         raise RefusedError(chosen.say(MESSAGES["vt_unusable"]))
     return decision
