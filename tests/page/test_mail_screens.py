@@ -42,6 +42,9 @@ def test_the_folder_holds_only_current_drafts_until_they_are_said_to_be_sent(tab
     )
     assert "Drafts that you have yet to send 2" in tab.text
     assert "Sent: 0." in tab.text
+    assert "Drafts that you have yet to send 2" in tab.open().text
+    assert "This mail is a draft" in tab.open_report("A1").text
+    tab.open("mail")
     assert "Sent before: 0. Drafted before: 2." in run("send", tab.spec, "--dry-run").output
     tab.press("delivered", "mail", gone=re.findall(r'name="gone" value="(\w+)"', tab.html))
     assert (drafts(tab), "yet to send" in tab.text) == ([], False)

@@ -9,6 +9,8 @@ from stagewise.analyses.lactate.reading.sample_names import BETWEEN
 from stagewise.analyses.lactate.reading.values import as_load
 from stagewise.analyses.lactate.wording.methods import method_name
 from stagewise.data.cells import CellError
+from stagewise.mail.register import Register
+from stagewise.mail.reports import Report
 from stagewise.messages import translatable
 from stagewise.spec.decisions import Decision, LogEntry
 from stagewise.text.language import Language
@@ -29,6 +31,7 @@ BADGES = {
     "address": translatable("Address in doubt"),
     "uncertain": translatable("May have been sent"),
     "changed": translatable("Changed since it was sent"),
+    "drafted": translatable("As a draft"),
     "sent": translatable("Sent"),
 }
 MAILS = {
@@ -40,6 +43,12 @@ MAILS = {
     "send_again": translatable("Marked to be sent again"),
     "no_correction": translatable("No correction is needed"),
 }
+
+
+def shown_state(register: Register, report: Report) -> str:
+    """A key of `BADGES`. A draft is never written twice, but it has not gone until staff say so."""
+    state = register.standing(report).state
+    return "drafted" if state == "sent" and register.is_only_drafted(report) else state
 
 
 def athlete_name(tests: Sequence[StepTest], say: Language) -> str:

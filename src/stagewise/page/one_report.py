@@ -12,7 +12,7 @@ from stagewise.mail.report import Report
 from stagewise.messages import translatable
 from stagewise.output.fingerprint import digest
 from stagewise.page.chosen import RefusedError
-from stagewise.page.names import MAILS, signature
+from stagewise.page.names import MAILS, shown_state, signature
 from stagewise.page.workspace import Workspace
 from stagewise.spec.decisions import Approval, Log, LogEntry, Mailing, Undo
 from stagewise.text.language import Language
@@ -46,13 +46,17 @@ def report_view(workspace: Workspace, report: Report, say: Language) -> dict[str
     choices = [choice.address for choice in recipient.choices]
     if standing.state == "address" and recipient.address:
         doubt, choices = register.address_doubt(report, say), [recipient.address]
+    badge = shown_state(register, report)
     return {
         "athlete": report.job.name,
         "keys": report_keys(report) | {"words": report.words},
         "failure": report.failure,
         "test_keys": {"analysis": analysis, "subject": report.subject, "test": test},
         "state": standing.state,
-        "meaning": meaning(standing, say),
+        "badge": badge,
+        "meaning": say("This mail is a draft, which you have yet to send.")
+        if badge == "drafted"
+        else meaning(standing, say),
         "can_withdraw": standing.is_expected and standing.state != "uncertain",
         "approved_by": standing.approval and signature(standing.approval, say),
         "differences": [] if standing.is_new else register.differences(report, say),

@@ -13,7 +13,7 @@ from stagewise.kinds import kind_of
 from stagewise.mail.register import AWAITS_APPROVAL
 from stagewise.mail.report import Report
 from stagewise.messages import translatable
-from stagewise.page.names import athlete_name
+from stagewise.page.names import athlete_name, shown_state
 from stagewise.page.search import found
 from stagewise.page.workspace import Workspace
 from stagewise.result import Finding
@@ -28,6 +28,7 @@ _GROUPS = {
     translatable("Need a decision"): ("held", "kept", "uncertain", "address", "changed", "look"),
     translatable("To read and approve"): ("lapsed", "unapproved"),
     translatable("Approved"): ("approved",),
+    translatable("Drafts that you have yet to send"): ("drafted",),
     translatable("Sent"): ("sent",),
     translatable("No report"): ("empty", ""),
 }
@@ -60,7 +61,7 @@ def _rows(workspace: Workspace, say: Language) -> list[AthleteRow]:
             own = [
                 report for report in reversed(reports.of(subject)) if analysis in report.job.tests
             ]
-            states = {report: register.standing(report).state for report in own}
+            states = {report: shown_state(register, report) for report in own}
             state = min([of_tests, *states.values()], key=_URGENCY.index)
             urgent = min(own, key=lambda report: _URGENCY.index(states[report]), default=None)
             name = athlete_name(lactate.recorded[subject], say)
