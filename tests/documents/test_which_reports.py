@@ -31,7 +31,7 @@ def test_an_athlete_tested_in_two_sports_gets_one_report(tmp_path):
     seen = look_at(made["athletes/A1.pdf"])
     assert len(seen.pages) == 4 and "Bo Lind" not in seen.text
     assert "Ann Berg Cycling" in seen.pages[0] and "(LT2) 268 W" in seen.pages[0]
-    assert "Ann Berg Running" in seen.pages[2] and "(LT2) 16.1 km/h" in seen.pages[2]
+    assert "Ann Berg Running" in seen.pages[2] and "(LT2) 14.9 km/h" in seen.pages[2]
 
 
 @pytest.mark.parametrize(

@@ -33,10 +33,6 @@ def r_has(package):
 
 
 def run(script, **environment):
-    needed = re.search(r"^need\((.*)\)$", script.read_text(), re.MULTILINE)[1]
-    if missing := [name for name in re.findall(r'"(.+?)"', needed) if not r_has(name)]:
-        why = f"R lacks {', '.join(missing)}, which install.packages() gives"
-        (pytest.fail if "STAGEWISE_NEEDS_R" in os.environ else pytest.skip)(why)
     done = subprocess.run(
         ["Rscript", script], capture_output=True, check=False, env=os.environ | environment
     )
@@ -44,6 +40,10 @@ def run(script, **environment):
 
 
 def figures_that_agree(script, **environment):
+    needed = re.search(r"^need\((.*)\)$", script.read_text(), re.MULTILINE)[1]
+    if missing := [name for name in re.findall(r'"(.+?)"', needed) if not r_has(name)]:
+        why = f"R lacks {', '.join(missing)}, which install.packages() gives"
+        (pytest.fail if "STAGEWISE_NEEDS_R" in os.environ else pytest.skip)(why)
     status, output = run(script, **environment)
     assert status == 0, output[-3000:]
     return int(re.search(r"All (\d+) figures that were redone agree", output)[1]), output

@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from queue import SimpleQueue
 from typing import BinaryIO
 
@@ -21,11 +22,14 @@ def serve(scratch: str) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     waiting: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests, waiting, scratch), daemon=True).start()
-
-    while True:
-        pickle.dump(_make_next(waiting), replies)
-        replies.flush()
+    listener = threading.Thread(target=_listen, args=(requests, waiting, scratch), daemon=True)
+    listener.start()
+    with suppress(BrokenPipeError):
+        while True:
+            pickle.dump(_make_next(waiting), replies)
+            replies.flush()
+    # The build is gone, and the listener has yet to clear up.
+    listener.join()
 
 
 def _listen(requests: BinaryIO, waiting: SimpleQueue[bytes], scratch: str) -> None:
@@ -33,6 +37,9 @@ def _listen(requests: BinaryIO, waiting: SimpleQueue[bytes], scratch: str) -> No
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
             waiting.put(pickle.load(requests))
+    # Under another name, a job that is still running can put nothing more into the folder.
+    with suppress(OSError):
+        scratch = str(Path(scratch).rename(f"{scratch}-ended"))
     shutil.rmtree(scratch, ignore_errors=True)
     os._exit(0)
 

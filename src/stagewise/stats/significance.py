@@ -53,10 +53,10 @@ def f_test(ss: float, df: float, error_ss: float, error_df: float) -> dict[str, 
 
 def holm(p_values: pd.Series) -> pd.Series:
     """Holm's (1979) adjustment. As in R, a missing p is not counted among the tests."""
-    # statsmodels' `multipletests` runs a full garbage collection, which outlasts most models.
-    given = p_values.to_numpy(float, na_value=np.nan)
-    count = np.count_nonzero(~np.isnan(given))
-    rising = np.argsort(given)[:count]
-    adjusted = given.copy()
-    adjusted[rising] = np.maximum.accumulate(given[rising] * np.arange(count, 0, -1)).clip(max=1)
-    return pd.Series(adjusted, p_values.index, name=p_values.name)
+    adjusted, known = p_values.astype(float), p_values.notna()
+    if known.sum() > 1:
+        # Imported here, so that other builds, and the workers that lay out pages, do without.
+        from statsmodels.stats.multitest import multipletests
+
+        adjusted[known] = multipletests(adjusted[known], method="holm")[1]
+    return adjusted

@@ -15,6 +15,9 @@ def software_used(models: Iterable[Result[Any]], *, has_figures: bool) -> list[s
     for model in models:
         if model.tables:
             libraries.update(model.settings.libraries())
+        # A single p needs no adjustment.
+        if any("p_holm" in t and t["p_holm"].count() > 1 for t in model.tables.values()):
+            libraries.add("statsmodels")
     return [
         f"stagewise {__version__}",
         f"Python {platform.python_version()}",

@@ -119,7 +119,10 @@ def _group_tests(result: Trend) -> tuple[float, float]:
 def _led_by_groups(result: Trend) -> bool:
     """Whether the headline gives each group's change, as their average describes none."""
     _, groups = last_changes(result)
-    return 0 < len(groups) <= MOST_GROUPS_LISTED and any(p < ALPHA for p in _group_tests(result))
+    # A lone group stands for the average, unless that includes one too small to be shown.
+    least = 1 if len(result.tables.get("pairs", ())) else 2
+    is_listed = least <= len(groups) <= MOST_GROUPS_LISTED
+    return is_listed and any(p < ALPHA for p in _group_tests(result))
 
 
 def _average(result: Trend, say: Language) -> Iterator[str]:
