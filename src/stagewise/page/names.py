@@ -10,7 +10,7 @@ from stagewise.analyses.lactate.reading.values import as_load
 from stagewise.analyses.lactate.wording.methods import method_name
 from stagewise.data.cells import CellError
 from stagewise.mail.register import Register
-from stagewise.mail.reports import Report
+from stagewise.mail.report import Report
 from stagewise.messages import translatable
 from stagewise.spec.decisions import Decision, LogEntry
 from stagewise.text.language import Language
