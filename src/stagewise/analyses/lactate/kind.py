@@ -28,7 +28,7 @@ from stagewise.analyses.lactate.reports.anonymous import anonymous_tests
 from stagewise.analyses.lactate.reports.chapters import athlete_test, chapters, stated
 from stagewise.analyses.lactate.reports.review import review_jobs
 from stagewise.analyses.lactate.reports.squad import squad_jobs
-from stagewise.analyses.lactate.settings import LactateSettings
+from stagewise.analyses.lactate.settings import LactateSettings, lactate_settings
 from stagewise.analyses.lactate.wording.appendix import for_reviewers
 from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.analyses.lactate.wording.gaps import gaps
@@ -183,10 +183,8 @@ def evaluated_in(sport: Sport, only: str | None, sources: Sources) -> list[tuple
     """The unit and the step tests of each lactate analysis of this sport, or of the one named."""
     return [
         (settings.unit, _evaluated(name, settings, sources))
-        for name, settings in sources.spec.analyses.items()
-        if isinstance(settings, LactateSettings)
-        and settings.sport == sport
-        and only in (None, name)
+        for name, settings in lactate_settings(sources.spec.analyses).items()
+        if settings.sport == sport and only in (None, name)
     ]
 
 

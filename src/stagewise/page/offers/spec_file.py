@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from stagewise.analyses.lactate.settings import LactateSettings
+from stagewise.analyses.lactate.settings import LactateSettings, lactate_settings
 from stagewise.kinds import load_spec
 from stagewise.output.decisions import replace_file
 from stagewise.output.fingerprint import bytes_hash, digest
@@ -45,7 +45,7 @@ class SpecFile:
 
     @property
     def step_tests(self) -> dict[str, LactateSettings]:
-        return {n: a for n, a in self.spec.analyses.items() if isinstance(a, LactateSettings)}
+        return lactate_settings(self.spec.analyses)
 
     @property
     def with_data(self) -> list[str]:

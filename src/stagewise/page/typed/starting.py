@@ -121,8 +121,8 @@ def _new_athlete(
     for result in study.results.values() if study else ():
         kind = kind_of(result.settings)
         people += [(each, "") for each in kind.athletes(result)]
-        if isinstance(result, LactateResult):
-            people += [(each, athlete_name(own, say)) for each, own in result.recorded.items()]
+    for lactate in lactate_results(study.results).values() if study else ():
+        people += [(each, athlete_name(own, say)) for each, own in lactate.recorded.items()]
     ids = {label_key(each).casefold() for each, _ in people}
     if label_key(subject).casefold() in ids:
         raise RefusedError(say("Another athlete has this id. Choose them, or type another id."))
