@@ -56,7 +56,7 @@ def test_an_address_is_confirmed_and_only_the_mail_that_was_shown_goes(tab):
     assert not tab.press("drafts", screen="mail")
     (draft,) = (tab.spec.parent / "mail-drafts").iterdir()
     assert draft.name.startswith("Bob Sample B2")
-    assert "has gone out" in tab.open_report("B2").text
+    assert "This mail is a draft" in tab.open_report("B2").text
 
 
 def test_users_text_stays_text(tab):

@@ -23,12 +23,12 @@ from stagewise.analyses.lactate.figures.flow import flow_plot
 from stagewise.analyses.lactate.figures.study import study_plots
 from stagewise.analyses.lactate.reading.collect import read_step_tests
 from stagewise.analyses.lactate.reading.recorded import StepTest, TestKey
-from stagewise.analyses.lactate.reading.typed import typed_tests
+from stagewise.analyses.lactate.reading.typed import step_analyses, typed_tests
 from stagewise.analyses.lactate.reports.anonymous import anonymous_tests
 from stagewise.analyses.lactate.reports.chapters import athlete_test, chapters, stated
 from stagewise.analyses.lactate.reports.review import review_jobs
 from stagewise.analyses.lactate.reports.squad import squad_jobs
-from stagewise.analyses.lactate.settings import LactateSettings, lactate_settings
+from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.lactate.wording.appendix import for_reviewers
 from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.analyses.lactate.wording.gaps import gaps
@@ -183,7 +183,7 @@ def evaluated_in(sport: Sport, only: str | None, sources: Sources) -> list[tuple
     """The unit and the step tests of each lactate analysis of this sport, or of the one named."""
     return [
         (settings.unit, _evaluated(name, settings, sources))
-        for name, settings in lactate_settings(sources.spec.analyses).items()
+        for name, settings in step_analyses(sources.spec).items()
         if settings.sport == sport and only in (None, name)
     ]
 

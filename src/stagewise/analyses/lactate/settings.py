@@ -151,8 +151,3 @@ class LactateSettings(Layout):
                     self.place("day_to_day", method),
                     f"There is no reliability analysis '{given}'. {suggest(given, trials)}",
                 )
-
-
-def lactate_settings(analyses: Mapping[str, Analysis]) -> dict[str, LactateSettings]:
-    """Those of a spec's analyses that are of step tests."""
-    return {name: each for name, each in analyses.items() if isinstance(each, LactateSettings)}

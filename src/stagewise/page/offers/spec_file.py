@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from stagewise.analyses.lactate.settings import LactateSettings, lactate_settings
+from stagewise.analyses.lactate.reading.typed import step_analyses
+from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.kinds import load_spec
 from stagewise.output.decisions import replace_file
 from stagewise.output.fingerprint import bytes_hash, digest
@@ -45,7 +46,7 @@ class SpecFile:
 
     @property
     def step_tests(self) -> dict[str, LactateSettings]:
-        return lactate_settings(self.spec.analyses)
+        return step_analyses(self.spec)
 
     @property
     def with_data(self) -> list[str]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from stagewise.analyses.lactate.reading.entered_file import TypedTest
 from stagewise.analyses.lactate.reading.typed import analysis_of, step_analyses
-from stagewise.analyses.lactate.settings import LactateSettings, lactate_settings
+from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.lactate.wording.names import SPORTS
 from stagewise.kinds import load_spec
 from stagewise.output.starters import write_new
@@ -46,8 +46,8 @@ def _keys(test: TypedTest) -> dict[str, str]:
 def settings_for(test: TypedTest, spec: Spec | None, say: Language) -> tuple[str, LactateSettings]:
     """Without an analysis for it yet: no name, and the defaults."""
     analyses = step_analyses(spec)
-    if spec and (name := analysis_of(test, analyses)):
-        return name, lactate_settings(spec.analyses)[name]
+    if name := analysis_of(test, analyses):
+        return name, analyses[name]
     if test["sport"] not in SPORTS_BY_UNIT.get(test["unit"], ()):
         raise RefusedError(say("This test's sport or unit is not known. Correct it in the file."))
     return "", LactateSettings.model_validate(_keys(test) | TYPED_COLUMNS)

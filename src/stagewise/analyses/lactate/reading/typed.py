@@ -15,6 +15,7 @@ from stagewise.analyses.lactate.reading.entered_file import (
 )
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.analyses.lactate.reading.samples import SampleReader
+from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.data.cells import as_label, fold
 from stagewise.data.doubts import Doubt
 from stagewise.problems import InputError, Place, Problem, Problems
@@ -40,9 +41,10 @@ class Typed:
     """Whether another analysis has tests, which an empty one must not stop."""
 
 
-def step_analyses(spec: Spec | None) -> dict[str, Layout]:
+def step_analyses(spec: Spec | None) -> dict[str, LactateSettings]:
+    """Those of a spec's analyses that are of step tests."""
     analyses = spec.analyses.items() if spec else ()
-    return {name: each for name, each in analyses if isinstance(each, Layout)}
+    return {name: each for name, each in analyses if isinstance(each, LactateSettings)}
 
 
 def analysis_of(test: TypedTest, analyses: Mapping[str, Layout]) -> str | None:
