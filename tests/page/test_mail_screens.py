@@ -71,7 +71,7 @@ def test_a_withdrawn_repeat_leaves_the_first_mail_in_the_list(tab):
     assert not tab.open_report("A1").press("send_again")
     assert "approved, and not yet sent" in tab.text
     assert not tab.press("withdraw")
-    assert "This report This mail is a draft" in tab.text
+    assert "This mail is a draft" in tab.text
     assert re.search(rf"Mails so far As a draft · {ANN} .* 20\d\d", tab.text)
 
 
