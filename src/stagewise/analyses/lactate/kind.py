@@ -218,9 +218,10 @@ def _recordings_elsewhere(name: str, sport: Sport, sources: Sources) -> dict[str
 
 
 def limits_elsewhere(name: str, sources: Sources) -> dict[str, list[StepTest]]:
+    """By subject, the tests that carry a heart rate limit in the spec's other analyses."""
     others = []
-    for other, settings in sources.spec.analyses.items():
-        if other != name and isinstance(settings, LactateSettings):
+    for other, settings in step_analyses(sources.spec).items():
+        if other != name:
             # That analysis reports its own problems.
             with suppress(InputError):
                 others.append(_evaluated(other, settings, sources).recorded)

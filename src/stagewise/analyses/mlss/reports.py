@@ -47,7 +47,7 @@ def stated(own: Sequence[Series], label: str, unit: Unit, say: Language) -> list
     return [
         Stated(f"steady@{unit}", say("Highest steady load"), series.steady, printed),
         Stated(
-            f"unsteady {unit}", say("Lowest load that was not steady"), series.unsteady, printed
+            f"unsteady@{unit}", say("Lowest load that was not steady"), series.unsteady, printed
         ),
     ]
 
