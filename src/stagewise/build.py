@@ -116,7 +116,7 @@ def build(
 
         study, run, documents = analysed.study, analysed.run, analysed.documents()
         check_subjects(subjects, [job.subject for job in documents if job.subject is not None])
-        tables = _plan_tables(study)
+        tables = _plan_tables(study, folder.scratch)
         folder.claim([RECORD, *(job.path for job in [*tables, *documents])])
         evaluated.save()
         record_assumed_tests(study, assets)
@@ -233,7 +233,7 @@ def _analyse(spec: Spec, root: Path, assets: Assets, run: Run, memory: Memory) -
     return Analysed(study, assets, run, root, replace(memory, earlier={}))
 
 
-def _plan_tables(study: Study) -> list[Job]:
+def _plan_tables(study: Study, scratch: Path) -> list[Job]:
     from stagewise.kinds import kind_of
     from stagewise.output.tables import plan_tables
 
@@ -242,7 +242,8 @@ def _plan_tables(study: Study) -> list[Job]:
             (analysis, name): table
             for analysis, result in study.results.items()
             for name, table in kind_of(result.settings).exported(result).items()
-        }
+        },
+        scratch,
     )
 
 

@@ -4,6 +4,7 @@ import io
 import math
 import sys
 import zipfile
+from tempfile import TemporaryDirectory
 
 import openpyxl
 import pandas as pd
@@ -12,12 +13,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stagewise.output import tables
-from stagewise.output.workbook import workbook
+from stagewise.output import workbook as workbooks
 from stagewise.problems import DocumentError
 
 FORMULAS = ["=1+1", "@x", "+A1", "-2+3", "\t=1", "-ve"]
 PLAIN = ["007", "-5", "-", "a,b", 'say "hi"', "two\nlines", "Bjørn", "<r>&</r>", "#N/A", "a=b"]
 PLAIN += ["{=1+1}", "https://example.org"]
+
+
+def workbook(tables):
+    with TemporaryDirectory() as scratch:
+        return workbooks.workbook(tables, scratch)
 
 
 def csv_rows(table):
@@ -84,13 +90,13 @@ def test_a_table_too_long_for_a_sheet_is_refused_not_cut():
 # XlsxWriter leaves the files that it could not write to the garbage collector.
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on a file's size")
-def test_a_full_temporary_folder_is_named():
+def test_a_full_disk_is_an_error_that_the_build_can_explain():
     import resource
 
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, before[1]))
     try:
-        with pytest.raises(DocumentError, match="temporary folder"):
+        with pytest.raises(OSError, match="too large"):
             workbook({("a", "t"): pd.DataFrame(1.5, range(1000), range(50))})
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)

@@ -80,6 +80,31 @@ def test_after_killed_builds_the_next_finishes_the_job(built, tmp_path):
         time.sleep(0.05)
 
 
+KILLED_AT = """
+import os, subprocess, sys, xlsxwriter, stagewise
+setattr({owner}, "{method}", lambda *_, **__: os._exit(9))
+stagewise.build(sys.argv[1], force=True, subject={subject}, jobs=1)
+"""
+
+
+@pytest.mark.parametrize(
+    ("owner", "method", "subject"),
+    [
+        ("xlsxwriter.Workbook", "close", None),
+        ("subprocess", "Popen", "'Bob'"),
+        ("subprocess.Popen", "__exit__", "'Bob'"),
+    ],
+)
+def test_a_killed_build_leaves_no_temporary_files_for_good(built, tmp_path, owner, method, subject):
+    (scratch := tmp_path / "scratch").mkdir()
+    program = KILLED_AT.format(owner=owner, method=method, subject=subject)
+    environment = os.environ | {"TMPDIR": str(scratch)}
+    assert subprocess.call([sys.executable, "-c", program, built], env=environment) == 9
+    assert not any(scratch.iterdir())
+    stagewise.build(built)
+    assert not any((built.parent / "reports/.stagewise/scratch").iterdir())
+
+
 @pytest.mark.parametrize("room", [0, 1, 2, 5])
 def test_a_full_disk_leaves_whole_files_and_the_next_build_finishes(
     spec, room, tmp_path, monkeypatch

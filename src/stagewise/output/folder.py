@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -26,6 +27,8 @@ class OutputFolder:
         self.root = root
         self._inputs = set(map(_identity, inputs))
         self._mark = root / _MARK
+        self.scratch = self._mark / "scratch"
+        """For temporary files with results in them, which a killed build would leave behind."""
         self._held = ExitStack()
         self._ledger: Ledger | None = None
 
@@ -61,6 +64,9 @@ class OutputFolder:
         assert self._ledger
         for folder in {self._mark, *self._ledger.folders}:
             remove_part(folder)
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        with suppress(OSError):
+            self.scratch.mkdir()
         with suppress(OSError):
             # Version 0.2 kept the review's pages here, with the athletes' names on them.
             cache_file(self.root, "pages").unlink()

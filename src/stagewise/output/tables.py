@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ Tables = Mapping[tuple[str, str], pd.DataFrame]
 """By analysis and table name."""
 
 
-def plan_tables(tables: Tables) -> list[Job]:
+def plan_tables(tables: Tables, scratch: Path) -> list[Job]:
     jobs, hashes = [], {}
     for (analysis, name), table in tables.items():
         path = f"results/{analysis}/{name}.csv"
@@ -23,7 +24,7 @@ def plan_tables(tables: Tables) -> list[Job]:
         jobs.append(Job(path, partial(_csv_file, path, table), content=hashes[path]))
     everything = cache(lambda: digest([(path, content()) for path, content in hashes.items()]))
     book = "results.xlsx"
-    return [*jobs, Job(book, lambda: {book: workbook(tables)}, content=everything)]
+    return [*jobs, Job(book, lambda: {book: workbook(tables, scratch)}, content=everything)]
 
 
 def _csv_file(path: str, table: pd.DataFrame) -> dict[str, bytes]:

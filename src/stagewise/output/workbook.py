@@ -5,6 +5,7 @@ import io
 import math
 from collections.abc import Iterable, Mapping
 from itertools import count
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -22,7 +23,8 @@ _MOST_STREAMED_SHEETS = 120
 _CREATED = datetime.datetime(2000, 1, 1)
 
 
-def workbook(tables: Mapping[tuple[str, str], pd.DataFrame]) -> bytes:
+def workbook(tables: Mapping[tuple[str, str], pd.DataFrame], scratch: Path) -> bytes:
+    """Its temporary files go into `scratch`. Raises OSError where they cannot be written."""
     for (analysis, name), table in tables.items():
         if len(table) > _MAX_ROWS or len(table.columns) > _MAX_COLUMNS:
             raise DocumentError(
@@ -35,19 +37,16 @@ def workbook(tables: Mapping[tuple[str, str], pd.DataFrame]) -> bytes:
     )
     frames = {"contents": contents} | {sheet: tables[key] for sheet, key in sheets.items()}
     try:
-        with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            options = {"constant_memory": len(frames) <= _MOST_STREAMED_SHEETS, "tmpdir": scratch}
+        with TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
+            options = {"constant_memory": len(frames) <= _MOST_STREAMED_SHEETS, "tmpdir": folder}
             book = Workbook(file := io.BytesIO(), options)
             book.set_properties({"created": _CREATED})
             heading = book.add_format({"bold": True, "bottom": 1})
             for name, table in frames.items():
                 _fill(book.add_worksheet(name), table, heading)
             book.close()
-    except (OSError, FileCreateError):
-        raise DocumentError(
-            "Its temporary files cannot be written. Check that the system's temporary folder "
-            "(TMPDIR) exists and has free space, and build again."
-        ) from None
+    except FileCreateError as error:
+        raise error.args[0] from None
     return file.getvalue()
 
 

@@ -7,13 +7,16 @@ caller's script again unless that has a `__main__` guard.
 import ctypes
 import os
 import pickle
+import secrets
+import shutil
 import subprocess
 import sys
 from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from queue import SimpleQueue
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile, gettempdir
 
 from stagewise.rendering.job import Job, TwoSteps, why_it_failed
 
@@ -26,6 +29,7 @@ ONE_BLAS_THREAD = dict.fromkeys(
 )
 # Starting a worker costs about as much as this many athletes' reports, or study-wide documents.
 _REPORTS_WORTH_A_WORKER, _DOCUMENTS_WORTH_A_WORKER = 8, 2
+_SECONDS_TO_STOP = 10
 
 
 def render_all(
@@ -61,7 +65,7 @@ def render_all(
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         for worker in everyone:
-            worker.kill()
+            worker.stop()
         threads.shutdown()
         for worker in everyone:
             worker.clear_up()
@@ -102,8 +106,12 @@ class _Worker:
             )
         return rendered
 
-    def kill(self) -> None:
-        if process := self._process:
+    def stop(self) -> None:
+        """The worker is left to remove its folder, since the build may itself be killed now."""
+        if (process := self._process) and process.stdin:
+            with suppress(OSError, subprocess.TimeoutExpired):
+                process.stdin.close()
+                process.wait(_SECONDS_TO_STOP)
             process.kill()
 
     def clear_up(self) -> None:
@@ -112,9 +120,9 @@ class _Worker:
             self._held.close()
 
     def _start(self) -> subprocess.Popen[bytes]:
-        scratch = self._held.enter_context(
-            TemporaryDirectory(prefix="stagewise-", ignore_cleanup_errors=True)
-        )
+        scratch = str(Path(gettempdir(), f"stagewise-{secrets.token_hex(8)}"))
+        # The worker makes and removes this folder, unless it dies.
+        self._held.callback(shutil.rmtree, scratch, ignore_errors=True)
         self._log = self._held.enter_context(TemporaryFile())  # noqa: SIM115
         environment = {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": scratch}
         self._process = self._held.enter_context(

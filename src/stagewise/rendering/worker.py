@@ -5,6 +5,7 @@ import pickle
 import shutil
 import signal
 import sys
+import tempfile
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
@@ -17,6 +18,8 @@ from stagewise.rendering.job import why_it_failed
 
 def serve(scratch: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Path(scratch).mkdir(mode=0o700)
+    tempfile.tempdir = scratch
     # The pipes move aside, so that a library that prints or reads cannot disturb them.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
