@@ -252,3 +252,35 @@ def test_stated_loads_go_by_stage_numbers_that_the_spec_does_not_name(one, colum
 )
 def test_a_last_row_at_4_mmol_after_an_odd_step_may_be_a_result(one, load, lactate, is_held):
     assert one(LONG, load=[*LOADS[:4], load], lactate=[*LACTATES[:4], lactate]).is_held == is_held
+
+
+def logged(tmp_path, *minutes, has_clock=True, every=1):
+    """A sensor's log for each list of minutes at which lactate was read."""
+    rows = [["id", "clock" if has_clock else "signal", "lactate"]]
+    for subject, own in zip("ABC", minutes, strict=False):
+        readings = dict(zip(own, LACTATES, strict=False))
+        for minute in range(1, own[-1] + 1) if every else own:
+            rows.append([subject, f"10:{minute:02}:00" if has_clock else 0.4, readings.get(minute)])
+    return {test.subject: test for test in read(save(tmp_path / "t.csv", rows), STEPS).tests}
+
+
+@pytest.mark.parametrize("log", [{}, {"has_clock": False}, {"every": 0}])
+@pytest.mark.parametrize(
+    ("minutes", "is_held"),
+    [
+        ([4, 8, 12, 16, 20], False),
+        ([4, 9, 12, 16, 18], False),
+        ([4, 8, 16, 20, 24], True),
+        ([4, 8, 12, 16, 24], True),
+        ([4, 8, 9, 12, 16], True),
+    ],
+)
+def test_a_lost_or_repeated_reading_in_a_log_holds_its_test(tmp_path, log, minutes, is_held):
+    tests = logged(tmp_path, [4, 8, 12, 16, 20], minutes, **log)
+    assert (loads(tests["A"]), tests["B"].is_held) == (LOADS, is_held)
+
+
+def test_a_late_first_reading_is_held_unless_the_lab_always_warms_up(tmp_path):
+    late, later = [8, 12, 16, 20], [12, 16, 20, 24]
+    assert logged(tmp_path, late)["A"].is_held
+    assert [test.is_held for test in logged(tmp_path, late, late, later).values()] == [0, 0, 1]

@@ -15,6 +15,7 @@ from stagewise.analyses.lactate.reading.checks.similar_ids import (
     similar_ids,
     split_tests,
 )
+from stagewise.analyses.lactate.reading.checks.spacing import uneven_readings
 from stagewise.analyses.lactate.reading.checks.summaries import summary_tests
 from stagewise.analyses.lactate.reading.checks.two_people import garbled_names, two_people
 from stagewise.analyses.lactate.reading.checks.unread_columns import unread_columns
@@ -217,6 +218,7 @@ class _Reading:
             split_tests([] if columns.wide else athletes, rows),
             missing_ids(tests, settings),
             copies(athletes),
+            uneven_readings(table, sampled, self.reader),
             *(doubtful_dates(column, sampled, settings.date_order) for column in columns.dated),
             _nothing_sampled(tests),
         )
