@@ -171,6 +171,7 @@ SPOILT = {
     "unknown": ("cart_unreadable", lambda f: (f / "carts/A.txt").write_text("a,b\n1,2\n")),
     "cut": ("cart_unreadable", lambda f: cut(f / "carts/A.txt", 0.6)),
     "cut at a row": ("cart_unreadable", lambda f: cut(f / "carts/A.txt", 0.6, at_row=True)),
+    "cut at the top": ("cart_unreadable", lambda f: cut(f / "carts/A.txt", 0.87, at_row=True)),
     "cut ZAN": ("cart_unreadable", lambda f: cut(export(f, "A", sim.zan), 0.99, at_row=True)),
 }
 
@@ -326,3 +327,49 @@ def test_a_broken_export_among_the_data_is_told_once(tmp_path, kept):
     assert (told, run.unreadable, run.status) == (["cart_unreadable"], (), 1)
     broken.rename(tmp_path / "carts" / "nobody.txt")
     assert [file.file for file in stagewise.check(path).unreadable] == ["carts/nobody.txt"]
+
+
+@pytest.mark.parametrize("share", [0.5, 0.7, 1])
+def test_a_maximal_test_that_is_cut_off_at_a_row_gives_no_vo2max(tmp_path, share):
+    path = lab(tmp_path, "max_cart: file")
+    cut(export(tmp_path, "A", made=sim.breaths(range(60, 350, 10), 20)), share, at_row=True)
+    _, result, open_codes = outcome(path)
+    assert (bool(result.gas), open_codes) == (share == 1, ["cart_unreadable"] * (share < 1))
+
+
+def test_an_export_may_stop_at_exhaustion(tmp_path):
+    path, made = lab(tmp_path, "max_cart: file"), sim.breaths([200, 330], after=0)
+    made.vco2[:] = 1.15 * made.vo2
+    export(tmp_path, "A", made=made)
+    assert outcome(path)[1].gas.vo2max == pytest.approx(sim.steady_vo2(330), abs=1)
+
+
+@pytest.mark.parametrize(
+    "name", ["cosmed-omnia.xlsx", "mgc-ramp.txt", "parvo-steps-and-ramp.CSV", "zan-steps"]
+)
+def test_real_maximal_tests_are_whole(tmp_path, name):
+    rows = [["A", *stage] for stage in zip(sim.LOADS, sim.LACTATE, strict=True)]
+    sim.write(tmp_path / "tests.csv", [["id", "load", "la"], *rows], ",")
+    assert outcome(spec(tmp_path, f"max_cart: '{reference('carts') / name}'"))[2] == []
+
+
+@pytest.mark.parametrize("kmh_per_unit", [1, 1.609344])
+def test_speeds_without_a_unit_are_in_the_one_that_fits_the_test(tmp_path, kmh_per_unit):
+    speeds = [load / 20 + 3 for load in sim.LOADS]
+    rows = [["A", *stage] for stage in zip(speeds, sim.LACTATE, strict=True)]
+    sim.write(tmp_path / "tests.csv", [["id", "load", "la"], *rows], ",")
+    made = sim.breaths(every=5)
+    made.load = np.where(made.load, made.load / 20 + 3, 0) / kmh_per_unit
+    breaths = sim.mgc(made)
+    breaths[0][1] = "Speed"
+    sim.write(tmp_path / "a.txt", breaths)
+    assert outcome(spec(tmp_path, "unit: km/h, cart: a.txt"))[0] == pytest.approx(STEADY, abs=1)
+
+
+@pytest.mark.parametrize(("beats", "codes"), [(4, []), (12, ["cart_wrong"]), (-12, ["cart_wrong"])])
+def test_the_heart_rates_show_whose_a_file_without_a_name_is(tmp_path, beats, codes):
+    stages = zip(sim.LOADS, sim.LACTATE, strict=True)
+    rows = [["A", load, lactate, round(70 + 115 * load / 300) + beats] for load, lactate in stages]
+    sim.write(tmp_path / "tests.csv", [["id", "load", "la", "hr"], *rows], ",")
+    sim.write(tmp_path / "a.txt", sim.mgc(sim.breaths(every=5)))
+    assert outcome(spec(tmp_path, "heart_rate: hr, cart: a.txt"))[2] == codes

@@ -9,6 +9,10 @@ PEAK_SECONDS = 30
 AVERAGED = ("vo2", "vco2", "ventilation", "heart_rate")
 # Longer than this without a value, the mask or the strap was off.
 _GAP_SECONDS = 30
+# The usual criterion of a maximal effort, and an RER that a submaximal stage stays under.
+_RER_AT_EXHAUSTION, _RER_AT_A_PEAK = 1.1, 1.0
+# As a share of the peak, VO2 is under this half a minute into the recovery.
+_RECOVERING = 0.9
 
 
 def interval(recording: Recording) -> float:
@@ -32,7 +36,21 @@ def mean_between(values: Floats, start: float, end: float) -> float | None:
     return float(known.mean()) if len(known) >= max((end - start) / 2, 1) else None
 
 
+def _running_means(recording: Recording, name: str) -> Floats:
+    return np.convolve(by_second(recording, name), np.full(PEAK_SECONDS, 1 / PEAK_SECONDS), "valid")
+
+
 def peak_vo2(recording: Recording) -> float | None:
-    vo2 = by_second(recording, "vo2")
-    means = np.convolve(vo2, np.full(PEAK_SECONDS, 1 / PEAK_SECONDS), "valid")
-    return float(np.nanmax(means)) if len(vo2) >= PEAK_SECONDS and np.any(means > 0) else None
+    means, is_long = _running_means(recording, "vo2"), recording.time[-1] + 1 >= PEAK_SECONDS
+    return float(np.nanmax(means)) if is_long and np.any(means > 0) else None
+
+
+def reaches_the_end(recording: Recording) -> bool:
+    """Whether a recording with a peak ends in exhaustion, or in the recovery from it."""
+    vo2 = _running_means(recording, "vo2")
+    peak, end = np.nanargmax(vo2), np.flatnonzero(vo2 > 0)[-1]
+    has_fallen = bool(vo2[end] < _RECOVERING * vo2[peak])
+    if "vco2" not in recording.series:
+        return has_fallen
+    rer = _running_means(recording, "vco2") / vo2
+    return bool(rer[end] >= _RER_AT_EXHAUSTION or (has_fallen and rer[peak] >= _RER_AT_A_PEAK))

@@ -24,10 +24,11 @@ UNITS: dict[str, dict[str, float]] = {
         "mph*10": 0.1609344,
         "m/s": 3.6,
     },
+    "speed_without_unit": {"unknown": 1},
 }
 """For each series, the factor from a cart's unit to ours, which stands first."""
 
-LOADS = ("power", "speed")
+LOADS = ("power", "speed", "speed_without_unit")
 
 
 class CartError(Exception):
@@ -44,14 +45,17 @@ class Recording:
     """Seconds since the recording began."""
     series: Mapping[str, Floats]
     """Those of `UNITS` that were recorded. NaN is missing. Ventilation is at BTPS."""
+    may_be_cut: bool = False
+    """It is text that ends with a breath, so that its form cannot show whether rows are lost."""
 
     def to_bytes(self) -> bytes:
-        head = json.dumps([self.maker, vars(self.identity), list(self.series)])
+        head = json.dumps([self.maker, vars(self.identity), list(self.series), self.may_be_cut])
         return f"{head}\n".encode() + np.array([self.time, *self.series.values()], "<f4").tobytes()
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
         head, _, numbers = content.partition(b"\n")
-        maker, identity, names = json.loads(head)
+        maker, identity, names, may_be_cut = json.loads(head)
         time, *series = np.frombuffer(numbers, "<f4").astype(float).reshape(len(names) + 1, -1)
-        return cls(maker, Identity(**identity), time, dict(zip(names, series, strict=True)))
+        named = dict(zip(names, series, strict=True))
+        return cls(maker, Identity(**identity), time, named, may_be_cut)

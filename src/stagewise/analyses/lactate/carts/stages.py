@@ -1,7 +1,8 @@
 """Finds a test's stages in a recording: by its loads, or by the clock."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -53,6 +54,8 @@ def find_stages(
 
     `start` is the spec's. One that was set on the page also moves stages found by their loads.
     """
+    if "speed_without_unit" in recording.series:
+        return _in_the_unit_that_fits(recording, test, settings, start)
     # Where an incline was turned into speed, the cart has the belt's own.
     loads = {s.intensity: s.measures.get("speed") for s in test.samples if s.intensity is not None}
     if not loads:
@@ -66,6 +69,21 @@ def find_stages(
             return [Stage(x, a + shift, b + shift) for x, (a, b) in zip(loads, spans, strict=False)]
     start = start if test.cart_start is None else test.cart_start
     return _by_clock(recording, list(loads), test, start)
+
+
+def _in_the_unit_that_fits(
+    recording: Recording, test: StepTest, settings: Layout, start: float | None
+) -> list[Stage]:
+    """A belt's speeds are in km/h or mph, and only one of them gives each of the test's loads."""
+    series = dict(recording.series)
+    speeds = series.pop("speed_without_unit")
+    in_kmh, in_mph = (
+        replace(recording, series=series | {"speed": speeds * KMH_PER_INTENSITY[unit]})
+        for unit in ("km/h", "mph")
+    )
+    with suppress(CartError):
+        return find_stages(in_kmh, test, settings, start)
+    return find_stages(in_mph, test, settings, start)
 
 
 def _load_series(recording: Recording, settings: Layout) -> str | None:

@@ -5,7 +5,8 @@ import numpy as np
 from stagewise.analyses.lactate.carts.grid import Grid, numbers
 from stagewise.analyses.lactate.carts.recording import Recording
 
-_USUAL = {"vco2": "ml/min", "ve btps": "l/min", "hr": "bpm", "speed": "mph", "work": "watts"}
+_USUAL = {"vco2": "ml/min", "ve btps": "l/min", "hr": "bpm", "work": "watts"}
+_USUAL |= {"speed": "unknown"}
 
 
 def read(grid: Grid) -> Recording | None:
