@@ -110,9 +110,11 @@ def test_an_implausible_value_is_named_and_the_thresholds_stand(tmp_path, rows, 
 
 def test_a_fault_needs_attention_until_it_is_accepted_and_stays_unused(tmp_path):
     rows = ride(stages=changed(2, vco2=4820))
-    assert stagewise.check(lab(tmp_path, rows, KEYS, columns=COLUMNS)).status == 1
     keys = KEYS + "accept: [{subject: Ann}]"
-    assert stagewise.check(lab(tmp_path, rows, keys, columns=COLUMNS)).status == 0
+    for own, status in [(KEYS, 1), (keys, 0)]:
+        run = stagewise.check(lab(tmp_path, rows, own, columns=COLUMNS))
+        (message,) = [f.message for f in run.findings if f.code == "gas_rer"]
+        assert (run.status, "accept the test" in message) == (status, bool(status))
     assert pd.isna(by_load(result_of(tmp_path, rows, keys)).loc[200, "rer"])
 
 

@@ -1,5 +1,6 @@
 """Coded findings as sentences."""
 
+import re
 from collections.abc import Mapping
 
 from stagewise.result import FOR_STAFF, Detail, Finding
@@ -32,4 +33,7 @@ def word_finding(
 
 def for_staff(message: str, finding: Finding) -> str:
     """A finding's message and its remedy, for the terminal, the review and the local page only."""
-    return f"{message} {finding.details.get(FOR_STAFF, '')}".rstrip()
+    sentences = re.split(r"(?<=\.) ", str(finding.details.get(FOR_STAFF, "")))
+    # A note is accepted already, or needs no acceptance.
+    kept = (s for s in sentences if finding.level != "note" or not re.search(r"\baccept\b", s))
+    return " ".join([message, *kept]).rstrip()

@@ -197,7 +197,10 @@ MESSAGES |= carts.MESSAGES | gas_names.MESSAGES | record_findings.MESSAGES
 
 
 def lactate_finding(finding: Finding, loads: Loads) -> str:
-    return word_finding(finding, MESSAGES, loads.say, loads.unit)
+    text = word_finding(finding, MESSAGES, loads.say, loads.unit)
+    if finding.code in gas_names.IMPLAUSIBLE and finding.level == "review":
+        text += " " + loads.say("Correct or clear the cell, or accept the test.")
+    return text
 
 
 def for_review(finding: Finding, loads: Loads) -> str:

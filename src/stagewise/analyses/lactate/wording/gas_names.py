@@ -35,39 +35,37 @@ MESSAGES = {
     "gas_needs_mass": translatable(
         "Energy, efficiency and fuel use need body mass, since oxygen uptake was recorded per kg."
     ),
+}
+IMPLAUSIBLE = {
     "gas_out_of_range": translatable(
         "A gas value of {value} {unit} is not possible, and is not used. The lactate thresholds "
-        "stand. Correct or clear the cell, or accept the test."
+        "stand."
     ),
     "gas_jump": translatable(
         "A VO₂ of {value} {unit} lies on the low side of a jump between two stages, as when a mask "
-        "leaks, and is not used. The lactate thresholds stand. Correct or clear the cell, or "
-        "accept the test."
+        "leaks, and is not used. The lactate thresholds stand."
     ),
     "gas_rer": translatable(
         "An RER of {rer} at {intensity} is not plausible: this VCO₂ or the VO₂ ({source}) is "
-        "wrong. The stage's gas values are not used, and the lactate thresholds stand. Correct or "
-        "clear the cells, or accept the test."
+        "wrong. The stage's gas values are not used, and the lactate thresholds stand."
     ),
     "gas_unfit_for_load": translatable(
-        "A VO₂ of {value} {unit} does not fit the stage's load. The stage's gas values are not "
-        "used, and the lactate thresholds stand. Check the cell and `vo2_unit`, or accept the test."
+        "A VO₂ of {value} {unit} does not fit the stage's load, or `vo2_unit` is wrong. The "
+        "stage's gas values are not used, and the lactate thresholds stand."
     ),
     "gas_off_line": translatable(
         "A VO₂ of {value} {unit} is far from the line of the other stages. The stage's gas values "
-        "are not used, and the lactate thresholds stand. Correct or clear the cell, or "
-        "accept the test."
+        "are not used, and the lactate thresholds stand."
     ),
     "vo2max_out_of_range": translatable(
-        "A VO₂max of {value} {unit} is not possible, and is not used. The lactate thresholds "
-        "stand. Correct or clear the cell, or accept the test."
+        "A VO₂max of {value} {unit} is not possible, and is not used. The lactate thresholds stand."
     ),
     "vo2max_off_stages": translatable(
         "A VO₂max of {value} {unit} does not fit this test, whose stages reach {highest} {unit}, "
-        "and is not used. The lactate thresholds stand. Correct or clear the cell, or "
-        "accept the test."
+        "and is not used. The lactate thresholds stand."
     ),
 }
+MESSAGES |= IMPLAUSIBLE
 
 _BY_LOAD = ("efficiency", "economy", "carbohydrate_use", "fat_use")
 # For tables: the heading, what the result is multiplied by, and its decimals.
