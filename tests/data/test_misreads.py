@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from lab_files import LONG, STAGES, drafted, long_rows, read, save, spec_text, stages
+from layouts.drafts import initialised
 
 import stagewise
 from stagewise.analyses.lactate.draft.spec import draft_spec
@@ -135,6 +136,23 @@ def test_a_pasted_run_is_held_whatever_the_loads_and_heart_rates(tmp_path, paste
     assert held(found) == dict.fromkeys("AB", "copied_test")
 
 
+def test_a_short_paste_is_held_where_the_meter_shows_hundredths(tmp_path):
+    stages = list(zip([125, 175, 225, 275], [0.93, 1.21, 2.48, 5.16], strict=True))
+    rows = [[subject, *stage] for subject in "AB" for stage in stages]
+    assert held(read(save(tmp_path / "t.csv", [HEAD, *rows]))) == dict.fromkeys("AB", "copied_test")
+
+
+def test_an_accepted_doubt_no_longer_asks_to_be_accepted(tmp_path, monkeypatch):
+    monkeypatch.setenv("STAGEWISE_TODAY", "2027-01-02")
+    path = save(
+        tmp_path / "s.yaml",
+        spec_text("u.csv", f"{LONG}, test: date, accept: [{{subject: A}}]"),
+    )
+    save(path.with_name("u.csv"), [["id", "date", *HEAD[1:]], *long_rows("A", "2029-01-12")])
+    (note,) = [f for f in stagewise.check(path).findings if f.code == "doubtful_date"]
+    assert "after today" in note.message and "accept" not in note.message
+
+
 @pytest.mark.parametrize("word", ["about 221", "DNF", "ill"])
 @pytest.mark.parametrize("head", [["rider", "watts"], ["x", "y"]])
 def test_a_word_in_the_first_row_does_not_cost_the_headings(head, word):
@@ -190,7 +208,7 @@ def test_a_remark_in_a_list_holds_its_own_test(tmp_path, end):
 def test_a_number_after_a_name_counts_that_athletes_tests(tmp_path):
     for name in ("Ann 1", "Ann 2", "Bo 1"):
         save(tmp_path / "data" / f"{name}.csv", [["watts", "lactate"], *long_rows()])
-    assert [t.key for t in drafted(tmp_path / "data").tests] == [
+    assert [t.key for _, t in initialised(tmp_path / "data", subject="the file").tests] == [
         ("Ann", "1"),
         ("Ann", "2"),
         ("Bo", "1"),
@@ -211,12 +229,26 @@ def test_only_codes_are_people(tmp_path, stem, asked):
 
 
 @pytest.mark.parametrize(
-    "folder", ["spring", "NIH", "rowers", "Frühjahr", "høst", "Sportlabor", "Oslo lab", "mira"]
+    "names",
+    [
+        ["oslo/test_01", "oslo/test_02"],
+        ["oslo/2026-01-10", "oslo/2026-04-10"],
+        ["oslo/pre", "oslo/post"],
+        ["oslo/test_01", "oslo/test_02", "bergen/test_01"],
+        ["Oslo 1", "Oslo 2", "Bergen 1"],
+    ],
 )
-def test_a_season_or_a_lab_is_no_athlete(tmp_path, folder):
-    for number in (1, 2, 3):
-        save(tmp_path / folder / f"test_0{number}.csv", [["watts", "lactate"], *long_rows()])
-    assert is_asked(tmp_path / folder, "subject") == (folder != "mira")
+def test_names_that_may_join_several_peoples_tests_are_asked_about(tmp_path, names):
+    for name in names:
+        save(tmp_path / "data" / f"{name}.csv", [["watts", "lactate"], *long_rows()])
+    assert is_asked(tmp_path / "data", "subject")
+
+
+@pytest.mark.parametrize("heading", ["Date", "Week", "x"])
+def test_several_tests_in_a_file_without_ids_are_asked_about(tmp_path, heading):
+    rows = [[heading, "watts", "lactate"], *long_rows("2026-01-10"), *long_rows("2026-04-10")]
+    assert is_asked(save(tmp_path / "oslo.csv", rows), "subject")
+    assert not is_asked(save(tmp_path / "oslo.csv", rows[:6]), "subject")
 
 
 def recovery(test):
@@ -224,8 +256,8 @@ def recovery(test):
 
 
 def test_recovery_files_join_their_tests(fault):
-    tests = drafted(fault("recovery-files-as-tests") / "mira").tests
-    assert [(t.key, recovery(t)) for t in tests] == [
+    tests = initialised(fault("recovery-files-as-tests") / "mira", subject="the folder").tests
+    assert [(t.key, recovery(t)) for _, t in tests] == [
         (("mira", f"test_0{number}"), [1, 3, 5]) for number in (1, 2, 3)
     ]
 

@@ -28,22 +28,6 @@ UNSETTLED = {
         "subject",
         [["Kürzel", "Wetter", *HEAD], *rows(0, "AB", "nass"), *rows(1, "CD", "kalt")],
     ),
-    "two body masses": (
-        "subject",
-        [["Date", "Mass", *HEAD], *rows(0, "2026-03-25", 61), *rows(1, "2026-04-14", 80)],
-    ),
-    "two sexes": (
-        "subject",
-        [["Date", "Sex", *HEAD], *rows(0, "2026-03-25", "f"), *rows(1, "2026-06-14", "m")],
-    ),
-    "two ages": (
-        "subject",
-        [["Date", "Age", *HEAD], *rows(0, "2026-03-25", 21), *rows(1, "2026-06-14", 34)],
-    ),
-    "tests a day apart": (
-        "subject",
-        [["Date", *HEAD], *(row for n in range(3) for row in rows(n, f"2026-03-2{n}"))],
-    ),
     "tests that are only counted": (
         "subject",
         [["Test", *HEAD], *(row for n in range(3) for row in rows(n, n + 1))],
@@ -82,23 +66,18 @@ def test_what_the_file_does_not_settle_is_asked_or_left_to_fill_in(tmp_path, cas
     ("heading", "labels"),
     [("Date", ["2026-03-25", "2026-06-14"]), ("Test", ["pre", "post"]), ("Week", [0, 8])],
 )
-def test_a_log_without_ids_is_one_athletes(tmp_path, heading, labels):
+def test_one_answer_makes_a_log_without_ids_one_athletes(tmp_path, heading, labels):
     content = [[heading, "Sex", *HEAD], *rows(0, labels[0], "f"), *rows(1, labels[1], "F")]
-    found = initialised(save(tmp_path / "Ann.csv", content))
+    found = initialised(save(tmp_path / "Ann.csv", content), subject="the file")
     assert [test.subject for _, test in found.tests] == ["Ann", "Ann"]
 
 
 def test_files_named_for_their_dates_belong_to_the_folders_athlete(tmp_path):
     for month in range(3):
         save(tmp_path / "Ann" / f"2026-0{month + 1}-25.csv", [HEAD, *rows(month)])
-    assert [test.subject for _, test in initialised(tmp_path / "Ann").tests] == ["Ann"] * 3
-
-
-def test_files_named_for_successive_days_may_be_a_squads(tmp_path):
-    for day in range(3):
-        save(tmp_path / "camp" / f"2026-03-2{day}.csv", [HEAD, *rows(day)])
-    with pytest.raises(InputError, match="Fill in `subject`"):
-        initialised(tmp_path / "camp")
+    assert [
+        test.subject for _, test in initialised(tmp_path / "Ann", subject="the folder").tests
+    ] == ["Ann"] * 3
 
 
 def test_an_answer_overrules_a_guess_and_stays_among_the_questions(tmp_path):

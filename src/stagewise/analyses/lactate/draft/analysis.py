@@ -3,7 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-from stagewise.analyses.lactate.draft.columns import Columns, given_sizes, groups_of, sizes
+from stagewise.analyses.lactate.draft.columns import (
+    Columns,
+    given_sizes,
+    groups_of,
+    lactate_columns,
+    lactate_rank,
+    sizes,
+)
 from stagewise.analyses.lactate.draft.extras import (
     duration_keys,
     per_test_keys,
@@ -17,31 +24,10 @@ from stagewise.analyses.lactate.draft.questions import Interview, SpecKey, SpecK
 from stagewise.analyses.lactate.draft.sports import draft_sport, hinted_sport, stated_sport
 from stagewise.analyses.lactate.draft.visits import draft_tests
 from stagewise.data.cells import split_unit, unit_named
-from stagewise.data.meanings import ACTUAL, names_lactate, says
+from stagewise.data.meanings import names_lactate
 from stagewise.data.table import Column
-from stagewise.problems import InputError, Problem
 
 _MG_PER_MMOL = "9.008"
-
-
-def lactate_columns(columns: Columns) -> list[Column]:
-    """The likeliest first: a mean of repeated readings, then what is called lactate."""
-    found = columns.of_stages("lactate") or columns.of_stages("reading")
-    found = found or [c for c in columns.of_stages(None) if holds_curves(c.values)]
-    if not found:
-        message = "No column of lactate was recognised. Head it 'Lactate'."
-        raise InputError(Problem(columns.table.header, message))
-    return sorted(found, key=_lactate_rank, reverse=True)
-
-
-def _lactate_rank(column: Column) -> tuple[bool, ...]:
-    has_numbers = bool(given_sizes(column))
-    return (
-        has_numbers,
-        names_lactate(column.name),
-        column.unit != "mg/dL",
-        says(column.name, ACTUAL),
-    )
 
 
 def _draft_lactate(columns: Columns, interview: Interview) -> tuple[SpecKey, Column]:
@@ -51,7 +37,7 @@ def _draft_lactate(columns: Columns, interview: Interview) -> tuple[SpecKey, Col
     )
     is_likely = is_named or columns.is_wide or holds_curves(best.values)
     rivals = [
-        c for c in others if _lactate_rank(c) == _lactate_rank(best) and sizes(c) != sizes(best)
+        c for c in others if lactate_rank(c) == lactate_rank(best) and sizes(c) != sizes(best)
     ]
     check = "" if is_named and not others else "this holds the lactate readings"
     able = {

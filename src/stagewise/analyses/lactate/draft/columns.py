@@ -7,12 +7,22 @@ from dataclasses import replace
 from functools import cache, cached_property
 from itertools import pairwise
 
+from stagewise.analyses.lactate.draft.layouts import holds_curves
 from stagewise.data.cells import Value, as_text, is_given, or_none, split_unit
 from stagewise.data.files.forms import IN_A_FORM
 from stagewise.data.looks import is_reading, number_in
-from stagewise.data.meanings import families, lactate_families, meaning_of, stage_meaning
+from stagewise.data.meanings import (
+    ACTUAL,
+    families,
+    lactate_families,
+    meaning_of,
+    names_lactate,
+    says,
+    stage_meaning,
+)
 from stagewise.data.table import Column, Table, label_key
 from stagewise.data.times import as_duration, looks_like_time
+from stagewise.problems import InputError, Problem
 
 # No stage or pace is longer, so a stored 30:00:00 was typed as m:ss.
 _LONGEST_MINUTES = 30
@@ -142,3 +152,23 @@ def in_blocks(columns: Columns, column: Column, *within: Column) -> bool:
     is_dated = bool(within) and columns.meaning(column) == "date"
     least = _ROWS_OF_A_LABEL if within else _ROWS_OF_AN_ID
     return columns.is_wide or is_dated or len(groups) <= max(1, rows / least)
+
+
+def lactate_columns(columns: Columns) -> list[Column]:
+    """The likeliest first: a mean of repeated readings, then what is called lactate."""
+    found = columns.of_stages("lactate") or columns.of_stages("reading")
+    found = found or [c for c in columns.of_stages(None) if holds_curves(c.values)]
+    if not found:
+        message = "No column of lactate was recognised. Head it 'Lactate'."
+        raise InputError(Problem(columns.table.header, message))
+    return sorted(found, key=lactate_rank, reverse=True)
+
+
+def lactate_rank(column: Column) -> tuple[bool, ...]:
+    has_numbers = bool(given_sizes(column))
+    return (
+        has_numbers,
+        names_lactate(column.name),
+        column.unit != "mg/dL",
+        says(column.name, ACTUAL),
+    )

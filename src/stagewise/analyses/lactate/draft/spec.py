@@ -7,7 +7,7 @@ from typing import Any
 
 from stagewise.analyses.lactate.carts.files import is_bare_export
 from stagewise.analyses.lactate.draft.account import account
-from stagewise.analyses.lactate.draft.analysis import draft_analysis, lactate_columns
+from stagewise.analyses.lactate.draft.analysis import draft_analysis
 from stagewise.analyses.lactate.draft.athletes import (
     Origins,
     draft_subject,
@@ -15,7 +15,13 @@ from stagewise.analyses.lactate.draft.athletes import (
     names_a_time,
 )
 from stagewise.analyses.lactate.draft.carts import Exports
-from stagewise.analyses.lactate.draft.columns import Columns, given_sizes, mostly_within, texts
+from stagewise.analyses.lactate.draft.columns import (
+    Columns,
+    given_sizes,
+    lactate_columns,
+    mostly_within,
+    texts,
+)
 from stagewise.analyses.lactate.draft.questions import Interview, Question, SpecKey, SpecKeys, plain
 from stagewise.analyses.lactate.draft.source import Source, draft_source
 from stagewise.analyses.lactate.draft.sports import (

@@ -17,6 +17,8 @@ _COPY = re.compile(r"\b(copy|kopie?|kopia|copie|copia)\b|\(\d+\)")
 _LEAST_ALIKE, _SURELY_ALIKE = 6, 10
 # Flat readings near rest are much alike in everyone, so a run must rise by this factor.
 _RISE = 2
+# A reading in hundredths is shared ten times more rarely, so a run may be this much shorter.
+_HUNDREDTHS = 2
 _MEASURED = [key for key, m in MEASURES.items() if not m.is_preset and key != "vo2_per_kg"]
 
 
@@ -42,9 +44,11 @@ def copies(tests: Sequence[StepTest]) -> Iterator[tuple[TestKey, Doubt]]:
             # Heart rates that other tests have as well, such as a form's targets, show nothing.
             is_sure = alike[measures] <= 2 and len(stages + measures) >= _SURELY_ALIKE
             sharing["run" if is_sure else "few", stages, measures].append(test)
+        is_fine = 2 * sum(round(y, 1) != round(y, 2) == y for y in lactates) > len(lactates)
         for circle in own:
+            least = run[circle] - _HUNDREDTHS * is_fine
             for what, values, length in [("run", stages, 0), ("moved", lactates, 1)]:
-                for start, end in enumerate(range(run[circle] + length, len(values) + 1)):
+                for start, end in enumerate(range(least + length, len(values) + 1)):
                     if lactates[end - 1] >= _RISE * lactates[start]:
                         sharing[what, circle, values[start:end]].append(test)
     twins: dict[TestKey, dict[TestKey, StepTest]] = defaultdict(dict)
