@@ -54,7 +54,7 @@ def athlete_jobs(
             files = {file for c in shown.values() for test in c.tests for file in test.files}
             yield AthleteJob(
                 path,
-                partial(one_pdf, path, source),
+                one_pdf(path, source),
                 subject,
                 cache(partial(_content, shared, shown)),
                 tuple(sorted(files)),

@@ -1,12 +1,12 @@
 """The summary of a study or squad. Its first page can be read alone."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from stagewise.kinds import kind_of
 from stagewise.protocol import ReportRequest, Section
-from stagewise.rendering.job import Job, TwoSteps
+from stagewise.rendering.job import Job
 from stagewise.rendering.page import Look, Page
 from stagewise.rendering.pdf import Source, one_pdf
 from stagewise.result import AnyResult
@@ -18,36 +18,23 @@ from stagewise.text.prose import in_print
 def summary_jobs(report: SummaryReport, study: Study, request: ReportRequest) -> list[Job]:
     results = {name: study.results[name] for name in report.analyses or study.results}
     notes = [in_print(str(note)) for note in study.notes]
-    prepare = partial(prepare_summary, request.look, results, request.unreadable, notes)
+    source = partial(_source, request.look, results, request.unreadable, notes)
     path = f"{request.name}.pdf"
-    return [Job(path, TwoSteps(lambda: partial(one_pdf, path, prepare())))]
-
-
-def prepare_summary(
-    look: Look, results: Mapping[str, AnyResult], unreadable: Sequence[str], notes: Sequence[str]
-) -> Callable[[], Source]:
-    """Makes the sections of athletes' tests, which are too many to send to a worker."""
-    models = {name: each for name, each in results.items() if not each.settings.tests_athletes}
-    tests = _sections({name: each for name, each in results.items() if name not in models}, look)
-    if len(tests) > 1:
-        # With several sports, the first page has room only for the change since the first test.
-        tests = [replace(section, changes=section.changes[:1]) for section in tests]
-    return partial(_source, look, tests, models, unreadable, notes)
-
-
-def _sections(results: Mapping[str, AnyResult], look: Look) -> list[Section]:
-    return [kind_of(each.settings).section(name, each, look.say) for name, each in results.items()]
+    return [Job(path, one_pdf(path, source))]
 
 
 def _source(
-    look: Look,
-    tests: Sequence[Section],
-    models: Mapping[str, AnyResult],
-    unreadable: Sequence[str],
-    notes: Sequence[str],
+    look: Look, results: Mapping[str, AnyResult], unreadable: Sequence[str], notes: Sequence[str]
 ) -> Source:
-    page = Page(look)
-    sections = [*tests, *_sections(models, look)]
+    tests: list[Section] = []
+    models: list[Section] = []
+    for name, result in results.items():
+        section = kind_of(result.settings).section(name, result, look.say)
+        (tests if result.settings.tests_athletes else models).append(section)
+    if len(tests) > 1:
+        # With several sports, the first page has room only for the change since the first test.
+        tests = [replace(section, changes=section.changes[:1]) for section in tests]
+    page, sections = Page(look), [*tests, *models]
     # One model needs no page that sums it up.
     single = len(sections) == 1 and not tests
     main_plots = [(s.prose.title, p) for s in sections for p in s.plots if p.main and not single]

@@ -1,4 +1,4 @@
-"""Renders a canvas with matplotlib: as SVG for a page, or as a file for a journal."""
+"""Renders a drawing with matplotlib: as SVG for a page, or as a file for a journal."""
 
 import io
 from functools import cache
@@ -17,7 +17,7 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox, IdentityTransform
 
-from stagewise.plots.canvas import Canvas, FileKind, Label, Shape
+from stagewise.plots.shapes import Drawing, FileKind, Label, Shape
 from stagewise.plots.typeface import (
     FONT,
     FONT_FILES,
@@ -29,7 +29,6 @@ from stagewise.plots.typeface import (
     no_font_has,
 )
 from stagewise.problems import DocumentError
-from stagewise.text.language import NBSP
 
 _MM_PER_INCH = 25.4
 _LEFT_OF_ANCHOR = {"left": 0, "center": 0.5, "right": 1}
@@ -58,16 +57,16 @@ _NO_CLOCK: dict[str, dict[str, None]] = {
 }
 
 
-def render(canvas: Canvas, kind: FileKind, dpi: int = 300) -> bytes:
+def render(drawing: Drawing, kind: FileKind, dpi: int = 300) -> bytes:
     with matplotlib.rc_context(_STYLE):
         if kind == "svg":
-            size = (round(length / MM_PER_POINT, 2) for length in canvas.size)
+            size = (round(length / MM_PER_POINT, 2) for length in drawing.size)
             renderer = cast(Any, RendererSVG)(*size, svg := io.StringIO(), metadata=_NO_CLOCK[kind])
-            _Marks(canvas).draw(renderer)
+            _Marks(drawing).draw(renderer)
             renderer.finalize()
             return svg.getvalue().encode()
-        figure, file = _figure(np.divide(canvas.size, _MM_PER_INCH)), io.BytesIO()
-        figure.add_artist(_Marks(canvas))
+        figure, file = _figure(np.divide(drawing.size, _MM_PER_INCH)), io.BytesIO()
+        figure.add_artist(_Marks(drawing))
         figure.savefig(file, format=kind, dpi=dpi, metadata=_NO_CLOCK[kind], facecolor="white")
     return file.getvalue()
 
@@ -82,17 +81,17 @@ def _figure(inches: Any = None) -> Any:
 class _Marks(Artist):
     """One artist for all marks, since making one for each takes longer than drawing it."""
 
-    def __init__(self, canvas: Canvas) -> None:
+    def __init__(self, drawing: Drawing) -> None:
         super().__init__()
-        self._canvas = canvas
+        self._drawing = drawing
 
     def draw(self, renderer: RendererBase) -> None:
         per_point: Any = renderer.points_to_pixels(1)
         from_mm = Affine2D().scale(per_point / MM_PER_POINT)
-        for shape in self._canvas.shapes:
+        for shape in self._drawing.shapes:
             _draw_shape(shape, renderer, from_mm)
         is_svg = isinstance(renderer, RendererSVG)
-        for label in self._canvas.labels:
+        for label in self._drawing.labels:
             if is_svg and "\n" not in label.text and not lacking(label.text, label.cut):
                 _draw_svg_line(label, renderer, from_mm)
             else:
@@ -119,7 +118,7 @@ def _draw_svg_line(label: Label, renderer: RendererBase, from_mm: Affine2D) -> N
     pen.set_foreground(label.colour)
     down = renderer.get_canvas_width_height()[1] - y
     # Or WeasyPrint would make one space of two.
-    text = label.text.replace("  ", f" {NBSP}")
+    text = label.text.replace("  ", " \N{NO-BREAK SPACE}")
     renderer.draw_text(pen, x, down, text, _font(label.size, label.cut), 0)
 
 

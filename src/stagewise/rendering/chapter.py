@@ -76,7 +76,7 @@ class Chapter:
     content: Callable[[], str]
     """Gives a hash of all in the settings and the data that it can show."""
     pages: Callable[[Page, Placement], Pages]
-    """Runs in a worker, so it must be fit for pickling, and hold nobody else's data."""
+    """May run in a worker, so it must be fit for pickling, and hold nobody else's data."""
     by_test: Callable[[], Iterable[tuple[str, "Chapter"]]] | None = None
     """For `per: test`: each test's file name and chapter. None where tests have no labels."""
 

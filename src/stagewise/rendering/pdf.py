@@ -5,19 +5,21 @@ import datetime
 import io
 import logging
 import os
+import pickle
 import re
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from stagewise.plots.canvas import Canvas
+from stagewise.plots.shapes import Drawing
 from stagewise.plots.typeface import FONT, FONT_FILES, no_font_has
 from stagewise.problems import DocumentError
+from stagewise.rendering.job import Render, TwoSteps
 
 # Relative URLs resolve against this name, which by RFC 2606 no machine has. It is never looked up.
 _BASE = "https://assets.invalid/"
@@ -50,7 +52,7 @@ class Source:
     css: tuple[bytes, ...]
     files: tuple[tuple[str, bytes], ...]
     """With the CSS, they are the same for a whole run."""
-    figures: Mapping[str, Callable[[], Canvas]]
+    figures: Mapping[str, Callable[[], Drawing]]
     attachments: Sequence[Attachment] = ()
     most_pages: int = 0
     tighter: "Callable[[], Source] | None" = None
@@ -105,8 +107,27 @@ def write_pdf(source: Source) -> bytes:
         return bytes(document.write_pdf(pdf_variant=_VARIANT, attachments=attachments))
 
 
-def one_pdf(path: str, make_source: Callable[[], Source]) -> dict[str, bytes]:
-    return {path: write_pdf(make_source())}
+def one_pdf(path: str, make_source: Callable[[], Source]) -> TwoSteps:
+    """Words and draws a document in the main process, so that a worker loads no analysis."""
+
+    def prepare() -> Render:
+        source = make_source()
+        drawn = {name: draw() for name, draw in source.figures.items()}
+        figures = {name: partial(Drawing, d.size, marks=d.marks) for name, d in drawn.items()}
+        # Seldom needed, and unpickling it loads the analysis after all.
+        tighter = source.tighter and partial(_unpickled, pickle.dumps(source.tighter))
+        return partial(_file, path, replace(source, figures=figures, tighter=tighter))
+
+    return TwoSteps(prepare)
+
+
+def _unpickled(make_source: bytes) -> Source:
+    source: Source = pickle.loads(make_source)()
+    return source
+
+
+def _file(path: str, source: Source) -> dict[str, bytes]:
+    return {path: write_pdf(source)}
 
 
 @cache

@@ -11,6 +11,7 @@ import secrets
 import shutil
 import subprocess
 import sys
+import threading
 from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, suppress
@@ -30,6 +31,8 @@ ONE_BLAS_THREAD = dict.fromkeys(
 # Starting a worker costs about as much as this many athletes' reports, or study-wide documents.
 _REPORTS_WORTH_A_WORKER, _DOCUMENTS_WORTH_A_WORKER = 8, 2
 _SECONDS_TO_STOP = 10
+# So that no kind's wording or figures need be safe for threads.
+_PREPARING = threading.Lock()
 
 
 def render_all(
@@ -80,7 +83,8 @@ class _Worker:
 
     def render(self, job: Job) -> Rendered:
         try:
-            step = job.render.prepare() if isinstance(job.render, TwoSteps) else job.render
+            with _PREPARING:
+                step = job.render.prepare() if isinstance(job.render, TwoSteps) else job.render
             request = pickle.dumps(step)
         except Exception as error:
             return why_it_failed(error)

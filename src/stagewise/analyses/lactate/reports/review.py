@@ -1,7 +1,7 @@
 """The review, for staff: what needs a decision first, then the tests, in detail or in a line."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from stagewise.analyses.lactate.compute.analyse import LactateResult
@@ -16,7 +16,7 @@ from stagewise.analyses.lactate.wording.gaps import gaps
 from stagewise.analyses.lactate.wording.names import whose_test
 from stagewise.analyses.lactate.wording.study import who_was_tested
 from stagewise.protocol import ReportRequest
-from stagewise.rendering.job import Job, Render, TwoSteps
+from stagewise.rendering.job import Job
 from stagewise.rendering.page import Look, Page
 from stagewise.rendering.pdf import Source, one_pdf
 from stagewise.result import Finding
@@ -31,13 +31,13 @@ def review_jobs(
     name: str, result: LactateResult, report: ReviewReport, request: ReportRequest
 ) -> list[Job]:
     path = f"{request.name}.pdf"
-    return [Job(path, TwoSteps(partial(_prepare, path, name, result, report, request)))]
+    return [Job(path, one_pdf(path, partial(_source, name, result, report, request)))]
 
 
-def _prepare(
-    path: str, name: str, result: LactateResult, report: ReviewReport, request: ReportRequest
-) -> Render:
-    look = request.look
+def _source(
+    name: str, result: LactateResult, report: ReviewReport, request: ReportRequest
+) -> Source:
+    look, page = request.look, Page(request.look)
     loads = Loads(result.settings.unit, look.say)
     waiting = decisions(result, loads)
     show_all = report.show == "all" or not _has_place_for_lines(look)
@@ -49,7 +49,7 @@ def _prepare(
     doubts = [finding for record in result.records for finding in record.findings]
     codes_of_doubts = {finding.code for finding in doubts}
     notes = [f for f in result.findings if f.level == "note" and f.code not in codes_of_doubts]
-    overview = {
+    context = {
         "analysis": name,
         "who": who_was_tested(result, loads, dated=True),
         "unreadable": request.unreadable,
@@ -68,20 +68,9 @@ def _prepare(
         "other_tests": [words.one_line(each, loads) for each in others],
         "other_tests_note": asterisk_note(others, loads.say),
         "codes": sorted((code, subject) for subject, code in request.codes.items()),
+        "tests": [_detail(page, each, methods, loads) for each in shown],
     }
-    return partial(one_pdf, path, partial(_source, look, methods, loads, overview, shown))
-
-
-def _source(
-    look: Look,
-    methods: tuple[str, str],
-    loads: Loads,
-    overview: Mapping[str, object],
-    shown: Sequence[TestResult],
-) -> Source:
-    page = Page(look)
-    tests = [_detail(page, each, methods, loads) for each in shown]
-    return page.fill("review.html", {**overview, "tests": tests})
+    return page.fill("review.html", context)
 
 
 def _detail(
