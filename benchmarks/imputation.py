@@ -17,7 +17,7 @@ from stagewise.analyses.change import compute as change
 from stagewise.analyses.change.settings import ChangeSettings
 from stagewise.analyses.lactate.compute.assays import assays_of
 from stagewise.analyses.lactate.compute.methods.registry import solve
-from stagewise.analyses.lactate.compute.results import TestResult, Threshold
+from stagewise.analyses.lactate.compute.results import Details, TestResult, Threshold
 from stagewise.analyses.lactate.compute.stages import Stages
 from stagewise.analyses.lactate.compute.unreached import load_cell
 from stagewise.data.table import Column, Table
@@ -44,7 +44,7 @@ def cell(loads, lactate):
         answer = solve("fixed_4", Stages(test, assays_of(test, LACTATE), LACTATE, drawn=False))
     except CannotAnswerError as refusal:
         none = Threshold("fixed_4", "none", reason=Finding(refusal.code))
-        return load_cell(TestResult(test, "ok", (), {}, none, none), none, LACTATE)
+        return load_cell(TestResult(test, "ok", (), Details(), none, none), none, LACTATE)
     return float(answer.intensity[0])
 
 

@@ -89,7 +89,7 @@ def slips(sets):
                 count += 1
                 lactate = round(test.samples[number].lactate * factor, 3)
                 result = evaluate(changed(test, number, lactate=lactate), settings)
-                after = (result.provisional or result.thresholds)["fixed_4"].intensity
+                after = (result.details.provisional or result.thresholds)["fixed_4"].intensity
                 if before != after and not (before and after and abs(after / before - 1) <= 0.03):
                     suspects = [i for i, point in enumerate(result.points) if point.suspect]
                     named = any(finding.code == "decimal_point" for finding in result.findings)

@@ -37,7 +37,7 @@ def simulate(curve="cubic", noise=1.0, tests_per_cell=TESTS_PER_CELL):
         recovery = zip(RECOVERY, lactate[len(loads) :], strict=True)
         test = step_test(loads, lactate[: len(loads)], None, recovery, stage_seconds=180)
         result = evaluate(test, settings)
-        return result.provisional or result.thresholds
+        return result.details.provisional or result.thresholds
 
     cases = []
     for family, stages in [(f, n) for f in FAMILIES for n in STAGES] * tests_per_cell:

@@ -91,8 +91,11 @@ def test_three_stages_get_the_robust_curve():
     assert (result.curve.name, codes(result)) == ("robust", ["robust_instead"])
     assert 150 < result.lt2.low < result.lt2.intensity < result.lt2.high < 200
     assert result.thresholds["dmax"].reason.code == "too_few_stages"
-    assert [(fit.curve, fit.residual_df) for fit in result.fits] == [("line", 1), ("quadratic", 0)]
-    assert result.fits[1].residual_sd is None
+    assert [(fit.curve, fit.residual_df) for fit in result.details.fits] == [
+        ("line", 1),
+        ("quadratic", 0),
+    ]
+    assert result.details.fits[1].residual_sd is None
 
 
 @pytest.mark.parametrize("count", [1, 2])
@@ -230,7 +233,7 @@ def test_an_impossible_mass_is_not_used():
 
 
 def test_leaving_a_stage_out_is_the_same_as_excluding_it():
-    rows = run().left_out
+    rows = run().details.left_out
     assert [row.intensity for row in rows] == LOADS
     for row in rows:
         result = run(without(A, row.intensity))

@@ -59,7 +59,7 @@ def any_tests(draw):
 def assert_sound(result):
     loads = [p.intensity for p in result.points if p.intensity and p.sample.lactate is not None]
     assert list(result.thresholds) == list(METHODS)
-    for t in [*result.thresholds.values(), *result.provisional.values()]:
+    for t in [*result.thresholds.values(), *result.details.provisional.values()]:
         if t.status == "ok":
             assert min(loads) <= t.intensity <= max(loads)
             assert t.low <= t.intensity <= t.high

@@ -83,10 +83,10 @@ def test_a_held_test_gives_out_no_number():
         assert (threshold.status, threshold.intensity) == ("review", None)
     assert (result.peak, result.baseline, result.zone_levels) == (None, None, {})
     assert {(finding.subject, finding.test) for finding in result.findings} == {("7", "pre")}
-    assert result.curve and result.fits
+    assert result.curve and result.details.fits
 
     accepted = evaluate(replace(test, accepted=""), SETTINGS)
-    assert accepted.thresholds == result.provisional
+    assert accepted.thresholds == result.details.provisional
     assert (accepted.status, accepted.findings[0].level) == ("ok", "note")
 
 

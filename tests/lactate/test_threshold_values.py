@@ -106,7 +106,7 @@ def test_each_curve_against_r(curve, expected):
 
 def test_fits_against_r():
     # R: summary(lm(y ~ poly(x, d)))
-    fits = evaluate(step_test(*CYCLIST_7), lactate_settings()).fits
+    fits = evaluate(step_test(*CYCLIST_7), lactate_settings()).details.fits
     assert [fit.r2 for fit in fits] == approx([0.634, 0.950, 0.998], abs=5e-4)
     assert [fit.residual_sd for fit in fits] == approx([1.435167887, 0.6148428709, 0.1461888902])
 

@@ -88,14 +88,15 @@ def test_a_report_shows_nothing_that_its_hash_leaves_out(tmp_path):
     analysed = analyse(spec)
     jobs = analysed.documents()
     for result in (record.result for record in analysed.study.results["lactate"].records):
-        for name in ("thresholds", "provisional", "fits", "left_out"):
-            object.__setattr__(result, name, None)
+        object.__setattr__(result, "details", None)
     sources = [job.source() for job in jobs]
     assert [source.html for source in sources] == whole
     assert all(draw().marks for source in sources for draw in source.figures.values())
 
 
-@pytest.mark.parametrize("damage", ["cut", "flipped", "not packed", "not json", "another class"])
+@pytest.mark.parametrize(
+    "damage", ["cut", "flipped", "not packed", "not json", "another class", "no details"]
+)
 def test_a_damaged_cache_costs_only_time(spec, damage):
     stagewise.build(spec)
     cache = spec.parent / "reports/.stagewise/tests.cache"
@@ -104,11 +105,16 @@ def test_a_damaged_cache_costs_only_time(spec, damage):
         cache.write_bytes(content[:999] if damage == "cut" else content.replace(b"3", b"4", 500))
     else:
         with zipfile.ZipFile(cache) as archive:
-            keys = archive.namelist()
+            whole = {key: archive.read(key) for key in archive.namelist()}
         with zipfile.ZipFile(cache, "w") as archive:
-            for key in keys:
-                text = b'{"class": "sys exit"}' if damage == "another class" else b"?"
-                archive.writestr(key, text if damage == "not packed" else zlib.compress(text))
+            for key, content in whole.items():
+                damaged = {
+                    "not packed": b"?",
+                    "not json": zlib.compress(b"?"),
+                    "another class": zlib.compress(b'{"class": "sys exit"}'),
+                    "no details": zlib.compress(zlib.decompressobj().decompress(content)),
+                }
+                archive.writestr(key, damaged[damage])
     edit(spec.parent / "tests/Bob-1.csv", "3.8", "3.9")
     assert stagewise.build(spec).status == 0
     stagewise.build(spec, out=spec.parent / "fresh")

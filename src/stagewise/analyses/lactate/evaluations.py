@@ -1,6 +1,5 @@
 """Evaluates only the tests that are new or changed, and many of them on all cores."""
 
-import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -35,22 +34,22 @@ def evaluate_new(
     def result(key: str | None, test: StepTest) -> TestResult:
         if key is None:
             return evaluate(test, settings, levels)
-        known = _remembered(memory, key, test) or evaluate(test, settings, levels)
+        afresh = partial(evaluate, test, general, levels)
+        known = _in_memory(memory, key, test) or restored(
+            memory.cache.get(key) or b"", test, afresh
+        )
         memory.kept[key] = test, known
         return known
 
     return list(map(result, keys, tests))
 
 
-def _remembered(memory: Memory, key: str, test: StepTest) -> TestResult | None:
+def _in_memory(memory: Memory, key: str, test: StepTest) -> TestResult | None:
     earlier: tuple[StepTest | None, TestResult | None] = memory.earlier.get(key, (None, None))
     before, result = earlier
     # The same key does not mean the same cells, and `==` passes over the page's decisions.
     if before == test and not any(t.decisions or t.undecided for t in (before, test) if t):
         return result
-    if content := memory.cache.get(key):
-        with suppress(ValueError, LookupError, TypeError, RecursionError, zlib.error):
-            return restored(content, test)
     return None
 
 

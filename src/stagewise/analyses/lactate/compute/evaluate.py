@@ -24,7 +24,13 @@ from stagewise.analyses.lactate.compute.curves.draws import MOST_SAMPLES
 from stagewise.analyses.lactate.compute.methods import anchors, levels
 from stagewise.analyses.lactate.compute.methods.registry import canonical, chosen_methods, solve
 from stagewise.analyses.lactate.compute.readings import MeasuresByLoad
-from stagewise.analyses.lactate.compute.results import BY_HAND, Point, TestResult, Threshold
+from stagewise.analyses.lactate.compute.results import (
+    BY_HAND,
+    Details,
+    Point,
+    TestResult,
+    Threshold,
+)
 from stagewise.analyses.lactate.compute.stages import Stages
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.analyses.lactate.settings import LactateSettings
@@ -85,7 +91,8 @@ def held_for_review(
 ) -> TestResult:
     """An answered test, with its answers kept for the review alone."""
     held = _held(result, settings, suspected, findings)
-    return replace(held, curve=result.curve, fits=result.fits, provisional=result.thresholds)
+    details = Details(held.thresholds, provisional=result.thresholds, fits=result.details.fits)
+    return replace(held, curve=result.curve, details=details)
 
 
 def _held(
@@ -113,7 +120,7 @@ def _unanswered(
     rows = {name: Threshold(name, state, reason=reason) for name in chosen_methods(test, settings)}
     points = tuple(map(Point, test.samples, placed_loads(test, settings)))
     lt1, lt2 = rows[canonical(settings.lt1)], rows[canonical(settings.lt2)]
-    return TestResult(test, status, points, rows, lt1, lt2)
+    return TestResult(test, status, points, Details(rows), lt1, lt2)
 
 
 def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
@@ -151,7 +158,7 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
         test=test,
         status="ok",
         points=points,
-        thresholds=thresholds,
+        details=Details(thresholds),
         lt1=lt1,
         lt2=lt2,
         peak=_peak(stages),
@@ -168,9 +175,8 @@ def _answered(stages: Stages, zone_levels: Sequence[float]) -> TestResult:
             curve=intervals.drawn_curve(stages, lt1, lt2),
             points=_on_curve(points, stages),
             baseline=float(stages.baseline[0]),
-            fits=sensitivity.fits(stages),
+            details=Details(thresholds, {}, sensitivity.fits(stages), sensitivity.left_out(stages)),
             noise_evidence=stages.model.noise_evidence(noise.MULTIPLES),
-            left_out=sensitivity.left_out(stages),
             findings=(*withheld, *notes(stages)),
         )
     return result

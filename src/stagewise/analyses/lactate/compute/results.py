@@ -6,6 +6,7 @@ from typing import Literal
 
 from stagewise.analyses.lactate.compute.gas_results import Gas
 from stagewise.analyses.lactate.reading.recorded import Sample, StepTest
+from stagewise.content import STAFF_ONLY
 from stagewise.data.table import Floats
 from stagewise.result import Finding
 
@@ -94,13 +95,25 @@ class LeftOut:
 
 
 @dataclass(frozen=True, slots=True)
+class Details:
+    """The bulk of a result, which no athlete's report shows. From a cache, it is read on demand."""
+
+    thresholds: Mapping[str, Threshold] = field(default_factory=dict)
+    """By method."""
+    provisional: Mapping[str, Threshold] = field(default_factory=dict)
+    """While the test awaits review: what accepting it would give. Only the review shows these."""
+    fits: tuple[RivalCurve, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class TestResult:
     test: StepTest
     status: Literal["ok", "review", "absent", "excluded"]
     """`absent`: no stage has a lactate reading. `excluded`: the spec leaves the whole test out."""
     points: tuple[Point, ...]
     """One for each of the test's samples, in their order."""
-    thresholds: Mapping[str, Threshold]
+    details: Details = field(metadata=STAFF_ONLY)
     lt1: Threshold
     """What zones and history use: the chosen method's answer, or the tester's (`BY_HAND`)."""
     lt2: Threshold
@@ -112,10 +125,6 @@ class TestResult:
     baseline: float | None = None
     zone_levels: Mapping[float, float | None] = field(default_factory=dict)
     """The intensity at each lactate level that the zones asked for."""
-    fits: tuple[RivalCurve, ...] = ()
-    left_out: tuple[LeftOut, ...] = ()
-    provisional: Mapping[str, Threshold] = field(default_factory=dict)
-    """While the test awaits review: what accepting it would give. Only the review shows these."""
     findings: tuple[Finding, ...] = ()
     is_maximal: bool = False
     """Whether there is a sign that the athlete went on to exhaustion. If not, `peak` is no peak."""
@@ -123,6 +132,10 @@ class TestResult:
     """How well each of `checks.noise.MULTIPLES` of the stated sample error explains the samples."""
     gas: Gas | None = None
     """None unless the status is ok and the test has a VO2 or a VO2max."""
+
+    @property
+    def thresholds(self) -> Mapping[str, Threshold]:
+        return self.details.thresholds
 
     @property
     def anchors(self) -> dict[str, Threshold]:

@@ -1,7 +1,8 @@
 """A test's result as compressed JSON, and back.
 
 The test itself, its samples and their places are stored as references. A stored result therefore
-still names the right cells after the rows have moved, and holds no name or comment.
+still names the right cells after the rows have moved, and holds no name or comment. Its
+details follow in a stream of their own, which most commands never unpack.
 """
 
 import base64
@@ -9,23 +10,24 @@ import dataclasses
 import json
 import sys
 import zlib
-from collections.abc import Mapping
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property
+from typing import Any, cast
 
 import numpy as np
 
-from stagewise.analyses.lactate.compute.results import TestResult
+from stagewise.analyses.lactate.compute.results import Details, TestResult
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.problems import Place
 
 # Fifty times a usual result. A damaged cache could otherwise unpack to any size.
 _MOST_BYTES = 1_000_000
+_DAMAGE = (ValueError, LookupError, TypeError, RecursionError, zlib.error)
 
 
 def stored(result: TestResult, test: StepTest) -> bytes:
     """The result as bytes. Raises TypeError where it holds something that cannot be stored."""
-    numbers = {id(part): number for number, part in enumerate(parts_of(test)) if part is not None}
+    numbers = {id(part): number for number, part in enumerate(_parts_of(test)) if part is not None}
 
     def plain(value: Any) -> Any:
         if value is None or isinstance(value, str | float | int):
@@ -47,11 +49,47 @@ def stored(result: TestResult, test: StepTest) -> bytes:
             return {"changed": plain(changed)}
         return {"class": f"{kind.__module__} {kind.__name__}", "fields": plain((*fields.values(),))}
 
-    return zlib.compress(json.dumps(plain(result), separators=(",", ":")).encode(), 1)
+    return b"".join(
+        zlib.compress(json.dumps(plain(half), separators=(",", ":")).encode(), 1)
+        for half in (dataclasses.replace(result, details=Details()), result.details)
+    )
 
 
-def restored(content: bytes, test: StepTest) -> TestResult:
-    parts = parts_of(test)
+def restored(content: bytes, test: StepTest, afresh: Callable[[], TestResult]) -> TestResult:
+    """`afresh` stands in where the content is damaged."""
+    try:
+        result: TestResult
+        result, rest = _unpacked(content, test)
+        return dataclasses.replace(result, details=cast(Details, _Packed(rest, test, afresh)))
+    except _DAMAGE:
+        return afresh()
+
+
+@dataclasses.dataclass
+class _Packed:
+    """Passes for `Details`, and unpacks them when first asked."""
+
+    content: bytes
+    test: StepTest
+    afresh: Callable[[], TestResult]
+
+    @cached_property
+    def _details(self) -> object:
+        content, self.content = self.content, b""
+        try:
+            return _unpacked(content, self.test)[0]
+        except _DAMAGE:
+            return self.afresh().details
+
+    def __getattr__(self, name: str) -> object:
+        if name not in Details.__dataclass_fields__:
+            raise AttributeError(name)
+        return getattr(self._details, name)
+
+
+def _unpacked(content: bytes, test: StepTest) -> tuple[Any, bytes]:
+    """The first stream's value, and the bytes after it."""
+    parts = _parts_of(test)
 
     def rebuilt(node: dict[str, Any]) -> Any:
         if "class" in node:
@@ -64,13 +102,12 @@ def restored(content: bytes, test: StepTest) -> TestResult:
             return np.frombuffer(base64.b64decode(node["floats"]), "<f8")
         return dataclasses.replace(test, **node["changed"])
 
-    result: TestResult = json.loads(
-        zlib.decompressobj().decompress(content, _MOST_BYTES), object_hook=rebuilt
-    )
-    return result
+    stream = zlib.decompressobj()
+    value = json.loads(stream.decompress(content, _MOST_BYTES), object_hook=rebuilt)
+    return value, stream.unused_data
 
 
-def parts_of(test: StepTest) -> list[object]:
+def _parts_of(test: StepTest) -> list[object]:
     parts: list[object] = [test, test.place, test.vo2max_place]
     for sample in test.samples:
         parts += [sample, sample.place, sample.intensity_place, *sample.measure_places.values()]

@@ -72,7 +72,9 @@ def record_tables(records: Sequence[Record], settings: LactateSettings) -> dict[
         "residuals": table(lambda r: _residuals(r.result), "curve intensity residual"),
         "left_out": table(lambda r: _left_out(r.result), "intensity lt1 lt2 lt1_shift lt2_shift"),
         "provisional": table(
-            lambda r: [_threshold(t, r.result, unit) for t in r.result.provisional.values()],
+            lambda r: [
+                _threshold(t, r.result, unit) for t in r.result.details.provisional.values()
+            ],
             "method intensity low high lactate heart_rate reason",
         ),
         "zones": table(
@@ -112,6 +114,10 @@ def _thresholds(result: TestResult, unit: str) -> Iterable[Row]:
             yield _threshold(threshold, result, unit) | {"method": f"{marker}_{BY_HAND}"}
 
 
+def _provisional(result: TestResult, unit: str) -> Iterable[Row]:
+    return (_threshold(each, result, unit) for each in result.details.provisional.values())
+
+
 def _samples(result: TestResult) -> Iterable[Row]:
     for point, gas in zip_longest(result.points, result.gas.stages if result.gas else ()):
         sample = point.sample
@@ -132,18 +138,18 @@ def _samples(result: TestResult) -> Iterable[Row]:
 
 
 def _fits(result: TestResult) -> Iterable[Row]:
-    for fit in result.fits:
+    for fit in result.details.fits:
         yield {name: getattr(fit, name) for name in ("curve", "r2", "residual_sd", "residual_df")}
 
 
 def _residuals(result: TestResult) -> Iterable[Row]:
-    for fit in result.fits:
+    for fit in result.details.fits:
         for intensity, residual in fit.residuals:
             yield {"curve": fit.curve, "intensity": intensity, "residual": residual}
 
 
 def _left_out(result: TestResult) -> Iterable[Row]:
-    for without in result.left_out:
+    for without in result.details.left_out:
         row: Row = {"intensity": without.intensity}
         for marker in ("lt1", "lt2"):
             moved, whole = getattr(without, marker), getattr(result, marker).intensity

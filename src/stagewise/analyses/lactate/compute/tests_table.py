@@ -1,9 +1,10 @@
 """The `tests` table: one row per test, a data set for later analyses and an export."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 
 from stagewise.analyses.lactate.compute.gas.outcomes import outcome_columns
 from stagewise.analyses.lactate.compute.history import MARKERS
+from stagewise.analyses.lactate.compute.methods.registry import chosen_methods
 from stagewise.analyses.lactate.compute.results import TestResult, Threshold
 from stagewise.analyses.lactate.compute.unreached import cell_at, load_cell
 from stagewise.analyses.lactate.reading.recorded import StepTests
@@ -27,21 +29,24 @@ def computed_columns(
 ) -> Computed:
     """The columns of results. A threshold past the tested range is a censored cell."""
     anchors = {"lt1": [r.lt1 for r in results], "lt2": [r.lt2 for r in results]}
-    methods = dict.fromkeys(method for result in results for method in result.thresholds)
-    answers = {method: [result.thresholds.get(method) for result in results] for method in methods}
+    methods = dict.fromkeys(name for r in results for name in chosen_methods(r.test, settings))
 
     # LT2, its method's column and its value per kg share one cell, and so one set of draws.
-    cells: dict[tuple[int, int], Value] = {}
+    unreached: dict[tuple[int, str], Value] = {}
 
-    def load(result: TestResult, threshold: Threshold | None) -> Value:
-        if (key := (id(result), id(threshold))) not in cells:
-            cells[key] = load_cell(result, threshold, settings)
-        return cells[key]
+    def load(row: int, threshold: Threshold | None) -> Value:
+        cell = load_cell(results[row], threshold, settings)
+        if threshold and isinstance(cell, Censored):
+            return unreached.setdefault((row, threshold.method), cell)
+        return cell
+
+    def by_method(method: str, row: int) -> Value:
+        return load(row, results[row].thresholds.get(method))
 
     columns: dict[str, Sequence[Value]] = {}
-    columns |= {name: list(map(load, results, each)) for name, each in anchors.items()}
+    columns |= {name: list(starmap(load, enumerate(each))) for name, each in anchors.items()}
     columns["peak"] = [result.peak for result in results]
-    columns |= {method: list(map(load, results, each)) for method, each in answers.items()}
+    columns |= {name: _LazyCells(len(results), partial(by_method, name)) for name in methods}
     if settings.unit == "W" and (settings.mass or any(r.test.mass for r in results)):
         masses = [result.test.mass for result in results]
         columns |= {f"{name}_per_kg": list(map(_per_kg, columns[name], masses)) for name in MARKERS}
@@ -99,8 +104,7 @@ def tests_table(
     for name in dict.fromkeys(name for result in results for name in result.test.columns):
         if heading_key(name) not in keys and name not in private:
             own_name = f"{name}_input" if heading_key(name) in taken else name
-            cells = _InputCells(name, results)
-            columns.append(Column(own_name, cells, cells.place))
+            columns.append(_input_column(own_name, name, results))
     by_name = {column.name: column for column in columns}
     return Table(by_name, len(results), place, settings.subject, read.unreadable, read.notes)
 
@@ -136,28 +140,34 @@ def exported_tests(
     return pd.DataFrame(exported)
 
 
-class _InputCells(Sequence[Value]):
-    """An input column's value for each test, looked up on first use, which few have."""
+def _input_column(name: str, heading: str, results: Sequence[TestResult]) -> Column:
+    def cell(row: int) -> tuple[Value, Place]:
+        test = results[row].test
+        return test.columns.get(heading, (None, test.place))
 
-    def __init__(self, name: str, results: Sequence[TestResult]) -> None:
-        self._name, self._results = name, results
+    return Column(
+        name, _LazyCells(len(results), lambda row: cell(row)[0]), lambda row: cell(row)[1]
+    )
 
-    def _cell(self, row: int) -> tuple[Value, Place]:
-        test = self._results[row].test
-        return test.columns.get(self._name, (None, test.place))
 
-    def place(self, row: int) -> Place:
-        return self._cell(row)[1]
+class _LazyCells(Sequence[Value]):
+    """A column's values, looked up on first use, which few columns have."""
+
+    def __init__(self, count: int, value_at: Callable[[int], Value]) -> None:
+        self._count, self._value_at = count, value_at
 
     @cached_property
     def _values(self) -> list[Value]:
-        return [self._cell(row)[0] for row in range(len(self))]
+        return list(map(self._value_at, range(self._count)))
 
     def __getitem__(self, row: Any) -> Any:
         return self._values[row]
 
+    def __iter__(self) -> Iterator[Value]:
+        return iter(self._values)
+
     def __len__(self) -> int:
-        return len(self._results)
+        return self._count
 
 
 def _typed(column: Column) -> Floats | list[str | None]:

@@ -49,8 +49,8 @@ def _draw(
 ) -> None:
     height = canvas.size[1]
     marks = {
-        "LT1": result.provisional.get(chosen[0], result.lt1),
-        "LT2": result.provisional.get(chosen[1], result.lt2),
+        "LT1": result.details.provisional.get(chosen[0], result.lt1),
+        "LT2": result.details.provisional.get(chosen[1], result.lt2),
     }
     panel = Panel(canvas, 7, 31, 80, height - 37, load_limits([result]), lactate_limits([result]))
     panel.y_axis(panel.number_ticks(panel.y_limits, 6), canvas.say("Lactate (mmol/L)"), _SIZE)
@@ -87,14 +87,14 @@ def _constructions(panel: Panel, marks: dict[str, Threshold]) -> None:
 
 def _residuals(panel: Panel, result: TestResult, loads: Loads) -> None:
     say = panel.canvas.say
-    largest = max([0.2, *(abs(value) for fit in result.fits for _, value in fit.residuals)])
+    largest = max([0.2, *(abs(value) for fit in result.details.fits for _, value in fit.residuals)])
     reach = math.ceil(5 * largest) / 5 if largest < 2 else math.ceil(largest)
     panel = replace(panel, y_limits=(-1.1 * reach, 1.1 * reach))
     panel.y_axis([(at, say.plain(at)) for at in (-reach, 0, reach)], size=_SIZE)
     panel.text(1, panel.top + 3, say("Residuals"), ha="left", size=_SIZE)
     panel.x_axis(load_ticks(panel.x_limits, loads), loads.heading, drop=0.01, size=_SIZE)
     styles = zip((FAINT, tint(ACCENT, 0.75), INK), "s^o", strict=True)
-    for index, (fit, (colour, marker)) in enumerate(zip(result.fits, styles, strict=False)):
+    for index, (fit, (colour, marker)) in enumerate(zip(result.details.fits, styles, strict=False)):
         x, y = zip(*fit.residuals, strict=True)
         panel.line(x, y, colour, 0.7)
         panel.dots(x, y, colour, 1.5, marker)

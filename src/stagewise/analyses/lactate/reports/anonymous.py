@@ -11,7 +11,7 @@ import pandas as pd
 
 from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.analyses.lactate.compute.history import Comparison, Record
-from stagewise.analyses.lactate.compute.results import TestResult, Threshold
+from stagewise.analyses.lactate.compute.results import Details, TestResult, Threshold
 from stagewise.analyses.lactate.compute.tables import LazyTables, MakeTable, record_tables
 from stagewise.text.language import Language
 from stagewise.text.personal import NOWHERE, Personal, numbered
@@ -120,11 +120,13 @@ def _test(result: TestResult, code: str, time: str, say: Language) -> TestResult
         accepted=None if test.accepted is None else "",
     )
     points = tuple(replace(p, sample=s) for p, s in zip(result.points, samples, strict=True))
-    result = replace(result, test=copy, points=points, findings=(), provisional={})
+    result = replace(result, test=copy, points=points, findings=())
     if result.status == "ok":
-        return result
+        # Unpacked, since packed details refer to the original test.
+        known = result.details
+        return replace(result, details=Details(known.thresholds, {}, known.fits, known.left_out))
     lt1, lt2 = (Threshold(each.method, each.status) for each in (result.lt1, result.lt2))
-    return replace(result, thresholds={}, lt1=lt1, lt2=lt2)
+    return replace(result, details=Details(), lt1=lt1, lt2=lt2)
 
 
 def _numbers_of(original: _Copied, **given: Any) -> _Copied:

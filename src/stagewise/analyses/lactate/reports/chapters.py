@@ -97,7 +97,7 @@ def _chapter(whole: AthletePages, settings_hash: str, say: Language) -> Chapter:
     @cache
     def hashes() -> tuple[dict[int, str], list[str]]:
         """Of each record by its `id`, and of each test with a result."""
-        results = {id(record.result): _shown_hash(record.result) for record in whole.records}
+        results = {id(record.result): content_hash(record.result) for record in whole.records}
         records = {id(record): content_hash(record, known=results) for record in whole.records}
         return records, [results[id(each)] for each in whole.usable]
 
@@ -121,11 +121,6 @@ def _chapter(whole: AthletePages, settings_hash: str, say: Language) -> Chapter:
         chapter(whole),
         by_test=lambda: ((stem, chapter(each)) for stem, each in _each_test(whole, say)),
     )
-
-
-def _shown_hash(result: TestResult) -> str:
-    """Most of a result is for the review alone."""
-    return content_hash(replace(result, thresholds={}, provisional={}, fits=(), left_out=()))
 
 
 def _each_test(whole: AthletePages, say: Language) -> Iterator[tuple[str, AthletePages]]:

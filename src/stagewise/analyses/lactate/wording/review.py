@@ -41,7 +41,7 @@ def one_line(result: TestResult, loads: Loads) -> tuple[str, str]:
 
 def ranked(result: TestResult) -> list[Threshold]:
     """The methods in the order of their answers, so that agreement shows as a straight run."""
-    answers = (result.provisional or result.thresholds).values()
+    answers = (result.details.provisional or result.thresholds).values()
     return sorted(answers, key=lambda answer: answer.intensity or math.inf)
 
 
@@ -65,7 +65,7 @@ def fits_table(result: TestResult, loads: Loads) -> TextTable:
             say.number(fit.r2, 3),
             say.number(fit.residual_sd, 2) if fit.residual_df else say("exact fit"),
         ]
-        for fit in result.fits
+        for fit in result.details.fits
     ]
     return TextTable("fits", "", [say("Fit"), "R²", say("Residual SD")], rows)
 
@@ -76,11 +76,11 @@ def left_out_table(result: TestResult, loads: Loads) -> TextTable:
     rows = []
     for marker in ("lt1", "lt2"):
         whole = getattr(result, marker)
-        moved = [getattr(without, marker) for without in result.left_out]
+        moved = [getattr(without, marker) for without in result.details.left_out]
         if whole.low is not None and any(moved):
             shifts = [loads.shift(whole.intensity, at) if at else MISSING for at in moved]
             rows.append([say("{threshold} moves", threshold=marker.upper()), *shifts])
-    stages = [loads.stage(without.intensity) for without in result.left_out]
+    stages = [loads.stage(without.intensity) for without in result.details.left_out]
     return TextTable("left-out", "", [say("Without stage"), *stages], rows)
 
 
@@ -92,7 +92,7 @@ def remarks(result: TestResult, loads: Loads) -> list[str]:
     if test.accepted is not None:
         lines.append(f"{say('Accepted.')} {test.accepted}".strip())
     unanswered: dict[str, list[str]] = {}
-    for threshold in (result.provisional or result.thresholds).values():
+    for threshold in (result.details.provisional or result.thresholds).values():
         if threshold.reason:
             reason = lactate_finding(threshold.reason, loads)
             unanswered.setdefault(reason, []).append(method_name(threshold.method, say))

@@ -103,7 +103,8 @@ def chosen_methods(test: StepTest, settings: LactateSettings) -> list[str]:
     names = settings.methods
     if names is None:
         names = tuple(name for name, entry in METHODS.items() if exists[entry.needs])
-    return list(dict.fromkeys(map(canonical, (*names, settings.lt1, settings.lt2))))
+    anchors = test.lt1_method or settings.lt1, test.lt2_method or settings.lt2
+    return list(dict.fromkeys(map(canonical, (*names, *anchors))))
 
 
 def check_names(settings: LactateSettings) -> None:
