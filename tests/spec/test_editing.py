@@ -43,3 +43,32 @@ def test_any_text_is_read_back_as_it_was_given(text):
 def test_an_edit_that_would_reach_another_analysis_is_refused():
     with pytest.raises(InputError, match="shared"):
         edited(TEXT + "    second: *usual\n", {("analyses", "lactate", "test"): "day"}, "spec")
+
+
+LISTS = """\
+analyses:
+  lactate:
+    exclude: [  # agreed with Kim
+      {subject: 7, reason: cramp},  # checked
+      # Not sure about this one
+      {subject: 9,   reason: cold},  # checked
+    ]
+    lt2: fixed_4
+    order: [pre,  # January
+            mid,  # checked
+            post]
+    zones: five
+"""
+
+
+def test_lists_over_several_lines_stay_as_they_were_typed():
+    result = edited(LISTS, {("analyses", "lactate", "zones"): "three"}, "spec")
+    assert result == LISTS.replace("five", "three")
+
+
+@pytest.mark.parametrize("order", [["pre", "mid", "post", "late"], ["post", "pre"], None])
+def test_a_list_that_is_changed_keeps_its_comments(order):
+    result = edited(LISTS, {("analyses", "lactate", "order"): order}, "spec")
+    assert SpecText(result, "spec").value["analyses"]["lactate"].get("order") == order
+    assert (result.count("# January"), result.count("# checked")) == (1, 3)
+    assert result.startswith(LISTS.partition("    lt2")[0])

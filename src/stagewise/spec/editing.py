@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Mapping
 from difflib import SequenceMatcher
 from io import StringIO
@@ -9,7 +10,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
-from ruamel.yaml.nodes import ScalarNode
+from ruamel.yaml.nodes import Node, ScalarNode
 from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
@@ -40,13 +41,39 @@ def edited(text: str, edits: Edits, file: str) -> str:
     for path, value in edits.items():
         _edit(wanted, path, value)
         _edit(root, path, value)
-    written = StringIO()
-    yaml.dump(root, written)
-    result = _with_lost_comments(text, written.getvalue())
+    yaml.dump(root, written := StringIO())
+    result, typed = written.getvalue(), _in_brackets(text, edits)
+    # ruamel puts a list over several lines on one, so what no edit touches is taken back as typed.
+    for at, (start, end) in reversed(_in_brackets(result, edits).items()):
+        if at in typed:
+            result = result[:start] + text[slice(*typed[at])] + result[end:]
+    result = _with_lost_comments(text, result)
     if SpecText(result, file).value != wanted:
         message = "This setting is shared through an anchor such as &name. Change it in an editor."
         raise InputError(Problem(Place(file), message))
     return result
+
+
+def _in_brackets(text: str, edits: Edits) -> dict[tuple[str, ...], tuple[int, int]]:
+    """Where each [list] and {mapping} without an edit begins and ends, from first to last."""
+    spans: dict[tuple[str, ...], tuple[int, int]] = {}
+
+    def visit(node: Node, at: tuple[str, ...]) -> None:
+        if at in edits or isinstance(node, ScalarNode):
+            return
+        if getattr(node, "flow_style", False) and all(path[: len(at)] != at for path in edits):
+            spans[at] = node.start_mark.index, node.end_mark.index
+            return
+        for index, item in enumerate(node.value):
+            key, child = (item[0].value, item[1]) if isinstance(item, tuple) else (index, item)
+            # An alias is its anchor's node, which stands further up.
+            if child not in seen:
+                seen.add(child)
+                visit(child, (*at, str(key)))
+
+    seen: set[Node] = set()
+    visit(YAML(typ="safe", pure=True).compose(text), ())
+    return spans
 
 
 def _indent_like(text: str, yaml: YAML) -> None:
@@ -106,11 +133,16 @@ def _styled(value: Any) -> Any:
 
 def _with_lost_comments(before: str, after: str) -> str:
     """ruamel drops the comments beside and under a key that goes. They get lines of their own."""
-    old, new = before.splitlines(), after.splitlines()
-    lines: list[str] = []
-    for _, start, end, first, last in SequenceMatcher(None, old, new, False).get_opcodes():
+    old, new, lines = before.splitlines(), after.splitlines(), list[str]()
+    lost = Counter(map(_comment, old)) - Counter(map(_comment, new))
+    for tag, start, end, first, last in SequenceMatcher(None, old, new, False).get_opcodes():
         lines += new[first:last]
-        for line in old[start:end]:
-            if (found := _COMMENT.fullmatch(line)) and found[1].strip() not in after:
-                lines.append(line[: len(line) - len(line.lstrip())] + found[1])
+        for line in old[start:end] if tag != "equal" else ():
+            if (comment := _comment(line)) and lost[comment]:
+                lost[comment] -= 1
+                lines.append(line[: len(line) - len(line.lstrip())] + comment)
     return "\n".join(lines) + "\n"
+
+
+def _comment(line: str) -> str:
+    return found[1].strip() if (found := _COMMENT.fullmatch(line)) else ""
