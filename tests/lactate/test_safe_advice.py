@@ -12,8 +12,8 @@ from pytest import approx
 from step_tests import FAMILIES, lactate_settings, step_test, true_curve, with_noise
 
 from stagewise.analyses.lactate.compute.checks.noise import noisy_samples
-from stagewise.analyses.lactate.compute.checks.safety import stopped_unusually
 from stagewise.analyses.lactate.compute.evaluate import evaluate
+from stagewise.analyses.lactate.compute.stop_reasons import stopped_unusually
 from stagewise.analyses.lactate.compute.zones import SCHEMES, find_zones
 from stagewise.analyses.lactate.reports.squad_workbook import squad_columns
 from stagewise.analyses.lactate.wording.advice import next_steps
@@ -149,6 +149,27 @@ def test_a_symptom_is_not_accepted_along_with_the_rest(tmp_path):
     assert decision.acceptances and not lists_to_paste([decision], result)
 
 
+@pytest.mark.parametrize("limit", ["", "lifted", "150"])
+@pytest.mark.parametrize("scheme", ["five", "friel_cycling", "olympiatoppen"])
+def test_no_zone_reaches_the_stage_in_which_a_symptom_came(tmp_path, limit, scheme):
+    keys = f"zones: {scheme}, max_heart_rate: top, accept: [{{subject: Ann}}]"
+    (record,) = records(
+        tmp_path, rows(more=f"angina,{limit},170"), "Stop reason,HR limit,top", keys
+    )
+    assert ceiling(record) == (100, 103)
+    assert all((border.heart_rate or 0) <= 103 for border in record.zoning.borders)
+
+
+@pytest.mark.parametrize("rates", [RATES, [""] * 5])
+def test_the_report_says_where_a_symptom_ended_the_test(tmp_path, rates):
+    spec = lab(
+        tmp_path, rows(more="angina", rates=rates), "Stop reason", "accept: [{subject: Ann}]"
+    )
+    text = look_at(jobs(spec)["athletes/Ann.pdf"]).text
+    assert "Your zones end at 100 W" in text and "Talk to your tester" in text
+    assert not re.search("or more|High intensity|Ride|necessarily|heart rate limit", text)
+
+
 def test_an_earlier_limit_does_not_release_a_new_symptom(tmp_path):
     text = rows(more="angina,105") + rows("2026-06-01", "dizzy,", lactate=LATER)
     assert list(map(codes, records(tmp_path, text, "stop_reason,HR limit"))) == [
@@ -249,9 +270,11 @@ def test_advice_adds_no_page_where_the_stages_are_hidden(tmp_path):
 
 def test_the_history_marks_what_lies_beyond_a_limit(tmp_path):
     text = rows(more="105") + rows("2026-06-01", lactate=LATER)
-    page = look_at(jobs(lab(tmp_path, text, "HR limit"))["athletes/Ann.pdf"]).pages[-1]
+    seen = look_at(jobs(lab(tmp_path, text, "HR limit"))["athletes/Ann.pdf"])
+    page = seen.pages[-1]
     assert "125 W †" in page and "109 †" in page and "† Beyond your limit" in page
     assert not re.search(r"\b\d\d( W)? †", page)
+    assert seen.figure_text.count("Your limit") == 2
 
 
 @pytest.mark.parametrize(("scale", "session"), [(1, "3 × 4"), (3, "4 × 6")])

@@ -48,7 +48,7 @@ _REASONS = (
 def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
     say, loads, settings = chosen.say, chosen.loads, chosen.lactate.settings
     record, shown, test = chosen.record, chosen.shown, chosen.test
-    result, limit = record.result, record.zoning.limit
+    result, limit = record.result, record.zoning.given_limit
     earlier = [r.result for r in chosen.records[: chosen.at] if r.result.status == "ok"]
     earlier = earlier[-_EARLIER_CURVES:]
     has_stages = any(point.intensity for point in shown.points)
@@ -103,7 +103,7 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
         "zone_advice": zone_advice(record.zoning, loads),
         "no_zones": no_zones and lactate_finding(no_zones, loads),
         "methods": [_method_row(each, result, picture, loads) for each in ranked(shown) if picture],
-        "limit": say.number(limit.heart_rate) if limit and limit.heart_rate else "",
+        "limit": say.number(limit) if limit else "",
         "stop_reason": test.stop_reason or "",
         "comment": test.comment or "",
         "overridden_comment": own_comment if own_comment != test.comment else None,

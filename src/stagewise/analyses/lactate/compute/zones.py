@@ -1,11 +1,13 @@
 """Training zones from one test's thresholds, peak, heart rates or lactate levels."""
 
+import math
 from dataclasses import replace
 from itertools import pairwise
 
 from stagewise.analyses.lactate.compute.limits import load_within
 from stagewise.analyses.lactate.compute.readings import MeasuresByLoad
 from stagewise.analyses.lactate.compute.results import BY_HAND, TestResult
+from stagewise.analyses.lactate.compute.stop_reasons import stopped_unusually
 from stagewise.analyses.lactate.compute.variation import power_exponent
 from stagewise.analyses.lactate.compute.zoning import Border, Span, Zoning, cut_off
 from stagewise.analyses.lactate.reading.recorded import UNREADABLE_LIMIT
@@ -61,16 +63,21 @@ def has_high_lt1(result: TestResult) -> bool:
 
 
 def find_zones(result: TestResult, settings: LactateSettings, limit: float | None = None) -> Zoning:
-    """The zones that the test supports, up to the athlete's heart rate `limit`."""
+    """The zones that the test supports, up to the heart rate `limit` or an unusual stop."""
     if result.status != "ok":
         stated = Border(None, {"heart_rate": limit}) if limit else None
-        return Zoning(reason=Finding("zones_need_a_test"), limit=stated)
+        return Zoning(reason=Finding("zones_need_a_test"), limit=stated, given_limit=limit)
     zoning = _by_scheme(result, settings)
     if settings.zones in ("three", "five"):
         zoning = _with_easy_zones(zoning, result, settings)
     if maximum := result.test.max_heart_rate:
         zoning = _below_maximum(zoning, maximum)
-    return zoning if limit is None else _within_limit(zoning, limit, result, settings.unit)
+    reached = result.peak_heart_rate
+    if stopped_unusually(result.test) and (limit is None or limit > (reached or limit)):
+        return replace(_up_to_stop(zoning, result, settings.unit), given_limit=limit)
+    if limit is None:
+        return zoning
+    return replace(_within_limit(zoning, limit, result, settings.unit), given_limit=limit)
 
 
 def _with_easy_zones(zoning: Zoning, result: TestResult, settings: LactateSettings) -> Zoning:
@@ -120,14 +127,32 @@ def _within_limit(zoning: Zoning, limit: float, result: TestResult, unit: Unit) 
     ceiling = Border(load, (readings.at(load) if load else {}) | {"heart_rate": limit})
     if not load:
         return Zoning(reason=Finding("zones_need_load_at_limit"), limit=ceiling)
+    return _up_to(ceiling, zoning, result, unit)
+
+
+def _up_to_stop(zoning: Zoning, result: TestResult, unit: Unit) -> Zoning:
+    """The symptom came in the last stage, so only the one before it is known to be safe."""
+    earlier = (
+        p.intensity for p in result.points if p.intensity and p.intensity < (result.peak or 0)
+    )
+    load = max(earlier, default=None)
+    ceiling = Border(load, MeasuresByLoad(result.points).at(load) if load else {})
+    goes_by_rate = any(border.heart_rate and not border.intensity for border in zoning.borders)
+    if not load or (goes_by_rate and not ceiling.heart_rate):
+        return Zoning(reason=Finding("zones_outside_test"), limit=ceiling, is_stop=True)
+    return replace(_up_to(ceiling, zoning, result, unit), is_stop=True)
+
+
+def _up_to(ceiling: Border, zoning: Zoning, result: TestResult, unit: Unit) -> Zoning:
+    load, rate = ceiling.intensity or 0, ceiling.heart_rate or math.inf
 
     def is_below(border: Border) -> bool:
         """With room for the next zone, which is printed as beginning one step higher."""
         by_load = not border.intensity or reported_steps(border.intensity, load, unit) >= 1.5
-        return by_load and (border.heart_rate or 0) <= limit - 1.5
+        return by_load and (border.heart_rate or 0) <= rate - 1.5
 
     top = ceiling
-    if (maximum := result.test.max_heart_rate) and maximum < limit:
+    if (maximum := result.test.max_heart_rate) and maximum < (ceiling.heart_rate or 0):
         top = replace(ceiling, measures={**ceiling.measures, "heart_rate": maximum})
     return replace(cut_off(zoning, top, is_below), limit=ceiling)
 

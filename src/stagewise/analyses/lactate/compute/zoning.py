@@ -47,7 +47,11 @@ class Zoning:
     heart_rate_fails: bool = False
     """Heart rate was recorded, but did not rise from border to border, and is not given."""
     limit: Border | None = None
-    """The athlete's heart rate limit and, where the test shows it, the load that goes with it."""
+    """The heart rate and load that no advice goes above, as far as the test shows them."""
+    is_stop: bool = False
+    """Whether that is the stage before an unusual stop, and not the heart rate limit."""
+    given_limit: float | None = None
+    """The heart rate limit in force."""
 
     @property
     def borders(self) -> tuple[Border, ...]:

@@ -137,7 +137,7 @@ def _context(
         context["advice"] = None
     height = _curve_height(context, hide, room) if room else _CURVE[0]
     curve = replace(curve_plot(record, loads, "zones" not in hide), height=height)
-    over_time = history_plots(usable, chapter.course(say), loads) if has_history else []
+    over_time = history_plots(usable, chapter.course(say), zoning, loads) if has_history else []
     if not room:
         over_time = [replace(plot, height=0.8 * plot.height) for plot in over_time]
     return context | {

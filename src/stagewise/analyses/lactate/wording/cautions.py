@@ -1,6 +1,5 @@
 """What an athlete must read before the zones: a limit, and what staff saw and accepted."""
 
-from stagewise.analyses.lactate.compute.checks.safety import stopped_unusually
 from stagewise.analyses.lactate.compute.history import Record
 from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.analyses.lactate.wording.record_findings import CAUTIONS
@@ -13,17 +12,28 @@ def accepted_concerns(record: Record) -> list[Finding]:
     if result.status != "ok":
         return []
     found = [f for f in result.findings if f.code in CAUTIONS and f.code != "unusual_stop"]
-    if stopped_unusually(result.test) and not record.zoning.limit:
+    if record.zoning.is_stop:
         found.append(Finding("unusual_stop"))
     return [*found, *record.alarms]
 
 
 def cautions(record: Record, loads: Loads) -> list[str]:
-    return list(filter(None, [limit_text(record, loads), _concerns_text(record, loads)]))
+    limit, concerns = _limit_text(record, loads), _concerns_text(record, loads)
+    texts = [f"{concerns} {limit}".strip()] if record.zoning.is_stop else [limit, concerns]
+    return list(filter(None, texts))
 
 
-def limit_text(record: Record, loads: Loads) -> str:
+def _limit_text(record: Record, loads: Loads) -> str:
     say, limit = loads.say, record.zoning.limit
+    if limit and limit.intensity and record.zoning.is_stop:
+        reached = loads.with_unit(limit.intensity)
+        if limit.heart_rate:
+            reached = say("{load} or {rate} bpm", load=reached, rate=say.number(limit.heart_rate))
+        return say(
+            "Your zones end at {reached}, the stage before the last. Do not train above that, and "
+            "stop if you feel unwell.",
+            reached=reached,
+        )
     if not (limit and limit.heart_rate):
         return ""
     rate = say.number(limit.heart_rate)

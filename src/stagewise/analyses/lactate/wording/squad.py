@@ -125,7 +125,7 @@ def has_splits(settings: LactateSettings) -> bool:
 
 def caution(record: Record, say: Language) -> str:
     """What a coach must know before using an athlete's row. Mostly nothing."""
-    if (limit := record.zoning.limit) and limit.heart_rate:
+    if (limit := record.zoning.limit) and limit.heart_rate and not record.zoning.is_stop:
         return say("Limit {rate} bpm", rate=say.number(limit.heart_rate))
     return say("Ask the tester first") if accepted_concerns(record) else ""
 

@@ -1,53 +1,17 @@
 """What must reach a person before an athlete gets zones from a test."""
 
 import math
-import re
 
 from stagewise.analyses.lactate.compute.results import BY_HAND, TestResult
+from stagewise.analyses.lactate.compute.stop_reasons import stopped_unusually
 from stagewise.analyses.lactate.reading.recorded import LIFTED, StepTest
-from stagewise.data.cells import fold, unaccented
-from stagewise.data.vocabulary import WORD
 from stagewise.result import FOR_STAFF, Finding
-
-# A reason is ordinary only if each of its words is, so "exhaustion, chest pain" is not. No word for
-# "not" belongs here. In turn: English, German, Scandinavian, Dutch, French, Spanish, Italian.
-_ORDINARY_WORDS = (
-    "exhaust(ion|ed)|volitional|voluntary|fatigued?|tired(ness)?|legs?|arms?|muscular|muscle"
-    "|protocol|test|end(ed)?|complete(d)?|completion|finish(ed)?|done|planned|normal|ordinary"
-    "|max(imal|imum)?|effort|lactate|threshold|mmol|l|rpe|target|reached|above|over|last|final"
-    "|stage|none|ok|s|of|the|as|and|to|at|due|general",
-    "muskuläre|subjektive|allgemeine|periphere|(bein)?(erschöpfung|ermüdung)|erschöpft|beine"
-    "|ausbelast(ung|et)|(protokoll|test)?ende|protokolls?|beendet|abgeschlossen|geplant|regulär"
-    "|planmässig|laktat|erreicht|keiner?|des|der|und|wie",
-    "u[td]matt(else|et|ning|ad)|utslitt|slitne|sliten|(bei?n|muskel)?(tretthet|trötthet|træthed)"
-    "|trötta?|trætte|træt|bei?n|frivillig|fullført|fuldført|(genom|slut)fört?d?|gennemført|ferdig"
-    "|færdig|klart?|slutt?|av(slutad|slutat|sluttet)|afsluttet|protokoll?e[nt]|protokol|på|i"
-    "|planlagt|planerat|enligt|plan|(upp)?nådd|nået|ingen|som|og|och",
-    "uitputting|uitgeput|(been|spier)?vermoeidheid|vermoeide?|benen|vrijwillige?|einde|voltooid"
-    "|afgerond|gepland|bereikt|lactaat|maximaal|maximale|inspanning|geen|van|het|en",
-    "épuisement|épuisée?|volontaire|musculaire|jambes|fin|protocole|terminé|prévue?|atteint|aucune?"
-    "|du|de|et",
-    "agotamiento|agotad[oa]|extenuación|fatiga|cansancio|voluntari[oa]|piernas|protocolo|prueba"
-    "|completad[oa]|finalizad[oa]|esfuerzo|máximo|lactato|alcanzado|ningun[oa]|del|la|las|por|y",
-    "esaurimento|esaust[oa]|fatica|affaticamento|stanchezza|volontari[oa]|muscolare|gambe|fine"
-    "|protocollo|completat[oa]|terminat[oa]|sforzo|massimale|lattato|raggiunto|nessuno|delle|per|e",
-)
-_ORDINARY = re.compile(unaccented("|".join(_ORDINARY_WORDS)))
-_ORDINARY_PHRASES = re.compile(
-    r"(target|max\w*) (heart rate|hr)|no (symptoms|complaints)|all.out|keine beschwerden"
-)
 
 # LT2 is at the maximum within these beats of maximal heart rate, or from this share of VO2max.
 BEATS_TO_MAXIMUM, SHARE_OF_VO2MAX = 4, 0.98
 # Lactate is flat below this level and this rise, in mmol/L, over these beats of a hard test.
 FLAT_LEVEL, FLAT_RISE, FLAT_BEATS = 2.0, 0.5, 30
 HARD_SHARE, HARD_BEATS = 0.95, 185
-
-
-def stopped_unusually(test: StepTest) -> bool:
-    text = _ORDINARY_PHRASES.sub("ok", unaccented(fold(test.stop_reason or "")))
-    words = WORD.findall(text)
-    return bool(text) and not (words and all(map(_ORDINARY.fullmatch, words)))
 
 
 def unusual_stop(test: StepTest) -> list[Finding]:
