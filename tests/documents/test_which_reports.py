@@ -41,6 +41,9 @@ def test_an_athlete_tested_in_two_sports_gets_one_report(tmp_path):
         ("A1", ["Ann Berg", "Cy Dahl"], False),
         ("1", ["", ""], False),
         ("1", ["Ann Berg", "BERG Ann"], True),
+        ("1", ["Jörg Müller", "Mueller Joerg"], True),
+        ("A1", ["Ann Berg", "A. Berg"], True),
+        ("A1", ["Ann Berg", "Eva Berg"], False),
     ],
 )
 def test_ids_that_may_be_two_people_share_no_report(tmp_path, subject, names, is_one):

@@ -181,10 +181,33 @@ def test_bouts_that_may_be_someone_elses_reach_no_report(tmp_path, who, name):
     assert [(job.path, [*job.tests]) for job in reports] == [("athletes/A1.pdf", ["lactate"])]
 
 
-def test_no_load_is_suggested_under_a_heart_rate_limit(tmp_path):
-    steps, keys = stage_rows("Ann", "2026-02-25", TEST_A, rest=",150"), "heart_rate_limit: limit"
-    spec = lab(tmp_path, bout(0, 150, STEADY), "", steps, keys, step_columns=",limit")
-    assert brackets(spec, "steady", "next_load") == [(150, None)]
+@pytest.mark.parametrize("name", ["Joerg Mueller", "MULLER Jorg", "J. Müller"])
+def test_a_name_is_spelt_as_freely_as_in_step_tests(tmp_path, name):
+    steps = stage_rows("A1", "2026-02-25", TEST_A, rest=",Jörg Müller")
+    rows, keys = bout(0, 240, STEADY, "A1", f",{name}"), "name: name"
+    spec = lab(tmp_path, rows, keys, steps, keys, columns=",name", step_columns=",name")
+    assert brackets(spec) == [(240, None)]
+    assert [job.path for job in jobs(spec).values() if job.subject] == ["athletes/A1.pdf"]
+
+
+def test_a_name_that_serves_as_the_id_is_not_split_by_its_spelling(tmp_path):
+    steps = stage_rows("Jörg Müller", "2026-02-25", TEST_A)
+    spec = lab(tmp_path, bout(0, 240, STEADY, "Joerg Mueller"), steps=steps)
+    assert "looks like 'Jörg Müller'" in stagewise.check(spec).findings[0].message
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "load"),
+    [("150,", ",", None), ("150,", "lifted,", 160), (",", ",angina", None), (",angina", ",", 160)],
+)
+def test_no_load_is_suggested_under_a_limit_or_after_a_symptom(tmp_path, first, later, load):
+    steps = stage_rows("Ann", "2026-01-25", TEST_A, rest=f",{first}")
+    steps += stage_rows("Ann", "2026-02-25", TEST_A, 1.02, f",{later}")
+    keys = "accept: [{subject: Ann, test: 2026-01-25}, {subject: Ann, test: 2026-02-25}]"
+    spec = lab(
+        tmp_path, bout(0, 150, STEADY), "", steps, keys, step_columns=",HR limit,Stop reason"
+    )
+    assert brackets(spec, "steady", "next_load") == [(150, load)]
 
 
 def test_the_appendix_has_no_name_or_date(tmp_path):

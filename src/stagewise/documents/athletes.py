@@ -1,12 +1,13 @@
 """The athletes' reports: which there are, and a chapter in each for every analysis of theirs."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import combinations
 
 from stagewise.content import content_hash
+from stagewise.data.people import is_same
 from stagewise.kinds import kind_of
 from stagewise.rendering.chapter import AthleteTest, Chapter, joined
 from stagewise.rendering.job import Job
@@ -97,15 +98,10 @@ def _is_one_person(subject: str, tests: Sequence[Sequence[AthleteTest]]) -> bool
         return True
     is_confirmed = False
     for detail in ("name", "birth_date", "email"):
-        given = [{_words(getattr(test, detail)) for test in each} - {frozenset()} for each in tests]
-        if len(stated := [values for values in given if values]) > 1:
-            if not set.intersection(*stated):
+        given = [{getattr(test, detail) for test in each} - {None, ""} for each in tests]
+        for one, other in combinations(filter(None, given), 2):
+            if not any(is_same(detail, a, b) or a == b for a in one for b in other):
                 return False
-            is_confirmed |= len(stated) == len(tests)
+        is_confirmed |= all(given)
     files = [{file for test in each for file in test.files} for each in tests]
     return is_confirmed or not subject.isdigit() or bool(set.intersection(*files))
-
-
-def _words(text: str | None) -> frozenset[str]:
-    """A text's words in any order, so "Berg, Ann" is "ann berg". A date or address stays whole."""
-    return frozenset(re.findall(r"[^\s,]+", (text or "").casefold()))

@@ -26,7 +26,7 @@ def wording(report: Report, spec: Spec) -> tuple[str, str]:
     )
     paragraphs = [
         say("Hello {name},", name=values["name"]),
-        say("Your report from the lactate step test is attached. Reply if you have any questions."),
+        say("Your report from the lactate test is attached. Reply if you have any questions."),
         "\n".join(filter(None, [spec.lab.name, spec.lab.contact])),
     ]
     return subject or say("Your lactate test report"), text or "\n\n".join(filter(None, paragraphs))

@@ -1,13 +1,12 @@
 """Constant-load bouts as the rest of the program knows them."""
 
-import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from stagewise.analyses.lactate.kind import evaluated_in, limits_elsewhere
 from stagewise.analyses.lactate.wording.names import column_labels
 from stagewise.analyses.mlss import reports, wording
-from stagewise.analyses.mlss.compute.analyse import MlssResult, analyse, offered_table, with_tables
+from stagewise.analyses.mlss.compute.analyse import MlssResult, analyse, offered_table
 from stagewise.analyses.mlss.compute.step_tests import StepTests
 from stagewise.analyses.mlss.settings import MlssSettings
 from stagewise.data.table import Table
@@ -25,7 +24,7 @@ from stagewise.text.r_source import cannot_redo
 
 class Mlss(Kind[MlssSettings, MlssResult]):
     def run(self, name: str, settings: MlssSettings, sources: Sources) -> MlssResult:
-        return _within_limits(_analysed(name, settings, sources)[0], name, sources)
+        return _analysed(name, settings, sources)[0]
 
     def table(self, name: str, settings: MlssSettings, sources: Sources) -> Table:
         return offered_table(*_analysed(name, settings, sources), sources.data(settings))
@@ -92,26 +91,12 @@ class Mlss(Kind[MlssSettings, MlssResult]):
 KIND = Mlss()
 
 
-def _within_limits(result: MlssResult, name: str, sources: Sources) -> MlssResult:
-    """Whoever has a heart rate limit from a step test is told so, and no further bout."""
-    athletes = dict(result.athletes)
-    for subject, tests in limits_elsewhere(name, sources).items():
-        limit = min(test.heart_rate_limit or 0 for test in tests)
-        if subject in athletes and math.isfinite(limit):
-            own = athletes[subject]
-            athletes[subject] = tuple(
-                replace(s, next_load=None, heart_rate_limit=limit) for s in own
-            )
-    if athletes == result.athletes:
-        return result
-    return replace(result, athletes=athletes, tables=with_tables(result.settings, athletes).tables)
-
-
 def _analysed(name: str, settings: MlssSettings, sources: Sources) -> tuple[MlssResult, list[str]]:
     """The result, and the methods that its step tests have."""
 
     def make() -> tuple[MlssResult, list[str]]:
-        step_tests = StepTests(settings, evaluated_in(settings.sport, settings.step_tests, sources))
+        evaluated = evaluated_in(settings.sport, settings.step_tests, sources)
+        step_tests = StepTests(settings, evaluated, limits_elsewhere(name, sources))
         return analyse(sources.data(settings), settings, step_tests), step_tests.methods
 
     return sources.once(name, make)

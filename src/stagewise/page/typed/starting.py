@@ -7,7 +7,6 @@ from statistics import mode
 from typing import Any
 
 from stagewise.analyses.lactate.compute.analyse import LactateResult, lactate_results
-from stagewise.analyses.lactate.reading.checks.two_people import name_words
 from stagewise.analyses.lactate.reading.entered_file import (
     HEADINGS,
     NEW_ID,
@@ -21,6 +20,7 @@ from stagewise.analyses.lactate.reading.sample_names import typed_load
 from stagewise.analyses.lactate.wording.names import SPORTS, test_name
 from stagewise.data.cells import as_text, unaccented
 from stagewise.data.dates import looks_like_date
+from stagewise.data.people import name_words
 from stagewise.data.table import label_key
 from stagewise.kinds import kind_of
 from stagewise.page.chosen import RefusedError

@@ -7,19 +7,28 @@ from dataclasses import replace
 from stagewise.analyses.lactate.compute.analyse import Evaluated
 from stagewise.analyses.lactate.compute.methods.registry import METHODS, family_and_level
 from stagewise.analyses.lactate.compute.results import TestResult
+from stagewise.analyses.lactate.compute.stop_reasons import stopped_unusually
+from stagewise.analyses.lactate.reading import recorded
+from stagewise.analyses.lactate.reading.checks.similar_ids import id_keys
 from stagewise.analyses.mlss.compute.series import SERIES_DAYS, Series, StepTest
 from stagewise.analyses.mlss.reading import Bout
 from stagewise.analyses.mlss.settings import MlssSettings
-from stagewise.data.cells import Value, fold
-from stagewise.data.table import label_key
+from stagewise.data.cells import Value
+from stagewise.data.people import is_same
 from stagewise.spec.units import KMH_PER_INTENSITY, Unit, converted
 
 
 class StepTests:
     """The step tests of the bouts' sport, from each analysis's unit and evaluated tests."""
 
-    def __init__(self, settings: MlssSettings, analyses: Iterable[tuple[Unit, Evaluated]]) -> None:
-        self._settings = settings
+    def __init__(
+        self,
+        settings: MlssSettings,
+        analyses: Iterable[tuple[Unit, Evaluated]],
+        limits: Mapping[str, Sequence[recorded.StepTest]],
+    ) -> None:
+        """`limits`: by subject, the tests of any sport that carry a heart rate limit."""
+        self._settings, self._limits = settings, limits
         self._tests: dict[str, list[tuple[TestResult, Mapping[str, Value]]]] = defaultdict(list)
         self.methods: list[str] = []
         for unit, evaluated in analyses:
@@ -41,23 +50,25 @@ class StepTests:
     def with_identity_checked(self, bouts: Sequence[Bout]) -> list[Bout]:
         """Doubts the bouts of an id that is spelt in two ways, or that stands for two people."""
         spellings: dict[str, set[str]] = defaultdict(set)
-        names: dict[str, dict[frozenset[str], str]] = defaultdict(dict)
+        names: dict[str, dict[str, None]] = defaultdict(dict)
         people = [(r.test.subject, r.test.name) for own in self._tests.values() for r, _ in own]
         for subject, name in [*people, *((b.subject, b.name) for b in bouts if not b.is_left_out)]:
-            spellings[label_key(subject)].add(subject)
-            if name:
-                names[subject][frozenset(fold(name).replace(",", " ").split())] = name
+            for key in id_keys(subject):
+                spellings[key].add(subject)
+            names[subject] |= {name: None} if name else {}
 
         def checked(bout: Bout) -> Bout:
-            others = sorted(spellings[label_key(bout.subject)] - {bout.subject})
-            if others and bout.subject not in self._tests:
-                message = (
-                    f"'{bout.subject}' looks like '{others[0]}'. Write one athlete's id alike."
-                )
+            who, name = bout.subject, bout.name
+            others = {other for key in id_keys(who) for other in spellings[key]} - {who}
+            if others and who not in self._tests:
+                message = f"'{who}' looks like '{min(others)}'. Write one athlete's id alike."
                 return bout.doubted(bout.place, message)
-            if bout.name and len(given := list(names[bout.subject].values())) > 1:
-                message = f"This id is '{given[0]}' and '{given[1]}'. Correct the id or the name."
-                return bout.doubted(bout.place, message)
+            # Two names in the step tests, as after a marriage, are settled there.
+            is_known = any(result.test.name == name for result, _ in self._tests.get(who, ()))
+            for other in () if is_known else names[who]:
+                if is_same("name", name, other) is False:
+                    message = f"This id is '{other}' and '{name}'. Correct the id or the name."
+                    return bout.doubted(bout.place, message)
             return bout
 
         return list(map(checked, bouts))
@@ -66,10 +77,7 @@ class StepTests:
         """With the nearest test that has an LT2, or the latest where tests have no dates."""
         own = self._tests.get(series.subject, [])
         files = {file for result, _ in own for file in result.test.files}
-        series = replace(series, step_test_files=tuple(sorted(files)))
-        if any(result.test.heart_rate_limit for result, _ in own):
-            # A bout's heart rate is not known, so no load can be said to keep the limit.
-            series = replace(series, next_load=None)
+        series = self._within_limits(replace(series, step_test_files=tuple(sorted(files))))
         found = [
             StepTest(test.test, test.date, _days_apart(series, result), lt2, loads)
             for result, loads in reversed(own)
@@ -83,6 +91,16 @@ class StepTests:
         is_of_that_time = len(own) == 1 if days is None else days <= SERIES_DAYS
         return replace(
             series, step_test=nearest if is_of_that_time else replace(nearest, thresholds={})
+        )
+
+    def _within_limits(self, series: Series) -> Series:
+        """A bout's heart rate is not known, so no load can be said to keep a limit."""
+        limits = (test.heart_rate_limit or 0 for test in self._limits.get(series.subject, ()))
+        if (limit := min(limits, default=recorded.LIFTED)) != recorded.LIFTED:
+            return replace(series, next_load=None, heart_rate_limit=limit)
+        own = [r for r, _ in self._tests.get(series.subject, ()) if r.status in ("ok", "review")]
+        return (
+            replace(series, next_load=None) if own and stopped_unusually(own[-1].test) else series
         )
 
 

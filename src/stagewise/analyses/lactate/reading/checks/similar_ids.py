@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from stagewise.analyses.lactate.layout import Layout
-from stagewise.analyses.lactate.reading.checks.two_people import Personal, agreement, name_words
+from stagewise.analyses.lactate.reading.checks.two_people import Personal, agreement
 from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, StepTest, TestKey, TestRows
 from stagewise.data.cells import Id
 from stagewise.data.doubts import Doubt
 from stagewise.data.files.blocks import speaks_of_recovery
+from stagewise.data.people import name_words
 from stagewise.data.table import label_key
 from stagewise.problems import Problem
 
@@ -35,6 +37,11 @@ def _typo_keys(subject: str) -> Iterator[str]:
         ends_in_code = len(words) == 1 and subject[-1].isupper()
         for cut in range(len(word) if len(word) >= 3 and not ends_in_code else 0):
             yield " ".join(sorted((*words[:at], word[:cut] + word[cut + 1 :], *words[at + 1 :])))
+
+
+def id_keys(subject: str) -> list[str]:
+    """What an id shares with itself in another case, punctuation, spelling or order of names."""
+    return [_bare_id(subject), *islice(_typo_keys(subject), 1)]
 
 
 def _side_by_side(own: list[StepTest], others: list[StepTest]) -> bool:

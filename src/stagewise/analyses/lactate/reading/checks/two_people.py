@@ -1,78 +1,34 @@
 """Whether each id stands for one person, whose name can be printed."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from itertools import combinations
 
 from stagewise.analyses.lactate.reading.recorded import StepTest, TestKey, TestRows
-from stagewise.data.cells import Value, as_text, fold, is_given, or_none, unaccented
-from stagewise.data.dates import as_date
+from stagewise.data.cells import Value, fold
 from stagewise.data.doubts import Doubt
 from stagewise.data.looks import is_garbled
+from stagewise.data.people import NAMES, is_same, name_words
 from stagewise.data.table import Column
-from stagewise.data.vocabulary import SEXES
 from stagewise.problems import Problem
 
-Words = tuple[str, ...]
 Personal = Mapping[str, Column]
 """The columns that say who was tested, by their meaning."""
 
-_NAMES = ("name", "first_name", "last_name")
-_UMLAUTS = str.maketrans({"ä": "ae", "æ": "ae", "ö": "oe", "ø": "oe", "ü": "ue", "å": "aa"})
 # An id with more names is a wrong column, and so many of them show that as well.
 _MOST_COMPARED = 25
 
 
-def name_words(value: Value) -> Words:
-    plain = unaccented(as_text(value).casefold().translate(_UMLAUTS))
-    return tuple(re.findall(r"[^\W_]+", re.sub(r"(?<=[aou])e|(?<=a)a", "", plain)))
-
-
-@lru_cache(maxsize=100_000, typed=True)
-def _words(value: Value, kind: str) -> Words:
-    """What two spellings of one name, birth date, sex or address share. Empty for none."""
-    text = fold(as_text(value)) if is_given(value) else ""
-    if kind == "email":
-        return tuple(re.findall(r"[^\s,;<>]+@[^\s,;<>]+", text))
-    if kind == "sex":
-        return (SEXES.get(text, text),) if text in (*SEXES, "0", "1", "2") else ()
-    # The same in any order of day and month, and with a year of two digits or four.
-    for order in ("day_first", "month_first") if kind == "birth_date" else ():
-        if born := or_none(as_date, value, order):
-            return tuple(map(str, (*sorted((born.day, born.month)), born.year % 100)))
-    return name_words(text)
-
-
-def _same_name(one: Words, other: Words) -> bool:
-    """Ann Berg is also "Berg, Ann", "A. Berg", "Ann" and "Ann Marie Berg"."""
-    shorter, longer = sorted((one, other), key=len)
-    left = list(longer)
-    for word in sorted(shorter, key=len, reverse=True):
-        fits = (w for w in left if w == word or (1 in (len(w), len(word)) and w[0] == word[0]))
-        if (match := max(fits, key=word.__eq__, default=None)) is None:
-            return "".join(one) == "".join(other)
-        left.remove(match)
-    return True
-
-
 def agreement(personal: Personal, row: int, other_row: int) -> dict[str, bool]:
     """For each kind of cell that both rows fill, whether they say the same."""
-    found = {}
-    for kind, column in personal.items():
-        one, other = (_words(column.values[at], kind) for at in (row, other_row))
-        # One file may write the sex as 1 where another writes F.
-        if one and other and (kind != "sex" or one[0].isdigit() == other[0].isdigit()):
-            is_shared = kind == "email" and not set(one).isdisjoint(other)
-            found[kind] = one == other or is_shared or (kind in _NAMES and _same_name(one, other))
-    return found
+    found = ((k, is_same(k, c.values[row], c.values[other_row])) for k, c in personal.items())
+    return {kind: same for kind, same in found if same is not None}
 
 
 def _conflict(personal: Personal, row: int, other: int, is_own_address: bool) -> str | None:
     """The kind of cell by which two rows under one id seem to be two people's."""
     same = agreement(personal, row, other)
-    if not (renamed := [kind for kind in _NAMES if same.get(kind) is False]):
+    if not (renamed := [kind for kind in NAMES if same.get(kind) is False]):
         # A name or a birth date counts for more than a slip in the sex.
         is_vouched = any(map(same.get, ("birth_date", "name", "first_name")))
         kinds = ["birth_date"] if is_vouched else ["birth_date", "sex"]
@@ -118,7 +74,7 @@ def _doubt(
     subject: str, kind: str, column: Column, rows: tuple[int, int], others: tuple[TestKey, ...]
 ) -> Doubt:
     """The message quotes no cell. Only a second name can be right as it stands."""
-    is_name = kind in _NAMES
+    is_name = kind in NAMES
     message = (
         f"'{subject}' has another {'name' if is_name else kind.replace('_', ' ')} here than at "
         f"{column.place(rows[1])}. If these are two people, give each an id of their own. If not, "

@@ -9,12 +9,12 @@ from stagewise.analyses.lactate.reading.checks.similar_ids import similar_ids
 from stagewise.analyses.lactate.reading.checks.two_people import (
     Personal,
     agreement,
-    name_words,
     two_people,
 )
 from stagewise.analyses.lactate.reading.entered_file import NEW_ID, TypedTest
 from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, StepTest, TestKey
 from stagewise.data.doubts import Doubt
+from stagewise.data.people import name_words
 from stagewise.data.table import Column
 from stagewise.problems import Problem
 
