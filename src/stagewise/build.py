@@ -22,7 +22,7 @@ from stagewise.output.ledger import Ledger
 from stagewise.output.record import RECORD, Run
 from stagewise.output.update import Progress, Update, lost_files, recipe
 from stagewise.problems import InputError, Problem, Problems, suggest
-from stagewise.spec.entered import entered_path
+from stagewise.spec.entered import entered_files
 
 if TYPE_CHECKING:
     from stagewise.data.table import Table
@@ -179,7 +179,7 @@ def _gather(
     spec = load_spec(Path(path), unsaved)
     root = spec.folder / spec.output if out is None else Path(out).absolute()
     check_none_lost(spec, root)
-    inputs = [spec.path, *filter(Path.exists, [entered_path(spec.path)])]
+    inputs = [spec.path, *entered_files(spec.path)]
     problems = Problems()
     for data in spec.data.values():
         if data.file:

@@ -337,3 +337,40 @@ def test_an_analysis_whose_typed_rows_are_deleted_stops_no_other(tab, monkeypatc
     finish(begin(tab, athlete="lactate/A1", sport="running km/h running"))
     assert history(tab.spec, "A1", "running")[0].test.test == TODAY
     assert is_as_built(tab)
+
+
+def readings(spec, at=-1):
+    return [sample.lactate for sample in history(spec)[at].test.samples]
+
+
+def test_saving_an_older_copy_loses_neither_typed_values_nor_its_own_corrections(tab):
+    path = entered(begin(tab, ["1.0", "1.1", "1.4"]).spec)
+    left_open = path.read_bytes()
+    for stage, value in {2: "1.2", 3: "1.5", 4: "2", 5: "4.0", 6: "7.7"}.items():
+        save(tab, f"lactate-{stage}", value)
+    save(tab, "lactate-4", "2.1")
+    finish(begin(finish(tab), [f"{text}7" for text in READINGS], athlete="lactate/B2"))
+    path.write_bytes(left_open.replace(b",1.0,", b",0.9,").replace(b",1.1,", b",1.3,"))
+    for _ in range(2):
+        assert readings(tab.spec) == [0.9, 1.3, 1.5, 2.1, 4.0, 7.7]
+        assert statuses(tab.spec, "B2")[1:] == [(TODAY, "ok")]
+        assert is_as_built(tab)
+        begin(tab, [])
+    assert b",7.77," in path.read_bytes()
+
+
+def test_a_build_sees_what_was_typed_since_the_copy_that_it_last_read(tab):
+    edit(tab.spec, "{athletes: {kind: athlete}}", "{}")
+    left_open = entered(begin(tab).spec).read_bytes()
+    run("build", tab.spec)
+    entered(finish(tab).spec).write_bytes(left_open)
+    assert run("build", tab.spec).exit_code == 0
+    assert TODAY in (tab.spec.parent / "reports/results/lactate/tests.csv").read_text()
+
+
+def test_a_test_deleted_in_the_spreadsheet_stays_deleted_and_leaves_no_trace(tab):
+    path = entered(finish(begin(tab, name="Cleo New", sport="cycling W lactate")).spec)
+    path.write_bytes(path.read_bytes().splitlines(keepends=True)[0])
+    assert "NEW-1" not in analyse(tab.spec).study.results["lactate"].athletes
+    begin(tab, [])
+    assert not any(b"Cleo" in file.read_bytes() for file in path.parent.glob("*entered*"))

@@ -16,6 +16,16 @@ def entered_path(spec: Path) -> Path:
     return spec.with_name(spec.stem + ENDING)
 
 
+def journal_path(entered: Path) -> Path:
+    return entered.with_name(f".{entered.stem}.journal")
+
+
+def entered_files(spec: Path) -> list[Path]:
+    """Those that the typed tests are read from."""
+    path = entered_path(spec)
+    return list(filter(Path.exists, [path, journal_path(path)])) if path.exists() else []
+
+
 def without_spec(spec: Path) -> list[Path]:
     """The files of typed tests beside a spec whose own spec is gone, as after a renaming."""
     stems = {other.stem for other in spec.parent.glob("*.y*ml")} | {spec.stem}
@@ -25,5 +35,5 @@ def without_spec(spec: Path) -> list[Path]:
 
 def holds_address(spec: Path) -> bool:
     with suppress(OSError):
-        return b"@" in entered_path(spec).read_bytes()
+        return any(b"@" in path.read_bytes() for path in entered_files(spec))
     return False

@@ -8,12 +8,11 @@ from stagewise.analyses.lactate.reading.entered_file import (
     NUMBERS,
     OF_SAMPLE,
     OF_TEST,
-    Row,
     TypedTest,
     with_point,
 )
+from stagewise.analyses.lactate.reading.entered_journal import READINGS, Row
 from stagewise.analyses.lactate.reading.sample_names import typed_load
-from stagewise.analyses.lactate.reading.typed import READINGS
 from stagewise.analyses.lactate.reading.values import as_load
 from stagewise.data import limits
 from stagewise.data.cells import or_none

@@ -1,6 +1,7 @@
 """Changes one typed test on disk, whole or not at all, and one writer at a time."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,9 +11,14 @@ from stagewise.analyses.lactate.reading.entered_file import (
     read_entered,
     remember,
 )
+from stagewise.analyses.lactate.reading.entered_journal import (
+    journal_content,
+    journal_line,
+    read_journal,
+)
 from stagewise.output.decisions import locked, replace_file
 from stagewise.page.chosen import RefusedError
-from stagewise.spec.entered import entered_path
+from stagewise.spec.entered import entered_path, journal_path
 from stagewise.text.language import Language
 
 _PATIENCE_SECONDS = 10
@@ -33,17 +39,23 @@ def write_test(
         "{file} cannot be written. Close it in the spreadsheet, and check that the disk has room.",
         file=path.name,
     )
-    with locked(spec, "entered", _PATIENCE_SECONDS, cannot):
+    with locked(spec, path.stem, _PATIENCE_SECONDS, cannot):
         file = read_entered(path)
         if not path.exists():
             # Where numbers have a decimal comma, spreadsheets expect semicolons.
             file = replace(file, has_semicolons="," in say.number(0.5, 1))
-        file = file.with_test(entry, make(file))
+        rows, revision = test.rows if (test := make(file)) else (), (file.revision or 0) + 1
+        # Without a revision, as in a new file, nothing in the journal is known to be about it.
+        journal = [] if file.revision is None else read_journal(journal_path(path))
+        journal.append(journal_line(revision, entry, file.rows_of(entry), rows))
+        file = file.with_test(entry, rows, revision)
         content = file.content()
         try:
             replace_file(path.resolve(), content, like=path)
         except OSError:
             raise NotSavedError(cannot) from None
+        with suppress(OSError):
+            replace_file(journal_path(path), journal_content(journal, file.indices), like=path)
         return remember(path, content, file)
 
 

@@ -4,17 +4,24 @@ import csv
 import datetime
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from stagewise.analyses.lactate.reading.entered_journal import (
+    Row,
+    changes_since,
+    read_journal,
+    with_change,
+)
 from stagewise.data.cells import Value, natural_key, or_none
 from stagewise.data.dates import as_date, clock_time, date_order
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.files.text import read_text_file
 from stagewise.data.table import Column, Table, heading_key
 from stagewise.problems import InputError, Place, Problem
+from stagewise.spec.entered import journal_path
 
 OF_SAMPLE = ("stage", "load", "lactate", "heart_rate", "rpe")
 OF_TEST = (
@@ -36,7 +43,7 @@ _LEFT_ALONE = re.compile(
     r"|0|[1-9]\d{0,9}|(?!(true|false|wahr|falsch|u?sann)$|[a-zäæ]{3,9}[ ./-]*\d+$)[^\W\d_].*",
     re.IGNORECASE,
 )
-Row = Mapping[str, str]
+_REVISION = re.compile(r"revision (\d{1,12})")
 
 
 @dataclass(frozen=True)
@@ -72,6 +79,15 @@ class EnteredFile:
         known = {heading_key(name): name for name in HEADINGS}
         own = [known.get(heading_key(str(cell)), str(cell)) for cell in self.sheet.rows[0]]
         return [*own, *(name for name in HEADINGS if name not in own)]
+
+    @property
+    def revision(self) -> int | None:
+        """How often the page had written it. A heading outlasts sorting and deleting rows."""
+        found = filter(None, map(_REVISION.fullmatch, self.headings))
+        return next((int(match[1]) for match in found), None)
+
+    def rows_of(self, entry: str) -> tuple[Row, ...]:
+        return self.test(entry).rows if entry in self.indices else ()
 
     @cached_property
     def indices(self) -> dict[str, list[int]]:
@@ -129,16 +145,17 @@ class EnteredFile:
         }
         return Table(columns, len(at), lambda row: sheet.row_place(at[row]))
 
-    def with_test(self, entry: str, test: TypedTest | None) -> "EnteredFile":
-        """With this test in the entry's place, or without the entry. No other cell changes."""
-        own, headings = self.indices.get(entry, []), self.headings
-        rows: list[Sequence[Value]] = [headings, *self.sheet.rows[1:]]
+    def with_test(self, entry: str, rows: Sequence[Row], revision: int) -> "EnteredFile":
+        """With these rows in the place of the entry's. No other cell changes."""
+        own, stamp = self.indices.get(entry, []), f"revision {revision}"
+        headings = [stamp if _REVISION.fullmatch(name) else name for name in self.headings]
+        headings += [stamp] * (stamp not in headings)
+        cells: list[Sequence[Value]] = [headings, *self.sheet.rows[1:]]
         for at in reversed(own):
-            del rows[at]
-        start = own[0] if own else len(rows)
-        new = test.rows if test else ()
-        rows[start:start] = [[self._stored(row, name) for name in headings] for row in new]
-        sheet = Sheet(self.sheet.file, None, rows, lines=range(1, len(rows) + 1))
+            del cells[at]
+        start = own[0] if own else len(cells)
+        cells[start:start] = [[self._stored(row, name) for name in headings] for row in rows]
+        sheet = Sheet(self.sheet.file, None, cells, lines=range(1, len(cells) + 1))
         return EnteredFile(sheet, self.has_semicolons)
 
     def _stored(self, row: Row, heading: str) -> str:
@@ -179,6 +196,16 @@ def remember(path: Path, content: bytes, file: EnteredFile) -> EnteredFile:
 
 
 def read_entered(path: Path) -> EnteredFile:
+    """With the values that were typed after this copy of the file was opened in a spreadsheet."""
+    file = _as_saved(path)
+    if file.revision is not None:
+        journal = read_journal(journal_path(path))
+        for revision, entry, change in changes_since(file.revision, journal):
+            file = file.with_test(entry, with_change(file.rows_of(entry), change), revision)
+    return file
+
+
+def _as_saved(path: Path) -> EnteredFile:
     """Without a file, one that holds no test. Raises InputError where it cannot be read."""
     try:
         content = path.read_bytes()

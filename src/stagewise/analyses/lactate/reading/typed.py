@@ -13,6 +13,7 @@ from stagewise.analyses.lactate.reading.entered_file import (
     TypedTest,
     read_entered,
 )
+from stagewise.analyses.lactate.reading.entered_journal import READINGS
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.analyses.lactate.reading.samples import SampleReader
 from stagewise.analyses.lactate.settings import LactateSettings
@@ -22,7 +23,6 @@ from stagewise.problems import InputError, Place, Problem, Problems
 from stagewise.spec.entered import ENTERED, entered_path, without_spec
 from stagewise.spec.study import Spec
 
-READINGS = ("lactate", "heart_rate", "rpe")
 _KEYS = {name: name for name in ("subject", "date", *READINGS, *OF_TEST)} | {"intensity": "load"}
 
 
