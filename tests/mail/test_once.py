@@ -20,8 +20,11 @@ from squad import edit
 from stagewise.analyses.lactate.reading.logged_decisions import samples_text
 from stagewise.build import analyse
 from stagewise.mail.addresses import addresses_in
+from stagewise.mail.reports import Reports
+from stagewise.mail.send import Sender
 from stagewise.output.decisions import add_entries
 from stagewise.spec.decisions import Decision
+from stagewise.text.language import language
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:aiosmtpd")
 ANN, BOB, CLEO = ADDRESSES.values()
@@ -316,3 +319,36 @@ def test_a_corrected_date_stays_with_the_analysis_that_was_mailed(mailed):
     mailed.write_text(f"{head}{other}    lt2: dmax\n{first}", "utf-8")
     moved(mailed, "A1", "2026-03-26", LACTATE["A1"])
     assert (queued(mailed), run("send", mailed, "--dry-run").exit_code) == ([], 0)
+
+
+def copied(spec):
+    copy = spec.with_name("stagewise copy.yaml")
+    copy.write_text(spec.read_text())
+    return copy
+
+
+def test_a_copy_of_the_spec_repeats_no_mail_and_neither_does_the_original(mailed):
+    copy = copied(mailed)
+    assert queued(copy) == []
+    write_test(mailed, "A1", "2026-09-25", LATER)
+    assert queued(copy) == queued(mailed) == ["A1"]
+    assert len(drafted(copy)) == 1
+    assert due(mailed) == {}
+
+
+def test_a_copy_that_sends_meanwhile_is_noticed_before_each_mail(spec):
+    copy = copied(spec)
+    assert queued(spec) == queued(copy) == ["A1", "B2"]
+
+    def after_the_copy(report, address):
+        drafted(copy)
+        return True
+
+    sender = Sender(Reports(analyse(spec)), spec.parent / "drafts", language())
+    assert sender.send(after_the_copy).done == []
+
+
+def test_another_study_in_the_folder_is_mailed_although_its_ids_and_days_are_the_same(mailed):
+    copy = copied(mailed)
+    write_test(mailed, "A1", lactate=LATER)
+    assert queued(copy) == ["A1"]

@@ -98,7 +98,7 @@ def _label_is_reused(then: MailedTest, now: AthleteTest) -> bool:
     """As when one file is filled in anew for each test, or next season has its own "pre"."""
     date = str(now.date or "")
     may_differ = then.date != date if then.date and date else not then.label
-    return may_differ and _share(then.readings, readings_text(now)) < _LEAST_SHARE
+    return may_differ and not is_same_test(then.readings, readings_text(now))
 
 
 def _clues_of(mention: Mention) -> Iterator[tuple[str, str]]:
@@ -110,6 +110,10 @@ def _clues(subject: str, date: str, readings: str, address: str) -> Iterator[tup
     """One of these must agree too, since in a large squad two curves are alike by chance."""
     clues = {"subject": subject, "date": date, "readings": readings, "address": address.lower()}
     return ((name, text) for name, text in clues.items() if text)
+
+
+def is_same_test(readings: str, other: str) -> bool:
+    return _share(readings, other) >= _LEAST_SHARE
 
 
 def _share(then: str, now: str) -> float:

@@ -1,5 +1,6 @@
 """Where each athlete's report stands on its way from the data to their inbox."""
 
+import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,18 +11,19 @@ from stagewise.build import Analysed
 from stagewise.kinds import kind_of
 from stagewise.mail.addresses import AddressBook, Recipient, each_address
 from stagewise.mail.history import History, Mention
+from stagewise.mail.other_specs import mails_of_others, mails_with_tests
 from stagewise.mail.report import Report
 from stagewise.messages import translatable
 from stagewise.output.mailed_tests import assumed_tests
 from stagewise.spec.decisions import (
     Approval,
-    AssumedTests,
     Confirmation,
     Log,
     LogEntry,
     MailedTest,
     Mailing,
 )
+from stagewise.spec.decisions_file import moment
 from stagewise.text.language import Language, language
 
 State = Literal[
@@ -69,27 +71,28 @@ class Standing:
 class Register:
     """The log's approvals and mails, set against the study as it is now."""
 
-    def __init__(self, analysed: Analysed, log: Log, book: AddressBook) -> None:
+    def __init__(
+        self, analysed: Analysed, log: Log, others: Sequence[Log], book: AddressBook
+    ) -> None:
+        """`others` are the logs of the folder's other specs."""
         self._study, tests = analysed.study, analysed.study.athlete_tests
         self._book = book
-        self._order = {entry.id: at for at, entry in enumerate(log.entries)}
+        foreign = sorted(mails_of_others(others, log, self._study), key=moment)
+        entries = heapq.merge(log.entries, foreign, key=moment) if foreign else log.entries
+        self._order = {entry.id: at for at, entry in enumerate(entries)}
         self._approvals = {(a.subject, a.report): a for a in log.in_force(Approval)}
         self._confirmations: dict[str, list[Confirmation]] = defaultdict(list)
         for confirmation in log.in_force(Confirmation):
             self._confirmations[confirmation.subject].append(confirmation)
-        assumed = [*log.in_force(AssumedTests), *assumed_tests(self._study, analysed.assets, log)]
-        of_old = {each.entry: each.tests for each in reversed(assumed)}
         self._mails: dict[tuple[str, str], list[Mailing]] = defaultdict(list)
-        told = []
-        for mail in log.in_force(Mailing):
-            if mail.n in of_old:
-                mail = mail.model_copy(update={"tests": of_old[mail.n]})
+        told = mails_with_tests(log, assumed_tests(self._study, analysed.assets, log))
+        for mail in told:
             self._mails[mail.subject, mail.report].append(mail)
-            told.append(mail)
         self.latest = [mails[-1] for mails in self._mails.values()]
         """What last became of each report's mail, also where the report is no longer made."""
         in_doubt = {mail.id for mail in self.latest if mail.did == "sending"}
-        self._history = History([m for m in told if m.has_gone or m.id in in_doubt], tests)
+        told = [mail for mail in [*told, *foreign] if mail.has_gone or mail.id in in_doubt]
+        self._history = History(sorted(told, key=lambda mail: self._order[mail.id]), tests)
 
     def recipient(self, report: Report) -> Recipient:
         confirmed = self._confirmations.get(report.subject, ())

@@ -10,6 +10,7 @@ from stagewise.mail.addresses import AddressBook
 from stagewise.mail.register import Register
 from stagewise.mail.report import Report
 from stagewise.spec.decisions import Approval, Log
+from stagewise.spec.decisions_file import logs_beside
 
 
 class Reports:
@@ -19,6 +20,7 @@ class Reports:
         self.analysed = analysed
         self.log = analysed.study.spec.log
         """The decisions that the reports follow."""
+        self._others = logs_beside(analysed.study.spec.path)
         self._planned: dict[str, list[Report]] = {}
         self._register: Register | None = None
         self._book: AddressBook | None = None
@@ -33,18 +35,21 @@ class Reports:
 
     def follow(self, analysed: Analysed, log: Log, changed: Collection[str]) -> None:
         """After new decisions, which changed the results of these athletes alone."""
-        if analysed is not self.analysed or log is not self.log:
+        others = logs_beside(analysed.study.spec.path)
+        if analysed is not self.analysed or log is not self.log or others != self._others:
             self._register = None
         if analysed is not self.analysed:
             self._book = None
-        self.analysed, self.log = analysed, log
+        self.analysed, self.log, self._others = analysed, log, others
         for subject in changed:
             self._planned.pop(subject, None)
 
     @property
     def register(self) -> Register:
         self._book = self._book or AddressBook(self.analysed.study.athlete_tests)
-        self._register = self._register or Register(self.analysed, self.log, self._book)
+        self._register = self._register or Register(
+            self.analysed, self.log, self._others, self._book
+        )
         return self._register
 
     @property

@@ -66,7 +66,7 @@ class Sender:
     def send(self, only: Callable[[Report, str], bool] = lambda report, address: True) -> Outcome:
         """`only` can narrow what goes to the reports and addresses that a person was shown."""
         way = self._way
-        with locked(self._spec.path, "send", 0, _BUSY):
+        with locked(self._spec.path, f"{self._spec.path.stem}.send", 0, _BUSY):
             with self.turn:
                 record_assumed_tests(self._reports.analysed.study, self._reports.analysed.assets)
                 self._refresh()

@@ -5,7 +5,7 @@ import getpass
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 
@@ -31,7 +31,7 @@ _BUSY = "Another program keeps the decisions locked. Try again in a moment."
 
 def add_entries(spec: Path, choose: Callable[[Log], Iterable[LogEntry]], by: str = "") -> Log:
     """`choose` sees the log as it stands under the lock, so what it checks there stays true."""
-    with locked(spec, "decisions", _PATIENCE_SECONDS, _BUSY):
+    with _log_locked(spec):
         log = read_log(spec)
         if log.missing:
             raise InputError(missing_problem(spec, log))
@@ -41,7 +41,7 @@ def add_entries(spec: Path, choose: Callable[[Log], Iterable[LogEntry]], by: str
 
 def merge_missing(spec: Path) -> int:
     """Writes into the file what only its copies hold. Gives the number of entries."""
-    with locked(spec, "decisions", _PATIENCE_SECONDS, _BUSY):
+    with _log_locked(spec):
         if (log := read_log(spec)).missing:
             _write(spec, log, [], "")
         return len(log.missing)
@@ -49,7 +49,7 @@ def merge_missing(spec: Path) -> int:
 
 def drop_missing(spec: Path, also: Iterable[str], by: str = "") -> int:
     """Goes on without what only the copies hold, and without the entries with these ids."""
-    with locked(spec, "decisions", _PATIENCE_SECONDS, _BUSY):
+    with _log_locked(spec):
         if ids := (*(entry.id for entry in read_log(spec).missing), *also):
             _write(spec, read_stored(decisions_path(spec)).log, [Dropped(ids=ids)], by)
         return len(ids)
@@ -96,10 +96,15 @@ def replace_file(path: Path, content: bytes, like: Path) -> None:
             os.close(folder)
 
 
+def _log_locked(spec: Path) -> AbstractContextManager[None]:
+    """One lock for the whole folder, since a mail must not go from two of its specs at once."""
+    return locked(spec, "stagewise.decisions", _PATIENCE_SECONDS, _BUSY)
+
+
 @contextmanager
-def locked(spec: Path, purpose: str, seconds: float, busy: str) -> Iterator[None]:
+def locked(spec: Path, name: str, seconds: float, busy: str) -> Iterator[None]:
     # Staff under several accounts may share the folder.
-    lock = FileLock(spec.with_name(f".{spec.stem}.{purpose}.lock"), timeout=seconds, mode=0o666)
+    lock = FileLock(spec.with_name(f".{name}.lock"), timeout=seconds, mode=0o666)
     try:
         lock.acquire()
     except Timeout:

@@ -57,6 +57,15 @@ def read_log(spec: Path) -> Log:
     return log
 
 
+def logs_beside(spec: Path) -> list[Log]:
+    """Those of the folder's other specs. One that cannot be read stops only its own."""
+    logs = []
+    for path in sorted(set(spec.parent.glob(f"[!.]*{ENDING}")) - {decisions_path(spec)}):
+        with suppress(InputError):
+            logs.append(read_stored(path).log)
+    return logs
+
+
 def read_stored(path: Path) -> Stored:
     return _parsed(path, _content(path))
 
@@ -131,11 +140,11 @@ def _merged(log: Log, copy: Log) -> Log:
 
     found = list(map(renumbered, found))
     shared = max((i for i, e in enumerate(log.entries, 1) if e.id in copy.known_ids), default=0)
-    later = heapq.merge(log.entries[shared:], found, key=_moment)
+    later = heapq.merge(log.entries[shared:], found, key=moment)
     return Log((*log.entries[:shared], *later), (*log.missing, *found))
 
 
-def _moment(entry: LogEntry) -> float:
+def moment(entry: LogEntry) -> float:
     try:
         return datetime.datetime.fromisoformat(entry.when).timestamp()
     except ValueError:
