@@ -27,8 +27,8 @@ analyses:
       - {subject: 7, test: meso3, intensity: [175, 225], reason: contaminated samples}
     # Each has a stage with an impossible RER, which stays out of the gas results.
     accept:
-      - {subject: 10, test: meso3}
-      - {subject: 14, test: meso2}
+      - {subject: 10, test: meso3, covers: gas_rer 225 1.72}
+      - {subject: 14, test: meso2, covers: [gas_rer 250 1.39, gas_rer 275 1.4]}
 
   cyclists:
     kind: describe

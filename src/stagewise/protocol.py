@@ -18,7 +18,7 @@ from stagewise.rendering.job import Job
 from stagewise.rendering.page import Look
 from stagewise.result import AnyResult, Finding, Origin
 from stagewise.spec.analysis import Analysis
-from stagewise.spec.decisions import Decision
+from stagewise.spec.decisions import AssumedDoubts, Decision
 from stagewise.spec.reports import AthleteReport, ReportSettings
 from stagewise.spec.study import Spec
 from stagewise.text.findings import for_staff
@@ -184,6 +184,10 @@ class Kind(ABC, Generic[_Settings, _Result]):
 
     def placed_decisions(self, result: _Result) -> Iterable[Decision]:
         """Those that apply to one of its tests, or that one waits for."""
+        return ()
+
+    def unlisted_doubts(self, name: str, result: _Result) -> Iterable[AssumedDoubts]:
+        """For each test that the spec accepts without saying for what: the doubts that it has."""
         return ()
 
     def stated(self, result: _Result, subject: str, label: str, say: Language) -> Sequence[Stated]:

@@ -1,4 +1,7 @@
-"""What the decisions file keeps of the tests in a mail, also for version 1, which named none."""
+"""What the decisions file keeps of the tests in a mail, and assumes where nobody said.
+
+A mail of version 1 named no test, and an `accept` entry need name no doubt.
+"""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -9,7 +12,7 @@ from stagewise.output.decisions import add_entries
 from stagewise.problems import InputError
 from stagewise.rendering.assets import Assets
 from stagewise.rendering.chapter import AthleteTest
-from stagewise.spec.decisions import AssumedTests, Log, MailedTest
+from stagewise.spec.decisions import AssumedDoubts, AssumedTests, Log, LogEntry, MailedTest
 from stagewise.spec.decisions_file import read_log
 from stagewise.study import Study
 from stagewise.text.language import language
@@ -75,13 +78,29 @@ def assumed_tests(study: Study, assets: Assets, log: Log) -> list[AssumedTests]:
     return assumed
 
 
-def record_assumed_tests(study: Study, assets: Assets) -> None:
-    """Makes the assumption last, so that a test which is added after the upgrade is new.
+def _assumed_doubts(study: Study, log: Log) -> list[AssumedDoubts]:
+    names = list(study.spec.athlete_analyses)
+    return [
+        entry
+        for name in names
+        for entry in kind_of(study.spec.analyses[name]).unlisted_doubts(name, study.results[name])
+        if (entry.subject, entry.test) not in log.doubts_for(name, names)
+    ]
 
-    Where that cannot be done yet, it is made anew on each run, which never repeats a mail.
+
+def record_assumed_tests(study: Study, assets: Assets) -> None:
+    """Makes both assumptions last, so that a later test is a new mail and a later doubt holds.
+
+    Where that cannot be done yet, they are made anew on each run, which never repeats a mail.
     """
-    path = study.spec.path
+
+    def entries(log: Log) -> list[LogEntry]:
+        is_due = log.mails_without_tests and not study.unreadable
+        return [
+            *(assumed_tests(study, assets, log) if is_due else ()),
+            *_assumed_doubts(study, log),
+        ]
+
     with suppress(InputError):
-        is_due = study.spec.log.mails_without_tests and not study.unreadable
-        if is_due and assumed_tests(study, assets, read_log(path)):
-            add_entries(path, lambda log: assumed_tests(study, assets, log))
+        if entries(study.spec.log) and entries(read_log(study.spec.path)):
+            add_entries(study.spec.path, entries)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
+from operator import ne
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from stagewise.page.offers.spec_file import SpecFile
 from stagewise.page.typed_changes import follow_typed
 from stagewise.page.watch import Listing, Watch, stamp_of
 from stagewise.problems import InputError, Problem
-from stagewise.spec.decisions import Decision, Log, Strayed
+from stagewise.spec.decisions import AssumedDoubts, Decision, Log, Strayed
 from stagewise.spec.decisions_file import decisions_path, read_log
 from stagewise.spec.entered import entered_path
 from stagewise.spec.study import Spec
@@ -191,7 +192,8 @@ class Workspace:
         if log is self.reports.log:
             return True
         study, changed = self.study, _changed(self.reports.log, log)
-        if len(changed) > _MOST_REVISED:
+        assumed = (each.in_force(AssumedDoubts) for each in (self.reports.log, log))
+        if len(changed) > _MOST_REVISED or ne(*assumed):
             return False
         for key, actions in changed.items():
             if "leave_out_test" in actions and key in self._linked_tests:

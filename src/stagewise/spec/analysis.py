@@ -24,12 +24,17 @@ class Analysis(Settings):
     """The kinds of report that show such an analysis alone."""
 
     _decisions: tuple[Decision, ...] = PrivateAttr(())
+    _assumed_doubts: Mapping[tuple[str, str], tuple[str, ...]] = PrivateAttr({})
     _has_typed_addresses: bool = PrivateAttr(False)
 
     @property
     def decisions(self) -> tuple[Decision, ...]:
         """What staff decided about its tests on the page."""
         return self._decisions
+
+    def assumed_doubts(self, subject: str, test: str) -> tuple[str, ...] | None:
+        """What the test's `accept` entry covers without `covers`. None before its first use."""
+        return self._assumed_doubts.get((subject, test))
 
     @property
     def discipline(self) -> str:

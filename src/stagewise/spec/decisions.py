@@ -159,6 +159,16 @@ class AssumedTests(LogEntry):
     tests: tuple[MailedTest, ...] = ()
 
 
+class AssumedDoubts(LogEntry):
+    """The doubts that a test had when an `accept` entry without `covers` was first used."""
+
+    did: Literal["assume_doubts"] = "assume_doubts"
+    analysis: str
+    subject: str
+    test: str = ""
+    shown: tuple[str, ...] = ()
+
+
 class Undo(LogEntry):
     did: Literal["undo"] = "undo"
     entry: int
@@ -176,7 +186,17 @@ def topic_of(decision: Decision) -> str:
     return decision.sample or decision.did
 
 
-AnyEntry = Decision | Approval | Confirmation | Mailing | AssumedTests | Undo | Dropped | SetAside
+AnyEntry = (
+    Decision
+    | Approval
+    | Confirmation
+    | Mailing
+    | AssumedTests
+    | AssumedDoubts
+    | Undo
+    | Dropped
+    | SetAside
+)
 Kind = TypeVar("Kind", bound=LogEntry)
 
 
@@ -225,6 +245,16 @@ class Log:
             for decision in self.in_force(Decision)
             if decision.analysis == analysis or decision.analysis not in analyses
         )
+
+    def doubts_for(
+        self, analysis: str, analyses: Sequence[str]
+    ) -> dict[tuple[str, str], tuple[str, ...]]:
+        """By subject and test, what the analysis's `accept` entries without `covers` cover."""
+        return {
+            (each.subject, each.test): each.shown
+            for each in self.in_force(AssumedDoubts)
+            if each.analysis == analysis or each.analysis not in analyses
+        }
 
     @cached_property
     def digest(self) -> str | None:

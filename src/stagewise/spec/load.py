@@ -35,6 +35,7 @@ def read_spec(path: Path, model: type[Spec], unsaved: str | None = None) -> Spec
     spec._log = read_log(spec._path)
     for name, analysis in spec.athlete_analyses.items():
         analysis._decisions = spec._log.decisions_for(name, list(spec.athlete_analyses))
+        analysis._assumed_doubts = spec._log.doubts_for(name, list(spec.athlete_analyses))
     spec.note_typed_addresses()
     return spec
 

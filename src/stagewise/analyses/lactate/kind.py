@@ -21,6 +21,7 @@ from stagewise.analyses.lactate.evaluations import evaluate_new
 from stagewise.analyses.lactate.figures.curve_sheets import curve_sheets
 from stagewise.analyses.lactate.figures.flow import flow_plot
 from stagewise.analyses.lactate.figures.study import study_plots
+from stagewise.analyses.lactate.reading.acceptance import acceptance_of, doubt_names
 from stagewise.analyses.lactate.reading.collect import read_step_tests
 from stagewise.analyses.lactate.reading.recorded import StepTest, TestKey
 from stagewise.analyses.lactate.reading.typed import step_analyses, typed_tests
@@ -43,7 +44,7 @@ from stagewise.protocol import Kind, ReportRequest, Reproduction, Section, Sourc
 from stagewise.rendering.chapter import AthleteTest, Chapter, Stated
 from stagewise.rendering.job import Job
 from stagewise.result import Finding, Origin
-from stagewise.spec.decisions import Decision
+from stagewise.spec.decisions import AssumedDoubts, Decision
 from stagewise.spec.reports import AthleteReport, ReportSettings, ReviewReport
 from stagewise.spec.units import Sport, Unit
 from stagewise.text.language import Language, language
@@ -151,6 +152,15 @@ class Lactate(Kind[LactateSettings, LactateResult]):
 
     def placed_decisions(self, result: LactateResult) -> Iterable[Decision]:
         return (each for own in result.recorded.values() for test in own for each in test.decisions)
+
+    def unlisted_doubts(self, name: str, result: LactateResult) -> Iterable[AssumedDoubts]:
+        for record in result.records if result.settings.accept else ():
+            test = record.result.test
+            if test.accepted is not None and not acceptance_of(test):
+                shown = tuple(doubt_names([*record.result.findings, *record.alarms]))
+                yield AssumedDoubts(
+                    analysis=name, subject=test.subject, test=test.test, shown=shown
+                )
 
     def stated(
         self, result: LactateResult, subject: str, label: str, say: Language

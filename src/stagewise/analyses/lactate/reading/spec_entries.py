@@ -52,7 +52,7 @@ def decide(
             # An acceptance that is not applied leaves its test held, and needs to hold no other.
             meant = [] if isinstance(entry, Acceptance) else list(own)
             meant = _labels(entry, own, settings)
-            own |= {label: _decided(own[label], entry, load, settings.unit) for label in meant}
+            own |= {label: _decided(own[label], entry, load, settings) for label in meant}
         except InputError as error:
             if partial_data and isinstance(error, NoSuchTestError):
                 message = "This entry is not applied, as no file that could be read has its test."
@@ -103,14 +103,15 @@ def _labels(entry: SpecEntry, own: dict[str, StepTest], settings: Layout) -> lis
     raise NoSuchTestError(Problem(entry.place("test"), message))
 
 
-def _decided(test: StepTest, entry: SpecEntry, load: Parser, unit: str) -> StepTest:
+def _decided(test: StepTest, entry: SpecEntry, load: Parser, settings: Layout) -> StepTest:
     if isinstance(entry, Acceptance):
-        # Entries for one test add up, so one without a list covers everything.
-        is_bare = entry.covers is None or (test.accepted is not None and test.covers is None)
-        covers = None if is_bare else (*(test.covers or ()), *(entry.covers or ()))
+        own = settings.assumed_doubts(*test.key) if entry.covers is None else entry.covers
+        # Entries for one test add up, so one that has no list yet covers everything.
+        is_bare = own is None or (test.accepted is not None and test.covers is None)
+        covers = None if is_bare else (*(test.covers or ()), *(own or ()))
         return replace(test, accepted=entry.reason or test.accepted or "", covers=covers)
     if isinstance(entry, Exclusion):
-        return _excluded(test, entry, load, unit)
+        return _excluded(test, entry, load, settings.unit)
     changes: dict[str, Any] = entry.model_dump(
         include={"name", "comment", "private_note"}, exclude_none=True
     )
