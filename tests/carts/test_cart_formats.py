@@ -11,8 +11,9 @@ from support import reference
 
 from stagewise.analyses.lactate.carts.averages import by_second, mean_between, peak_vo2
 from stagewise.analyses.lactate.carts.files import read_recording
-from stagewise.analyses.lactate.carts.identity import name_marks, same_name
+from stagewise.analyses.lactate.carts.identity import name_marks
 from stagewise.analyses.lactate.carts.recording import CartError
+from stagewise.data.people import same_name
 
 TEXTS = {"mgc-ramp.txt": "\t", "vyntus-fragment.txt": "\t", "parvo-steps-and-ramp.CSV": ","}
 TEXTS["zan-steps"] = ","

@@ -284,3 +284,9 @@ def test_a_late_first_reading_is_held_unless_the_lab_always_warms_up(tmp_path):
     late, later = [8, 12, 16, 20], [12, 16, 20, 24]
     assert logged(tmp_path, late)["A"].is_held
     assert [test.is_held for test in logged(tmp_path, late, late, later).values()] == [0, 0, 1]
+
+
+@pytest.mark.parametrize(("third", "is_held"), [(12, False), (15, True)])
+def test_a_meter_s_time_stamps_show_a_lost_reading(one, third, is_held):
+    stamps = [f"2026-03-19 10:{minute:02}" for minute in (4, 8, third, third + 4, third + 8)]
+    assert one(STEPS, load=None, timestamp=stamps).is_held == is_held

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 
-from stagewise.data.cells import CellError, From1904, Value, as_label, as_text, remembered
+from stagewise.data.cells import CellError, From1904, Value, as_label, as_text, or_none, remembered
 
 _BEFORE_TIME = r"(?:,? | ?[,;|@] ?| [-–/] |(?<=\d{4})[-–/]|_)(?:(?:kl\.?|at|um|à|om|ore|a las) )?"
 _TIME = re.compile(
@@ -168,3 +168,9 @@ def as_date(value: Value, order: str | None) -> datetime.date | None:
         read = f" when read {order.replace('_', ' ')}" if order and possible else ""
         raise CellError(f"'{text[:60]}' is no date{read}. Write it as in 2026-03-25.")
     return dates.pop()
+
+
+def possible_dates(value: Value) -> list[datetime.date]:
+    """The one date that a cell gives, or both where day and month may be in either order."""
+    dates = (or_none(as_date, value, order) for order in ("day_first", "month_first"))
+    return list(dict.fromkeys(filter(None, dates)))

@@ -14,7 +14,7 @@ from stagewise.data.cells import (
     remembered,
 )
 from stagewise.data.dates import looks_like_date
-from stagewise.data.times import looks_like_time
+from stagewise.data.times import as_duration, looks_like_time
 from stagewise.data.vocabulary import LOW_READINGS
 
 LOWEST_LACTATE, HIGHEST_LACTATE = 0.2, 30
@@ -44,6 +44,12 @@ def is_word(value: Value) -> bool:
 
 def number_in(value: Value) -> float | None:
     return quantity[0] if (quantity := or_none(as_quantity, value)) else None
+
+
+def size_in(value: Value, longest_minutes: int) -> float | None:
+    """A number, or a time in seconds."""
+    is_time = looks_like_time(value)
+    return or_none(as_duration, value, None, longest_minutes) if is_time else number_in(value)
 
 
 def lactate_in(value: Value) -> float | None:

@@ -1,15 +1,16 @@
 """Whether two spellings of a name, birth date, sex or address are one person's."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
-from stagewise.data.cells import Value, as_text, fold, is_given, or_none, unaccented
-from stagewise.data.dates import as_date
+from stagewise.data.cells import Value, as_text, fold, is_given, unaccented
+from stagewise.data.dates import possible_dates
 from stagewise.data.vocabulary import SEXES
 
 Words = tuple[str, ...]
 NAMES = ("name", "first_name", "last_name")
-_UMLAUTS = str.maketrans({"ä": "ae", "æ": "ae", "ö": "oe", "ø": "oe", "ü": "ue", "å": "aa"})
+_PLAIN = str.maketrans("æøłđ", "aold", "'’")
 
 
 def is_same(kind: str, value: Value, other_value: Value) -> bool | None:
@@ -19,12 +20,12 @@ def is_same(kind: str, value: Value, other_value: Value) -> bool | None:
     if not (one and other) or (kind == "sex" and one[0].isdigit() != other[0].isdigit()):
         return None
     is_shared = kind == "email" and not set(one).isdisjoint(other)
-    return one == other or is_shared or (kind in NAMES and _same_name(one, other))
+    return one == other or is_shared or (kind in NAMES and same_name(one, other))
 
 
 def name_words(value: Value) -> Words:
     """The same for Müller, Mueller and MULLER."""
-    plain = unaccented(as_text(value).casefold().translate(_UMLAUTS))
+    plain = unaccented(as_text(value).casefold().translate(_PLAIN))
     return tuple(re.findall(r"[^\W_]+", re.sub(r"(?<=[aou])e|(?<=a)a", "", plain)))
 
 
@@ -37,13 +38,12 @@ def _words(value: Value, kind: str) -> Words:
     if kind == "sex":
         return (SEXES.get(text, text),) if text in (*SEXES, "0", "1", "2") else ()
     # The same in any order of day and month, and with a year of two digits or four.
-    for order in ("day_first", "month_first") if kind == "birth_date" else ():
-        if born := or_none(as_date, value, order):
-            return tuple(map(str, (*sorted((born.day, born.month)), born.year % 100)))
+    for born in possible_dates(value) if kind == "birth_date" else ():
+        return tuple(map(str, (*sorted((born.day, born.month)), born.year % 100)))
     return name_words(text)
 
 
-def _same_name(one: Words, other: Words) -> bool:
+def same_name(one: Sequence[str], other: Sequence[str]) -> bool:
     """Ann Berg is also "Berg, Ann", "A. Berg", "Ann" and "Ann Marie Berg"."""
     shorter, longer = sorted((one, other), key=len)
     left = list(longer)

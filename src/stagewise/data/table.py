@@ -281,15 +281,26 @@ class Table:
         )
 
 
+def with_repeats_numbered(names: Iterable[str]) -> list[str]:
+    """The second "age" becomes "age #2"."""
+    seen: Counter[str] = Counter()
+    numbered = []
+    for name in names:
+        seen[name] += 1
+        numbered.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
+    return numbered
+
+
 def by_name(columns: Sequence[Column], heading: Callable[[int], Place]) -> dict[str, Column]:
     """The columns by name. A repeated heading gets a number, and is an error only if used."""
     alike: dict[str, list[int]] = {}
     for index, column in enumerate(columns):
         alike.setdefault(column.name, []).append(index)
-    named = {}
-    for indices in alike.values():
-        twins = tuple(map(heading, indices[:2])) if len(indices) > 1 else ()
-        for count, index in enumerate(indices, start=1):
-            column = replace(columns[index], twins=twins) if twins else columns[index]
-            named[index] = replace(column, name=f"{column.name} #{count}") if count > 1 else column
-    return {named[index].name: named[index] for index in range(len(columns))}
+    return {
+        name: replace(column, name=name, twins=tuple(map(heading, alike[column.name][:2])))
+        if alike[column.name][1:]
+        else column
+        for name, column in zip(
+            with_repeats_numbered(c.name for c in columns), columns, strict=True
+        )
+    }

@@ -43,7 +43,7 @@ def speaks_of_recovery(value: Value) -> bool:
     return any(sample_class(piece) == "recovery" for piece in pieces)
 
 
-def run_to(sheet: Sheet, row: int, column: int) -> list[int]:
+def filled_up_to(sheet: Sheet, row: int, column: int) -> list[int]:
     """The filled cells that lead up to this one without a gap, and the cell itself."""
     start = column
     while not is_blank(sheet.at(row, start - 1)):
@@ -56,11 +56,11 @@ def is_among_results(sheet: Sheet, row: int, column: int) -> bool:
     beside = [sheet.at(row, left) for left in range(max(0, column - 6), column)]
     above = [sheet.at(up, column) for up in range(row - 1, max(-1, row - 6), -1)]
     labels = (next(filter(is_word, cells), None) for cells in (beside[::-1], above))
-    start = run_to(sheet, row, column)[0]
+    start = filled_up_to(sheet, row, column)[0]
     return any(map(names_result, labels)) or (start < column and names_result(sheet.at(row, start)))
 
 
-def _line(sheet: Sheet, heading: Spot, down: int, right: int) -> Block:
+def _readings_from(sheet: Sheet, heading: Spot, down: int, right: int) -> Block:
     """The readings under a heading or beside a label, past its unit and single gaps."""
     found: dict[Spot, float] = {}
     gap = 0
@@ -78,7 +78,7 @@ def _line(sheet: Sheet, heading: Spot, down: int, right: int) -> Block:
 def recovery_is_near(sheet: Sheet, block: Block) -> bool:
     """Whether the sheet's name, the words over the block or its first row speak of recovery."""
     (top, column), (first, _) = block.heading, block.spots[0]
-    columns = {*run_to(sheet, top, column), *run_to(sheet, first, column)}
+    columns = {*filled_up_to(sheet, top, column), *filled_up_to(sheet, first, column)}
     near = (sheet.at(row, at) for row in {top - 1, top, first} for at in columns)
     return any(map(speaks_of_recovery, [sheet.name, *near]))
 
@@ -86,7 +86,7 @@ def recovery_is_near(sheet: Sheet, block: Block) -> bool:
 def lists_results(sheet: Sheet, block: Block) -> bool:
     """Whether each value has a row of its own name, as in a list of methods or of athletes."""
     top, column = block.heading
-    start = run_to(sheet, top, column)[0]
+    start = filled_up_to(sheet, top, column)[0]
     names = [sheet.at(row, start) for row, _ in block.spots]
     is_named = meaning_of(as_text(sheet.at(top, start))) in ("subject", "name") or 2 * sum(
         is_word(name) and not sample_class(as_text(name)) for name in names
@@ -97,7 +97,7 @@ def lists_results(sheet: Sheet, block: Block) -> bool:
 
 def _is_of_results(sheet: Sheet, block: Block) -> bool:
     """Whether it is calculated, or stands under the name of a result or of a calibration."""
-    row, corner = block.heading[0], run_to(sheet, *block.heading)[0]
+    row, corner = block.heading[0], filled_up_to(sheet, *block.heading)[0]
     words = fold(" ".join(map(as_text, [sheet.name, *sheet.filled(row).values()])))
     is_calibration = CALIBRATION.search(words) and not is_lactate_curve(block.values)
     is_named = any(names_result(sheet.at(up, corner)) for up in (row, row - 1))
@@ -114,7 +114,7 @@ def lactate_blocks(sheet: Sheet) -> Iterator[Block]:
             )
             meaning = meaning_of(text)
             if is_recovery or meaning in ("lactate", "rest"):
-                lines = [_line(sheet, (row, column), *way) for way in [(0, 1), (1, 0)]]
+                lines = [_readings_from(sheet, (row, column), *way) for way in [(0, 1), (1, 0)]]
                 block = max(lines, key=lambda line: len(line.values))
                 if not block.values or _is_of_results(sheet, block):
                     continue
@@ -140,7 +140,9 @@ def curves(sheet: Sheet) -> Iterator[Block]:
     for row, cells in sheet.top_rows.items():
         for column, value in cells.items():
             if is_word(value) and not meaning_of(as_text(value)):
-                for block in (_line(sheet, (row, column), *way) for way in [(1, 0), (0, 1)]):
+                for block in (
+                    _readings_from(sheet, (row, column), *way) for way in [(1, 0), (0, 1)]
+                ):
                     if is_lactate_curve(block.values) and not _is_of_results(sheet, block):
                         yield block
 

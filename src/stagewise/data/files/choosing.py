@@ -80,7 +80,7 @@ def _without_working_copies(headed: list[Headed], settings: DataSettings) -> lis
     """A sheet goes if another has its samples and all that its labels say, and more or first."""
     pairs, copies = repeated_sheets(headed), set()
     for at, other in pairs:
-        own, theirs = (labelled(headed[index][0], settings) for index in (at, other))
+        own, theirs = (field_values(headed[index][0], settings) for index in (at, other))
         if own < theirs or (own == theirs and (other < at or (other, at) not in pairs)):
             copies.add(at)
     return [entry for at, entry in enumerate(headed) if at not in copies]
@@ -91,7 +91,7 @@ def _is_recovery(entry: Headed) -> bool:
     return speaks_of_recovery(entry[0].name) and not has_loads
 
 
-def labelled(sheet: Sheet, settings: DataSettings) -> set[tuple[str, str]]:
+def field_values(sheet: Sheet, settings: DataSettings) -> set[tuple[str, str]]:
     values = {name: c.values[0] for name, c in fields_alone(sheet, settings).items()}
     return {
         (name, fold(as_text(value)))

@@ -11,8 +11,8 @@ from stagewise.data.files.choosing import (
     anchor_of,
     choose_sheets,
     count_readings,
+    field_values,
     header_of,
-    labelled,
 )
 from stagewise.data.files.fields import fields_alone, labels_of, read_field, without_table
 from stagewise.data.files.forms import SheetForm, has_subject_column
@@ -55,7 +55,7 @@ def file_tables(sheets: list[Sheet], settings: DataSettings) -> list[Table]:
     if not any(table.row_count for table in tables):
         raise NoRowsError(tables[0])
     for sheet in left:
-        tables = _accounting_for(sheet, tables, settings)
+        tables = _with_unread_sheet(sheet, tables, settings)
     hidden = [s for s in sheets if s.hidden and not settings.sheet and any(lactate_blocks(s))]
     most = max(count_readings(sheet) for sheet, _ in headed) if left else 0
     large = [s for s in left if 2 * count_readings(s) > most and not any(lactate_blocks(s))]
@@ -115,7 +115,7 @@ def _form_table(
     return table.noting(doubts=[*doubts, *unread_remarks(form, table)])
 
 
-def _accounting_for(sheet: Sheet, tables: list[Table], settings: DataSettings) -> list[Table]:
+def _with_unread_sheet(sheet: Sheet, tables: list[Table], settings: DataSettings) -> list[Table]:
     """With a doubt, if a sheet that is not read holds samples that the others do not."""
     if not (blocks := list(lactate_blocks(sheet)) or list(curves(sheet))):
         return tables
@@ -123,8 +123,8 @@ def _accounting_for(sheet: Sheet, tables: list[Table], settings: DataSettings) -
         return tables
     first = tables[0]
     fields = fields_alone(sheet, settings)
-    said = labelled(sheet, settings)
-    same = [t for t in tables if t.row_count and said <= _said_by(t, settings)]
+    said = field_values(sheet, settings)
+    same = [t for t in tables if t.row_count and said <= _field_values_of(t, settings)]
     if (
         settings.fields
         and len(same) == len(blocks) == 1
@@ -146,5 +146,5 @@ def _accounting_for(sheet: Sheet, tables: list[Table], settings: DataSettings) -
     return [first.noting(doubts=[unread_sheet(sheet, block, touched)]), *tables[1:]]
 
 
-def _said_by(table: Table, settings: DataSettings) -> set[tuple[str, str]]:
+def _field_values_of(table: Table, settings: DataSettings) -> set[tuple[str, str]]:
     return {(name, fold(as_text(table.columns[name].values[0]))) for name in settings.fields}

@@ -7,12 +7,7 @@ from functools import cached_property, partial
 from math import inf, isclose
 
 from stagewise.data.cells import Value, as_text, split_unit, unit_named
-from stagewise.data.files.blocks import (
-    Block,
-    is_among_results,
-    lactate_blocks,
-    names_result,
-)
+from stagewise.data.files.blocks import Block, is_among_results, lactate_blocks, names_result
 from stagewise.data.files.header import Header
 from stagewise.data.files.sheet import Sheet, Spot
 from stagewise.data.looks import is_reading, is_word, lactate_in, number_in

@@ -2,11 +2,11 @@
 
 import hashlib
 import os
-import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from stagewise.data.cells import fold
 from stagewise.data.files.sources import shown_name
 from stagewise.data.limits import FILE_BYTES
 
@@ -28,7 +28,7 @@ class NamedFiles:
         """Finds a file, and counts it among the run's inputs even if it is missing."""
         path = self.find(name)
         if name not in self.hashes:
-            self._stamps[name], self.hashes[name] = _stamp(path), _hash(path)
+            self._stamps[name], self.hashes[name] = _stamp(path), file_hash(path)
         return path
 
     def find(self, name: str) -> Path | None:
@@ -38,7 +38,7 @@ class NamedFiles:
             return path
         if path.parent not in self._listings:
             self._listings[path.parent] = _listing(path.parent)
-        found = self._listings[path.parent].get(_key(path.name), [])
+        found = self._listings[path.parent].get(fold(path.name), [])
         return found[0] if len(found) == 1 else None
 
     def shown(self, path: Path) -> str:
@@ -53,11 +53,7 @@ class NamedFiles:
 
 def hashes_of(names: Iterable[str], folder: Path) -> dict[str, str | None]:
     files = NamedFiles(folder)
-    return {name: _hash(files.find(name)) for name in names}
-
-
-def _key(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    return {name: file_hash(files.find(name)) for name in names}
 
 
 def _listing(folder: Path) -> dict[str, list[Path]]:
@@ -65,7 +61,7 @@ def _listing(folder: Path) -> dict[str, list[Path]]:
     with suppress(OSError, ValueError):
         for path in folder.iterdir():
             if path.suffix.lower() not in _NO_DATA and path.is_file():
-                for key in {_key(path.name), _key(path.stem)}:
+                for key in {fold(path.name), fold(path.stem)}:
                     found.setdefault(key, []).append(path)
     return found
 
@@ -77,7 +73,7 @@ def _stamp(path: Path | None) -> object:
     return None
 
 
-def _hash(path: Path | None) -> str | None:
+def file_hash(path: Path | None) -> str | None:
     with suppress(OSError):
         if path:
             with path.open("rb") as file:

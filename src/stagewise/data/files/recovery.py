@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from stagewise.data.cells import Value, as_text, or_none, split_unit
-from stagewise.data.files.blocks import Block, recovery_is_near, run_to
+from stagewise.data.files.blocks import Block, filled_up_to, recovery_is_near
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.looks import lactate_in
 from stagewise.data.meanings import meaning_of
@@ -67,7 +67,7 @@ def _minutes(sheet: Sheet, block: Block) -> list[float]:
     top, lactate = block.heading
     found = []
     for row, column in block.spots:
-        start = run_to(sheet, row, column)[0]
+        start = filled_up_to(sheet, row, column)[0]
         time, heading = sheet.at(row, start), as_text(sheet.at(top, start))
         is_clock = meaning_of(heading) in (None, "clock", "stage_duration")
         unit = split_unit(heading)[1]

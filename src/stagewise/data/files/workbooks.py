@@ -1,15 +1,10 @@
 """Reads .xlsx, .xls and .ods workbooks."""
 
 import io
-import struct
-import zipfile
-import zlib
 from collections.abc import Iterator
 from typing import Any
-from xml.etree import ElementTree
 
 import python_calamine as calamine
-import xlrd
 
 from stagewise.data.cells import Fault, From1904, Value, is_blank
 from stagewise.data.files.sheet import Sheet
@@ -22,22 +17,6 @@ _NOT_CALCULATED = Fault(
     "Open the file in Excel or LibreOffice and save it again."
 )
 _DAYS_OF_DATES = 20_000, 70_000
-_BROKEN = (
-    calamine.CalamineError,
-    xlrd.XLRDError,
-    xlrd.compdoc.CompDocError,
-    struct.error,
-    AssertionError,
-    TypeError,
-    zipfile.BadZipFile,
-    zlib.error,
-    ElementTree.ParseError,
-    EOFError,
-    LookupError,
-    OSError,
-    RuntimeError,
-    ValueError,
-)
 
 
 def read_workbook(content: bytes, file: str) -> list[Sheet]:
@@ -47,9 +26,11 @@ def read_workbook(content: bytes, file: str) -> list[Sheet]:
             raise calamine.PasswordError
         with calamine.load_workbook(io.BytesIO(parts.content)) as workbook:
             return list(_sheets(workbook, file, parts))
+    except (InputError, MemoryError):
+        raise
     except BaseException as error:
         # Some damaged .xls files make calamine panic, with a class that cannot be imported.
-        if not isinstance(error, _BROKEN) and type(error).__name__ != "PanicException":
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
             raise
         message = (
             "This is no workbook that can be read: it may be cut short, or still being copied. "

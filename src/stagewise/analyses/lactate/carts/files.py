@@ -1,6 +1,5 @@
 """Opens a cart's file, and parses each content only once."""
 
-import hashlib
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -13,6 +12,7 @@ from stagewise.cache import Memory
 from stagewise.content import content_hash
 from stagewise.data.cells import Value
 from stagewise.data.files.blocks import lactate_blocks
+from stagewise.data.files.named import file_hash
 from stagewise.data.files.reading import read_sheets
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.limits import FILE_BYTES
@@ -64,10 +64,7 @@ def is_bare_export(
 
 
 def _key(path: Path, memory: Memory | None) -> str | None:
-    with suppress(OSError):
-        if memory and path.stat().st_size <= FILE_BYTES:
-            return content_hash(hashlib.sha256(path.read_bytes()).hexdigest(), memory.versions)
-    return None
+    return content_hash(own, memory.versions) if memory and (own := file_hash(path)) else None
 
 
 def _sheets(path: Path) -> list[Sheet]:

@@ -3,17 +3,24 @@
 import datetime
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from stagewise.analyses.lactate.carts.identity import Identity
+from stagewise.analyses.lactate.carts.identity import (
+    Identity,
+    birth_marks,
+    mark,
+    name_marks,
+    possible_days,
+)
 from stagewise.analyses.lactate.carts.recording import LOADS, UNITS, CartError
 from stagewise.data.cells import Value, as_text, fold
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.table import Floats
+from stagewise.data.times import with_hours
 from stagewise.measures import PULSE
 
 Channels = dict[str, Floats]
@@ -89,22 +96,18 @@ class Grid:
     def identity(self, left_of: int = 0) -> Identity:
         """From the labels above the table, and those in the columns to the left of it."""
         above, beside = self.sheet.rows[: self.row], self.sheet.rows[self.row : self.row + 30]
-        return labelled([*above, *(row[:left_of] for row in beside)])
+        return header_identity([*above, *(row[:left_of] for row in beside)])
 
 
 def grids(sheet: Sheet) -> Iterator[Grid]:
     for at, row in enumerate(sheet.rows[:HEAD_ROWS]):
-        if any(
-            type(cell) is str and cell[1:5].lower().count("o") and _is_vo2(cell) for cell in row
-        ):
+        # Few cells have an o near their start, which spares tidying the others.
+        short = (c for c in row if type(c) is str and len(c) < 20 and "o" in c[1:5].lower())
+        if "vo2" in map(heading, short):
             yield Grid(sheet, at, [heading(cell) for cell in row])
 
 
-def _is_vo2(cell: str) -> bool:
-    return len(cell) < 20 and heading(cell) == "vo2"
-
-
-def labelled(rows: Sequence[Sequence[Value]], day: Value = None) -> Identity:
+def header_identity(rows: Sequence[Sequence[Value]], day: Value = None) -> Identity:
     """Reads a header in which each value stands to the right of its label."""
     found: dict[str, Value] = {}
     for row in rows:
@@ -114,7 +117,12 @@ def labelled(rows: Sequence[Sequence[Value]], day: Value = None) -> Identity:
                 # A label may span two cells. Further to the right stands the next label.
                 if re.fullmatch(pattern, label) and not found.get(key):
                     found[key] = _value(row[at + 1 :], is_alone=not any(row[:at]))
-    return _identity(found | ({"day": day} if day else {}))
+    return Identity(
+        name_marks(f"{as_text(found.get('first'))} {as_text(found.get('last'))}"),
+        mark(as_text(found.get("number"))),
+        birth_marks(found.get("born")),
+        [each.isoformat() for each in possible_days(day or found.get("day"))],
+    )
 
 
 def _value(cells: Sequence[Value], is_alone: bool) -> Value:
@@ -122,11 +130,6 @@ def _value(cells: Sequence[Value], is_alone: bool) -> Value:
     if is_alone and len(filled) == 1 and not as_text(filled[0]).endswith(":"):
         return filled[0]
     return cells[0] if cells else None
-
-
-def _identity(found: Mapping[str, Value]) -> Identity:
-    name = f"{as_text(found.get('first'))} {as_text(found.get('last'))}"
-    return Identity.of(name, found.get("number"), found.get("born"), found.get("day"))
 
 
 def numbers(rows: Sequence[Sequence[Value]], column: int, grouped: bool = False) -> Floats:
@@ -150,10 +153,8 @@ def _time(cell: Value) -> tuple[float, str] | None:
     """A time in seconds with its form, "h:m:s" or "m:s", or a bare "number"."""
     if isinstance(cell, datetime.datetime):
         cell -= datetime.datetime(1899, 12, 31)
-    if isinstance(cell, datetime.timedelta):
-        return cell.total_seconds(), "h:m:s"
-    if isinstance(cell, datetime.time):
-        return cell.hour * 3600 + cell.minute * 60 + cell.second + cell.microsecond / 1e6, "h:m:s"
+    if isinstance(cell, datetime.time | datetime.timedelta):
+        return with_hours(cell) or 0, "h:m:s"
     if isinstance(cell, str) and (match := _CLOCK.fullmatch(cell.strip())):
         seconds = float(match[1] or 0) * 3600 + float(match[2]) * 60 + _number(match[3])
         return seconds, "h:m:s" if match[1] else "m:s"
@@ -175,7 +176,7 @@ def _seconds(times: Sequence[tuple[float, str]], stated: str) -> Floats:
     return seconds
 
 
-def checked(time: Floats, series: Channels) -> tuple[Floats, Channels]:
+def only_breaths(time: Floats, series: Channels) -> tuple[Floats, Channels]:
     """Only the rows that are breaths, with NaN for the zeros that stand for no value."""
     if "vo2" not in series:
         raise CartError("It has no VO2 in mL/min or L/min. Export it again with that column.")

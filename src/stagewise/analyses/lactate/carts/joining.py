@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from statistics import median
 
 from stagewise.analyses.lactate.carts.averages import peak_vo2, reaches_the_end
@@ -31,13 +31,6 @@ _NO_END = {
     "max_cart": "It ends neither at exhaustion nor in the recovery from it, so it may be cut "
     "short. Copy it again or, if it is whole, type its VO2max in a column that `vo2max` names.",
 }
-
-
-class _MissingError(CartError):
-    pass
-
-
-_CODES = {_MissingError: "cart_missing", WrongFileError: "cart_wrong", NoStagesError: "cart_stages"}
 
 
 def read_carts(
@@ -76,7 +69,7 @@ class _Reader:
     memory: Memory | None
     settings: Layout
     owners: Owners
-    start_of: Callable[[StepTest], float | None] = field(repr=False)
+    start_of: Callable[[StepTest], float | None]
 
     def read(
         self, test: StepTest, key: str, namer: Callable[[StepTest], str | None]
@@ -90,14 +83,16 @@ class _Reader:
         except CartError as error:
             is_wrong = isinstance(error, WrongFileError)
             cause = f"{error} {_REMEDY}" if is_wrong else str(error)
-            cart.refuse(_CODES.get(type(error), "cart_unreadable"), cause)
+            cart.refuse(error.code, cause)
         return cart
 
     def _fill(self, cart: CartFile, test: StepTest) -> None:
         if not (path := self.files.ask_for(cart.name)):
-            raise _MissingError(
-                "Put it there, correct its name or, if the test had no cart, `accept` the test."
+            cart.refuse(
+                "cart_missing",
+                "Put it there, correct its name or, if the test had no cart, `accept` the test.",
             )
+            return
         cart.name = self.files.shown(path)
         try:
             recording = read_recording(path, self.memory)
@@ -118,7 +113,7 @@ class _Reader:
                     )
                 stages = find_stages(recording, test, self.settings, self.start_of(test))
             except NoStagesError as error:
-                cart.refuse("cart_stages", str(error))
+                cart.refuse(error.code, str(error))
             else:
                 cart.stages = stages
                 cart.stage_seconds = median([s.end - s.start for s in stages] or [0])

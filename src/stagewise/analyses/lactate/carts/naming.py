@@ -7,7 +7,7 @@ from functools import partial
 from stagewise.analyses.lactate.carts.recording import CartError
 from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.recorded import StepTest
-from stagewise.data.cells import Absent, CellError, Value, as_label, looks_numeric
+from stagewise.data.cells import Absent, CellError, Parsed, Value, as_label, looks_numeric
 from stagewise.data.table import Column, Table
 from stagewise.data.times import as_duration, looks_like_time
 from stagewise.problems import InputError, Problem
@@ -21,14 +21,14 @@ def file_namer(table: Table, settings: Layout, key: str) -> Callable[[StepTest],
     if not text:
         return lambda _: None
     if table.find(text) or not re.search(r"[{./\\]", text):
-        return partial(_label, table.column(text, place))
+        return partial(_cell, as_label, table.column(text, place))
     fields: dict[str, Callable[[StepTest], str | None]] = {"subject": lambda test: test.subject}
     if settings.test:
         fields["test"] = lambda test: test.test
     if settings.date or (settings.test and not table.find("date")):
         fields["date"] = lambda test: test.date.isoformat() if test.date else None
     for name in set(_FIELD.findall(text)) - set(fields):
-        fields[name] = partial(_label, table.column(name, place))
+        fields[name] = partial(_cell, as_label, table.column(name, place))
     return lambda test: _FIELD.sub(lambda field: fields[field[1]](test) or "", text)
 
 
@@ -38,7 +38,7 @@ def start_reader(table: Table, settings: Layout) -> Callable[[StepTest], float |
         return lambda _: None
     if table.find(text) or not (looks_like_time(text) or looks_numeric(text)):
         column = table.column(text, place)
-        return partial(_start, column)
+        return partial(_cell, partial(as_duration, unit=column.unit), column)
     try:
         seconds = as_duration(text)
     except CellError as error:
@@ -46,21 +46,10 @@ def start_reader(table: Table, settings: Layout) -> Callable[[StepTest], float |
     return lambda _: seconds
 
 
-def _cell(column: Column, test: StepTest) -> Value:
+def _cell(parse: Callable[[Value], Parsed], column: Column, test: StepTest) -> Parsed:
     """A test that was typed on the page, or is from an older file, may not have the column."""
     value = test.columns.get(column.name, [None])[0]
-    return None if isinstance(value, Absent) else value
-
-
-def _label(column: Column, test: StepTest) -> str | None:
     try:
-        return as_label(_cell(column, test))
+        return parse(None if isinstance(value, Absent) else value)
     except CellError as error:
-        raise CartError(str(error)) from None
-
-
-def _start(column: Column, test: StepTest) -> float | None:
-    try:
-        return as_duration(_cell(column, test), column.unit)
-    except CellError as error:
-        raise CartError(f"Its start in '{column.name}' cannot be read. {error}") from None
+        raise CartError(f"Its entry in '{column.name}' cannot be read. {error}") from None

@@ -5,15 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from stagewise.analyses.lactate.carts.identity import (
-    Identity,
-    birth_marks,
-    mark,
-    name_marks,
-    same_name,
-)
+from stagewise.analyses.lactate.carts.identity import Identity, birth_marks, mark, name_marks
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.data.cells import as_text, is_given
+from stagewise.data.people import same_name
 from stagewise.data.table import Table
 
 # An id such as "Tam Orrel" is a name. One such as "runner" or "P 12" is not.

@@ -34,6 +34,8 @@ LOADS = ("power", "speed", "speed_without_unit")
 class CartError(Exception):
     """A cart's file cannot be used. The message gives the cause and the remedy, and no name."""
 
+    code = "cart_unreadable"
+
 
 @dataclass(frozen=True, eq=False)
 class Recording:

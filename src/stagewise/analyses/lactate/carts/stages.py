@@ -34,9 +34,13 @@ _CUT_SHORT = (
 class WrongFileError(CartError):
     """The file contradicts its test."""
 
+    code = "cart_wrong"
+
 
 class NoStagesError(CartError):
     """The file may be right, but nothing says where its stages are."""
+
+    code = "cart_stages"
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,7 @@ def _load_series(recording: Recording, settings: Layout) -> str | None:
 def _by_loads(
     recording: Recording, name: str, wanted: Sequence[float], test: StepTest
 ) -> list[tuple[float, float]]:
-    time, loads = recording.time, _steadied(recording, name)
+    time, loads = recording.time, _smoothed(recording, name)
     share, least = _TOLERANCE[name]
     nearest = np.abs(loads[:, None] - np.array(wanted)).argmin(axis=1)
     runs = []
@@ -157,7 +161,7 @@ def _check_end(after: Floats, wanted: Sequence[float], test: StepTest, name: str
     raise CartError(_CUT_SHORT)
 
 
-def _steadied(recording: Recording, name: str) -> Floats:
+def _smoothed(recording: Recording, name: str) -> Floats:
     """A running median, which takes out a belt's jitter and leaves each step where it is."""
     reach = min(int(10 / max(interval(recording), 1)), 4)
     padded = np.pad(recording.series[name], reach, "edge")
@@ -169,11 +173,11 @@ def _runs(recording: Recording, at_load: np.ndarray) -> list[tuple[float, float]
     time, rows = recording.time, np.flatnonzero(at_load)
     breaks = (np.diff(rows) > 1) & (np.diff(time[rows]) > _GLITCH)
     parts = np.split(rows, np.flatnonzero(breaks) + 1) if len(rows) else []
-    runs = [(float(time[max(part[0] - 1, 0)]), _ended(time[part[-1]])) for part in parts]
+    runs = [(float(time[max(part[0] - 1, 0)]), _stage_end(time[part[-1]])) for part in parts]
     return [(start, end) for start, end in runs if end - start >= _SHORTEST]
 
 
-def _ended(last_breath: float) -> float:
+def _stage_end(last_breath: float) -> float:
     """Protocols step on whole 5 s, and the breath that began before a step ends just after it."""
     return float(last_breath - late if (late := last_breath % 5) < 2 else last_breath)
 

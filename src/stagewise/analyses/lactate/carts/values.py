@@ -70,18 +70,24 @@ def stage_values(
     typed = {s.intensity: s.heart_rate for s in test.samples if s.heart_rate}
     own = {load: each["heart_rate"] for load, each in values.items() if "heart_rate" in each}
     apart = [abs(rate - typed[load]) for load, rate in own.items() if load in typed]
-    if apart[2:] and median(apart) > _OTHER_HEART and _is_pulse(recording, stages, [*own.values()]):
+    if (
+        apart[2:]
+        and median(apart) > _OTHER_HEART
+        and _is_plausible_pulse(recording, stages, [*own.values()])
+    ):
         raise WrongFileError("Its heart rates are not those in the sheet.")
     rates = [typed.get(load) or own.get(load) for load in sorted(loads)]
     is_needed = "heart_rate" in series and not loads <= typed.keys()
-    if is_needed and not _is_pulse(recording, stages, [rate for rate in rates if rate]):
+    if is_needed and not _is_plausible_pulse(recording, stages, [rate for rate in rates if rate]):
         notes.append("cart_heart_rate")
         for each in values.values():
             each.pop("heart_rate", None)
     return values, notes
 
 
-def _is_pulse(recording: Recording, stages: Sequence[Stage], rates: Sequence[float]) -> bool:
+def _is_plausible_pulse(
+    recording: Recording, stages: Sequence[Stage], rates: Sequence[float]
+) -> bool:
     """Zones rest on these rates, and nobody has looked at them as at typed ones."""
     if not (stages and rates):
         return True
@@ -99,7 +105,7 @@ def _is_pulse(recording: Recording, stages: Sequence[Stage], rates: Sequence[flo
 def with_carts(test: StepTest, carts: Sequence[CartFile], settings: Layout) -> StepTest:
     for cart in carts if not test.is_held else ():
         if cart.peak and cart.key == "cart":
-            samples = tuple(_filled(sample, cart, test.mass) for sample in test.samples)
+            samples = tuple(_with_cart_values(sample, cart, test.mass) for sample in test.samples)
             test = replace(
                 test,
                 samples=samples,
@@ -115,7 +121,7 @@ def with_carts(test: StepTest, carts: Sequence[CartFile], settings: Layout) -> S
     return test
 
 
-def _filled(sample: Sample, cart: CartFile, mass: float | None) -> Sample:
+def _with_cart_values(sample: Sample, cart: CartFile, mass: float | None) -> Sample:
     if sample.intensity is None:
         return sample
     new = dict(cart.values.get(sample.intensity, {}))

@@ -8,7 +8,7 @@ from stagewise.analyses.lactate.draft.questions import SpecKeys, plain
 from stagewise.analyses.lactate.draft.text import remark_on, value_of
 from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.collect import read_step_tests
-from stagewise.analyses.lactate.reading.recorded import StepTests
+from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.data.table import Table
 from stagewise.problems import InputError, Place, Problem
 
@@ -21,8 +21,9 @@ def account(
     wide = "{" in keys["lactate"].value
     layout = "forms" if is_form else f"a row for each {'test' if wide else 'sample'}"
     is_complete = not any(key.to_fill_in for key in keys.values())
-    counts, problems = _tried(table, keys) if is_complete else ("", [])
-    yield f"{name}: {layout}{counts}"
+    tests, problems = tried(table, keys) if is_complete else ([], [])
+    counts = f"; athletes: {len({test.subject for test in tests})}, tests: {len(tests)}"
+    yield f"{name}: {layout}{counts if tests else ''}"
     for key_name, key in (source | keys).items():
         remark = f"  ({remark_on(key)})" if key.guess or key.to_fill_in else ""
         yield f"  {key_name}:{value_of(key)}{remark}"
@@ -38,20 +39,16 @@ def account(
         yield "  `stagewise check stagewise.yaml` lists the rest."
 
 
-def tests_by_draft(table: Table, keys: SpecKeys) -> StepTests:
-    settings = Layout.model_validate({"kind": "lactate", "data": "", **plain(keys)})
-    return read_step_tests(table, settings)
-
-
-def _tried(table: Table, keys: SpecKeys) -> tuple[str, list[Problem]]:
+def tried(table: Table, keys: SpecKeys) -> tuple[list[StepTest], list[Problem]]:
+    """The tests that these keys read, and all that is wrong or in doubt."""
     try:
-        found = tests_by_draft(table, keys)
+        settings = Layout.model_validate({"kind": "lactate", "data": "", **plain(keys)})
+        found = read_step_tests(table, settings)
     except ValidationError as error:
         # Answers may contradict each other.
-        return "", [Problem(None, e["msg"].removeprefix("Value error, ")) for e in error.errors()]
+        return [], [Problem(None, e["msg"].removeprefix("Value error, ")) for e in error.errors()]
     except InputError as error:
-        return "", list(error.problems)
+        return [], list(error.problems)
     tests = [test for test in found.tests if test.samples or test.doubts]
     doubts = [*found.doubts, *(doubt for test in tests for doubt in test.doubts)]
-    counts = f"; athletes: {len({test.subject for test in tests})}, tests: {len(tests)}"
-    return counts, list(dict.fromkeys([*found.unreadable, *(doubt.problem for doubt in doubts)]))
+    return tests, list(dict.fromkeys([*found.unreadable, *(doubt.problem for doubt in doubts)]))

@@ -58,7 +58,7 @@ def names_a_time(text: str) -> bool:
     )
 
 
-def _only_count(names: list[str]) -> bool:
+def _are_only_numbered(names: list[str]) -> bool:
     """Whether most are such as 1, Test 2 or export_3. P01, Athlete 2 and Week 3 say more."""
     stems = Counter(words_of(n) for n in names if re.search(r"\d", n) and not looks_like_date(n))
     stem, count = stems.most_common(1)[0] if stems else ("", 0)
@@ -92,7 +92,7 @@ class Origins:
                 self.fields.setdefault(meaning, whole | {"part": part})
                 left = others
                 break
-        meaning = self._meaning(left) or ("test" if _only_count(self._names(left)) else None)
+        meaning = self._meaning(left) or ("test" if _are_only_numbered(self._names(left)) else None)
         if not meaning or self.fields.setdefault(meaning, left) != left != whole:
             self._unexplained.append(left)
 
@@ -187,7 +187,7 @@ def _names_settle_it(columns: Columns, origins: Origins) -> bool:
     tests that are more than counted, or else a single test.
     """
     if origins.names_athletes():
-        return not _only_count(origins.names_for("test"))
+        return not _are_only_numbered(origins.names_for("test"))
     labelled = (c for c in columns.of_tests("test", "date", "day") if in_blocks(columns, c))
     labels = [origins.names_for("test"), origins.names_for("date"), *map(texts, labelled)]
     return all(len(own) < 2 for own in labels) and _is_one_curve(columns)

@@ -6,12 +6,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
-from pydantic import ValidationError
-
 from stagewise.analyses.lactate.carts.files import is_bare_export
 from stagewise.analyses.lactate.carts.finding import possible_exports, recording_in
 from stagewise.analyses.lactate.carts.recording import LOADS
-from stagewise.analyses.lactate.draft.account import tests_by_draft
+from stagewise.analyses.lactate.draft.account import tried
 from stagewise.analyses.lactate.draft.questions import SpecKey, SpecKeys
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.data.cells import as_text
@@ -82,7 +80,7 @@ class Exports:
                 keys.setdefault(_key_for(column.name), SpecKey(column.name))
             elif re.search(r"(cart|gas|spiro)[ _]?start", column.name, re.IGNORECASE):
                 keys["cart_start"] = SpecKey(column.name)
-        tests = _tests(table, analysis) if self._tried else []
+        tests = tried(table, analysis)[0] if self._tried else []
         found = [each for name in self._tried for each in _patterns(name, tests)]
         for stem, _ in Counter(stem for stem, _ in found).most_common():
             endings = {ending.lower() for each, ending in found if each == stem}
@@ -112,13 +110,6 @@ class Exports:
 
 def _key_for(name: str) -> str:
     return "max_cart" if _MAXIMAL.search(name) else "cart"
-
-
-def _tests(table: Table, analysis: SpecKeys) -> Sequence[StepTest]:
-    try:
-        return tests_by_draft(table, analysis).tests
-    except (ValidationError, InputError):
-        return ()
 
 
 def _patterns(name: str, tests: Sequence[StepTest]) -> list[tuple[str, str]]:

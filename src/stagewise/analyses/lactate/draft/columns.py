@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import pairwise
 
 from stagewise.analyses.lactate.draft.layouts import holds_curves
-from stagewise.data.cells import Value, as_text, is_given, or_none, split_unit
+from stagewise.data.cells import as_text, is_given, split_unit
 from stagewise.data.files.forms import IN_A_FORM
-from stagewise.data.looks import is_reading, number_in
+from stagewise.data.looks import is_reading, size_in
 from stagewise.data.meanings import (
     ACTUAL,
     families,
@@ -21,7 +21,7 @@ from stagewise.data.meanings import (
     stage_meaning,
 )
 from stagewise.data.table import Column, Table, label_key
-from stagewise.data.times import as_duration, looks_like_time
+from stagewise.data.times import looks_like_time
 from stagewise.problems import InputError, Problem
 
 # No stage or pace is longer, so a stored 30:00:00 was typed as m:ss.
@@ -38,14 +38,7 @@ def texts(column: Column) -> list[str]:
 
 def sizes(column: Column) -> list[float | None]:
     """Each number, or each time in seconds. Anything else is None."""
-
-    @cache
-    def size(value: Value) -> float | None:
-        if looks_like_time(value):
-            return or_none(as_duration, value, None, _LONGEST_MINUTES)
-        return number_in(value)
-
-    return list(map(size, column.values))
+    return list(map(cache(partial(size_in, longest_minutes=_LONGEST_MINUTES)), column.values))
 
 
 def given_sizes(column: Column) -> list[float]:

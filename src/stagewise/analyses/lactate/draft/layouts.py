@@ -39,7 +39,7 @@ _CELLS_ACROSS, _READINGS_ACROSS, _ROWS_TO_LOADS = 6, 3, 3
 
 
 @dataclass(frozen=True)
-class Found:
+class SampleTable:
     """A table of samples on a sheet."""
 
     sheet: Sheet
@@ -51,7 +51,7 @@ class Found:
 
 @dataclass(frozen=True)
 class FileLayout:
-    tables: list[Found]
+    tables: list[SampleTable]
     others: list[Sheet]
     """The other visible sheets."""
     is_form: bool
@@ -61,13 +61,13 @@ class FileLayout:
 def file_layout(sheets: list[Sheet]) -> FileLayout:
     _check_is_table(sheets[0])
     visible = [sheet for sheet in sheets if not sheet.hidden]
-    found = [table for sheet in visible if (table := _upright(sheet) or _turned(sheet))]
+    found = [table for sheet in visible if (table := _by_headings(sheet) or _transposed(sheet))]
     found = found or [table for sheet in visible if (table := _by_values(sheet))]
     if not found:
         raise InputError(_why_no_table(visible or sheets))
     if len(found) > 1:
         found = [t for t in found if t.shape != "long" or any(lactate_blocks(t.sheet))] or found
-    first = max(found[:_SHEETS_TRIED], key=_merit)
+    first = max(found[:_SHEETS_TRIED], key=_table_rank)
     pairs = repeated_sheets([(table.sheet, table.header) for table in found])
     copies = {at for at, other in pairs if found[other] is first}
     tables = [
@@ -75,13 +75,13 @@ def file_layout(sheets: list[Sheet]) -> FileLayout:
         for at, table in enumerate(found)
         if table is first
         or (
-            (table.shape, _is_listed(table)) == (first.shape, _is_listed(first))
+            (table.shape, _lists_athletes(table)) == (first.shape, _lists_athletes(first))
             and _has_loads(table) == _has_loads(first)
             and at not in copies
         )
     ]
     others = [sheet for sheet in visible if all(sheet is not table.sheet for table in tables)]
-    if _is_listed(first):
+    if _lists_athletes(first):
         return FileLayout(tables, others, is_form=False)
     fields: dict[str, Any] = {}
     for table in tables[:_SHEETS_TRIED]:
@@ -108,10 +108,12 @@ def _why_no_table(sheets: list[Sheet]) -> Problem:
     return Problem(Place(sheets[0].file), message)
 
 
-def _merit(table: Found) -> tuple[bool, int, bool]:
+def _table_rank(table: SampleTable) -> tuple[bool, int, bool]:
     """A list of athletes comes first. Of a form and its working copy, the form has the labels."""
-    labels = {} if _is_listed(table) else form_fields(table.sheet, table.header, table.anchor, [])
-    return _is_listed(table), len(labels), _has_loads(table)
+    labels = (
+        {} if _lists_athletes(table) else form_fields(table.sheet, table.header, table.anchor, [])
+    )
+    return _lists_athletes(table), len(labels), _has_loads(table)
 
 
 def _check_is_table(sheet: Sheet) -> None:
@@ -128,16 +130,16 @@ def _check_is_table(sheet: Sheet) -> None:
         raise InputError(Problem(Place(sheet.file), message))
 
 
-def _is_listed(table: Found) -> bool:
+def _lists_athletes(table: SampleTable) -> bool:
     return table.shape != "turned" and has_subject_column(table.sheet, table.header)
 
 
-def _has_loads(table: Found) -> bool:
+def _has_loads(table: SampleTable) -> bool:
     meanings = set(map(meaning_of, table.header.names.values()))
     return table.shape != "long" or bool(meanings & {"intensity", "incline"})
 
 
-def _may_have_ids(table: Found) -> bool:
+def _may_have_ids(table: SampleTable) -> bool:
     sheet, header = table.sheet, table.header
     if table.shape == "turned":
         return False
@@ -154,11 +156,11 @@ def _given_rows(sheet: Sheet, start: int, column: int) -> list[int]:
     return list(islice(rows, _ROWS_TRIED))
 
 
-def _under(sheet: Sheet, header: Header, column: int) -> list[Value]:
+def _values_under(sheet: Sheet, header: Header, column: int) -> list[Value]:
     return [sheet.at(row, column) for row in _given_rows(sheet, header.body, column)]
 
 
-def _upright(sheet: Sheet) -> Found | None:
+def _by_headings(sheet: Sheet) -> SampleTable | None:
     if (usual := find_header_row(sheet)) is not None:
         header = read_header(sheet, usual)
         if wide := _wide(sheet, header):
@@ -184,23 +186,23 @@ def _upright(sheet: Sheet) -> Found | None:
             merit = ("intensity" in meanings.values(), min(readings, _ENOUGH_READINGS))
             if readings > 1 and merit > most and len(cells) > 1 and not is_label:
                 best, most = (row, column), merit
-    return best and Found(sheet, read_header(sheet, best[0]), "long", best[1])
+    return best and SampleTable(sheet, read_header(sheet, best[0]), "long", best[1])
 
 
-def _wide(sheet: Sheet, header: Header) -> Found | None:
+def _wide(sheet: Sheet, header: Header) -> SampleTable | None:
     columns = {name: column for column, name in header.names.items()}
     for pattern, members in lactate_families(columns).items():
-        cells = [v for name in members for v in _under(sheet, header, columns[name])]
+        cells = [v for name in members for v in _values_under(sheet, header, columns[name])]
         numbers = [number_in(value) or 0 for value in cells]
         is_low = 2 * sum(number < HIGHEST_LACTATE for number in numbers) >= len(numbers)
         corner = meaning_of(header.names[min(header.names)])
         is_other = corner in ("intensity", "role") or meaning_of(sheet.name or "") in MEASURES
         if pattern != "{intensity}" or (is_low and not is_other):
-            return Found(sheet, header, "wide", columns[next(iter(members))])
+            return SampleTable(sheet, header, "wide", columns[next(iter(members))])
     return None
 
 
-def _turned(sheet: Sheet) -> Found | None:
+def _transposed(sheet: Sheet) -> SampleTable | None:
     """A form's table that has a column for each stage and a row for lactate."""
 
     def meaning(row: int, column: int) -> str | None:
@@ -221,11 +223,13 @@ def _turned(sheet: Sheet) -> Found | None:
         meaning(at, column) == "intensity" for at in range(top, row + _ROWS_TO_LOADS + 1)
     )
     return (
-        Found(sheet, read_header(sheet, top), "turned", column) if top < row and has_loads else None
+        SampleTable(sheet, read_header(sheet, top), "turned", column)
+        if top < row and has_loads
+        else None
     )
 
 
-def _by_values(sheet: Sheet) -> Found | None:
+def _by_values(sheet: Sheet) -> SampleTable | None:
     """A table whose lactate has a heading that says nothing, such as an athlete's name."""
     if (row := find_header_row(sheet)) is None:
         return None
@@ -233,12 +237,14 @@ def _by_values(sheet: Sheet) -> Found | None:
     curves = [
         column
         for column, name in header.names.items()
-        if is_word(name) and not meaning_of(name) and holds_curves(_under(sheet, header, column))
+        if is_word(name)
+        and not meaning_of(name)
+        and holds_curves(_values_under(sheet, header, column))
     ]
     loads = [column for column, name in header.names.items() if meaning_of(name) == "intensity"]
     if len(curves) > 1 and loads and not has_subject_column(sheet, header):
-        return Found(sheet, header, "side_by_side", loads[0])
-    return Found(sheet, header, "long", curves[0]) if curves else None
+        return SampleTable(sheet, header, "side_by_side", loads[0])
+    return SampleTable(sheet, header, "long", curves[0]) if curves else None
 
 
 def holds_curves(values: Sequence[Value]) -> bool:

@@ -14,12 +14,7 @@ from stagewise.analyses.lactate.draft.columns import (
     texts,
 )
 from stagewise.analyses.lactate.draft.questions import Interview, SpecKey, SpecKeys
-from stagewise.data.cells import (
-    as_text,
-    or_none,
-    split_unit,
-    unit_named,
-)
+from stagewise.data.cells import as_text, or_none, split_unit, unit_named
 from stagewise.data.meanings import ACTUAL, PACE, POWER, SPEED, TARGET, says
 from stagewise.data.table import Column
 from stagewise.data.times import as_pace, pace_convention
@@ -98,7 +93,7 @@ def _rises(column: Column, lactate: Column) -> bool:
     return together > 1 and together > 2 * against
 
 
-def _unheaded(columns: Columns, lactate: Column) -> tuple[str | None, str]:
+def _guess_loads(columns: Columns, lactate: Column) -> tuple[str | None, str]:
     """A guess at the loads where no heading names them, and what it rests on."""
     for column in columns.of_stages("incline"):
         if _rises(column, lactate):
@@ -135,7 +130,7 @@ def draft_load(
         headed = [c for c in headed if kind_of_load(c.name, c.unit) in ("power", "load")]
         if not headed:
             return {}, in_headings
-    guess, check = (headed[0].name, "") if headed else _unheaded(columns, lactate)
+    guess, check = (headed[0].name, "") if headed else _guess_loads(columns, lactate)
     rivals = [
         c
         for c in headed[1:]

@@ -6,7 +6,7 @@ from typing import Any
 
 from stagewise.analyses.lactate.draft.carts import some_of, without_exports
 from stagewise.analyses.lactate.draft.code_pages import encoding_keys
-from stagewise.analyses.lactate.draft.layouts import FileLayout, Found, file_layout
+from stagewise.analyses.lactate.draft.layouts import FileLayout, SampleTable, file_layout
 from stagewise.analyses.lactate.draft.loads import kind_of_load
 from stagewise.analyses.lactate.draft.questions import Interview, SpecKey, SpecKeys, plain
 from stagewise.data.cells import as_text, split_unit
@@ -66,7 +66,9 @@ def draft_source(data: Path, folder: Path, interview: Interview) -> Source:
     fields, labels = _all_fields(layouts)
     if others := _other_headings(layouts) | labels:
         keys["headings"] = SpecKey(others, "these mean the same")
-    ignored += [{"sheet": s.name or ""} for s in first.others if _misleads(s, first, keys)]
+    ignored += [
+        {"sheet": s.name or ""} for s in first.others if _has_heading_over_results(s, first, keys)
+    ]
     if ignored:
         keys["ignore"] = SpecKey(ignored, "these hold no further tests")
     if fields or first.is_form:
@@ -141,7 +143,7 @@ def _other_headings(layouts: list[FileLayout]) -> dict[str, str]:
     return others
 
 
-def _kind(table: Found, column: int) -> tuple[str, str | None] | None:
+def _kind(table: SampleTable, column: int) -> tuple[str, str | None] | None:
     name, unit = table.header.names[column], table.header.units.get(column)
     meaning = meaning_of(name)
     if meaning == "intensity":
@@ -151,7 +153,7 @@ def _kind(table: Found, column: int) -> tuple[str, str | None] | None:
     return (str(meaning), "mg/dL" if unit == "mg/dL" else None) if is_same else None
 
 
-def _misleads(sheet: Sheet, layout: FileLayout, keys: SpecKeys) -> bool:
+def _has_heading_over_results(sheet: Sheet, layout: FileLayout, keys: SpecKeys) -> bool:
     """Whether a sheet has the table's heading over results. An empty form may yet be filled in."""
     if "heading" not in keys or not (spot := find_heading(sheet, keys["heading"].value)):
         return False

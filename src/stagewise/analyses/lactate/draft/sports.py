@@ -1,7 +1,7 @@
 """Drafts the sport, and parts a table that holds several."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from statistics import median
 from typing import get_args
 
@@ -104,7 +104,6 @@ def draft_sport(
 
 def by_sport(columns: Columns) -> dict[str, SpecKeys]:
     """The keys that select each sport's rows, and each unit's, by a name for its analysis."""
-    selections: dict[str, dict[str, list[str]]] = {}
     sport, unit = sport_column(columns), columns.first("unit")
     units = {unit_named(text) for text in texts(unit)} & set(SPORTS_BY_UNIT) if unit else set()
     named = set(map(sport_named, texts(sport))) if sport else set()
@@ -118,27 +117,21 @@ def by_sport(columns: Columns) -> dict[str, SpecKeys]:
             for column, label in zip(used, labels, strict=True)
         ]
         parts.setdefault(kinds[0], {}).setdefault(kinds[-1], []).append(labels)
-    for first, inner in sorted(parts.items()):
-        for last, found in inner.items():
-            name = slug(f"{first} {last}" if len(inner) > 1 else first)
-            selections[name] = {
-                column.name: list({label_key(row[at]): row[at] for row in found}.values())
-                for at, column in enumerate(used[: 1 + (len(inner) > 1)])
-            }
     gaps = [column.name for column in used if any(map(is_blank, column.values))]
     filling = {"fill_down": SpecKey(gaps, "empty cells repeat the one above")} if gaps else {}
 
-    def condition(name: str, kept: list[str]) -> dict[str, list[str]]:
-        labels = {label_key(text): text for text in texts(columns.table.columns[name])}
-        return {
-            "is": kept,
-            "not": [labels[key] for key in sorted(labels.keys() - map(label_key, kept))],
-        }
+    def condition(column: Column, kept: Iterable[str]) -> dict[str, list[str]]:
+        own, labels = ({label_key(text): text for text in each} for each in (kept, texts(column)))
+        return {"is": [*own.values()], "not": [labels[key] for key in sorted(labels.keys() - own)]}
 
-    return {
-        name: filling | {"where": SpecKey({c: condition(c, kept) for c, kept in where.items()})}
-        for name, where in selections.items()
-    }
+    selections = {}
+    for first, inner in sorted(parts.items()):
+        for last, found in inner.items():
+            by = enumerate(used if len(inner) > 1 else used[:1])
+            where = {c.name: condition(c, (row[at] for row in found)) for at, c in by}
+            name = slug(f"{first} {last}" if len(inner) > 1 else first)
+            selections[name] = filling | {"where": SpecKey(where)}
+    return selections
 
 
 def by_load_column(columns: Columns, lactate: Column, sport: str | None) -> Iterator[SpecKey]:

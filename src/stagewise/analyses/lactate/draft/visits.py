@@ -1,7 +1,6 @@
 """Drafts what tells an athlete's tests apart, and their order."""
 
 import re
-from contextlib import suppress
 from itertools import pairwise
 
 from stagewise.analyses.lactate.draft.columns import (
@@ -14,8 +13,8 @@ from stagewise.analyses.lactate.draft.columns import (
 )
 from stagewise.analyses.lactate.draft.questions import Interview, SpecKey, SpecKeys
 from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES
-from stagewise.data.cells import CellError, fold, natural_key
-from stagewise.data.dates import as_date, as_month, date_order, looks_like_date
+from stagewise.data.cells import fold, natural_key
+from stagewise.data.dates import as_month, date_order, looks_like_date, possible_dates
 from stagewise.data.table import Column, label_key
 from stagewise.data.vocabulary import sample_class
 
@@ -95,11 +94,9 @@ def _ordered(key: SpecKey, tests: Column, clock: Column | None) -> SpecKeys:
 
 
 def _date_order(clock: Column, interview: Interview) -> SpecKeys:
-    orders = ["day_first", "month_first"]
     for text in [] if date_order(clock.values) else texts(clock):
-        with suppress(CellError):
-            first, second = (as_date(text, order) for order in orders)
-            if first != second:
-                question = f"Is {text} {first} (day first) or {second} (month first)?"
-                return {"date_order": interview.choose("date_order", question, orders, None)}
+        if len(dates := possible_dates(text)) > 1:
+            question = f"Is {text} {dates[0]} (day first) or {dates[1]} (month first)?"
+            orders = ["day_first", "month_first"]
+            return {"date_order": interview.choose("date_order", question, orders, None)}
     return {}

@@ -1,11 +1,11 @@
 """Which doubts an acceptance covers: those that the person was shown."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from stagewise.analyses.lactate.reading.recorded import StepTest
+from stagewise.data.table import with_repeats_numbered
 from stagewise.result import Finding
 
 # Version 1 of the decisions file did not say what was shown. It can only have been one of these.
@@ -24,16 +24,14 @@ def doubt_names(findings: Iterable[Finding]) -> list[str]:
 
     Cells and wording are left out, since they change with a new row or a new release.
     """
-    seen: Counter[str] = Counter()
     names = []
     for finding in findings:
         parts = [finding.code]
         for _, value in sorted(finding.details.items()):
             is_number = isinstance(value, int | float)
             parts += [f"{value:.4g}"] if is_number else _QUOTED.findall(str(value))
-        seen[name := " ".join(parts)] += 1
-        names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
-    return names
+        names.append(" ".join(parts))
+    return with_repeats_numbered(names)
 
 
 @dataclass(frozen=True)

@@ -11,15 +11,9 @@ from stagewise.analyses.lactate.reading.gas import convert, gas_unit
 from stagewise.analyses.lactate.reading.per_test import PerTestCells
 from stagewise.analyses.lactate.reading.recorded import Sample, StepTest
 from stagewise.analyses.lactate.reading.samples import RowSample, SampleReader
-from stagewise.analyses.lactate.reading.values import (
-    as_stated_load,
-)
+from stagewise.analyses.lactate.reading.values import as_stated_load
 from stagewise.data import limits
-from stagewise.data.cells import (
-    CellError,
-    Value,
-    as_number,
-)
+from stagewise.data.cells import CellError, Value, as_number
 from stagewise.data.dates import as_date
 from stagewise.data.table import Table
 

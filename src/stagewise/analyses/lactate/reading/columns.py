@@ -155,11 +155,8 @@ def _personal(table: Table, found: StepColumns) -> dict[str, Column]:
         if kind == "subject" and not re.search(r"\d", "".join(map(as_text, column.distinct))):
             kind = "name"
         # With fewer names than ids, "Name" is that of the tester or the protocol.
-        named = (
-            {a for a, b in zip(ids, column.values, strict=True) if a and b}
-            if kind == "name"
-            else ()
-        )
+        rows = zip(ids, column.values, strict=True) if kind == "name" else ()
+        named = {subject for subject, name in rows if subject and name}
         if kind in _PERSONAL and len(set(filter(None, column.distinct))) >= len(named):
             personal.setdefault(kind, column)
     return personal

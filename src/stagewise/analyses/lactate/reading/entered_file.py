@@ -16,7 +16,7 @@ from stagewise.analyses.lactate.reading.entered_journal import (
     with_change,
 )
 from stagewise.data.cells import Value, natural_key, or_none
-from stagewise.data.dates import as_date, clock_time, date_order
+from stagewise.data.dates import as_date, clock_time, date_order, possible_dates
 from stagewise.data.files.sheet import Sheet
 from stagewise.data.files.text import read_text_file
 from stagewise.data.table import Column, Table, heading_key
@@ -122,8 +122,8 @@ class EnteredFile:
         row |= {key: with_point(row[key]) for key in NUMBERS if "," in row[key]}
         if row["date"] and not _is_iso(row["date"]):
             # The entry's name holds its day, and so shows how a spreadsheet has spelt it.
-            days = (or_none(as_date, row["date"], order) for order in ("day_first", "month_first"))
-            own = next((day for day in days if day and f"{day:%Y%m%d}" in row["entry"]), None)
+            days = possible_dates(row["date"])
+            own = next((day for day in days if f"{day:%Y%m%d}" in row["entry"]), None)
             row["date"] = str(own or or_none(as_date, row["date"], self._order) or row["date"])
         if len(row["time"]) != len("12:00") and (time := clock_time(row["time"])):
             row["time"] = f"{time:%H:%M}"

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby
 from statistics import fmean, median
 
 from stagewise.analyses.lactate.reading.samples import RowSample
-from stagewise.data.cells import Value, as_quantity, or_none
-from stagewise.data.table import Column, Table
-from stagewise.data.times import as_duration, looks_like_time
+from stagewise.data.looks import size_in
+from stagewise.data.meanings import meaning_of
+from stagewise.data.table import Table
+from stagewise.data.times import looks_like_time
 
 # Rows at a usual load, which no replicates reach.
 _LEAST_ROWS = 5
@@ -33,10 +34,11 @@ def log_seconds(table: Table, recorded: Sequence[RowSample]) -> dict[int, float]
     """Each row's time, from the first column of times that runs forward."""
     rows = [found.row for found in recorded]
     for column in table.columns.values():
-        is_clock = column.name.casefold() == "t" or column in table.headed("clock")
+        is_clock = meaning_of(column.name) == "clock"
         if is_clock or column.unit in ("s", "min") or looks_like_time(column.values[rows[0]]):
-            times = _times(column, rows)
-            if times and times[0] < times[-1] and all(a <= b for a, b in pairwise(times)):
+            found = (size_in(column.values[row], longest_minutes=10**6) for row in rows)
+            times = [time for time in found if time is not None]
+            if len(times) == len(rows) and times[0] < times[-1] and times == sorted(times):
                 # A spreadsheet takes 0:10 for ten minutes, and bare numbers may be minutes.
                 stage = (times[-1] - times[0]) / len(_runs(recorded))
                 scale = 1 / 60 if stage > _LONGEST_STAGE else 60 if stage < 20 else 1
@@ -51,16 +53,6 @@ def counted_minutes(recorded: Sequence[RowSample]) -> dict[int, float] | None:
     if max(map(len, runs)) > _MOST_BY_HAND or loads != sorted(loads):
         return None
     return {found.row: 60 * at for at, found in enumerate(recorded)}
-
-
-def _times(column: Column, rows: Sequence[int]) -> list[float] | None:
-    def seconds(value: Value) -> float | None:
-        if looks_like_time(value):
-            return or_none(as_duration, value, None, 10**6)
-        return (or_none(as_quantity, value) or (None,))[0]
-
-    times = [time for row in rows if (time := seconds(column.values[row])) is not None]
-    return times if len(times) == len(rows) else None
 
 
 def log_samples(

@@ -14,14 +14,7 @@ from stagewise.analyses.lactate.reading.values import (
     as_sex,
     as_stroke,
 )
-from stagewise.data.cells import (
-    Absent,
-    Parsed,
-    Value,
-    as_number,
-    as_text,
-    is_missing,
-)
+from stagewise.data.cells import Absent, Parsed, Value, as_number, as_text, is_missing
 from stagewise.data.constant_columns import ConstantColumns
 from stagewise.data.dates import day_key, time_of_day
 from stagewise.data.table import Column, Table

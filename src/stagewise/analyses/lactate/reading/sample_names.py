@@ -1,8 +1,7 @@
 """Samples as the decisions file names them."""
 
-from collections import Counter
-
 from stagewise.analyses.lactate.reading.recorded import Sample, StepTest
+from stagewise.data.table import with_repeats_numbered
 from stagewise.spec.decisions import Decision
 from stagewise.spec.units import PACE_METRES
 
@@ -22,15 +21,12 @@ def typed_load(intensity: float, unit: str) -> str:
 
 def sample_names(test: StepTest, unit: str) -> list[str]:
     """Each sample as its load, lactate and heart rate: "200 3.1 158"."""
-    seen: Counter[str] = Counter()
     names = []
     for sample in test.samples:
         lactate = "-" if sample.lactate is None else f"{'<' * sample.at_most}{sample.lactate:g}"
         pulse = "" if sample.heart_rate is None else f" {sample.heart_rate:g}"
-        name = f"{load_or_role(sample, unit)} {lactate}{pulse}"
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
-    return names
+        names.append(f"{load_or_role(sample, unit)} {lactate}{pulse}")
+    return with_repeats_numbered(names)
 
 
 def samples_text(test: StepTest, unit: str) -> str:

@@ -115,13 +115,8 @@ def _decided(test: StepTest, entry: SpecEntry, load: Parser, settings: Layout) -
     changes: dict[str, Any] = entry.model_dump(
         include={"name", "comment", "private_note"}, exclude_none=True
     )
-    for key, field in {
-        "lt1": "lt1_by_hand",
-        "lt2": "lt2_by_hand",
-        "vt1": "vt1",
-        "vt2": "vt2",
-    }.items():
-        if text := getattr(entry, key):
+    for field in ("lt1_by_hand", "lt2_by_hand", "vt1", "vt2"):
+        if text := getattr(entry, key := field.removesuffix("_by_hand")):
             changes[field] = stated_number(entry, key, text, load)
     if text := entry.heart_rate_limit:
         key = "heart_rate_limit"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from stagewise.analyses.lactate.carts.grid import checked, grids
+from stagewise.analyses.lactate.carts.grid import grids, only_breaths
 from stagewise.analyses.lactate.carts.makers import cortex, cosmed, mgc, parvo, vyntus, zan
 from stagewise.analyses.lactate.carts.recording import Recording
 from stagewise.data.files.sheet import Sheet
@@ -17,7 +17,7 @@ def recognised(sheets: Sequence[Sheet]) -> Recording | None:
     for sheet in sheets:
         tables = (read(grid) for grid in grids(sheet) for read in _TABLES)
         if found := zan.read(sheet) or next(filter(None, tables), None):
-            time, series = checked(found.time, dict(found.series))
+            time, series = only_breaths(found.time, dict(found.series))
             return Recording(found.maker, found.identity, time, series, _ends_with_a_breath(sheet))
     return None
 

@@ -1,6 +1,6 @@
 """Parvo Medics: details, four rows of headings, averages by decimal minutes, and events."""
 
-from stagewise.analyses.lactate.carts.grid import Grid, heading, labelled, numbers
+from stagewise.analyses.lactate.carts.grid import Grid, header_identity, heading, numbers
 from stagewise.analyses.lactate.carts.recording import Recording
 from stagewise.data.cells import as_text
 
@@ -17,4 +17,4 @@ def read(grid: Grid) -> Recording | None:
     # The date is spread over cells, as 2025, /, 4, /, 16.
     texts = ([as_text(cell) for cell in row[1:6]] for row in head)
     day = next(("".join(cells) for cells in texts if cells[1::2] == ["/", "/"]), None)
-    return Recording("Parvo", labelled(head, day), time, series)
+    return Recording("Parvo", header_identity(head, day), time, series)

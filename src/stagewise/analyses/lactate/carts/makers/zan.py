@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stagewise.analyses.lactate.carts.grid import labelled, numbers
+from stagewise.analyses.lactate.carts.grid import header_identity, numbers
 from stagewise.analyses.lactate.carts.recording import CartError, Recording
 from stagewise.data.cells import Value, as_text
 from stagewise.data.files.sheet import Sheet
@@ -39,7 +39,7 @@ def read(sheet: Sheet) -> Recording | None:
     breath = column("tin") + column("tex")
     series["ventilation"] = 60 * column("Vex") / np.where(breath > 0, breath, np.nan)
     person = [" ".join(map(as_text, row)).split("=", 1) for row in sections.get("[person]", ())]
-    return Recording("ZAN", labelled(person), column("Zeit"), series)
+    return Recording("ZAN", header_identity(person), column("Zeit"), series)
 
 
 def _sections(sheet: Sheet) -> dict[str, list[Sequence[Value]]]:

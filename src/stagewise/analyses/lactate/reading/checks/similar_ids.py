@@ -44,7 +44,7 @@ def id_keys(subject: str) -> list[str]:
     return [_bare_id(subject), *islice(_typo_keys(subject), 1)]
 
 
-def _side_by_side(own: list[StepTest], others: list[StepTest]) -> bool:
+def _share_an_occasion(own: list[StepTest], others: list[StepTest]) -> bool:
     """Whether each has a whole test of one label, and not a part of the other's."""
     loads = {test.test: [s.intensity for s in test.samples if s.intensity] for test in own}
     pairs = (
@@ -89,7 +89,7 @@ def similar_ids(
             f'spellings: {{"{subject}": "{subject}"}}.'
         )
         problem = Problem(own[0].place, f"{message} On the page, one press says either.")
-        if _side_by_side(own, others):
+        if _share_an_occasion(own, others):
             notes.append(Problem(own[0].place, f"Taken as two athletes: {message}"))
             continue
         labels = {test.test for test in own}

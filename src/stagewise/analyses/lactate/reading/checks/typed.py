@@ -6,11 +6,7 @@ from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.checks.copies import copies
 from stagewise.analyses.lactate.reading.checks.dates import doubtful_dates
 from stagewise.analyses.lactate.reading.checks.similar_ids import similar_ids
-from stagewise.analyses.lactate.reading.checks.two_people import (
-    Personal,
-    agreement,
-    two_people,
-)
+from stagewise.analyses.lactate.reading.checks.two_people import Personal, agreement, two_people
 from stagewise.analyses.lactate.reading.entered_file import NEW_ID, TypedTest
 from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, StepTest, TestKey
 from stagewise.data.doubts import Doubt
