@@ -58,9 +58,9 @@ def stored(result: TestResult, test: StepTest) -> bytes:
 def restored(content: bytes, test: StepTest, afresh: Callable[[], TestResult]) -> TestResult:
     """`afresh` stands in where the content is damaged."""
     try:
-        result: TestResult
         result, rest = _unpacked(content, test)
-        return dataclasses.replace(result, details=cast(Details, _Packed(rest, test, afresh)))
+        details = cast(Details, _Packed(rest, test, afresh))
+        return dataclasses.replace(cast(TestResult, result), details=details)
     except _DAMAGE:
         return afresh()
 
