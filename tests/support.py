@@ -1,6 +1,9 @@
 """What many tests need: the real data, and a spec run from end to end."""
 
 import os
+import shutil
+import subprocess
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -14,6 +17,23 @@ def reference(name):
     if not folder:
         pytest.skip("STAGEWISE_REFERENCE does not name the folder of real data")
     return Path(folder).resolve() / name
+
+
+def require_r(*packages):
+    """Skips the test without R or these packages, unless STAGEWISE_NEEDS_R demands them."""
+    if not shutil.which("Rscript"):
+        why = "Rscript is not on the PATH"
+    elif missing := [name for name in packages if not _r_has(name)]:
+        why = f"R lacks {', '.join(missing)}, which install.packages() gives"
+    else:
+        return
+    (pytest.fail if os.environ.get("STAGEWISE_NEEDS_R") else pytest.skip)(why)
+
+
+@cache
+def _r_has(package):
+    command = ["Rscript", "-e", f"quit(status = !nzchar(system.file(package = '{package}')))"]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
 
 
 def write_files(folder, **files):

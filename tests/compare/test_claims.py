@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy
-from model_runs import analysed, check_presentable, findings, prose, say, text_table
+from appendices import drafted
+from model_runs import analysed, check_presentable, findings, prose, say
+from studies import spec_for
 
 from stagewise.data.table import Column, Table
 from stagewise.kinds import kind_of
 from stagewise.models.outcomes.compute import combine
-from stagewise.models.small_groups import without_small_groups
 from stagewise.problems import Place
 from stagewise.stats.orders import are_conditions
 
@@ -71,11 +72,13 @@ def test_small_groups_that_scatter_more_get_their_own_variance():
     assert "unequal scatter" in headline(result) and "higher" not in headline(result)
 
 
-def test_the_appendix_gives_no_pair_that_rests_on_two_people():
+def test_the_appendix_gives_no_pair_that_rests_on_two_people(tmp_path):
     rows = {"g": list("aabbbbcccc"), "y": [1, 2, 11, 12, 13, 15, 21, 22, 24, 25]}
-    shown = without_small_groups(analysed("compare", rows, outcome="y", factors="g"))
-    assert list(text_table(shown, "pairs")) == ["c − b"]
-    assert "than for a" not in headline(shown) and "any other pair" not in headline(shown)
+    (part,) = drafted(
+        spec_for(tmp_path, pd.DataFrame(rows), kind="compare", outcome="y", factors="g")
+    ).parts
+    assert "higher for c than for b" in part.headline
+    assert [row[0] for table in part.tables.values() for row in table.rows] == ["b", "c", "c − b"]
 
 
 DAYS = AB.index // 2 + 7 * AB["period"]

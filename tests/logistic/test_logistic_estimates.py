@@ -119,7 +119,7 @@ def test_a_square_moves_with_its_predictor():
     assert result.tables["predictions"]["at_x2"][0] == 4
     assert result.tables["marginal_effects"]["estimate"][0] == pytest.approx(0, abs=1e-9)
     assert list(result.tables["predictor_tests"]["df"]) == [2]
-    assert not findings(result)
+    assert list(findings(result)) == ["derived_predictor"]
     check_presentable(result)
 
 

@@ -81,3 +81,12 @@ show("frequencies", c(Titanic))
 
 steps <- data.frame(x = rep(1:6, 2), y = c(1.0, 1.1, 1.2, 2.1, 4.0, 8.1, 0.9, 1.0, 1.4, 2.0, 4.3, 7.8))
 show("lack of fit", anova(lm(y ~ x, steps), lm(y ~ factor(x), steps)))
+
+hurt <- na.omit(read.csv("examples/logistic/simulated-runners.csv")[c("injured", "weekly_km", "sleep_h")])
+model <- glm(injured == "yes" ~ weekly_km * sleep_h, binomial, hurt, control = list(epsilon = 1e-14))
+slopes <- function(b) with(hurt, {
+  weight <- dlogis(drop(model.matrix(model) %*% b))
+  c(mean(weight * (b[2] + b[4] * sleep_h)), mean(weight * (b[3] + b[4] * weekly_km)))
+})
+gradient <- numDeriv::jacobian(slopes, coef(model))
+show("products", rbind(slopes(coef(model)), sqrt(diag(gradient %*% vcov(model) %*% t(gradient)))))

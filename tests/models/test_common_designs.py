@@ -2,10 +2,7 @@
 
 import datetime
 import io
-import json
-import shutil
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,7 +10,21 @@ import pytest
 from appendices import drafted, squad
 from model_runs import assert_row, check_presentable, say
 from pages import analysed, lab
-from support import ROOT, write_files
+from studies import (
+    CHANGE,
+    COMPARE,
+    FAULTS,
+    PEOPLE,
+    TREND,
+    TRIAL,
+    fitted,
+    headline,
+    holds,
+    of_fault,
+    spec_for,
+    tables,
+)
+from support import ROOT, require_r
 
 from stagewise.analyses.trend.kind import KIND
 from stagewise.data.table import Column, Table
@@ -24,43 +35,6 @@ from stagewise.problems import InputError, Place
 from stagewise.stats.codes import missing_codes
 from stagewise.text.language import language
 from stagewise.text.models.messages import MESSAGES
-
-FAULTS = Path(__file__).with_name("faults")
-TRIAL = pd.read_csv(FAULTS / "baseline-adjusted-mmrm" / "rct.csv")
-PEOPLE = pd.read_csv(FAULTS / "times-mmss" / "d.csv")
-TREND = {"kind": "trend", "subject": "id", "outcome": "vo2", "predictor": "week", "group": "group"}
-CHANGE = {"kind": "change", "subject": "name", "time": "time", "before": "pre", "after": "post"}
-COMPARE = {"kind": "compare", "subject": "name", "factors": "time"}
-
-
-def spec_for(folder, rows, data=None, **analysis):
-    spec = {
-        "data": {"d": {"file": "d.csv", **(data or {})}},
-        "analyses": {"a": {"data": "d", **analysis}},
-        "reports": {"paper": {"kind": "appendix"}},
-    }
-    return write_files(folder, spec=json.dumps(spec), d=rows.to_csv(index=False))
-
-
-def fitted(folder, rows, data=None, **analysis):
-    return analysed(spec_for(folder, rows, data, **analysis)).results["a"]
-
-
-def of_fault(name):
-    return analysed(FAULTS / name / "stagewise.yaml").results
-
-
-def tables(result):
-    return kind_of(result.settings).exported(result)
-
-
-def headline(result):
-    return kind_of(result.settings).section("a", result, say).prose.headline.replace("\xa0", " ")
-
-
-def holds(result):
-    kind = kind_of(result.settings)
-    return " ".join(kind.staff_text(result, f) for f in result.findings if f.level != "note")
 
 
 @pytest.mark.parametrize("where", [{"where": {"week": [4, 8]}}, {}])
@@ -88,9 +62,8 @@ def test_a_baseline_with_one_later_visit_names_change(tmp_path):
 @pytest.fixture(scope="module")
 def births():
     command = ["Rscript", "-e", "write.csv(MASS::birthwt, row.names = FALSE)"]
-    done = shutil.which("Rscript") and subprocess.run(command, capture_output=True, check=False)
-    if not done or done.returncode:
-        pytest.skip("needs R with MASS")
+    require_r("MASS")
+    done = subprocess.run(command, capture_output=True, check=True)
     return pd.read_csv(io.BytesIO(done.stdout))
 
 
@@ -272,7 +245,8 @@ def test_hedges_g_between_groups(tmp_path):
 
 def test_table_1_shows_nothing_of_a_group_of_one():
     paper = drafted(FAULTS / "group-of-one" / "stagewise.yaml", "supplement")
-    assert [row[1] for row in paper.tables[0].rows] == ["–", "–"]
+    assert [row[1] == row[2] for row in paper.tables[0].rows] == [True, True]
+    assert "1432" not in paper.files["supplement/data/a.csv"].decode()
     assert "1432" not in paper.files["supplement/reproduce.R"].decode()
 
 
@@ -301,11 +275,13 @@ def test_no_model_shows_the_means_of_two_people(tmp_path, keys):
 
 
 def test_the_appendix_tells_a_finding_without_its_remedy(tmp_path):
-    rows = PEOPLE.assign(tt=PEOPLE["tt"].mask(PEOPLE.index == 0, 14320))
-    (part,) = drafted(spec_for(tmp_path, rows, **CHANGE, outcome="tt", group="group")).parts
+    rows = PEOPLE.assign(same=1)
+    (part,) = drafted(
+        spec_for(tmp_path, rows, **CHANGE, outcome="tt", group="group", covariates="same")
+    ).parts
     told = " ".join([*part.methods, part.headline, *part.findings])
-    assert "lies far beyond all others" in told
-    for text in ["checked", "Correct", "one-way ANOVA", "Lakens"]:
+    assert "has the same value in every row" in told
+    for text in ["`", "Remove", "one-way ANOVA", "Lakens"]:
         assert text not in told
     assert [table.key for table in part.tables.values()] == ["paired", "differences"]
     assert not any("Lakens" in reference for reference in part.references)
@@ -338,6 +314,7 @@ def test_a_lactate_study_shows_no_thresholds_for_a_group_of_one(tmp_path):
     cells = {row[0]: set(row[3:]) for row in means.rows}
     assert cells["solo"] == {"–"}
     assert "–" not in cells["many"]
+    assert "averaged" not in " ".join(paper.parts[0].paragraphs)
 
 
 def test_three_groups_after_a_baseline_are_tested_at_the_last_visit(tmp_path):

@@ -2,18 +2,16 @@ import os
 import re
 import shutil
 import subprocess
-from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
 from appendices import NAMES, drafted
 from pages import lab, stage_rows
-from support import ROOT, reference, write_files
+from support import ROOT, reference, require_r, write_files
 
 from stagewise.text.r_source import string
 
-needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs Rscript")
 EXAMPLES = sorted(path.parent.name for path in ROOT.glob("examples/*/stagewise.yaml"))
 ODD_GROUPS = ['a"); stop("ran', "=1+1", "Økt\\ `2` 🚴"]
 
@@ -26,12 +24,6 @@ def written(spec, folder, name="paper"):
     return folder / name / "reproduce.R"
 
 
-@cache
-def r_has(package):
-    command = ["Rscript", "-e", f"quit(status = !nzchar(system.file(package = '{package}')))"]
-    return subprocess.run(command, capture_output=True, check=False).returncode == 0
-
-
 def run(script, **environment):
     done = subprocess.run(
         ["Rscript", script], capture_output=True, check=False, env=os.environ | environment
@@ -41,9 +33,7 @@ def run(script, **environment):
 
 def figures_that_agree(script, **environment):
     needed = re.search(r"^need\((.*)\)$", script.read_text(), re.MULTILINE)[1]
-    if missing := [name for name in re.findall(r'"(.+?)"', needed) if not r_has(name)]:
-        why = f"R lacks {', '.join(missing)}, which install.packages() gives"
-        (pytest.fail if "STAGEWISE_NEEDS_R" in os.environ else pytest.skip)(why)
+    require_r(*re.findall(r'"(.+?)"', needed))
     status, output = run(script, **environment)
     assert status == 0, output[-3000:]
     return int(re.search(r"All (\d+) figures that were redone agree", output)[1]), output
@@ -111,7 +101,6 @@ EVERY_KIND = f"""\
 """
 
 
-@needs_r
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_r_agrees_with_each_example(tmp_path, example):
     folder = shutil.copytree(
@@ -123,7 +112,6 @@ def test_r_agrees_with_each_example(tmp_path, example):
     assert count > 20 or "thresholds and gas results are not redone" in output
 
 
-@needs_r
 def test_r_agrees_with_every_kind_of_model(tmp_path):
     count, output = figures_that_agree(written(study(tmp_path, EVERY_KIND), tmp_path))
     assert count > 1500
@@ -131,7 +119,6 @@ def test_r_agrees_with_every_kind_of_model(tmp_path):
     assert len(re.findall(r"^\w+: overview$", output, re.MULTILINE)) == 7
 
 
-@needs_r
 def test_r_agrees_with_comparisons_that_lack_values(tmp_path):
     rows = pd.read_csv(ROOT / "examples/compare/simulated-stages.csv").drop([0, 13, 42])
     rows.to_csv(tmp_path / "d.csv", index=False)
@@ -154,7 +141,6 @@ reports: {{paper: {{kind: appendix}}}}
     assert figures_that_agree(script)[0] >= 30 * 8  # Eight for each pair.
 
 
-@needs_r
 def test_r_pools_imputed_thresholds_as_we_do(tmp_path):
     curve = {100: 1.0, 150: 1.1, 200: 1.6, 250: 3.1, 300: 6.2}
     rows = ""
@@ -175,7 +161,6 @@ reports: {paper: {kind: appendix}}
     assert count > 40 and output.count("imputed values are taken from the data folder") == 2
 
 
-@needs_r
 def test_the_script_fails_where_a_figure_or_a_row_is_altered(tmp_path):
     analysis = f"  gain: {{{CHANGE}, data: all, outcome: watts}}\n"
     script = written(study(tmp_path, analysis), tmp_path / "a folder")
@@ -198,7 +183,6 @@ def test_the_script_fails_where_a_figure_or_a_row_is_altered(tmp_path):
     assert status == 1 and "These packages are missing: absent1, absent2." in output
 
 
-@needs_r
 def test_users_text_stays_text_in_any_locale(tmp_path):
 
     analyses = (
@@ -223,7 +207,6 @@ def test_the_rows_hold_only_what_the_model_uses(tmp_path):
     assert rows["subject"].str.fullmatch(r"P\d\d").all() and rows["subject"].is_monotonic_increasing
 
 
-@needs_r
 def test_r_agrees_on_baselines_logarithms_and_times(tmp_path):
     faults = ROOT / "tests" / "models" / "faults"
     trend = "kind: trend, data: trial, subject: id, predictor: week, group: group"
@@ -243,7 +226,6 @@ reports: {{paper: {{kind: appendix}}}}
     assert "a, vo2: group_differences" in output
 
 
-@needs_r
 def test_r_agrees_on_adjusted_means_where_a_baseline_is_imputed(tmp_path):
     spec = f"""
 data: {{study: {{file: '{reference("cyclingStudy.xlsx")}'}}}}

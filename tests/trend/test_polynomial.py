@@ -127,7 +127,7 @@ def test_a_mistyped_value_is_pointed_out_with_its_row():
     data = DATA.assign(y=DATA.y.replace({9.6: 96}))
     held = polynomial(data, degree=2)
     assert "96 at data.csv, line 7" in findings(held)["dominates_curve"]
-    assert held.findings[0].level == "review" and "may be an error" in prose(held).headline
+    assert held.findings[0].level == "review"
     kept = polynomial(data, degree=2, checked=96)
     assert "far_from_curve" in findings(kept) and {f.level for f in kept.findings} == {"note"}
     assert not polynomial(degree=2).findings

@@ -256,6 +256,10 @@ class Table:
         """The columns whose headings stand for one of these."""
         return [column for column in self.columns.values() if meaning_of(column.name) in meanings]
 
+    def with_column(self, column: Column) -> "Table":
+        """A copy with this column, in place of any of its name."""
+        return replace(self, columns={**self.columns, column.name: column})
+
     def noting(self, notes: Iterable[Problem] = (), doubts: Iterable[Doubt] = ()) -> "Table":
         """A copy with these notes and doubts as well."""
         return replace(self, notes=(*self.notes, *notes), doubts=(*self.doubts, *doubts))

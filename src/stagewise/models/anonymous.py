@@ -9,7 +9,6 @@ from typing import TypeVar
 import pandas as pd
 
 from stagewise.data.table import Column, Table
-from stagewise.models.outcomes.compute import OutcomesResult, combine
 from stagewise.problems import InputError
 from stagewise.result import AnyResult, Detail, Finding, Result
 from stagewise.spec.model import Model
@@ -48,17 +47,10 @@ def without_places(text: str) -> str:
 
 
 def coded(result: AnyResult, codes: Mapping[str, str]) -> AnyResult:
-    """The result with codes in place of its subjects, and no places in the lab's files."""
-    if isinstance(result, OutcomesResult):
-        parts = {outcome: _coded(part, codes) for outcome, part in result.parts.items()}
-        return combine(result.settings, parts)
-    return _coded(result, codes)
-
-
-def _coded(result: AnyResult, codes: Mapping[str, str]) -> AnyResult:
     """Codes one outcome's result. Why a model failed is dropped, as it may quote any cell."""
     if not result.tables:
-        return Result(result.settings, {}, origin=result.origin)
+        kept = tuple(finding for finding in result.findings if finding.code == "small_groups")
+        return Result(result.settings, {}, kept, result.origin)
     findings = tuple(
         Finding(
             f.code, {key: _coded_detail(key, v, codes) for key, v in f.details.items()}, f.level

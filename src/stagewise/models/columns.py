@@ -50,7 +50,7 @@ def prepared(table: Table, settings: _Settings) -> tuple[Table, _Settings]:
         if _holds_times(column, settings):
             read = partial(as_measured_time, longest_minutes=longest_minutes_in(column.values))
             columns[column.name] = replace(column, values=column.read(read), unit=None)
-            if is_measure and settings.writes_times and form == "plain":
+            if form == "plain":
                 form = "time"
             else:
                 text = f"{label(settings, name).partition(' (')[0]} (s)"

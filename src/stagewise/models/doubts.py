@@ -1,4 +1,4 @@
-"""What could overturn a model of any kind: missing-value codes, lost covariates and skew."""
+"""What could overturn a model of any kind: codes and slips, lost covariates and skew."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from stagewise.data.table import Table
-from stagewise.result import AnyResult, CannotAnswerError, Finding
+from stagewise.result import AnyResult, CannotAnswerError, Finding, Result
 from stagewise.spec.model import AdjustedModel, ScaledModel
 from stagewise.stats.codes import missing_codes
 from stagewise.stats.outliers import is_checked, value_details
 from stagewise.stats.significance import ALPHA
 
 _MOST_CELLS = 10
-_ABOUT_A_VALUE = ("wild_value", "dominates_curve", "far_from_curve", "far_from_own_course")
+_ABOUT_A_VALUE = ("wild_value", "dominates_curve")
 _COVARIATES_LOST = ("covariates_without_groups", "no_adjustment")
 _FEWEST_FOR_SKEW = 12
 # Over a narrower range, values and their logarithms are nearly proportional.
@@ -25,15 +25,16 @@ _SKEWED = 1
 def with_doubts(
     result: AnyResult, table: Table, on_log_scale: Callable[[], AnyResult]
 ) -> AnyResult:
-    """Adds the findings. `on_log_scale` fits the same model to the outcome's logarithm."""
+    """Adds the findings. `on_log_scale` fits the same model to the outcome's logarithm.
+
+    A value that may be no measurement would decide every figure, so the result is then withheld.
+    """
     codes = list(_missing_codes(result, table))
     coded = {finding.details["value"] for finding in codes}
-    findings = [
-        finding
-        for finding in result.findings
-        if finding.code not in _ABOUT_A_VALUE or finding.details.get("value") not in coded
-    ]
-    findings += [*codes, *_unused_covariates(result, table)]
+    wild = [finding for finding in result.findings if finding.code in _ABOUT_A_VALUE]
+    if held := (*codes, *(f for f in wild if f.details["value"] not in coded)):
+        return Result(result.settings, {}, held)
+    findings = [*result.findings, *_unused_covariates(result, table)]
     if all(finding.level == "note" for finding in findings):
         findings += _skew(result, on_log_scale)
     return replace(result, findings=tuple(findings))

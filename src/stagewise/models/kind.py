@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 import pandas as pd
@@ -12,13 +13,14 @@ from stagewise.messages import translatable
 from stagewise.models import anonymous, ratios, readers
 from stagewise.models.columns import check_columns, prepared
 from stagewise.models.doubts import with_doubts
-from stagewise.models.labels import with_known_labels, with_readable_labels
+from stagewise.models.labels import with_known_labels, with_known_units, with_readable_labels
 from stagewise.models.outcomes import figures as outcomes_figures
 from stagewise.models.outcomes import wording as outcomes_wording
 from stagewise.models.outcomes.compute import (
     OUTCOME,
     OutcomesResult,
     combine,
+    each_outcome,
     for_each_outcome,
     single_results,
 )
@@ -66,6 +68,7 @@ class ModelKind(Kind[_Settings, AnyResult]):
     def fit(self, table: Table, settings: _Settings, origin: Origin | None) -> AnyResult:
         """The result for each outcome, with their overview where there are several."""
         check_columns(table, settings)
+        table = with_known_units(table, settings, origin)
         if not isinstance(settings, OfOutcomes) or len(settings.outcomes) == 1:
             return replace(self._answer(table, settings), origin=origin)
         parts = {
@@ -176,20 +179,30 @@ class ModelKind(Kind[_Settings, AnyResult]):
         personal: Personal,
         say: Language,
     ) -> AnyResult:
-        """Codes the result, after fitting it again if its labels are dates or names."""
+        """Codes the result, fitted again if it has small groups, or dates or names as labels."""
         if result.tables and (aliases := anonymous.aliases(result, table, personal, say)):
             prepare = self.before_renaming
             settings = prepare(result, table, aliases) if prepare else result.settings
-            result = self.fit(*anonymous.renamed(table, settings, aliases), result.origin)
-        return anonymous.coded(result, codes)
+            table, settings = anonymous.renamed(table, settings, aliases)
+            result = self.fit(table, settings, result.origin)
+
+        def shown(part: AnyResult) -> AnyResult:
+            refit = partial(self.fit, settings=part.settings, origin=part.origin)
+            return anonymous.coded(without_small_groups(part, table, refit), codes)
+
+        return each_outcome(result, shown)
 
     def appendix_section(self, name: str, result: AnyResult, say: Language) -> Section:
-        result = without_small_groups(with_readable_labels(result, say))
+        result = with_readable_labels(result, say)
         section = replace(self, for_readers=True).section(name, result, say)
         settings = result.settings
         section = replace(
             section, findings=list(filter(None, map(anonymous.without_places, section.findings)))
         )
+        if has_finding(result, "small_groups") and not section.failed:
+            remark = say("This leaves out groups or cells of fewer than three people.")
+            prose = replace(section.prose, headline=f"{section.prose.headline} {remark}")
+            section = replace(section, prose=prose)
         is_single = isinstance(settings, OfOutcomes) and not isinstance(result, OutcomesResult)
         if section.failed or not is_single:
             return section
@@ -199,7 +212,7 @@ class ModelKind(Kind[_Settings, AnyResult]):
         return replace(section, outcome=outcome, general_methods=general)
 
     def reproduction(self, name: str, stem: str, result: AnyResult) -> Reproduction:
-        return reproduction(name, stem, without_small_groups(result, keep_rows=True), self.redo)
+        return reproduction(name, stem, result, self.redo)
 
 
 def _unusable(settings: Model, problems: Iterable[Problem]) -> AnyResult:

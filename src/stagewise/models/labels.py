@@ -1,13 +1,27 @@
-"""Gives a model's columns readable names, where the spec has given none."""
+"""Gives a model's columns readable names and units, where the spec has given none."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+from stagewise.data.cells import split_unit
+from stagewise.data.table import Table
 from stagewise.models.outcomes.compute import OutcomesResult
-from stagewise.result import AnyResult
-from stagewise.text.language import Language
+from stagewise.result import AnyResult, Origin
+from stagewise.spec.model import Model
+from stagewise.text.language import Language, language
 from stagewise.text.models.names import label
+
+
+def with_known_units(table: Table, settings: Model, origin: Origin | None) -> Table:
+    """The table with the units of the columns that another analysis computed."""
+    labels = origin.labels(settings.columns(), language()) if origin else {}
+    columns = {
+        name: replace(column, unit=column.unit or split_unit(labels[name])[1])
+        for name, column in table.columns.items()
+        if name in labels
+    }
+    return replace(table, columns={**table.columns, **columns})
 
 
 def with_known_labels(result: AnyResult, say: Language) -> AnyResult:

@@ -97,6 +97,7 @@ def framed(
     up: Limits | None = None,
     signed: bool = False,
     form: Form = "plain",
+    x_form: Form = "plain",
 ) -> Panel:
     """A panel with both axes, which with its labels fills the mm `across` and `up`."""
     bottom, top = up or (0, canvas.size[1])
@@ -104,7 +105,7 @@ def framed(
     left = across[0] + margin_for(marks)
     panel = Panel(canvas, left, bottom + 11, across[1] - left, top - bottom - 18, x, y)
     panel.y_axis(marks, shorten(titles[1], panel.width + 6, 8))
-    x_ticks = x_ticks or ticks(x, min(10, int(panel.width / 11)), canvas.say)
+    x_ticks = x_ticks or ticks(x, min(10, int(panel.width / 11)), canvas.say, form=x_form)
     panel.x_axis(x_ticks, shorten(titles[0], panel.width, 8))
     return panel
 

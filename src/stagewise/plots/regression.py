@@ -10,6 +10,7 @@ from stagewise.plots.colours import tint
 from stagewise.plots.frames import framed, limits_of
 from stagewise.plots.marks import MOST_POINTS, cloud, dot_size, thinned, with_remark
 from stagewise.plots.panel import DASHED, Panel, padded
+from stagewise.spec.model import Form
 from stagewise.text.language import Language
 
 
@@ -39,8 +40,9 @@ def noting_thinned(plot: Plot, observations: pd.DataFrame, say: Language) -> Plo
     return with_remark(plot, remark)
 
 
-def residual_plots(observations: pd.DataFrame, say: Language) -> list[Plot]:
-    """None for a perfect fit."""
+def residual_plots(observations: pd.DataFrame, say: Language, form: Form) -> list[Plot]:
+    """None for a perfect fit. Residuals of logarithms are drawn as they are."""
+    form = "plain" if form == "log" else form
     if not observations.residual.any():
         return []
     ranks = observations.residual.rank(method="first")
@@ -54,11 +56,11 @@ def residual_plots(observations: pd.DataFrame, say: Language) -> list[Plot]:
         # The fitted values of a flat line differ by rounding alone.
         x = limits_of(rows.fitted, rows.fitted.mean() + 0.1 * np.array(y))
         titles = (say("Fitted value"), say("Residual"))
-        panel = framed(canvas, (0, width / 2 - 4), x, y, titles)
+        panel = framed(canvas, (0, width / 2 - 4), x, y, titles, form=form, x_form=form)
         panel.line(x, [0, 0], FAINT, 1)
         cloud(panel, rows.fitted, rows.residual, colour, size)
         x, titles = padded(rows.normal), (say("Normal quantile"), say("Residual"))
-        panel = framed(canvas, (width / 2 + 4, width - 3), x, y, titles)
+        panel = framed(canvas, (width / 2 + 4, width - 3), x, y, titles, form=form)
         slope = observations.residual.std()
         end = min(x[1], y[1] / slope)
         panel.line([-end, end], [-end * slope, end * slope], FAINT, 1, linestyle=DASHED)

@@ -1,7 +1,8 @@
 """What all statistical analyses share."""
 
+import re
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PrivateAttr
 
@@ -14,6 +15,16 @@ Form = Literal["plain", "log", "time"]
 """What a column's numbers are to a model: as typed, their logarithms, or a time's seconds."""
 Rename = Callable[[str, str], str]
 """From a column and one of its levels to the level's new name, or "" if the data lack it."""
+
+
+def seconds_if_time(value: Any) -> Any:
+    """Lets 23:52 or 1:02:30 stand for its seconds."""
+    if isinstance(value, str) and re.fullmatch(r"\d+(:[0-5]\d){1,2}(\.\d+)?", value):
+        return sum(float(part) * 60**at for at, part in enumerate(value.split(":")[::-1]))
+    return value
+
+
+Amount = Annotated[float, BeforeValidator(seconds_if_time, json_schema_input_type=float | str)]
 
 
 def _as_points(value: Any, predictors: Any) -> Any:
@@ -58,15 +69,13 @@ class Model(Analysis):
     """The column of subjects' ids. Default: that of the lactate analysis given as `data`."""
     independent: bool = False
     """Your word that rows which look like repeated measurements are separate cases."""
-    checked: OneOrMore[float] = ()
+    checked: OneOrMore[Amount] = ()
     """Outlying values that you have checked, and want to keep without a review."""
     categorical: OneOrMore[Label] = ()
     """Columns whose numbers are codes, such as 1, 2 and 3 for three clubs."""
     numeric: OneOrMore[Label] = ()
     """Covariates or predictors that look like codes, and are to enter as straight lines."""
 
-    writes_times: ClassVar[bool] = True
-    """Whether it prints an outcome such as 23:52 as a time, and not as seconds."""
     _forms: Mapping[str, Form] = PrivateAttr(default_factory=dict)
 
     @property
@@ -79,6 +88,9 @@ class Model(Analysis):
         settings = self._with(labels={**self.labels, **labels})
         settings._forms = {**self._forms, **forms}
         return settings
+
+    def form_of(self, column: str) -> Form:
+        return self.forms.get(column, "plain")
 
     def measures(self) -> tuple[str, ...]:
         """The columns that it explains or describes."""
@@ -159,7 +171,7 @@ class OfOutcomes(Model):
 
     @property
     def form(self) -> Form:
-        return self.forms.get(self.outcome, "plain")
+        return self.form_of(self.outcome)
 
     def measures(self) -> tuple[str, ...]:
         return self.outcomes

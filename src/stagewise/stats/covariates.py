@@ -13,6 +13,7 @@ from stagewise.spec.model import AdjustedModel
 from stagewise.stats.codes import is_named, require_amounts
 from stagewise.stats.design import Categorical, Factor, Formula, Numeric
 from stagewise.stats.named_columns import subject_column
+from stagewise.stats.outliers import wild_values
 from stagewise.stats.overlap import overlapping
 from stagewise.stats.rows import KeptRows, numbered, typed_cells
 
@@ -72,6 +73,8 @@ def read_covariates(
         names = tuple(values.columns[values.isna().any()])
         findings.append(Finding("covariate_gaps", {"columns": names, "n": lost}))
     values = values.dropna()
+    amounts = [column for column in columns if values[column.name].dtype == float]
+    findings += wild_values(amounts, left.kept, settings)
     factors = tuple(_factor(column, values[column.name]) for column in columns)
     for factor in factors:
         if isinstance(factor, Categorical):

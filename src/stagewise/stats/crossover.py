@@ -12,11 +12,13 @@ from stagewise.data.table import Column, Table, means_column
 from stagewise.problems import InputError
 from stagewise.result import CannotAnswerError, Finding
 from stagewise.spec.model import OfOutcomes
-from stagewise.stats.independence import TIME_LABEL, are_alike
+from stagewise.stats.independence import are_alike
+from stagewise.stats.kept_cells import TIME_LABEL
 from stagewise.stats.named_columns import subject_column
 from stagewise.stats.orders import PLACEBO, column_of_orders
 
 _DOSE = re.compile(r"\d|low|high|niedrig|hoch|lav|høy", re.I)
+_CONTROL = re.compile(f"{PLACEBO.pattern}|control|ctrl|con", re.I)
 
 
 def check_not_crossover(
@@ -38,11 +40,12 @@ def check_not_crossover(
         return [Finding("order_not_adjusted", {"column": time.name})] if is_ignored else []
     if period := column_of_orders(others, subject, time, times, are_words=len(words) > 1):
         raise CannotAnswerError("is_crossover", column=time.name, period=period.name)
-    if not any(map(PLACEBO.fullmatch, times)):
-        return []
-    if len(times) > 2:
+    if len(times) > 2 and any(map(PLACEBO.fullmatch, times)):
         raise CannotAnswerError("conditions_as_trend", column=time.name)
-    return [Finding("conditions_as_times", {"column": time.name})]
+    # From a baseline to the end of a run-in on placebo is a change over time.
+    if any(map(_CONTROL.fullmatch, times)) and not any(map(TIME_LABEL.fullmatch, times)):
+        raise CannotAnswerError("conditions_as_times", column=time.name)
+    return []
 
 
 def _require_separate_groups(

@@ -8,38 +8,34 @@ written like codes; or they are many and rare, and rows that share one are much 
 import math
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 import pandas as pd
-import scipy
 
-from stagewise.data.cells import as_text, is_missing
-from stagewise.data.dates import looks_like_date
-from stagewise.data.meanings import TIME_POINT, meaning_of, says
+from stagewise.data.cells import as_text
+from stagewise.data.meanings import meaning_of
 from stagewise.data.table import Column, Floats
-from stagewise.problems import InputError
 from stagewise.result import CannotAnswerError
 from stagewise.spec.model import Model
-from stagewise.stats.level_means import level_means
+from stagewise.stats.kept_cells import (
+    MANY_PEOPLE,
+    TIME_LABEL,
+    KeptCells,
+    alike,
+    less_means,
+    less_trend,
+)
 from stagewise.stats.named_columns import subject_column
 from stagewise.stats.rows import Indices, KeptRows
+from stagewise.stats.without_ids import require_no_repeats
 
 FEWEST_SUBJECTS = 4
 _MOST_COLUMNS = 100
 _MOST_ROWS = 20_000
-_MANY_PEOPLE = 8
 _ALIKE_ALPHA = 0.005
-_FEWEST_REPEATS = 6
 _MOSTLY_NAMED = 0.6
-_TIME_WORDS = (
-    f"{TIME_POINT}|time|day|month|year|season|session|trial|test|stage|occasion|period|round"
-    "|zeit|tag|monat|jahr|tid|dag|måned|år"
-)
-TIME_LABEL = re.compile(r"pre|post|before|after|baseline|retest|vorher|nachher|før|etter", re.I)
 _CODE = re.compile(r"\D{1,12}\d+")
 _WITH_VISIT = re.compile(rf"(.*[^\W\d].*)[-_](?:[tv]?\d|{TIME_LABEL.pattern})", re.I)
 
@@ -49,7 +45,7 @@ def require_independent(rows: KeptRows, settings: Model, used: Sequence[Column])
     if settings.independent:
         return
     columns = [*used, *islice(rows.table.columns.values(), _MOST_COLUMNS)]
-    seen = {c.name: _Cells(c, rows.kept[:_MOST_ROWS]) for c in columns}
+    seen = {c.name: KeptCells(c, rows.kept[:_MOST_ROWS]) for c in columns}
     names = [column.name for column in used]
     suspects = [
         (strength, column)
@@ -63,6 +59,9 @@ def require_independent(rows: KeptRows, settings: Model, used: Sequence[Column])
         raise CannotAnswerError("rows_look_repeated", column=ids.name)
     if stacked := _stacked(rows):
         raise CannotAnswerError("rows_were_stacked", column=stacked.name)
+    # Ids that never repeat say that each row is another person.
+    if not any(meaning_of(name) in ("subject", "name") for name in seen):
+        require_no_repeats(list(seen.values()))
 
 
 def people_of(rows: KeptRows, settings: Model, used: Sequence[Column]) -> Column | None:
@@ -77,7 +76,7 @@ def people_of(rows: KeptRows, settings: Model, used: Sequence[Column]) -> Column
         require_independent(rows, settings, used)
     except CannotAnswerError as refusal:
         if refusal.code == "rows_were_stacked" and (stacked := _stacked(rows)):
-            outcome, *factors = (_Cells(column, rows.kept) for column in used)
+            outcome, *factors = (KeptCells(column, rows.kept) for column in used)
             by_cell = pd.Series(outcome.scores).groupby([factor.codes for factor in factors])
             if are_alike(stacked.codes, np.asarray(outcome.scores - by_cell.transform("mean"))):
                 return stacked.column
@@ -87,12 +86,12 @@ def people_of(rows: KeptRows, settings: Model, used: Sequence[Column]) -> Column
 
 def are_alike(people: Indices, values: Floats) -> bool:
     """Whether the values under each number are too alike to be different people's."""
-    return _alike(people, values)[1] < _ALIKE_ALPHA
+    return alike(people, values)[1] < _ALIKE_ALPHA
 
 
-def _stacked(rows: KeptRows) -> "_Cells | None":
+def _stacked(rows: KeptRows) -> "KeptCells | None":
     """The rows before `stack`, if any gave the model several values."""
-    stacked = rows.table.stacked_rows and _Cells(rows.table.stacked_rows, rows.kept)
+    stacked = rows.table.stacked_rows and KeptCells(rows.table.stacked_rows, rows.kept)
     return stacked if stacked and stacked.sizes.max() > 1 else None
 
 
@@ -126,76 +125,20 @@ def repeated_subjects(rows: KeptRows, subject: Column) -> Indices | None:
     return np.asarray(numbers, dtype=np.intp)
 
 
-@dataclass(frozen=True)
-class _Cells:
-    """A column in the model's rows. The spec may not use it, so a broken cell is no error."""
-
-    column: Column
-    rows: Indices
-
-    @property
-    def name(self) -> str:
-        return self.column.name
-
-    @cached_property
-    def _factorised(self) -> tuple[Indices, list[str]]:
-        cells = pd.Series([self.column.values[row] for row in self.rows.tolist()], dtype=object)
-        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-        texts = [None if is_missing(cell) else as_text(cell) for cell in distinct]
-        merged, labels = pd.factorize(pd.Series(texts, dtype=object))
-        return merged[codes], list(labels)
-
-    @property
-    def codes(self) -> Indices:
-        """−1 where the cell is empty."""
-        return self._factorised[0]
-
-    @property
-    def labels(self) -> list[str]:
-        return self._factorised[1]
-
-    @cached_property
-    def sizes(self) -> Indices:
-        return np.bincount(self.codes[self.codes >= 0], minlength=1)
-
-    @cached_property
-    def numbers(self) -> Floats | None:
-        with suppress(InputError):
-            if self.column.is_numeric():
-                return self.column.numbers()[self.rows]
-        return None
-
-    @property
-    def scores(self) -> Floats:
-        """The numbers, or 0 and 1 for two labels. Else nothing but NaN."""
-        if self.numbers is not None:
-            return self.numbers
-        return np.where((self.codes >= 0) & (len(self.sizes) == 2), self.codes, np.nan)
-
-    @cached_property
-    def is_time(self) -> bool:
-        return (
-            says(self.name, _TIME_WORDS)
-            or meaning_of(self.name) in ("test", "date", "day")
-            or any(map(TIME_LABEL.fullmatch, self.labels[:20]))
-            or all(map(looks_like_date, self.labels[:20]))
-        )
-
-
-def _without_visit(ids: _Cells) -> _Cells:
+def _without_visit(ids: KeptCells) -> KeptCells:
     """The ids less a visit at their end: R07_1 and R07_2 differ, and are one person's."""
     stems = {}
     for label in ids.labels if len(ids.labels) == len(ids.rows) else ():
         if not (match := _WITH_VISIT.fullmatch(label)):
             return ids
         stems[label] = match[1]
-    if len(set(stems.values())) < _MANY_PEOPLE:
+    if len(set(stems.values())) < MANY_PEOPLE:
         return ids
     values = [stems.get(as_text(value)) for value in ids.column.values]
-    return _Cells(replace(ids.column, values=values), ids.rows)
+    return KeptCells(replace(ids.column, values=values), ids.rows)
 
 
-def _evidence_of_ids(ids: _Cells, columns: Sequence[_Cells], used: Sequence[str]) -> int:
+def _evidence_of_ids(ids: KeptCells, columns: Sequence[KeptCells], used: Sequence[str]) -> int:
     """How surely this is a column of repeated ids: 0 for not at all."""
     count, rows = len(ids.sizes), int(ids.sizes.sum())
     if count < 2 or count == rows > _MOSTLY_NAMED * len(ids.rows):
@@ -218,11 +161,11 @@ def _evidence_of_ids(ids: _Cells, columns: Sequence[_Cells], used: Sequence[str]
             or (unlikely and in_words)
             or (
                 (is_planned or (unlikely and count > 3))
-                and _alike(ids.codes, _less_means(columns[0].scores, occasion))[1] < _ALIKE_ALPHA
+                and alike(ids.codes, less_means(columns[0].scores, occasion))[1] < _ALIKE_ALPHA
             )
         ):
             return 2 + is_text
-    if count < _MANY_PEOPLE or count**2 < rows:
+    if count < MANY_PEOPLE or count**2 < rows:
         return 0
     if is_text and 4 * count >= rows and all(map(_CODE.fullmatch, ids.labels)):
         return 2
@@ -230,11 +173,11 @@ def _evidence_of_ids(ids: _Cells, columns: Sequence[_Cells], used: Sequence[str]
     runs = 1 + np.count_nonzero(np.diff(ids.codes))
     in_runs = runs < 1.2 * count and ids.sizes[ids.sizes > 1].sum() >= 0.8 * rows
     measured = (c for c in others if c.name in used or 2 * len(c.sizes) > count)
-    tests = (_alike(ids.codes, _less_trend(column.scores, ids)) for column in measured)
+    tests = (alike(ids.codes, less_trend(column.scores, ids)) for column in measured)
     return int((is_text or in_runs) and any(icc > 0.6 and p < 1e-5 for icc, p in tests))
 
 
-def _crossed_with(ids: _Cells, others: Sequence[_Cells]) -> Iterator[tuple[_Cells, float]]:
+def _crossed_with(ids: KeptCells, others: Sequence[KeptCells]) -> Iterator[tuple[KeptCells, float]]:
     """The columns whose values hardly ever come twice under one id, and how often chance would."""
     pairs = float(ids.sizes @ (ids.sizes - 1)) / 2
     for other in others:
@@ -247,34 +190,3 @@ def _crossed_with(ids: _Cells, others: Sequence[_Cells]) -> Iterator[tuple[_Cell
         enough = 2 + 12 * max(0, 1 - both.sum() / (len(ids.sizes) * levels))
         if by_chance >= enough and twice <= 0.05 * min(by_chance, both.sum()):
             yield other, by_chance
-
-
-def _less_means(values: Floats, occasion: _Cells) -> Floats:
-    return np.asarray(values - pd.Series(values).groupby(occasion.codes).transform("mean"))
-
-
-def _less_trend(values: Floats, ids: _Cells) -> Floats:
-    """The values less what follows smoothly from a numeric id, as heart rate does from age."""
-    x = ids.numbers
-    if x is None or len(np.unique(x[known := ~np.isnan(x + values)])) < _MANY_PEOPLE:
-        return values
-    rest = values - np.polynomial.Chebyshev.fit(x[known], values[known], 3)(x)
-    # A copy of the ids in another unit leaves nothing but rounding.
-    return np.asarray(rest * (np.nanvar(rest) > 0.02 * np.nanvar(values)))
-
-
-def _alike(ids: Indices, values: Floats) -> tuple[float, float]:
-    """The intraclass correlation of values within ids, and its p, by one-way ANOVA."""
-    known = (ids >= 0) & ~np.isnan(values)
-    people = level_means(ids[known], values[known])
-    df, error_df = people.between_df, people.within_df
-    # A few repeats can agree exactly by luck, above all in an outcome of two values.
-    if df < 2 or error_df < _FEWEST_REPEATS:
-        return 0.0, 1.0
-    if np.ptp(people.means) <= 1e-9 * np.abs(values[known]).max():
-        return 0.0, 1.0
-    between, within = people.between_ss / df, people.within_ss / error_df
-    icc = (between - within) / (between + (people.counts.mean() - 1) * within)
-    return float(icc), float(
-        scipy.special.fdtrc(df, error_df, between / max(within, 1e-12 * between))
-    )

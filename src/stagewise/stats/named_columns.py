@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from stagewise.data.table import Column, Table, means_column
 from stagewise.problems import InputError, Place, Problem
 from stagewise.result import CannotAnswerError
-from stagewise.spec.model import Model
+from stagewise.spec.model import Model, seconds_if_time
 
 
 class HasReference(Protocol):
@@ -59,7 +59,7 @@ def asked_points(
 
 
 def asked_number(text: str, predictor: str, place: Place) -> float:
-    value = float(pd.to_numeric(text, errors="coerce"))
+    value = float(pd.to_numeric(seconds_if_time(text), errors="coerce"))
     if not math.isfinite(value):
         message = f"'{text}' is no value of '{predictor}'. Give a number, such as 4.5."
         raise InputError(Problem(place, message))

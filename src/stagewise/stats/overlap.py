@@ -11,7 +11,7 @@ from stagewise.result import CannotAnswerError
 # R's lm calls a column aliased when less than this share of its length is new.
 NEW_SHARE = 1e-7
 # Rounding a converted value, as kg to whole lb, leaves less than this share of its SD.
-_ROUNDED_SHARE = 0.03
+ROUNDED_SHARE = 0.03
 # Coarser rounding, as cm to whole inches, leaves up to this, but keeps the two in proportion.
 _COARSE_SHARE = 0.2
 # With fewer distinct values, two different quantities can lie that close to a line by chance.
@@ -65,7 +65,7 @@ def is_converted(first: Floats, second: Floats) -> bool:
         return False
     factor = a @ b / (b @ b)
     rounding = 0.6 * (gaps[0].min() + abs(factor) * gaps[1].min())
-    return bool(share < _ROUNDED_SHARE or np.abs(a - factor * b).max() <= rounding)
+    return bool(share < ROUNDED_SHARE or np.abs(a - factor * b).max() <= rounding)
 
 
 def require_own_quantities(predictors: Mapping[str, Floats]) -> None:

@@ -40,6 +40,8 @@ MOST_METHODS_IN_PAIRS = 20
 _RANKED_SHARE = 2 / 3
 # The lowest threshold is about half the peak; m/s and km/h are a factor of 3.6 apart.
 _OTHER_UNIT = 2.5
+# km/h and mph are a factor of 1.6 apart. So are some thresholds, but not alike for everyone.
+_STEADY_FACTOR = 1.4
 _SAME_UNIT_ONLY = {
     "bias": "bias",
     "bias_low": "bias_low",
@@ -103,7 +105,8 @@ def analyse(table: Table, settings: AgreementSettings) -> Result[AgreementSettin
         require_independent(every, settings, columns)
     wanted = [(criterion, m) for m in methods] if criterion else list(combinations(methods, 2))
     pairs = [_pair(every, method, against, subject) for against, method in wanted]
-    found = pd.DataFrame([_compared(pair, settings) for pair in pairs], columns=_COLUMNS)
+    rows = [_compared(pair, settings) for pair in pairs]
+    found = pd.DataFrame(rows, columns=[*_COLUMNS, "finding"])
     if found["r"].isna().all():
         raise CannotAnswerError("nothing_to_compare", least=FEWEST_SUBJECTS)
     found = _ranked(found, by="prediction_error" if criterion else "ccc")
@@ -112,9 +115,12 @@ def analyse(table: Table, settings: AgreementSettings) -> Result[AgreementSettin
         others = found.index[found["rank"] > 1]
         found.loc[others, "worse_p"] = [_worse(pairs[i], best, subject) for i in others]
     values = pd.concat([_values(pairs[index], subject) for index in found.index])
-    tables = {"agreement": found.reset_index(drop=True), "values": values.reset_index(drop=True)}
+    tables = {
+        "agreement": found[_COLUMNS].reset_index(drop=True),
+        "values": values.reset_index(drop=True),
+    }
     findings = (
-        *_doubts(found, columns, settings),
+        *_doubts(found, settings),
         *wild_values(columns, every.kept, settings),
         *unreached_left_out(columns),
     )
@@ -141,8 +147,8 @@ def _compared(pair: _Pair, settings: AgreementSettings) -> dict[str, str | float
         "line_intercept": pair.line.estimates[0],
         "line_slope": pair.line.estimates[1],
     }
-    if _in_other_units(pair, settings):
-        return row | {"status": "other_unit"}
+    if code := _units_differ(pair, settings):
+        return row | {"status": "other_unit", "finding": code}
     limits = limits_of_agreement(y, x, pair.subjects)
     # Lin (1989), with n and not n − 1 in the moments.
     ccc = 2 * np.cov(x, y, ddof=0)[0, 1] / (x.var() + y.var() + (x.mean() - y.mean()) ** 2)
@@ -150,22 +156,36 @@ def _compared(pair: _Pair, settings: AgreementSettings) -> dict[str, str | float
     return row | own | {"ccc": ccc, "status": "ok"}
 
 
-def _stated_unit(column: Column, settings: AgreementSettings) -> str | None:
-    labels = [text for key, text in settings.labels.items() if means_column(key, column.name)]
-    units = [split_unit(text)[1] for text in [*labels, column.name]]
-    return next(filter(None, [*units, column.unit]), None)
+def _stated_units(pair: _Pair, settings: AgreementSettings) -> list[str | None]:
+    """The method's and the criterion's. Beside plain numbers, times count in seconds."""
+    columns = (pair.method, pair.criterion)
+    are_times = [settings.forms.get(column.name) == "time" for column in columns]
+    units = []
+    for column, is_time in zip(columns, are_times, strict=True):
+        labels = [text for key, text in settings.labels.items() if means_column(key, column.name)]
+        named = (split_unit(text)[1] for text in [*labels, column.name])
+        units.append(
+            "s" if is_time and not all(are_times) else next(filter(None, named), column.unit)
+        )
+    return units
 
 
-def _in_other_units(pair: _Pair, settings: AgreementSettings) -> bool:
-    """Whether the two differ in unit: as stated, else by their sizes or a falling line."""
-    units = [_stated_unit(column, settings) for column in (pair.method, pair.criterion)]
-    if all(units):
-        return units[0] != units[1]
+def _units_differ(pair: _Pair, settings: AgreementSettings) -> str:
+    """The finding's code if they do: as stated, else by the values' sizes or a falling line."""
+    method, criterion = _stated_units(pair, settings)
+    if method and criterion:
+        return "other_unit" if method != criterion else ""
     sizes = sorted(float(np.median(np.abs(values))) for values in (pair.x, pair.y))
+    is_positive = min(pair.x.min(), pair.y.min()) > 0
     # Changes and other signed values may differ in size for no such reason.
-    limit = _OTHER_UNIT if min(pair.x.min(), pair.y.min()) > 0 else 10 * _OTHER_UNIT
-    slope = pair.line.coefficients().iloc[1]
-    return bool(sizes[1] > limit * sizes[0] > 0 or slope["conf_high"] < 0)
+    limit = _OTHER_UNIT if is_positive else 10 * _OTHER_UNIT
+    if sizes[1] > limit * sizes[0] > 0 or pair.line.coefficients()["conf_high"][1] < 0:
+        return "other_unit" if method or criterion else "seems_other_unit"
+    if is_positive:
+        ratios = np.log(pair.x / pair.y)
+        if abs(ratios.mean()) > max(math.log(_STEADY_FACTOR), 4 * ratios.std(ddof=1)):
+            return "seems_other_unit"
+    return ""
 
 
 def _ranked(found: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -199,16 +219,13 @@ def _values(pair: _Pair, subject: Column | None) -> pd.DataFrame:
     )
 
 
-def _doubts(
-    found: pd.DataFrame, columns: list[Column], settings: AgreementSettings
-) -> Iterator[Finding]:
+def _doubts(found: pd.DataFrame, settings: AgreementSettings) -> Iterator[Finding]:
     def methods(rows: pd.DataFrame) -> tuple[str, ...]:
         return tuple(dict.fromkeys(rows["method"]))
 
-    stated = {column.name for column in columns if _stated_unit(column, settings)}
-    for criterion, rows in found[found["status"] == "other_unit"].groupby("criterion", sort=False):
+    for (code, criterion), rows in found.groupby(["finding", "criterion"], sort=False):
         details: dict[str, Detail] = {"column": str(criterion), "columns": methods(rows)}
-        if criterion in stated or stated >= set(methods(rows)):
+        if code == "other_unit":
             yield Finding("other_unit", details)
         else:
             yield Finding("seems_other_unit", details, "review", settings.place("criterion"))

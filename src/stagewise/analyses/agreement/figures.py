@@ -7,13 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stagewise.analyses.agreement.wording import Compared, closest_method, name_of, scale, title
+from stagewise.analyses.agreement.wording import (
+    Compared,
+    closest_method,
+    form_of,
+    name_of,
+    scale,
+    title,
+)
 from stagewise.plots.canvas import INK, Canvas, Plot
 from stagewise.plots.colours import tint
 from stagewise.plots.frames import limits_of, margin_for, panels_across, ticks, whole
 from stagewise.plots.labels import shorten, width_mm
 from stagewise.plots.marks import cloud, dot_size, level_band, limit_lines, thinned
 from stagewise.plots.panel import Limits, Panel
+from stagewise.spec.model import Form
 from stagewise.text.language import Language
 from stagewise.text.models.names import capitalised, label, quantity
 
@@ -58,7 +66,17 @@ def _differences(result: Compared, rows: pd.DataFrame, say: Language) -> Plot:
     def draw(canvas: Canvas, box: tuple[float, ...], row: Any, points: pd.DataFrame) -> None:
         levels = [row.limit_high, row.bias, row.limit_low]
         room = 2 + max(width_mm(write.signed(end), 8) for end in up)
-        panel = _panel(canvas, box, room, across, up, x_title, name_of(result, row), signed=True)
+        panel = _panel(
+            canvas,
+            box,
+            room,
+            across,
+            up,
+            x_title,
+            name_of(result, row),
+            2 * [form_of(result)],
+            signed=True,
+        )
         level_band(panel, row.bias_low, row.bias_high, canvas.colour)
         for level, at in zip(levels, limit_lines(panel, levels, 3.4), strict=True):
             panel.text(panel.right + 1, at, write.signed(level), INK, ha="left")
@@ -82,7 +100,8 @@ def _lines(result: Compared, rows: pd.DataFrame, say: Language) -> Plot:
         ends = np.array([x.min(), x.max()])
         line = row.line_intercept + row.line_slope * ends
         names = label(settings, row.method), label(settings, row.criterion)
-        panel = _panel(canvas, box, 3, limits_of(x), limits_of(y, line), *names)
+        forms = [settings.form_of(row.method), settings.form_of(row.criterion)]
+        panel = _panel(canvas, box, 3, limits_of(x), limits_of(y, line), *names, forms)
         cloud(panel, x, y, tint(canvas.colour, 0.8), dot_size(len(points)) - 0.3)
         panel.line(ends, line, INK, 1)
 
@@ -99,17 +118,19 @@ def _panel(
     up: Limits,
     x_title: str,
     heading: str,
+    forms: list[Form],
     signed: bool = False,
 ) -> Panel:
     left, bottom, width, height = box
-    marks = ticks(up, 6, canvas.say, signed=signed)
+    marks = ticks(up, 6, canvas.say, signed=signed, form=forms[1])
     margin = margin_for(marks)
     panel = Panel(
         canvas, left + margin, bottom + 12, width - margin - room - 2, height - 19, across, up
     )
     panel.y_axis(marks)
     panel.x_axis(
-        ticks(across, max(4, int(panel.width / 10)), canvas.say), shorten(x_title, width - 4, 8)
+        ticks(across, max(4, int(panel.width / 10)), canvas.say, form=forms[0]),
+        shorten(x_title, width - 4, 8),
     )
     name = shorten(capitalised(heading), width - 3, 8)
     panel.text(left + 0.5, panel.top + 3.5, name, INK, ha="left", weight=600)

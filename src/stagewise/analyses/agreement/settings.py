@@ -1,6 +1,6 @@
 """The keys of `kind: agreement`."""
 
-from typing import ClassVar, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -17,8 +17,6 @@ class AgreementSettings(Model):
     """The column to compare with, such as MLSS. Without it, every pair of methods is compared."""
     methods: OneOrMore[Label] = Field(min_length=1)
     """Numeric columns, such as threshold methods of a lactate analysis."""
-
-    writes_times: ClassVar[bool] = False
 
     @model_validator(mode="after")
     def _something_to_compare(self) -> Self:

@@ -7,6 +7,7 @@ from typing import Any
 from stagewise.analyses.agreement.settings import AgreementSettings
 from stagewise.messages import translatable
 from stagewise.result import Result
+from stagewise.spec.model import Form
 from stagewise.stats.significance import ALPHA
 from stagewise.text.language import MISSING, NBSP, Language
 from stagewise.text.models.caveats import noting_doubts
@@ -27,8 +28,8 @@ MESSAGES = {
         "between them. The correlation and the prediction error still hold."
     ),
     "seems_other_unit": translatable(
-        "{column} seems to be in another unit than {columns}: the values are of quite another "
-        "size, or run the other way. Bias, limits and concordance were left out. Convert it with "
+        "{column} seems to be in another unit than {columns}: the values differ by a large "
+        "factor, or run the other way. Bias, limits and concordance were left out. Convert it with "
         "`derive`, or give each column's unit in brackets under `labels`."
     ),
     "method_not_compared": translatable(
@@ -81,7 +82,13 @@ def name_of(result: Compared, row: Any) -> str:
 
 def scale(result: Compared, say: Language) -> Scale:
     found = result.tables["agreement"]
-    return scale_for(found["sd"].fillna(found["prediction_error"]).median(), say)
+    return scale_for(found["sd"].fillna(found["prediction_error"]).median(), say, form_of(result))
+
+
+def form_of(result: Compared) -> Form:
+    """Times are written as times, unless some pair has plain numbers as its criterion."""
+    forms = set(map(result.settings.form_of, result.tables["agreement"]["criterion"]))
+    return "time" if forms == {"time"} else "plain"
 
 
 def _has_repeats(result: Compared) -> bool:

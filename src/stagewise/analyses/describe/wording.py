@@ -11,7 +11,7 @@ from stagewise.result import Result
 from stagewise.spec.model import Form
 from stagewise.text.language import MISSING, NBSP, Language
 from stagewise.text.models.names import capitalised, label, time_name
-from stagewise.text.models.scales import Scale, decimals_for, in_form
+from stagewise.text.models.scales import decimals_for, in_form
 from stagewise.text.prose import Prose, TextTable
 
 Described = Result[DescribeSettings]
@@ -87,7 +87,7 @@ def _table(result: Described, sizes: pd.DataFrame, number: int, say: Language) -
         if own["level"].notna().any():
             rows += _categories(heading, own, groups, say)
         else:
-            form = result.settings.forms.get(str(name), "plain")
+            form = result.settings.form_of(str(name))
             rows += _measurement(heading, own, groups, form, say)
         missing = own.drop_duplicates("group").set_index("group")["missing"]
         if missing.any():
@@ -122,7 +122,7 @@ def _measurement(
     by_group = own.set_index("group")
     everyone, shown = by_group.loc[""], list(by_group.loc[groups].itertuples())
     spread = everyone["sd"] if everyone["sd"] > 0 else abs(everyone["mean"])
-    write = in_form(Scale(say, max(0, decimals_for(spread) - 1)), form)
+    write = in_form(form, say, max(0, decimals_for(spread) - 1))
     yield [
         heading,
         *(MISSING if pd.isna(g.mean) else f"{write(g.mean)} ({write(g.sd)})" for g in shown),

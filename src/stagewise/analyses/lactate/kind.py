@@ -130,6 +130,9 @@ class Lactate(Kind[LactateSettings, LactateResult]):
     def appendix_section(self, name: str, result: LactateResult, say: Language) -> Section:
         shown, flow = _without_small_cells(result), participant_flow(result)
         section = _section(shown, Loads(result.settings.unit, say), FEWEST_SHOWN)
+        if result.tables["descriptives"]["n"].between(1, FEWEST_SHOWN - 1).any():
+            # The mean of everyone, beside the other groups', would give a small group's back.
+            section = replace(section, prose=replace(section.prose, headline=""))
         return replace(
             section,
             findings=[say(MESSAGES["small_groups"])] if shown is not result else [],

@@ -1,6 +1,7 @@
 """The figures of a polynomial regression."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,11 +33,16 @@ def plots(result: Polynomial, say: Language) -> list[Plot]:
     if "curve" in tables:
         found = [_curve(result, say)]
     else:
-        found = [_slices(result, say), _observed_and_fitted(result, say)]
+        found = [_slices(result, say)] if "slices" in tables else []
+        found.append(_observed_and_fitted(result, say))
     found = [noting_thinned(plot, tables["observations"], say) for plot in found]
-    found += residual_plots(tables["observations"], say)
+    found += residual_plots(tables["observations"], say, result.settings.form)
     found += [_overfitting(result, say)] if len(tables["steps"]) > 1 else []
     return titled_with(label(result.settings, result.settings.outcome), found, say)
+
+
+def _forms(result: Polynomial, across: str) -> dict[str, Any]:
+    return {"form": result.settings.form, "x_form": result.settings.form_of(across)}
 
 
 def _curve(result: Polynomial, say: Language) -> Plot:
@@ -51,7 +57,7 @@ def _curve(result: Polynomial, say: Language) -> Plot:
         x, y = padded(curve.x, 0.03), limits_of(rows.observed, curve.pred_low, curve.pred_high)
         y = (y[0] - 0.08 * (y[1] - y[0]), y[1]) if marked else y
         titles = (names["predictor"], names["outcome"])
-        panel = framed(canvas, (0, canvas.size[0] - 3), x, y, titles)
+        panel = framed(canvas, (0, canvas.size[0] - 3), x, y, titles, **_forms(result, name))
         for stretch in stretches(result):
             panel.area(np.array(stretch), np.full(2, y[0]), np.full(2, y[1]), ACCENT, 0.08)
         for end in (curve.pred_low, curve.pred_high):
@@ -110,7 +116,15 @@ def _slices(result: Polynomial, say: Language) -> Plot:
             across = (column * (width / 2 + 2), right - max(map(width_mm, texts)) - 2)
             top = height - line * each
             titles = (label(settings, name), shorten(outcome, 44, 8))
-            panel = framed(canvas, across, padded(own.x, 0.02), y, titles, up=(top - each, top))
+            panel = framed(
+                canvas,
+                across,
+                padded(own.x, 0.02),
+                y,
+                titles,
+                up=(top - each, top),
+                **_forms(result, str(name)),
+            )
             cloud(panel, rows[f"at_{name}"], rows.observed, FAINT, 1.1)
             ends = [panel.y(curve.estimate.iloc[-1]) for _, curve in curves]
             places = spread(ends, 3.8, panel.bottom + 1, panel.top - 2)
@@ -137,7 +151,8 @@ def _observed_and_fitted(result: Polynomial, say: Language) -> Plot:
     outcome = label(result.settings, result.settings.outcome)
 
     def draw(canvas: Canvas) -> None:
-        panel = framed(canvas, (0, canvas.size[0] - 3), both, both, (say("Fitted value"), outcome))
+        titles, forms = (say("Fitted value"), outcome), _forms(result, result.settings.outcome)
+        panel = framed(canvas, (0, canvas.size[0] - 3), both, both, titles, **forms)
         panel.line(both, both, FAINT, 1, linestyle=DASHED)
         cloud(panel, rows.fitted, rows.observed, tint(canvas.colour, 0.8), dot_size(len(rows)))
 

@@ -1,12 +1,12 @@
 """The keys of `kind: polynomial`."""
 
-from typing import ClassVar, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from stagewise.problems import Place
 from stagewise.spec.base import Label, OneOrMore
-from stagewise.spec.model import AdjustedModel, Degree, Points
+from stagewise.spec.model import AdjustedModel, Amount, Degree, Form, Points
 
 
 class PolynomialSettings(AdjustedModel):
@@ -23,16 +23,18 @@ class PolynomialSettings(AdjustedModel):
     """A fixed degree, in place of `max_degree`."""
     predict_at: Points = ()
     """Values of the first predictor, or mappings of predictor to value, to predict at."""
-    solve_for: OneOrMore[float] = ()
+    solve_for: OneOrMore[Amount] = ()
     """Outcome values for which to find the predictor's value."""
-
-    writes_times: ClassVar[bool] = False
 
     @model_validator(mode="after")
     def _one_way_to_a_degree(self) -> Self:
         if self.degree and self.max_degree:
             raise ValueError("Give `degree` to fix the degree or `max_degree` to choose, not both.")
         return self
+
+    @property
+    def form(self) -> Form:
+        return self.form_of(self.outcome)
 
     def measures(self) -> tuple[str, ...]:
         return (self.outcome,)

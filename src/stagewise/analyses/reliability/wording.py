@@ -11,7 +11,7 @@ from stagewise.text.language import Language
 from stagewise.text.models.caveats import has_finding, noting_doubts
 from stagewise.text.models.names import difference_in, label, sorted_ids, time_name, titled_with
 from stagewise.text.models.references import BLAND_ALTMAN, HOPKINS, SHROUT
-from stagewise.text.models.scales import Scale, for_outcome, interval, scale_for
+from stagewise.text.models.scales import Scale, interval, scale_for
 from stagewise.text.models.significance import f_text
 from stagewise.text.prose import Prose, TextTable
 
@@ -56,8 +56,7 @@ MESSAGES = {
 
 
 def scale(result: ReliabilityResult, say: Language) -> Scale:
-    write = scale_for(result.tables["summary"]["typical_error"].iloc[0], say)
-    return for_outcome(write, result.settings)
+    return scale_for(result.tables["summary"]["typical_error"].iloc[0], say, result.settings.form)
 
 
 def trial_name(result: ReliabilityResult, trial: str) -> str:
@@ -105,7 +104,7 @@ def describe(result: ReliabilityResult, say: Language) -> Prose:
 
 def _error(summary: Any, result: ReliabilityResult, say: Language) -> str:
     measure = difference_in(result.settings, result.settings.outcome, say)
-    write = for_outcome(scale_for(summary["typical_error"], say), result.settings)
+    write = scale_for(summary["typical_error"], say, result.settings.form)
     error = measure.of(write(summary["typical_error"]))
     if math.isnan(summary["cv_percent"]):
         return error

@@ -9,7 +9,7 @@ from stagewise.stats.significance import ALPHA, holm
 from stagewise.stats.tables import stacked
 from stagewise.text.language import Language
 from stagewise.text.models.names import capitalised, difference_in, label, quantity
-from stagewise.text.models.scales import in_form, scale_for
+from stagewise.text.models.scales import scale_for
 from stagewise.text.prose import TextTable
 
 
@@ -60,15 +60,14 @@ def _estimate(result: AnyResult, outcome: str, term: str, say: Language) -> str:
     """Which of two levels was higher and by how much, to stand before the p value."""
     own = {name: table[table["outcome"] == outcome] for name, table in result.tables.items()}
     pairs = own["pairs"][(own["pairs"]["factor"] == term) & (own["pairs"]["at_factor"] == "")]
-    # Counts have no means, and the appendix withholds those of very small groups.
-    means = own.get("means", pd.DataFrame())
-    if len(pairs) != 1 or means.empty or means["estimate"].isna().any():
+    if len(pairs) != 1 or len(own.get("counts", ())):
         return ""
     pair = pairs.iloc[0]
     if own["model"]["scale"].iloc[0] == "log":
         return f"{pair['level']} / {pair['other']}: {say.number(pair['estimate'], 3)}, "
-    write = scale_for((pair["conf_high"] - pair["conf_low"]) / 2, say)
-    write = in_form(write, result.settings.forms.get(outcome, "plain"))
+    write = scale_for(
+        (pair["conf_high"] - pair["conf_low"]) / 2, say, result.settings.form_of(outcome)
+    )
     size = difference_in(result.settings, outcome, say).of(write.signed(pair["estimate"]))
     return f"{pair['level']} − {pair['other']}: {size}, "
 

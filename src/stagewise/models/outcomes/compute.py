@@ -1,7 +1,7 @@
 """One model for each of several outcomes, and their overview with Holm's adjustment."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import TypeVar
 
@@ -34,6 +34,13 @@ class OutcomesResult(Result[OfOutcomes]):
 
 def single_results(result: AnyResult) -> list[AnyResult]:
     return list(result.parts.values()) if isinstance(result, OutcomesResult) else [result]
+
+
+def each_outcome(result: AnyResult, change: Callable[[AnyResult], AnyResult]) -> AnyResult:
+    """The result with this change made to each outcome's own."""
+    if not isinstance(result, OutcomesResult):
+        return change(result)
+    return combine(result.settings, {name: change(part) for name, part in result.parts.items()})
 
 
 def for_each_outcome(settings: _Settings) -> dict[str, _Settings]:

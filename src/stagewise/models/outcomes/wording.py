@@ -14,7 +14,7 @@ from stagewise.text.language import MISSING, Language
 from stagewise.text.models.caveats import noting_doubts
 from stagewise.text.models.names import capitalised, difference_in, label, time_name
 from stagewise.text.models.references import HOLM
-from stagewise.text.models.scales import in_form, scale_for
+from stagewise.text.models.scales import scale_for
 from stagewise.text.prose import Prose, TextTable, sentences
 
 MOST_IN_DETAIL = 6
@@ -76,8 +76,9 @@ def overview_lines(result: OutcomesResult, say: Language) -> list[OverviewRow]:
             estimate = say.bounded(found.estimate)
             interval = say.interval(say.bounded(found.conf_low), say.bounded(found.conf_high))
         else:
-            write = scale_for((found.conf_high - found.conf_low) / 2, say)
-            write = in_form(write, result.settings.forms.get(row.outcome, "plain"))
+            write = scale_for(
+                (found.conf_high - found.conf_low) / 2, say, result.settings.form_of(row.outcome)
+            )
             estimate = write.signed(found.estimate)
             interval = write.interval(found.conf_low, found.conf_high)
         sign = " / " if result.settings.forms.get(row.outcome) == "log" else " − "

@@ -58,6 +58,10 @@ power_curve <- function(rows, degree, max_degree, products = FALSE, clustered = 
                   do.call(rbind, Map(with_test, head(nested, -1), nested[-1]))),
     coefficients = coefficients
   )
+  # Bonferroni's rule for a degree that the data chose: half of alpha for 1, a quarter for 2, ...
+  if (!clustered) {
+    tables$model$p_chosen <- min(1, tables$model$p_value * 2^min(degree, max_degree - 1))
+  }
   if (length(roles(rows, "c"))) {
     named <- terms_of(rows, roles(rows, "c"))
     weights <- diag(length(coef(model)))[match(named$name, names(coef(model))), , drop = FALSE]

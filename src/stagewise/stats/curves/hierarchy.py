@@ -24,6 +24,15 @@ def choose_step(fits: Sequence[LinearFit], *, look_ahead: bool = True) -> int:
         step += 1 + better.index(True)
 
 
+def chosen_p(p_value: float, degree: int, max_degree: int) -> float:
+    """The model's p, allowing for its degree having been chosen from the data.
+
+    This is Bonferroni's rule with unequal shares of α: half for the line, a quarter for degree 2,
+    and so on, with what is left for the highest. It holds however the degree was chosen.
+    """
+    return float(np.minimum(p_value * 2 ** min(degree, max_degree - 1), 1))
+
+
 def _improves(smaller: LinearFit, larger: LinearFit) -> bool:
     return larger.ss == 0 < smaller.ss or compare(smaller, larger)["p_value"] < ALPHA
 

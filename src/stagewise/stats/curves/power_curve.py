@@ -34,6 +34,8 @@ class PowerCurve:
     degree: int
     name: str
     adjustment: Adjustment
+    is_chosen: bool
+    """Whether the data chose the degree."""
 
     @property
     def model(self) -> LinearFit:
@@ -56,7 +58,7 @@ class PowerCurve:
         steps = hierarchy.steps(self.fits, self.degree)
         steps.insert(0, "degree", range(1, len(self.fits)))
         return {
-            "model": pd.DataFrame([self._summary()]),
+            "model": pd.DataFrame([self.summary()]),
             "steps": steps,
             "two_term_tests": hierarchy.two_term_tests(self.fits),
             "lack_of_fit": self._lack_of_fit(),
@@ -66,7 +68,10 @@ class PowerCurve:
             "curve": self.predict(np.linspace(self.x.min(), self.x.max(), CURVE_POINTS)),
         }
 
-    def _summary(self) -> dict[str, float]:
+    def summary(self) -> dict[str, float]:
+        test = compare(self.fits[0], self.model)
+        if self.is_chosen:
+            test["p_chosen"] = hierarchy.chosen_p(test["p_value"], self.degree, self.basis.degree)
         return {
             "n": len(self.x),
             "degree": self.degree,
@@ -75,7 +80,7 @@ class PowerCurve:
             "centre": self.basis.centre,
             "total_sum_sq": self.model.total_ss,
             **hierarchy.fit_statistics(self.model),
-            **compare(self.fits[0], self.model),
+            **test,
         }
 
     def _lack_of_fit(self) -> pd.DataFrame:
@@ -144,7 +149,7 @@ def fit_curve(
     formulas = [adjustment.formula(Orthogonal(name, basis.up_to(d))) for d in range(max_degree + 1)]
     fits = [adjustment.fit(formula, {name: x}, y) for formula in formulas]
     degree = max_degree if fixed else hierarchy.choose_step(fits)
-    return PowerCurve(x, basis, fits, degree, name, adjustment)
+    return PowerCurve(x, basis, fits, degree, name, adjustment, not fixed)
 
 
 def as_series(

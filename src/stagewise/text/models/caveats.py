@@ -15,7 +15,7 @@ def has_finding(result: Result[Model], code: str) -> bool:
 
 
 def noting_doubts(headline: str, result: Result[Model], say: Language) -> str:
-    """The headline with whatever could overturn it: lost thresholds, and values to be checked."""
+    """The headline with whatever could overturn it: lost thresholds, skew, order and covariates."""
     lost = [f.details["n"] for f in result.findings if f.code == "unreached_left_out"]
     if lost and isinstance(lost[0], int):
         headline += " " + say.plural(
@@ -25,10 +25,6 @@ def noting_doubts(headline: str, result: Result[Model], say: Language) -> str:
             "a random few, so the result may be biased.",
             lost[0],
         )
-    if has_finding(result, "wild_value") or has_finding(result, "dominates_curve"):
-        headline += " " + say("This includes an outlying value that may be an error.")
-    if has_finding(result, "missing_code"):
-        headline += " " + say("This includes numbers that may be codes for missing values.")
     if has_finding(result, "skew_decides"):
         headline += " " + say("The values are skewed, and their logarithms give another answer.")
     if has_finding(result, "order_not_adjusted") or has_finding(result, "order_decides"):

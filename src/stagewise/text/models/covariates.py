@@ -1,13 +1,13 @@
 """What a model was adjusted for, and those terms' coefficients."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from stagewise.result import Result
 from stagewise.spec.model import Model
 from stagewise.text.language import NBSP, Language
 from stagewise.text.models.names import label, term_name
-from stagewise.text.models.scales import interval
+from stagewise.text.models.scales import Times, interval
 from stagewise.text.models.significance import t_cells
 
 
@@ -43,10 +43,10 @@ def covariates_note(result: Result[Model], say: Language) -> str:
     if "covariates" not in result.tables:
         return ""
     terms = (
-        f"{term_name(row.column, row, result.settings, say)}, B{NBSP}={NBSP}"
-        f"{say.estimate(row.estimate)} {interval(row.conf_low, row.conf_high, say)}, "
-        + say.p_is(row.p_value)
-        for row in result.tables["covariates"].itertuples()
+        f"{name}, B{NBSP}={NBSP}{estimate} {ends}, {say.p_is(p)}"
+        for (name, estimate, _, ends, *_), p in zip(
+            covariate_rows(result, say), result.tables["covariates"]["p_value"], strict=True
+        )
     )
     return say("Covariates, with 95% intervals: {terms}.", terms="; ".join(terms))
 
@@ -54,14 +54,25 @@ def covariates_note(result: Result[Model], say: Language) -> str:
 def covariate_rows(result: Result[Model], say: Language) -> list[list[str]]:
     rows = result.tables["covariates"].itertuples() if "covariates" in result.tables else ()
     return [
-        [term_name(row.column, row, result.settings, say), *term_cells(row, say)] for row in rows
+        [
+            term_name(row.column, row, result.settings, say),
+            *term_cells(row, result.settings, row.column, say),
+        ]
+        for row in rows
     ]
 
 
-def term_cells(row: Any, say: Language) -> list[str]:
-    """A coefficient's cells under `term_header`."""
-    ends = interval(row.conf_low, row.conf_high, say)
-    return [say.estimate(row.estimate), say.estimate(row.std_error), ends, *t_cells(row, say)]
+def _writer(settings: Model, column: str, say: Language) -> Callable[[float], str]:
+    """A coefficient is a time where the outcome is one, unless it relates two times."""
+    outcome, own = map(settings.form_of, (settings.measures()[0], column))
+    return Times(say, 2) if outcome == "time" != own else say.estimate
+
+
+def term_cells(row: Any, settings: Model, column: str, say: Language) -> list[str]:
+    """The cells under `term_header`, for a coefficient of this column."""
+    write = _writer(settings, column, say)
+    ends = interval(row.conf_low, row.conf_high, say, write)
+    return [write(row.estimate), write(row.std_error), ends, *t_cells(row, say)]
 
 
 def term_header(say: Language) -> list[str]:

@@ -25,12 +25,12 @@ MESSAGES = {
         "their effects cannot be told apart. Remove one of them from `predictors`."
     ),
     "wild_value": translatable(
-        "The value {value} of {column} lies far beyond all others, and weighs heavily in this "
+        "The value {value} of {column} lies far beyond all others, and would decide the "
         "result. Correct it or, if it is right, add `checked: [{typed}]`."
     ),
     "missing_code": translatable(
-        "Cells of {column} with {value}, which looks like a code for a missing value and was "
-        "analysed as a number: {n} ({source}). If it is a code, add `missing: [{typed}]` to the "
+        "Cells of {column} with {value}, which looks like a code for a missing value: "
+        "{n} ({source}). If it is a code, add `missing: [{typed}]` to the "
         "data set. If it was measured, add `checked: [{typed}]` to the analysis."
     ),
     "looks_coded": translatable(
@@ -65,6 +65,21 @@ MESSAGES = {
         "ids would. Taken as independent, they would overstate the evidence. Add "
         "`subject: {column}` or, if each row is a separate case, `independent: true`."
     ),
+    "rows_recur": translatable(
+        "Rows agree in {columns} far more often than different people's would: {n} rows, such as "
+        "{source}. Remove a row that stands twice. If people were measured repeatedly, add a "
+        "column of ids and name it as `subject`. If each row is a separate case, add "
+        "`independent: true`."
+    ),
+    "visits_without_ids": translatable(
+        "The rows look like the same people at each level of {column}, and no column says who is "
+        "who. Add a column of ids and name it as `subject` or, if each row is a separate case, "
+        "add `independent: true`."
+    ),
+    "derived_predictor": translatable(
+        "The predictor {column} is calculated from {columns}, so it has no effect or curve of its "
+        "own."
+    ),
     "rows_were_stacked": translatable(
         "`stack` made several values of each row. If a row is one person, add "
         "`subject: {column}`, and compare conditions with `kind: compare`. If the columns are "
@@ -84,8 +99,8 @@ MESSAGES = {
         "adjusts for that."
     ),
     "conditions_as_times": translatable(
-        "The levels of {column} look like conditions. For a crossover, `kind: compare` can also "
-        "adjust for the period."
+        "The levels of {column} are conditions, and not a before and an after. Use `kind: compare` "
+        "with `factors: {column}`, and name any column that numbers the visits as `period`."
     ),
     "groups_share_people": translatable(
         "By {ids}, the same people stand in several levels of {column}, so these are not groups. "

@@ -45,7 +45,7 @@ def quantity(settings: Model, column: str) -> Quantity:
     text = label(settings, column)
     found = _WITH_UNIT.fullmatch(text)
     name, unit = found.groups() if found else (text, "")
-    form = settings.forms.get(column, "plain")
+    form = settings.form_of(column)
     return Quantity(name, "" if form == "time" else unit, form)
 
 
@@ -74,7 +74,8 @@ def term_name(column: str, term: Any, settings: Model, say: Language) -> str:
     """A term's name, from a row with `level` and `reference`, which are empty for a number."""
     name = capitalised(label(settings, column))
     if not isinstance(term.level, str):
-        return name
+        is_time = settings.form_of(column) == "time"
+        return say("{predictor}, per {step}", predictor=name, step=f"1{NBSP}s") if is_time else name
     values = {"level": term.level, "reference": term.reference}
     return say("{predictor}: {level} vs {reference}", predictor=name, **values)
 

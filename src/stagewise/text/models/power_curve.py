@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from stagewise.spec.model import Form
 from stagewise.stats.significance import ALPHA
 from stagewise.text.language import NBSP, Language
 from stagewise.text.models.names import Quantity, degree_name, power_name
@@ -15,7 +16,7 @@ from stagewise.text.models.regression import (
     outcome_scale,
     slope_scale,
 )
-from stagewise.text.models.scales import Scale, in_form, three_digits_of
+from stagewise.text.models.scales import Scale, three_digits_of
 from stagewise.text.models.significance import degrees, f_cells, f_text
 from stagewise.text.prose import TextTable
 
@@ -35,7 +36,9 @@ def headline(
     names = {"outcome": outcome.name, "predictor": predictor.name, "p": evidence(test, say)}
     if not model.degree or model.p_value >= ALPHA:
         return _no_trend(tables, names, say)
-    value = in_form(outcome_scale(model, say), outcome.form)
+    if doubt := mixed_evidence(model, outcome.name, predictor.name, say):
+        return doubt
+    value = outcome_scale(model, say, outcome.form)
     first, last = tables["curve"].iloc[[0, -1]].itertuples()
     if model.degree > 1:
         found = say("On average, {outcome} varied with {predictor}, {p}.", **names)
@@ -81,8 +84,8 @@ def _turns(tables: Tables, outcome: Quantity, predictor: Quantity, say: Language
     """One turn is worth a sentence. Several are better read from the figure."""
     if len(tables["turning_points"]) == 1:
         turn, curve = tables["turning_points"].iloc[0], tables["curve"]
-        value = in_form(outcome_scale(tables["model"].iloc[0], say), outcome.form)
-        across = three_digits_of(curve.x.max() - curve.x.min(), say)
+        value = outcome_scale(tables["model"].iloc[0], say, outcome.form)
+        across = three_digits_of(curve.x.max() - curve.x.min(), say, predictor.form)
         where = {"y": outcome.of(value(turn.estimate)), "x": predictor.of(across(turn.x))}
         if turn.kind == "peak":
             yield say(
@@ -104,10 +107,29 @@ def _r_squared(model: Any, say: Language) -> str:
 
 def evidence(model: Any, say: Language) -> str:
     """The model's p for a sentence, or R² for a perfect fit, which has none."""
-    return say.p_is(model.p_value) if model.residual_sd else _r_squared(model, say)
+    if not model.residual_sd:
+        return _r_squared(model, say)
+    if model.get("p_chosen", 0) > model.p_value:
+        return say("{p}, allowing for the choice of degree", p=say.p_is(model.p_chosen))
+    return say.p_is(model.p_value)
 
 
-def fit_sentences(tables: Tables, say: Language) -> Iterator[str]:
+def mixed_evidence(model: Any, outcome: str, predictors: str, say: Language) -> str:
+    """The headline of a model that is significant only while its choice is ignored."""
+    if not model.p_value < ALPHA <= model.get("p_chosen", 0):
+        return ""
+    return say(
+        "The evidence that {outcome} varied with {predictors} is weak: degree {degree} by itself "
+        "gave {alone}, but it was chosen from the data, and allowing for that gives {p}.",
+        outcome=outcome,
+        predictors=predictors,
+        degree=int(model.degree),
+        alone=say.p_is(model.p_value),
+        p=say.p_is(model.p_chosen),
+    )
+
+
+def fit_sentences(tables: Tables, say: Language, form: Form) -> Iterator[str]:
     """The figures behind the headline."""
     model = tables["model"].iloc[0]
     if model.degree and model.residual_sd:
@@ -115,7 +137,7 @@ def fit_sentences(tables: Tables, say: Language) -> Iterator[str]:
         yield say("The fitted model has {test}.", test=test)
     if model.degree == 1 and "curve" in tables:
         slope = tables["coefficients"].iloc[1]
-        write = slope_scale(slope, say)
+        write = slope_scale(slope, say, form)
         yield say(
             "The line's slope is {slope} for each unit of the predictor, 95% CI {interval}.",
             slope=write.signed(slope.estimate),
@@ -143,12 +165,19 @@ def choice(tables: Tables, say: Language) -> str:
 
 
 def choice_method(tables: Tables, say: Language) -> str:
-    return say(
+    entry = say(
         "Powers up to {most} were entered in turn, and each change in R² was tested against the "
         "error of its own model at α = .05 (Cohen et al., 2003). After a non-significant power, "
-        "entry went on only if that power and the next were significant together. The p values of "
-        "the chosen model do not allow for this choice.",
+        "entry went on only if that power and the next were significant together.",
         most=int(tables["model"].max_degree[0]),
+    )
+    return f"{entry} {chosen_p_method(say)}"
+
+
+def chosen_p_method(say: Language) -> str:
+    return say(
+        "The conclusion allows for this choice by Bonferroni's rule, with half of α for degree "
+        "1, a quarter for degree 2, and so on. The tables' tests take the degree as given."
     )
 
 

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from stagewise.messages import translatable
+from stagewise.spec.model import Form
 from stagewise.text.language import Language
 from stagewise.text.models.scales import Scale, interval, three_digits_of
 
@@ -21,8 +22,8 @@ MESSAGES = {
         "that the outcome was measured, and not calculated from the predictors."
     ),
     "dominates_curve": translatable(
-        "The value {value} at {source} lies so far from the fitted {fitted} that it decides this "
-        "result. Correct it or, if it is right, add `checked: [{typed}]`."
+        "The value {value} at {source} lies so far from the fitted {fitted} that it would decide "
+        "the result. Correct it or, if it is right, add `checked: [{typed}]`."
     ),
     "far_from_curve": translatable(
         "The value {value} at {source} lies unusually far from the fitted {fitted}. It was kept; "
@@ -58,11 +59,12 @@ def coefficient_header(say: Language) -> list[str]:
     return ["B", "SE", say("95% CI"), "t", "p"]
 
 
-def slope_scale(row: Any, say: Language) -> Scale:
+def slope_scale(row: Any, say: Language, form: Form) -> Scale:
     """The digits for an estimate and its interval: two of the standard error."""
-    return three_digits_of(10 * row.std_error or abs(row.estimate), say)
+    spread = 10 * row.std_error or abs(row.estimate)
+    return three_digits_of(spread, say, "time" if form == "time" else "plain")
 
 
-def outcome_scale(model: Any, say: Language) -> Scale:
+def outcome_scale(model: Any, say: Language, form: Form) -> Scale:
     """The digits for the outcome's values, from the row of a table `model`."""
-    return three_digits_of(3 * math.sqrt(model.total_sum_sq / (model.n - 1)), say)
+    return three_digits_of(3 * math.sqrt(model.total_sum_sq / (model.n - 1)), say, form)

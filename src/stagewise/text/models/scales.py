@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from stagewise.spec.model import Form, OfOutcomes
+from stagewise.spec.model import Form
 from stagewise.text.language import MINUS, Language
 
 
@@ -59,20 +59,6 @@ class Times(Scale):
         return f"+{self(value)}" if round(value, self.decimals) > 0 else self(value)
 
 
-def in_form(write: Scale, form: Form) -> Scale:
-    """The scale with the same precision for logarithms or times."""
-    return {"plain": Scale, "log": Ratios, "time": Times}[form](write.say, write.decimals)
-
-
-def for_outcome(write: Scale, settings: OfOutcomes) -> Scale:
-    return in_form(write, settings.form)
-
-
-def scale_for(spread: float, say: Language) -> Scale:
-    """Two digits of the spread, and a decimal unless the spread is in the hundreds."""
-    return Scale(say, max(decimals_for(spread) - 1, int(spread < 100)))
-
-
 def decimals_for(spread: float) -> int:
     """The decimals that show three digits of a spread, for all values in its unit."""
     if not 0 < spread < math.inf:
@@ -90,10 +76,22 @@ def interval(
     return say.interval(write(low), write(high))
 
 
-def typed(value: float, say: Language) -> str:
+def in_form(form: Form, say: Language, decimals: int) -> Scale:
+    """For plain numbers, logarithms or times."""
+    return {"plain": Scale, "log": Ratios, "time": Times}[form](say, decimals)
+
+
+def scale_for(spread: float, say: Language, form: Form = "plain") -> Scale:
+    """Two digits of the spread, and a decimal unless the spread is in the hundreds."""
+    return in_form(form, say, max(decimals_for(spread) - 1, int(spread < 100)))
+
+
+def three_digits_of(spread: float, say: Language, form: Form = "plain") -> Scale:
+    return in_form(form, say, decimals_for(spread))
+
+
+def typed(value: float, say: Language, form: Form = "plain") -> str:
     """A number as somebody typed it. One with more than six decimals is rounded to its size."""
+    if form == "time":
+        return Times(say, int(value % 1 > 0))(value)
     return say.plain(value) if round(value, 6) == value else say.estimate(value)
-
-
-def three_digits_of(spread: float, say: Language) -> Scale:
-    return Scale(say, decimals_for(spread))

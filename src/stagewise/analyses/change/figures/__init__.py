@@ -10,7 +10,7 @@ from stagewise.text.models import imputation
 
 
 def plots(result: ChangeResult, say: Language) -> list[Plot]:
-    paired = result.tables["paired"].dropna(subset="estimate", ignore_index=True)
+    paired = result.tables["paired"]
     changes = result.tables["changes"]
     used = changes[changes["status"] == "used"]
     most = max(30, MOST_POINTS // len(paired))

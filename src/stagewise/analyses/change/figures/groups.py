@@ -35,7 +35,7 @@ def courses_plot(result: ChangeResult, groups: list[Group], say: Language) -> Pl
     down = math.ceil(len(shown) / _MOST_ACROSS)
     across, each = math.ceil(len(shown) / down), 62 if down == 1 else 52
     values = pd.concat(group.subjects for group in shown)[["before", "after"]]
-    means = result.tables["paired"][["mean_before", "mean_after"]].dropna()
+    means = result.tables["paired"][["mean_before", "mean_after"]]
     limits = padded([*values.to_numpy().flat, *means.to_numpy().flat])
 
     def draw(canvas: Canvas) -> None:
@@ -74,7 +74,7 @@ def _lines(panel: Panel, result: ChangeResult, group: Group) -> None:
 
 
 def ancova_plot(result: ChangeResult, groups: list[Group], say: Language) -> Plot:
-    means = result.tables["adjusted_means"].dropna(subset="estimate").set_index("group")
+    means = result.tables["adjusted_means"].set_index("group")
     shown = [group for group in groups if group.name in means.index]
     values = pd.concat(group.subjects for group in shown)
     spans = np.array([group.subjects["before"].agg(["min", "max"]) for group in shown])

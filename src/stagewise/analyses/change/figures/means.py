@@ -14,7 +14,7 @@ from stagewise.text.language import Language
 
 
 def changes_plot(result: ChangeResult, groups: list[Group], say: Language) -> Plot:
-    paired = result.tables["paired"].dropna(subset="estimate")
+    paired = result.tables["paired"]
     write = scale(result, say)
     texts = [
         f"{write.signed(row.estimate)} {write.interval(row.conf_low, row.conf_high)}"

@@ -213,7 +213,7 @@ def _ancova(result: ChangeResult, say: Language) -> TextTable:
         *(say("{level} vs {reference}", level=group, reference=first) for group in others),
     ]
     rows = [
-        [name, *term_cells(row, say)]
+        [name, *term_cells(row, result.settings, result.settings.outcome * (row.Index == 1), say)]
         for name, row in zip(terms, result.tables["ancova"].itertuples(), strict=False)
     ]
     rows += covariate_rows(result, say)

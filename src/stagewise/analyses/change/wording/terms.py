@@ -5,7 +5,7 @@ from stagewise.result import Result
 from stagewise.text.language import Language
 from stagewise.text.models.covariates import covariate_names
 from stagewise.text.models.names import label, time_name
-from stagewise.text.models.scales import Scale, for_outcome, scale_for
+from stagewise.text.models.scales import Scale, scale_for
 
 ChangeResult = Result[ChangeSettings]
 
@@ -13,7 +13,7 @@ ChangeResult = Result[ChangeSettings]
 def scale(result: ChangeResult, say: Language) -> Scale:
     paired = result.tables["paired"]
     spread = paired["sd_change"].max() or paired["estimate"].abs().max()
-    return for_outcome(scale_for(spread, say), result.settings)
+    return scale_for(spread, say, result.settings.form)
 
 
 def fields(result: ChangeResult) -> dict[str, str]:

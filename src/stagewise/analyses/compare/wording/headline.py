@@ -114,7 +114,7 @@ def _possible(words: Words, term: Term) -> Iterator[str]:
 
 def _difference_of_differences(words: Words, term: Term) -> Iterator[str]:
     _, held = compared(term)
-    if "interactions" in words.result.tables and not words.withholds:
+    if "interactions" in words.result.tables:
         table = words.result.tables["interactions"]
         for row in table[table["term"] == term_key(term)].itertuples():
             first, second = words.places(held).values()
@@ -135,7 +135,7 @@ def _main_effect(words: Words, factor: Factor) -> Iterator[str]:
         yield say("There is no test of {factor}: its differences do not vary.", **values)
     elif words.is_possible((factor,)):
         yield from _possible(words, (factor,))
-    elif len(factor.levels) == 2 and len(pairs) and pairs["estimate"].notna().all():
+    elif len(factor.levels) == 2 and pairs["estimate"].notna().all():
         (pair,) = pairs.itertuples()
         if pair.p_value < ALPHA:
             yield capitalised(f"{_difference(words, factor, pair)}.")
@@ -169,8 +169,6 @@ def _clear_pairs(words: Words, factor: Factor, held: Sequence[Factor]) -> Iterat
     """The pairs with evidence after Holm's adjustment: all of a few, or else the largest."""
     say, pairs, places = words.say, words.pairs(factor, held), words.places(held)
     clear = pairs[pairs["p_holm"] < ALPHA]
-    if clear.empty and words.withholds:
-        return
     if clear.empty:
         yield say(
             "No single pair of {factor} differed after Holm's adjustment.",
@@ -195,7 +193,7 @@ def _clear_pairs(words: Words, factor: Factor, held: Sequence[Factor]) -> Iterat
         )
         return
     yield from (capitalised(f"{text}.") for text in texts.values())
-    if len(clear) < len(pairs) and not words.withholds:
+    if len(clear) < len(pairs):
         rest = [places[at] for at in pairs["at"].drop(clear.index)]
         if held and len(factor.levels) == 2:
             yield say(

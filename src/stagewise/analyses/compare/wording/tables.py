@@ -11,7 +11,7 @@ from stagewise.text.models import imputation
 from stagewise.text.models.covariates import adjustment_note, covariates_note
 from stagewise.text.models.names import capitalised
 from stagewise.text.models.pairs import MOST_PAIRS
-from stagewise.text.models.scales import for_outcome, scale_for
+from stagewise.text.models.scales import scale_for
 from stagewise.text.models.significance import f_cells
 from stagewise.text.prose import TextTable
 
@@ -42,8 +42,10 @@ def tables(words: Words) -> Iterator[TextTable]:
 
 def _means(words: Words) -> TextTable:
     say, means = words.say, words.result.tables["means"]
-    write = scale_for(means["estimate"].min() / 10 if words.is_log else means["sd"].median(), say)
-    write = write if words.is_log else for_outcome(write, words.result.settings)
+    if words.is_log:
+        write = scale_for(means["estimate"].min() / 10, say)
+    else:
+        write = scale_for(means["sd"].median(), say, words.result.settings.form)
     named = {
         capitalised(words.column(factor.name)): _said_once(list(cells(words.factors)), index)
         for index, factor in enumerate(words.factors)

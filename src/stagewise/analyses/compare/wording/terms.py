@@ -20,7 +20,7 @@ from stagewise.analyses.compare.compute.factors import (
 from stagewise.stats.significance import ALPHA
 from stagewise.text.language import NBSP, Language
 from stagewise.text.models.names import Quantity, difference_in, label, quantity, time_name
-from stagewise.text.models.scales import Scale, for_outcome, scale_for
+from stagewise.text.models.scales import Scale, scale_for
 from stagewise.text.models.significance import chi_square_test, f_text
 
 
@@ -90,7 +90,7 @@ class Words:
         reach = (pairs["conf_high"] - pairs["conf_low"]).median() / 2
         if self.is_log:
             return Scale(self.say, 2 + int(reach < 0.05))
-        return for_outcome(scale_for(reach, self.say), self.result.settings)
+        return scale_for(reach, self.say, self.result.settings.form)
 
     def column(self, name: str) -> str:
         return label(self.result.settings, name)
@@ -119,21 +119,8 @@ class Words:
         return {cell_key(at): "/".join(map(self.level, held, at)) for at in cells(held)}
 
     def pairs(self, factor: Factor, held: Sequence[Factor] = ()) -> pd.DataFrame:
-        """Less those that would give away a mean that the appendix withholds."""
         pairs = self.result.tables["pairs"]
-        pairs = pairs[(pairs["factor"] == factor.name) & (pairs["at_factor"] == term_key(held))]
-        if not self.withholds:
-            return pairs
-        shown = self.result.tables["means"].dropna(subset="estimate")
-        columns = [f"level_{self.factors.index(each) + 1}" for each in (factor, *held)]
-        known = {(level, cell_key(at)) for level, *at in shown[columns].to_numpy().tolist()}
-        both = ({(row.level, row.at), (row.other, row.at)} for row in pairs.itertuples())
-        return pairs[[sides <= known for sides in both]]
-
-    @cached_property
-    def withholds(self) -> bool:
-        """Whether the means of groups of fewer than three are left out."""
-        return not self.is_counted and bool(self.result.tables["means"]["estimate"].isna().any())
+        return pairs[(pairs["factor"] == factor.name) & (pairs["at_factor"] == term_key(held))]
 
     def test(self, row: Any) -> str:
         """An effect's test for a sentence."""

@@ -53,7 +53,7 @@ def for_reviewers(
     return replace(
         prose,
         headline=say("The results rest on {tests}.", tests=counted(flow.analysed, say)),
-        paragraphs=[prose.headline, *prose.paragraphs],
+        paragraphs=[*filter(None, [prose.headline]), *prose.paragraphs],
         methods="\n".join(filter(None, methods)),
         references=[*prose.references, *filter(None, map(method_reference, further))],
     )

@@ -52,7 +52,7 @@ def _bends(
         yield {"check": "box_tidwell", **_added(fit, bend)}
     else:
         yield {"check": "box_tidwell", "status": "not_positive"}
-        power = max(member.power for member in design.family(predictor)) + 1
+        power = 1 + sum(design.bases_of(p) == [predictor] for p in design.family(predictor))
         yield {"check": "next_power", **_added(fit, (x - x.mean()) ** power)}
 
 
@@ -130,11 +130,14 @@ def influence(
 
 
 def doubts(design: LogisticDesign, tables: Mapping[str, pd.DataFrame]) -> Iterator[Finding]:
-    """Reports few events, a bent logit, collinearity and influential rows."""
+    """Reports few events, derived predictors, a bent logit, collinearity and influential rows."""
     per_term = float(tables["fit"]["events_per_term"].iloc[0])
     if per_term < FEW_EVENTS:
         rarer = design.event if design.events.mean() <= 0.5 else design.non_event
         yield Finding("few_events", {"value": rarer, "per_term": per_term, "least": FEW_EVENTS})
+    for derived in (p for p in design.predictors if p not in design.bases()):
+        sources = tuple(base.name for base in design.bases_of(derived))
+        yield Finding("derived_predictor", {"column": derived.name, "columns": sources})
     for check in tables["linearity"].itertuples():
         if check.p_value < ALPHA:
             yield Finding("bent_logit", {"column": check.predictor, "p": float(check.p_value)})

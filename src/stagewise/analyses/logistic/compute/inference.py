@@ -68,7 +68,7 @@ def coefficients(design: LogisticDesign, fit: LogisticFit) -> pd.DataFrame:
 
 
 def predictor_tests(design: LogisticDesign, fit: LogisticFit) -> pd.DataFrame:
-    """Each predictor dropped from the whole model, as R's drop1 does, but with its powers."""
+    """Each predictor dropped from the whole model, as R's drop1 does, but with its family."""
     return pd.DataFrame(
         {
             "predictor": base.name,

@@ -1,7 +1,8 @@
 """The outcome and predictors as numbers, coded as R's glm codes them."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +13,7 @@ from stagewise.analyses.logistic.settings import LogisticSettings
 from stagewise.data.table import Column, Floats
 from stagewise.result import CannotAnswerError
 from stagewise.stats.codes import is_named, require_amounts
+from stagewise.stats.derived import Derived, derived_columns, origins
 from stagewise.stats.design import Categorical, Formula, Numeric
 from stagewise.stats.named_columns import ordered_levels
 from stagewise.stats.overlap import NEW_SHARE, require_own_quantities
@@ -21,16 +23,13 @@ from stagewise.stats.rows import KeptRows
 MOST_TERMS = 60
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Predictor:
     column: Column
     values: Floats
     """The numbers, or for a categorical predictor each row's index in `levels`."""
     levels: tuple[str, ...] = ()
     """With the reference first. Empty for a numeric predictor."""
-    base: str = ""
-    """The predictor whose square or cube this is, else its own name."""
-    power: int = 1
 
     @property
     def name(self) -> str:
@@ -46,7 +45,11 @@ class Predictor:
 
     def typed(self, values: Floats) -> NDArray[Any]:
         """These values as the data have them: the numbers, or the labels."""
-        return np.array(self.levels, dtype=object)[values.astype(int)] if self.levels else values
+        return (
+            np.array(self.levels, dtype=object)[values.round().astype(int)]
+            if self.levels
+            else values
+        )
 
     def step(self) -> float:
         """A round difference near the SD. An odds ratio per millilitre would read 1.00."""
@@ -72,15 +75,43 @@ class LogisticDesign:
     def matrix(self) -> Floats:
         return self.formula.matrix({p.name: p.typed(p.values) for p in self.predictors})
 
+    @cached_property
+    def _columns(self) -> dict[Predictor, list[int]]:
+        return {p: self.formula.columns(p.factor) for p in self.predictors}
+
     def columns(self, *predictors: Predictor) -> list[int]:
-        return self.formula.columns(*(predictor.factor for predictor in predictors))
+        return [column for predictor in predictors for column in self._columns[predictor]]
+
+    @cached_property
+    def derived(self) -> dict[int, Derived]:
+        """The columns that are powers or products of others."""
+        single = [self.columns(p)[0] for p in self.predictors if p.width == 1]
+        return derived_columns(self.matrix, single)
 
     def bases(self) -> list[Predictor]:
-        """The predictors that can vary on their own: x, but not the x² beside it."""
-        return [predictor for predictor in self.predictors if predictor.power == 1]
+        """The predictors that can vary on their own: x, but not the x² or x·z beside it."""
+        return [p for p in self.predictors if self.columns(p)[0] not in self.derived]
+
+    def bases_of(self, *predictors: Predictor) -> list[Predictor]:
+        return [b for b in self.bases() if self._origins(*predictors) & set(self.columns(b))]
+
+    def _origins(self, *predictors: Predictor) -> set[int]:
+        return set().union(*(origins(c, self.derived) for c in self.columns(*predictors)))
 
     def family(self, base: Predictor) -> list[Predictor]:
-        return [predictor for predictor in self.predictors if predictor.base == base.name]
+        """The base with its powers and products."""
+        return [p for p in self.predictors if self._origins(p) & set(self.columns(base))]
+
+    def following(self, moved: Mapping[int, Any]) -> dict[int, Any]:
+        """These columns' new values, with those of the columns that follow from them."""
+
+        def value(column: int) -> Any:
+            if column in moved or column not in self.derived:
+                return moved.get(column, self.matrix[:, column])
+            return self.derived[column].of(*map(value, self.derived[column].sources))
+
+        affected = (c for c in self.derived if origins(c, self.derived) & moved.keys())
+        return {column: value(column) for column in [*moved, *affected]}
 
     def terms(self) -> list[dict[str, str | None]]:
         """What each column stands for, under the name that R gives it."""
@@ -108,7 +139,7 @@ def build_design(
     event = outcome.level(settings.event, settings.place("event"))
     if event not in values:
         raise CannotAnswerError("event_unused", column=outcome.name, value=event)
-    predictors = _with_powers([_predictor(rows, column, settings) for column in columns])
+    predictors = tuple(_predictor(rows, column, settings) for column in columns)
     _check_size(predictors, len(labels))
     non_event = values[1 - values.index(event)]
     design = LogisticDesign((labels == event).astype(float), event, non_event, predictors)
@@ -127,36 +158,13 @@ def _predictor(rows: KeptRows, column: Column, settings: LogisticSettings) -> Pr
         # 0 and 1 are two categories: B is the same, but nothing lies between them.
         if not np.isin(values, (0, 1)).all():
             require_amounts(column, values, settings)
-            return Predictor(column, values, base=column.name)
+            return Predictor(column, values)
     labels = rows.labels(column)
     levels = ordered_levels(column, labels, settings)
     if len(levels) == 1:
         raise CannotAnswerError("constant_predictor", column=column.name)
     codes = Categorical(column.name, tuple(levels)).codes(labels)
-    return Predictor(column, codes, tuple(levels), column.name)
-
-
-def _with_powers(predictors: list[Predictor]) -> tuple[Predictor, ...]:
-    """Marks squares and cubes, so that a curve never holds x² still while x moves."""
-    numeric = [predictor for predictor in predictors if not predictor.levels]
-
-    def marked(predictor: Predictor) -> Predictor:
-        for base in numeric:
-            for power in (2, 3):
-                # The first rows settle nearly every pair.
-                if base is not predictor and all(
-                    np.allclose(predictor.values[:n], base.values[:n] ** power, rtol=1e-9, atol=0)
-                    for n in (10, None)
-                ):
-                    return replace(predictor, base=base.name, power=power)
-        return predictor
-
-    found = [predictor if predictor.levels else marked(predictor) for predictor in predictors]
-    # x⁴ is the square of x², and so belongs to x.
-    by_name = {predictor.name: predictor for predictor in found}
-    return tuple(
-        replace(p, base=by_name[p.base].base, power=p.power * by_name[p.base].power) for p in found
-    )
+    return Predictor(column, codes, tuple(levels))
 
 
 def _check_size(predictors: tuple[Predictor, ...], row_count: int) -> None:

@@ -15,7 +15,6 @@ from stagewise.analyses.logistic.settings import LogisticSettings
 from stagewise.data.table import Floats
 from stagewise.problems import Place
 from stagewise.result import CannotAnswerError
-from stagewise.stats.design import Formula
 from stagewise.stats.named_columns import asked_number, asked_points
 from stagewise.stats.rows import KeptRows
 
@@ -43,9 +42,21 @@ def predictions(
     for point, place in asked_points(rows.table, settings, [p.column for p in design.predictors]):
         at = {p.name: 0.0 if p.levels else float(p.values.mean()) for p in design.bases()}
         at |= {name: _value(by_name[name], text, place) for name, text in point.items()}
-        at = {p.name: at.get(p.name, at[p.base] ** p.power) for p in design.predictors}
-        typed = {p.name: p.typed(np.array([at[p.name]])) for p in design.predictors}
-        row, shown = design.formula.matrix(typed)[0], {f"at_{n}": v[0] for n, v in typed.items()}
+        given = {p: p.typed(np.array([at[p.name]])) for p in design.predictors if p.name in at}
+        moved = design.following(
+            {
+                c: x
+                for p in given
+                for c, x in zip(design.columns(p), p.factor.coded(given[p])[0], strict=True)
+            }
+        )
+        row = np.array([1, *(moved[column] for column in sorted(moved))])
+        # A derived value carries the last digits of the fit that found it.
+        at = {
+            p.name: at.get(p.name, float(f"{row[design.columns(p)[0]]:.10g}"))
+            for p in design.predictors
+        }
+        shown = {f"at_{p.name}": p.typed(np.array([at[p.name]]))[0] for p in design.predictors}
         inside = all(p.values.min() <= at[p.name] <= p.values.max() for p in design.predictors)
         log_odds = row @ fit.estimates
         firth = fit.likelihood.firth
@@ -74,21 +85,19 @@ def _averages(
     design: LogisticDesign, fit: LogisticFit, base: Predictor, values: Floats
 ) -> Iterator[tuple[float, Floats]]:
     """The logit of the mean probability if every row had this value, with its gradient."""
-    family = design.family(base)
-    columns = design.columns(*family)
-    own = fit.estimates[columns]
-    rest = fit.best.log_odds - design.matrix[:, columns] @ own
-    lowest, highest = rest.min(), rest.max()
-    at = {member.name: member.typed(values**member.power) for member in family}
-    for coded in Formula.of(*(member.factor for member in family), intercept=False).matrix(at):
-        shift = coded @ own
+    columns = design.columns(*design.family(base))
+    rest = fit.best.log_odds - design.matrix[:, columns] @ fit.estimates[columns]
+    for coded in base.factor.coded(base.typed(values)):
+        moved = design.following(dict(zip(design.columns(base), coded, strict=True)))
+        log_odds = rest + sum(fit.estimates[column] * x for column, x in moved.items())
         # Past ±30 the logit moves one for one with the rows' log-odds, which would underflow.
-        beyond = max(lowest + shift - 30, 0) + min(highest + shift + 30, 0)
-        odds = np.exp(np.minimum(rest + (shift - beyond), 300))
+        beyond = max(log_odds.min() - 30, 0) + min(log_odds.max() + 30, 0)
+        odds = np.exp(np.minimum(log_odds - beyond, 300))
         non_event = 1 / (1 + odds)
         event = odds * non_event
-        gradient = (event * non_event) @ design.matrix / (event.sum() * non_event.mean())
-        gradient[columns] = gradient[0] * coded
+        weights = event * non_event / (event.sum() * non_event.mean())
+        gradient = weights @ design.matrix
+        gradient[list(moved)] = [np.sum(weights * x) for x in moved.values()]
         yield math.log(event.sum() / non_event.sum()) + beyond, gradient
 
 
@@ -155,9 +164,9 @@ def marginal_effects(
 
 
 def _mean_slope(design: LogisticDesign, fit: LogisticFit, base: Predictor) -> tuple[float, Floats]:
-    family = design.family(base)
-    columns = design.columns(*family)
-    rates = np.column_stack([m.power * base.values ** (m.power - 1) for m in family])
+    # An imaginary step gives each column's derivative, with no digits lost to a subtraction.
+    moved = design.following({design.columns(base)[0]: base.values + 1e-30j})
+    columns, rates = list(moved), np.column_stack([x.imag / 1e-30 for x in moved.values()])
     slopes = fit.best.weights * (rates @ fit.estimates[columns])
     gradient = (slopes * -np.tanh(fit.best.log_odds / 2)) @ design.matrix
     gradient[columns] += fit.best.weights @ rates

@@ -41,7 +41,7 @@ def find_separation(design: LogisticDesign) -> Separation | None:
     suspects = [p for p in design.predictors if infinite[design.columns(p)].any()]
     alone = [p for p in suspects if _separated_rows(signed[:, [0, *design.columns(p)]]).any()]
     names = tuple(predictor.name for predictor in alone or suspects)
-    unbounded = tuple(predictor.base for predictor in suspects)
+    unbounded = tuple(base.name for base in design.bases_of(*suspects))
     kind = "complete" if separated.all() else "quasi-complete"
     return Separation(kind, infinite, unbounded, names, together=not alone)
 
@@ -53,7 +53,10 @@ def near_separation(design: LogisticDesign, weights: Floats) -> Separation | Non
     suspects = [p for p in design.predictors if free[design.columns(p)].any()]
     if not suspects:
         return None
-    names, bases = tuple(p.name for p in suspects), tuple(p.base for p in suspects)
+    names, bases = (
+        tuple(p.name for p in suspects),
+        tuple(p.name for p in design.bases_of(*suspects)),
+    )
     return Separation("near", np.zeros_like(free), bases, names, together=False)
 
 

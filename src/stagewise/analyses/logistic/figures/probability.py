@@ -80,7 +80,9 @@ def _numeric(canvas: Canvas, box: tuple[float, ...], result: LogisticResult, nam
         canvas, left + 10, bottom + 12, width - 14, height - 13, limits, (-_RUG, 1 + _RUG)
     )
     panel.y_axis(percent_ticks(canvas.say))
-    panel.x_axis(ticks(limits, 8 if width > 100 else 5, canvas.say))
+    panel.x_axis(
+        ticks(limits, 8 if width > 100 else 5, canvas.say, form=result.settings.form_of(name))
+    )
     wrapped(
         panel, panel.left + panel.width / 2, bottom + 4.3, label(result.settings, name), width - 8
     )

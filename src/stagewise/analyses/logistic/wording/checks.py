@@ -34,7 +34,11 @@ def _predictor_tests(result: LogisticResult, say: Language) -> TextTable:
     tests = [(say("Whole model"), fit.rename({"lr_df": "df"}))]
     for _, test in result.tables["predictor_tests"].iterrows():
         name = capitalised(label(result.settings, test.predictor))
-        name = say("{predictor} with its powers", predictor=name) if test.with_powers else name
+        name = (
+            say("{predictor} with its powers or products", predictor=name)
+            if test.with_powers
+            else name
+        )
         tests.append((name, test))
     if is_robust(result):
         title, header = say("Cluster-robust tests"), ["df", "F", "p"]

@@ -147,7 +147,7 @@ def _odds(term: Any, result: LogisticResult, say: Language) -> str:
     return say(
         "Where {predictor} was higher by {step}, the odds of {event} were {ratio} times as high, "
         "95% CI {interval}, {p}.",
-        step=predictor.of(step_size(term.step, say)),
+        step=predictor.of(step_size(term, result.settings, say)),
         **values,
     )
 
@@ -178,7 +178,7 @@ def effect_sentences(result: LogisticResult, say: Language) -> Iterator[str]:
             yield say("For one unit, as in the table, the odds ratio is {ratio}.", ratio=ratio)
     for name in tests["predictor"][tests["with_powers"]]:
         yield say(
-            "{predictor} enters with its powers, which have no odds ratios of their own: "
+            "{predictor} enters with powers or products, so no one odds ratio describes it: "
             "read its curve.",
             predictor=label(result.settings, name),
         )

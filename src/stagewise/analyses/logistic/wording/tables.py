@@ -45,7 +45,7 @@ def _coefficients(result: LogisticResult, say: Language, method: str) -> TextTab
         ends = [term.or_wald_low, term.or_wald_high] if wald else [term.or_low, term.or_high]
         ratios = odds_ratios([term.odds_ratio, *ends], term.std_error, say)
         if term.step < 1 and abs(term.estimate) + 2 * term.std_error > _WIDEST_LOG_ODDS:
-            step = step_size(term.step, say)
+            step = step_size(term, result.settings, say)
             name = say("{predictor} (OR per {step})", predictor=name, step=step)
             ratios = step_odds_ratios(term, say, method)
         rows.append(
@@ -155,12 +155,12 @@ def _marginal_effects(result: LogisticResult, say: Language) -> TextTable:
 
 
 def _predictions(result: LogisticResult, say: Language) -> TextTable:
-    def value(at: str | float) -> str:
-        return at if isinstance(at, str) else typed(at, say)
+    def value(at: str | float, column: str) -> str:
+        return at if isinstance(at, str) else typed(at, say, result.settings.form_of(column))
 
     table = result.tables["predictions"]
     settings = {
-        label(result.settings, name.removeprefix("at_")): [value(at) for at in table[name]]
+        label(result.settings, name[3:]): [value(at, name[3:]) for at in table[name]]
         for name in table
         if name.startswith("at_")
     }

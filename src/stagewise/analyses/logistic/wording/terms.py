@@ -6,7 +6,7 @@ from typing import Any
 from stagewise.analyses.logistic.settings import LogisticSettings
 from stagewise.result import Result
 from stagewise.text.language import NBSP, Language
-from stagewise.text.models.names import label, term_name
+from stagewise.text.models.names import capitalised, label, term_name
 from stagewise.text.models.scales import decimals_for
 
 LogisticResult = Result[LogisticSettings]
@@ -38,14 +38,15 @@ def has_level(term: Any) -> bool:
 def effect_name(term: Any, settings: LogisticSettings, say: Language, *, step: bool = False) -> str:
     if not isinstance(term.predictor, str):
         return say("Intercept")
-    name = term_name(term.predictor, term, settings, say)
     if step and not has_level(term):
-        return say("{predictor}, per {step}", predictor=name, step=step_size(term.step, say))
-    return name
+        name, size = capitalised(label(settings, term.predictor)), step_size(term, settings, say)
+        return say("{predictor}, per {step}", predictor=name, step=size)
+    return term_name(term.predictor, term, settings, say)
 
 
-def step_size(step: float, say: Language) -> str:
-    return say.number(step, max(0, -round(math.log10(step))))
+def step_size(term: Any, settings: LogisticSettings, say: Language) -> str:
+    size = say.number(term.step, max(0, -round(math.log10(term.step))))
+    return f"{size}{NBSP}s" if settings.form_of(term.predictor) == "time" else size
 
 
 def coefficient(value: float, error: float, say: Language) -> str:

@@ -19,6 +19,7 @@ from stagewise.stats.covariates import Covariates, covariate_roles, read_covaria
 from stagewise.stats.curves import checks, hierarchy
 from stagewise.stats.curves.adjustment import Adjustment
 from stagewise.stats.curves.power_curve import PowerCurve, fit_curve
+from stagewise.stats.derived import derived_columns
 from stagewise.stats.independence import subjects_to_allow_for
 from stagewise.stats.least_squares import compare
 from stagewise.stats.named_columns import (
@@ -66,6 +67,7 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
     names = [column.name for column in predictors]
     require_own_quantities(dict(zip(names, x.T, strict=True)))
 
+    derived = _derived(names, x, settings)
     fitted = _fit(Predictors(names, x), y, degree, adjustment, settings)
     model, tables = fitted.model, fitted.tables()
     if subjects is not None:
@@ -85,17 +87,33 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
         "observations": observations.join(readings.named(names, x)),
         "dropped": rows.dropped,
     }
+    if derived:
+        # Each slice holds all other predictors still.
+        del tables["slices"]
     tables = filled(tables)
     findings = (
         *covariates.findings,
+        *derived,
         *(fitted.findings() if isinstance(fitted, Surface) else ()),
-        *wild_values([c for c in every[1:] if c.is_numeric()], rows.kept, settings),
+        *wild_values(predictors, rows.kept, settings),
         *checks.fit_findings(model, observations, settings.checked),
         *_overfitting(tables["model"].iloc[0]),
         *_about_readings(tables, settings),
         *unreached_left_out(every),
     )
     return Result(settings, tables, findings, rows=_used(own, covariates, settings))
+
+
+def _derived(names: list[str], x: Floats, settings: PolynomialSettings) -> list[Finding]:
+    """Predictors that are powers or products of others. Only their coefficients mean anything."""
+    found = []
+    matrix = np.column_stack([np.ones(len(x)), x])
+    for column, derived in derived_columns(matrix, range(1, len(names) + 1)).items():
+        name, sources = names[column - 1], tuple(names[each - 1] for each in derived.sources)
+        if settings.degree != 1 or settings.predict_at or settings.solve_for:
+            raise CannotAnswerError("derived_twice", column=name, columns=sources)
+        found.append(Finding("derived_predictor", {"column": name, "columns": sources}))
+    return found
 
 
 def _fit(

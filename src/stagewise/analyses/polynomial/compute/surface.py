@@ -36,6 +36,8 @@ class Surface:
     """The final model's: the powers up to `degree`, and the products."""
     model: LinearFit
     adjustment: Adjustment
+    is_chosen: bool
+    """Whether the data chose the degree."""
 
     @property
     def formula(self) -> Formula:
@@ -63,6 +65,10 @@ class Surface:
         }
         summary = {"n": len(self.model.outcome), "degree": self.degree, "max_degree": max_degree}
         statistics = hierarchy.fit_statistics(self.model) | compare(self.fits[0], self.model)
+        if self.is_chosen:
+            statistics["p_chosen"] = hierarchy.chosen_p(
+                statistics["p_value"], self.degree, max_degree
+            )
         return {
             "model": pd.DataFrame([summary | {"total_sum_sq": self.model.total_ss} | statistics]),
             "simple_effects": self._simple_effects(),
@@ -183,4 +189,4 @@ def fit_surface(
     degree = max_degree if fixed else 1 + hierarchy.choose_step(fits[1:-1])
     terms = nested[degree] + products
     model = fits[-1] if terms == nested[-1] else _fit(predictors, terms, y, adjustment)
-    return Surface(predictors, nested, fits, degree, products, terms, model, adjustment)
+    return Surface(predictors, nested, fits, degree, products, terms, model, adjustment, not fixed)

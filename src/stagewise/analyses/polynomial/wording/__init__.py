@@ -9,6 +9,7 @@ from typing import Any
 from stagewise.analyses.polynomial.wording import misfit, readings, surface
 from stagewise.analyses.polynomial.wording.readings import Polynomial
 from stagewise.messages import translatable
+from stagewise.spec.model import Form
 from stagewise.text.language import NBSP, Language
 from stagewise.text.models import power_curve, regression
 from stagewise.text.models.caveats import noting_doubts, robust_methods, rows_of_subjects, rows_used
@@ -23,13 +24,18 @@ from stagewise.text.models.names import (
 )
 from stagewise.text.models.references import COHEN, PUSTEJOVSKY
 from stagewise.text.models.regression import coefficient_cells, coefficient_header
-from stagewise.text.models.scales import interval
+from stagewise.text.models.scales import Times, interval
 from stagewise.text.prose import Prose, TextTable
 
 MESSAGES = regression.MESSAGES | {
     "reading_withheld": translatable(
         "Where the polynomial does not follow the data, no value is given. Try another degree for "
         "`{key}`, or keep a narrower range with `where` in the data set."
+    ),
+    "derived_twice": translatable(
+        "The predictor {column} is calculated from {columns}, so it cannot be held still while "
+        "they vary. Remove it: the model makes its own powers and products. For its coefficient "
+        "alone, write `degree: 1`, without `predict_at` or `solve_for`."
     ),
     "overfitted": translatable(
         "The model fits these rows clearly better than it predicts rows left out of the fit. "
@@ -64,18 +70,31 @@ def describe(result: Polynomial, say: Language) -> Prose:
         y, x = quantity(settings, settings.outcome), quantity(settings, predictor)
         headline = power_curve.headline(tables, y, x, say, at)
         details += [] if settings.degree else [power_curve.choice(tables, say)]
-        details += [*power_curve.fit_sentences(tables, say), *_correlation(result, say)]
+        details += [
+            *power_curve.fit_sentences(tables, say, settings.form),
+            *_correlation(result, say),
+        ]
         own_tables = [_equation(result, names[0], say), *_curve_tables(result, names[0], say)]
     else:
         headline = surface.headline(result, say)
-        details += [*surface.details(result, say), *power_curve.fit_sentences(tables, say)]
+        details += [
+            *surface.details(result, say),
+            *power_curve.fit_sentences(tables, say, settings.form),
+        ]
         own_tables = [*surface.text_tables(result, say), *_covariates(result, say)]
+    if "time" in settings.forms.values():
+        in_seconds = say("Times enter the model as seconds.")
+        own_tables = [table.with_notes(table.note, in_seconds) for table in own_tables]
     details += misfit.sentences(result, say)
     if misfit.fails(result):
         headline = misfit.headline(result, say)
     elif adjusted := _adjusted_for(result, say):
         headline += " " + say("This is adjusted for {covariates}.", covariates=adjusted)
-    paragraphs = [details, list(_overfitting(model, say)), list(readings.sentences(result, say))]
+    paragraphs = [
+        details,
+        list(_overfitting(model, settings.form, say)),
+        list(readings.sentences(result, say)),
+    ]
     references = [COHEN] if not settings.degree or "simple_slopes" in tables else []
     return Prose(
         settings.title
@@ -140,7 +159,7 @@ def _covariates(result: Polynomial, say: Language) -> Iterator[TextTable]:
         yield TextTable("covariates", say("Covariates"), header, rows, main=True)
 
 
-def _overfitting(model: Any, say: Language) -> Iterator[str]:
+def _overfitting(model: Any, form: Form, say: Language) -> Iterator[str]:
     if model.degree and model.cv_gap > 0:
         yield say(
             "In cross-validation, R² falls from {fitted} to {predicted}, "
@@ -148,7 +167,7 @@ def _overfitting(model: Any, say: Language) -> Iterator[str]:
             fitted=say.bounded(model.r_squared, 3),
             predicted=say.bounded(model.cv_r_squared, 3),
             gap=say.bounded(model.cv_gap, 3),
-            sd=say.estimate(model.residual_sd),
+            sd=(Times(say, 1) if form == "time" else say.estimate)(model.residual_sd),
         )
 
 

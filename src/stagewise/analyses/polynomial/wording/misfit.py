@@ -49,7 +49,9 @@ def headline(result: Polynomial, say: Language) -> str:
     missed = stretches(result)
     if not 0 < len(missed) <= _MOST_STRETCHES:
         return f"{found} " + say("No prediction is given where it misses the data.")
-    write = scale_for(tables["predictors"].sd[0], say)
+    write = scale_for(
+        tables["predictors"].sd[0], say, settings.form_of(tables["predictors"].predictor[0])
+    )
     return f"{found} " + say(
         "It misses the data where {predictor} is about {ranges}, and predicts nothing there.",
         predictor=label(settings, tables["predictors"].predictor[0]),

@@ -6,6 +6,7 @@ from typing import Any
 
 from stagewise.analyses.polynomial.settings import PolynomialSettings
 from stagewise.result import Result
+from stagewise.spec.model import Form
 from stagewise.text.language import Language
 from stagewise.text.models.names import capitalised, label
 from stagewise.text.models.power_curve import prediction_cells, prediction_header
@@ -22,10 +23,11 @@ def sentences(result: Polynomial, say: Language) -> Iterator[str]:
     solutions = result.tables.get("solutions")
     if solutions is None or len(solutions) > _MOST_IN_SENTENCES:
         return
-    x, y = first_predictor_scale(result, say), outcome_scale(result.tables["model"].iloc[0], say)
+    x, form = first_predictor_scale(result, say), result.settings.form
+    y = outcome_scale(result.tables["model"].iloc[0], say, form)
     for row in solutions.itertuples():
         names = {
-            "target": typed(row.target, say),
+            "target": typed(row.target, say, form),
             "predictor": label(result.settings, row.predictor),
         }
         if row.status == "ok":
@@ -56,7 +58,7 @@ def text_tables(result: Polynomial, say: Language) -> Iterator[TextTable]:
     outcome = label(settings, settings.outcome)
     if (predictions := tables.get("predictions")) is not None:
         names = list(tables["predictors"].predictor)
-        value = outcome_scale(tables["model"].iloc[0], say)
+        value = outcome_scale(tables["model"].iloc[0], say, settings.form)
         points = predictions[[f"at_{name}" for name in names]].to_numpy()
         yield TextTable(
             "predictions",
@@ -84,7 +86,7 @@ def text_tables(result: Polynomial, say: Language) -> Iterator[TextTable]:
             "solutions",
             say("Where the curve reaches given values of {outcome}", outcome=outcome),
             [*map(capitalised, [outcome, label(settings, solutions.predictor[0])]), say("95% CI")],
-            [_solution_cells(row, x, say) for row in solutions.itertuples()],
+            [_solution_cells(row, x, settings.form, say) for row in solutions.itertuples()],
             _solution_note(result, say),
             main=_MOST_IN_SENTENCES < len(solutions) <= _MOST_IN_SUMMARY,
         )
@@ -100,17 +102,19 @@ def _prediction_notes(predictions: Any, say: Language) -> Iterator[str]:
 def predictor_value(result: Polynomial, name: str, value: float, say: Language) -> str:
     """Writes a predictor's value: a typed one as it is, a mean rounded to suit the spread."""
     spread = result.tables["predictors"].set_index("predictor").sd[name]
-    write = three_digits_of(3 * spread, say)
-    return typed(value, say) if round(value, write.decimals + 1) == value else write(value)
+    form = result.settings.form_of(name)
+    write = three_digits_of(3 * spread, say, form)
+    return typed(value, say, form) if round(value, write.decimals + 1) == value else write(value)
 
 
-def _solution_cells(row: Any, x: Scale, say: Language) -> list[str]:
+def _solution_cells(row: Any, x: Scale, form: Form, say: Language) -> list[str]:
     found = say("not reached") if row.status == "none" else x(row.estimate)
-    return [typed(row.target, say), found, x.interval(row.conf_low, row.conf_high)]
+    return [typed(row.target, say, form), found, x.interval(row.conf_low, row.conf_high)]
 
 
 def first_predictor_scale(result: Polynomial, say: Language) -> Scale:
-    return three_digits_of(result.tables["predictors"].sd[0], say)
+    first = result.tables["predictors"].iloc[0]
+    return three_digits_of(first.sd, say, result.settings.form_of(first.predictor))
 
 
 def _solution_note(result: Polynomial, say: Language) -> str:

@@ -9,7 +9,12 @@ from stagewise.analyses.polynomial.wording.readings import Polynomial, predictor
 from stagewise.stats.significance import ALPHA
 from stagewise.text.language import Language
 from stagewise.text.models.names import capitalised, higher_or_lower, label, power_name
-from stagewise.text.models.power_curve import evidence, steps_tables
+from stagewise.text.models.power_curve import (
+    chosen_p_method,
+    evidence,
+    mixed_evidence,
+    steps_tables,
+)
 from stagewise.text.models.regression import coefficient_cells, coefficient_header, slope_scale
 from stagewise.text.models.significance import f_text
 from stagewise.text.prose import TextTable
@@ -39,13 +44,15 @@ def headline(result: Polynomial, say: Language) -> str:
     }
     if model.p_value >= ALPHA:
         return say("There was no evidence that {outcome} varied with {names}, {p}.", **values)
+    if doubt := mixed_evidence(model, values["outcome"], values["names"], say):
+        return doubt
     share = say.percent(100 * model.sum_sq / model.total_sum_sq)
     overall = say(
         "Together, {names} accounted for {share} of the variation in {outcome}, {p}.",
         share=share,
         **values,
     )
-    if not model.residual_sd:
+    if not model.residual_sd or "slices" not in tables:
         return overall
     if _is_plain(result):
         return " ".join([overall, *_directions(result, say)])
@@ -76,7 +83,7 @@ def details(result: Polynomial, say: Language) -> Iterator[str]:
         return
     slopes = []
     for row in _linear(result).itertuples():
-        write, name = slope_scale(row, say), label(settings, row.predictor)
+        write, name = slope_scale(row, say, settings.form), label(settings, row.predictor)
         slopes.append(f"{name} {write(row.estimate)} {write.interval(row.conf_low, row.conf_high)}")
     yield say(
         "With straight lines only, the slopes and their 95% intervals were: {slopes}.",
@@ -108,8 +115,9 @@ def methods(result: Polynomial, say: Language) -> Iterator[str]:
     if result.settings.max_degree:
         yield say(
             "The final model kept a block of powers if it was significant at α = .05, alone or "
-            "together with the next. Its p values do not allow for this choice."
+            "together with the next."
         )
+        yield chosen_p_method(say)
 
 
 def _linear(result: Polynomial) -> Any:

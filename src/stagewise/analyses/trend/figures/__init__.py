@@ -14,5 +14,5 @@ def plots(result: Trend, say: Language) -> list[Plot]:
         found = [course_plot(result, say), subjects_plot(result, say)]
     else:
         found = [means_plot(result, say)]
-    found += residual_plots(result.tables["observations"], say)
+    found += residual_plots(result.tables["observations"], say, result.settings.form)
     return titled_with(label(result.settings, result.settings.outcome), found, say)

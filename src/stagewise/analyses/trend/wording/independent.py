@@ -19,7 +19,7 @@ from stagewise.text.models.mean_change import tested_estimate
 from stagewise.text.models.names import Quantity, label, quantity, titled_with
 from stagewise.text.models.references import COHEN
 from stagewise.text.models.regression import outcome_scale
-from stagewise.text.models.scales import for_outcome, three_digits_of
+from stagewise.text.models.scales import three_digits_of
 from stagewise.text.models.significance import f_text
 from stagewise.text.prose import Prose
 
@@ -34,7 +34,10 @@ def describe(result: Trend, say: Language) -> Prose:
     if imputation.count(result):
         paragraphs += _deviation(result, say)
     elif "linearity" in tables:
-        curve = [power_curve.choice(tables, say), *power_curve.fit_sentences(tables, say)]
+        curve = [
+            power_curve.choice(tables, say),
+            *power_curve.fit_sentences(tables, say, settings.form),
+        ]
         # The advice cites the test of the departure, which needs scatter within levels.
         if departure := list(_deviation(result, say)):
             curve += [*departure, _advice(result, say)]
@@ -62,7 +65,7 @@ def _headline(result: Trend, say: Language) -> Iterator[str]:
 
 def _slope(result: Trend, table: str, say: Language) -> str:
     settings, (slope, between) = result.settings, result.tables[table].itertuples()
-    write = for_outcome(three_digits_of(3 * (slope.conf_high - slope.conf_low), say), settings)
+    write = three_digits_of(3 * (slope.conf_high - slope.conf_low), say, settings.form)
     return say(
         "For each unit of {predictor}, the slope of {outcome} was {slope}; between levels, {p}.",
         predictor=label(settings, settings.predictor),
@@ -84,7 +87,7 @@ def _of_curve(result: Trend, say: Language) -> str:
     ):
         means, value = (
             tables["levels"].set_index("score")["mean"].dropna(),
-            for_outcome(outcome_scale(model, say), settings),
+            outcome_scale(model, say, settings.form),
         )
         return say(
             "The mean of {outcome} differed across {predictor}, {p}. It was lowest at {lowest} "

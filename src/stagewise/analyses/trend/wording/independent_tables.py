@@ -10,7 +10,6 @@ from stagewise.text.models import imputation, power_curve
 from stagewise.text.models.covariates import adjustment_note, covariate_rows, term_header
 from stagewise.text.models.names import capitalised, degree_name, label
 from stagewise.text.models.regression import outcome_scale
-from stagewise.text.models.scales import for_outcome
 from stagewise.text.models.significance import degrees, f_cells
 from stagewise.text.prose import TextTable
 
@@ -34,7 +33,7 @@ def components_method(say: Language) -> str:
 def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
     settings, tables = result.settings, result.tables
     names = levels.level_names(result, say)
-    value = for_outcome(outcome_scale(tables["model"].iloc[0], say), settings)
+    value = outcome_scale(tables["model"].iloc[0], say, settings.form)
     outcome, predictor = label(settings, settings.outcome), label(settings, settings.predictor)
     notes = [adjustment_note(result, say), imputation.table_note(result, say)]
     yield TextTable(

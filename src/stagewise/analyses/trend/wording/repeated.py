@@ -119,10 +119,7 @@ def _group_tests(result: Trend) -> tuple[float, float]:
 def _led_by_groups(result: Trend) -> bool:
     """Whether the headline gives each group's change, as their average describes none."""
     _, groups = last_changes(result)
-    # A lone group stands for the average, unless that includes one too small to be shown.
-    least = 1 if len(result.tables.get("pairs", ())) else 2
-    is_listed = least <= len(groups) <= MOST_GROUPS_LISTED
-    return is_listed and any(p < ALPHA for p in _group_tests(result))
+    return 1 < len(groups) <= MOST_GROUPS_LISTED and any(p < ALPHA for p in _group_tests(result))
 
 
 def _average(result: Trend, say: Language) -> Iterator[str]:
@@ -187,7 +184,7 @@ def _course(result: Trend, say: Language) -> Iterator[str]:
             "Over all levels, there was no evidence that the means differed, {test}.",
             test=f_text(time, say),
         )
-    if not groups and "pairs" not in result.tables:
+    if not groups:
         yield say("Without a control group, a change does not show what caused it.")
 
 

@@ -17,7 +17,7 @@ from stagewise.text.models.covariates import (
 from stagewise.text.models.mean_change import named_group
 from stagewise.text.models.names import capitalised, degree_name, label, sorted_ids, time_name
 from stagewise.text.models.pairs import MOST_PAIRS, pairs_table
-from stagewise.text.models.scales import Ratios, Scale, for_outcome, scale_for
+from stagewise.text.models.scales import Ratios, Scale, scale_for
 from stagewise.text.models.significance import f_cells, t_cells
 from stagewise.text.prose import TextTable
 
@@ -26,8 +26,7 @@ _MOST_NAMED = 200
 
 def change_scale(result: Trend, say: Language) -> Scale:
     """The digits for changes, set by the scatter within subjects and not that between them."""
-    write = scale_for(result.tables["mixed_model"].residual_sd[0], say)
-    return for_outcome(write, result.settings)
+    return scale_for(result.tables["mixed_model"].residual_sd[0], say, result.settings.form)
 
 
 def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
