@@ -1,8 +1,7 @@
 """The one place where a user's bytes become text."""
 
 WINDOWS_1252 = "cp1252"
-# With ASCII among them, chardet sees at once what most files are, and loads no statistics.
-_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 
 
 def encoding_of(content: bytes, code_page: str = WINDOWS_1252) -> str:

@@ -108,11 +108,13 @@ def test_a_damaged_cache_costs_only_time(spec, damage):
             whole = {key: archive.read(key) for key in archive.namelist()}
         with zipfile.ZipFile(cache, "w") as archive:
             for key, content in whole.items():
+                end = 8 + 8 * int.from_bytes(content[:8])
+                arrays, brief = content[:end], zlib.decompressobj().decompress(content[end:])
                 damaged = {
-                    "not packed": b"?",
-                    "not json": zlib.compress(b"?"),
-                    "another class": zlib.compress(b'{"class": "sys exit"}'),
-                    "no details": zlib.compress(zlib.decompressobj().decompress(content)),
+                    "not packed": b"\xff" * 9,
+                    "not json": arrays + zlib.compress(b"?"),
+                    "another class": arrays + zlib.compress(b'{"class": "sys exit"}'),
+                    "no details": arrays + zlib.compress(brief),
                 }
                 archive.writestr(key, damaged[damage])
     edit(spec.parent / "tests/Bob-1.csv", "3.8", "3.9")

@@ -131,7 +131,9 @@ def athlete_records(
         if result.status == "ok":
             if usable:
                 previous = against(result, usable[-1])
-                previous = replace(previous, alarms=alarms(usable[-1], result, settings))
+                # An alarm that nobody has accepted would have held the test.
+                if result.test.accepted is not None:
+                    previous = replace(previous, alarms=alarms(usable[-1], result, settings))
                 tired = next((d for d in previous.doubts if d.code == "tired_now"), None)
                 first = against(result, usable[0], tired=tired) if len(usable) > 1 else previous
             usable.append(result)

@@ -1,11 +1,9 @@
-"""A test's result as compressed JSON, and back.
+"""A test's result as bytes, and back: its arrays, then itself and its details as compressed JSON.
 
 The test itself, its samples and their places are stored as references. A stored result therefore
-still names the right cells after the rows have moved, and holds no name or comment. Its
-details follow in a stream of their own, which most commands never unpack.
+still names the right cells after the rows have moved, and holds no name or comment.
 """
 
-import base64
 import dataclasses
 import json
 import sys
@@ -18,16 +16,18 @@ import numpy as np
 
 from stagewise.analyses.lactate.compute.results import Details, TestResult
 from stagewise.analyses.lactate.reading.recorded import StepTest
+from stagewise.data.table import Floats
 from stagewise.problems import Place
 
 # Fifty times a usual result. A damaged cache could otherwise unpack to any size.
 _MOST_BYTES = 1_000_000
-_DAMAGE = (ValueError, LookupError, TypeError, RecursionError, zlib.error)
+_DAMAGE = (ValueError, LookupError, TypeError, OverflowError, RecursionError, zlib.error)
 
 
 def stored(result: TestResult, test: StepTest) -> bytes:
     """The result as bytes. Raises TypeError where it holds something that cannot be stored."""
     numbers = {id(part): number for number, part in enumerate(_parts_of(test)) if part is not None}
+    floats = bytearray()
 
     def plain(value: Any) -> Any:
         if value is None or isinstance(value, str | float | int):
@@ -39,7 +39,8 @@ def stored(result: TestResult, test: StepTest) -> bytes:
         if isinstance(value, Mapping):
             return {"keys": [*map(plain, value)], "values": [*map(plain, value.values())]}
         if isinstance(value, np.ndarray) and value.dtype == float and value.ndim == 1:
-            return {"floats": base64.b64encode(value.astype("<f8").tobytes()).decode()}
+            floats.extend(value.astype("<f8").tobytes())
+            return {"floats": len(value), "end": len(floats) // 8}
         if isinstance(value, Place) or not dataclasses.is_dataclass(value):
             raise TypeError(f"A {type(value).__name__} cannot be stored.")
         kind = value.__class__
@@ -49,18 +50,21 @@ def stored(result: TestResult, test: StepTest) -> bytes:
             return {"changed": plain(changed)}
         return {"class": f"{kind.__module__} {kind.__name__}", "fields": plain((*fields.values(),))}
 
-    return b"".join(
+    streams = b"".join(
         zlib.compress(json.dumps(plain(half), separators=(",", ":")).encode(), 1)
         for half in (dataclasses.replace(result, details=Details()), result.details)
     )
+    return (len(floats) // 8).to_bytes(8) + floats + streams
 
 
 def restored(content: bytes, test: StepTest, afresh: Callable[[], TestResult]) -> TestResult:
     """`afresh` stands in where the content is damaged."""
     try:
-        result, rest = _unpacked(content, test)
-        details = cast(Details, _Packed(rest, test, afresh))
-        return dataclasses.replace(cast(TestResult, result), details=details)
+        floats = np.frombuffer(content, "<f8", int.from_bytes(content[:8]), offset=8)
+        result: TestResult
+        result, rest = _unpacked(content[8 + floats.nbytes :], floats, test)
+        details = _Packed(rest, floats, test, afresh)
+        return dataclasses.replace(result, details=cast(Details, details))
     except _DAMAGE:
         return afresh()
 
@@ -70,6 +74,7 @@ class _Packed:
     """Passes for `Details`, and unpacks them when first asked."""
 
     content: bytes
+    floats: Floats
     test: StepTest
     afresh: Callable[[], TestResult]
 
@@ -77,7 +82,7 @@ class _Packed:
     def _details(self) -> object:
         content, self.content = self.content, b""
         try:
-            return _unpacked(content, self.test)[0]
+            return _unpacked(content, self.floats, self.test)[0]
         except _DAMAGE:
             return self.afresh().details
 
@@ -87,7 +92,7 @@ class _Packed:
         return getattr(self._details, name)
 
 
-def _unpacked(content: bytes, test: StepTest) -> tuple[Any, bytes]:
+def _unpacked(content: bytes, floats: Floats, test: StepTest) -> tuple[Any, bytes]:
     """The first stream's value, and the bytes after it."""
     parts = _parts_of(test)
 
@@ -99,7 +104,7 @@ def _unpacked(content: bytes, test: StepTest) -> tuple[Any, bytes]:
         if "keys" in node:
             return dict(zip(_tuples(node["keys"]), _tuples(node["values"]), strict=True))
         if "floats" in node:
-            return np.frombuffer(base64.b64decode(node["floats"]), "<f8")
+            return floats[node["end"] - node["floats"] : node["end"]]
         return dataclasses.replace(test, **node["changed"])
 
     stream = zlib.decompressobj()

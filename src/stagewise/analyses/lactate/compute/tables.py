@@ -72,9 +72,7 @@ def record_tables(records: Sequence[Record], settings: LactateSettings) -> dict[
         "residuals": table(lambda r: _residuals(r.result), "curve intensity residual"),
         "left_out": table(lambda r: _left_out(r.result), "intensity lt1 lt2 lt1_shift lt2_shift"),
         "provisional": table(
-            lambda r: [
-                _threshold(t, r.result, unit) for t in r.result.details.provisional.values()
-            ],
+            lambda r: _provisional(r.result, unit),
             "method intensity low high lactate heart_rate reason",
         ),
         "zones": table(
