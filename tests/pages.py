@@ -68,17 +68,20 @@ class Seen:
 
 def look_at(job):
     """Renders the job, asserts that its layout is sound, and returns the text on its pages."""
-    laid_out, labels = [], []
+    laid_out, labels, canvases = [], [], {}
     lay_out, save = pdf.lay_out, drawing.render
 
     def keep_pages(source):
-        laid_out.append(lay_out(source))
-        labels.extend(text for draw in source.figures.values() for text in _checked_labels(draw()))
+        laid_out.append(lay_out(source := source.drawn()))
+        labels.extend(
+            text for svg in source.svgs.values() for text in _checked_labels(canvases[svg])
+        )
         return mock.Mock(write_pdf=lambda **options: b"")
 
     def spare_pixels(canvas, kind, dpi=300):
         if kind == "svg":
-            return save(canvas, kind, dpi)
+            canvases[svg := save(canvas, kind, dpi)] = canvas
+            return svg
         Image.new("L", (1, 1)).save(file := io.BytesIO(), "PNG")
         return file.getvalue()
 

@@ -113,10 +113,11 @@ def build(
         evaluated = Cache(cache_file(root, _TESTS), fresh=force)
         analysed = _analyse(settings, root, assets, run, Memory(evaluated, run.versions, jobs))
         from stagewise.output.mailed_tests import record_assumed_tests
+        from stagewise.output.tables import plan_tables
 
         study, run, documents = analysed.study, analysed.run, analysed.documents()
         check_subjects(subjects, [job.subject for job in documents if job.subject is not None])
-        tables = _plan_tables(study, folder.scratch)
+        tables = plan_tables(study.results, folder.scratch)
         folder.claim([RECORD, *(job.path for job in [*tables, *documents])])
         evaluated.save()
         record_assumed_tests(study, assets)
@@ -231,20 +232,6 @@ def _analyse(spec: Spec, root: Path, assets: Assets, run: Run, memory: Memory) -
         run = replace(run, inputs={**run.inputs, **named})
     run = replace(run, findings=tuple(notices(study)), unreadable=tuple(unreadable_files(study)))
     return Analysed(study, assets, run, root, replace(memory, earlier={}))
-
-
-def _plan_tables(study: Study, scratch: Path) -> list[Job]:
-    from stagewise.kinds import kind_of
-    from stagewise.output.tables import plan_tables
-
-    return plan_tables(
-        {
-            (analysis, name): table
-            for analysis, result in study.results.items()
-            for name, table in kind_of(result.settings).exported(result).items()
-        },
-        scratch,
-    )
 
 
 def _check_same_study(folder: OutputFolder, spec: Spec, inputs: Iterable[Path]) -> None:

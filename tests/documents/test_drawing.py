@@ -7,17 +7,16 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
-from stagewise.plots.canvas import Canvas
+from stagewise.plots.canvas import Canvas, Label
 from stagewise.plots.drawing import render
 from stagewise.plots.panel import Panel, round_values
-from stagewise.plots.shapes import Label
 from stagewise.problems import DocumentError
 from stagewise.rendering.pdf import Source, write_pdf
 from stagewise.text.language import language
 
 
 def canvas(*marks):
-    return Canvas((100, 100), language("en"), "#14587a", marks=list(marks))
+    return Canvas(language("en"), "#14587a", (100, 100), marks=list(marks))
 
 
 def page(figure):

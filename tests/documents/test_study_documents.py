@@ -121,13 +121,10 @@ def test_the_reviews_line_settles_a_swimmers_test(tmp_path, subject):
 
 @pytest.mark.parametrize("document", ["review.pdf", "summary.pdf"])
 def test_a_worker_is_not_sent_the_whole_study(tmp_path, document):
-    def bytes_sent(athletes):
-        rows = "".join(stage_rows(n, 1, TEST_A, 1 + n / 100) for n in range(athletes))
-        reports = "reports: {review: {kind: review}, summary: {kind: summary}}"
-        return len(pickle.dumps(jobs(lab(tmp_path, rows, top=reports))[document].render.prepare()))
-
-    # A test's results are over 10,000 bytes, and a row of the squad table is under 200.
-    assert bytes_sent(23) - bytes_sent(3) < 20 * 500
+    rows = "".join(stage_rows(n, 1, TEST_A, 1 + n / 100) for n in range(3))
+    reports = "reports: {review: {kind: review}, summary: {kind: summary}}"
+    sent = pickle.dumps(jobs(lab(tmp_path, rows, top=reports))[document].render.prepare())
+    assert set(re.findall(rb"stagewise\.([a-z]+)\.", sent)) == {b"rendering"}
 
 
 def test_a_language_keeps_its_catalogue_on_the_way_to_a_worker():

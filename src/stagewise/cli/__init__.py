@@ -1,5 +1,6 @@
 """The command line: parse, call, print."""
 
+import logging
 import os
 import sys
 from pathlib import Path
@@ -44,6 +45,8 @@ def main() -> None:
     """
     for name, value in ONE_BLAS_THREAD.items():
         os.environ.setdefault(name, value)
+    # Its remarks on its own font cache would reach whoever is mailed a nightly build's output.
+    logging.getLogger("matplotlib").addHandler(logging.NullHandler())
 
 
 @main.command("build")

@@ -7,28 +7,47 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from stagewise.kinds import kind_of
 from stagewise.output.fingerprint import bytes_hash, digest
-from stagewise.output.workbook import workbook
 from stagewise.rendering.job import Job
+from stagewise.result import AnyResult
 from stagewise.text.csv_file import csv
 
-Tables = Mapping[tuple[str, str], pd.DataFrame]
-"""By analysis and table name."""
+_BOOK = "results.xlsx"
 
 
-def plan_tables(tables: Tables, scratch: Path) -> list[Job]:
-    jobs, hashes = [], {}
-    for (analysis, name), table in tables.items():
-        path = f"results/{analysis}/{name}.csv"
-        hashes[path] = cache(partial(_table_hash, table))
-        jobs.append(Job(path, partial(_csv_file, path, table), content=hashes[path]))
-    everything = cache(lambda: digest([(path, content()) for path, content in hashes.items()]))
-    book = "results.xlsx"
-    return [*jobs, Job(book, lambda: {book: workbook(tables, scratch)}, content=everything)]
+def plan_tables(results: Mapping[str, AnyResult], scratch: Path) -> list[Job]:
+    """A table is made only once its job's content or file is asked for."""
 
+    @cache
+    def exported(analysis: str) -> Mapping[str, pd.DataFrame]:
+        return kind_of(results[analysis].settings).exported(results[analysis])
 
-def _csv_file(path: str, table: pd.DataFrame) -> dict[str, bytes]:
-    return {path: csv(table)}
+    @cache
+    def table_hash(analysis: str, name: str) -> str:
+        return _table_hash(exported(analysis)[name])
+
+    def csv_file(analysis: str, name: str) -> dict[str, bytes]:
+        return {paths[analysis, name]: csv(exported(analysis)[name])}
+
+    def book() -> dict[str, bytes]:
+        from stagewise.output.workbook import workbook
+
+        return {_BOOK: workbook({(a, name): exported(a)[name] for a, name in paths}, scratch)}
+
+    def book_hash() -> str:
+        return digest([(path, table_hash(*key)) for key, path in paths.items()])
+
+    paths = {
+        (analysis, name): f"results/{analysis}/{name}.csv"
+        for analysis, result in results.items()
+        for name in (*result.tables, "findings")
+    }
+    csv_jobs = (
+        Job(path, partial(csv_file, *key), content=partial(table_hash, *key))
+        for key, path in paths.items()
+    )
+    return [*csv_jobs, Job(_BOOK, book, content=book_hash)]
 
 
 def _table_hash(table: pd.DataFrame) -> str:

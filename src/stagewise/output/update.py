@@ -51,6 +51,9 @@ class Update:
         return replace(last, documents=unchanged(last.documents), results=unchanged(last.results))
 
     def results(self, jobs: Iterable[Job]) -> tuple[Output, ...]:
+        if self.subjects and not self.folder.holds(RECORD, self.study_recipe):
+            # Making every table, only to tell which of them is stale, would double the wait.
+            jobs = (replace(job, content=None) for job in jobs)
         return tuple(self._left_alone(job) or self._write(job, _render_here(job)) for job in jobs)
 
     def documents(

@@ -65,17 +65,22 @@ def _sheet_names(keys: Iterable[tuple[str, str]]) -> list[str]:
 
 def _fill(sheet: Any, table: pd.DataFrame, heading: Any) -> None:
     sheet.freeze_panes(1, 0)
+    columns = {}
     for index, (name, column) in enumerate(table.items()):
         longest = max(len(str(value)) for value in [name, *column[:100]])
         sheet.set_column(index, index, min(longest + 2, 40))
         sheet.write_string(0, index, _storable(name), heading)
-    for row, values in enumerate(table.itertuples(index=False, name=None), start=1):
-        for index, value in enumerate(values):
+        if (is_given := column.notna()).any():
+            columns[index] = np.where(is_given, column.astype(object), None)
+    for row, values in enumerate(zip(*columns.values(), strict=True), start=1):
+        for index, value in zip(columns, values, strict=True):
             # Each kind by its own method: `write` would take some text for a formula or a link.
+            if value is None or value == "":
+                continue
             if isinstance(value, float) and math.isfinite(value):
                 sheet.write_number(row, index, _Exact(value))
-            elif pd.isna(value) or value == "":
-                continue
+            elif isinstance(value, str):
+                sheet.write_string(row, index, _storable(value))
             elif isinstance(value, (bool, np.bool_)):
                 sheet.write_boolean(row, index, bool(value))
             elif isinstance(value, (int, np.number)) and math.isfinite(value):

@@ -1,11 +1,13 @@
-"""The one style of all figures, and what a figure is drawn on."""
+"""The one style of all figures, and what a figure is made of."""
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
-from stagewise.plots.shapes import Drawing
+from stagewise.data.table import Floats
+from stagewise.plots.typeface import Cut
 from stagewise.text.language import Language
 
 INK = "#1d2730"
@@ -19,18 +21,72 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 
 PAGE_WIDTH_MM = 174
 
+FileKind = Literal["svg", "pdf", "png"]
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """Lines, outlines or markers of one style. Places are in mm from the bottom left."""
+
+    lines: Sequence[Floats]
+    """Each a row for each point. With `marker`, one list of centres."""
+    face: str | None = None
+    alpha: float = 1
+    edge: str | None = None
+    width: float = 0
+    """Of the edge, in points."""
+    dashes: Sequence[float] = ()
+    """Lengths of dash and gap, in widths."""
+    capstyle: Literal["butt", "round"] = "butt"
+    marker: str = ""
+    marker_size: float = 0
+    clip: Floats | None = None
+    """The bottom left and top right corners of the only area in which it shows."""
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    x: float
+    y: float
+    """Of the baseline."""
+    text: str
+    colour: str
+    size: float = 8
+    ha: Literal["left", "center", "right"] = "center"
+    weight: int = 400
+    style: str = "normal"
+
+    @property
+    def cut(self) -> Cut:
+        return self.style, self.weight if self.style == "normal" else 400
+
+
+Mark = Shape | Label
+
 
 @dataclass(frozen=True)
-class Canvas(Drawing):
+class Canvas:
     """What a figure is drawn on. Margins are fixed: automatic layout would double the time."""
 
     say: Language
     colour: str
     """The lab's colour."""
+    size: tuple[float, float]
+    """Width and height in mm."""
     origin: tuple[float, float] = (0, 0)
     """Where its bottom left lies in the figure, if that is made of several."""
+    marks: list[Mark] = field(default_factory=list)
+    """Shapes are drawn in this order, and labels above them."""
     corners: list[tuple[float, float]] = field(default_factory=list)
     """The left and top of each panel that has drawn an axis, for panel letters."""
+
+    @property
+    def shapes(self) -> list[Shape]:
+        return [mark for mark in self.marks if isinstance(mark, Shape)]
+
+    @property
+    def labels(self) -> list[Label]:
+        return [mark for mark in self.marks if isinstance(mark, Label)]
 
     def series_colour(self, index: int) -> str:
         colours = (self.colour, *_FURTHER_SERIES)
@@ -52,7 +108,7 @@ class Plot:
     """The summary shows the main figures, and the appendix a few more by default."""
 
     def drawn(self, say: Language, colour: str) -> Canvas:
-        canvas = Canvas((self.width, self.height), say, colour)
+        canvas = Canvas(say, colour, (self.width, self.height))
         self.draw(canvas)
         return canvas
 

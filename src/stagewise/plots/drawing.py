@@ -1,4 +1,4 @@
-"""Renders a drawing with matplotlib: as SVG for a page, or as a file for a journal."""
+"""Renders a canvas with matplotlib: as SVG for a page, or as a file for a journal."""
 
 import io
 from functools import cache
@@ -17,7 +17,7 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox, IdentityTransform
 
-from stagewise.plots.shapes import Drawing, FileKind, Label, Shape
+from stagewise.plots.canvas import Canvas, FileKind, Label, Shape
 from stagewise.plots.typeface import (
     FONT,
     FONT_FILES,
@@ -29,6 +29,7 @@ from stagewise.plots.typeface import (
     no_font_has,
 )
 from stagewise.problems import DocumentError
+from stagewise.text.language import NBSP
 
 _MM_PER_INCH = 25.4
 _LEFT_OF_ANCHOR = {"left": 0, "center": 0.5, "right": 1}
@@ -57,16 +58,16 @@ _NO_CLOCK: dict[str, dict[str, None]] = {
 }
 
 
-def render(drawing: Drawing, kind: FileKind, dpi: int = 300) -> bytes:
+def render(canvas: Canvas, kind: FileKind, dpi: int = 300) -> bytes:
     with matplotlib.rc_context(_STYLE):
         if kind == "svg":
-            size = (round(length / MM_PER_POINT, 2) for length in drawing.size)
+            size = (round(length / MM_PER_POINT, 2) for length in canvas.size)
             renderer = cast(Any, RendererSVG)(*size, svg := io.StringIO(), metadata=_NO_CLOCK[kind])
-            _Marks(drawing).draw(renderer)
+            _Marks(canvas).draw(renderer)
             renderer.finalize()
             return svg.getvalue().encode()
-        figure, file = _figure(np.divide(drawing.size, _MM_PER_INCH)), io.BytesIO()
-        figure.add_artist(_Marks(drawing))
+        figure, file = _figure(np.divide(canvas.size, _MM_PER_INCH)), io.BytesIO()
+        figure.add_artist(_Marks(canvas))
         figure.savefig(file, format=kind, dpi=dpi, metadata=_NO_CLOCK[kind], facecolor="white")
     return file.getvalue()
 
@@ -81,17 +82,17 @@ def _figure(inches: Any = None) -> Any:
 class _Marks(Artist):
     """One artist for all marks, since making one for each takes longer than drawing it."""
 
-    def __init__(self, drawing: Drawing) -> None:
+    def __init__(self, canvas: Canvas) -> None:
         super().__init__()
-        self._drawing = drawing
+        self._canvas = canvas
 
     def draw(self, renderer: RendererBase) -> None:
         per_point: Any = renderer.points_to_pixels(1)
         from_mm = Affine2D().scale(per_point / MM_PER_POINT)
-        for shape in self._drawing.shapes:
+        for shape in self._canvas.shapes:
             _draw_shape(shape, renderer, from_mm)
         is_svg = isinstance(renderer, RendererSVG)
-        for label in self._drawing.labels:
+        for label in self._canvas.labels:
             if is_svg and "\n" not in label.text and not lacking(label.text, label.cut):
                 _draw_svg_line(label, renderer, from_mm)
             else:
@@ -118,7 +119,7 @@ def _draw_svg_line(label: Label, renderer: RendererBase, from_mm: Affine2D) -> N
     pen.set_foreground(label.colour)
     down = renderer.get_canvas_width_height()[1] - y
     # Or WeasyPrint would make one space of two.
-    text = label.text.replace("  ", " \N{NO-BREAK SPACE}")
+    text = label.text.replace("  ", f" {NBSP}")
     renderer.draw_text(pen, x, down, text, _font(label.size, label.cut), 0)
 
 

@@ -7,10 +7,9 @@ from string import ascii_uppercase
 
 from PIL import Image, ImageColor
 
-from stagewise.plots.canvas import INK, Canvas, Plot
+from stagewise.plots.canvas import INK, Canvas, Label, Mark, Plot
 from stagewise.plots.drawing import render
 from stagewise.plots.frames import whole
-from stagewise.plots.shapes import Label, Mark
 from stagewise.spec.reports import FigureFormat, FigureSettings
 from stagewise.text.language import Language
 

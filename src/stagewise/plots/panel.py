@@ -13,8 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from stagewise.data.table import Floats
-from stagewise.plots.canvas import FAINT, MUTED, RULE, Canvas, printable
-from stagewise.plots.shapes import Label, Shape
+from stagewise.plots.canvas import FAINT, MUTED, RULE, Canvas, Label, Shape, printable
 from stagewise.plots.typeface import MM_PER_POINT
 from stagewise.text.direction import keep_order
 

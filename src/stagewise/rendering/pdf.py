@@ -10,16 +10,18 @@ import re
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
-from stagewise.plots.shapes import Drawing
 from stagewise.plots.typeface import FONT, FONT_FILES, no_font_has
 from stagewise.problems import DocumentError
 from stagewise.rendering.job import Render, TwoSteps
+
+if TYPE_CHECKING:
+    from stagewise.plots.canvas import Canvas
 
 # Relative URLs resolve against this name, which by RFC 2606 no machine has. It is never looked up.
 _BASE = "https://assets.invalid/"
@@ -52,13 +54,25 @@ class Source:
     css: tuple[bytes, ...]
     files: tuple[tuple[str, bytes], ...]
     """With the CSS, they are the same for a whole run."""
-    figures: Mapping[str, Callable[[], Drawing]]
+    figures: "Mapping[str, Callable[[], Canvas]]"
+    """Those that are yet to be drawn, by file name."""
     attachments: Sequence[Attachment] = ()
     most_pages: int = 0
     tighter: "Callable[[], Source] | None" = None
     """The same document in smaller type, for when this one runs past `most_pages`."""
     only_drawn: Sequence[str] = ()
     """Values that a figure shows and the text may not, as they would be printed."""
+    svgs: Mapping[str, bytes] = field(default_factory=dict)
+
+    def drawn(self) -> "Source":
+        """The same, with its figures turned into `svgs`."""
+        if not self.figures:
+            return self
+        # A run with no figure to draw need not wait for matplotlib to load.
+        from stagewise.plots.drawing import render
+
+        svgs = {name: render(draw(), "svg") for name, draw in self.figures.items()}
+        return replace(self, figures={}, svgs=svgs)
 
 
 def warm_up() -> None:
@@ -77,13 +91,10 @@ def lay_out(source: Source) -> Any:
 
 def _render(source: Source) -> Any:
     weasyprint = _weasyprint()
-    # A run with no document to make need not wait for matplotlib to load.
-    from stagewise.plots.drawing import render
-
-    figures = {name: render(draw(), "svg") for name, draw in source.figures.items()}
+    figures = source.drawn().svgs
     with _logs_are_failures():
         fonts, sheets = _style(source.css, source.files)
-        fetcher = _fetcher(dict(source.files) | figures)
+        fetcher = _fetcher({**dict(source.files), **figures})
         text = _SPACE_IN_TABLES.sub(r"\1", source.html)
         html = weasyprint.HTML(string=text, base_url=_BASE, url_fetcher=fetcher)
         return html.render(fonts, stylesheets=sheets, pdf_variant=_VARIANT)
@@ -108,15 +119,13 @@ def write_pdf(source: Source) -> bytes:
 
 
 def one_pdf(path: str, make_source: Callable[[], Source]) -> TwoSteps:
-    """Words and draws a document in the main process, so that a worker loads no analysis."""
+    """Words and draws a document in the main process, so that a worker loads only WeasyPrint."""
 
     def prepare() -> Render:
-        source = make_source()
-        drawn = {name: draw() for name, draw in source.figures.items()}
-        figures = {name: partial(Drawing, d.size, marks=d.marks) for name, d in drawn.items()}
-        # Seldom needed, and unpickling it loads the analysis after all.
+        source = make_source().drawn()
+        # Seldom needed, and unpickling it loads the rest after all.
         tighter = source.tighter and partial(_unpickled, pickle.dumps(source.tighter))
-        return partial(_file, path, replace(source, figures=figures, tighter=tighter))
+        return partial(_file, path, replace(source, tighter=tighter))
 
     return TwoSteps(prepare)
 
