@@ -113,7 +113,7 @@ class Kind(ABC, Generic[_Settings, _Result]):
         return for_staff(self.finding_text(result, finding, language()), finding)
 
     def exported(self, result: _Result) -> dict[str, pd.DataFrame]:
-        """The tables for the CSV files and the workbook. They are in English."""
+        """Each of its tables and `findings`, in English, for the CSV files and the workbook."""
         say, columns = language(), ["level", "code", "subject", "test", "message"]
         rows = [
             (f.level, f.code, f.subject, f.test, self.finding_text(result, f, say))

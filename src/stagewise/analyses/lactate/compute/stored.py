@@ -61,10 +61,9 @@ def restored(content: bytes, test: StepTest, afresh: Callable[[], TestResult]) -
     """`afresh` stands in where the content is damaged."""
     try:
         floats = np.frombuffer(content, "<f8", int.from_bytes(content[:8]), offset=8)
-        result: TestResult
-        result, rest = _unpacked(content[8 + floats.nbytes :], floats, test)
+        brief, rest = _unpacked(content[8 + floats.nbytes :], floats, test)
         details = _Packed(rest, floats, test, afresh)
-        return dataclasses.replace(result, details=cast(Details, details))
+        return cast(TestResult, dataclasses.replace(brief, details=details))
     except _DAMAGE:
         return afresh()
 
