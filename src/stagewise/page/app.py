@@ -72,6 +72,8 @@ def create_app(own: Session, token: str) -> Flask:
 def _begin() -> Answer | None:
     if request.endpoint not in _NEED_NO_STUDY:
         g.is_locked = session.lock.acquire()
+        if not session.workspace.spec:
+            session.workspace.refresh()  # Which files to watch is known only from the spec.
         g.version = session.version()
         session.workspace.refresh()
         g.say = session.say(request.accept_languages.best_match(LANGUAGES))

@@ -7,6 +7,10 @@ const TYPING_MS = 200;
 let queue = Promise.resolve();
 let waiting = 0;
 let isBehind = false;
+// Showing or loading a screen anew would call off the way to the next one.
+let isLeaving = false;
+addEventListener("beforeunload", () => (isLeaving = true));
+for (const type of ["pageshow", "pointerdown", "keydown"]) addEventListener(type, () => (isLeaving = false));
 
 function tell(text) {
   document.getElementById("message").textContent = text;
@@ -32,6 +36,7 @@ function isEdited(field) {
 
 // What was typed and not yet sent stays, and so does the keyboard's place.
 function show(page, url, sentForm, refusedForm) {
+  if (isLeaving) return;
   const [old, fresh] = [document, page].map((each) => each.querySelector("main"));
   const fields = [...old.querySelectorAll("input[id], select[id], textarea[id]")];
   const isSameScreen = url === location.href;
@@ -64,7 +69,10 @@ function show(page, url, sentForm, refusedForm) {
 
 async function fetchPage(url, options) {
   const response = await fetch(url, options);
-  return [response, new DOMParser().parseFromString(await response.text(), "text/html")];
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  // A button that is replaced while it is held down loses its click.
+  while (document.querySelector(":is(a, button, label):active")) await new Promise((go) => setTimeout(go, 20));
+  return [response, page];
 }
 
 function problemsOn(page) {
@@ -85,7 +93,7 @@ async function refresh(refusedForm) {
   isBehind = false;
   const [old, fresh] = [document, page].map((each) => each.querySelector(".masthead").textContent);
   if (old === fresh) show(page, response.url, undefined, refusedForm);
-  else location.reload();
+  else if (!isLeaving) location.reload();
 }
 
 async function send(form, button, values) {

@@ -1,6 +1,5 @@
 """The addresses for typing a test."""
 
-import datetime
 from collections.abc import Callable
 from contextlib import suppress
 from secrets import token_hex
@@ -14,7 +13,6 @@ from stagewise.analyses.lactate.reading.entered_file import (
     FINISHED,
     EnteredFile,
     TypedTest,
-    new_entry,
     read_entered,
 )
 from stagewise.page.chosen import RefusedError, chosen_test
@@ -28,6 +26,7 @@ from stagewise.page.typed.view import OpenTest, entry_of, study_of
 from stagewise.plots.colours import readable
 from stagewise.problems import InputError
 from stagewise.spec.entered import entered_path
+from stagewise.today import today
 
 typed = Blueprint("typed", __name__, url_prefix="/typing")
 WHILE_TYPING = ("page.typed.state", "page.typed.save", "page.typed.curve")
@@ -78,7 +77,7 @@ def start() -> Answer:
         raise InputError(*workspace.problems)
     if form.get("sport", "") not in [*offered, *([""] if form.get("athlete") else [])]:
         raise RefusedError(g.say("Which sport is this?"))
-    entry = new_entry(datetime.datetime.now(), token_hex(3))
+    entry = f"T{today():%Y%m%d}-{token_hex(3)}"
     test = new_test(form, study_of(workspace), _file(), entry, g.say)
     for other in running_tests():
         if all(other[key] == test[key] for key in ("subject", "sport", "analysis", "date")):

@@ -29,6 +29,7 @@ from stagewise.page.typed.cells import REST, continued
 from stagewise.study import Study
 from stagewise.text.language import Language
 from stagewise.text.loads import clock
+from stagewise.today import today
 
 _MOST_LISTED = 8
 _STAGES = 8
@@ -91,7 +92,7 @@ def new_test(
     own = known if analysis == source else ()
     now = datetime.datetime.now()
     cells = dict.fromkeys(HEADINGS, "") | {
-        **{"entry": entry, "status": RUNNING, "date": f"{now:%Y-%m-%d}", "time": f"{now:%H:%M}"},
+        **{"entry": entry, "status": RUNNING, "date": str(today()), "time": f"{now:%H:%M}"},
         **{"sport": sport, "unit": unit, "analysis": analysis, "test": _next_time(result, own)},
         **(_carried_over(known, bool(own)) if known else _new_athlete(form, study, file, say)),
     }

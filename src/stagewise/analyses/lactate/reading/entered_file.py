@@ -1,7 +1,6 @@
 """The file of typed tests: a long table that a spreadsheet may open and save in its own way."""
 
 import csv
-import datetime
 import io
 import re
 from collections.abc import Iterable, Sequence
@@ -179,10 +178,6 @@ def with_point(text: str) -> str:
 
 def _is_iso(text: str) -> bool:
     return bool(re.fullmatch(r"\d{4}-\d\d-\d\d", text))
-
-
-def new_entry(now: datetime.datetime, code: str) -> str:
-    return f"T{now:%Y%m%d}-{code}"
 
 
 _last: dict[Path, tuple[bytes, EnteredFile]] = {}
