@@ -46,6 +46,7 @@ def serving(browser, folder):
 
 
 def look(page, name):
+    page.wait_for_load_state()
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     if folder := os.environ.get("STAGEWISE_PICTURES"):
         page.wait_for_timeout(4000 if page.locator("iframe").count() else 0)
@@ -63,5 +64,9 @@ def press(page, name):
 
 
 def follow(page, name):
-    page.get_by_role("link", name=name).first.click()
+    """Until the next screen's scripts have run. A link may first wait for a request."""
+    link = page.get_by_role("link", name=name).first
+    link.wait_for()
     page.wait_for_load_state()
+    with page.expect_event("load"):
+        link.click()

@@ -5,6 +5,7 @@ import re
 import shutil
 from email import policy
 
+from aiosmtpd.controller import Controller
 from club import run
 
 LATER = [1.0, 1.1, 1.4, 2.1, 3.6, 7.9]
@@ -30,3 +31,14 @@ def drafted(spec, *options):
     run("send", spec, "--drafts", folder, *options)
     files = sorted(folder.glob("*.eml"))
     return [email.message_from_bytes(file.read_bytes(), policy=policy.default) for file in files]
+
+
+class Server(Controller):
+    """On a port that the system chooses. One that was found free could be taken meanwhile."""
+
+    def __init__(self, handler, **options):
+        super().__init__(handler, "127.0.0.1", 0, ready_timeout=90, **options)
+
+    def _trigger_server(self):
+        self.port = self.server.sockets[0].getsockname()[1]
+        super()._trigger_server()

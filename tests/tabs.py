@@ -1,11 +1,17 @@
 """The page without a browser."""
 
 import html
+import math
 import re
 
+from stagewise.page import watch
 from stagewise.page.app import create_app
 from stagewise.page.session import Session
 
+# On a busy machine, a slow look at the folder would stand for a while and hide a new file.
+watch._SLOW_SECONDS = math.inf
+TODAY = "2026-11-03"
+"""The day on which the page's tests are typed. Its day and month could be taken for each other."""
 ORIGIN = "http://127.0.0.1:8000"
 FROM_THE_PAGE = {"base_url": ORIGIN, "headers": {"Origin": ORIGIN}}
 

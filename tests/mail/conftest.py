@@ -2,15 +2,14 @@
 
 import asyncio
 import email
-import socket
 import ssl
 from email import policy
 
 import pytest
 import trustme
-from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from club import write_club
+from mailing import Server
 
 
 class Postbox:
@@ -75,20 +74,18 @@ def post(tmp_path, authority, monkeypatch):
     def start(security="starttls", certified="127.0.0.1", issuer=authority, offers=True, **club):
         postbox, context = Postbox(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         issuer.issue_cert(certified).configure_cert(context)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
         options = {"authenticator": postbox.log_in, "server_hostname": "mail.invalid"}
         if security == "starttls" and offers:
             options |= {"tls_context": context, "require_starttls": True, "auth_required": True}
         else:
             options |= {"auth_require_tls": False, "ssl_context": security == "tls" and context}
             options["ssl_context"] = options["ssl_context"] or None
-        running.append(Controller(postbox, "127.0.0.1", port, ready_timeout=30, **options))
+        running.append(Server(postbox, **options))
         running[-1].start()
         authority.cert_pem.write_to_path(tmp_path / "authority.pem")
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
         monkeypatch.setenv("STAGEWISE_MAIL_PASSWORD", postbox.password)
-        mail = f"host: 127.0.0.1, port: {port}, security: {security}, user: lab"
+        mail = f"host: 127.0.0.1, port: {running[-1].port}, security: {security}, user: lab"
         more = f"mail: {{{mail}, from: lab@example.org}}\n"
         return postbox, write_club(tmp_path / "lab", more=more, **club)
 

@@ -1,6 +1,7 @@
 import io
 import shutil
 import subprocess
+from concurrent.futures import Future
 
 import pytest
 import trustme
@@ -122,8 +123,10 @@ def test_after_a_dropped_connection_a_person_decides(post, no_layout, answer, mo
 def test_after_a_kill_the_mail_in_flight_is_listed_and_only_the_rest_go(post, no_layout):
     postbox, spec = post(subjects=["A1", "B2", "C3"])
     run("approve", spec, "--all")
+    started = Future()
+    postbox.at_data[BOB] = lambda _: (started.result().kill(), started.result().wait())
     with subprocess.Popen([*COMMAND, "send", str(spec)]) as sending:
-        postbox.at_data[BOB] = lambda _: (sending.kill(), sending.wait())
+        started.set_result(sending)
     assert (sending.returncode < 0, postbox.recipients) == (True, [ANN, BOB])
     sent = run("send", spec)
     assert (sent.exit_code, postbox.recipients) == (1, [ANN, BOB, CLEO])

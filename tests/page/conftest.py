@@ -4,7 +4,12 @@ import pytest
 from browsing import PATIENCE_MS
 from club import write_club
 from playwright.sync_api import expect, sync_playwright
-from tabs import Tab
+from tabs import TODAY, Tab
+
+
+@pytest.fixture(autouse=True)
+def _one_day(monkeypatch):
+    monkeypatch.setenv("STAGEWISE_TODAY", TODAY)
 
 
 @pytest.fixture

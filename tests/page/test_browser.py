@@ -82,7 +82,8 @@ def test_the_cycling_studys_held_test_is_settled_with_the_mouse(browser, tmp_pat
     assert stagewise.check(spec).status == 1
     with serving(browser, tmp_path) as page:
         look(page, "list")
-        page.locator(".athletes").first.get_by_role("link", name="Athlete 7").click()
+        expect(page.locator(".athletes").first).to_contain_text("Athlete 7")
+        follow(page, "Athlete 7")
         look(page, "held")
         page.locator("#suspects-reason").select_option("Contaminated sample")
         press(page, "Leave out what is ringed")

@@ -1,7 +1,7 @@
 """Slips of hand and timing on a test's screen. One server and one browser serve all."""
 
 import pytest
-from browsing import DESK, PATIENCE_MS, started
+from browsing import DESK, PATIENCE_MS, follow, started
 from club import CONTAMINATED, LACTATE, write_club, write_test
 from playwright.sync_api import expect
 
@@ -114,11 +114,13 @@ def test_a_flag_moved_by_keyboard_stays_when_the_tester_leaves_at_once(bench, wa
         page.wait_for_url(bench.address)
     else:
         page.goto(bench.address)
+    page.clock.resume()  # The decision may arrive after the next screen, which then finds it.
     expect(bench.open().locator("#lt2 .value")).to_have_text("252 W")
 
 
 def test_arrowing_through_the_methods_is_one_decision(bench):
     page = bench.open()
+    page.clock.pause_at("2100-01-01")
     methods = page.get_by_label("Method for LT2")
     methods.focus()
     for key in ("ArrowUp", "ArrowUp", "ArrowDown"):
@@ -135,8 +137,21 @@ def test_a_decision_is_moved_after_the_id_and_a_reading_were_corrected(bench):
     write_test(bench.spec, "C3", bench.date, [*bench.lactate[:-1], CONTAMINATED[-1]])
     page = bench.open("C3")
     expect(page.locator(".notice")).to_contain_text(f"It was made about A1 {bench.date}")
-    page.get_by_role("link", name="Move it to another test").click()
+    follow(page, "Move it to another test")
     page.locator("#to").select_option(index=1)
     page.get_by_role("button", name="Move it").click()
     expect(page.locator("#lt2 .value")).to_have_text("251 W")
     assert [each.subject for each in bench.decisions] == ["C3"]
+
+
+def test_a_screen_that_changes_under_a_pressed_button_does_not_swallow_the_click(bench):
+    page = bench.open()
+    page.get_by_label("Comment for the athlete").fill("Held down")
+    page.locator("#save-comment").hover()
+    page.mouse.down()
+    with page.expect_response(lambda response: "/test?" in response.url) as shown_anew:
+        write_test(bench.spec, "B2", lactate=CONTAMINATED)
+    shown_anew.value.finished()
+    page.clock.run_for(100)
+    page.mouse.up()
+    expect(page.locator(".decision")).to_contain_text("Held down")

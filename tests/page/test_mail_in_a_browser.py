@@ -1,12 +1,12 @@
 """Sending from the page in Chromium, through a server on loopback that refuses and hangs."""
 
 import asyncio
-import socket
+import re
 
 import pytest
-from aiosmtpd.controller import Controller
-from browsing import serving
+from browsing import follow, serving
 from club import ADDRESSES, NAMES, run, write_club
+from mailing import Server
 from playwright.sync_api import expect
 
 ANN, BOB, CLEO = ADDRESSES.values()
@@ -31,10 +31,9 @@ class Postbox:
 
 @pytest.fixture
 def mailroom(browser, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    controller = Controller(postbox := Postbox(), "127.0.0.1", port, ready_timeout=30)
+    controller = Server(postbox := Postbox())
     controller.start()
+    port = controller.port
     mail = f"mail: {{host: 127.0.0.1, port: {port}, security: none, from: lab@example.org}}\n"
     run("approve", write_club(tmp_path, ADDRESSES, mail), "--all")
     try:
@@ -60,10 +59,10 @@ def test_unticking_a_hanging_server_and_a_refusal(mailroom):
     ann.check()
     send.click()
     expect(page.get_by_role("status")).to_have_text("Sending: 0 of 1 so far.")
-    page.get_by_role("link", name="Athletes").click()
-    page.get_by_role("link", name="Bob Sample").click()
+    follow(page, "Athletes")
+    follow(page, "Bob Sample")
     expect(page.locator("#lt2 .value")).to_contain_text("W")
-    page.get_by_role("link", name="Mail", exact=True).click()
+    follow(page, re.compile("^Mail$"))
     page.get_by_role("button", name="Stop").click()
     expect(page.locator("main")).to_contain_text("Sending was stopped. 1 mail is still due.")
     assert (ann.is_checked(), cleo.is_checked()) == (True, False)

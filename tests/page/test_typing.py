@@ -9,13 +9,12 @@ from types import SimpleNamespace
 import pytest
 from club import LOADS, RATES, run, write_club, write_test
 from squad import edit
-from tabs import FROM_THE_PAGE, ORIGIN
+from tabs import FROM_THE_PAGE, ORIGIN, TODAY
 
 from stagewise.build import analyse, check
 from stagewise.mail.reports import Reports
 
 READINGS = ["1,0", "1.1", "1,4", "2.1", "4,0", "7.7"]
-TODAY = datetime.date.today().isoformat()
 EVERY_REPORT = (
     "{athletes: {kind: athlete}, a: {kind: squad}, b: {kind: summary}, c: {kind: appendix}}"
 )
@@ -136,7 +135,7 @@ def test_the_file_survives_a_spreadsheet(tab, separator, day, encoding):
 
     def resaved(cell):
         if cell == TODAY:
-            return datetime.date.today().strftime(day)
+            return datetime.date.fromisoformat(TODAY).strftime(day)
         return cell if separator == "," else re.sub(r"^(\d+)\.(\d+)$", r"\1,\2", cell)
 
     with entered(tab.spec).open("w", encoding=encoding, newline="") as file:
@@ -260,7 +259,10 @@ def test_a_typed_test_fills_the_empty_row_that_was_planned_for_it(tmp_path, new_
     assert len(tests) == 2
 
 
-def test_two_typed_tests_on_one_day(tab):
+@pytest.mark.parametrize("times", [(0, 0), (9, 10), (23, 0)])
+def test_two_typed_tests_on_one_day(tab, monkeypatch, times):
+    clock = SimpleNamespace(now=map(datetime.time, times).__next__)
+    monkeypatch.setattr("stagewise.page.typed.starting.datetime", SimpleNamespace(datetime=clock))
     finish(begin(finish(begin(tab)), [f"{text}7" for text in READINGS]))
     (first, _), (second, _) = found = statuses(tab.spec)[1:]
     assert (first, second[:11], {status for _, status in found}) == (TODAY, f"{TODAY} ", {"ok"})

@@ -64,6 +64,7 @@ def test_values_outlast_a_second_tab_a_closed_tab_and_a_killed_server(browser, t
         page.keyboard.press("Tab")
         page.keyboard.press("Enter")
         expect(page.locator("#load-6")).to_have_value("300")
+        expect(page.locator("#lactate-0")).to_be_focused()
         before = page.locator("#growing").inner_html()
         type_in(page, " ".join(["  ", *STAGES[:2], "6,9"]))
         expect(page.locator("#lactate-3-flag")).to_contain_text("second sample")
