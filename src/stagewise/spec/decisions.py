@@ -4,11 +4,9 @@ Entries are only ever added, so an undo is an entry too.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeVar
-
-from pydantic import Field
 
 from stagewise.content import content_hash
 from stagewise.spec.base import Settings
@@ -112,13 +110,15 @@ class Confirmation(LogEntry):
     """The other athletes who had this address at the time."""
 
 
-class MailedTest(Settings):
+# A season's mails name tens of thousands, and a model is five objects where this is one.
+@dataclass(frozen=True, slots=True)
+class MailedTest:
     analysis: str
     label: str = ""
     date: str = ""
     readings: str = ""
     """By which the test is known after its date, label or id is corrected."""
-    results: dict[str, float] = Field(default_factory=dict)
+    results: dict[str, float] = field(default_factory=dict)
     """Unrounded, by the keys that its kind gives them."""
 
 

@@ -29,7 +29,7 @@ def read_text_file(content: bytes, file: str, code_page: str = WINDOWS_1252) -> 
     # A file that passed through two programs may end its lines with \r\r\n.
     lines = io.StringIO(re.sub(r"\r\r+\n", "\n", text), newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows: list[list[str]] = []
+    rows: list[tuple[str, ...]] = []
     starts = [1]
     width = 0
     try:
@@ -37,7 +37,7 @@ def read_text_file(content: bytes, file: str, code_page: str = WINDOWS_1252) -> 
             width = max(width, len(row))
             if (end := reader.line_num) > starts[-1] and _swallows_rows(row, separator, width):
                 raise csv.Error
-            rows.append(row)
+            rows.append(tuple(row))
             starts.append(end + 1)
     except csv.Error:
         message = 'A quotation mark (") opens here and is not closed. Remove or close it.'
