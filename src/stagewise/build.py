@@ -112,7 +112,7 @@ def build(
 
         evaluated = Cache(cache_file(root, _TESTS), fresh=force)
         analysed = _analyse(settings, root, assets, run, Memory(evaluated, run.versions, jobs))
-        from stagewise.output.mailed_tests import record_assumed_tests
+        from stagewise.output.mailed_tests import record_assumptions
         from stagewise.output.tables import plan_tables
 
         study, run, documents = analysed.study, analysed.run, analysed.documents()
@@ -120,7 +120,7 @@ def build(
         tables = plan_tables(study.results, folder.scratch)
         folder.claim([RECORD, *(job.path for job in [*tables, *documents])])
         evaluated.save()
-        record_assumed_tests(study, assets)
+        record_assumptions(study, assets)
         note_entries(settings, root)
 
         update = replace(update, run=run)

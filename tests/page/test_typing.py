@@ -376,3 +376,9 @@ def test_a_test_deleted_in_the_spreadsheet_stays_deleted_and_leaves_no_trace(tab
     assert "NEW-1" not in analyse(tab.spec).study.results["lactate"].athletes
     begin(tab, [])
     assert not any(b"Cleo" in file.read_bytes() for file in path.parent.glob("*entered*"))
+
+
+def test_the_athlete_is_found_as_in_the_list(tab):
+    write_test(tab.spec, "C3")
+    text = tab.open("typing", q="mueller").text
+    assert "Cleo Müller-Test" in text and "Ann Example" not in text

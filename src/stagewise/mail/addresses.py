@@ -66,7 +66,7 @@ class AddressBook:
                 self._owners.setdefault(address.lower(), set()).add(subject)
 
     def recipient(
-        self, subject: str, analyses: Iterable[str], confirmed: Sequence[Confirmation] = ()
+        self, subject: str, analyses: Iterable[str], confirmed: Sequence[Confirmation]
     ) -> Recipient:
         """Only the report's own analyses count: in another, the same id may be someone else."""
         typed = [text for name in analyses for text in self._typed.get((name, subject), ())]

@@ -18,23 +18,23 @@ from stagewise.mail.register import (
 from stagewise.mail.report import Report
 from stagewise.mail.reports import Reports
 from stagewise.output.decisions import add_entries
-from stagewise.output.mailed_tests import record_assumed_tests
+from stagewise.output.mailed_tests import record_assumptions
 from stagewise.problems import InputError, Problem, suggest
 from stagewise.spec.decisions import Confirmation, LogEntry
 from stagewise.spec.reports import AthleteReport
 from stagewise.text.language import language
 
 _HAS_GONE = "It has gone out, and goes again only with `send --again`."
-_BEHIND = (
+_PDF_IS_OLD = (
     "The PDF in the output folder is older than the data. Run `stagewise build`, read it, and "
     "approve it then."
 )
 
 
-def approve(spec: Path, subjects: Sequence[str] | None, address: str | None = None) -> Outcome:
+def approve(spec: Path, subjects: Sequence[str] | None, address: str | None) -> Outcome:
     """Of these athletes' reports, or of all. `address` confirms which is the athlete's own."""
     analysed = analyse(spec)
-    record_assumed_tests(analysed.study, analysed.assets)
+    record_assumptions(analysed.study, analysed.assets)
     reports, settings = Reports(analysed), analysed.study.spec
     if not any(isinstance(report, AthleteReport) for report in settings.chosen_reports().values()):
         message = "This spec makes no athlete's report. Add one to `reports`, with `kind: athlete`."
@@ -65,7 +65,7 @@ def approve(spec: Path, subjects: Sequence[str] | None, address: str | None = No
             if state == "changed":
                 outcome.remedies[f"{report.path}: {why_it_waits(report, register, say)}"] = None
         elif analysed.built(report.job) == "behind":
-            outcome.attention.append((report.path, _BEHIND))
+            outcome.attention.append((report.path, _PDF_IS_OLD))
         elif not report.words:
             outcome.attention.append((report.path, report.failure))
         else:

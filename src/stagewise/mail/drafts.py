@@ -42,7 +42,8 @@ def unconfirmed_drafts(reports: Reports) -> list[tuple[Report, Mailing]]:
 def remove_outdated(folder: Path, reports: Reports) -> None:
     """Removes the drafts that were sent or replaced, or whose results have changed."""
     written = {mail.file for mail in reports.log.in_force(Mailing) if mail.file}
-    present = [path for path in _drafts_in(folder, folder / EARLIER) if path.name in written]
+    drafts = [*folder.glob("*.eml"), *folder.glob(f"{EARLIER}/*.eml")]
+    present = [path for path in drafts if path.name in written]
     current = {mail.file for _, mail in unconfirmed_drafts(reports)} if present else set()
     for path in present:
         is_replaced = path.parent != folder and (folder / path.name).exists()
@@ -53,11 +54,7 @@ def remove_outdated(folder: Path, reports: Reports) -> None:
 
 def set_aside(folder: Path, but: Iterable[str]) -> None:
     """Leaves only these drafts in the folder, so that "send each" repeats no earlier batch."""
-    for path in set(_drafts_in(folder)) - {folder / name for name in but}:
+    for path in set(folder.glob("*.eml")) - {folder / name for name in but}:
         with suppress(OSError):
             (folder / EARLIER).mkdir(exist_ok=True)
             path.replace(folder / EARLIER / path.name)
-
-
-def _drafts_in(*folders: Path) -> list[Path]:
-    return [path for folder in folders for path in folder.glob("*.eml")]

@@ -15,17 +15,16 @@ def mark(
 ) -> int:
     """Each list holds athletes' ids. Gives the number of entries."""
     marks: list[Mailing] = []
+    asked = (again, _again), (delivered, _delivered), (no_correction, _no_correction)
 
     def choose(log: Log) -> list[Mailing]:
         reports.follow(reports.analysed, log, ())
         mailed = {mail.subject for mail in reports.register.latest}
         reports.check(each for each in [*again, *delivered, *no_correction] if each not in mailed)
-        for subject in dict.fromkeys(again):
-            marks.extend(_again(reports, subject))
-        for subject in dict.fromkeys(delivered):
-            marks.extend(_delivered(reports, subject))
-        for subject in dict.fromkeys(no_correction):
-            marks.extend(_no_correction(reports, subject))
+        for subjects, entries in asked:
+            marks.extend(
+                e for subject in dict.fromkeys(subjects) for e in entries(reports, subject)
+            )
         return marks
 
     log = add_entries(reports.analysed.study.spec.path, choose)

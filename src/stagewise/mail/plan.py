@@ -25,7 +25,7 @@ def plan(reports: Reports, say: Language) -> Outcome:
     """What would go now, as `done`."""
     outcome, register = Outcome(), reports.register
     due_tests: set[tuple[str, str, str]] = set()
-    in_doubt = {mail.id: mail for mail in register.latest if mail.did == "sending"}
+    in_doubt = dict(register.in_doubt)
     for report in reports.all():
         standing = register.standing(report)
         state = standing.state

@@ -90,8 +90,9 @@ class Register:
             self._mails[mail.subject, mail.report].append(mail)
         self.latest = [mails[-1] for mails in self._mails.values()]
         """What last became of each report's mail, also where the report is no longer made."""
-        in_doubt = {mail.id for mail in self.latest if mail.did == "sending"}
-        told = [mail for mail in [*told, *foreign] if mail.has_gone or mail.id in in_doubt]
+        self.in_doubt = {mail.id: mail for mail in self.latest if mail.did == "sending"}
+        """Those of them that may have gone, by their id."""
+        told = [mail for mail in [*told, *foreign] if mail.has_gone or mail.id in self.in_doubt]
         self._history = History(sorted(told, key=lambda mail: self._order[mail.id]), tests)
 
     def recipient(self, report: Report) -> Recipient:
@@ -230,10 +231,8 @@ class Register:
 
     def _is_expected(self, key: tuple[str, str]) -> bool:
         """An approval is spent by the mail that follows it."""
-        approval, gone = (
-            self._approvals.get(key),
-            (m for m in self._mails.get(key, ()) if m.has_gone),
-        )
+        approval = self._approvals.get(key)
+        gone = (mail for mail in self._mails.get(key, ()) if mail.has_gone)
         return approval is not None and all(self._is_after(approval, mail) for mail in gone)
 
     def _is_after(self, entry: LogEntry, other: LogEntry) -> bool:

@@ -5,7 +5,6 @@ from copy import copy
 
 from stagewise.build import Analysed, check_subjects
 from stagewise.documents.plan import plan_athletes
-from stagewise.kinds import kind_of
 from stagewise.mail.addresses import AddressBook
 from stagewise.mail.register import Register
 from stagewise.mail.report import Report
@@ -55,8 +54,7 @@ class Reports:
     @property
     def subjects(self) -> list[str]:
         """Also those who get no report."""
-        results = self.analysed.study.results.values()
-        return list(dict.fromkeys(s for r in results for s in kind_of(r.settings).athletes(r)))
+        return list(dict.fromkeys(subject for _, subject in self.analysed.study.athlete_tests))
 
     def all(self) -> list[Report]:
         return self.of(*self.subjects)

@@ -17,7 +17,7 @@ from stagewise.mail.reports import Reports
 from stagewise.mail.smtp import NotSentError, ServerError, SmtpServer, UncertainError
 from stagewise.output.decisions import add_entries, locked
 from stagewise.output.entries_seen import note_entries
-from stagewise.output.mailed_tests import record_assumed_tests
+from stagewise.output.mailed_tests import record_assumptions
 from stagewise.problems import InputError, Problem
 from stagewise.rendering.job import why_it_failed
 from stagewise.spec.decisions import Decision, Log, Mailing
@@ -60,15 +60,15 @@ class Sender:
         self.outcome = Outcome()
         self.progress = 0, 0
         """How many mails have been dealt with, and how many there are."""
-        self.turn: AbstractContextManager[object] = nullcontext()
+        self.layout_lock: AbstractContextManager[object] = nullcontext()
         """Held except while waiting for the server, where another thread lays out pages too."""
 
     def send(self, only: Callable[[Report, str], bool] = lambda report, address: True) -> Outcome:
         """`only` can narrow what goes to the reports and addresses that a person was shown."""
         way = self._way
         with locked(self._spec.path, f"{self._spec.path.stem}.send", 0, _BUSY):
-            with self.turn:
-                record_assumed_tests(self._reports.analysed.study, self._reports.analysed.assets)
+            with self.layout_lock:
+                record_assumptions(self._reports.analysed.study, self._reports.analysed.assets)
                 self._refresh()
                 self.outcome = outcome = preview(self._reports, self._say)
                 due, outcome.done = [each for each in outcome.done if only(*each)], []
@@ -92,7 +92,7 @@ class Sender:
         for index, (report, address) in enumerate(due):
             self.progress = index, len(due)
             try:
-                with self.turn:
+                with self.layout_lock:
                     mail, message = self._prepared(report, address)
             except Exception as error:
                 outcome.failures.append((report.path, why_it_failed(error)))
@@ -163,7 +163,7 @@ class Sender:
             raise
 
     def _claim(self, report: Report, mail: Mailing) -> None:
-        with self.turn:
+        with self.layout_lock:
             self._refresh()
             self._record(report, mail)
 

@@ -88,7 +88,7 @@ def _assumed_doubts(study: Study, log: Log) -> list[AssumedDoubts]:
     ]
 
 
-def record_assumed_tests(study: Study, assets: Assets) -> None:
+def record_assumptions(study: Study, assets: Assets) -> None:
     """Makes both assumptions last, so that a later test is a new mail and a later doubt holds.
 
     Where that cannot be done yet, they are made anew on each run, which never repeats a mail.
@@ -102,5 +102,5 @@ def record_assumed_tests(study: Study, assets: Assets) -> None:
         ]
 
     with suppress(InputError):
-        if entries(study.spec.log) and entries(read_log(study.spec.path)):
+        if entries(read_log(study.spec.path)):
             add_entries(study.spec.path, entries)

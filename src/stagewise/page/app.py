@@ -6,33 +6,20 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import urlencode
 
 import jinja2
-from flask import (
-    Blueprint,
-    Flask,
-    g,
-    redirect,
-    request,
-    send_file,
-    url_for,
-)
+from flask import Blueprint, Flask, g, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue as Answer
 
-from stagewise.output.decisions import add_entries
-from stagewise.output.mailed_tests import record_assumed_tests
+from stagewise.output.mailed_tests import record_assumptions
 from stagewise.output.starters import files_in, write_new
 from stagewise.page import first_spec
 from stagewise.page.cart.screens import cart
-from stagewise.page.chosen import RefusedError, chosen_test
+from stagewise.page.chosen import TEST_KEYS, RefusedError, chosen_test
 from stagewise.page.deciding import entries_for
 from stagewise.page.guard import protect
 from stagewise.page.lost_entries import answer_lost, lost_view
 from stagewise.page.moving import moving_entries, moving_view
-from stagewise.page.one_report import (
-    chosen_report,
-    report_entries,
-    report_keys,
-    report_view,
-)
+from stagewise.page.offers.folder import sources
+from stagewise.page.one_report import chosen_report, report_entries, report_keys, report_view
 from stagewise.page.one_test import test_view
 from stagewise.page.outbox import act_on_mail, mail_view
 from stagewise.page.overview import next_waiting, overview
@@ -40,18 +27,19 @@ from stagewise.page.screen import go_to, session, show
 from stagewise.page.session import LANGUAGES, Session
 from stagewise.page.settings import screens as settings_screens
 from stagewise.page.typed.screens import WHILE_TYPING, typed
+from stagewise.page.watch import spreadsheets
 from stagewise.plots.colours import readable
 from stagewise.plots.typeface import FONT_FILES
 from stagewise.problems import DocumentError, InputError
 from stagewise.rendering.assets import example_folder, is_svg
 from stagewise.rendering.pdf import write_pdf
-from stagewise.spec.decisions import Decision, Log, LogEntry
+from stagewise.spec.decisions import Decision
 
 page = Blueprint("page", __name__)
 page.register_blueprint(cart)
 page.register_blueprint(settings_screens.settings)
-_NEED_NO_RECORD = ("page.settle_lost", "page.settings")
 page.register_blueprint(typed)
+_NEED_NO_RECORD = ("page.settle_lost", "page.settings")
 _NEED_NO_STUDY = ("page.version", "page.font", "page.logo", *WHILE_TYPING)
 
 
@@ -83,7 +71,7 @@ def _begin() -> Answer | None:
             return show("lost", **lost), 200 if request.method == "GET" else 409
         settings_screens.refuse_while_data_are_missing()
         if session.assets:
-            record_assumed_tests(session.workspace.study, session.assets)
+            record_assumptions(session.workspace.study, session.assets)
     return None
 
 
@@ -107,7 +95,7 @@ def _problem(error: Exception) -> Answer:
 def home() -> Answer:
     folder = session.workspace.path.parent
     if not session.has_spec:
-        return show("files", folder=str(folder), sources=first_spec.sources(folder))
+        return show("files", folder=str(folder), sources=sources(spreadsheets(folder)))
     search, everyone = request.args.get("q", ""), "all" in request.args
     output = session.workspace.analysed.root
     view = overview(session.workspace, search, everyone, g.say) | settings_screens.notices()
@@ -163,14 +151,9 @@ def test() -> Answer:
 
 @page.post("/test")
 def decide() -> Answer:
-    workspace = session.workspace
-
-    def entries(_: Log) -> list[LogEntry]:
-        workspace.refresh()
-        return entries_for(request.form, chosen_test(workspace, request.form, g.say))
-
-    add_entries(workspace.path, entries, session.by)
-    return go_to(".test", **{key: request.form.get(key) for key in ("analysis", "subject", "test")})
+    form = request.form
+    session.record(lambda: entries_for(form, chosen_test(session.workspace, form, g.say)))
+    return go_to(".test", **{key: form.get(key) for key in TEST_KEYS})
 
 
 @page.get("/decisions")
@@ -180,13 +163,9 @@ def moving() -> Answer:
 
 @page.post("/decisions")
 def move() -> Answer:
-    workspace = session.workspace
-
-    def entries(_: Log) -> list[LogEntry]:
-        workspace.refresh()
-        return moving_entries(request.form, workspace, g.say)
-
-    last = add_entries(workspace.path, entries, session.by).entries[-1]
+    last = session.record(partial(moving_entries, request.form, session.workspace, g.say)).entries[
+        -1
+    ]
     if isinstance(last, Decision):
         return go_to(".test", analysis=last.analysis, subject=last.subject, test=last.test)
     return go_to(".moving")
@@ -214,10 +193,9 @@ def pdf() -> Answer:
 
 @page.post("/report")
 def act_on_report() -> Answer:
-    workspace = session.workspace
     # The words that were read must be named, so that no others can be approved.
     keys = {"words": ""} | request.form.to_dict()
-    add_entries(workspace.path, partial(report_entries, keys, workspace, g.say), session.by)
+    session.record(partial(report_entries, keys, session.workspace, g.say))
     return go_to(".report", subject=keys.get("subject"), path=keys.get("path"))
 
 

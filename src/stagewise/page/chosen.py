@@ -21,6 +21,8 @@ from stagewise.study import Study
 from stagewise.text.language import Language
 from stagewise.text.loads import Loads
 
+TEST_KEYS = ("analysis", "subject", "test")
+
 
 class RefusedError(Exception):
     """A request that cannot be met. The message is in the reader's language."""
@@ -77,7 +79,7 @@ class ChosenTest:
         return self.analysis, self.test
 
     @cached_property
-    def beneath(self) -> list[Finding]:
+    def hidden_findings(self) -> list[Finding]:
         """What is wrong with the samples of a test that something else holds already."""
         result = self.record.result
         waiting = [each for each in self.shown.findings if each.level == "review"]
@@ -88,7 +90,7 @@ class ChosenTest:
     @property
     def open_doubts(self) -> list[str]:
         """The names of the doubts on the screen, which an acceptance would cover."""
-        findings = [*self.record.result.findings, *self.beneath]
+        findings = [*self.record.result.findings, *self.hidden_findings]
         return doubt_names(each for each in findings if each.level == "review")
 
     @property

@@ -24,6 +24,7 @@ from stagewise.plots.panel import Limits, Panel, padded
 from stagewise.text.loads import Loads
 
 WIDTH, HEIGHT = 174, 104
+MOST_EARLIER = 3
 _LEFT, _RIGHT, _BOTTOM, _TOP = 8, 172, 15, 74
 
 
@@ -73,7 +74,6 @@ def _draw(
 ) -> None:
     say = canvas.say
     panel = Panel(canvas, _LEFT, _BOTTOM, _RIGHT - _LEFT, _TOP - _BOTTOM, *limits)
-    low, high = panel.x_limits
     stages = stages_within(result, panel.x_limits)
     if has_zones := any(border.intensity for border in record.zoning.borders):
         draw_zones(panel, record)
@@ -81,11 +81,7 @@ def _draw(
     ticks = [(p.intensity or 0, loads.stage(p.intensity)) for p in stages]
     panel.x_axis(ticks, loads.heading, drop=ZONE_STRIP if has_zones else 0)
     for other in earlier:
-        if curve := other.curve:
-            x, y = curve.intensity, curve.lactate
-            inside = (low <= x) & (x <= high) & (y >= 0) & (y <= panel.y_limits[1])
-            if inside.any() and not curve.unsupported:
-                panel.line(x[inside], y[inside], FAINT, 1)
+        draw_curve(panel, other, FAINT, 1, for_athlete=True)
     draw_curve(
         panel, result, canvas.colour, 1.8, band=True, for_athlete=record.result.status == "ok"
     )

@@ -7,10 +7,7 @@ from werkzeug.datastructures import MultiDict
 from stagewise.analyses.lactate.compute.evaluate import evaluate
 from stagewise.analyses.lactate.compute.zones import find_zones
 from stagewise.analyses.lactate.reading.acceptance import acceptance_of
-from stagewise.analyses.lactate.reading.logged_decisions import (
-    changes,
-    why_outdated,
-)
+from stagewise.analyses.lactate.reading.logged_decisions import changes, why_outdated
 from stagewise.analyses.lactate.reading.recorded import LIFTED
 from stagewise.analyses.lactate.reading.sample_names import sample_names, typed_load
 from stagewise.analyses.lactate.reading.values import HEART_RATE_LIMITS, as_heart_rate_limit

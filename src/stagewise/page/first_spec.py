@@ -15,7 +15,7 @@ from stagewise.data.files.sources import matching_files, shown_name
 from stagewise.messages import translatable
 from stagewise.output.starters import write_new
 from stagewise.page.chosen import RefusedError
-from stagewise.page.offers.folder import sources as sources_among
+from stagewise.page.offers.folder import sources
 from stagewise.page.recognised import choice_words, recognised
 from stagewise.page.watch import spreadsheets
 from stagewise.problems import InputError, Problem, Problems
@@ -38,10 +38,6 @@ _TOPICS = {
     "date_order": translatable("Does the day or the month come first in the dates?"),
     "stage_duration": translatable("How long is a stage? Type it as in 4:00."),
 }
-
-
-def sources(folder: Path) -> dict[str, int]:
-    return sources_among(spreadsheets(folder))
 
 
 def draft_view(path: Path, keys: Mapping[str, str], say: Language) -> dict[str, Any]:
@@ -93,7 +89,7 @@ def write_spec(path: Path, keys: Mapping[str, str], say: Language) -> bool:
 
 
 def _source(folder: Path, keys: Mapping[str, str], say: Language) -> str:
-    if (data := keys.get("data", "")) not in sources(folder):
+    if (data := keys.get("data", "")) not in sources(spreadsheets(folder)):
         raise RefusedError(say("This file is no longer in the folder."))
     return data
 

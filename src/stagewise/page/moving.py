@@ -6,14 +6,8 @@ from stagewise.analyses.lactate.compute.analyse import lactate_results
 from stagewise.analyses.lactate.wording.names import test_name
 from stagewise.page.chosen import RefusedError
 from stagewise.page.deciding import CHANGED, Posted
-from stagewise.page.names import athlete_name, decision_text, samples_label, signature
-from stagewise.page.settling import (
-    Target,
-    all_tests,
-    discarded,
-    renewed,
-    tests_that_wait,
-)
+from stagewise.page.names import athlete_name, decision_row, samples_label
+from stagewise.page.settling import Target, all_tests, discarded, renewed, tests_that_wait
 from stagewise.page.workspace import Workspace
 from stagewise.spec.decisions import Decision, LogEntry, SetAside
 from stagewise.text.language import Language
@@ -28,14 +22,8 @@ def moving_view(workspace: Workspace, entry: str, say: Language) -> dict[str, An
     def row(decision: Decision) -> dict[str, Any]:
         result = results.get(decision.analysis) or next(iter(results.values()), None)
         loads = Loads(result.settings.unit if result else "W", say)
-        return {
-            "n": decision.n,
-            "what": decision_text(decision, loads),
-            "text": decision.text,
-            "whose": f"{decision.subject} {decision.test}",
-            "samples": samples_label(decision, loads),
-            "signature": signature(decision, say),
-        }
+        whose, samples = f"{decision.subject} {decision.test}", samples_label(decision, loads)
+        return decision_row(decision, loads) | {"whose": whose, "samples": samples}
 
     def option(target: Target) -> tuple[str, str]:
         analysis, test = target

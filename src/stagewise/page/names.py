@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.analyses.lactate.reading.sample_names import BETWEEN
@@ -34,7 +35,7 @@ BADGES = {
     "drafted": translatable("As a draft"),
     "sent": translatable("Sent"),
 }
-MAILS = {
+DID = {
     "sending": translatable("May have been sent"),
     "sent": translatable("Sent"),
     "not_sent": translatable("Refused by the server"),
@@ -42,7 +43,20 @@ MAILS = {
     "delivered": translatable("Marked as arrived"),
     "send_again": translatable("Marked to be sent again"),
     "no_correction": translatable("No correction is needed"),
+    "leave_out": translatable("Left out a sample"),
+    "restore": translatable("Restored a sample"),
+    "leave_out_test": translatable("Left out the whole test"),
+    "accept": translatable("Accepted the test"),
+    "comment": translatable("Wrote the comment"),
+    "heart_rate_limit": translatable("Set the heart rate limit"),
+    "stop_reason": translatable("Gave the reason for stopping"),
+    "cart": translatable("Chose the cart's file"),
+    "cart_start": translatable("Set the first stage's start"),
+    "approve": translatable("Approved"),
+    "confirm_address": translatable("Confirmed an address"),
+    "undo": translatable("Undid an entry"),
 }
+"""An entry of the decisions file in a few words, by its `did`."""
 
 
 def shown_state(register: Register, report: Report) -> str:
@@ -64,29 +78,25 @@ def signature(entry: LogEntry, say: Language) -> str:
     return " · ".join(filter(None, [entry.by, when]))
 
 
-def decision_text(decision: Decision, loads: Loads) -> str:
+def decision_row(decision: Decision, loads: Loads) -> dict[str, Any]:
+    return {
+        "n": decision.n,
+        "what": _decision_text(decision, loads),
+        "text": decision.text,
+        "signature": signature(decision, loads.say),
+    }
+
+
+def _decision_text(decision: Decision, loads: Loads) -> str:
     say = loads.say
     match decision.did:
         case "leave_out":
             return say("Left out {sample}", sample=sample_label(decision.sample, loads))
         case "restore":
             return say("Restored {sample}", sample=sample_label(decision.sample, loads))
-        case "leave_out_test":
-            return say("Left out the whole test")
-        case "accept":
-            return say("Accepted the test")
-        case "heart_rate_limit":
-            return say("Set the heart rate limit")
-        case "stop_reason":
-            return say("Gave the reason for stopping")
-        case "comment":
-            return say("Wrote the comment")
-        case "lt1" | "lt2":
+        case "lt1" | "lt2" | "vt1" | "vt2":
             method = decision.method and method_name(decision.method, say)
             value = method or _load_label(decision.load, loads)
-            return say("Set {threshold} to {value}", threshold=decision.did.upper(), value=value)
-        case "vt1" | "vt2":
-            value = _load_label(decision.load, loads)
             return say("Set {threshold} to {value}", threshold=decision.did.upper(), value=value)
         case "cart" if decision.text:
             return say("Attached {file}", file=decision.text)
@@ -94,6 +104,7 @@ def decision_text(decision: Decision, loads: Loads) -> str:
             return say("Decided that the test has no cart file")
         case "cart_start":
             return say("Set the first stage's start to {time}", time=decision.text)
+    return say(DID[decision.did])
 
 
 def _load_label(typed: str, loads: Loads) -> str:

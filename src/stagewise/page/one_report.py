@@ -12,9 +12,9 @@ from stagewise.mail.report import Report
 from stagewise.messages import translatable
 from stagewise.output.fingerprint import digest
 from stagewise.page.chosen import RefusedError
-from stagewise.page.names import MAILS, shown_state, signature
+from stagewise.page.names import DID, shown_state, signature
 from stagewise.page.workspace import Workspace
-from stagewise.spec.decisions import Approval, Log, LogEntry, Mailing, Undo
+from stagewise.spec.decisions import Approval, LogEntry, Mailing, Undo
 from stagewise.text.language import Language
 
 _CHANGED = translatable("This report has changed meanwhile. Read it again.")
@@ -22,7 +22,7 @@ _CORRECTION = translatable("Correction sent")
 
 
 def chosen_report(workspace: Workspace, keys: Mapping[str, str], say: Language) -> Report:
-    workspace.make_exact()
+    workspace.reload_if_approximate()
     for report in workspace.reports.of(keys.get("subject", "")):
         if report.path == keys.get("path"):
             if keys.get("words", report.words) != report.words:
@@ -63,7 +63,7 @@ def report_view(workspace: Workspace, report: Report, say: Language) -> dict[str
         "mails": [
             {
                 "what": say(
-                    _CORRECTION if mail.is_correction and mail.did == "sent" else MAILS[mail.did]
+                    _CORRECTION if mail.is_correction and mail.did == "sent" else DID[mail.did]
                 ),
                 "address": mail.address,
                 "about": _about(mail, say),
@@ -94,10 +94,7 @@ def _about(mail: Mailing, say: Language) -> str:
     return tests and say("Test: {tests}", tests=tests)
 
 
-def report_entries(
-    form: Mapping[str, str], workspace: Workspace, say: Language, log: Log
-) -> list[LogEntry]:
-    workspace.refresh()
+def report_entries(form: Mapping[str, str], workspace: Workspace, say: Language) -> list[LogEntry]:
     report, register = chosen_report(workspace, form, say), workspace.reports.register
     standing, recipient = register.standing(report), register.recipient(report)
     did, state, last = form.get("did"), standing.state, standing.last
@@ -117,7 +114,7 @@ def report_entries(
     ]:
         return [report.mailing(str(did))]
     if did == "withdraw" and standing.is_expected:
-        approvals = (each for each in log.in_force(Approval) if each.report == report.path)
+        approvals = (a for a in workspace.reports.log.in_force(Approval) if a.report == report.path)
         return [Undo(entry=each.n) for each in (*approvals, *register.requests(report))]
     if did == "unconfirm" and (confirmation := register.confirmation(report)):
         return [Undo(entry=confirmation.n)]

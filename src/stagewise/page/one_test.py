@@ -28,13 +28,12 @@ from stagewise.messages import translatable
 from stagewise.page import curve
 from stagewise.page.chosen import ChosenTest
 from stagewise.page.deciding import last_undone
-from stagewise.page.names import athlete_name, decision_text, sample_label, signature
+from stagewise.page.names import athlete_name, decision_row, sample_label
 from stagewise.page.settling import renewed
 from stagewise.plots.colours import zone_colours
 from stagewise.spec.decisions import Decision, Strayed
 from stagewise.text.loads import Loads
 
-_EARLIER_CURVES = 3
 _MOST_STOPS = 2000
 _REASONS = (
     translatable("Contaminated sample"),
@@ -50,7 +49,7 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
     record, shown, test = chosen.record, chosen.shown, chosen.test
     result, limit = record.result, record.zoning.given_limit
     earlier = [r.result for r in chosen.records[: chosen.at] if r.result.status == "ok"]
-    earlier = earlier[-_EARLIER_CURVES:]
+    earlier = earlier[-curve.MOST_EARLIER :]
     has_stages = any(point.intensity for point in shown.points)
     picture = curve.draw(shown, earlier, record, loads, colour) if has_stages else None
     zones = zone_rows(record.zoning, settings, loads)
@@ -60,7 +59,7 @@ def test_view(chosen: ChosenTest, colour: str) -> dict[str, Any]:
             "place": str(finding.place or ""),
             "level": finding.level,
         }
-        for finding in (*result.findings, *chosen.beneath, *record.findings)
+        for finding in (*result.findings, *chosen.hidden_findings, *record.findings)
         if finding.code != "outdated_decision"
     ]
     name = athlete_name(chosen.lactate.recorded[chosen.subject], say)
@@ -200,7 +199,6 @@ def _method_row(
         "key": answer.method,
         "name": method_name(answer.method, loads.say),
         "value": loads.with_unit(answer.intensity),
-        "heart_rate": loads.say.number(answer.heart_rate),
         "reason": lactate_finding(answer.reason, loads) if answer.reason else "",
         "marks": [m for m in ("lt1", "lt2") if getattr(result, m).method == answer.method],
         "bar": None,
@@ -248,11 +246,5 @@ def _decision_row(decision: Decision, chosen: ChosenTest) -> dict[str, Any]:
                 say("The samples have changed since. Then: {then}. Now: {now}.", then=gone, now=new)
             )
         outdated = " ".join(causes) or say("The test's id, label or findings have changed since.")
-    return {
-        "n": decision.n,
-        "what": decision_text(decision, loads),
-        "text": decision.text,
-        "signature": signature(decision, say),
-        "outdated": outdated,
-        "can_keep": bool(outdated and renewed(chosen.study, decision, chosen.target)),
-    }
+    can_keep = bool(outdated and renewed(chosen.study, decision, chosen.target))
+    return decision_row(decision, loads) | {"outdated": outdated, "can_keep": can_keep}

@@ -7,23 +7,21 @@ from werkzeug.datastructures import MultiDict
 from stagewise.mail.drafts import EARLIER, remove_outdated, unconfirmed_drafts
 from stagewise.mail.outcome import Outcome
 from stagewise.mail.plan import has_addresses, plan
-from stagewise.output.decisions import add_entries
 from stagewise.page.names import signature
 from stagewise.page.one_report import mail_key, report_keys
 from stagewise.page.sending import DRAFTS, Sending
 from stagewise.page.session import Session
 from stagewise.page.workspace import Workspace
-from stagewise.spec.decisions import Log, Mailing
 from stagewise.text.language import Language
 
 
 def mail_view(workspace: Workspace, sending: Sending, say: Language) -> dict[str, Any]:
-    workspace.make_exact()
+    workspace.reload_if_approximate()
     spec, reports = workspace.study.spec, workspace.reports
     by_path = {report.path: report for report in reports.all()}
     # A mail that is on its way would be listed as one that may have gone.
     due = Outcome() if sending.is_running else plan(reports, say)
-    in_doubt = {mail.report: mail.id for mail in reports.register.latest if mail.did == "sending"}
+    in_doubt = {mail.report: mail.id for mail in reports.register.in_doubt.values()}
     # The record tells how each report stands now. Only the last press knows about the server.
     still_due = {report.path for report, _ in due.done}
     attention = dict(due.attention) | due.refused
@@ -83,7 +81,7 @@ def act_on_mail(form: MultiDict[str, str], session: Session, say: Language) -> N
         _confirm(set(form.getlist("gone")), session)
     else:
         sending.unticked = (sending.unticked | set(form.getlist("shown"))) - ticked
-        workspace.make_exact()
+        workspace.reload_if_approximate()
         sending.start(
             workspace.reports,
             did == "drafts",
@@ -98,11 +96,9 @@ def _confirm(ids: set[str], session: Session) -> None:
     """Records that these drafts, or mails that may have gone, did go."""
     workspace = session.workspace
 
-    def entries(_: Log) -> list[Mailing]:
-        workspace.refresh()
-        return [m.settled("delivered") for m in workspace.reports.register.latest if m.id in ids]
-
-    add_entries(workspace.path, entries, session.by)
+    session.record(
+        lambda: [m.settled("delivered") for m in workspace.reports.register.latest if m.id in ids]
+    )
     workspace.refresh()
     remove_outdated(workspace.path.parent / DRAFTS, workspace.reports)
     session.sending.last = Outcome()

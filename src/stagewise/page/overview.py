@@ -14,6 +14,7 @@ from stagewise.mail.register import AWAITS_APPROVAL
 from stagewise.mail.report import Report
 from stagewise.messages import translatable
 from stagewise.page.names import athlete_name, shown_state
+from stagewise.page.one_report import report_keys
 from stagewise.page.search import found
 from stagewise.page.workspace import Workspace
 from stagewise.result import Finding
@@ -88,7 +89,7 @@ def next_waiting(workspace: Workspace, after: str, say: Language) -> dict[str, s
 def overview(workspace: Workspace, search: str, everyone: bool, say: Language) -> dict[str, Any]:
     study, run = workspace.study, workspace.analysed.run
     rows = _rows(workspace, say)
-    athletes = {at: (row.name, row.lactate.recorded[row.subject]) for at, row in enumerate(rows)}
+    athletes = [(row.name, row.lactate.recorded[row.subject]) for row in rows]
     listed = [rows[at] for at in found(athletes, search, say)]
     listed.sort(key=lambda row: _URGENCY.index(row.state))
     groups = []
@@ -147,5 +148,5 @@ def _worded(row: AthleteRow, workspace: Workspace, say: Language) -> dict[str, A
             for each in (record.result for record in records[-_MOST_TESTS:])
         ],
         "state": row.state,
-        "report": row.report and {"subject": row.subject, "path": row.report.path},
+        "report": row.report and report_keys(row.report),
     }

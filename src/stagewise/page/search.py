@@ -1,15 +1,13 @@
 """Finds athletes by what someone types: a name, an id, a test or a date."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
 
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.analyses.lactate.wording.names import test_name
 from stagewise.data.cells import unaccented
 from stagewise.text.language import Language
 
-_Key = TypeVar("_Key")
 # Unicode takes these for letters of their own, and not for accented ones.
 _BARE = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "đ": "d", "ð": "d", "ł": "l", "ı": "i"})
 _SPELT_OUT = str.maketrans({"ø": "oe", "ö": "oe", "ä": "ae", "ü": "ue", "å": "aa"})
@@ -30,16 +28,16 @@ def _has(text: str, wanted: Sequence[str]) -> bool:
 
 
 def found(
-    athletes: Mapping[_Key, tuple[str, Sequence[StepTest]]], search: str, say: Language
-) -> list[_Key]:
-    """`athletes` has each one's name and tests. Those whose name or id fits hide the others."""
-    wanted, dates = _words(search), dict[object, str]()
+    athletes: Sequence[tuple[str, Sequence[StepTest]]], search: str, say: Language
+) -> list[int]:
+    """The indices of the athletes that fit. Those whose name or id does hide the others."""
+    wanted, dates, everyone = _words(search), dict[object, str](), range(len(athletes))
 
-    def who(key: _Key) -> str:
+    def who(key: int) -> str:
         name, tests = athletes[key]
         return f"{name} {tests[0].subject}"
 
-    def when(key: _Key) -> Iterator[str]:
+    def when(key: int) -> Iterator[str]:
         for test in athletes[key][1]:
             if (label := (test.test, test.date)) not in dates:
                 names = (test_name(test, say, short=short) for short in (True, False))
@@ -47,10 +45,10 @@ def found(
             yield dates[label]
 
     if not wanted:
-        return list(athletes)
+        return list(everyone)
     return (
-        [key for key in athletes if _has(who(key), wanted)]
-        or [key for key in athletes if any(_has(test, wanted) for test in when(key))]
-        or [key for key in athletes if any(_has(f"{who(key)} {t}", wanted) for t in when(key))]
-        or [key for key in athletes if search.strip().casefold() in who(key).casefold()]
+        [key for key in everyone if _has(who(key), wanted)]
+        or [key for key in everyone if any(_has(test, wanted) for test in when(key))]
+        or [key for key in everyone if any(_has(f"{who(key)} {t}", wanted) for t in when(key))]
+        or [key for key in everyone if search.strip().casefold() in who(key).casefold()]
     )

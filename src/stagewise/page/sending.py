@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Callable
-from pathlib import Path
 
 from stagewise.mail.drafts import draft_name, set_aside
 from stagewise.mail.outcome import Outcome
@@ -57,9 +56,10 @@ class Sending:
         self.is_running, self.as_drafts, self.last = True, as_drafts, Outcome()
         if as_drafts:
             self._run(self._sender, only)
-            self._keep_only_this_batch(spec.folder / DRAFTS)
+            if self.last.done:
+                set_aside(spec.folder / DRAFTS, but=[draft_name(r) for r, _ in self.last.done])
         else:
-            self._sender.turn = self._page_lock
+            self._sender.layout_lock = self._page_lock
             threading.Thread(target=self._run, args=(self._sender, only), daemon=True).start()
 
     def stop(self) -> None:
@@ -88,10 +88,6 @@ class Sending:
                 self._typed_password = {}  # It may have been mistyped.
             self.last, self.is_running = sender.outcome, False
             self._runs += 1
-
-    def _keep_only_this_batch(self, folder: Path) -> None:
-        if self.last.done:
-            set_aside(folder, but=[draft_name(report) for report, _ in self.last.done])
 
 
 def _login(mail: Mail) -> object:

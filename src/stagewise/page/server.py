@@ -51,7 +51,7 @@ def _specs_in(folder: Path) -> list[Path]:
 class PageServer:
     """Listens from the moment it is made, and answers once it runs."""
 
-    def __init__(self, spec: Path, port: int = 0) -> None:
+    def __init__(self, spec: Path, port: int) -> None:
         token = secrets.token_urlsafe(24)
         self.session = Session(spec)
         try:

@@ -1,13 +1,14 @@
 """What the page remembers while it runs."""
 
 import threading
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from babel import Locale
 
-from stagewise.output.decisions import user
+from stagewise.output.decisions import add_entries, user
 from stagewise.output.fingerprint import digest
 from stagewise.page.building import Building
 from stagewise.page.offers.spec_file import Saved
@@ -17,6 +18,7 @@ from stagewise.plots.colours import readable, tint
 from stagewise.problems import DocumentError, InputError
 from stagewise.rendering.assets import Assets
 from stagewise.rendering.page import Look
+from stagewise.spec.decisions import Log, LogEntry
 from stagewise.spec.reports import Lab
 from stagewise.text.language import CATALOGUES, Language, language
 
@@ -48,6 +50,15 @@ class Session:
     @property
     def lab(self) -> Lab:
         return self.workspace.spec.lab if self.workspace.spec else Lab()
+
+    def record(self, choose: Callable[[], Iterable[LogEntry]]) -> Log:
+        """Adds entries that are chosen under the lock, from the study as it is then."""
+
+        def entries(_: Log) -> Iterable[LogEntry]:
+            self.workspace.refresh()
+            return choose()
+
+        return add_entries(self.workspace.path, entries, self.by)
 
     def version(self) -> str:
         workspace, work = self.workspace, (self.building.runs, self.sending.stamp)

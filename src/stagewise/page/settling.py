@@ -3,10 +3,7 @@
 from collections.abc import Iterator
 
 from stagewise.analyses.lactate.compute.analyse import lactate_results
-from stagewise.analyses.lactate.reading.logged_decisions import (
-    decided,
-    why_outdated,
-)
+from stagewise.analyses.lactate.reading.logged_decisions import decided, why_outdated
 from stagewise.analyses.lactate.reading.recorded import StepTest
 from stagewise.analyses.lactate.reading.sample_names import sample_names, samples_text
 from stagewise.spec.decisions import Decision, Log, LogEntry, Undo, topic_of

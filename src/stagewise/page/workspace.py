@@ -11,6 +11,7 @@ from typing import Any
 from stagewise.analyses.lactate.compute.analyse import LactateResult, lactate_results, revised
 from stagewise.analyses.lactate.reading.holding import without_doubtful_values
 from stagewise.analyses.lactate.reading.logged_decisions import decided
+from stagewise.analyses.lactate.reading.typed import step_analyses
 from stagewise.build import Analysed, analyse
 from stagewise.data.doubts import ABOUT_PEOPLE
 from stagewise.kinds import load_spec
@@ -45,7 +46,7 @@ class Workspace:
         self.problems: Sequence[Problem] = ()
         """Why there is no study."""
         self.postponed: Sequence[Offer] = ()
-        """Where the spec fails as it stands: the offers whose matter the study does without."""
+        """Where the spec fails as it stands: the offers that the study goes on without."""
         self.listing = Listing(self.path.parent)
         self._tried: dict[str, Any] = {}
         self._failure: Sequence[Problem] = ()
@@ -124,7 +125,7 @@ class Workspace:
         except InputError as error:
             self.problems = error.problems
 
-    def make_exact(self) -> None:
+    def reload_if_approximate(self) -> None:
         """Reloads after a decision that bears on all tests, through the lab's day-to-day CV."""
         if not self._is_exact:
             self.load()
@@ -181,10 +182,7 @@ class Workspace:
         if changed:
             self._note_links()
             self._offers = {}
-            cvs = (
-                r.settings.day_to_day.values() for r in lactate_results(self.study.results).values()
-            )
-            self._is_exact &= not any(isinstance(given, str) for own in cvs for given in own)
+            self._is_exact &= not _has_own_cv(self.study)
         return True
 
     def _revise(self, log: Log) -> bool:
@@ -204,11 +202,16 @@ class Workspace:
             if not (result := _revised(study, key, actions, log)):
                 return False
             study = replace(study, results={**study.results, key[0]: result})
-            if any(isinstance(given, str) for given in result.settings.day_to_day.values()):
-                self._is_exact = False
+            self._is_exact &= not _has_own_cv(study)
         analysed = replace(self.analysed, study=study) if changed else self.analysed
         self.reports.follow(analysed, log, [subject for _, subject, _ in changed])
         return True
+
+
+def _has_own_cv(study: Study) -> bool:
+    """Whether the day-to-day variation comes from the lab's tests, so that each bears on all."""
+    given = (cv for each in step_analyses(study.spec).values() for cv in each.day_to_day.values())
+    return any(isinstance(cv, str) for cv in given)
 
 
 def _key(decision: Decision) -> TestInAnalysis:

@@ -151,11 +151,15 @@ def moment(entry: LogEntry) -> float:
         return 0
 
 
+def copies_with_missing(spec: Path, log: Log) -> list[str]:
+    return sorted({entry.place().file for entry in log.missing} - {spare_path(spec).name})
+
+
 def missing_problem(spec: Path, log: Log) -> Problem:
     """Names the entries that the file lacks, and where they were found."""
-    copies = {entry.place().file for entry in log.missing} - {spare_path(spec).name}
+    copies = copies_with_missing(spec, log)
     cause = (
-        f"A copy of this file, {' and '.join(sorted(copies))}, holds entries that it lacks"
+        f"A copy of this file, {' and '.join(copies)}, holds entries that it lacks"
         if copies
         else "This file has shrunk or gone, as when a backup is put back. It has lost"
     )

@@ -7,7 +7,7 @@ from functools import partial
 from stagewise.analyses.lactate.wording.names import SPORTS
 from stagewise.analyses.mlss import wording
 from stagewise.analyses.mlss.compute.analyse import MlssResult, with_tables
-from stagewise.analyses.mlss.compute.series import Series, StepTest
+from stagewise.analyses.mlss.compute.series import NearestTest, Series
 from stagewise.analyses.mlss.compute.verdicts import Judged
 from stagewise.analyses.mlss.figures import bouts_plot
 from stagewise.analyses.mlss.reading import Bout
@@ -115,7 +115,7 @@ def anonymous(result: MlssResult, codes: Mapping[str, str]) -> MlssResult:
         )
 
     def bare_series(series: Series) -> Series:
-        test = series.step_test and StepTest(
+        test = series.step_test and NearestTest(
             "", None, series.step_test.days_apart, series.step_test.lt2
         )
         bouts = tuple(map(bare, series.bouts))

@@ -5,7 +5,7 @@ from statistics import mean
 
 from stagewise.analyses.lactate.wording.names import SPORTS
 from stagewise.analyses.mlss.compute.analyse import MlssResult
-from stagewise.analyses.mlss.compute.series import SERIES_DAYS, Series, StepTest
+from stagewise.analyses.mlss.compute.series import SERIES_DAYS, NearestTest, Series
 from stagewise.analyses.mlss.compute.verdicts import Judged
 from stagewise.messages import translatable
 from stagewise.text.language import MISSING, NBSP, Language
@@ -92,7 +92,7 @@ def _against_lt2(series: Series, loads: Loads) -> list[str]:
     return [say("Your step test's LT2 lies within that range.")] if series.midpoint else []
 
 
-def step_test_name(test: StepTest, say: Language) -> str:
+def step_test_name(test: NearestTest, say: Language) -> str:
     return say.date(test.date, short=True) if test.date else test.label
 
 

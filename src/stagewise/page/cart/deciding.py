@@ -62,10 +62,8 @@ def _listed(form: Posted, own: ChosenCart) -> str:
 
 def _kept(upload: FileStorage, own: ChosenCart) -> str:
     """Saves a copy beside the spec, if the file fits the test. No file is ever replaced."""
-    content, name = (
-        upload.read(FILE_BYTES + 1),
-        Path(secure_filename(upload.filename or "") or "cart"),
-    )
+    content = upload.read(FILE_BYTES + 1)
+    name = Path(secure_filename(upload.filename or "") or "cart")
     with tempfile.TemporaryDirectory() as scratch:
         (trial := Path(scratch, name)).write_bytes(content)
         _check(replace(own.chosen.test, cart_file=str(trial), cart_start=None), own, "cart_stages")

@@ -10,6 +10,7 @@ from stagewise.analyses.lactate.carts.recording import Recording
 from stagewise.analyses.lactate.carts.stages import Stage
 from stagewise.data.table import Floats
 from stagewise.page.cart.chosen import ChosenCart
+from stagewise.plots.panel import round_values
 from stagewise.text.language import Language
 from stagewise.text.loads import clock
 
@@ -37,14 +38,11 @@ def _axis(
     values: Floats, start: float, end: float, label: Callable[[float], str], unit: float = 1
 ) -> Axis:
     """Reaches over the values, with round ticks when they are divided by `unit`."""
-    from matplotlib.ticker import MaxNLocator
-
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     margin = 0.03 * (high - low) or 1
     axis = Axis(max(low - margin, 0), high + margin, start, end)
-    locator = MaxNLocator(max(int(abs(end - start) / 65), 5), steps=[1, 2, 5, 10])
-    ticks = np.asarray(locator.tick_values(axis.low / unit, axis.high / unit)) * unit
-    axis.ticks.extend((axis.at(t), label(t)) for t in ticks if axis.low <= t <= axis.high)
+    ticks = round_values((axis.low / unit, axis.high / unit), max(int(abs(end - start) / 65), 6))
+    axis.ticks.extend((axis.at(tick * unit), label(tick * unit)) for tick in ticks)
     return axis
 
 

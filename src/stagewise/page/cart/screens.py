@@ -10,14 +10,12 @@ from stagewise.analyses.lactate.reading.logged_decisions import decisions_in_for
 from stagewise.analyses.lactate.wording.carts import MESSAGES, averaging_rules
 from stagewise.analyses.lactate.wording.findings import for_review
 from stagewise.analyses.lactate.wording.names import test_name
-from stagewise.output.decisions import add_entries
 from stagewise.page.cart.chosen import ChosenCart
 from stagewise.page.cart.deciding import TOPICS, cart_entries
 from stagewise.page.cart.plots import breaths_plot, threshold_plots
-from stagewise.page.chosen import chosen_test
-from stagewise.page.names import athlete_name, decision_text, signature
+from stagewise.page.chosen import TEST_KEYS, chosen_test
+from stagewise.page.names import athlete_name, decision_row
 from stagewise.page.screen import go_to, session, show
-from stagewise.spec.decisions import Log, LogEntry
 from stagewise.text.loads import clock
 
 cart = Blueprint("cart", __name__)
@@ -35,12 +33,9 @@ def screen() -> Answer:
 
 @cart.post("/cart")
 def decide() -> Answer:
-    def entries(_: Log) -> list[LogEntry]:
-        session.workspace.refresh()
-        return cart_entries(request.form, request.files.get("upload"), _chosen(request.form))
-
-    add_entries(session.workspace.path, entries, session.by)
-    keys = {key: request.form.get(key) for key in ("analysis", "subject", "test")}
+    form = request.form
+    session.record(lambda: cart_entries(form, request.files.get("upload"), _chosen(form)))
+    keys = {key: form.get(key) for key in TEST_KEYS}
     # After VT1, the next click on a plot is most likely meant for VT2.
     return go_to(".screen", **keys, next="vt2" if request.form.get("did") == "vt1" else None)
 
@@ -85,8 +80,6 @@ def _view(own: ChosenCart) -> dict[str, Any]:
             )
         ],
         "decisions": [
-            {"n": each.n, "what": decision_text(each, loads), "signature": signature(each, say)}
-            for each in decisions_in_force(test.decisions)
-            if each.did in TOPICS
+            decision_row(d, loads) for d in decisions_in_force(test.decisions) if d.did in TOPICS
         ],
     }

@@ -128,11 +128,11 @@ def _new_files(file: SpecFile, names: list[str], say: Language) -> Offer:
 
     def adding(origin: str) -> Edits:
         data = spec.data[origin]
-        edits = folder.for_all(file, origin, "file", [*data.file, *names])
+        edits = folder.for_each_sport(file, origin, "file", [*data.file, *names])
         sheets = folder.sheets_of(spec, names[0])
         # Next month's workbook has next month's sheet.
         if data.sheet and folder.sheets_read(sheets, data) is None:
-            edits |= folder.for_all(file, origin, "sheet", "*")
+            edits |= folder.for_each_sport(file, origin, "sheet", "*")
         return with_labels(file, edits, "file")
 
     origins = _origins(file)

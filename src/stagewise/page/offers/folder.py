@@ -93,7 +93,7 @@ def table_of(file: SpecFile, analysis: str) -> Table:
         return read(spec.data[origin].model_copy(update={"heading": None}))
 
 
-def for_all(file: SpecFile, name: str, key: str, value: Any) -> dict[tuple[str, ...], Any]:
+def for_each_sport(file: SpecFile, name: str, key: str, value: Any) -> dict[tuple[str, ...], Any]:
     """Sets a key in a data set, and in those of the other sports in its sheets."""
     return {("data", each, key): value for each in file.sharing(name)}
 
@@ -126,4 +126,4 @@ def reading_sheets(file: SpecFile, name: str, wanted: list[str]) -> Edits:
     if is_named and all("*" in n or any(fits(sheet, n) for sheet in wanted) for n in data.sheet):
         return {}
     books = [book for book in files_of(file.spec, data.file) if book.lower().endswith(WORKBOOKS)]
-    return for_all(file, name, "sheet", one_or_list(wanted) if len(books) == 1 else "*")
+    return for_each_sport(file, name, "sheet", one_or_list(wanted) if len(books) == 1 else "*")

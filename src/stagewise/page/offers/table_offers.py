@@ -64,7 +64,7 @@ def _meaning(name: str) -> str | None:
     return stage_meaning(FIELD.sub("{intensity}", name)) if FIELD.search(name) else meaning_of(name)
 
 
-def _takes_turns(one: Column, other: Column) -> bool:
+def _stands_in_for(one: Column, other: Column) -> bool:
     """Whether some files have the other heading, and none has both."""
     pairs = zip(one.values, other.values, strict=True)
     return {isinstance(a, Absent) for a, b in pairs if not isinstance(b, Absent)} == {True}
@@ -92,7 +92,7 @@ def _renamed(
         able = [h for h in able if means_the_same(h) or not _meaning(h.name)]
     if found:
         able = [h for h in able if role in _NEEDED or means_the_same(h)]
-        if not (able := [h for h in able if _takes_turns(found[0], h.columns[0])]):
+        if not (able := [h for h in able if _stands_in_for(found[0], h.columns[0])]):
             return
     # Where neither the meaning nor the spelling tells, they keep the order that they are in.
     able.sort(key=lambda h: (means_the_same(h), max(likeness(old, h.name), 0.6)), reverse=True)

@@ -76,7 +76,7 @@ class DataForm:
         if ticked := self._ticked("files", saved, self.say("Files")):
             # A file that was taken out of use must not be offered again.
             dropped = sorted((read & set(patterns)) - set(folder.files_of(file.spec, ticked)))
-            edits = folder.for_all(file, origin, "file", folder.one_or_list(ticked))
+            edits = folder.for_each_sport(file, origin, "file", folder.one_or_list(ticked))
             edits |= folder.leaving_files(file, dropped) if dropped else {}
             self._edit(edits | {**folder.ignoring(file, origin, [], [{"file": f} for f in ticked])})
 

@@ -1,7 +1,7 @@
 """Tries settings before they are saved, and says whose results they would change."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from stagewise.analyses.lactate.compute.analyse import lactate_results
 from stagewise.analyses.lactate.compute.history import Record
@@ -20,8 +20,8 @@ from stagewise.text.loads import Loads
 class Effects:
     analysed: Analysed
     summary: list[str]
-    rows: list[dict[str, str]] = field(default_factory=list)
-    """Each test that would change, with its `athlete`, `test`, `before` and `after`."""
+    rows: list[tuple[str, ...]]
+    """Each test that would change, as its athlete, its name, and its results before and after."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class _Shown:
 
 def effects_of(pending: SpecFile, workspace: Workspace, say: Language) -> Effects:
     """Raises InputError if the settings give no study."""
-    workspace.make_exact()
+    workspace.reload_if_approximate()
     now = None if workspace.problems else workspace.reports
     analysed = workspace.try_out(pending.text)
     before, after = dict(_tests(now.analysed, say)) if now else {}, dict(_tests(analysed, say))
@@ -45,15 +45,8 @@ def effects_of(pending: SpecFile, workspace: Workspace, say: Language) -> Effect
             shown = new or before[key]
             texts = [each.thresholds if each else say("not read") for each in (old, new)]
             texts[1] = say("other zones") if texts[0] == texts[1] else texts[1]
-            rows.append(
-                {
-                    "athlete": shown.athlete,
-                    "test": shown.test,
-                    "before": texts[0],
-                    "after": texts[1],
-                }
-            )
-    if names := list(dict.fromkeys(row["athlete"] for row in rows)):
+            rows.append((shown.athlete, shown.test, *texts))
+    if names := list(dict.fromkeys(row[0] for row in rows)):
         summary = [say("Thresholds or zones change for {names}.", names=say.join(names, 8))]
     else:
         summary = [say("Nobody's thresholds or zones change.")]

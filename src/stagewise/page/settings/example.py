@@ -42,12 +42,8 @@ def example_view(tests: Sequence[StepTest], settings: Layout, say: Language) -> 
             [
                 roles.get(sample.role) or loads.stage(sample.intensity),
                 say.plain(sample.lactate),
-                *(say.plain(_rounded(sample.measures.get(key))) for key in measures),
+                *(say.plain(v and round(v, 1)) for v in map(sample.measures.get, measures)),
             ]
             for sample in test.samples
         ],
     }
-
-
-def _rounded(value: float | None) -> float | None:
-    return None if value is None else round(value, 1)

@@ -122,9 +122,9 @@ def analysis_title(file: SpecFile, name: str, say: Language) -> str:
 
 
 def _method_fields(file: SpecFile, name: str, say: Language) -> list[Field]:
-    settings = file.step_tests[name]
+    settings, at = file.step_tests[name], ("analyses", name)
     usual = type(settings).model_validate(
-        {k: v for k, v in file.get("analyses", name).items() if k not in ("lt1", "lt2", "zones")}
+        {k: v for k, v in file.get(*at).items() if k not in ("lt1", "lt2", "zones")}
     )
 
     def methods(marker: str) -> dict[str, str]:
@@ -141,15 +141,9 @@ def _method_fields(file: SpecFile, name: str, say: Language) -> list[Field]:
     schemes = {"": say("The usual: {name}", name=schemes[str(usual.zones)])} | schemes
     schemes |= {} if isinstance(settings.zones, str) else {_OWN: say("The lab's own zones")}
     return [
-        *(
-            Field(
-                say("Method for {threshold}", threshold=marker.upper()),
-                ("analyses", name, marker),
-                methods(marker),
-            )
-            for marker in ("lt1", "lt2")
-        ),
-        Field(say("Training zones"), ("analyses", name, "zones"), schemes),
+        Field(say("Method for {threshold}", threshold="LT1"), (*at, "lt1"), methods("lt1")),
+        Field(say("Method for {threshold}", threshold="LT2"), (*at, "lt2"), methods("lt2")),
+        Field(say("Training zones"), (*at, "zones"), schemes),
     ]
 
 

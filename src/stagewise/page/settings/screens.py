@@ -146,10 +146,8 @@ def take_offer() -> Answer:
         edits, done = dict(offer.leave), say("Left out for good: {what}", what=offer.topic)
     else:
         label = form.get("choice", next(iter(offer.choices), ""))
-        edits, done = (
-            dict(offer.choices.get(label, {})),
-            say("Now read: {what}", what=label if offer.loses_data else offer.topic),
-        )
+        edits = dict(offer.choices.get(label, {}))
+        done = say("Now read: {what}", what=label if offer.loses_data else offer.topic)
         if offer.score:
             edits |= dict.fromkeys(offer.score[2], form.get("score", "").replace(",", ".").strip())
     if not edits:

@@ -11,7 +11,7 @@ from stagewise.analyses.lactate.reading.entered_file import (
     TypedTest,
     with_point,
 )
-from stagewise.analyses.lactate.reading.entered_journal import READINGS, Row
+from stagewise.analyses.lactate.reading.entered_journal import READINGS, is_done
 from stagewise.analyses.lactate.reading.sample_names import typed_load
 from stagewise.analyses.lactate.reading.values import as_load
 from stagewise.data import limits
@@ -56,24 +56,15 @@ def with_cell(test: TypedTest, field: str, text: str) -> TypedTest:
     return test.changed({heading: text}, stage or None)
 
 
-def is_done(row: Row) -> bool:
-    return any(row[key] for key in READINGS)
-
-
 def with_spare_stages(test: TypedTest) -> TypedTest:
     """An athlete may outlast the protocol, so empty stages always follow the last reading."""
     rows, unit = list(test.rows), test["unit"]
-    done = max((n for n, row in enumerate(rows, 1) if is_done(row)), default=1)
+    done = len(test.without_planned_stages().rows)
     while len(rows) < min(done + _SPARE_STAGES, limits.SAMPLES_PER_TEST):
         number = max(int(row["stage"]) if row["stage"].isdecimal() else 0 for row in rows) + 1
         load = continued([row["load"] for row in rows], unit)
         rows.append({**rows[-1], **dict.fromkeys(READINGS, ""), "stage": str(number), "load": load})
     return replace(test, rows=tuple(rows))
-
-
-def without_spare_stages(test: TypedTest) -> TypedTest:
-    done = max((n for n, row in enumerate(test.rows, 1) if is_done(row)), default=1)
-    return replace(test, rows=test.rows[:done])
 
 
 def continued(loads: Sequence[str], unit: str, start: str = "") -> str:

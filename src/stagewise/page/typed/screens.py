@@ -155,7 +155,7 @@ def finish() -> Answer:
         if not any(row["lactate"] for row in opened.test.rows if row["load"] != cells.REST):
             raise RefusedError(g.say("No stage has a lactate reading yet."))
         analysis = opened.analysis or add_analysis(workspace, opened.test, g.say)
-        test = cells.without_spare_stages(opened.test)
+        test = opened.test.without_planned_stages()
         return test.changed({"status": FINISHED, "analysis": analysis})
 
     file = write_test(workspace.path, entry, finished, g.say)

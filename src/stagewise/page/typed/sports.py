@@ -1,7 +1,5 @@
 """The analysis that a typed test goes to, which is added to the spec if the lab has none yet."""
 
-from typing import Any
-
 from stagewise.analyses.lactate.reading.entered_file import TypedTest
 from stagewise.analyses.lactate.reading.typed import analysis_of, step_analyses
 from stagewise.analyses.lactate.settings import LactateSettings
@@ -12,11 +10,12 @@ from stagewise.page.chosen import RefusedError
 from stagewise.page.offers.spec_file import reports_for_new, save
 from stagewise.page.typed.store import NotSavedError
 from stagewise.page.workspace import Workspace
-from stagewise.spec.editing import Edits, edited
+from stagewise.spec.editing import edited
 from stagewise.spec.entered import ENTERED, TYPED_COLUMNS
 from stagewise.spec.load import read_text
 from stagewise.spec.study import Spec
 from stagewise.spec.units import SPORTS_BY_UNIT
+from stagewise.spec.yaml_text import as_yaml
 from stagewise.text.language import Language
 
 
@@ -60,14 +59,14 @@ def add_analysis(workspace: Workspace, test: TypedTest, say: Language) -> str:
     taken = {*spec.analyses, *spec.data} if spec else set()
     names = (f"{test['sport']}{f'-{n}' * (n > 1)}" for n in range(1, len(taken) + 2))
     name = next(name for name in names if name not in taken)
-    edits: dict[tuple[str, ...], Any] = {("analyses", name): _keys(test) | TYPED_COLUMNS}
+    keys = _keys(test) | TYPED_COLUMNS
     if not spec:
-        keys: Edits = {("analyses", name, k): v for k, v in edits["analyses", name].items()}
-        start = f"language: {say.code}\nanalyses:\n  {name}:\n    kind: lactate\n"
-        text = edited(start, keys, path.name)
+        lines = "".join(f"    {key}: {as_yaml(value)}\n" for key, value in keys.items())
+        text = f"language: {say.code}\nanalyses:\n  {name}:\n{lines}"
         write_new(path.parent, {path.name: text.encode()})
         return name
-    text = edited(read_text(path), edits | reports_for_new(spec, name), path.name)
+    edits = {("analyses", name): keys, **reports_for_new(spec, name)}
+    text = edited(read_text(path), edits, path.name)
     load_spec(path, text)
     try:
         save(path, text, {})

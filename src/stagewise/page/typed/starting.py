@@ -18,13 +18,14 @@ from stagewise.analyses.lactate.reading.grouping import stated_order
 from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, StepTest
 from stagewise.analyses.lactate.reading.sample_names import typed_load
 from stagewise.analyses.lactate.wording.names import SPORTS, test_name
-from stagewise.data.cells import as_text, unaccented
+from stagewise.data.cells import as_text
 from stagewise.data.dates import looks_like_date
 from stagewise.data.people import name_words
 from stagewise.data.table import label_key
 from stagewise.kinds import kind_of
 from stagewise.page.chosen import RefusedError
 from stagewise.page.names import athlete_name
+from stagewise.page.search import found
 from stagewise.page.typed.cells import REST, continued
 from stagewise.study import Study
 from stagewise.text.language import Language
@@ -42,12 +43,13 @@ _FIRST_LOADS = {
 
 
 def athletes_found(study: Study | None, search: str, say: Language) -> dict[str, Any]:
-    words, rows = unaccented(search.casefold()).split(), []
-    for analysis, result in lactate_results(study.results if study else {}).items():
-        for subject, tests in result.recorded.items():
-            name = athlete_name(tests, say)
-            if all(word in unaccented(f"{name} {subject}".casefold()) for word in words):
-                rows.append((analysis, result, subject, name))
+    everyone = [
+        (analysis, result, subject, athlete_name(tests, say))
+        for analysis, result in lactate_results(study.results if study else {}).items()
+        for subject, tests in result.recorded.items()
+    ]
+    athletes = [(name, result.recorded[subject]) for _, result, subject, name in everyone]
+    rows = [everyone[at] for at in found(athletes, search, say)]
     rows.sort(key=lambda row: row[2].casefold() != search.strip().casefold())
     listed = [
         {
@@ -80,11 +82,8 @@ def new_test(
     if form.get("sport"):
         sport, unit, analysis = form["sport"].split(" ", 2)
     else:
-        sport, unit, analysis = (
-            results[source].settings.sport,
-            results[source].settings.unit,
-            source,
-        )
+        analysis = source
+        sport, unit = results[source].settings.sport, results[source].settings.unit
     result = results.get(analysis)
     if result and known and analysis != source and subject in result.recorded:
         # In another sport's files, the same id may be someone else.

@@ -15,6 +15,7 @@ from stagewise.analyses.lactate.wording.names import SPORTS
 from stagewise.data.cells import or_none
 from stagewise.data.table import label_key
 from stagewise.messages import translatable
+from stagewise.page.curve import MOST_EARLIER
 from stagewise.page.typed import cells
 from stagewise.page.typed.flags import Checked, checked
 from stagewise.page.typed.growing import growing_curve
@@ -27,7 +28,6 @@ from stagewise.text.language import Language
 from stagewise.text.loads import Loads
 from stagewise.text.prose import called
 
-_EARLIER_CURVES = 3
 _OF_TEST = {
     "date": translatable("Date"),
     "test": translatable("Time point"),
@@ -108,7 +108,7 @@ class OpenTest:
     def curve(self, colour: str) -> Markup:
         records = self.lactate.athletes.get(self.subject, ()) if self.lactate else ()
         others = [r.result for r in records if not self.is_read_as(r.result.test)]
-        earlier = [result for result in others if result.status == "ok"][-_EARLIER_CURVES:]
+        earlier = [result for result in others if result.status == "ok"][-MOST_EARLIER:]
         texts = (row["load"] for row in self.test.rows)
         planned = [
             load for text in texts if (load := or_none(as_load, text, self.loads.unit, None))

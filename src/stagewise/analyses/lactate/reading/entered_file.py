@@ -11,6 +11,7 @@ from pathlib import Path
 from stagewise.analyses.lactate.reading.entered_journal import (
     Row,
     changes_since,
+    is_done,
     read_journal,
     with_change,
 )
@@ -59,6 +60,10 @@ class TypedTest:
     @property
     def is_finished(self) -> bool:
         return all(row["status"].casefold() != RUNNING for row in self.rows)
+
+    def without_planned_stages(self) -> "TypedTest":
+        end = max((n for n, row in enumerate(self.rows, 1) if is_done(row)), default=1)
+        return replace(self, rows=self.rows[:end], at=self.at[:end])
 
     def changed(self, cells: Row, stage: str | None = None) -> "TypedTest":
         """With these cells in the row of one stage, or in all rows."""

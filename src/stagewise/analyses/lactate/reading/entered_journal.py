@@ -16,6 +16,10 @@ Change = dict[str, dict[str, list[str]]]
 _MOST_KEPT = 10_000
 
 
+def is_done(row: Row) -> bool:
+    return any(map(row.get, READINGS))
+
+
 def read_journal(path: Path) -> list[bytes]:
     try:
         return path.read_bytes().splitlines()
@@ -41,7 +45,7 @@ def with_change(rows: Sequence[Row], change: Change) -> tuple[Row, ...]:
     for stage, cells in change.items():
         row = by_stage.get(stage, {})
         if not cells:
-            if not any(map(row.get, READINGS)):
+            if not is_done(row):
                 by_stage.pop(stage, None)
         # Only a new row has its stage among the changes.
         elif row or "stage" in cells:

@@ -1,7 +1,7 @@
 """Reads typed tests with the reader of any long table, and says to which analysis each belongs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.assemble import StepTestReader
@@ -102,7 +102,7 @@ def typed_tests(spec: Spec, name: str) -> Typed:
 
 def read_typed(file: EnteredFile, tests: Sequence[TypedTest], settings: Layout) -> list[StepTest]:
     """Each is labelled with its time point, or else with its date."""
-    tests = list(map(_without_planned_stages, tests))
+    tests = [test.without_planned_stages() for test in tests]
     table, kept = file.table(tests), {"sport": settings.sport, "unit": settings.unit}
     keys = _KEYS | ({"incline": None} if settings.unit == "%" else {})
     layout = Layout.model_validate({"kind": "lactate", "data": "", "lo": settings.lo} | kept | keys)
@@ -120,9 +120,3 @@ def read_typed(file: EnteredFile, tests: Sequence[TypedTest], settings: Layout) 
         subject = settings.spellings.get(test["subject"], test["subject"])
         found.append(one.read(subject, test["test"] or test["date"]))
     return found
-
-
-def _without_planned_stages(test: TypedTest) -> TypedTest:
-    done = [n for n, row in enumerate(test.rows, 1) if any(row[key] for key in READINGS)]
-    end = max(done, default=1)
-    return replace(test, rows=test.rows[:end], at=test.at[:end])

@@ -19,7 +19,7 @@ Status = Literal["bracket", "all_steady", "none_steady", "contradictory", "revie
 
 
 @dataclass(frozen=True)
-class StepTest:
+class NearestTest:
     """The step test that is set beside a series, in the bouts' unit."""
 
     label: str
@@ -39,7 +39,7 @@ class Series:
     unsteady: float | None = None
     """The lowest load that was not."""
     next_load: float | None = None
-    step_test: StepTest | None = None
+    step_test: NearestTest | None = None
     step_test_files: tuple[str, ...] = ()
     """Of all the step tests that it was chosen from."""
     heart_rate_limit: float | None = None

@@ -8,9 +8,9 @@ from stagewise.analyses.lactate.compute.analyse import Evaluated
 from stagewise.analyses.lactate.compute.methods.registry import METHODS, family_and_level
 from stagewise.analyses.lactate.compute.results import TestResult
 from stagewise.analyses.lactate.compute.stop_reasons import stopped_unusually
-from stagewise.analyses.lactate.reading import recorded
 from stagewise.analyses.lactate.reading.checks.similar_ids import id_keys
-from stagewise.analyses.mlss.compute.series import SERIES_DAYS, Series, StepTest
+from stagewise.analyses.lactate.reading.recorded import LIFTED, StepTest
+from stagewise.analyses.mlss.compute.series import SERIES_DAYS, NearestTest, Series
 from stagewise.analyses.mlss.reading import Bout
 from stagewise.analyses.mlss.settings import MlssSettings
 from stagewise.data.cells import Value
@@ -25,7 +25,7 @@ class StepTests:
         self,
         settings: MlssSettings,
         analyses: Iterable[tuple[Unit, Evaluated]],
-        limits: Mapping[str, Sequence[recorded.StepTest]],
+        limits: Mapping[str, Sequence[StepTest]],
     ) -> None:
         """`limits`: by subject, the tests of any sport that carry a heart rate limit."""
         self._settings, self._limits = settings, limits
@@ -79,7 +79,7 @@ class StepTests:
         files = {file for result, _ in own for file in result.test.files}
         series = self._within_limits(replace(series, step_test_files=tuple(sorted(files))))
         found = [
-            StepTest(test.test, test.date, _days_apart(series, result), lt2, loads)
+            NearestTest(test.test, test.date, _days_apart(series, result), lt2, loads)
             for result, loads in reversed(own)
             for test in [result.test]
             if result.status == "ok" and isinstance(lt2 := loads["lt2"], int | float)
@@ -96,7 +96,7 @@ class StepTests:
     def _within_limits(self, series: Series) -> Series:
         """A bout's heart rate is not known, so no load can be said to keep a limit."""
         limits = (test.heart_rate_limit or 0 for test in self._limits.get(series.subject, ()))
-        if (limit := min(limits, default=recorded.LIFTED)) != recorded.LIFTED:
+        if (limit := min(limits, default=LIFTED)) != LIFTED:
             return replace(series, next_load=None, heart_rate_limit=limit)
         own = [r for r, _ in self._tests.get(series.subject, ()) if r.status in ("ok", "review")]
         return (
