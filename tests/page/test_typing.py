@@ -103,6 +103,8 @@ def test_flags_come_with_the_value_and_go_with_its_correction(tab):
     assert "second sample" in save(tab, "lactate-3", "6.9")["flags"]["lactate-3"]
     assert save(tab, "lactate-3", "1.5")["flags"] == {}
     assert list(save(tab, "heart_rate-3", "1380")["flags"]) == ["heart_rate-3"]
+    assert "email" in save(tab, "email", "ann@")["flags"]
+    assert "email" not in save(tab, "email", "ann@example.org; parent@example.org")["flags"]
     assert "cannot be read" in save(tab, "lactate-4", "2..1")["flags"]["lactate-4"]
     assert "marked fields" in tab.press("", "typing/finish")
 

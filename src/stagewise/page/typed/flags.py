@@ -10,11 +10,11 @@ from stagewise.analyses.lactate.reading.typed import read_typed
 from stagewise.analyses.lactate.settings import LactateSettings
 from stagewise.analyses.lactate.wording.findings import lactate_finding
 from stagewise.data.files.sheet import column_letters
+from stagewise.mail.addresses import addresses_in
 from stagewise.messages import translatable
 from stagewise.page.typed.cells import field_of
 from stagewise.problems import Place
 from stagewise.result import Finding
-from stagewise.spec.mail import mailbox
 from stagewise.text.loads import Loads
 
 # The checks of a whole test know a high reading by the fall after it, which is too late for a
@@ -63,8 +63,8 @@ def checked(
             found.doubts[name] = lactate_finding(Finding(doubt.cause), loads)
     if not typed["subject"]:
         found.errors["subject"] = say("Fill this in.")
-    if typed["email"] and not mailbox(typed["email"]):
-        text = say("“{text}” is not one mail address. Correct the cell.", text=typed["email"])
+    if typed["email"] and not addresses_in(typed["email"]):
+        text = say("“{text}” is not a mail address. Correct the cell.", text=typed["email"])
         found.doubts["email"] = text
     for finding in found.result.findings:
         if finding.level != "note" or finding.code.startswith(("impossible", "heart_rate_falls")):
