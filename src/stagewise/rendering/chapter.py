@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from stagewise.rendering.page import Look, Page
 from stagewise.rendering.pdf import Attachment, Source
@@ -30,8 +30,7 @@ class AthleteTest:
     """What was measured, such as each load and its lactate. A mail knows its test by them."""
 
 
-@dataclass(frozen=True, slots=True)
-class Stated:
+class Stated(NamedTuple):
     """A result that an athlete trains by. If it prints differently later, a mail was wrong."""
 
     key: str

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
+from itertools import chain, repeat
 
 from stagewise.analyses.lactate.compute.analyse import LactateResult
 from stagewise.analyses.lactate.compute.history import Record, latest_index
@@ -41,18 +42,21 @@ def athlete_test(result: TestResult) -> AthleteTest:
 
 def stated(record: Record, loads: Loads) -> Iterator[Stated]:
     """The load and heart rate of both thresholds and of each border between zones."""
-    say = loads.say
-    points: list[tuple[str, str, Threshold | Border]] = [
-        (name.lower(), name, threshold) for name, threshold in record.result.anchors.items()
-    ]
-    for number in range(1, _MOST_ZONES):
-        border = next(iter(record.zoning.borders[number - 1 :]), Border())
-        points.append((f"zone_{number}", say("Top of zone {n}", n=number), border))
-    for key, name, point in points:
-        is_threshold = not isinstance(point, Border)
-        yield Stated(f"{key}@{loads.unit}", name, point.intensity, loads.with_unit, is_threshold)
-        rate = say("{name}, heart rate", name=name)
-        yield Stated(f"{key}_heart_rate@{loads.unit}", rate, point.heart_rate, say.number)
+    say, unit = loads.say, loads.unit
+    points: list[Threshold | Border] = [record.result.lt1, record.result.lt2]
+    points += record.zoning.borders
+    for (key, name, rate), point in zip(_names(say), chain(points, repeat(Border())), strict=False):
+        is_threshold = isinstance(point, Threshold)
+        yield Stated(f"{key}@{unit}", name, point.intensity, loads.with_unit, is_threshold)
+        yield Stated(f"{key}_heart_rate@{unit}", rate, point.heart_rate, say.number)
+
+
+@lru_cache(maxsize=4)
+def _names(say: Language) -> list[tuple[str, str, str]]:
+    """Of both thresholds and every border: its key, its name, and that of its heart rate."""
+    names = {"lt1": "LT1", "lt2": "LT2"}
+    names |= {f"zone_{n}": say("Top of zone {n}", n=n) for n in range(1, _MOST_ZONES)}
+    return [(key, name, say("{name}, heart rate", name=name)) for key, name in names.items()]
 
 
 def chapters(

@@ -35,6 +35,8 @@ def without_impossible(test: StepTest) -> tuple[StepTest, list[Finding]]:
     if mass is not None and not MASSES[0] <= mass <= MASSES[1]:
         findings.append(Finding("impossible_mass", {"mass": mass}, place=test.place))
         mass = None
+    if not findings:
+        return test, []
     return replace(test, samples=tuple(samples), max_heart_rate=highest, mass=mass), findings
 
 
