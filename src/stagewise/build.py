@@ -120,12 +120,14 @@ def build(
         tables = plan_tables(study.results, folder.scratch)
         folder.claim([RECORD, *(job.path for job in [*tables, *documents])])
         evaluated.save()
-        record_assumptions(study, assets)
+        # A lab that keeps no record finds nothing new outside the output folder.
+        if settings.log.entries:
+            record_assumptions(study, assets)
         note_entries(settings, root)
 
         update = replace(update, run=run)
         run = replace(run, results=update.results(tables))
-        del tables  # A large study's tables would stay in memory beside the workers.
+        del tables  # A large study's exports would stay in memory beside the workers.
         run = replace(run, documents=update.documents(documents, jobs, progress))
         return update.finish(run, prune=prune)
 

@@ -60,7 +60,7 @@ def test_a_report_that_names_its_analysis_keeps_to_it(tmp_path):
 def test_a_report_for_each_test_carries_only_an_outline_of_older_tests(tmp_path):
     rows = "".join(stage_rows("Ann", n, TEST_A, 1 + n / 100) for n in range(1, 31))
     made = jobs(lab(tmp_path, rows, "methods: []", "reports: {a: {kind: athlete, per: test}}"))
-    size = {n: len(pickle.dumps(made[f"a/Ann/{n}.pdf"].render)) for n in (2, 3, 29, 30)}
+    size = {n: len(pickle.dumps(made[f"a/Ann/{n}.pdf"].source)) for n in (2, 3, 29, 30)}
     assert size[30] - size[29] < 0.05 * (size[3] - size[2])
     html = made["a/Ann/30.pdf"].source().html
     assert "Since the first test (Test 1)" in html and "Of 30 tests" in html

@@ -7,6 +7,8 @@ from squad import edit
 from tabs import Tab
 
 import stagewise
+from stagewise.output.decisions import add_entries
+from stagewise.spec.decisions import Confirmation
 
 SLIPPED = [*LACTATE["A1"][:-1], 82]
 
@@ -22,6 +24,8 @@ def spec(tmp_path):
 
 @pytest.mark.parametrize("command", ["build", "approve", "serve"])
 def test_a_later_doubt_holds_the_test_again(spec, command):
+    if command != "approve":
+        add_entries(spec, lambda _: [Confirmation(subject="A2", address="a2@example.org")])
     if command == "serve":
         Tab(spec).open()
     elif command == "approve":
@@ -47,7 +51,9 @@ def test_an_alarming_retest_that_it_settled_stays_settled(spec):
     assert stagewise.check(spec).status == 0
 
 
-def test_check_records_nothing(spec):
+def test_checking_building_and_looking_start_no_record(spec):
+    edit(spec, "{athletes: {kind: athlete}}", "{}")
     before = set(spec.parent.iterdir())
-    assert stagewise.check(spec).status == 0
-    assert set(spec.parent.iterdir()) == before
+    assert stagewise.check(spec).status == stagewise.build(spec).status == 0
+    Tab(spec).open()
+    assert set(spec.parent.iterdir()) == before | {spec.parent / "reports"}

@@ -70,7 +70,7 @@ def _begin() -> Answer | None:
         ):
             return show("lost", **lost), 200 if request.method == "GET" else 409
         settings_screens.refuse_while_data_are_missing()
-        if session.assets:
+        if session.assets and session.workspace.reports.log.entries:
             record_assumptions(session.workspace.study, session.assets)
     return None
 

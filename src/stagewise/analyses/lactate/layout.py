@@ -61,7 +61,7 @@ class Acceptance(Settings):
     reason: str | None = None
     """Why. Printed in the review."""
     covers: OneOrMore[str] | None = None
-    """The doubts that were seen, as the review names them. Default: those at the next build."""
+    """The doubts that were seen, as the review names them. Default: those that the test has."""
 
 
 class StageLoads(Settings):
