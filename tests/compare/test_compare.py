@@ -179,7 +179,6 @@ def test_a_stage_that_few_reached_is_left_out_and_named():
         (THREE.assign(period=range(36)), POWER | {"period": "period"}, "Number each"),
         (THREE.assign(period=[2, *THREE["period"][1:]]), POWER | {"period": "period"}, "line 2"),
         (THREE.assign(condition=["plcebo", *THREE["condition"][1:]]), POWER, "'plcebo' has 1"),
-        (THREE.assign(power=THREE["power"] - 300), POWER | {"scale": "log"}, "above 0"),
         (THREE[:9].assign(power=list("abcdefghi")), POWER, "9 categories"),
         (THREE.assign(power=7), POWER, "no error"),
         (THREE.assign(sex=["m"] + 35 * ["f"]), POWER | {"factors": ["condition", "sex"]}, "R01"),

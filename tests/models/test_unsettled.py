@@ -6,7 +6,7 @@ import pytest
 from appendices import drafted
 from model_runs import analysed, assert_row, check_presentable, findings, prose, refusal, say
 from scipy.special import expit
-from studies import CHANGE, PEOPLE, TREND, TRIAL, fitted, headline, holds, spec_for
+from studies import CHANGE, COMPARE, PEOPLE, TREND, TRIAL, fitted, headline, holds, spec_for
 from support import ROOT
 
 from stagewise.kinds import kind_of
@@ -250,3 +250,22 @@ def test_agreement_and_covariates_print_times(tmp_path):
     assert "X, B\xa0=\xa0−0:5" in shown(fitted(tmp_path, rows, **keys))[0]
     keys = {"kind": "logistic", "outcome": "hurt", "event": 1, "predictors": "time"}
     assert "time = 27:30" in shown(fitted(tmp_path, rows, **keys, predict_at="27:30"))[0]
+
+
+def test_a_logarithm_needs_values_above_zero(tmp_path):
+    rows = PEOPLE.assign(tt=PEOPLE["tt"] - 1500)
+    assert "above 0" in holds(fitted(tmp_path, rows, **COMPARE, outcome="tt", scale="log"))
+
+
+def test_table_1_leaves_out_what_two_of_a_group_have(tmp_path):
+    rows = runners(20)
+    rows.loc[rows.index[rows.sex == "f"][2:], "mass"] = np.nan
+    keys = {"kind": "describe", "columns": ["age", "mass"], "group": "sex"}
+    age, mass, *_ = drafted(spec_for(tmp_path, rows, **keys)).tables[0].rows
+    assert "–" not in age and mass[1] == "–" and mass[2] == mass[3]
+
+
+def test_a_curve_through_small_levels_stands_without_their_means(tmp_path):
+    rows = runners(20).assign(dose=np.arange(20) // 2)
+    (part,) = drafted(spec_for(tmp_path, rows, kind="trend", outcome="y", predictor="dose")).parts
+    assert {row[2] for row in part.tables["S1"].rows} == {"–"} and len(part.tables) > 1

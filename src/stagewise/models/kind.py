@@ -9,7 +9,6 @@ from typing import TypeVar
 import pandas as pd
 
 from stagewise.data.table import Table
-from stagewise.messages import translatable
 from stagewise.models import anonymous, ratios, readers
 from stagewise.models.columns import check_columns, prepared
 from stagewise.models.doubts import with_doubts
@@ -41,7 +40,6 @@ from stagewise.text.prose import Prose
 
 _Settings = TypeVar("_Settings", bound=Model)
 _MOST_FINDINGS = 20
-_MESSAGES = MESSAGES | {"unusable_data": translatable("Some of the data cannot be read. {problem}")}
 
 
 @dataclass(frozen=True)
@@ -57,8 +55,6 @@ class ModelKind(Kind[_Settings, AnyResult]):
     redo: Callable[[Tables], Redo]
     before_renaming: Callable[[Result[_Settings], Table, Collection[str]], _Settings] | None = None
     """Settings that spell out what these columns' labels said, before the appendix hides them."""
-    gives_ratios: bool = False
-    """Whether `analyse` itself knows `scale: log`."""
     for_readers: bool = False
     """Whether findings are worded for a paper's readers, who cannot act on a remedy."""
 
@@ -102,7 +98,7 @@ class ModelKind(Kind[_Settings, AnyResult]):
             return _unusable(settings, error.problems)
 
     def _analysed(self, table: Table, settings: _Settings) -> AnyResult:
-        if self.gives_ratios or not isinstance(settings, OfOutcomes):
+        if not isinstance(settings, OfOutcomes):
             return self.analyse(table, settings)
         if settings.form == "log":
             return ratios.fit_logarithms(self.analyse, table, settings)
@@ -112,20 +108,19 @@ class ModelKind(Kind[_Settings, AnyResult]):
 
     def _told(self, result: AnyResult, say: Language) -> Prose:
         prose = self.describe(result, say)
-        is_logged = ratios.is_logged(result) and not self.gives_ratios
-        return ratios.noting_logarithms(prose, say) if is_logged else prose
+        return ratios.noting_logarithms(prose, say) if ratios.is_logged(result) else prose
 
     def finding_text(self, result: AnyResult, finding: Finding, say: Language) -> str:
         if isinstance(result, OutcomesResult):
             outcome = str(finding.details[OUTCOME])
             return f"{outcome}: {self.finding_text(result.parts[outcome], finding, say)}"
-        messages = {**_MESSAGES, **self.messages}
+        messages = {**MESSAGES, **self.messages}
         if self.for_readers:
             messages[finding.code] = readers.statement(messages[finding.code], say)
         return word_finding(labelled(finding, result.settings), messages, say)
 
     def exported(self, result: AnyResult) -> dict[str, pd.DataFrame]:
-        tables = super().exported(result if self.gives_ratios else ratios.as_ratios(result))
+        tables = super().exported(each_outcome(result, ratios.as_ratios))
         if isinstance(result, OutcomesResult):
             tables["findings"].insert(0, "outcome", [f.details[OUTCOME] for f in result.findings])
         return tables

@@ -1,4 +1,4 @@
-"""`scale: log` for a kind that knows only differences. Its tables hold logarithms until export."""
+"""`scale: log`. A kind knows only differences, so its tables hold logarithms until export."""
 
 import math
 from collections.abc import Callable
@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from stagewise.data.table import Table
-from stagewise.models.outcomes.compute import OutcomesResult, combine
 from stagewise.result import AnyResult, Finding
 from stagewise.spec.model import OfOutcomes
 from stagewise.stats.log_scale import logged
@@ -19,7 +18,7 @@ from stagewise.text.prose import Prose, sentences
 # Tables of means, differences and values. Those of coefficients and tests stay in logarithms.
 _TABLES = (
     "paired", "changes", "totals", "without_imputed", "differences", "pairs", "adjusted_means",
-    "levels", "mixed_means", "group_differences", "imputations",
+    "levels", "mixed_means", "group_differences", "imputations", "means", "interactions",
 )  # fmt: skip
 _COLUMNS = [
     "estimate", "conf_low", "conf_high", "mean", "mean_before", "mean_after", "before", "after",
@@ -35,9 +34,9 @@ def is_logged(result: AnyResult) -> bool:
 def fit_logarithms(
     analyse: Callable[..., AnyResult], table: Table, settings: OfOutcomes
 ) -> AnyResult:
-    table, column = logged(table, table.column(settings.outcome, settings.place("outcome")))
+    column = logged(table.column(settings.outcome, settings.place("outcome")))
     checked = (*settings.checked, *(math.log(value) for value in settings.checked if value > 0))
-    result = analyse(table, settings.model_copy(update={"checked": checked}))
+    result = analyse(table.with_column(column), settings.model_copy(update={"checked": checked}))
     rows = result.rows and replace(
         result.rows, headings={**result.rows.headings, "outcome": f"log({column.name})"}
     )
@@ -75,11 +74,7 @@ def _as_typed(finding: Finding, outcome: str) -> Finding:
 
 
 def as_ratios(result: AnyResult) -> AnyResult:
-    """The result to export: ratios, geometric means, and SDs as factors."""
-    if isinstance(result, OutcomesResult):
-        if "log" not in result.settings.forms.values():
-            return result
-        return combine(result.settings, {name: as_ratios(p) for name, p in result.parts.items()})
+    """One outcome's result to export: ratios, geometric means, and SDs as factors."""
     if not result.tables or not is_logged(result):
         return result
     tables = {
@@ -101,5 +96,5 @@ def noting_logarithms(prose: Prose, say: Language) -> Prose:
     )
     method = say("Its logarithm was analysed, so differences are ratios of geometric means.")
     first, *rest = sentences(prose.methods)
-    tables = [table.with_notes(note, table.note) for table in prose.tables]
+    tables = [table.with_notes(note) for table in prose.tables]
     return replace(prose, tables=tables, methods=" ".join([first, method, *rest]))

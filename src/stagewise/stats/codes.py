@@ -9,6 +9,7 @@ from stagewise.data.cells import fold, split_unit
 from stagewise.data.table import Column, Floats, means_column
 from stagewise.result import CannotAnswerError
 from stagewise.spec.model import Model
+from stagewise.stats.outliers import far_ends
 
 _MOST_CODES = 9
 _MOST_NAMED_CODES = 30
@@ -25,8 +26,6 @@ _AMOUNT = re.compile(
     r"økter|injuries|visits|score|rating|rpe|borg|baseline"
 )
 _MISSING_CODE = re.compile(r"-?(9{2,}(\.9+)?|9{2,}[78]|8{3,}|7{3,})|-[1789]|-(88|77|98)")
-_FEWEST_VALUES = 8
-_RANGES_BEYOND = 4
 
 
 def is_named(column: Column, names: Sequence[str]) -> bool:
@@ -80,8 +79,4 @@ def missing_codes(values: Floats) -> Iterator[float]:
         if piles_up or is_negative or (beyond > np.ptp(rest) and beyond > abs(value) / 5):
             yield value
     # Any other number, such as 0, must repeat and lie as far out as a slip of the keyboard.
-    if len(rest) >= _FEWEST_VALUES:
-        for end, neighbour in [(0, 1), (-1, -2)]:
-            is_far = abs(rest[end] - rest[neighbour]) > _RANGES_BEYOND * np.ptp(rest[1:-1])
-            if is_far and counts[~is_usual][end] > 1:
-                yield float(rest[end])
+    yield from (float(rest[end]) for end in far_ends(rest) if counts[~is_usual][end] > 1)

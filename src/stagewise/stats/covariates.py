@@ -15,7 +15,7 @@ from stagewise.stats.design import Categorical, Factor, Formula, Numeric
 from stagewise.stats.named_columns import subject_column
 from stagewise.stats.outliers import wild_values
 from stagewise.stats.overlap import overlapping
-from stagewise.stats.rows import KeptRows, numbered, typed_cells
+from stagewise.stats.rows import Indices, KeptRows, numbered, typed_cells
 
 # Past this share, those who are left may no longer stand for the study.
 _MOST_MISSING = 0.2
@@ -31,6 +31,13 @@ class Covariates:
     rows: KeptRows
     """The model's rows, less those that lack a covariate."""
     findings: tuple[Finding, ...]
+
+    def design(self, rows: Indices) -> Floats:
+        """Their columns along a further axis, for the table's rows in any shape. 0 at -1."""
+        formula = Formula.of(*self.factors, intercept=False)
+        columns = np.zeros((*rows.shape, len(formula.names)))
+        columns[rows >= 0] = formula.matrix(self.values.loc[rows[rows >= 0]])
+        return columns
 
 
 def covariate_roles(values: pd.DataFrame) -> dict[str, tuple[str, Any]]:

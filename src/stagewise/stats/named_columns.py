@@ -2,12 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Protocol
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from stagewise.data.table import Column, Table, means_column
 from stagewise.problems import InputError, Place, Problem
@@ -24,15 +22,6 @@ class HasReference(Protocol):
     def place(self, *path: str | int) -> Place: ...
 
 
-class HasPoints(Protocol):
-    """Settings with the key `predict_at`."""
-
-    @property
-    def predict_at(self) -> Sequence[Mapping[str, str]]: ...
-
-    def place(self, *path: str | int) -> Place: ...
-
-
 def require_distinct(*columns: Column | None) -> None:
     for name, count in Counter(column.name for column in columns if column).items():
         if count > 1:
@@ -45,11 +34,11 @@ def listed_columns(table: Table, names: Sequence[str], settings: Model, key: str
 
 
 def asked_points(
-    table: Table, settings: HasPoints, predictors: Sequence[Column]
+    table: Table, points: Sequence[Mapping[str, str]], settings: Model, predictors: Sequence[Column]
 ) -> Iterator[tuple[dict[str, str], Place]]:
     """Each point of `predict_at` as it was typed, under the columns' own names."""
     names = [column.name for column in predictors]
-    for index, point in enumerate(settings.predict_at):
+    for index, point in enumerate(points):
         place = settings.place("predict_at", index)
         for key in point:
             if table.column(key, place).name not in names:
@@ -71,11 +60,7 @@ def subject_column(table: Table, settings: Model) -> Column | None:
     return table.column(name, settings.place("subject")) if name else None
 
 
-def ordered_levels(
-    column: Column,
-    present: Sequence[str] | NDArray[np.object_],
-    settings: HasReference,
-) -> list[str]:
+def ordered_levels(column: Column, present: Iterable[str], settings: HasReference) -> list[str]:
     """The column's levels among `present`, with the spec's reference level first."""
     seen = set(present)
     levels = [level for level in column.levels() if level in seen]
@@ -88,11 +73,7 @@ def ordered_levels(
     return levels
 
 
-def check_reference(
-    table: Table,
-    columns: Sequence[Column],
-    settings: HasReference,
-) -> None:
+def check_reference(table: Table, columns: Sequence[Column], settings: HasReference) -> None:
     """Refuses a reference level for a column outside the model, where it would do nothing."""
     for name in settings.reference:
         place = settings.place("reference", name)

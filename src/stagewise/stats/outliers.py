@@ -32,17 +32,22 @@ def value_details(value: float, source: str) -> dict[str, Detail]:
     return {"value": float(value), "typed": f"{value:.6g}", "source": source}
 
 
+def far_ends(ranked: Floats) -> list[int]:
+    """Which ends of these sorted values, 0 or -1, lie far beyond all the rest."""
+    if len(np.unique(ranked)) < _FEWEST_VALUES:
+        return []
+    reach = _RANGES_BEYOND * np.ptp(ranked[1:-1])
+    return [end for end, near in [(0, 1), (-1, -2)] if abs(ranked[end] - ranked[near]) > reach]
+
+
 def wild_values(columns: Sequence[Column], rows: Indices, settings: Model) -> Iterator[Finding]:
     """A numeric column's lowest or highest value, where it stands alone far from all the rest."""
     for column in columns:
         values = column.numbers()[rows]
         order = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
         ranked = values[order]
-        if len(np.unique(ranked)) < _FEWEST_VALUES:
-            continue
-        for end, neighbour in [(0, 1), (-1, -2)]:
-            far = abs(ranked[end] - ranked[neighbour]) > _RANGES_BEYOND * np.ptp(ranked[1:-1])
-            if far and not is_checked(ranked[end], settings.checked):
+        for end in far_ends(ranked):
+            if not is_checked(ranked[end], settings.checked):
                 place = column.place(int(rows[order[end]]))
                 details = value_details(ranked[end], str(place)) | {"column": column.name}
                 yield Finding("wild_value", details, "review", place)

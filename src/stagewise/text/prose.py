@@ -78,7 +78,8 @@ class TextTable:
         return row < end - 1 and (is_short or row < start + 2 or row >= end - 3)
 
     def with_notes(self, *notes: str) -> Self:
-        return replace(self, note=" ".join(filter(None, notes)))
+        """With these after its own note."""
+        return replace(self, note=" ".join(filter(None, [self.note, *notes])))
 
 
 @dataclass(frozen=True)

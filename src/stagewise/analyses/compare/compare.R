@@ -79,36 +79,18 @@ welch_tests <- function(rows) {
 mixed_tests <- function(rows, between, within, method) {
   # mmrm's optimiser wants an outcome of moderate size. The estimates are scaled back below.
   unit <- sd(rows$outcome)
-  data <- data.frame(y = rows$outcome / unit, subject = rows$subject, visit = cell_of(rows, within),
-                     cell = cell_of(rows, c(between, within)))
+  data <- data.frame(outcome = rows$outcome / unit, subject = rows$subject,
+                     visit = cell_of(rows, within), cell = cell_of(rows, c(between, within)))
   columns <- covariate_columns(rows)
   for (j in seq_len(ncol(columns))) data[[paste0("z", j)]] <- columns[, j]
-  with_term <- function(term) reformulate(c("0", names(data)[-(1:3)], term), "y")
-  model <- suppressMessages(switch(method,
-    unstructured = mmrm::mmrm(with_term("us(visit | subject)"), data, optimizer = "nlminb",
-                              method = "Kenward-Roger", vcov = "Kenward-Roger-Linear"),
-    robust = mmrm::mmrm(with_term("cs(visit | subject)"), data, optimizer = "nlminb",
-                        method = "Satterthwaite", vcov = "Empirical-Bias-Reduced"),
-    random_intercept = lmerTest::lmer(with_term("(1 | subject)"), data)
-  ))
-  is_lmer <- method == "random_intercept"
-  beta <- if (is_lmer) lme4::fixef(model) else coef(model)
+  model <- fit_mixed(data, c("0", names(data)[-(1:3)]), "visit", method)
+  beta <- if (method == "random_intercept") lme4::fixef(model) else coef(model)
   function(parts) {
     weights <- crossed_weights(rows, c(between, within), parts)
     weights <- cbind(weights, matrix(0, nrow(weights), length(beta) - ncol(weights)))
-    test <- if (is_lmer) {
-      lmerTest::contestMD(model, weights)[c("F value", "NumDF", "DenDF")]
-    } else {
-      tryCatch(mmrm::df_md(model, weights)[c("f_stat", "num_df", "denom_df")],
-               error = function(too_few_df) list(1, nrow(weights), 1))
-    }
-    # With robust errors, or four error df or fewer, stagewise tests several contrasts in a way
-    # that no package does.
-    list(estimates = unit * drop(weights %*% beta),
-         spread = unit^2 * weights %*% as.matrix(vcov(model)) %*% t(weights),
-         statistic = test[[1]], df = test[[2]], error_df = test[[3]],
-         redone = nrow(weights) == 1 || is_lmer ||
-           (method == "unstructured" && isTRUE(test[[3]] > 4)))
+    c(mixed_f_test(model, weights, method),
+      list(estimates = unit * drop(weights %*% beta),
+           spread = unit^2 * weights %*% as.matrix(vcov(model)) %*% t(weights)))
   }
 }
 
@@ -170,7 +152,7 @@ count_test <- function(rows, within) {
   binom.test(sum(events[, 2] > events[, 1]), sum(changing))$p.value
 }
 
-redo_compare <- function(rows, method, within, by_period, logged, pooled) {
+redo_compare <- function(rows, method, within, by_period, pooled) {
   if (method == "fisher_simulated") return(list())
   if (is.factor(rows$outcome)) {
     pairs <- stack_rows(asplit(combn(levels(rows$x1), 2), 2), function(pair) {
@@ -180,7 +162,6 @@ redo_compare <- function(rows, method, within, by_period, logged, pooled) {
     return(list(effects = data.frame(p_value = count_test(rows, within)), pairs = pairs))
   }
   if (is.null(rows$subject)) rows$subject <- factor(seq_len(nrow(rows)))
-  if (logged) rows$outcome <- log(rows$outcome)
   factors <- roles(rows, "x")
   test <- switch(method,
     welch = welch_tests(rows),
@@ -199,10 +180,6 @@ redo_compare <- function(rows, method, within, by_period, logged, pooled) {
     })
   })
   tables <- list(effects = effects, pairs = pairs)
-  ends <- c("estimate", "conf_low", "conf_high")
-  # Imputations are pooled after this function, and ratios cannot be.
-  if (logged) tables$pairs[ends] <- exp(pairs[ends])
-  if (logged && pooled) tables$pairs <- NULL
   if (!method %in% c("welch", "anova")) tables <- lapply(tables, within_tolerance, ITERATED)
   if (length(factors) == 1 && !pooled) tables$rank_test <- rank_table(rows, within)
   tables

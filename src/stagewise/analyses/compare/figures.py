@@ -60,9 +60,6 @@ def _people(words: Words) -> Plot:
     values = values.assign(person=person)[person.isin(shown)]
     means = words.result.tables["means"]
     means = means.rename(columns=lambda name: name.replace("level_", "x"))
-    if words.is_log:
-        values = values.assign(outcome=np.log(values["outcome"]))
-        means = means.assign(**np.log(means[["estimate", "conf_low", "conf_high"]]))
     limits = limits_of(values["outcome"], means["estimate"], means["conf_low"], means["conf_high"])
     marks = ticks(limits, 6, say, form=words.result.settings.form)
     panels = roles.panel.levels if roles.panel else ("",)

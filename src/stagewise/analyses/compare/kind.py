@@ -16,7 +16,6 @@ def _redo(tables: Tables) -> Redo:
         "method": string(model["method"]),
         "within": vector(factors["within"].tolist()),
         "by_period": vector(factors["by_period"].tolist()),
-        "logged": literal(model.get("scale") == "log"),
         "pooled": literal("imputations" in tables),
     }
     return Redo(
@@ -29,6 +28,4 @@ def _redo(tables: Tables) -> Redo:
     )
 
 
-KIND = ModelKind(
-    compute.analyse, wording.MESSAGES, wording.describe, figures.plots, _redo, gives_ratios=True
-)
+KIND = ModelKind(compute.analyse, wording.MESSAGES, wording.describe, figures.plots, _redo)

@@ -12,7 +12,7 @@ from stagewise.text.models.caveats import has_finding, noting_doubts
 from stagewise.text.models.names import difference_in, label, sorted_ids, time_name, titled_with
 from stagewise.text.models.references import BLAND_ALTMAN, HOPKINS, SHROUT
 from stagewise.text.models.scales import Scale, interval, scale_for
-from stagewise.text.models.significance import f_text
+from stagewise.text.models.significance import f_cells, f_text
 from stagewise.text.prose import Prose, TextTable
 
 ReliabilityResult = Result[ReliabilitySettings]
@@ -231,10 +231,7 @@ def _correlations(result: ReliabilityResult, say: Language) -> TextTable:
             form.type,
             say.bounded(form.estimate, 3),
             interval(form.conf_low, form.conf_high, say, lambda end: say.bounded(end, 3)),
-            say.number(form.statistic, 2),
-            str(form.df),
-            str(form.error_df),
-            say.p(form.p_value),
+            *f_cells(form, say),
         ]
         for form in result.tables["icc"].itertuples()
     ]
@@ -243,5 +240,5 @@ def _correlations(result: ReliabilityResult, say: Language) -> TextTable:
         "form 3 leaves them out. Forms ending in k describe the mean of all trials. "
         "F tests an ICC of zero, one-sided."
     )
-    header = [say("Form"), "ICC", say("95% CI"), "F", "df", say("Error df"), "p"]
+    header = [say("Form"), "ICC", say("95% CI"), "df", "F", "p"]
     return TextTable("icc", say("Intraclass correlations"), header, rows, note)

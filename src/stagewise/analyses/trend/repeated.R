@@ -1,17 +1,5 @@
 # ---- Repeated measures: a mixed model with a mean for each group and time ----
 
-fit_mixed <- function(rows, covariance) {
-  fixed <- c(if (nlevels(rows$group) > 1) "group * time" else "time", roles(rows, "c"))
-  with_term <- function(term) reformulate(c(fixed, term), "outcome")
-  switch(covariance,
-    unstructured = mmrm::mmrm(with_term("us(time | subject)"), rows, optimizer = "nlminb",
-                              method = "Kenward-Roger", vcov = "Kenward-Roger-Linear"),
-    robust = mmrm::mmrm(with_term("cs(time | subject)"), rows, optimizer = "nlminb",
-                        method = "Satterthwaite", vcov = "Empirical-Bias-Reduced"),
-    random_intercept = lmerTest::lmer(with_term("(1 | subject)"), rows)
-  )
-}
-
 redo_repeated <- function(rows, covariance, adjusted) {
   if (is.null(rows$group)) rows$group <- factor("")
   groups <- levels(rows$group)
@@ -21,7 +9,8 @@ redo_repeated <- function(rows, covariance, adjusted) {
   unit <- sd(rows$outcome)
   scaled <- rows
   scaled$outcome <- rows$outcome / unit
-  model <- suppressMessages(fit_mixed(scaled, covariance))
+  fixed <- c(if (length(groups) > 1) "group * time" else "time", roles(rows, "c"))
+  model <- fit_mixed(scaled, fixed, "time", covariance)
   means <- suppressMessages(emmeans::emmeans(
     model, c("time", if (length(groups) > 1) "group"), data = scaled, cov.keep = character(),
     lmer.df = "satterthwaite", lmerTest.limit = Inf, nesting = NULL
@@ -38,19 +27,10 @@ redo_repeated <- function(rows, covariance, adjusted) {
   }
   f_test <- function(group, time) {
     weights <- kronecker(rbind(group), rbind(time)) %*% means@linfct[, !is.na(means@bhat)]
-    test <- if (covariance == "random_intercept") {
-      lmerTest::contestMD(model, weights)[c("F value", "NumDF", "DenDF")]
-    } else {
-      tryCatch(mmrm::df_md(model, weights)[c("f_stat", "num_df", "denom_df")],
-               error = function(too_few_df) list(1, nrow(weights), 1))
-    }
+    test <- mixed_f_test(model, weights, covariance)
     spread <- weights %*% as.matrix(vcov(model))[names(beta), names(beta)] %*% t(weights)
     estimates <- unit * drop(weights %*% beta)
-    found <- f_table(estimates, unit^2 * spread, test[[1]], test[[2]], test[[3]])
-    # With robust errors, or four error df or fewer, stagewise tests several contrasts in a way
-    # that no package does.
-    cbind(found, redone = nrow(weights) == 1 || covariance == "random_intercept" ||
-            (covariance == "unstructured" && isTRUE(test[[3]] > 4)))
+    with(test, cbind(f_table(estimates, unit^2 * spread, statistic, df, error_df), redone))
   }
   # The groups that have values at the first time and at a later one.
   seen_at <- function(time) which(counts[, 1] > 0 & counts[, time] > 0)

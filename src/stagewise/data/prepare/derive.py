@@ -1,7 +1,6 @@
 """New columns. Each value points to the cell that it was made from."""
 
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 
@@ -32,7 +31,7 @@ def derive(table: Table, name: str, step: Derivation) -> Table:
         column = _cut(name, operands[0], step)
     else:
         column = _calculate(name, operands, step)
-    return replace(table, columns={**table.columns, name: column}).noting(notes)
+    return table.with_column(column).noting(notes)
 
 
 def _operand(table: Table, name: str, step: Derivation) -> Column:

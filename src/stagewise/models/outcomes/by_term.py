@@ -63,13 +63,12 @@ def _estimate(result: AnyResult, outcome: str, term: str, say: Language) -> str:
     if len(pairs) != 1 or len(own.get("counts", ())):
         return ""
     pair = pairs.iloc[0]
-    if own["model"]["scale"].iloc[0] == "log":
-        return f"{pair['level']} / {pair['other']}: {say.number(pair['estimate'], 3)}, "
     write = scale_for(
         (pair["conf_high"] - pair["conf_low"]) / 2, say, result.settings.form_of(outcome)
     )
     size = difference_in(result.settings, outcome, say).of(write.signed(pair["estimate"]))
-    return f"{pair['level']} − {pair['other']}: {size}, "
+    sign = "/" if result.settings.form_of(outcome) == "log" else "−"
+    return f"{pair['level']} {sign} {pair['other']}: {size}, "
 
 
 def text_table(result: AnyResult, title: str, say: Language) -> TextTable:

@@ -17,6 +17,33 @@ f_table <- function(estimates, covariance, statistic, df, error_df) {
   table
 }
 
+# `fixed` are the terms, and `visit` names the column of a subject's occasions.
+fit_mixed <- function(data, fixed, visit, covariance) {
+  with_term <- function(term) reformulate(c(fixed, sub("visit", visit, term)), "outcome")
+  suppressMessages(switch(covariance,
+    unstructured = mmrm::mmrm(with_term("us(visit | subject)"), data, optimizer = "nlminb",
+                              method = "Kenward-Roger", vcov = "Kenward-Roger-Linear"),
+    robust = mmrm::mmrm(with_term("cs(visit | subject)"), data, optimizer = "nlminb",
+                        method = "Satterthwaite", vcov = "Empirical-Bias-Reduced"),
+    random_intercept = lmerTest::lmer(with_term("(1 | subject)"), data)
+  ))
+}
+
+# The F test of rows of weights on a mixed model's coefficients.
+mixed_f_test <- function(model, weights, covariance) {
+  test <- if (covariance == "random_intercept") {
+    lmerTest::contestMD(model, weights)[c("F value", "NumDF", "DenDF")]
+  } else {
+    tryCatch(mmrm::df_md(model, weights)[c("f_stat", "num_df", "denom_df")],
+             error = function(too_few_df) list(1, nrow(weights), 1))
+  }
+  # With robust errors, or four error df or fewer, stagewise tests several contrasts in a way
+  # that no package does.
+  list(statistic = test[[1]], df = test[[2]], error_df = test[[3]],
+       redone = nrow(weights) == 1 || covariance == "random_intercept" ||
+         (covariance == "unstructured" && isTRUE(test[[3]] > 4)))
+}
+
 # Each group less each earlier one. `test` takes weights on the groups.
 pairs_of <- function(groups, test) {
   each <- diag(length(groups))

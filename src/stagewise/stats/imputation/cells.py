@@ -71,8 +71,7 @@ def with_stand_ins(table: Table, column: Column) -> Outcome:
         for row, drawn in draws.items():
             values[row] = float(np.median(drawn.values))
         column = replace(column, values=values)
-        table = replace(table, columns={**table.columns, column.name: column})
-    return Outcome(table, column, draws)
+    return Outcome(table.with_column(column), column, draws)
 
 
 def imputations_table(

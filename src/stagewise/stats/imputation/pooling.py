@@ -69,3 +69,17 @@ def _reduced_df(complete: Floats, share: Floats, between_df: int) -> Floats:
     reduced = 1 / (share**2 / between_df + 1 / np.where(observed > 0, observed, np.nan))
     # Their formula would cost df even where no imputed value plays a part.
     return np.where(share < _UNTOUCHED, complete, reduced)
+
+
+def pooled_means(samples: Sequence[Floats]) -> pd.DataFrame:
+    """Each sample's n, `estimate`, sd and interval. A sample has a row for each data set."""
+    frames = [pd.DataFrame(sample.T) for sample in samples]
+    n = np.array([len(frame) for frame in frames])
+    means, variances = np.array([[frame.mean(), frame.var()] for frame in frames]).transpose(
+        1, 2, 0
+    )
+    tests = pooled_t_tests(means, variances / n, [n - 1])
+    table = pd.DataFrame(
+        {"n": n, "estimate": tests["estimate"], "sd": variances.mean(axis=0) ** 0.5}
+    )
+    return table.join(tests[["conf_low", "conf_high"]])

@@ -153,3 +153,9 @@ def _first_guess(visits: Visits, values: Floats) -> tuple[Floats, int]:
         raise CannotAnswerError("parallel_courses")
     within = scatter / df
     return np.eye(values.shape[1]) * within + max(total - within, 0), int(df)
+
+
+def crossed_weights(of_groups: Floats, of_levels: Floats) -> Floats:
+    """Each row of one times each of the other, with the levels running fastest."""
+    weights = np.einsum("ag,bt->abgt", of_groups, of_levels)
+    return np.asarray(weights.reshape(-1, *weights.shape[2:]))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from stagewise.messages import translatable
 from stagewise.result import Result
 from stagewise.spec.model import OfOutcomes
 from stagewise.stats.imputation.chains import IMPUTATIONS
@@ -14,15 +13,6 @@ from stagewise.text.models.mean_change import (
 )
 from stagewise.text.models.references import BARNARD
 from stagewise.text.models.scales import Scale
-
-MESSAGES = {
-    "too_many_unreached": translatable(
-        "No estimate is given: at '{level}', {n} of the {tested} thresholds lie outside the tested "
-        "range, {far} of them far outside. That is too many to impute, and leaving them out would "
-        "bias the result. Choose a threshold that the tests reached, or leave out that time with "
-        "`where` in the data set."
-    ),
-}
 
 
 def count(result: Result[OfOutcomes]) -> int:

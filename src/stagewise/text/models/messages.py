@@ -169,6 +169,37 @@ MESSAGES = {
         "The predictor's values lie too close together, beside a few distant ones, to fit degree "
         "{degree}. Check the distant values, or ask for a lower degree."
     ),
+    "too_many_unreached": translatable(
+        "No estimate is given: at '{level}', {n} of the {tested} thresholds lie outside the tested "
+        "range, {far} of them far outside. That is too many to impute, and leaving them out would "
+        "bias the result. Choose a threshold that the tests reached, or leave out that time with "
+        "`where` in the data set."
+    ),
+    "no_variation": translatable(
+        "Every usable row has the same value of {column}, {value}, so there is nothing to relate. "
+        "Check the column and any `where`."
+    ),
+    "degree_beyond_levels": translatable(
+        "A polynomial of degree {degree} needs more different values of {column} than the "
+        "{levels} in the data. Ask for a degree of {most} at most."
+    ),
+    "perfect_curve": translatable(
+        "The curve passes through every point, so there is no error to test it against. Check "
+        "that the outcome was measured, and not calculated from the predictors."
+    ),
+    "dominates_curve": translatable(
+        "The value {value} at {source} lies so far from the fitted {fitted} that it would decide "
+        "the result. Correct it or, if it is right, add `checked: [{typed}]`."
+    ),
+    "far_from_curve": translatable(
+        "The value {value} at {source} lies unusually far from the fitted {fitted}. It was kept; "
+        "check it for a typing error."
+    ),
+    "too_few_repeats": translatable(
+        "Too few subjects were measured at the same levels to tell change from chance. At least "
+        "two subjects of one group need values at the same two levels."
+    ),
+    "unusable_data": translatable("Some of the data cannot be read. {problem}"),
     "unplaced_rows": translatable(
         "Rows with a value but no subject or no time were left out: {n}. The first is at {source}."
     ),

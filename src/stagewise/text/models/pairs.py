@@ -1,6 +1,7 @@
 """Every pair of groups, as `change` and `trend` both compare them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from stagewise.result import Result
 from stagewise.spec.model import OfOutcomes
@@ -44,6 +45,18 @@ def pairs_that_differ(result: Result[OfOutcomes], say: Language) -> list[str]:
     return [text] if found else []
 
 
+def difference_cells(row: Any, write: Scale, *, holm: bool) -> list[str]:
+    """A pair's cells under `difference_header`."""
+    say = write.say
+    estimate = [write.signed(row.estimate), write.interval(row.conf_low, row.conf_high)]
+    adjusted = [say.p(row.p_holm)] if holm else []
+    return [*estimate, *t_cells(row, say), *adjusted, say.number(row.hedges_g, 2)]
+
+
+def difference_header(say: Language, *, holm: bool) -> list[str]:
+    return [say("Difference"), say("95% CI"), "t", "df", "p", *holm * ["p (Holm)"], "g"]
+
+
 def size_note(say: Language) -> str:
     return say("Hedges' g is the difference over the pooled SD of the changes.")
 
@@ -58,14 +71,7 @@ def pairs_table(
 ) -> TextTable:
     say, settings, holm = write.say, result.settings, several_pairs(result)
     rows = [
-        [
-            pair_name(settings, row.group, row.other),
-            write.signed(row.estimate),
-            write.interval(row.conf_low, row.conf_high),
-            *t_cells(row, say),
-            *holm * [say.p(row.p_holm)],
-            say.number(row.hedges_g, 2),
-        ]
+        [pair_name(settings, row.group, row.other), *difference_cells(row, write, holm=holm)]
         for row in result.tables["pairs"].itertuples()
     ]
     title = say(
@@ -73,16 +79,7 @@ def pairs_table(
         outcome=label(settings, settings.outcome),
         **span,
     )
-    header = [
-        say("Groups"),
-        say("Difference"),
-        say("95% CI"),
-        "t",
-        "df",
-        "p",
-        *holm * ["p (Holm)"],
-        "g",
-    ]
+    header = [say("Groups"), *difference_header(say, holm=holm)]
     adjusted = say("Only Holm's p is adjusted for the number of pairs.") if holm else ""
     return TextTable("pairs", title, header, rows, main=main).with_notes(
         *notes, adjusted, size_note(say)

@@ -1,35 +1,11 @@
-"""What the wording of `trend` and `polynomial` shares: findings, terms and table cells."""
+"""What the wording of `trend` and `polynomial` shares: coefficients and their digits."""
 
 import math
 from typing import Any
 
-from stagewise.messages import translatable
 from stagewise.spec.model import Form
 from stagewise.text.language import Language
 from stagewise.text.models.scales import Scale, interval, three_digits_of
-
-MESSAGES = {
-    "no_variation": translatable(
-        "Every usable row has the same value of {column}, {value}, so there is nothing to relate. "
-        "Check the column and any `where`."
-    ),
-    "degree_beyond_levels": translatable(
-        "A polynomial of degree {degree} needs more different values of {column} than the "
-        "{levels} in the data. Ask for a degree of {most} at most."
-    ),
-    "perfect_curve": translatable(
-        "The curve passes through every point, so there is no error to test it against. Check "
-        "that the outcome was measured, and not calculated from the predictors."
-    ),
-    "dominates_curve": translatable(
-        "The value {value} at {source} lies so far from the fitted {fitted} that it would decide "
-        "the result. Correct it or, if it is right, add `checked: [{typed}]`."
-    ),
-    "far_from_curve": translatable(
-        "The value {value} at {source} lies unusually far from the fitted {fitted}. It was kept; "
-        "check it for a typing error."
-    ),
-}
 
 _COEFFICIENT_DIGITS = 4
 

@@ -14,7 +14,7 @@ from stagewise.analyses.change.settings import ChangeSettings
 from stagewise.data.table import Column, Floats, Table
 from stagewise.result import CannotAnswerError, Finding, Result
 from stagewise.stats.courses import courses, on_every_row, time_levels
-from stagewise.stats.covariates import read_covariates
+from stagewise.stats.covariates import Covariates, read_covariates
 from stagewise.stats.crossover import check_not_crossover
 from stagewise.stats.imputation.cells import imputations_table, with_stand_ins
 from stagewise.stats.named_columns import (
@@ -25,7 +25,7 @@ from stagewise.stats.named_columns import (
 )
 from stagewise.stats.outliers import wild_values
 from stagewise.stats.over_time import comparable_totals, headline_of, total_changes, used_rows
-from stagewise.stats.rows import KeptRows, unreached_left_out
+from stagewise.stats.rows import KeptRows, complete_rows, unreached_left_out
 
 MOST_GROUPS = 30
 _ANALYSED = ["used", "imputed"]
@@ -48,7 +48,10 @@ def analyse(table: Table, settings: ChangeSettings) -> Result[ChangeSettings]:
     group = group and on_every_row(group, subject, followed)
     changes = changes_table(followed, outcome, grouped=group is not None)
     people = changes[["subject"]].assign(group=changes["group"] if group else "")
-    everyone = Paired(outcome, times, people, followed.rows)
+    unadjusted = Covariates(
+        (), pd.DataFrame(index=range(table.row_count)), complete_rows(table, []), ()
+    )
+    everyone = Paired(outcome, times, people, followed.rows, unadjusted)
     paired, remarks = _analysable(changes, everyone, settings, group)
     findings = [*about_design, *followed.findings, *remarks]
     span = {"before": times[0], "after": times[1]}
@@ -73,7 +76,7 @@ def analyse(table: Table, settings: ChangeSettings) -> Result[ChangeSettings]:
         tables["imputations"] = imputations_table(completed, measured, ids, times)
         tables |= _without_imputed(paired, names, group, tables["totals"])
     headline = headline_of(tables["totals"], len(paired.rows), float(completed[..., 0].std(ddof=1)))
-    adjusting = paired.covariate_values().loc[paired.rows[:, 0].repeat(2)]
+    adjusting = paired.covariates.values.loc[paired.rows[:, 0].repeat(2)]
     roles = {"time": (time, times), "group": (group, names)}
     used = used_rows(outcome, paired.rows.ravel(), roles, subject, adjusting)
     return Result(settings, tables, (*findings, *remarks), rows=used, headline=headline)

@@ -45,7 +45,7 @@ def compare_groups(
     try:
         ancova = _Ancova(paired, values, group)
     except CannotAnswerError:
-        adjusted = paired.covariates and paired.covariates.factors
+        adjusted = paired.covariates.factors
         findings.append(
             Finding("no_adjustment", level="review") if adjusted else Finding("no_ancova")
         )
@@ -93,8 +93,8 @@ def main_test(tests: pd.DataFrame) -> pd.Series:
 class _Ancova:
     def __init__(self, paired: Paired, values: Floats, group: Categorical) -> None:
         self.before, self.after, self.group = values[..., 0], values[..., 1], group
-        self.covariates = paired.covariates.factors if paired.covariates else ()
-        self.columns = dict(paired.covariate_values().items())
+        self.covariates = paired.covariates.factors
+        self.columns = dict(paired.covariates.values.loc[paired.rows[:, 0]].items())
         self.columns[group.name] = paired.people["group"]
         self.baseline = Numeric(_BASELINE, float(self.before.mean()))
         self.formula = Formula.of(self.baseline, group, *self.covariates)

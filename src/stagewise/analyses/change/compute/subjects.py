@@ -9,7 +9,6 @@ import pandas as pd
 from stagewise.data.table import Floats
 from stagewise.stats.courses import Courses
 from stagewise.stats.covariates import Covariates
-from stagewise.stats.design import Formula
 from stagewise.stats.imputation.cells import Outcome
 from stagewise.stats.rows import Indices
 
@@ -24,23 +23,19 @@ class Paired:
     """`subject` and `group`, which is "" without groups."""
     rows: Indices
     """For each subject, the table's rows before and after."""
-    covariates: Covariates | None = None
+    covariates: Covariates
+    """As they were at the first time."""
 
     def only(self, wanted: np.ndarray) -> "Paired":
         return replace(self, people=self.people[wanted], rows=self.rows[wanted])
 
-    def covariate_values(self) -> pd.DataFrame:
-        """As they were at the first time."""
-        known = self.covariates.values if self.covariates else pd.DataFrame(index=self.rows[:, 0])
-        return known.loc[self.rows[:, 0]]
-
     def completed(self) -> Floats:
         """Imputations by subjects by the two times."""
-        factors = self.covariates.factors if self.covariates else ()
-        adjusting = Formula.of(*factors, intercept=False).matrix(self.covariate_values())
         group = pd.factorize(self.people["group"])[0]
         self.outcome.require_enough_reached(self.rows, group, self.times)
-        return self.outcome.completed(self.rows, group, np.stack(2 * [adjusting], 1))
+        return self.outcome.completed(
+            self.rows, group, self.covariates.design(self.rows[:, [0, 0]])
+        )
 
 
 def changes_table(followed: Courses, outcome: Outcome, *, grouped: bool) -> pd.DataFrame:

@@ -1,9 +1,8 @@
 """The findings of a change between two times."""
 
 from stagewise.messages import translatable
-from stagewise.text.models import imputation
 
-MESSAGES = imputation.MESSAGES | {
+MESSAGES = {
     "too_few_pairs": translatable(
         "A mean change needs at least two usable subjects with a value at both '{before}' and "
         "'{after}', and the data have {n}."

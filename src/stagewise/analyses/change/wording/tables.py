@@ -19,9 +19,16 @@ from stagewise.text.language import Language
 from stagewise.text.models import imputation
 from stagewise.text.models.covariates import covariate_rows, term_cells, term_header
 from stagewise.text.models.names import label
-from stagewise.text.models.pairs import MOST_PAIRS, pair_name, pairs_table, size_note
+from stagewise.text.models.pairs import (
+    MOST_PAIRS,
+    difference_cells,
+    difference_header,
+    pair_name,
+    pairs_table,
+    size_note,
+)
 from stagewise.text.models.scales import Scale, interval
-from stagewise.text.models.significance import degrees, f_text, t_cells
+from stagewise.text.models.significance import f_cells, f_text, t_cells
 from stagewise.text.prose import TextTable
 
 _METHODS = {"ancova": translatable("ANCOVA"), "welch": translatable("Unadjusted (Welch)")}
@@ -38,7 +45,7 @@ _MOST_SUBJECTS = 200
 def tables(result: ChangeResult, say: Language) -> Iterator[TextTable]:
     imputed = imputation.table_note(result, say)
     for table in _estimates(result, say):
-        yield table.with_notes(table.note, imputed)
+        yield table.with_notes(imputed)
     if len(result.tables["changes"]) <= _MOST_SUBJECTS:
         yield _subjects(result, say)
 
@@ -104,11 +111,9 @@ def _paired(result: ChangeResult, say: Language) -> TextTable:
             "Means, with SD in brackets, of the subjects measured at both times. Change is {after} "
             "minus {before}. The interval and p come from the paired t test.",
             **fields(result),
-        )
-        + (" " + say("The effect size d is the mean change over the SD of the changes."))
-        * is_alone,
+        ),
         main=True,
-    )
+    ).with_notes(say("The effect size d is the mean change over the SD of the changes.") * is_alone)
 
 
 def _ancova_note(result: ChangeResult, say: Language) -> str:
@@ -134,10 +139,7 @@ def _differences(result: ChangeResult, say: Language) -> TextTable:
         [
             pair_name(result.settings, row.group, row.reference),
             say(name),
-            write.signed(row.estimate),
-            write.interval(row.conf_low, row.conf_high),
-            *t_cells(row, say),
-            say.number(row.hedges_g, 2),
+            *difference_cells(row, write, holm=False),
         ]
         for method, name in _METHODS.items()
         for row in differences[differences["method"] == method].itertuples()
@@ -152,7 +154,7 @@ def _differences(result: ChangeResult, say: Language) -> TextTable:
             say("They are not corrected for the number of comparisons."),
             _overall_note(result, say),
         ]
-    header = [say("Groups"), say("Method"), say("Difference"), say("95% CI"), "t", "df", "p", "g"]
+    header = [say("Groups"), say("Method"), *difference_header(say, holm=False)]
     title = say(
         "Differences between groups in the change in {outcome} from {before} to {after}",
         **fields(result),
@@ -189,18 +191,8 @@ def _effect_sizes(result: ChangeResult, say: Language) -> TextTable:
 
 def _tests(result: ChangeResult, say: Language) -> TextTable:
     tests = {test.test: test for test in result.tables["tests"].itertuples()}
-    rows = [
-        [
-            say(name),
-            say.number(test.statistic, 2),
-            degrees(test.df, say),
-            degrees(test.error_df, say),
-            say.p(test.p_value),
-        ]
-        for key, name in _TESTS.items()
-        if (test := tests.get(key))
-    ]
-    header = [say("Test"), "F", "df", say("Error df"), "p"]
+    rows = [[say(name), *f_cells(tests[key], say)] for key, name in _TESTS.items() if key in tests]
+    header = [say("Test"), "df", "F", "p"]
     title = say("Tests between groups of the change in {outcome}", **fields(result))
     return TextTable("tests", title, header, rows, _ancova_note(result, say))
 

@@ -18,13 +18,13 @@ from stagewise.analyses.compare.compute.fitting import fit
 from stagewise.analyses.compare.compute.order import unadjusted_order
 from stagewise.analyses.compare.compute.ranks import rank_test
 from stagewise.analyses.compare.settings import CompareSettings
-from stagewise.data.table import Column, Floats, Table, means_column
-from stagewise.result import CannotAnswerError, Finding, Result
+from stagewise.data.table import Column, Floats, Table
+from stagewise.result import CannotAnswerError, Result
+from stagewise.stats.codes import is_named
 from stagewise.stats.covariates import covariates_table
 from stagewise.stats.design import Formula
 from stagewise.stats.imputation.cells import Outcome, imputations_table, with_stand_ins
-from stagewise.stats.imputation.pooling import pooled_t_tests
-from stagewise.stats.log_scale import logged, unlogged
+from stagewise.stats.imputation.pooling import pooled_means
 from stagewise.stats.named_columns import ordered_levels
 from stagewise.stats.outliers import wild_values
 from stagewise.stats.rows import unreached_left_out
@@ -37,7 +37,6 @@ def analyse(table: Table, settings: CompareSettings) -> CompareResult:
     column = table.column(settings.outcome, settings.place("outcome"))
     if _is_categorical(column, settings):
         return _counted(table, column, settings)
-    is_log = settings.scale == "log"
     outcome, design, values = _prepared(table, settings)
     measured = outcome.measured(design.rows)
     method, model = fit(design, values)
@@ -64,14 +63,10 @@ def analyse(table: Table, settings: CompareSettings) -> CompareResult:
             Formula.of(*adjusting, intercept=False), adjusting, model.covariate_tests
         ),
     }
-    natural = np.exp if is_log else np.asarray
-    if is_log:
-        tables = {name: unlogged(table) for name, table in tables.items()}
-        tables["means"]["sd"] = np.exp(tables["means"]["sd"])
-    rows = design.used_rows(column.name, natural(measured[design.rows >= 0]))
+    rows = design.used_rows(column.name, measured[design.rows >= 0])
     if len(values) > 1:
         ids = np.array(design.subjects or range(len(measured)), dtype=object)
-        tables["imputations"] = imputations_table(natural(values), measured, ids, design.cell_keys)
+        tables["imputations"] = imputations_table(values, measured, ids, design.cell_keys)
         tables["without_imputed"] = _without_imputed(design, outcome)
         cell = np.array(design.cell_keys)[np.nonzero(design.rows >= 0)[1]]
         frame = rows.frame.assign(time=pd.Categorical(cell))
@@ -79,7 +74,7 @@ def analyse(table: Table, settings: CompareSettings) -> CompareResult:
     findings = [
         *design.findings,
         *unreached_left_out([outcome.column]),
-        *_wild(column, design, settings, values),
+        *wild_values([column], design.used, settings),
         *unadjusted_order(table, settings, design, effects, _effects),
     ]
     return Result(settings, filled(tables) | _about(design), tuple(findings), rows=rows)
@@ -88,8 +83,7 @@ def analyse(table: Table, settings: CompareSettings) -> CompareResult:
 def _prepared(table: Table, settings: CompareSettings) -> tuple[Outcome, Design, Floats]:
     """The values to be fitted come last, as imputations by people by cells."""
     column = table.column(settings.outcome, settings.place("outcome"))
-    is_log = settings.scale == "log"
-    outcome = with_stand_ins(*(logged(table, column) if is_log else (table, column)))
+    outcome = with_stand_ins(table, column)
     design = read_design(outcome.table, outcome.column, settings)
     outcome.require_enough_reached(design.rows, design.group, design.cell_keys)
     return outcome, design, outcome.completed(design.rows, design.group, design.adjusting)
@@ -101,7 +95,7 @@ def _effects(table: Table, settings: CompareSettings) -> pd.DataFrame:
 
 
 def _is_categorical(column: Column, settings: CompareSettings) -> bool:
-    if not column.is_numeric() or any(means_column(n, column.name) for n in settings.categorical):
+    if not column.is_numeric() or is_named(column, settings.categorical):
         return True
     numbers = column.numbers()
     return set(numbers[~np.isnan(numbers)]) == {0, 1}
@@ -133,12 +127,10 @@ def _about(design: Design) -> dict[str, pd.DataFrame]:
 def _means(design: Design, values: Floats) -> pd.DataFrame:
     """Each cell's plain mean, before any model. It includes what is imputed."""
     cell = cell_numbers(design.factors, design.labels.loc[design.used])
-    by_cell = pd.DataFrame(values[:, design.rows >= 0].T).groupby(cell)
-    n, variances = by_cell.size().to_numpy(), by_cell.var().to_numpy().T
-    tests = pooled_t_tests(by_cell.mean().to_numpy().T, variances / n, [n - 1])
-    table = pd.DataFrame(cells(design.factors)).rename(columns=lambda at: f"level_{at + 1}")
-    table = table.assign(n=n, estimate=tests["estimate"], sd=np.sqrt(variances.mean(axis=0)))
-    return table.join(tests[["conf_low", "conf_high"]])
+    means = pooled_means([values[:, design.rows >= 0][:, cell == at] for at in np.unique(cell)])
+    return (
+        pd.DataFrame(cells(design.factors)).rename(columns=lambda at: f"level_{at + 1}").join(means)
+    )
 
 
 def _without_imputed(design: Design, outcome: Outcome) -> pd.DataFrame:
@@ -152,14 +144,3 @@ def _without_imputed(design: Design, outcome: Outcome) -> pd.DataFrame:
         return effects_table(left, fit(left, outcome.measured(left.rows)[None])[1])
     except CannotAnswerError:
         return pd.DataFrame()
-
-
-def _wild(
-    column: Column, design: Design, settings: CompareSettings, values: Floats
-) -> list[Finding]:
-    """Outlying values, as they were typed. On the log scale they must stand out there too."""
-    found = list(wild_values([column], design.used, settings))
-    if settings.scale == "log":
-        lowest, *rest, highest = np.sort(values[0][design.rows >= 0])
-        return found if max(rest[0] - lowest, highest - rest[-1]) > np.ptp(rest) else []
-    return found

@@ -14,6 +14,7 @@ from stagewise.analyses.compare.compute.design import Design
 from stagewise.analyses.compare.compute.factors import Factor, cell_key, cells, term_key, terms
 from stagewise.data.table import Floats
 from stagewise.stats.effect_sizes import hedges_g
+from stagewise.stats.mixed import crossed_weights
 from stagewise.stats.significance import holm
 from stagewise.stats.tables import stacked
 
@@ -35,8 +36,7 @@ class Contrasts:
     @property
     def weights(self) -> Floats:
         """Contrasts by groups by cells."""
-        crossed = np.einsum("ag,bc->abgc", self.between, self.within)
-        return np.asarray(crossed.reshape(-1, *crossed.shape[2:]))
+        return crossed_weights(self.between, self.within)
 
 
 class Fitted(Protocol):

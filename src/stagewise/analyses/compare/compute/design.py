@@ -70,12 +70,8 @@ class Design:
     @cached_property
     def adjusting(self) -> Floats:
         """The covariates as people by cells by columns, which are 0 at their typical values."""
-        formula = Formula.of(*self.covariates.factors, intercept=False)
-        columns = np.zeros((*self.rows.shape, len(formula.names)))
-        if formula.names:
-            values = self.covariates.values.loc[self.used]
-            columns[self.rows >= 0] = formula.matrix(values) - formula.at({"": [0]})
-        return columns
+        typical = Formula.of(*self.covariates.factors, intercept=False).at({})
+        return np.asarray(self.covariates.design(self.rows) - typical * (self.rows >= 0)[..., None])
 
     def used_rows(self, outcome: str, values: object) -> UsedRows:
         """The rows for R and for the figures. `values` are those of the rows `used`."""

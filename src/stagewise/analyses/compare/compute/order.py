@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 
 import pandas as pd
 
@@ -38,7 +37,7 @@ def unadjusted_order(
         details = {"column": factor.name}
         with suppress(CannotAnswerError):
             adjusted = effects_of(
-                replace(table, columns={**table.columns, _PERIOD: _periods(found, subject, own)}),
+                table.with_column(_periods(found, subject, own)),
                 settings.model_copy(update={"period": _PERIOD}),
             )
             changed = (adjusted["p_value"] < ALPHA) != (effects["p_value"] < ALPHA)

@@ -241,8 +241,6 @@ def _with_unit(words: Words, number: str) -> str:
 
 
 def _signed(words: Words, pair: Any) -> str:
-    if words.is_log:
-        return words.say("ratio {ratio}", ratio=words.write(pair.estimate))
     return _with_unit(words, words.write.signed(pair.estimate))
 
 

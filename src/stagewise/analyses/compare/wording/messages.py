@@ -1,9 +1,8 @@
 """A comparison's findings."""
 
 from stagewise.messages import translatable
-from stagewise.text.models import imputation
 
-MESSAGES = imputation.MESSAGES | {
+MESSAGES = {
     "factor_of_one_level": translatable(
         "The factor {column} holds only '{level}', so there is nothing to compare. Remove it from "
         "`factors`, or add data."
@@ -55,10 +54,6 @@ MESSAGES = imputation.MESSAGES | {
     "parallel_courses": translatable(
         "The values leave no error to test against. Check that the outcome was measured in each "
         "condition, and not copied or calculated."
-    ),
-    "too_few_repeats": translatable(
-        "Too few subjects were measured at the same levels to tell change from chance. At least "
-        "two subjects of one group need values at the same two levels."
     ),
     "odd_categories": translatable(
         "The outcome {column} is not numeric, and has {n} categories. Counts need 2 to {most}."

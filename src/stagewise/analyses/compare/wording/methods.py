@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from stagewise.analyses.compare.wording.terms import Words
 from stagewise.messages import translatable
 from stagewise.text.models import imputation
-from stagewise.text.models.covariates import covariate_names
+from stagewise.text.models.covariates import adjustment_sentence
 from stagewise.text.models.references import BELL, GREENHOUSE, HOLM, KENWARD, SATTERTHWAITE
 
 TESTS = {
@@ -75,14 +75,11 @@ def methods(words: Words) -> Iterator[str]:
 
 def _model(words: Words) -> Iterator[str]:
     say, factors = words.say, words.result.tables["factors"]
-    if words.is_log:
-        yield say("Its logarithm was analysed, so differences are ratios of geometric means.")
     if words.model.method == "anova" and factors["within"].any():
         yield say("The model was a repeated-measures ANOVA with type III sums of squares.")
     else:
         yield say(_MODELS[words.model.method])
-    if names := covariate_names(words.result):
-        yield say("The model is adjusted for {covariates}.", covariates=say.join(names))
+    yield from adjustment_sentence(words.result, say)
     if words.model.method == "anova" and factors["by_period"].any():
         yield say(
             "The period was a category, fitted within subjects, and the conditions shared one "

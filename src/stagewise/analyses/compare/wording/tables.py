@@ -42,27 +42,22 @@ def tables(words: Words) -> Iterator[TextTable]:
 
 def _means(words: Words) -> TextTable:
     say, means = words.say, words.result.tables["means"]
-    if words.is_log:
-        write = scale_for(means["estimate"].min() / 10, say)
-    else:
-        write = scale_for(means["sd"].median(), say, words.result.settings.form)
+    write = scale_for(means["sd"].median(), say, words.result.settings.form)
     named = {
         capitalised(words.column(factor.name)): _said_once(list(cells(words.factors)), index)
         for index, factor in enumerate(words.factors)
     }
-    mean, sd = (say("Geometric mean"), say("SD factor")) if words.is_log else ("M", "SD")
     numbers = {
         "n": list(map(say.number, means["n"])),
-        mean: list(map(write, means["estimate"])),
-        sd: [say.number(each, 2) if words.is_log else write(each) for each in means["sd"]],
+        "M": list(map(write, means["estimate"])),
+        "SD": list(map(write, means["sd"])),
         say("95% CI"): list(map(write.interval, means["conf_low"], means["conf_high"])),
     }
     title = say("Means of {outcome}", outcome=words.outcome)
     table = TextTable.of_columns("means", title, named, numbers, main=len(means) <= 12)
     is_adjusted = "covariates" in words.result.tables or words.model.n_complete < words.model.n
     plain = say("These are the observed means, so the model's differences may depart from theirs.")
-    factor = say("The SD factor is the SD of the logarithms, transformed back.") * words.is_log
-    return table.with_notes(factor, plain * is_adjusted, imputation.table_note(words.result, say))
+    return table.with_notes(plain * is_adjusted, imputation.table_note(words.result, say))
 
 
 def _said_once(rows: Sequence[tuple[str, ...]], column: int) -> list[str]:
@@ -119,9 +114,10 @@ def _pairs(words: Words, families: Sequence[Family], key: str, title: str) -> It
     if not rows or (words.is_counted and len(rows) == 1):
         return
     is_adjusted = any(row.p_holm != row.p_value for row in rows)
-    estimate = say("Ratio") if words.is_log else say("Difference")
     numbers = {
-        estimate: [(write if words.is_log else write.signed)(row.estimate) for row in rows],
+        say("Ratio") if words.is_log else say("Difference"): [
+            write.signed(row.estimate) for row in rows
+        ],
         say("95% CI"): [write.interval(row.conf_low, row.conf_high) for row in rows],
         "p": [say.p(row.p_value) for row in rows],
         "p (Holm)": [say.p(row.p_holm) * is_adjusted for row in rows],

@@ -68,7 +68,7 @@ class Words:
 
     @property
     def is_log(self) -> bool:
-        return self.result.settings.scale == "log" and not self.is_counted
+        return self.result.settings.form == "log"
 
     @property
     def is_corrected(self) -> bool:
@@ -88,8 +88,6 @@ class Words:
         """For differences, with the digits that the narrowest interval needs."""
         pairs = self.result.tables["pairs"]
         reach = (pairs["conf_high"] - pairs["conf_low"]).median() / 2
-        if self.is_log:
-            return Scale(self.say, 2 + int(reach < 0.05))
         return scale_for(reach, self.say, self.result.settings.form)
 
     def column(self, name: str) -> str:

@@ -39,7 +39,9 @@ def predictions(
     """The answers to `predict_at`. A predictor left out stands at its mean or reference."""
     by_name = {predictor.name: predictor for predictor in design.predictors}
     found = []
-    for point, place in asked_points(rows.table, settings, [p.column for p in design.predictors]):
+    for point, place in asked_points(
+        rows.table, settings.predict_at, settings, [p.column for p in design.predictors]
+    ):
         at = {p.name: 0.0 if p.levels else float(p.values.mean()) for p in design.bases()}
         at |= {name: _value(by_name[name], text, place) for name, text in point.items()}
         given = {p: p.typed(np.array([at[p.name]])) for p in design.predictors if p.name in at}

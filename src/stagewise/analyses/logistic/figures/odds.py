@@ -15,11 +15,12 @@ from stagewise.analyses.logistic.wording.terms import (
 )
 from stagewise.plots.canvas import Plot
 from stagewise.plots.forest import Forest
-from stagewise.plots.panel import Limits, Ticks, padded
+from stagewise.plots.frames import ticks
+from stagewise.plots.panel import padded
 from stagewise.text.language import Language
 
-# Powers of ten. Under separation, one limit could otherwise squeeze all the rest into a dot.
-_REACH = 3
+# Under separation, one limit could otherwise squeeze all the rest into a dot.
+_REACH = math.log(1000)
 _ROWS_A_PAGE = 24
 
 
@@ -35,9 +36,9 @@ def _odds_plot(result: LogisticResult, terms: list[Any], page: int, say: Languag
     names = [effect_name(term, result.settings, say, step=True) for term in terms]
     texts = [" ".join(step_odds_ratios(term, say)) for term in terms]
     logs = np.array([[t.estimate, t.conf_low, t.conf_high] for t in terms])
-    logs *= np.array([[term.step] for term in terms]) / math.log(10)
-    limits = padded([-0.1, 0.1, *logs.clip(-_REACH, _REACH).flat])
-    axis = _log_ticks(limits, say)
+    logs *= np.array([[term.step] for term in terms])
+    limits = padded([-0.23, 0.23, *logs.clip(-_REACH, _REACH).flat])
+    axis = ticks(limits, 8, say, form="log")
     forest = Forest(
         names, logs, texts, say("OR [95% CI]"), limits, lambda _: axis, say("Odds ratio")
     )
@@ -54,12 +55,3 @@ def _odds_plot(result: LogisticResult, terms: list[Any], page: int, say: Languag
     return Plot(
         key, title, " ".join(notes), forest.draw, forest.height, main=len(terms) > 1 and not page
     )
-
-
-def _log_ticks(limits: Limits, say: Language) -> Ticks:
-    span = limits[1] - limits[0]
-    multiples = (1,) if span > 2.8 else (1, 2, 5) if span > 0.9 else (1, 1.25, 1.5, 2, 3, 5, 6.7, 8)
-    values = [m * 10.0**power for power in range(-_REACH, _REACH + 1) for m in multiples]
-    return [
-        (math.log10(v), say.plain(v)) for v in values if limits[0] <= math.log10(v) <= limits[1]
-    ]

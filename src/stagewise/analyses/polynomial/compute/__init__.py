@@ -49,7 +49,7 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
     complete = complete_rows(table, own)
     points = [
         {name: asked_number(text, name, place) for name, text in point.items()}
-        for point, place in asked_points(table, settings, predictors)
+        for point, place in asked_points(table, settings.predict_at, settings, predictors)
     ]
     require_distinct(*own)
     for column in filter(is_headed_as_codes, predictors):

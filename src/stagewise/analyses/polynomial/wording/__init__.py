@@ -11,9 +11,9 @@ from stagewise.analyses.polynomial.wording.readings import Polynomial
 from stagewise.messages import translatable
 from stagewise.spec.model import Form
 from stagewise.text.language import NBSP, Language
-from stagewise.text.models import power_curve, regression
+from stagewise.text.models import power_curve
 from stagewise.text.models.caveats import noting_doubts, robust_methods, rows_of_subjects, rows_used
-from stagewise.text.models.covariates import covariate_names
+from stagewise.text.models.covariates import adjustment_method, adjustment_sentence
 from stagewise.text.models.names import (
     capitalised,
     label,
@@ -27,7 +27,7 @@ from stagewise.text.models.regression import coefficient_cells, coefficient_head
 from stagewise.text.models.scales import Times, interval
 from stagewise.text.prose import Prose, TextTable
 
-MESSAGES = regression.MESSAGES | {
+MESSAGES = {
     "reading_withheld": translatable(
         "Where the polynomial does not follow the data, no value is given. Try another degree for "
         "`{key}`, or keep a narrower range with `where` in the data set."
@@ -84,12 +84,12 @@ def describe(result: Polynomial, say: Language) -> Prose:
         own_tables = [*surface.text_tables(result, say), *_covariates(result, say)]
     if "time" in settings.forms.values():
         in_seconds = say("Times enter the model as seconds.")
-        own_tables = [table.with_notes(table.note, in_seconds) for table in own_tables]
+        own_tables = [table.with_notes(in_seconds) for table in own_tables]
     details += misfit.sentences(result, say)
     if misfit.fails(result):
         headline = misfit.headline(result, say)
-    elif adjusted := _adjusted_for(result, say):
-        headline += " " + say("This is adjusted for {covariates}.", covariates=adjusted)
+    else:
+        headline = " ".join([headline, *adjustment_sentence(result, say)])
     paragraphs = [
         details,
         list(_overfitting(model, settings.form, say)),
@@ -105,11 +105,6 @@ def describe(result: Polynomial, say: Language) -> Prose:
         " ".join(_methods(result, outcome, names, say)),
         references + ([PUSTEJOVSKY] if "n_subjects" in model else []),
     )
-
-
-def _adjusted_for(result: Polynomial, say: Language) -> str:
-    names = covariate_names(result)
-    return say.join(names, most=len(names))
 
 
 def _correlation(result: Polynomial, say: Language) -> Iterator[str]:
@@ -183,12 +178,7 @@ def _methods(result: Polynomial, outcome: str, names: list[str], say: Language) 
             "as independent and errors as normal with constant variance.",
             **listed,
         )
-    if adjusted := _adjusted_for(result, say):
-        yield say(
-            "It was adjusted for {covariates}; curves and predictions hold numeric covariates at "
-            "their means and weigh the levels of categorical ones equally.",
-            covariates=adjusted,
-        )
+    yield from adjustment_method(result, say)
     if "simple_slopes" in tables:
         yield from surface.methods(result, say)
     elif settings.degree:

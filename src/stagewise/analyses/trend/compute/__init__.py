@@ -77,7 +77,7 @@ def _after_baseline(
     blanked = replace(outcome, values=[None if at == first else cell for cell, at in cells])
     scores = dict(zip(levels.labels, levels.scores.tolist(), strict=True))
     result = analyse(
-        replace(table, columns={**table.columns, outcome.name: blanked}),
+        table.with_column(blanked),
         settings.model_copy(update={"levels": scores}),
         baseline,
     )

@@ -16,7 +16,6 @@ from stagewise.stats.curves import hierarchy
 from stagewise.stats.curves.adjustment import Adjustment
 from stagewise.stats.curves.checks import fit_findings
 from stagewise.stats.curves.power_curve import PowerCurve, fit_curve
-from stagewise.stats.design import Formula
 from stagewise.stats.imputation.cells import Outcome, imputations_table
 from stagewise.stats.independence import require_independent
 from stagewise.stats.level_means import level_means
@@ -86,8 +85,7 @@ def _sample(
     outcome: Outcome, kept: Indices, level: Indices, levels: Levels, covariates: Covariates
 ) -> Sample:
     values = covariates.values.loc[kept]
-    adjusting = Formula.of(*covariates.factors, intercept=False).matrix(values)
-    outcomes = outcome.completed(kept[:, None], level, adjusting[:, None])[..., 0]
+    outcomes = outcome.completed(kept[:, None], level, covariates.design(kept[:, None]))[..., 0]
     return Sample(levels, levels.scores[level], outcomes, covariates.factors, values)
 
 

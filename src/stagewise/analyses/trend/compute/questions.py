@@ -10,7 +10,7 @@ from stagewise.data.table import Floats
 from stagewise.result import CannotAnswerError
 from stagewise.stats.covariates import covariates_table
 from stagewise.stats.effect_sizes import hedges_g
-from stagewise.stats.mixed import MixedModel, subjects_needed
+from stagewise.stats.mixed import MixedModel, crossed_weights, subjects_needed
 from stagewise.stats.mixed.grid import SubjectGrid
 from stagewise.stats.over_time import pairs_table, total_changes
 from stagewise.stats.rows import Indices
@@ -41,7 +41,7 @@ def main_tables(model: MixedModel, *, adjusted: bool) -> dict[str, pd.DataFrame]
 def further_tables(model: MixedModel, max_degree: int | None) -> dict[str, pd.DataFrame]:
     layout = model.layout
     groups, levels = layout.counts.shape
-    means = model.t_tests(_crossed(np.eye(groups), np.eye(levels)))
+    means = model.t_tests(crossed_weights(np.eye(groups), np.eye(levels)))
     weights = layout.levels.weights()[:max_degree]
     return {
         "mixed_model": pd.DataFrame([_summary(model)]),
@@ -53,12 +53,6 @@ def further_tables(model: MixedModel, max_degree: int | None) -> dict[str, pd.Da
         "weights": layout.levels.weights_table(weights),
         "observations": _observations(model),
     }
-
-
-def _crossed(of_groups: Floats, of_levels: Floats) -> Floats:
-    """Each row of one times each of the other, with the levels running fastest."""
-    weights = np.einsum("ag,bt->abgt", of_groups, of_levels)
-    return np.asarray(weights.reshape(-1, *weights.shape[2:]))
 
 
 def _against_first(count: int) -> Floats:
@@ -118,7 +112,7 @@ def _pairs(model: MixedModel, last: pd.DataFrame) -> dict[str, pd.DataFrame]:
         return {}
     change = _against_first(len(scores))[scores == last.score.iloc[0]]
     groups = np.eye(len(names))[[names.index(name) for name in compared]]
-    pairs = pairs_table(compared, lambda w: model.t_tests(_crossed(w @ groups, change)))
+    pairs = pairs_table(compared, lambda w: model.t_tests(crossed_weights(w @ groups, change)))
     sd = math.sqrt(change[0] @ model.within @ change[0])
     df = int(model.layout.present[:, change[0] != 0].all(axis=1).sum()) - len(compared)
     return {"pairs": pairs.assign(hedges_g=[hedges_g(each, sd, df) for each in pairs.estimate])}
@@ -131,7 +125,9 @@ def _at_each_visit(model: MixedModel) -> dict[str, pd.DataFrame]:
         seen = np.flatnonzero(layout.counts[:, level])
         if len(seen) < 2:
             continue
-        means = _crossed(np.eye(len(layout.names))[seen], np.eye(layout.counts.shape[1])[[level]])
+        means = crossed_weights(
+            np.eye(len(layout.names))[seen], np.eye(layout.counts.shape[1])[[level]]
+        )
         names = [layout.names[group] for group in seen]
         own = pairs_table(names, partial(_of_means, model, means))
         sd, df = math.sqrt(model.within[level, level]), layout.counts[:, level].sum() - len(seen)
@@ -196,7 +192,9 @@ def _coefficients(model: MixedModel) -> pd.DataFrame:
     is_group, is_level = np.divmod(cells.index.to_numpy(), levels)
     kind = (is_group > 0) + 2 * (is_level > 0)
     cells.insert(0, "term", np.array(["intercept", "group", "time", "group:time"])[kind])
-    table = cells.join(model.t_tests(_crossed(_against_first(groups), _against_first(levels))))
+    table = cells.join(
+        model.t_tests(crossed_weights(_against_first(groups), _against_first(levels)))
+    )
     return table.iloc[np.lexsort((is_group, is_level, kind))].reset_index(drop=True)
 
 
@@ -206,11 +204,11 @@ def _components(model: MixedModel, weights: Floats) -> pd.DataFrame:
     whole = np.eye(len(layout.names))[layout.counts.all(axis=1)]
     rows = []
     for degree, contrast in enumerate(weights[:, None] if len(whole) else [], 1):
-        average = _crossed(whole.mean(axis=0, keepdims=True), contrast)
+        average = crossed_weights(whole.mean(axis=0, keepdims=True), contrast)
         estimate = model.t_tests(average).iloc[0].drop(["statistic", "df", "p_value"])
         rows.append({"degree": degree, "term": "time", **estimate, **model.f_test(average)})
         if len(whole) > 1:
-            test = model.f_test(_crossed(whole[1:] - whole[0], contrast))
+            test = model.f_test(crossed_weights(whole[1:] - whole[0], contrast))
             rows.append({"degree": degree, "term": "group:time", **test})
     return pd.DataFrame(rows)
 
@@ -244,7 +242,9 @@ def _change_tests(model: MixedModel) -> pd.DataFrame:
     for level, cell in enumerate(layout.levels.table().to_dict("records")[1:], 1):
         groups = np.eye(len(layout.names))[layout.counts[:, [0, level]].all(axis=1)]
         if len(groups) > 1:
-            rows.append(cell | model.f_test(_crossed(groups[1:] - groups[0], changes[[level]])))
+            rows.append(
+                cell | model.f_test(crossed_weights(groups[1:] - groups[0], changes[[level]]))
+            )
     return pd.DataFrame(rows)
 
 

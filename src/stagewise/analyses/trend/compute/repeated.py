@@ -13,7 +13,7 @@ from stagewise.analyses.trend.compute.subjects import Cohort
 from stagewise.analyses.trend.settings import TrendSettings
 from stagewise.result import CannotAnswerError, Finding, Headline, Result
 from stagewise.stats.imputation.cells import imputations_table
-from stagewise.stats.imputation.pooling import pooled_t_tests
+from stagewise.stats.imputation.pooling import pooled_means
 from stagewise.stats.mixed import fit_mixed
 from stagewise.stats.mixed.grid import SubjectGrid
 from stagewise.stats.over_time import comparable_totals, headline_of
@@ -74,20 +74,12 @@ def _without_imputed(
 
 def _levels(layout: SubjectGrid) -> pd.DataFrame:
     """Plain means, before any model. They include what is imputed, or the best would be lacking."""
-    rows = []
-    for group, level in np.ndindex(layout.counts.shape):
-        members = (layout.group == group) & layout.present[:, level]
-        values = layout.completed[:, members, level]
-        n, imputed = int(members.sum()), int(np.isnan(layout.values[members, level]).sum())
-        row = {"n": n, "mean": values.mean() if n else math.nan, "sd": math.nan}
-        row |= {"conf_low": math.nan, "conf_high": math.nan}
-        if n > 1:
-            own = values if imputed else values[:1]
-            variance = own.var(axis=1, ddof=1, keepdims=True)
-            test = pooled_t_tests(own.mean(axis=1, keepdims=True), variance / n, [[n - 1]])
-            row |= {"sd": math.sqrt(variance.mean()), **test[["conf_low", "conf_high"]].iloc[0]}
-        rows.append(row | {"n_imputed": imputed})
-    return layout.cells().join(pd.DataFrame(rows))
+    cells = [
+        ((layout.group == g) & layout.present[:, t], t) for g, t in np.ndindex(layout.counts.shape)
+    ]
+    means = pooled_means([layout.completed[:, members, level] for members, level in cells])
+    means["n_imputed"] = [np.isnan(layout.values[cell]).sum() for cell in cells]
+    return layout.cells().join(means.rename(columns={"estimate": "mean"}))
 
 
 def _subjects(followed: Cohort, layout: SubjectGrid, *, with_anova: bool) -> pd.DataFrame:

@@ -10,7 +10,6 @@ from stagewise.data.table import Column
 from stagewise.result import CannotAnswerError, Finding, UsedRows
 from stagewise.stats.courses import Courses, courses, on_every_row
 from stagewise.stats.covariates import Covariates, read_covariates
-from stagewise.stats.design import Formula
 from stagewise.stats.imputation.cells import Outcome
 from stagewise.stats.levels import Levels
 from stagewise.stats.mixed.grid import SubjectGrid
@@ -47,11 +46,8 @@ class Cohort:
         names = [name for name in self.names if name in set(self.everyone.groups[self.used])]
         group = pd.Index(names).get_indexer(self.everyone.groups[self.used])
         values = self.covariates.values.loc[rows[rows >= 0]]
-        formula = Formula.of(*factors, intercept=False)
-        adjusting = np.zeros((*rows.shape, len(formula.names)))
-        adjusting[rows >= 0] = formula.matrix(values)
         self.outcome.require_enough_reached(rows, group, self.levels.labels)
-        completed = self.outcome.completed(rows, group, adjusting)
+        completed = self.outcome.completed(rows, group, self.covariates.design(rows))
         measured = self.outcome.measured(rows)
         return SubjectGrid(
             measured, completed, group, names, self.levels, factors, dict(values.items())

@@ -5,11 +5,9 @@ from stagewise.analyses.trend.wording import independent, repeated
 from stagewise.messages import translatable
 from stagewise.result import Result
 from stagewise.text.language import Language
-from stagewise.text.models import imputation, regression
 from stagewise.text.prose import Prose
 
-_SHARED = regression.MESSAGES | imputation.MESSAGES
-MESSAGES = _SHARED | {
+MESSAGES = {
     "one_level": translatable(
         "All usable rows have the same {column}, '{level}'. A trend needs at least two levels."
     ),
@@ -55,10 +53,6 @@ MESSAGES = _SHARED | {
     "level_without_groups": translatable(
         "At one level of {column}, every subject lacks the group or a covariate. Fill them in, or "
         "leave them out of the analysis."
-    ),
-    "too_few_repeats": translatable(
-        "Too few subjects were measured at the same levels to tell change from chance. At least "
-        "two subjects of one group need values at the same two levels."
     ),
     "parallel_courses": translatable(
         "All subjects of a group changed by exactly the same amounts, so there is no error to test "

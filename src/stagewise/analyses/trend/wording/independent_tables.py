@@ -52,16 +52,14 @@ def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
         ],
         main=len(names) <= MOST_IN_SUMMARY,
     ).with_notes(say("The intervals use the ANOVA's error within levels."), *notes)
-    anova = _anova(result, say)
-    yield anova.with_notes(anova.note, *notes)
+    yield _anova(result, say).with_notes(*notes)
     if rows := covariate_rows(result, say):
         yield TextTable("covariates", say("Covariates"), term_header(say), rows)
     if "linearity" not in tables:
         return
     if has_curve(result):
         yield _linearity(result, say)
-    components = _components(result, say)
-    yield replace(components, method=components_method(say)).with_notes(components.note, *notes)
+    yield replace(_components(result, say), method=components_method(say)).with_notes(*notes)
     weights = dict(list(tables["weights"].groupby("weighting")))
     title = say("Weights of the components of {outcome}", outcome=outcome)
     yield levels.weights_table(weights["weighted"], names, "weights", title, say)
@@ -110,14 +108,7 @@ def _anova(result: Trend, say: Language) -> TextTable:
         rows = [[sources[row.term], *f_cells(row, say)] for row in anova.itertuples()]
         return TextTable("anova", title, [say("Source"), "df", "F", "p"], rows, main=True)
     note = say("The linear trend and the deviation add up to the differences between levels.")
-    return TextTable(
-        "anova",
-        title,
-        header,
-        rows,
-        note if len(anova) > 1 else "",
-        main=True,
-    )
+    return TextTable("anova", title, header, rows, note if len(anova) > 1 else "", main=True)
 
 
 def _linearity(result: Trend, say: Language) -> TextTable:

@@ -54,8 +54,7 @@ def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
         pairs = pairs_table(result, writer.value, span, notes, main=False)
         yield replace(pairs, repeats=leads)
     yield from by_visit * (not leads)
-    coefficients = writer.mixed_coefficients()
-    yield coefficients.with_notes(coefficients.note, *notes)
+    yield writer.mixed_coefficients().with_notes(*notes)
     if curved and "mixed_components" in tables:
         title = say("Polynomial components of {outcome}", outcome=outcome)
         table = writer.components("mixed_components", title)
@@ -69,7 +68,7 @@ def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
     )
     if "anova" in tables:
         anova = writer.anova()
-        yield anova.with_notes(second, anova.note)
+        yield replace(anova, note=second).with_notes(anova.note)
     if curved and "components" in tables:
         title = say("Polynomial components in the ANOVA of {outcome}", outcome=outcome)
         own = say("Each component is tested against its own error. Groups count equally.")
