@@ -11,7 +11,7 @@ from itertools import product
 
 import numpy as np
 
-from stagewise.analyses.trend.compute.questions import type_iii_weights
+from stagewise.analyses.trend.compute.contrasts import type_iii_weights
 from stagewise.result import CannotAnswerError
 from stagewise.stats.levels import Levels
 from stagewise.stats.mixed import fit_mixed

@@ -29,7 +29,7 @@ from support import ROOT, require_r
 from stagewise.analyses.trend.kind import KIND
 from stagewise.data.table import Column, Table
 from stagewise.kinds import kind_of
-from stagewise.models.readers import message_sentences, statement
+from stagewise.models.remedies import message_sentences, without_remedy
 from stagewise.plots.drawing import render
 from stagewise.problems import InputError, Place
 from stagewise.stats.codes import missing_codes
@@ -291,7 +291,7 @@ def test_the_appendix_tells_a_finding_without_its_remedy(tmp_path):
 def test_a_remedy_is_cut_off_in_every_language(code):
     for key in ["wild_value", "missing_code", "skewed", "far_from_curve", "equal_spacing_assumed"]:
         message = KIND.messages.get(key) or MESSAGES[key]
-        told = statement(message, language(code))
+        told = without_remedy(message, language(code))
         assert "`" not in told
         assert 0 < len(message_sentences(told)) < len(message_sentences(message))
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 import pandas as pd
 
 from stagewise.data.table import Table
-from stagewise.models import anonymous, ratios, readers
+from stagewise.models import anonymous, ratios, remedies
 from stagewise.models.columns import check_columns, prepared
 from stagewise.models.doubts import with_doubts
 from stagewise.models.labels import with_known_labels, with_known_units, with_readable_labels
@@ -106,7 +106,7 @@ class ModelKind(Kind[_Settings, AnyResult]):
         result = self.analyse(table, settings)
         return ratios.with_percentages(result, lambda _: float("nan")) if is_logarithm else result
 
-    def _told(self, result: AnyResult, say: Language) -> Prose:
+    def _prose(self, result: AnyResult, say: Language) -> Prose:
         prose = self.describe(result, say)
         return ratios.noting_logarithms(prose, say) if ratios.is_logged(result) else prose
 
@@ -116,7 +116,7 @@ class ModelKind(Kind[_Settings, AnyResult]):
             return f"{outcome}: {self.finding_text(result.parts[outcome], finding, say)}"
         messages = {**MESSAGES, **self.messages}
         if self.for_readers:
-            messages[finding.code] = readers.statement(messages[finding.code], say)
+            messages[finding.code] = remedies.without_remedy(messages[finding.code], say)
         return word_finding(labelled(finding, result.settings), messages, say)
 
     def exported(self, result: AnyResult) -> dict[str, pd.DataFrame]:
@@ -135,9 +135,9 @@ class ModelKind(Kind[_Settings, AnyResult]):
             return Section(Prose(result.settings.title or name, headline, [], [], ""), failed=True)
         findings = findings[:_MOST_FINDINGS]
         if not isinstance(result, OutcomesResult):
-            return Section(self._told(result, say), self.plots(result, say), findings)
+            return Section(self._prose(result, say), self.plots(result, say), findings)
         return Section(
-            outcomes_wording.describe(result, self._told, say),
+            outcomes_wording.describe(result, self._prose, say),
             outcomes_figures.plots(result, self.plots, say),
             findings,
             brief=len(result.answered) > outcomes_wording.MOST_IN_DETAIL,
@@ -201,7 +201,7 @@ class ModelKind(Kind[_Settings, AnyResult]):
         is_single = isinstance(settings, OfOutcomes) and not isinstance(result, OutcomesResult)
         if section.failed or not is_single:
             return section
-        general = self._told(outcomes_wording.unnamed(result), say).methods
+        general = self._prose(outcomes_wording.unnamed(result), say).methods
         is_named = outcomes_wording.ANY_OUTCOME in general
         outcome = label(settings, settings.outcome) if is_named else ""
         return replace(section, outcome=outcome, general_methods=general)

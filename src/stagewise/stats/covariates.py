@@ -15,7 +15,7 @@ from stagewise.stats.design import Categorical, Factor, Formula, Numeric
 from stagewise.stats.named_columns import subject_column
 from stagewise.stats.outliers import wild_values
 from stagewise.stats.overlap import overlapping
-from stagewise.stats.rows import Indices, KeptRows, numbered, typed_cells
+from stagewise.stats.rows import Indices, KeptRows, typed_cells, under_roles
 
 # Past this share, those who are left may no longer stand for the study.
 _MOST_MISSING = 0.2
@@ -42,7 +42,7 @@ class Covariates:
 
 def covariate_roles(values: pd.DataFrame) -> dict[str, tuple[str, Any]]:
     """The covariates under the roles c1, c2, …, for `as_used`."""
-    return numbered("c", ((str(name), cells.array) for name, cells in values.items()))
+    return under_roles("c", ((str(name), cells.array) for name, cells in values.items()))
 
 
 def read_covariates(

@@ -102,6 +102,6 @@ def as_used(subjects: ArrayLike | None, roles: Mapping[str, tuple[str, Any]]) ->
     return UsedRows(frame, {role: heading for role, (heading, _) in roles.items()})
 
 
-def numbered(letter: str, columns: Iterable[tuple[str, Any]]) -> dict[str, tuple[str, Any]]:
+def under_roles(letter: str, columns: Iterable[tuple[str, Any]]) -> dict[str, tuple[str, Any]]:
     """Headings with their values, under the roles x1, x2, … or c1, c2, …."""
     return {f"{letter}{number}": column for number, column in enumerate(columns, 1)}

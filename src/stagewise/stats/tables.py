@@ -13,6 +13,6 @@ def stacked(parts: Mapping[PartName, pd.DataFrame], column: str) -> pd.DataFrame
     return pd.concat(parts, names=[column]).reset_index(column).reset_index(drop=True)
 
 
-def filled(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+def without_empty(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """Less those that do not apply, which have no columns."""
     return {name: table for name, table in tables.items() if len(table.columns)}

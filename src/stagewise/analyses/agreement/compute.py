@@ -17,7 +17,7 @@ from stagewise.result import CannotAnswerError, Detail, Finding, Result, UsedRow
 from stagewise.stats.design import Formula, Numeric
 from stagewise.stats.independence import FEWEST_SUBJECTS, repeated_subjects, require_independent
 from stagewise.stats.least_squares import LinearFit, fit
-from stagewise.stats.limits import limits_of_agreement
+from stagewise.stats.limits_of_agreement import limits_of_agreement
 from stagewise.stats.named_columns import (
     listed_columns,
     require_distinct,
@@ -29,7 +29,7 @@ from stagewise.stats.rows import (
     KeptRows,
     as_used,
     complete_rows,
-    numbered,
+    under_roles,
     unreached_left_out,
 )
 from stagewise.stats.significance import ALPHA, t_tests
@@ -241,5 +241,5 @@ def _used(
     every: KeptRows, criterion: Column | None, methods: list[Column], subject: Column | None
 ) -> UsedRows:
     roles = {"outcome": (criterion.name, every.numbers(criterion))} if criterion else {}
-    roles |= numbered("x", ((method.name, every.numbers(method)) for method in methods))
+    roles |= under_roles("x", ((method.name, every.numbers(method)) for method in methods))
     return as_used(every.ids(subject) if subject else None, roles)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stagewise.analyses.agreement.wording import (
-    Compared,
+    AgreementResult,
     closest_method,
     form_of,
     name_of,
@@ -31,7 +31,7 @@ _PANEL_MM = 50
 _Points = list[tuple[Any, pd.DataFrame]]
 
 
-def plots(result: Compared, say: Language) -> list[Plot]:
+def plots(result: AgreementResult, say: Language) -> list[Plot]:
     found = result.tables["agreement"]
     alike, unlike = (found[found["status"] == status] for status in ("ok", "other_unit"))
     closest = closest_method(result) if result.settings.criterion else None
@@ -42,7 +42,7 @@ def plots(result: Compared, say: Language) -> list[Plot]:
     return made + ([_lines(result, unlike, say)] if len(unlike) else [])
 
 
-def _points(result: Compared, rows: pd.DataFrame) -> _Points:
+def _points(result: AgreementResult, rows: pd.DataFrame) -> _Points:
     values = result.tables["values"]
     values = values.assign(
         mean=(values["method_value"] + values["criterion_value"]) / 2,
@@ -55,7 +55,7 @@ def _points(result: Compared, rows: pd.DataFrame) -> _Points:
     ]
 
 
-def _differences(result: Compared, rows: pd.DataFrame, say: Language) -> Plot:
+def _differences(result: AgreementResult, rows: pd.DataFrame, say: Language) -> Plot:
     shown, write = _points(result, rows), scale(result, say)
     across = limits_of(*(points["mean"] for _, points in shown))
     up = limits_of([0], *([row.limit_low, row.limit_high, *p["difference"]] for row, p in shown))
@@ -91,7 +91,7 @@ def _differences(result: Compared, rows: pd.DataFrame, say: Language) -> Plot:
     return _grid("bland_altman", heading, note, y_title, shown, rows, draw, say)
 
 
-def _lines(result: Compared, rows: pd.DataFrame, say: Language) -> Plot:
+def _lines(result: AgreementResult, rows: pd.DataFrame, say: Language) -> Plot:
     """Draws prediction lines, for units that differ so that a difference has no meaning."""
     settings, shown = result.settings, _points(result, rows)
 

@@ -10,13 +10,13 @@ from stagewise.result import Result
 from stagewise.spec.model import Form
 from stagewise.stats.significance import ALPHA
 from stagewise.text.language import MISSING, NBSP, Language
-from stagewise.text.models.caveats import noting_doubts
+from stagewise.text.models.caveats import with_caveats
 from stagewise.text.models.names import Quantity, capitalised, difference_in, label, quantity
 from stagewise.text.models.references import BLAND_ALTMAN, LIN
 from stagewise.text.models.scales import Scale, scale_for
 from stagewise.text.prose import Prose, TextTable
 
-Compared = Result[AgreementSettings]
+AgreementResult = Result[AgreementSettings]
 
 MESSAGES = {
     "nothing_to_compare": translatable(
@@ -46,7 +46,7 @@ MESSAGES = {
 _MOST_IN_SUMMARY = 25
 
 
-def describe(result: Compared, say: Language) -> Prose:
+def describe(result: AgreementResult, say: Language) -> Prose:
     settings, found = result.settings, result.tables["agreement"]
     compared = found[found["r"].notna()]
     tables = [_ranking(result, say)]
@@ -55,7 +55,7 @@ def describe(result: Compared, say: Language) -> Prose:
     headline = " ".join(_headline(result, say))
     return Prose(
         title=settings.title or title(result, say),
-        headline=noting_doubts(headline, result, say),
+        headline=with_caveats(headline, result, say),
         paragraphs=[" ".join(_details(result, compared, say))],
         tables=tables,
         methods=" ".join(_methods(result, say)),
@@ -63,14 +63,14 @@ def describe(result: Compared, say: Language) -> Prose:
     )
 
 
-def title(result: Compared, say: Language) -> str:
+def title(result: AgreementResult, say: Language) -> str:
     if criterion := result.settings.criterion:
         name = label(result.settings, result.tables["agreement"]["criterion"][0] or criterion)
         return say("Agreement with {criterion}", criterion=name)
     return say("Agreement between the methods")
 
 
-def name_of(result: Compared, row: Any) -> str:
+def name_of(result: AgreementResult, row: Any) -> str:
     """The method, or the pair, without a unit that the criterion shares."""
     method, criterion = (quantity(result.settings, name) for name in (row.method, row.criterion))
     if method.unit != criterion.unit:
@@ -80,23 +80,23 @@ def name_of(result: Compared, row: Any) -> str:
     return method.name if result.settings.criterion else f"{method.name} − {criterion.name}"
 
 
-def scale(result: Compared, say: Language) -> Scale:
+def scale(result: AgreementResult, say: Language) -> Scale:
     found = result.tables["agreement"]
     return scale_for(found["sd"].fillna(found["prediction_error"]).median(), say, form_of(result))
 
 
-def form_of(result: Compared) -> Form:
+def form_of(result: AgreementResult) -> Form:
     """Times are written as times, unless some pair has plain numbers as its criterion."""
     forms = set(map(result.settings.form_of, result.tables["agreement"]["criterion"]))
     return "time" if forms == {"time"} else "plain"
 
 
-def _has_repeats(result: Compared) -> bool:
+def _has_repeats(result: AgreementResult) -> bool:
     found = result.tables["agreement"]
     return bool((found["n"] > found["n_subjects"]).any())
 
 
-def _headline(result: Compared, say: Language) -> Iterator[str]:
+def _headline(result: AgreementResult, say: Language) -> Iterator[str]:
     settings, found = result.settings, result.tables["agreement"]
     best, write = next(found[found["r"].notna()].itertuples()), scale(result, say)
     criterion, method = (difference_in(settings, c, say) for c in (best.criterion, best.method))
@@ -144,7 +144,7 @@ def _headline(result: Compared, say: Language) -> Iterator[str]:
     yield from _rivals(result, say)
 
 
-def closest_method(result: Compared) -> Any:
+def closest_method(result: AgreementResult) -> Any:
     """Of the ranked methods in the criterion's unit, the one with the least mean squared gap."""
     found = result.tables["agreement"]
     alike = found[(found["status"] == "ok") & found["rank"].notna()]
@@ -152,7 +152,7 @@ def closest_method(result: Compared) -> Any:
     return next(gaps.sort_values("gap", kind="stable").itertuples(), None)
 
 
-def _two_winners(result: Compared, closest: Any, best: Any, say: Language) -> Iterator[str]:
+def _two_winners(result: AgreementResult, closest: Any, best: Any, say: Language) -> Iterator[str]:
     """The method to use as it stands comes first, since that is how a lab will use it."""
     write, criterion = scale(result, say), difference_in(result.settings, best.criterion, say)
     method = difference_in(result.settings, closest.method, say)
@@ -179,7 +179,7 @@ def _two_winners(result: Compared, closest: Any, best: Any, say: Language) -> It
         )
 
 
-def _rivals(result: Compared, say: Language) -> Iterator[str]:
+def _rivals(result: AgreementResult, say: Language) -> Iterator[str]:
     settings, ranked = result.settings, result.tables["agreement"].dropna(subset="rank")
     rivals = ranked[1:][~(ranked["worse_p"][1:] < ALPHA)]
     if settings.criterion and len(rivals):
@@ -189,7 +189,7 @@ def _rivals(result: Compared, say: Language) -> Iterator[str]:
         )
 
 
-def _details(result: Compared, compared: Any, say: Language) -> Iterator[str]:
+def _details(result: AgreementResult, compared: Any, say: Language) -> Iterator[str]:
     fullest = compared.loc[compared["n"].idxmax()]
     counts = {"n": fullest["n"], "subjects": fullest["n_subjects"]}
     if _has_repeats(result):
@@ -205,7 +205,7 @@ def _details(result: Compared, compared: Any, say: Language) -> Iterator[str]:
         )
 
 
-def _methods(result: Compared, say: Language) -> Iterator[str]:
+def _methods(result: AgreementResult, say: Language) -> Iterator[str]:
     yield say(
         "Agreement was described by the mean difference (bias) with 95% limits of agreement "
         "(Bland & Altman, 1999), and by the concordance correlation (Lin, 1989), in the rows with "
@@ -231,7 +231,7 @@ def _methods(result: Compared, say: Language) -> Iterator[str]:
         )
 
 
-def _ranking(result: Compared, say: Language) -> TextTable:
+def _ranking(result: AgreementResult, say: Language) -> TextTable:
     found, write = result.tables["agreement"], scale(result, say)
     rows = list(found.itertuples())
     first = say("Method") if result.settings.criterion else say("Methods")
@@ -268,7 +268,7 @@ def _limits(row: Any, write: Scale, say: Language) -> str:
     return say("{low} to {high}", **ends).replace(" ", NBSP)
 
 
-def _intervals(result: Compared, say: Language) -> TextTable:
+def _intervals(result: AgreementResult, say: Language) -> TextTable:
     found, write = result.tables["agreement"], scale(result, say)
     rows = [
         [

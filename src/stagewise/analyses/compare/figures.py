@@ -9,7 +9,7 @@ import pandas as pd
 
 from stagewise.analyses.compare.compute import CompareResult
 from stagewise.analyses.compare.compute.factors import Factor
-from stagewise.analyses.compare.wording.terms import Words
+from stagewise.analyses.compare.wording.terms import Wording
 from stagewise.plots.canvas import INK, MARKERS, PAGE_WIDTH_MM, Canvas, Plot
 from stagewise.plots.colours import readable, tint
 from stagewise.plots.frames import limits_of, margin_for, panels_across, ticks, whole, wrapped
@@ -25,7 +25,7 @@ _ROW_MM = 66
 
 
 def plots(result: CompareResult, say: Language) -> list[Plot]:
-    words = Words(result, say)
+    words = Wording(result, say)
     if words.is_counted:
         return [_shares(words)]
     return [with_remark(_people(words), imputation.figure_note(result, say))]
@@ -49,7 +49,7 @@ class _Roles:
         return cls(along, colour, panel)
 
 
-def _people(words: Words) -> Plot:
+def _people(words: Wording) -> Plot:
     say, roles = words.say, _Roles.of(words.factors)
     assert words.result.rows
     values = words.result.rows.frame.dropna(subset="outcome")
@@ -107,11 +107,11 @@ def _people(words: Words) -> Plot:
     return Plot("course", title, " ".join(filter(None, notes)), draw, height, width, main=True)
 
 
-def _role(words: Words, factor: Factor) -> str:
+def _role(words: Wording, factor: Factor) -> str:
     return f"x{words.factors.index(factor) + 1}"
 
 
-def _x_axis(panel: Panel, words: Words, along: Factor) -> None:
+def _x_axis(panel: Panel, words: Wording, along: Factor) -> None:
     title = shorten(capitalised(words.column(along.name)), panel.width, 8)
     if len(along.levels) > 8:
         panel.x_axis(list(enumerate(along.levels)), title)
@@ -123,7 +123,7 @@ def _x_axis(panel: Panel, words: Words, along: Factor) -> None:
 
 
 def _series(
-    panel: Panel, words: Words, along: Factor, series: Sequence[Sequence[pd.DataFrame]]
+    panel: Panel, words: Wording, along: Factor, series: Sequence[Sequence[pd.DataFrame]]
 ) -> None:
     """Each colour's people, and above all of them each colour's means."""
     role, place = _role(words, along), {level: at for at, level in enumerate(along.levels)}
@@ -152,7 +152,7 @@ def _series(
         panel.dots(at, means["estimate"], colour, 2.6, MARKERS[index % len(MARKERS)])
 
 
-def _legend(canvas: Canvas, words: Words, factor: Factor) -> float:
+def _legend(canvas: Canvas, words: Wording, factor: Factor) -> float:
     """At the top right. Returns the room in mm that is left beside it."""
     page, (right, top) = whole(canvas), canvas.size
     most = 0.65 * right / len(factor.levels) - 7
@@ -164,7 +164,7 @@ def _legend(canvas: Canvas, words: Words, factor: Factor) -> float:
     return right - 3
 
 
-def _shares(words: Words) -> Plot:
+def _shares(words: Wording) -> Plot:
     say, counts, (factor,) = words.say, words.result.tables["counts"], words.factors
     categories = Factor(words.result.settings.outcome, tuple(counts["category"].unique()), False)
     names = [words.level(factor, level) for level in factor.levels]

@@ -14,7 +14,7 @@ from stagewise.text.models.names import capitalised, label, time_name
 from stagewise.text.models.scales import decimals_for, in_form
 from stagewise.text.prose import Prose, TextTable
 
-Described = Result[DescribeSettings]
+DescribeResult = Result[DescribeSettings]
 
 MESSAGES = {
     "rows_without_subject": translatable(
@@ -39,7 +39,7 @@ _SKEWED = 0.25
 _INDENT = 3 * NBSP
 
 
-def describe(result: Described, say: Language) -> Prose:
+def describe(result: DescribeResult, say: Language) -> Prose:
     sizes = result.tables["groups"]
     title = result.settings.title or say("Characteristics of the participants")
     parts = [
@@ -63,13 +63,13 @@ def describe(result: Described, say: Language) -> Prose:
     )
 
 
-def _group_name(result: Described, group: Any, say: Language) -> str:
+def _group_name(result: DescribeResult, group: Any, say: Language) -> str:
     if not isinstance(group, str):
         return say("All")
     return time_name(result.settings, result.settings.group or "", group)
 
 
-def _headline(result: Described, say: Language) -> str:
+def _headline(result: DescribeResult, say: Language) -> str:
     *groups, everyone = result.tables["groups"].itertuples()
     total = say.plural("There was {n} participant.", "There were {n} participants.", everyone.n)
     if len(groups) < 2:
@@ -78,7 +78,7 @@ def _headline(result: Described, say: Language) -> str:
     return say("There were {n} participants: {groups}.", n=everyone.n, groups=say.join(each))
 
 
-def _table(result: Described, sizes: pd.DataFrame, number: int, say: Language) -> TextTable:
+def _table(result: DescribeResult, sizes: pd.DataFrame, number: int, say: Language) -> TextTable:
     groups = list(sizes["group"].fillna(""))
     every = result.tables["characteristics"].fillna({"group": ""})
     rows: list[list[str]] = []
@@ -108,7 +108,7 @@ def _table(result: Described, sizes: pd.DataFrame, number: int, say: Language) -
     return TextTable(key, title, [say("Characteristic"), *header], rows, " ".join(notes), main=True)
 
 
-def _baseline(result: Described, say: Language) -> str:
+def _baseline(result: DescribeResult, say: Language) -> str:
     column, level = result.tables["baseline"].iloc[0]
     if not isinstance(level, str):
         return say("What changes between tests is given at each participant's first test.")

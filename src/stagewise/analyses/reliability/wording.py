@@ -8,7 +8,7 @@ from stagewise.messages import translatable
 from stagewise.result import Result
 from stagewise.stats.significance import ALPHA
 from stagewise.text.language import Language
-from stagewise.text.models.caveats import has_finding, noting_doubts
+from stagewise.text.models.caveats import has_finding, with_caveats
 from stagewise.text.models.names import difference_in, label, sorted_ids, time_name, titled_with
 from stagewise.text.models.references import BLAND_ALTMAN, HOPKINS, SHROUT
 from stagewise.text.models.scales import Scale, interval, scale_for
@@ -94,7 +94,7 @@ def describe(result: ReliabilityResult, say: Language) -> Prose:
     tables = [table(result, say) for table in (_summary, _agreement, _trials, _correlations)]
     return Prose(
         title=settings.title or say("Reliability of {outcome}", outcome=outcome),
-        headline=noting_doubts(headline, result, say),
+        headline=with_caveats(headline, result, say),
         paragraphs=[_correlation_paragraph(result, say), _agreement_paragraph(result, say)],
         tables=titled_with(outcome, tables, say),
         methods=methods,

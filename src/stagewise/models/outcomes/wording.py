@@ -11,7 +11,7 @@ from stagewise.models.outcomes.compute import OutcomesResult
 from stagewise.result import AnyResult
 from stagewise.stats.significance import ALPHA
 from stagewise.text.language import MISSING, Language
-from stagewise.text.models.caveats import noting_doubts
+from stagewise.text.models.caveats import with_caveats
 from stagewise.text.models.names import capitalised, difference_in, label, time_name
 from stagewise.text.models.references import HOLM
 from stagewise.text.models.scales import scale_for
@@ -198,7 +198,7 @@ def _caveats(result: OutcomesResult, say: Language) -> Iterator[str]:
         names = say.join([short_name(result, outcome, say) for outcome in imputed], 6)
         yield say("Some values of {outcomes} were imputed.", outcomes=names)
     doubts = {
-        short_name(result, outcome, say): noting_doubts("", part, say).strip()
+        short_name(result, outcome, say): with_caveats("", part, say).strip()
         for outcome, part in result.answered.items()
     }
     if any(doubts.values()):

@@ -14,7 +14,7 @@ def has_finding(result: Result[Model], code: str) -> bool:
     return any(finding.code == code for finding in result.findings)
 
 
-def noting_doubts(headline: str, result: Result[Model], say: Language) -> str:
+def with_caveats(headline: str, result: Result[Model], say: Language) -> str:
     """The headline with whatever could overturn it: lost thresholds, skew, order and covariates."""
     lost = [f.details["n"] for f in result.findings if f.code == "unreached_left_out"]
     if lost and isinstance(lost[0], int):

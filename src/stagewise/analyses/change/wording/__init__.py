@@ -10,7 +10,7 @@ from stagewise.analyses.change.wording.tables import anova_method, size_method, 
 from stagewise.analyses.change.wording.terms import ChangeResult, adjusted_for, fields, scale, span
 from stagewise.text.language import Language
 from stagewise.text.models import imputation
-from stagewise.text.models.caveats import has_finding, noting_doubts
+from stagewise.text.models.caveats import has_finding, with_caveats
 from stagewise.text.models.mean_change import (
     MOST_GROUPS_LISTED,
     in_groups,
@@ -36,7 +36,7 @@ def describe(result: ChangeResult, say: Language) -> Prose:
     if has_finding(result, "no_pair"):
         headline += " " + say("Only subjects measured at both times are counted.")
     beside = imputation.beside_headline(result, scale(result, say), by_group=True)
-    headline = noting_doubts(" ".join([headline, *beside]), result, say)
+    headline = with_caveats(" ".join([headline, *beside]), result, say)
     who = say(
         "{n_used} of the {n_subjects} subjects were analysed; the value rose in {n_rose} and fell "
         "in {n_fell}.",

@@ -28,7 +28,7 @@ from stagewise.stats.imputation.pooling import pooled_means
 from stagewise.stats.named_columns import ordered_levels
 from stagewise.stats.outliers import wild_values
 from stagewise.stats.rows import unreached_left_out
-from stagewise.stats.tables import filled
+from stagewise.stats.tables import without_empty
 
 CompareResult = Result[CompareSettings]
 
@@ -77,7 +77,7 @@ def analyse(table: Table, settings: CompareSettings) -> CompareResult:
         *wild_values([column], design.used, settings),
         *unadjusted_order(table, settings, design, effects, _effects),
     ]
-    return Result(settings, filled(tables) | _about(design), tuple(findings), rows=rows)
+    return Result(settings, without_empty(tables) | _about(design), tuple(findings), rows=rows)
 
 
 def _prepared(table: Table, settings: CompareSettings) -> tuple[Outcome, Design, Floats]:

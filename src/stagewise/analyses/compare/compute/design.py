@@ -26,7 +26,7 @@ from stagewise.stats.design import Categorical, Formula
 from stagewise.stats.independence import people_of
 from stagewise.stats.named_columns import check_reference, listed_columns, require_distinct
 from stagewise.stats.overlap import overlapping
-from stagewise.stats.rows import Indices, KeptRows, as_used, complete_rows, numbered
+from stagewise.stats.rows import Indices, KeptRows, as_used, complete_rows, under_roles
 
 MOST_CELLS = 40
 MOST_GROUPS = 30
@@ -80,7 +80,7 @@ class Design:
             (f.name, pd.Categorical(self.labels.loc[self.used, f.name], f.levels))
             for f in self.factors
         )
-        roles = {"outcome": (outcome, values)} | numbered("x", levels)
+        roles = {"outcome": (outcome, values)} | under_roles("x", levels)
         roles |= covariate_roles(self.covariates.values.loc[self.used])
         return as_used(self.subjects and np.array(self.subjects, dtype=object)[person], roles)
 

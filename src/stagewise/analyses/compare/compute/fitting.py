@@ -20,7 +20,7 @@ from stagewise.stats.welch import Welch
 def fit(design: Design, values: Floats) -> tuple[str, Fitted]:
     """The method's name and its model. `values` are imputations by people by cells."""
     if len(design.factors) == 1 and not design.within and not design.covariates.factors:
-        return "welch", _Groups(design, values)
+        return "welch", _WelchModel(design, values)
     if (design.rows >= 0).all():
         return "anova", Anova(design, values)
     names = [cell_key(levels) for levels in cells(design.between)]
@@ -41,7 +41,7 @@ def fit(design: Design, values: Floats) -> tuple[str, Fitted]:
     return model.covariance, _Mixed(model)
 
 
-class _Groups(Anova):
+class _WelchModel(Anova):
     """Welch's tests. Eta squared describes the sample, and so stays the ordinary ANOVA's."""
 
     def __init__(self, design: Design, values: Floats) -> None:

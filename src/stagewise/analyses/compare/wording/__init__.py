@@ -7,7 +7,7 @@ from stagewise.analyses.compare.wording.headline import headline
 from stagewise.analyses.compare.wording.messages import MESSAGES as MESSAGES
 from stagewise.analyses.compare.wording.methods import TESTS, methods, references
 from stagewise.analyses.compare.wording.tables import tables
-from stagewise.analyses.compare.wording.terms import Words
+from stagewise.analyses.compare.wording.terms import Wording
 from stagewise.text.language import Language
 from stagewise.text.models.covariates import adjustment_note, covariate_names, covariates_note
 from stagewise.text.models.names import capitalised
@@ -15,7 +15,7 @@ from stagewise.text.prose import Prose
 
 
 def describe(result: CompareResult, say: Language) -> Prose:
-    words = Words(result, say)
+    words = Wording(result, say)
     title = say("{outcome} by {factors}", outcome=words.outcome, factors=words.names(words.factors))
     return Prose(
         result.settings.title or capitalised(title),
@@ -27,7 +27,7 @@ def describe(result: CompareResult, say: Language) -> Prose:
     )
 
 
-def _details(words: Words) -> Iterator[str]:
+def _details(words: Wording) -> Iterator[str]:
     say, model = words.say, words.model
     if words.is_counted or model.n_complete == model.n:
         yield say("Subjects analysed: {n}.", n=model.n)

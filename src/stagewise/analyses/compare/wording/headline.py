@@ -5,21 +5,21 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from stagewise.analyses.compare.compute.factors import Factor, Term, term_key
-from stagewise.analyses.compare.wording.terms import Words
+from stagewise.analyses.compare.wording.terms import Wording
 from stagewise.stats.significance import ALPHA
 from stagewise.text.models import imputation
-from stagewise.text.models.caveats import noting_doubts
+from stagewise.text.models.caveats import with_caveats
 from stagewise.text.models.names import capitalised
 
 _MOST_PAIRS = 3
 
 
-def interactions(words: Words) -> list[Term]:
+def interactions(words: Wording) -> list[Term]:
     """Those that are significant by themselves, less any that a larger one contains."""
     return _largest([t for t, row in words.effects.items() if len(t) > 1 and row.p_value < ALPHA])
 
 
-def clear_interactions(words: Words) -> list[Term]:
+def clear_interactions(words: Wording) -> list[Term]:
     return _largest([term for term in words.effects if len(term) > 1 and words.is_clear(term)])
 
 
@@ -27,13 +27,13 @@ def _largest(found: Sequence[Term]) -> list[Term]:
     return [term for term in found if not any(set(term) < set(other) for other in found)]
 
 
-def compared(term: Term) -> tuple[Factor, list[Factor]]:
+def factor_and_moderators(term: Term) -> tuple[Factor, list[Factor]]:
     """The factor of an interaction whose levels are compared, and those that they depend on."""
     factor = min(term, key=lambda each: (each.is_ordered, not each.within, len(each.levels)))
     return factor, [other for other in term if other != factor]
 
 
-def headline(words: Words) -> str:
+def headline(words: Wording) -> str:
     say, found = words.say, clear_interactions(words)
     possible = [term for term in interactions(words) if words.is_possible(term)]
     said = [sentence for term in found for sentence in _interaction(words, term)]
@@ -45,11 +45,11 @@ def headline(words: Words) -> str:
         said.append(say("There was no evidence of an interaction."))
     if imputation.count(words.result):
         said += [imputation.how_many(words.result, say), _without_imputed(words, found + possible)]
-    return noting_doubts(" ".join(said), words.result, say)
+    return with_caveats(" ".join(said), words.result, say)
 
 
-def _interaction(words: Words, term: Term) -> Iterator[str]:
-    factor, held = compared(term)
+def _interaction(words: Wording, term: Term) -> Iterator[str]:
+    factor, held = factor_and_moderators(term)
     values = {"outcome": words.difference.name, "others": words.names(held)}
     values["test"] = words.test(words.effects[term])
     if len(factor.levels) == 2:
@@ -74,10 +74,10 @@ def _interaction(words: Words, term: Term) -> Iterator[str]:
         yield words.say("Averaged over {others}: {text}", others=values["others"], text=average)
 
 
-def _possible(words: Words, term: Term) -> Iterator[str]:
+def _possible(words: Wording, term: Term) -> Iterator[str]:
     """An effect that is significant by itself alone, and why that is not enough."""
     say, row, claim = words.say, words.effects[term], words.claims[term]
-    factor, held = compared(term)
+    factor, held = factor_and_moderators(term)
     values = {"outcome": words.difference.name, "factor": words.name(factor)}
     values["test"] = words.test(row)
     if held:
@@ -112,8 +112,8 @@ def _possible(words: Words, term: Term) -> Iterator[str]:
         )
 
 
-def _difference_of_differences(words: Words, term: Term) -> Iterator[str]:
-    _, held = compared(term)
+def _difference_of_differences(words: Wording, term: Term) -> Iterator[str]:
+    _, held = factor_and_moderators(term)
     if "interactions" in words.result.tables:
         table = words.result.tables["interactions"]
         for row in table[table["term"] == term_key(term)].itertuples():
@@ -128,7 +128,7 @@ def _difference_of_differences(words: Words, term: Term) -> Iterator[str]:
             )
 
 
-def _main_effect(words: Words, factor: Factor) -> Iterator[str]:
+def _main_effect(words: Wording, factor: Factor) -> Iterator[str]:
     say, row, pairs = words.say, words.effects[(factor,)], words.pairs(factor)
     values = {"outcome": words.difference.name, "factor": words.name(factor)}
     if math.isnan(row.p_value):
@@ -165,7 +165,7 @@ def _main_effect(words: Words, factor: Factor) -> Iterator[str]:
             )
 
 
-def _clear_pairs(words: Words, factor: Factor, held: Sequence[Factor]) -> Iterator[str]:
+def _clear_pairs(words: Wording, factor: Factor, held: Sequence[Factor]) -> Iterator[str]:
     """The pairs with evidence after Holm's adjustment: all of a few, or else the largest."""
     say, pairs, places = words.say, words.pairs(factor, held), words.places(held)
     clear = pairs[pairs["p_holm"] < ALPHA]
@@ -203,7 +203,7 @@ def _clear_pairs(words: Words, factor: Factor, held: Sequence[Factor]) -> Iterat
             yield say("There was no evidence of a difference in any other pair.")
 
 
-def _difference(words: Words, factor: Factor, pair: Any, is_adjusted: bool = False) -> str:
+def _difference(words: Wording, factor: Factor, pair: Any, is_adjusted: bool = False) -> str:
     say, named = words.say, _levels(words, factor, pair) | {"outcome": _subject(words)}
     if math.isnan(pair.estimate):
         p = say.p_is(pair.p_holm)
@@ -222,7 +222,7 @@ def _difference(words: Words, factor: Factor, pair: Any, is_adjusted: bool = Fal
     return say("{outcome} was {size} higher for {level} than for {other} ({interval})", **named)
 
 
-def _subject(words: Words) -> str:
+def _subject(words: Wording) -> str:
     """What a difference is in."""
     if not words.is_counted or words.result.tables["counts"]["category"].nunique() > 2:
         return words.difference.name
@@ -230,21 +230,21 @@ def _subject(words: Words) -> str:
     return words.say("the share with {outcome} '{event}'", outcome=words.outcome, event=event)
 
 
-def _levels(words: Words, factor: Factor, pair: Any) -> dict[str, str]:
+def _levels(words: Wording, factor: Factor, pair: Any) -> dict[str, str]:
     return {"level": words.level(factor, pair.level), "other": words.level(factor, pair.other)}
 
 
-def _with_unit(words: Words, number: str) -> str:
+def _with_unit(words: Wording, number: str) -> str:
     if words.is_counted:
         return f"{number} {words.say('percentage points')}"
     return words.difference.of(number)
 
 
-def _signed(words: Words, pair: Any) -> str:
+def _signed(words: Wording, pair: Any) -> str:
     return _with_unit(words, words.write.signed(pair.estimate))
 
 
-def _interval(words: Words, pair: Any, is_adjusted: bool = False, turned: bool = False) -> str:
+def _interval(words: Wording, pair: Any, is_adjusted: bool = False, turned: bool = False) -> str:
     """`turned` gives the interval of how much lower it was."""
     say = words.say
     ends = (-pair.conf_high, -pair.conf_low) if turned else (pair.conf_low, pair.conf_high)
@@ -252,7 +252,7 @@ def _interval(words: Words, pair: Any, is_adjusted: bool = False, turned: bool =
     return f"{text}, Holm" if is_adjusted else text
 
 
-def _without_imputed(words: Words, found: Sequence[Term]) -> str:
+def _without_imputed(words: Wording, found: Sequence[Term]) -> str:
     if "without_imputed" not in words.result.tables:
         return words.say("Without imputation, too few values are left for this estimate.")
     rows = words.result.tables["without_imputed"].itertuples()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from stagewise.analyses.compare.wording.terms import Words
+from stagewise.analyses.compare.wording.terms import Wording
 from stagewise.messages import translatable
 from stagewise.text.models import imputation
 from stagewise.text.models.covariates import adjustment_sentence
@@ -38,7 +38,7 @@ _MODELS = {
 _SOURCES = {"unstructured": KENWARD, "random_intercept": SATTERTHWAITE, "robust": BELL}
 
 
-def methods(words: Words) -> Iterator[str]:
+def methods(words: Wording) -> Iterator[str]:
     say, result, method = words.say, words.result, words.model.method
     sides = [
         say("{factor} (within subjects)", factor=words.name(factor))
@@ -73,7 +73,7 @@ def methods(words: Words) -> Iterator[str]:
     yield from imputation.methods(result, words.outcome, say)
 
 
-def _model(words: Words) -> Iterator[str]:
+def _model(words: Wording) -> Iterator[str]:
     say, factors = words.say, words.result.tables["factors"]
     if words.model.method == "anova" and factors["within"].any():
         yield say("The model was a repeated-measures ANOVA with type III sums of squares.")
@@ -91,11 +91,11 @@ def _model(words: Words) -> Iterator[str]:
         yield say("Degrees of freedom were corrected as in Greenhouse and Geisser (1959).")
 
 
-def _has_families(words: Words) -> bool:
+def _has_families(words: Wording) -> bool:
     return len(words.result.tables["pairs"]) > 1
 
 
-def references(words: Words) -> list[str]:
+def references(words: Wording) -> list[str]:
     cited = [
         _SOURCES.get(words.model.method, ""),
         GREENHOUSE * words.is_corrected,

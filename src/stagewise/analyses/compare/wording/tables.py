@@ -5,8 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from stagewise.analyses.compare.compute.factors import Factor, cells, terms
-from stagewise.analyses.compare.wording.headline import clear_interactions, compared, interactions
-from stagewise.analyses.compare.wording.terms import Words
+from stagewise.analyses.compare.wording.headline import (
+    clear_interactions,
+    factor_and_moderators,
+    interactions,
+)
+from stagewise.analyses.compare.wording.terms import Wording
 from stagewise.text.models import imputation
 from stagewise.text.models.covariates import adjustment_note, covariates_note
 from stagewise.text.models.names import capitalised
@@ -19,7 +23,7 @@ Family = tuple[Factor, Sequence[Factor]]
 """A factor's pairs at each level of these others."""
 
 
-def tables(words: Words) -> Iterator[TextTable]:
+def tables(words: Wording) -> Iterator[TextTable]:
     yield from [_counts(words)] if words.is_counted else [_means(words), _effects(words)]
     every = [
         (factor, list(held))
@@ -30,9 +34,9 @@ def tables(words: Words) -> Iterator[TextTable]:
     found = clear_interactions(words)
     wanted = [(f, [other for other in term if other != f]) for term in found for f in term]
     wanted += [(f, []) for f in words.factors if not any(f in term for term in found)]
-    wanted += map(compared, interactions(words))
+    wanted += map(factor_and_moderators, interactions(words))
     if len(words.factors) == 2:
-        wanted.append(compared(tuple(words.factors)))
+        wanted.append(factor_and_moderators(tuple(words.factors)))
     main = [family for family in every if family in wanted]
     say = words.say
     yield from _pairs(words, main, "pairs", say("Pairs compared: {outcome}", outcome=words.outcome))
@@ -40,7 +44,7 @@ def tables(words: Words) -> Iterator[TextTable]:
     yield from _pairs(words, [family for family in every if family not in main], "all_pairs", title)
 
 
-def _means(words: Words) -> TextTable:
+def _means(words: Wording) -> TextTable:
     say, means = words.say, words.result.tables["means"]
     write = scale_for(means["sd"].median(), say, words.result.settings.form)
     named = {
@@ -66,7 +70,7 @@ def _said_once(rows: Sequence[tuple[str, ...]], column: int) -> list[str]:
     return [head[-1] * (head != last) for head, last in zip(heads, [(), *heads], strict=False)]
 
 
-def _counts(words: Words) -> TextTable:
+def _counts(words: Wording) -> TextTable:
     say, counts, (factor,) = words.say, words.result.tables["counts"], words.factors
     rows = [
         [
@@ -80,7 +84,7 @@ def _counts(words: Words) -> TextTable:
     return TextTable("counts", title, header, rows, main=True)
 
 
-def _effects(words: Words) -> TextTable:
+def _effects(words: Wording) -> TextTable:
     say, result = words.say, words.result
     rows = [
         [capitalised(words.term(term)), *f_cells(row, say), say.bounded(row.partial_eta_squared)]
@@ -97,7 +101,7 @@ def _effects(words: Words) -> TextTable:
     )
 
 
-def _pairs(words: Words, families: Sequence[Family], key: str, title: str) -> Iterator[TextTable]:
+def _pairs(words: Wording, families: Sequence[Family], key: str, title: str) -> Iterator[TextTable]:
     say, write = words.say, words.write
     names, places, rows = [], [], list[Any]()
     is_cut = False

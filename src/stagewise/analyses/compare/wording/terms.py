@@ -25,7 +25,7 @@ from stagewise.text.models.significance import chi_square_test, f_text
 
 
 @dataclass(frozen=True)
-class Words:
+class Wording:
     """One result in one language."""
 
     result: CompareResult

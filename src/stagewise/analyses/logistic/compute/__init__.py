@@ -30,7 +30,7 @@ from stagewise.stats.rows import (
     KeptRows,
     as_used,
     complete_rows,
-    numbered,
+    under_roles,
     unreached_left_out,
 )
 
@@ -132,10 +132,10 @@ def _used(
 ) -> UsedRows:
     """The outcome is 1 for the event."""
     predictors = (
-        (p.name, pd.Categorical(p.typed(p.values), p.levels) if p.levels else p.values)
+        (p.name, pd.Categorical(p.as_in_data(p.values), p.levels) if p.levels else p.values)
         for p in design.predictors
     )
-    roles = {"outcome": (outcome.name, design.events)} | numbered("x", predictors)
+    roles = {"outcome": (outcome.name, design.events)} | under_roles("x", predictors)
     if counts:
         roles["counts"] = counts.name, rows.numbers(counts)
     used = as_used(rows.ids(subject) if subject else None, roles)

@@ -43,7 +43,7 @@ class Predictor:
     def width(self) -> int:
         return len(self.factor.names)
 
-    def typed(self, values: Floats) -> NDArray[Any]:
+    def as_in_data(self, values: Floats) -> NDArray[Any]:
         """These values as the data have them: the numbers, or the labels."""
         return (
             np.array(self.levels, dtype=object)[values.round().astype(int)]
@@ -73,7 +73,7 @@ class LogisticDesign:
 
     @cached_property
     def matrix(self) -> Floats:
-        return self.formula.matrix({p.name: p.typed(p.values) for p in self.predictors})
+        return self.formula.matrix({p.name: p.as_in_data(p.values) for p in self.predictors})
 
     @cached_property
     def _columns(self) -> dict[Predictor, list[int]]:

@@ -44,7 +44,7 @@ def predictions(
     ):
         at = {p.name: 0.0 if p.levels else float(p.values.mean()) for p in design.bases()}
         at |= {name: _value(by_name[name], text, place) for name, text in point.items()}
-        given = {p: p.typed(np.array([at[p.name]])) for p in design.predictors if p.name in at}
+        given = {p: p.as_in_data(np.array([at[p.name]])) for p in design.predictors if p.name in at}
         moved = design.following(
             {
                 c: x
@@ -58,7 +58,7 @@ def predictions(
             p.name: at.get(p.name, float(f"{row[design.columns(p)[0]]:.10g}"))
             for p in design.predictors
         }
-        shown = {f"at_{p.name}": p.typed(np.array([at[p.name]]))[0] for p in design.predictors}
+        shown = {f"at_{p.name}": p.as_in_data(np.array([at[p.name]]))[0] for p in design.predictors}
         inside = all(p.values.min() <= at[p.name] <= p.values.max() for p in design.predictors)
         log_odds = row @ fit.estimates
         firth = fit.likelihood.firth
@@ -89,7 +89,7 @@ def _averages(
     """The logit of the mean probability if every row had this value, with its gradient."""
     columns = design.columns(*design.family(base))
     rest = fit.best.log_odds - design.matrix[:, columns] @ fit.estimates[columns]
-    for coded in base.factor.coded(base.typed(values)):
+    for coded in base.factor.coded(base.as_in_data(values)):
         moved = design.following(dict(zip(design.columns(base), coded, strict=True)))
         log_odds = rest + sum(fit.estimates[column] * x for column, x in moved.items())
         # Past ±30 the logit moves one for one with the rows' log-odds, which would underflow.

@@ -13,7 +13,7 @@ from stagewise.analyses.logistic.wording.terms import (
     is_robust,
 )
 from stagewise.text.language import Language
-from stagewise.text.models.caveats import noting_doubts, robust_methods, rows_of_subjects, rows_used
+from stagewise.text.models.caveats import robust_methods, rows_of_subjects, rows_used, with_caveats
 from stagewise.text.models.names import label, titled_with
 from stagewise.text.models.references import ALBERT, BOX, DELONG, FIRTH, FOX, HEINZE, PUSTEJOVSKY
 from stagewise.text.models.scales import interval
@@ -33,7 +33,7 @@ def describe(result: LogisticResult, say: Language) -> Prose:
     methods, references = _methods(result, say)
     return Prose(
         title=result.settings.title or say("Odds of {event}", event=event_name(result, say)),
-        headline=noting_doubts(headline(result, say), result, say),
+        headline=with_caveats(headline(result, say), result, say),
         paragraphs=[paragraph for paragraph in paragraphs if paragraph],
         tables=titled_with(event_name(result, say), tables, say),
         methods=methods,

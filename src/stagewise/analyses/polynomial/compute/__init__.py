@@ -31,8 +31,8 @@ from stagewise.stats.named_columns import (
 )
 from stagewise.stats.outliers import wild_values
 from stagewise.stats.overlap import require_own_quantities
-from stagewise.stats.rows import as_used, complete_rows, numbered, unreached_left_out
-from stagewise.stats.tables import filled
+from stagewise.stats.rows import as_used, complete_rows, under_roles, unreached_left_out
+from stagewise.stats.tables import without_empty
 
 MOST_PREDICTORS = 10
 _DEFAULT_MAX_DEGREE = 4
@@ -90,7 +90,7 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
     if derived:
         # Each slice holds all other predictors still.
         del tables["slices"]
-    tables = filled(tables)
+    tables = without_empty(tables)
     findings = (
         *covariates.findings,
         *derived,
@@ -162,7 +162,7 @@ def _about_readings(
 def _used(own: list[Column], covariates: Covariates, settings: PolynomialSettings) -> UsedRows:
     rows, subject = covariates.rows, subject_column(covariates.rows.table, settings)
     outcome, *predictors = ((column.name, rows.numbers(column)) for column in own)
-    roles = {"outcome": outcome} | numbered("x", predictors) | covariate_roles(covariates.values)
+    roles = {"outcome": outcome} | under_roles("x", predictors) | covariate_roles(covariates.values)
     return as_used(rows.ids(subject) if subject else None, roles)
 
 

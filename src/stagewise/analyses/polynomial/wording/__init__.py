@@ -12,7 +12,7 @@ from stagewise.messages import translatable
 from stagewise.spec.model import Form
 from stagewise.text.language import NBSP, Language
 from stagewise.text.models import power_curve
-from stagewise.text.models.caveats import noting_doubts, robust_methods, rows_of_subjects, rows_used
+from stagewise.text.models.caveats import robust_methods, rows_of_subjects, rows_used, with_caveats
 from stagewise.text.models.covariates import adjustment_method, adjustment_sentence
 from stagewise.text.models.names import (
     capitalised,
@@ -99,7 +99,7 @@ def describe(result: Polynomial, say: Language) -> Prose:
     return Prose(
         settings.title
         or say("Regression of {outcome} on {names}", outcome=outcome, names=say.join(names)),
-        noting_doubts(headline, result, say),
+        with_caveats(headline, result, say),
         [" ".join(sentences) for sentences in paragraphs if sentences],
         titled_with(outcome, [*own_tables, *readings.text_tables(result, say)], say),
         " ".join(_methods(result, outcome, names, say)),

@@ -14,7 +14,7 @@ from stagewise.data.table import Floats, Table
 from stagewise.result import CannotAnswerError, Finding, Headline, Result
 from stagewise.stats.courses import courses, time_levels
 from stagewise.stats.least_squares import ROUNDING
-from stagewise.stats.limits import Z, limits_of_agreement
+from stagewise.stats.limits_of_agreement import Z, limits_of_agreement
 from stagewise.stats.outliers import is_checked, outlying_subjects, value_details
 from stagewise.stats.rows import as_used, unreached_left_out
 from stagewise.stats.significance import ALPHA

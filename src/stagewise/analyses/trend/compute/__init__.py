@@ -6,7 +6,7 @@ from stagewise.analyses.trend.compute.baseline import baseline_covariate
 from stagewise.analyses.trend.compute.independent import independent_trend
 from stagewise.analyses.trend.compute.repeated import repeated_trend
 from stagewise.analyses.trend.compute.scores import score_levels
-from stagewise.analyses.trend.compute.subjects import follow
+from stagewise.analyses.trend.compute.subjects import read_cohort
 from stagewise.analyses.trend.settings import TrendSettings
 from stagewise.data.table import Column, Table
 from stagewise.problems import InputError, Problem
@@ -17,7 +17,7 @@ from stagewise.stats.imputation.cells import with_stand_ins
 from stagewise.stats.levels import Levels
 from stagewise.stats.named_columns import check_reference, require_distinct, subject_column
 from stagewise.stats.rows import complete_rows, unreached_left_out
-from stagewise.stats.tables import filled
+from stagewise.stats.tables import without_empty
 
 
 def analyse(table: Table, settings: TrendSettings, baseline: str = "") -> Result[TrendSettings]:
@@ -41,15 +41,13 @@ def analyse(table: Table, settings: TrendSettings, baseline: str = "") -> Result
 
     if subject and len(set(rows.ids(subject))) < len(values):
         remarks = check_not_crossover(table, settings, predictor, levels.labels, group)
-        followed = follow(
+        cohort = read_cohort(
             tested, rows, settings, levels, subject=subject, time=predictor, group=group
         )
-        baseline, is_first = (
-            (baseline, False) if baseline else baseline_covariate(followed, settings)
-        )
+        baseline, is_first = (baseline, False) if baseline else baseline_covariate(cohort, settings)
         if is_first and group:
             return _after_baseline(table, settings, predictor, levels, baseline)
-        result = repeated_trend(followed, settings, baseline)
+        result = repeated_trend(cohort, settings, baseline)
         result = replace(result, findings=(*result.findings, *remarks))
     elif group:
         raise CannotAnswerError("nobody_repeats")
@@ -59,7 +57,7 @@ def analyse(table: Table, settings: TrendSettings, baseline: str = "") -> Result
         )
     return replace(
         result,
-        tables=filled(result.tables),
+        tables=without_empty(result.tables),
         findings=(*levels.findings, *result.findings, *unreached_left_out([tested.column])),
     )
 

@@ -17,11 +17,11 @@ _SAME_SIZE_SD = 2
 _ALIKE = 0.7
 
 
-def baseline_covariate(followed: Cohort, settings: TrendSettings) -> tuple[str, bool]:
+def baseline_covariate(cohort: Cohort, settings: TrendSettings) -> tuple[str, bool]:
     """Its name, or "" if there is none, and whether the first level holds the same values."""
-    rows = followed.rows[followed.used]
-    values = followed.outcome.measured(rows)
-    for name, cells in followed.covariates.values.select_dtypes(float).items():
+    rows = cohort.rows[cohort.used]
+    values = cohort.outcome.measured(rows)
+    for name, cells in cohort.covariates.values.select_dtypes(float).items():
         own = pd.DataFrame(cells.reindex(rows.ravel()).to_numpy().reshape(rows.shape))
         if own.nunique(axis=1).max() > 1:
             continue
@@ -29,7 +29,7 @@ def baseline_covariate(followed: Cohort, settings: TrendSettings) -> tuple[str, 
         forms = [typed, np.log(typed)] if settings.form == "log" and typed.min() > 0 else [typed]
         if any(_is_first_level(each, values[:, 0]) for each in forms):
             return str(name), True
-        if any(_is_baseline(str(name), each, values, followed) for each in forms):
+        if any(_is_baseline(str(name), each, values, cohort) for each in forms):
             return str(name), False
     return "", False
 
@@ -41,11 +41,11 @@ def _is_first_level(covariate: Floats, first: Floats) -> bool:
     return known.sum() > 2 and bool(gaps.max() <= 0.02 * np.ptp(first[known]))
 
 
-def _is_baseline(name: str, covariate: Floats, values: Floats, followed: Cohort) -> bool:
+def _is_baseline(name: str, covariate: Floats, values: Floats, cohort: Cohort) -> bool:
     """It is of the outcome's size, and is named a baseline or follows the outcome closely."""
     words = re.findall(r"[^\W_]+", fold(name))
     is_named = [bool(_BASELINE.fullmatch(word)) for word in words]
-    first = followed.levels.labels[0]
+    first = cohort.levels.labels[0]
     if _BASELINE.fullmatch(fold(first).rpartition(" ")[2]):
         # The model has the baseline visit itself, and compares the changes since then.
         return False

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stagewise.analyses.trend.compute.anova import repeated_anova
-from stagewise.analyses.trend.compute.questions import further_tables, main_tables
+from stagewise.analyses.trend.compute.contrasts import further_tables, main_tables
 from stagewise.analyses.trend.compute.subjects import Cohort
 from stagewise.analyses.trend.settings import TrendSettings
 from stagewise.result import CannotAnswerError, Finding, Headline, Result
@@ -23,11 +23,9 @@ from stagewise.stats.significance import ALPHA
 _FAR_SD = 4
 
 
-def repeated_trend(
-    followed: Cohort, settings: TrendSettings, baseline: str
-) -> Result[TrendSettings]:
+def repeated_trend(cohort: Cohort, settings: TrendSettings, baseline: str) -> Result[TrendSettings]:
     """`baseline` names the covariate that holds the outcome's baseline, if one does."""
-    layout, subjects = followed.layout(), followed.everyone.subjects[followed.used]
+    layout, subjects = cohort.layout(), cohort.everyone.subjects[cohort.used]
     model = fit_mixed(layout, settings.covariance)
     tables = {"levels": _levels(layout), **main_tables(model, adjusted=bool(baseline))}
     tables |= further_tables(model, settings.max_degree)
@@ -35,20 +33,20 @@ def repeated_trend(
     measured = np.sum(~np.isnan(layout.values), axis=1)
     tables["observations"].insert(0, "subject", np.repeat(subjects, measured))
     tables |= repeated_anova(layout, settings.max_degree)
-    tables["subjects"] = _subjects(followed, layout, with_anova="anova" in tables)
+    tables["subjects"] = _subjects(cohort, layout, with_anova="anova" in tables)
     if len(layout.completed) > 1:
         labels = layout.levels.labels
         tables["imputations"] = imputations_table(layout.completed, layout.values, subjects, labels)
         tables["without_imputed"] = _without_imputed(
-            followed, settings, tables["totals"], bool(baseline)
+            cohort, settings, tables["totals"], bool(baseline)
         )
-    tables["dropped"] = followed.covariates.rows.dropped
-    findings = [*followed.findings, *_about_analyses(tables)]
+    tables["dropped"] = cohort.covariates.rows.dropped
+    findings = [*cohort.findings, *_about_analyses(tables)]
     findings += _about_groups(layout, tables) if settings.group else ()
     headline = headline_of(tables["totals"], len(subjects), math.sqrt(model.within[0, 0]))
     if headline and baseline and "group_tests" in tables:
         headline = _adjusted(headline, layout.names)
-    return Result(settings, tables, tuple(findings), rows=followed.used_rows, headline=headline)
+    return Result(settings, tables, tuple(findings), rows=cohort.used_rows, headline=headline)
 
 
 def _adjusted(headline: Headline, groups: list[str]) -> Headline:
@@ -60,10 +58,10 @@ def _adjusted(headline: Headline, groups: list[str]) -> Headline:
 
 
 def _without_imputed(
-    followed: Cohort, settings: TrendSettings, whole: pd.DataFrame, adjusted: bool
+    cohort: Cohort, settings: TrendSettings, whole: pd.DataFrame, adjusted: bool
 ) -> pd.DataFrame:
-    measured = np.where(followed.outcome.is_stand_in(followed.rows), -1, followed.rows)
-    layout = replace(followed, rows=measured).layout()
+    measured = np.where(cohort.outcome.is_stand_in(cohort.rows), -1, cohort.rows)
+    layout = replace(cohort, rows=measured).layout()
     try:
         return comparable_totals(
             main_tables(fit_mixed(layout, settings.covariance), adjusted=adjusted)["totals"], whole
@@ -82,13 +80,13 @@ def _levels(layout: SubjectGrid) -> pd.DataFrame:
     return layout.cells().join(means.rename(columns={"estimate": "mean"}))
 
 
-def _subjects(followed: Cohort, layout: SubjectGrid, *, with_anova: bool) -> pd.DataFrame:
-    everyone = followed.everyone
+def _subjects(cohort: Cohort, layout: SubjectGrid, *, with_anova: bool) -> pd.DataFrame:
+    everyone = cohort.everyone
     table = pd.DataFrame({"subject": everyone.subjects, "group": everyone.groups})
     table["n"] = np.sum(~np.isnan(everyone.values), axis=1)
-    table.loc[followed.used, "n"] = layout.present.sum(axis=1)
-    table["in_mixed_model"] = table.index.isin(followed.used)
-    table["in_anova"] = table.index.isin(followed.used[layout.complete]) & with_anova
+    table.loc[cohort.used, "n"] = layout.present.sum(axis=1)
+    table["in_mixed_model"] = table.index.isin(cohort.used)
+    table["in_anova"] = table.index.isin(cohort.used[layout.complete]) & with_anova
     return table
 
 

@@ -54,7 +54,7 @@ class Cohort:
         )
 
 
-def follow(
+def read_cohort(
     outcome: Outcome,
     rows: KeptRows,
     settings: TrendSettings,

@@ -35,7 +35,7 @@ def course_plot(result: Trend, say: Language) -> Plot:
     first = time_name(result.settings, result.settings.predictor, level_names(result, say)[start])
     crowded = len(groups) > _MOST_LINES
     by_group = len(groups) > 1 and not crowded
-    if by_group and visits.lead(result):
+    if by_group and visits.are_the_result(result):
         return _adjusted_plot(result, groups, say)
     changes = changes[(changes.group != "") == by_group].dropna(subset="estimate")
     origins = (

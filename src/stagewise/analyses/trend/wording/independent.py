@@ -13,7 +13,7 @@ from stagewise.analyses.trend.wording.levels import Trend
 from stagewise.stats.significance import ALPHA
 from stagewise.text.language import NBSP, Language
 from stagewise.text.models import imputation, power_curve
-from stagewise.text.models.caveats import noting_doubts, rows_used
+from stagewise.text.models.caveats import rows_used, with_caveats
 from stagewise.text.models.covariates import adjustment_method, adjustment_sentence
 from stagewise.text.models.mean_change import tested_estimate
 from stagewise.text.models.names import Quantity, label, quantity, titled_with
@@ -45,7 +45,7 @@ def describe(result: Trend, say: Language) -> Prose:
     shown = [table for table in text_tables(result, say) if len(table.rows) <= _MOST_ROWS]
     return Prose(
         levels.title(result, say),
-        noting_doubts(" ".join(_headline(result, say)), result, say),
+        with_caveats(" ".join(_headline(result, say)), result, say),
         paragraphs,
         titled_with(outcome_label(result), shown, say),
         " ".join(_methods(result, say)),

@@ -9,7 +9,7 @@ from stagewise.analyses.trend.wording.repeated_tables import change_scale, text_
 from stagewise.stats.significance import ALPHA
 from stagewise.text.language import Language
 from stagewise.text.models import imputation
-from stagewise.text.models.caveats import has_finding, noting_doubts
+from stagewise.text.models.caveats import has_finding, with_caveats
 from stagewise.text.models.covariates import adjustment_sentence
 from stagewise.text.models.mean_change import (
     MOST_GROUPS_LISTED,
@@ -27,7 +27,7 @@ from stagewise.text.prose import Prose
 
 
 def describe(result: Trend, say: Language) -> Prose:
-    if visits.lead(result):
+    if visits.are_the_result(result):
         headline = visits.headline(result, change_scale(result, say))
         paragraphs = [_who(result, say), _between_visits(result, say)]
     else:
@@ -36,7 +36,7 @@ def describe(result: Trend, say: Language) -> Prose:
     methods = [*model.methods(result, say), visits.method(say) * ("group_tests" in result.tables)]
     return Prose(
         levels.title(result, say),
-        noting_doubts(" ".join(headline), result, say),
+        with_caveats(" ".join(headline), result, say),
         [text for sentences in paragraphs if (text := " ".join(sentences))],
         list(text_tables(result, say)),
         " ".join(filter(None, methods)),

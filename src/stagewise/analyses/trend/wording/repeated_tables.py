@@ -30,7 +30,7 @@ def change_scale(result: Trend, say: Language) -> Scale:
 
 
 def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
-    writer, tables = _Writer(result, say), result.tables
+    writer, tables = _Tables(result, say), result.tables
     curved = len(writer.names) > 2
     notes, outcome = model.table_notes(result, say), writer.outcome
     by_visit = (
@@ -39,7 +39,7 @@ def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
         else []
     )
     # After a baseline, changes between the later visits are a side matter.
-    leads = visits.lead(result)
+    leads = visits.are_the_result(result)
     yield from by_visit * leads
     changes = writer.changes()
     yield replace(changes, main=changes.main and not leads).with_notes(
@@ -77,7 +77,7 @@ def text_tables(result: Trend, say: Language) -> Iterator[TextTable]:
         yield writer.incomplete_subjects()
 
 
-class _Writer:
+class _Tables:
     def __init__(self, result: Trend, say: Language) -> None:
         self.settings = settings = result.settings
         self.result, self.tables, self.say = result, result.tables, say
@@ -162,7 +162,7 @@ class _Writer:
         say, tests = self.say, self.tables["mixed_tests"].itertuples()
         rows = [[self.terms[test.term], *f_cells(test, say)] for test in tests]
         total = levels.total_change_test(self.result)
-        if len(self.names) > 2 and total and not visits.lead(self.result):
+        if len(self.names) > 2 and total and not visits.are_the_result(self.result):
             span = levels.span_to(self.result, total.score, say)
             name = say("{group} × change from {before} to {after}", group=self.group, **span)
             rows.append([capitalised(name), *f_cells(total, say)])

@@ -16,7 +16,7 @@ from stagewise.text.models.significance import f_text, t_cells
 from stagewise.text.prose import TextTable
 
 
-def lead(result: Trend) -> bool:
+def are_the_result(result: Trend) -> bool:
     """Whether they are the result. Changes between later visits would then miss the effect."""
     baseline = result.tables["mixed_model"].baseline[0]
     return isinstance(baseline, str) and "group_tests" in result.tables
@@ -105,7 +105,7 @@ def table(result: Trend, write: Scale) -> TextTable:
         header,
         rows,
         text_columns=2,
-        main=lead(result),
+        main=are_the_result(result),
         method=method(say),
     ).with_notes(
         *model.table_notes(result, say),

@@ -15,7 +15,7 @@ def message_sentences(message: str) -> list[str]:
     return re.split(r"(?<=\.)(?<!\bal\.) (?=[A-ZÄÖÜÆØÅ`{])", message)
 
 
-def statement(message: str, say: Language) -> str:
+def without_remedy(message: str, say: Language) -> str:
     """The translated message up to its first instruction. Remedies stand last in a message."""
     english = message_sentences(message)
     count = next((n for n, text in enumerate(english) if _INSTRUCTION.search(text)), None)
