@@ -35,6 +35,14 @@ UNSETTLED = {
     "levels": ("intensity", one_athlete("Level", [8, 10, 12, 14, 16, 18])),
     "stage numbers": ("loads", one_athlete("Stage", [1, 2, 3, 4, 5, 6])),
     "km/h or mph": ("unit", one_athlete("Speed", [6, 7, 8, 9, 10, 11])),
+    "a walk in km/h, or a run in m/s": ("unit", one_athlete("Speed", [3.5, 4, 4.5, 5, 5.5, 6])),
+    "a fast run in mph": ("unit", one_athlete("Speed", [8, 9, 10, 11, 12, 13])),
+    "too much for watts": ("unit", one_athlete("Load", [300, 450, 600, 750, 900, 1050])),
+    "a site beside numbers": (
+        "subject",
+        [["Standort", "Startnr", *HEAD], *rows(0, "Oslo", 11), *rows(1, "Oslo", 12)],
+    ),
+    "seasons": ("subject", [["Saison", *HEAD], *rows(0, "Sommer"), *rows(1, "Herbst")]),
     "watts per kg": ("unit", one_athlete("Load", [1.5, 2, 2.5, 3, 3.5, 4])),
     "minutes": ("unit", [["id", *(f"La_{4 * n}" for n in range(1, 7))], ["A", *CURVES[0]]]),
     "too fast to run": ("sport", one_athlete("Speed (km/h)", [20, 24, 28, 32, 36, 40])),
@@ -60,6 +68,26 @@ def test_what_the_file_does_not_settle_is_asked_or_left_to_fill_in(tmp_path, cas
     assert key in asked
     with pytest.raises(InputError, match=f"Fill in `{key}`"):
         initialised(path)
+
+
+@pytest.mark.parametrize(
+    ("file", "heading", "values"),
+    [
+        ("bike", "Load", [6, 8, 10, 12, 14, 16]),
+        ("treadmill", "Load", [160, 180, 200, 220, 240, 260]),
+        ("running", "Pace", [f"1:{32 - 4 * n}" for n in range(6)]),
+        ("kayak", "Pace", ["3:20", "3:10", "3:00", "2:50", "2:40", "2:30"]),
+    ],
+)
+def test_no_unit_is_guessed_against_the_sport(tmp_path, file, heading, values):
+    with pytest.raises(InputError, match="Fill in `unit`"):
+        initialised(save(tmp_path / f"{file}.csv", one_athlete(heading, values)))
+
+
+def test_an_athlete_without_a_sport_does_not_get_the_one_above(tmp_path):
+    table = [["id", "sport", *HEAD], *rows(0, "A", "bike"), *rows(1, "B", "rowing")]
+    out = initialised(save(tmp_path / "t.csv", [*table, *rows(2, "C", None)]))
+    assert (out.status, [test.subject for _, test in out.tests]) == (1, ["A", "B"])
 
 
 @pytest.mark.parametrize(

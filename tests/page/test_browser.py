@@ -131,3 +131,23 @@ def test_dragging_undoing_searching_and_building_in_german_on_a_tablet(browser, 
         expect(page.get_by_role("status")).to_have_text(re.compile("Nach .* geschrieben"))
     assert [d.did for d in read_log(spec).in_force(Decision)] == ["leave_out", "lt2"]
     assert (tmp_path / "reports" / "athletes" / "C3.pdf").exists()
+
+
+def test_the_order_of_the_tests_is_chosen_with_the_mouse(browser, tmp_path):
+    rows = [["Name", "Test", "Watt", "Lactate"]]
+    for at, label in enumerate(["autumn", "spring", "winter"]):
+        stages = zip(LOADS, LACTATE["A1"], strict=True)
+        rows += [["Ann Example", label, load, round(la + at / 10, 1)] for load, la in stages]
+    save(tmp_path / "seasons.csv", rows)
+    with serving(browser, tmp_path) as page:
+        follow(page, "seasons.csv")
+        press(page, "Use these settings")
+        expect(page.get_by_text("Answer the open questions first.")).to_be_visible()
+        assert not (tmp_path / "stagewise.yaml").exists()
+        page.get_by_label("Which test came first?").select_option("winter")
+        page.get_by_label("Which test came after winter?").select_option("spring")
+        expect(page.locator(".recognised")).to_contain_text("winter, spring, autumn")
+        look(page, "draft-order")
+        press(page, "Use these settings")
+        expect(page.get_by_role("link", name="Ann Example").first).to_be_visible()
+    assert "order: [winter, spring, autumn]\n" in (tmp_path / "stagewise.yaml").read_text()

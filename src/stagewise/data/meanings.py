@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from stagewise.data.cells import fold, split_number, split_unit, unaccented, unit_named
 from stagewise.data.times import looks_like_time
-from stagewise.data.vocabulary import SPORTS, UNITS_OF_VALUES, WORD
+from stagewise.data.vocabulary import SPORTS, STUDY_PHASES, UNITS_OF_VALUES, WORD
 from stagewise.measures import MEASURES, PULSE
 from stagewise.spec.units import SPORTS_BY_UNIT
 
@@ -136,6 +136,11 @@ _CUT_SHORT = rf"\b({_FINAL}\.? ?{_STAGE}\b|abbruch|abgebrochen|stopped|avbr[uø]
 _LAST_STAGE = re.compile(unaccented(_CUT_SHORT))
 _PATTERNS = {meaning: re.compile(unaccented(pattern)) for meaning, pattern in _MEANINGS.items()}
 _SPORTS = {unaccented(word): sport for word, sport in SPORTS.items()}
+_PHASES = {word: at for at, words in enumerate(STUDY_PHASES) for word in words.split("|")}
+_PHASE = re.compile(
+    rf"(?<![^\W\d_])({'|'.join(_PHASES)})"
+    r"( ?(test|messung|season|saison|sesong))?(?![^\W\d_])"
+)
 
 
 def words_of(heading: str) -> str:
@@ -188,6 +193,15 @@ def names_lactate(heading: str) -> bool:
 def names_last_stage(text: str) -> bool:
     """Whether words speak of the last stage, or of breaking a test off."""
     return bool(re.search(_LAST_STAGE, unaccented(fold(text))))
+
+
+def study_phase(label: str) -> tuple[int | None, str]:
+    """The rank of a word such as pre, mid or Nachtest in a label, and the label without it."""
+    text = re.sub(r"(?<=[^\W\d])[-_ ]+(?=[^\W\d])", " ", fold(label))
+    if found := _PHASE.search(text):
+        return _PHASES[found[1]], text[: found.start()] + text[found.end() :]
+    # Beside "retest", the bare word is the first.
+    return (0, "") if text == "test" else (None, text)
 
 
 def is_load(text: str) -> bool:

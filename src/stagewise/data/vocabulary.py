@@ -106,6 +106,27 @@ SAMPLE_CLASSES: dict[str, SampleClass] = _by_word(
     }
 )
 
+# The parts of a study, from first to last.
+STUDY_PHASES = (
+    "pre|prä|before|baseline|start|initial|vor|vorher|eingangs|beginn|før|före|voor|avant|antes",
+    "mid|middle|during|zwischen|mitte|während|midt|midtveis|underveis",
+    "post|after|end|final|retest|nach|nachher|ende|abschluss|etter|slutt|efter|après|después|dopo",
+    "follow up|followup|oppfølging|opfølgning|uppföljning",
+)
+ORDINALS = _by_word(
+    {
+        "1": "first|erste|erster|første|första|i",
+        "2": "second|zweite|zweiter|andre|anden|andra|ii",
+        "3": "third|dritte|dritter|tredje|iii",
+        "4": "fourth|vierte|vierter|fjerde|fjärde|iv",
+    }
+)
+SEASONS = _words(
+    "spring|summer|autumn|fall|winter|frühjahr|frühling|sommer|herbst|vår|høst|vinter|forår"
+    "|efterår|sommar|höst|lente|zomer|herfst|printemps|été|automne|hiver|primavera|verano|otoño"
+    "|invierno|estate|autunno|inverno"
+)
+
 WARM_UP = re.compile(
     "warm|aufwärm|einfahr|einlauf|oppvarm|opvarm|uppvärm|opwarm|[ée]chauff|calent|riscald"
 )

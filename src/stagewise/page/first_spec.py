@@ -35,6 +35,8 @@ _TOPICS = {
     "pace": translatable("Is a pace of 4.30 in minutes and seconds, or in decimal minutes?"),
     "sport": translatable("Which sport is this?"),
     "test": translatable("What tells an athlete's tests apart?"),
+    "order": translatable("Which test came first?"),
+    "order_after": translatable("Which of the remaining tests came next?"),
     "date_order": translatable("Does the day or the month come first in the dates?"),
     "stage_duration": translatable("How long is a stage? Type it as in 4:00."),
 }
@@ -70,6 +72,7 @@ def draft_view(path: Path, keys: Mapping[str, str], say: Language) -> dict[str, 
 def _asked(question: Question, several_analyses: bool, say: Language) -> str:
     """`init` words its questions in English, and from the file. Other languages get the topic."""
     analysis, _, topic = question.key.rpartition(".")
+    topic = topic.rstrip("_0123456789")
     text = say(_TOPICS[topic]) if say.code != "en" and topic in _TOPICS else question.question
     sport = choice_words(analysis, say)
     return f"{sport}: {text}" if analysis and several_analyses else text

@@ -9,6 +9,7 @@ from typing import Any
 from stagewise.analyses.lactate.draft.columns import (
     Columns,
     given_sizes,
+    groups_of,
     in_blocks,
     lactate_columns,
     sizes,
@@ -19,9 +20,9 @@ from stagewise.data.cells import fold
 from stagewise.data.dates import as_month, looks_like_date
 from stagewise.data.files.fields import name_in
 from stagewise.data.looks import is_word
-from stagewise.data.meanings import TIME_POINT, meaning_of, says, sport_named, words_of
+from stagewise.data.meanings import TIME_POINT, meaning_of, says, sport_named, study_phase, words_of
 from stagewise.data.table import Column, Table
-from stagewise.data.vocabulary import sample_class
+from stagewise.data.vocabulary import SEASONS, sample_class
 from stagewise.spec.data import FormField
 
 FULL_NAME = "full_name"
@@ -47,13 +48,16 @@ def _names_a_day(text: str) -> bool:
 
 
 def names_a_time(text: str) -> bool:
-    """Such as 2026-03-25, Pre, T2 and Visit 3."""
+    """Such as 2026-03-25, Pre, Spring, T2 and Visit 3."""
+    phase, rest = study_phase(text)
     is_numbered = meaning_of(text) == "test" or bool(re.fullmatch(r"[tv] ?\d", fold(text)))
     return bool(
         _names_a_day(text)
         or as_month(text)
         or (as_month(f"{text} 2026") and is_word(text))
         or sample_class(text) in ("rest", "recovery")
+        or (phase is not None and not words_of(rest))
+        or re.sub(r"[\W\d_]", "", fold(text)) in SEASONS
         or is_numbered
     )
 
@@ -157,7 +161,7 @@ def draft_subject(
     if headed:
         guess = headed[0].name
     elif unknown and unknown[0].name == next(iter(columns.table.columns)):
-        rivals = [c for c in unknown[1:] if is_word(texts(c)[0]) and len(texts(c)) > 1]
+        rivals = [c for c in unknown[1:] if _is_a_rival(c, unknown[0], columns)]
         guess, check = None if rivals else unknown[0].name, "this column holds the athletes' ids"
     elif origins.is_clear() and all(len(texts(column)) == 1 for column in unknown):
         unknown = []
@@ -178,6 +182,15 @@ def draft_subject(
     if key.value in from_names:
         return replace(key, value="subject"), {"subject": from_names[key.value]}
     return key, {}
+
+
+def _is_a_rival(column: Column, first: Column, columns: Columns) -> bool:
+    """Other words could be the ids. So could numbers that part the tests of a site or a club."""
+    if is_word(texts(column)[0]):
+        return len(texts(column)) > 1
+    rows = columns.table.row_count
+    parts = len(groups_of([first, column], rows)) > len(groups_of([first], rows))
+    return parts and in_blocks(columns, column, first)
 
 
 def _names_settle_it(columns: Columns, origins: Origins) -> bool:

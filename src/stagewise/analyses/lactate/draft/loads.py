@@ -37,9 +37,9 @@ _MOST_PACE_MINUTES = 9
 # In seconds. Only swimmers are under the first, rowers and paddlers are under the second, and
 # past the third a runner's pace may as well be for a mile.
 _PACE_PER_100_M, _PACE_PER_500_M, _PACE_PER_KM = 85, 165, 345
-# A top speed under the first is too slow for km/h, and so in m/s. Up to the second, it may be in
-# mph. Past the third, it is no speed.
-_MOST_MS, _LEAST_KMH, _MOST_KMH = 6.6, 12, 70
+# A top speed up to the first may be a runner's in mph or m/s, or a walker's in km/h. Past the
+# second, it is no speed.
+_LEAST_KMH, _MOST_KMH = 13.5, 70
 # In km/h. Minutes such as 4, 8 and 12 rise faster than a treadmill's speed does.
 _LARGEST_SPEED_STEP = 2.5
 # The top load is taken at this quantile, so that one slip does not choose the unit.
@@ -233,18 +233,22 @@ def _unit_by_size(heading: str, loads: Column, sport: str | None) -> str | None:
     top, usual = numbers[int(_TOP * len(numbers))], median(numbers)
     if holds_times(loads) or (kind == "pace" and top < _MOST_PACE_MINUTES):
         seconds = usual if holds_times(loads) else 60 * usual
-        if sport == "swimming" or seconds < _PACE_PER_100_M:
+        in_a_boat = sport in ("rowing", "kayak")
+        if sport == "swimming" or (seconds < _PACE_PER_100_M and not sport):
             return "min/100m"
         if seconds < _PACE_PER_500_M:
-            return "min/500m" if sport in ("rowing", "kayak") or says(heading, "split") else None
-        return "min/km" if seconds < _PACE_PER_KM else None
+            return "min/500m" if in_a_boat or says(heading, "split") else None
+        return "min/km" if seconds < _PACE_PER_KM and not in_a_boat else None
     if kind == "pace" or loads.unit or "%" in heading:
         return None
     if kind == "speed":
-        return "m/s" if top < _MOST_MS else "km/h" if _LEAST_KMH < top < _MOST_KMH else None
+        return "m/s" if top <= FASTEST_SWIM else "km/h" if _LEAST_KMH < top < _MOST_KMH else None
     is_gentle = top - numbers[0] <= _LARGEST_SPEED_STEP * (len(set(numbers)) - 1)
-    is_run = _LEAST_KMH < top < FASTEST_RUN and is_gentle
-    return "W" if top > SURELY_WATTS else "km/h" if is_run else None
+    if _LEAST_KMH < top < FASTEST_RUN and is_gentle:
+        # On an ergometer, these are its levels.
+        return None if sport in ("cycling", "rowing") else "km/h"
+    # On a treadmill, these may be metres a minute.
+    return "W" if SURELY_WATTS < top < _MOST_WATTS and sport != "running" else None
 
 
 def _pace_keys(columns: Columns, loads: Column, unit: str, interview: Interview) -> SpecKeys:

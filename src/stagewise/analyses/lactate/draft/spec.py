@@ -75,7 +75,7 @@ def draft_spec(data: Path, spec_folder: Path, answers: Mapping[str, str] | None 
     data_sets = {_ROSTER: source.roster[0]} if source.roster else {}
     analyses: dict[str, SpecKeys] = {}
     recognised: list[str] = []
-    parts = dict(_parts(keys, tables))
+    parts = dict(_parts(keys, subject, tables))
     exports = Exports(tables(keys), spec_folder)
     for label, own in parts.items():
         table = tables(own)
@@ -144,9 +144,11 @@ def _reshaping(columns: Columns, source: Source) -> SpecKeys:
     return {}
 
 
-def _parts(keys: SpecKeys, tables: _Tables) -> Iterator[tuple[str, SpecKeys]]:
+def _parts(keys: SpecKeys, subject: SpecKey, tables: _Tables) -> Iterator[tuple[str, SpecKeys]]:
     """The data set of each sport, with a label for its questions."""
-    for label, selection in (by_sport(Columns(tables(keys))) or {"lactate": {}}).items():
+    whole = tables(keys)
+    sports = by_sport(Columns(whole), whole.columns[subject.value])
+    for label, selection in (sports or {"lactate": {}}).items():
         own = keys | selection
         own = _adding(own, "where", keys["where"].value if "where" in keys else {})
         columns = Columns(tables(own))

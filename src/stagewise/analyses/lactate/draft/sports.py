@@ -2,10 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from statistics import median
 from typing import get_args
 
-from stagewise.analyses.lactate.draft.columns import Columns, given_sizes, holds_times, sizes, texts
+from stagewise.analyses.lactate.draft.columns import (
+    Columns,
+    given_sizes,
+    groups_of,
+    holds_times,
+    sizes,
+    texts,
+)
 from stagewise.analyses.lactate.draft.loads import (
     FASTEST_RUN,
     FASTEST_SWIM,
@@ -102,7 +110,15 @@ def draft_sport(
     return interview.choose("sport", question, able, guess, check * (len(able) > 1))
 
 
-def by_sport(columns: Columns) -> dict[str, SpecKeys]:
+def _repeats_above(column: Column, ids: Column) -> bool:
+    """Whether empty cells do. Where row after row is filled, an athlete without any has none."""
+    blank = list(map(is_blank, column.values))
+    is_on_each_row = any(not (a or b) for a, b in pairwise(blank))
+    is_left_out = any(all(blank[row] for row in own) for own in groups_of([ids], len(blank)))
+    return any(blank) and not (is_on_each_row and is_left_out)
+
+
+def by_sport(columns: Columns, ids: Column) -> dict[str, SpecKeys]:
     """The keys that select each sport's rows, and each unit's, by a name for its analysis."""
     sport, unit = sport_column(columns), columns.first("unit")
     units = {unit_named(text) for text in texts(unit)} & set(SPORTS_BY_UNIT) if unit else set()
@@ -117,7 +133,7 @@ def by_sport(columns: Columns) -> dict[str, SpecKeys]:
             for column, label in zip(used, labels, strict=True)
         ]
         parts.setdefault(kinds[0], {}).setdefault(kinds[-1], []).append(labels)
-    gaps = [column.name for column in used if any(map(is_blank, column.values))]
+    gaps = [column.name for column in used if _repeats_above(column, ids)]
     filling = {"fill_down": SpecKey(gaps, "empty cells repeat the one above")} if gaps else {}
 
     def condition(column: Column, kept: Iterable[str]) -> dict[str, list[str]]:
