@@ -20,7 +20,7 @@ _DITTOS = DITTO | {f"{mark} " for mark in DITTO}
 
 def plain_table(sheet: Sheet, header: Header, settings: DataSettings) -> Table:
     """All rows under the headings, without the notes and summaries among them."""
-    repeats = [list(sheet.rows[row]) for row in range(header.row, header.body)]
+    repeats = sheet.rows[header.row : header.body]
     rows = [
         row
         for row, cells in enumerate(sheet.rows[header.body :], header.body)
