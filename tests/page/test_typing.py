@@ -11,6 +11,7 @@ from club import LOADS, RATES, run, write_club, write_test
 from squad import edit
 from tabs import FROM_THE_PAGE, ORIGIN, TODAY
 
+from stagewise.analyses.lactate.reading.entered_file import read_entered
 from stagewise.build import analyse, check
 from stagewise.mail.reports import Reports
 
@@ -384,3 +385,44 @@ def test_the_athlete_is_found_as_in_the_list(tab):
     write_test(tab.spec, "C3")
     text = tab.open("typing", q="mueller").text
     assert "Cleo Müller-Test" in text and "Ann Example" not in text
+
+
+def test_a_test_deleted_in_an_older_copy_does_not_return_in_part(tab):
+    path = entered(begin(tab, READINGS[:2]).spec)
+    headings = path.read_bytes().splitlines(keepends=True)[0]
+    for stage in range(3, 9):
+        save(tab, f"lactate-{stage}", str(stage))
+    path.write_bytes(headings)
+    assert not read_entered(path).indices
+
+
+@pytest.mark.parametrize("added", [b"", b"9.9"])
+def test_a_discarded_test_does_not_return_with_an_older_copy(tab, added):
+    path = entered(begin(tab, READINGS[:3], name="Cleo New", sport="cycling W lactate").spec)
+    left_open = path.read_bytes()
+    assert tab.press("", "typing/discard") is None
+    assert not any(b"Cleo" in file.read_bytes() for file in path.parent.glob("*entered*"))
+    path.write_bytes(left_open.replace(b",1.4,", b",%s," % added))
+    file = read_entered(path)
+    kept = [row["lactate"] for entry in file.indices for row in file.rows_of(entry)]
+    assert kept == added.decode().split()
+
+
+def test_a_backup_of_a_lost_file_gains_what_was_typed_meanwhile(tab):
+    path = entered(finish(begin(tab)).spec)
+    backup = path.read_bytes()
+    path.unlink()
+    assert len(statuses(tab.spec)) == 1
+    finish(begin(tab, [f"{text}7" for text in READINGS], athlete="lactate/B2"))
+    assert len(statuses(tab.spec)) == 1
+    path.write_bytes(backup)
+    assert statuses(tab.spec)[1:] == statuses(tab.spec, "B2")[1:] == [(TODAY, "ok")]
+
+
+def test_a_file_without_a_revision_is_taken_as_it_stands(tab):
+    path = entered(finish(begin(tab)).spec)
+    rows = [line.rpartition(",")[0] for line in path.read_text("utf-8-sig").splitlines()]
+    path.write_text("\n".join(row for row in rows if ",1.4," not in row), "utf-8")
+    for _ in range(2):
+        assert readings(tab.spec) == [1.0, 1.1, 2.1, 4.0, 7.7]
+        begin(tab, [], athlete="lactate/B2")

@@ -14,6 +14,7 @@ from stagewise.analyses.lactate.reading.entered_file import (
 from stagewise.analyses.lactate.reading.entered_journal import (
     journal_content,
     journal_line,
+    latest_revision,
     read_journal,
 )
 from stagewise.output.decisions import locked, replace_file
@@ -44,9 +45,9 @@ def write_test(
         if not path.exists():
             # Where numbers have a decimal comma, spreadsheets expect semicolons.
             file = replace(file, has_semicolons="," in say.number(0.5, 1))
-        rows, revision = test.rows if (test := make(file)) else (), (file.revision or 0) + 1
-        # Without a revision, as in a new file, nothing in the journal is known to be about it.
-        journal = [] if file.revision is None else read_journal(journal_path(path))
+        rows, journal = test.rows if (test := make(file)) else (), read_journal(journal_path(path))
+        # A new file counts on, in case a backup of the lost one is put in its place.
+        revision = max(file.revision or 0, latest_revision(journal)) + 1
         journal.append(journal_line(revision, entry, file.rows_of(entry), rows))
         file = file.with_test(entry, rows, revision)
         content = file.content()

@@ -11,9 +11,10 @@ from pathlib import Path
 READINGS = ("lactate", "heart_rate", "rpe")
 Row = Mapping[str, str]
 Change = dict[str, dict[str, list[str]]]
-"""By stage and heading, a cell's text before and after. No cell: the empty stage was removed."""
+"""By stage and heading, a cell's text before and after. A removed row loses its stage."""
 # A test takes about a hundred.
 _MOST_KEPT = 10_000
+_DISCARDED = b'"stage": ["0", ""]'
 
 
 def is_done(row: Row) -> bool:
@@ -42,21 +43,25 @@ def changes_since(revision: int, journal: Sequence[bytes]) -> Iterator[tuple[int
 def with_change(rows: Sequence[Row], change: Change) -> tuple[Row, ...]:
     """A cell that the spreadsheet has changed too stays as it was saved there."""
     by_stage = {row["stage"]: row for row in rows}
-    for stage, cells in change.items():
-        row = by_stage.get(stage, {})
-        if not cells:
-            if not is_done(row):
-                by_stage.pop(stage, None)
-        # Only a new row has its stage among the changes.
-        elif row or "stage" in cells:
-            new = {key: new for key, (old, new) in cells.items() if row.get(key, "") == old}
-            by_stage[stage] = {**row, **new}
+    # Every test begins with its stage 0. Later rows alone would be a piece of a deleted one.
+    for stage, cells in change.items() if rows or "stage" in change.get("0", ()) else ():
+        saved = by_stage.get(stage, {})
+        new = {key: new for key, (old, new) in cells.items() if saved.get(key, "") == old}
+        row = {**saved, **new}
+        # Only a new row gains its stage. A removed one stays for a reading from the spreadsheet.
+        if row.get("stage") or (saved and is_done(row)):
+            by_stage[stage] = row | {"stage": stage}
+        else:
+            by_stage.pop(stage, None)
     return tuple(by_stage.values())
 
 
 def journal_line(revision: int, entry: str, before: Sequence[Row], after: Sequence[Row]) -> bytes:
     earlier = {row["stage"]: row for row in before}
-    change: Change = {stage: {} for stage in sorted(earlier.keys() - {r["stage"] for r in after})}
+    change: Change = {
+        stage: {key: [earlier[stage].get(key, ""), ""] for key in ("stage", *READINGS)}
+        for stage in sorted(earlier.keys() - {row["stage"] for row in after})
+    }
     for row in after:
         for key, new in row.items():
             if (old := earlier.get(row["stage"], {}).get(key, "")) != new:
@@ -65,6 +70,14 @@ def journal_line(revision: int, entry: str, before: Sequence[Row], after: Sequen
 
 
 def journal_content(journal: Sequence[bytes], entries: Collection[str]) -> bytes:
-    """Nothing stays of a test that has been deleted."""
+    """Of a test that is gone, only the removal stays, which names nobody."""
     kept = {json.dumps(entry).encode() for entry in entries}
-    return b"\n".join(x for x in journal[-_MOST_KEPT:] if kept.intersection(x.split(b"\t")[1:2]))
+    return b"\n".join(
+        line
+        for line in journal[-_MOST_KEPT:]
+        if kept.intersection(line.split(b"\t")[1:2]) or _DISCARDED in line
+    )
+
+
+def latest_revision(journal: Sequence[bytes]) -> int:
+    return next((number for number, _, _ in changes_since(-1, journal[-1:])), 0)
