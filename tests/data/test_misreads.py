@@ -142,6 +142,17 @@ def test_a_short_paste_is_held_where_the_meter_shows_hundredths(tmp_path):
     assert held(read(save(tmp_path / "t.csv", [HEAD, *rows]))) == dict.fromkeys("AB", "copied_test")
 
 
+@pytest.mark.parametrize(("step", "twins"), [(1 / 9, ""), (0.01, "AB")])
+def test_readings_converted_from_mg_per_dl_are_no_hundredths(tmp_path, step, twins):
+    rows = [
+        [subject, load, round(mg / 9 + step * max(at - 1, 0), 2)]
+        for at, subject in enumerate("ABCDEFGHIJ")
+        for load, mg in zip([125, 175, 225, 275], [8, 12, 22, 46], strict=True)
+    ]
+    found = read(save(tmp_path / "t.csv", [HEAD, *rows]))
+    assert held(found) == dict.fromkeys(twins, "copied_test")
+
+
 def test_an_accepted_doubt_no_longer_asks_to_be_accepted(tmp_path, monkeypatch):
     monkeypatch.setenv("STAGEWISE_TODAY", "2027-01-02")
     path = save(

@@ -290,3 +290,16 @@ def test_a_late_first_reading_is_held_unless_the_lab_always_warms_up(tmp_path):
 def test_a_meter_s_time_stamps_show_a_lost_reading(one, third, is_held):
     stamps = [f"2026-03-19 10:{minute:02}" for minute in (4, 8, third, third + 4, third + 8)]
     assert one(STEPS, load=None, timestamp=stamps).is_held == is_held
+
+
+def test_a_log_may_begin_long_before_the_test(tmp_path):
+    logs = [[first + 4 * n for n in range(5)] for first in (6, 9, 13)]
+    assert not logged(tmp_path, logs[2])["A"].is_held
+    assert not any(test.is_held for test in logged(tmp_path, *logs).values())
+
+
+@pytest.mark.parametrize("column", ["timestamp", "clock"])
+def test_samples_may_be_analysed_in_a_batch_after_the_test(one, column):
+    day = "2026-03-19 " * (column == "timestamp")
+    stamps = [f"{day}10:{minute}:00" for minute in (31, 32, 33, 36, 37)]
+    assert not one(STEPS, load=None, **{column: stamps}).is_held

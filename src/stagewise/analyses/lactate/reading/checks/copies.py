@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 from stagewise.analyses.lactate.reading.recorded import LEAST_SAMPLES, StepTest, TestKey
 from stagewise.data.cells import fold
@@ -35,6 +35,9 @@ def copies(tests: Sequence[StepTest]) -> Iterator[tuple[TestKey, Doubt]]:
         circle: max(_LEAST_ALIKE, int(4.4 + 2 * math.log10(count)))
         for circle, count in Counter(chain.from_iterable(circles)).items()
     }
+    # Whole mg/dL, or means of two tenths, only look like hundredths. Few tests cannot show that.
+    readings = sorted({s.lactate for test in tests for s in test.samples if s.lactate})
+    is_coarse = len(tests) >= 10 and all(b - a > 0.04 for a, b in pairwise(readings))
     alike = Counter(map(_measures, tests))
     sharing: dict[tuple[str, object, object], list[StepTest]] = defaultdict(list)
     for test, own in zip(tests, circles, strict=True):
@@ -46,7 +49,7 @@ def copies(tests: Sequence[StepTest]) -> Iterator[tuple[TestKey, Doubt]]:
             sharing["run" if is_sure else "few", stages, measures].append(test)
         is_fine = 2 * sum(round(y, 1) != round(y, 2) == y for y in lactates) > len(lactates)
         for circle in own:
-            least = run[circle] - _HUNDREDTHS * is_fine
+            least = run[circle] - _HUNDREDTHS * (is_fine and not is_coarse)
             for what, values, length in [("run", stages, 0), ("moved", lactates, 1)]:
                 for start, end in enumerate(range(least + length, len(values) + 1)):
                     if lactates[end - 1] >= _RISE * lactates[start]:

@@ -15,6 +15,8 @@ from stagewise.problems import Problem
 
 # So many tests show how long the lab lets a log run before the first stage.
 _TESTS_OF_A_HABIT = 3
+# In seconds: an analyser that works through a test's samples afterwards takes this long for each.
+_BATCH = 20, 120
 _MESSAGE = (
     "The loads are counted off from the readings, but this one does not come one stage after the "
     "one before, or after the start, as if a reading was lost or repeated. Number the stages in a "
@@ -35,13 +37,18 @@ def uneven_readings(
         if len(counted := numbered(stages)) >= LEAST_SAMPLES:
             time = _times(table, stages)
             first, *gaps = (time[b.row] - time[a.row] for a, b in pairwise([stages[0], *counted]))
-            if usual := median_low(gaps[:-1] if gaps[2:] else gaps):
+            usual = median_low(gaps[:-1] if gaps[2:] else gaps)
+            if usual and not (len(counted) == len(stages) and _BATCH[0] <= usual < _BATCH[1]):
                 waits[key] = counted, [wait / usual for wait in (first, *gaps)]
     firsts = [in_stages[0] for _, in_stages in waits.values()]
-    habit = max(1, median_low(firsts)) if len(firsts) >= _TESTS_OF_A_HABIT else 1
+    habit, has_habit = 1.0, True
+    if len(firsts) >= _TESTS_OF_A_HABIT:
+        usual = median_low(firsts)
+        habit, has_habit = max(1, usual), median_low(abs(f - usual) for f in firsts) < 0.15
     for key, (counted, (first, *middle, last)) in waits.items():
-        # A log may start at any time before the first reading, and the last stage may be short.
-        is_off = [first >= habit + 0.5, *(abs(gap - 1) >= 0.5 for gap in middle), last >= 1.5]
+        # A log may start at any time, so only one stage more than usual tells of a lost reading.
+        is_late = has_habit and 0.5 <= first - habit < 1.5
+        is_off = [is_late, *(abs(gap - 1) >= 0.5 for gap in middle), last >= 1.5]
         if any(is_off):
             place = counted[is_off.index(True)].sample.place
             yield key, Doubt("doubtful_stage", Problem(place, _MESSAGE))
@@ -54,5 +61,5 @@ def _times(table: Table, stages: list[RowSample]) -> dict[int, float]:
     for column in table.headed("date", "clock"):
         times = {found.row: time_of_day(column.values[found.row]) for found in stages}
         if all(times.values()) and len(set(times.values())) > 1:
-            return {row: 60 * time.hour + time.minute for row, time in times.items() if time}
+            return {row: 3600 * at.hour + 60 * at.minute for row, at in times.items() if at}
     return {found.row: at for at, found in enumerate(stages)}
