@@ -10,15 +10,13 @@ from stagewise.data.table import Table
 from stagewise.result import AnyResult, CannotAnswerError, Finding, Result
 from stagewise.spec.model import AdjustedModel, ScaledModel
 from stagewise.stats.codes import missing_codes
-from stagewise.stats.outliers import is_checked, value_details
+from stagewise.stats.outliers import LEAST_RATIO, is_checked, value_details
 from stagewise.stats.significance import ALPHA
 
 _MOST_CELLS = 10
 _ABOUT_A_VALUE = ("wild_value", "dominates_curve")
 _COVARIATES_LOST = ("covariates_without_groups", "no_adjustment")
 _FEWEST_FOR_SKEW = 12
-# Over a narrower range, values and their logarithms are nearly proportional.
-_LEAST_RATIO = 5
 _SKEWED = 1
 
 
@@ -104,7 +102,7 @@ def _is_skewed(rows: pd.DataFrame) -> bool:
     values = rows["outcome"]
     if values.dtype != float or len(values) < _FEWEST_FOR_SKEW:
         return False
-    if not 0 < _LEAST_RATIO * values.min() <= values.max():
+    if not 0 < LEAST_RATIO * values.min() <= values.max():
         return False
     cells = [rows[role] for role in rows.filter(regex=r"^(time|group|x\d)$")]
     plain, logged = (

@@ -18,7 +18,8 @@ from stagewise.stats.named_columns import subject_column
 from stagewise.stats.orders import PLACEBO, column_of_orders
 
 _DOSE = re.compile(r"\d|low|high|niedrig|hoch|lav|høy", re.I)
-_CONTROL = re.compile(f"{PLACEBO.pattern}|control|ctrl|con", re.I)
+_CONTROL = re.compile("control|ctrl|con", re.I)
+_TIME = re.compile(rf"{TIME_LABEL.pattern}|.*(week|day|month)s?\b.*|[tv] ?\d+", re.I)
 
 
 def check_not_crossover(
@@ -42,8 +43,9 @@ def check_not_crossover(
         raise CannotAnswerError("is_crossover", column=time.name, period=period.name)
     if len(times) > 2 and any(map(PLACEBO.fullmatch, times)):
         raise CannotAnswerError("conditions_as_trend", column=time.name)
-    # From a baseline to the end of a run-in on placebo is a change over time.
-    if any(map(_CONTROL.fullmatch, times)) and not any(map(TIME_LABEL.fullmatch, times)):
+    # A later "control" is a follow-up visit, and a run-in on placebo starts from a baseline.
+    has_control = _CONTROL.fullmatch(times[0]) or any(map(PLACEBO.fullmatch, times))
+    if has_control and not any(map(_TIME.fullmatch, times)):
         raise CannotAnswerError("conditions_as_times", column=time.name)
     return []
 

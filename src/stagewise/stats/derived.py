@@ -102,6 +102,7 @@ def _fits(
     for at in np.flatnonzero(left < _ROUNDED_BEND * bend):
         # By the median, since any curve can reach one far value.
         gaps = np.abs(values[:, at] - np.median(values[:, at]))
-        spread = np.median(gaps[gaps > 0]) if gaps.any() else 0
+        # A column that differs in only a few rows, as a rare habit does, fits by chance.
+        spread = np.median(gaps[gaps > 0]) if np.count_nonzero(gaps) > len(weights) + 1 else 0
         if left[at] < most * spread and bend[at] > NEW_SHARE * spread:
             yield others[at], float(left[at] / bend[at]), weights[:, at]

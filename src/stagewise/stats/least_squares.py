@@ -30,6 +30,7 @@ class LinearFit:
     """A linear model. A perfect fit has residuals of exactly 0, and no t, F or p."""
 
     terms: tuple[str, ...]
+    design: Floats
     estimates: Floats
     root: Floats
     """The inverse of R in X = QR, so that (X'X)^-1 is `root @ root.T`."""
@@ -122,7 +123,7 @@ def fit(
         robust = None
         left_out = residuals / np.where(leverage > FULL_LEVERAGE, np.nan, 1 - leverage)
     return LinearFit(
-        names, root @ effects, root, effects, outcome, residuals, leverage, left_out, robust
+        names, design, root @ effects, root, effects, outcome, residuals, leverage, left_out, robust
     )
 
 

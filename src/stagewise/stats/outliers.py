@@ -20,6 +20,9 @@ _GROSS_ALPHA = 0.001
 _GROSS_RATIO = 20**2
 _LEAST_INFLATION = 1.25
 _MOST_OUTLIERS = 10
+_TAIL_ALPHA = 0.005
+# Over a narrower range, values and their logarithms are nearly proportional.
+LEAST_RATIO = 5
 
 
 def is_checked(value: float, checked: Sequence[float]) -> bool:
@@ -40,6 +43,24 @@ def far_ends(ranked: Floats) -> list[int]:
     return [end for end, near in [(0, 1), (-1, -2)] if abs(ranked[end] - ranked[near]) > reach]
 
 
+def is_in_a_long_tail(values: Floats, row: int, design: Floats) -> bool:
+    """Whether the other rows are skewed, as creatine kinase is, and this one fits their logarithms.
+
+    They are skewed if the design gives their logarithms the higher likelihood (Box and Cox, 1964).
+    """
+    others = (values > 0) & (np.arange(len(values)) != row)
+    x, y = design[others], values[others]
+    df = len(y) - x.shape[1]
+    if df < 2 or values.min() < 0 or values[row] == 0 or y.max() < LEAST_RATIO * y.min():
+        return False
+    inverse, logs = np.linalg.pinv(x), np.log(y)
+    plain, logged = (np.sum((each - x @ (inverse @ each)) ** 2) for each in (y, logs))
+    weights = design[row] @ inverse
+    gap = math.log(values[row]) - weights @ logs
+    reach = scipy.special.stdtrit(df, _TAIL_ALPHA / len(values)) ** 2 * (1 + weights @ weights)
+    return bool(logged * math.exp(2 * logs.mean()) < plain and gap**2 < reach * logged / df)
+
+
 def wild_values(columns: Sequence[Column], rows: Indices, settings: Model) -> Iterator[Finding]:
     """A numeric column's lowest or highest value, where it stands alone far from all the rest."""
     for column in columns:
@@ -47,7 +68,8 @@ def wild_values(columns: Sequence[Column], rows: Indices, settings: Model) -> It
         order = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
         ranked = values[order]
         for end in far_ends(ranked):
-            if not is_checked(ranked[end], settings.checked):
+            is_skew = end and is_in_a_long_tail(ranked, len(ranked) - 1, np.ones((len(ranked), 1)))
+            if not is_skew and not is_checked(ranked[end], settings.checked):
                 place = column.place(int(rows[order[end]]))
                 details = value_details(ranked[end], str(place)) | {"column": column.name}
                 yield Finding("wild_value", details, "review", place)

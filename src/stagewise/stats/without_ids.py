@@ -1,6 +1,7 @@
 """Signs that rows repeat people, in a table that has no ids."""
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from stagewise.data.meanings import says
+from stagewise.data.meanings import says, words_of
 from stagewise.result import CannotAnswerError
 from stagewise.stats.kept_cells import (
     MANY_PEOPLE,
@@ -18,7 +19,9 @@ from stagewise.stats.kept_cells import (
     less_trend,
 )
 
-_VISIT = "visit|time ?point|occasion|(mess)?zeitpunkt|besuch|besøk|tidspunkt"
+_VISIT = "(study )?(visit|time ?point|occasion|(mess)?zeitpunkt|besuch|bes[oø]k|tidspunkt)( n.*)?"
+# Here pre and post are stages of life, and divide people into groups.
+_LIFE_STAGE = r"\w*(menopaus|matur|pubert|status)\w*|phv"
 _MOST_VISITS = 40
 _MOST_TRAITS = 20
 
@@ -28,7 +31,7 @@ def require_no_repeats(columns: Sequence[KeptCells]) -> None:
     varied = [column for column in columns if len(column.sizes) >= MANY_PEOPLE][:_MOST_TRAITS]
     # A block may have been pasted twice, and traits such as age and mass recur with each visit.
     _require_no_twins(varied, least=0.1, margin=10)
-    for pair in combinations(varied, 2):
+    for pair in combinations(_measured(varied), 2):
         _require_no_twins(pair, least=0.8, margin=2)
     for column in columns[1:]:
         if 1 < len(column.sizes) <= _MOST_VISITS and _are_visits(column, columns):
@@ -48,7 +51,8 @@ def _require_no_twins(traits: Sequence[KeptCells], least: float, margin: float) 
     # A few large sets are clubs or sites, and not people.
     if not sets or is_twin.mean() < least or sets**2 < least * len(codes):
         return
-    own = [t for at, t in enumerate(traits) if not any(_go_together(t, o) for o in traits[:at])]
+    own = _measured(traits)
+    own = [t for at, t in enumerate(own) if not any(_go_together(t, o) for o in own[:at])]
     pairs = math.comb(len(codes), 2)
     by_chance = pairs * math.prod(t.sizes @ (t.sizes - 1) / (2 * pairs) for t in own)
     if len(own) > 1 and scipy.special.pdtrc(sets - 1, margin * by_chance) < 0.01:
@@ -59,13 +63,33 @@ def _require_no_twins(traits: Sequence[KeptCells], least: float, margin: float) 
         raise CannotAnswerError("rows_recur", n=int(is_twin.sum()), columns=names, source=source)
 
 
+def _measured(traits: Sequence[KeptCells]) -> list[KeptCells]:
+    """Without those that are calculated, which have more values than their sources."""
+    kept: list[KeptCells] = []
+    for trait in sorted(traits, key=lambda trait: len(trait.sizes)):
+        if not _follows_from(trait, kept):
+            kept.append(trait)
+    return kept
+
+
+def _follows_from(trait: KeptCells, others: Sequence[KeptCells]) -> bool:
+    """Whether the others' numbers all but fix its own, as mass and height do the BMI."""
+    known = [other.numbers for other in others if other.numbers is not None]
+    if trait.numbers is None or not known:
+        return False
+    rows = np.column_stack([trait.numbers, np.ones(len(trait.numbers)), *known])
+    rows = rows[~np.isnan(rows).any(axis=1)]
+    if len(rows) <= rows.shape[1]:
+        return False
+    rest = rows[:, 0] - rows[:, 1:] @ np.linalg.lstsq(rows[:, 1:], rows[:, 0])[0]
+    return bool(rest.var(ddof=len(known) + 1) < 0.2 * rows[:, 0].var(ddof=1))
+
+
 def _go_together(one: KeptCells, other: KeptCells) -> bool:
     """Whether one says what the other does, as the year of birth does the age."""
     if one.numbers is None or other.numbers is None:
         pairs = len(np.unique(one.codes * (len(other.sizes) + 1) + other.codes))
         return pairs <= max(len(one.sizes), len(other.sizes)) + 1
-    if abs(pd.Series(one.numbers).corr(pd.Series(other.numbers))) > 0.9:
-        return True
     rests = (less_trend(a.scores, b) for a, b in [(one, other), (other, one)])
     return any(not np.nan_to_num(rest).any() for rest in rests)
 
@@ -73,8 +97,9 @@ def _go_together(one: KeptCells, other: KeptCells) -> bool:
 def _are_visits(column: KeptCells, columns: Sequence[KeptCells]) -> bool:
     """Whether the levels are named as visits, or list the same people in the same order."""
     sizes = column.sizes
-    is_named = (
-        says(column.name, _VISIT) or sum(map(bool, map(TIME_LABEL.fullmatch, column.labels))) > 1
+    has_times = sum(map(bool, map(TIME_LABEL.fullmatch, column.labels))) > 1
+    is_named = re.fullmatch(_VISIT, words_of(column.name)) or (
+        has_times and not says(column.name, _LIFE_STAGE)
     )
     if is_named and sizes.min() >= max(3, sizes.max() / 2):
         return True
@@ -87,7 +112,7 @@ def _are_visits(column: KeptCells, columns: Sequence[KeptCells]) -> bool:
     factors = [
         other.codes
         for other in columns[1:]
-        if len(other.sizes) < MANY_PEOPLE
+        if (len(other.sizes) < MANY_PEOPLE or other.sizes.min() > len(sizes))
         and pd.Series(other.codes).groupby(position).nunique().max() == 1
     ]
     outcome = pd.Series(columns[0].scores)

@@ -41,7 +41,7 @@ _RANKED_SHARE = 2 / 3
 # The lowest threshold is about half the peak; m/s and km/h are a factor of 3.6 apart.
 _OTHER_UNIT = 2.5
 # km/h and mph are a factor of 1.6 apart. So are some thresholds, but not alike for everyone.
-_STEADY_FACTOR = 1.4
+_STEADY_FACTOR = 1.5
 _SAME_UNIT_ONLY = {
     "bias": "bias",
     "bias_low": "bias_low",

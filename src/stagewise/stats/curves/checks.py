@@ -9,7 +9,7 @@ import scipy
 from stagewise.data.table import Column, Floats
 from stagewise.result import CannotAnswerError, Finding
 from stagewise.stats.least_squares import ROUNDING, LinearFit
-from stagewise.stats.outliers import is_checked, value_details
+from stagewise.stats.outliers import is_checked, is_in_a_long_tail, value_details
 
 _OUTLIER_ALPHA = 0.01
 # A row that holds this share of all the scatter decides every test, so a person must see it.
@@ -33,20 +33,25 @@ def require_degree(column: Column, distinct: int, degree: int) -> None:
 
 
 def fit_findings(
-    model: LinearFit, observations: pd.DataFrame, checked: Sequence[float] = ()
+    model: LinearFit, fullest: LinearFit, observations: pd.DataFrame, checked: Sequence[float]
 ) -> Iterator[Finding]:
-    """Reports a perfect fit, or the row that lies furthest from the curve if it is an outlier."""
+    """Reports a perfect fit, or the row that lies furthest from the curve if it is an outlier.
+
+    `fullest` has every power that was tried, since an outlier can hide the need for them.
+    """
     if model.ss == 0:
         yield Finding("perfect_curve")
         return
     if model.df < 2:
         return
-    worst = observations.loc[observations.std_residual.abs().idxmax()]
+    row = int(observations.std_residual.abs().argmax())
+    worst = observations.iloc[row]
     # Bonferroni's test of the largest studentised residual, as in car's outlierTest.
     share = min(worst.std_residual**2 / model.df, 1.0)
     p = len(observations) * scipy.special.betainc((model.df - 1) / 2, 0.5, 1 - share)
     details = value_details(worst.observed, worst.source) | {"fitted": worst.fitted}
-    if p < _GROSS_ALPHA and share > _GROSS_SHARE and not is_checked(worst.observed, checked):
+    is_gross = p < _GROSS_ALPHA and share > _GROSS_SHARE and not is_checked(worst.observed, checked)
+    if is_gross and not is_in_a_long_tail(model.outcome, row, fullest.design):
         yield Finding("dominates_curve", details, "review")
     elif p < _OUTLIER_ALPHA:
         yield Finding("far_from_curve", details)

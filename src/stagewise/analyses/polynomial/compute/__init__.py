@@ -67,7 +67,7 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
     names = [column.name for column in predictors]
     require_own_quantities(dict(zip(names, x.T, strict=True)))
 
-    derived = _derived(names, x, settings)
+    derived = _derived(names, x, points, settings)
     fitted = _fit(Predictors(names, x), y, degree, adjustment, settings)
     model, tables = fitted.model, fitted.tables()
     if subjects is not None:
@@ -96,7 +96,7 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
         *derived,
         *(fitted.findings() if isinstance(fitted, Surface) else ()),
         *wild_values(predictors, rows.kept, settings),
-        *checks.fit_findings(model, observations, settings.checked),
+        *checks.fit_findings(model, fitted.fits[-1], observations, settings.checked),
         *_overfitting(tables["model"].iloc[0]),
         *_about_readings(tables, settings),
         *unreached_left_out(every),
@@ -104,13 +104,16 @@ def analyse(table: Table, settings: PolynomialSettings) -> Result[PolynomialSett
     return Result(settings, tables, findings, rows=_used(own, covariates, settings))
 
 
-def _derived(names: list[str], x: Floats, settings: PolynomialSettings) -> list[Finding]:
-    """Predictors that are powers or products of others. Only their coefficients mean anything."""
-    found = []
+def _derived(
+    names: list[str], x: Floats, points: list[dict[str, float]], settings: PolynomialSettings
+) -> list[Finding]:
+    """Predictors that are powers or products of others. None may move while the rest stay."""
+    found, moved = [], [*map(set, points), *([{names[0]}] if settings.solve_for else [])]
     matrix = np.column_stack([np.ones(len(x)), x])
     for column, derived in derived_columns(matrix, range(1, len(names) + 1)).items():
         name, sources = names[column - 1], tuple(names[each - 1] for each in derived.sources)
-        if settings.degree != 1 or settings.predict_at or settings.solve_for:
+        family = {name, *sources}
+        if settings.degree != 1 or any(family & each and family - each for each in moved):
             raise CannotAnswerError("derived_twice", column=name, columns=sources)
         found.append(Finding("derived_predictor", {"column": name, "columns": sources}))
     return found

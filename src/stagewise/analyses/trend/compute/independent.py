@@ -115,7 +115,7 @@ def _of_measured(
     tables["model"]["advice"], tables["model"]["advised_degree"] = _advice(tables, curve)
     if not levels.within_ss:
         return tables, [Finding("no_scatter_within_levels")]
-    findings = list(fit_findings(curve.model, observations, settings.checked))
+    findings = list(fit_findings(curve.model, curve.fits[-1], observations, settings.checked))
     for test in tables["equal_spread"].itertuples():
         if test.p_value < ALPHA:
             findings.append(Finding("unequal_spread", {"p": test.p_value}))
