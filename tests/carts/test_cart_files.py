@@ -329,17 +329,10 @@ def test_a_broken_export_among_the_data_is_told_once(tmp_path, kept):
     assert [file.file for file in stagewise.check(path).unreadable] == ["carts/nobody.txt"]
 
 
-@pytest.mark.parametrize("share", [0.5, 0.7, 1])
-def test_a_maximal_test_that_is_cut_off_at_a_row_gives_no_vo2max(tmp_path, share):
-    path = lab(tmp_path, "max_cart: file")
-    cut(export(tmp_path, "A", made=sim.breaths(range(60, 350, 10), 20)), share, at_row=True)
-    _, result, open_codes = outcome(path)
-    assert (bool(result.gas), open_codes) == (share == 1, ["cart_unreadable"] * (share < 1))
-
-
-def test_an_export_may_stop_at_exhaustion(tmp_path):
+@pytest.mark.parametrize("rer", [0.96, 1.15])
+def test_an_export_may_stop_at_exhaustion(tmp_path, rer):
     path, made = lab(tmp_path, "max_cart: file"), sim.breaths([200, 330], after=0)
-    made.vco2[:] = 1.15 * made.vo2
+    made.vco2[:] = rer * made.vo2
     export(tmp_path, "A", made=made)
     assert outcome(path)[1].gas.vo2max == pytest.approx(sim.steady_vo2(330), abs=1)
 
@@ -366,10 +359,10 @@ def test_speeds_without_a_unit_are_in_the_one_that_fits_the_test(tmp_path, kmh_p
     assert outcome(spec(tmp_path, "unit: km/h, cart: a.txt"))[0] == pytest.approx(STEADY, abs=1)
 
 
-@pytest.mark.parametrize(("beats", "codes"), [(4, []), (12, ["cart_wrong"]), (-12, ["cart_wrong"])])
-def test_the_heart_rates_show_whose_a_file_without_a_name_is(tmp_path, beats, codes):
+@pytest.mark.parametrize("beats", [4, 12, -12])
+def test_typed_heart_rates_that_differ_cost_no_gas_values(tmp_path, beats):
     stages = zip(sim.LOADS, sim.LACTATE, strict=True)
     rows = [["A", load, lactate, round(70 + 115 * load / 300) + beats] for load, lactate in stages]
     sim.write(tmp_path / "tests.csv", [["id", "load", "la", "hr"], *rows], ",")
     sim.write(tmp_path / "a.txt", sim.mgc(sim.breaths(every=5)))
-    assert outcome(spec(tmp_path, "heart_rate: hr, cart: a.txt"))[2] == codes
+    assert outcome(spec(tmp_path, "heart_rate: hr, cart: a.txt"))[2] == []

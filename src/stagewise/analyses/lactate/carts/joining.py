@@ -25,12 +25,6 @@ Carts = Mapping[TestKey, Sequence[CartFile]]
 # Fitness moves within six weeks, so an older or later maximal test says little about this one.
 _DAYS_APART = {"cart": 0, "max_cart": 42}
 _REMEDY = "Give the test its own file or, if this is it, correct the sheet or the cart's entry."
-_NO_END = {
-    "cart": "It ends within the last stage, so it may be cut short. Copy it again or, if that "
-    "stage was given up, give `last_stage_duration`.",
-    "max_cart": "It ends neither at exhaustion nor in the recovery from it, so it may be cut "
-    "short. Copy it again or, if it is whole, type its VO2max in a column that `vo2max` names.",
-}
 
 
 def read_carts(
@@ -118,16 +112,13 @@ class _Reader:
                 cart.stages = stages
                 cart.stage_seconds = median([s.end - s.start for s in stages] or [0])
                 cart.values, cart.notes = stage_values(recording, stages, test, self.settings)
-        if recording.may_be_cut and _needs_the_end(cart, test) and not reaches_the_end(recording):
-            raise CartError(_NO_END[cart.key])
+        lacks_the_end = 0 < len(cart.stages) < len({s.intensity for s in test.samples} - {None})
+        if lacks_the_end and recording.may_be_cut and not reaches_the_end(recording):
+            raise CartError(
+                "It ends within the last stage, so it may be cut short. Copy it again or, if that "
+                "stage was given up, give `last_stage_duration`."
+            )
         cart.peak = peak
-
-
-def _needs_the_end(cart: CartFile, test: StepTest) -> bool:
-    """A step test's file is whole enough with its last stage, and a typed VO2max wins."""
-    if cart.key == "max_cart":
-        return not (test.vo2max or test.vo2max_per_kg)
-    return 0 < len(cart.stages) < len({s.intensity for s in test.samples} - {None})
 
 
 def recordings_used(carts: Carts, sport: str) -> dict[str, TestKey]:

@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from statistics import median
 
 import numpy as np
 
 from stagewise.analyses.lactate.carts.averages import AVERAGED, by_second, mean_between
 from stagewise.analyses.lactate.carts.recording import Recording
-from stagewise.analyses.lactate.carts.stages import Stage, WrongFileError
+from stagewise.analyses.lactate.carts.stages import Stage
 from stagewise.analyses.lactate.layout import Layout
 from stagewise.analyses.lactate.reading.gas import whole_and_per_kg
 from stagewise.analyses.lactate.reading.recorded import Sample, StepTest
@@ -22,8 +21,6 @@ ByLoad = dict[float, dict[str, float]]
 # In beats: a strap has lost contact if more than this share of its readings jump by so much.
 _JUMP, _MOST_JUMPS = 25, 0.1
 _FALL, _LEAST_RISE = 8, 10
-# In beats. A rate that is noted at a stage's end lies well within this of its last minute's mean.
-_OTHER_HEART = 8
 # A last stage with less than this share of the VO2 before it has run into the recovery.
 _RECOVERING = 0.95
 
@@ -68,15 +65,7 @@ def stage_values(
     loads = {sample.intensity for sample in test.samples if sample.intensity is not None}
     notes = [] if all("vo2" in values.get(load, ()) for load in loads) else ["cart_stage_lacking"]
     typed = {s.intensity: s.heart_rate for s in test.samples if s.heart_rate}
-    own = {load: each["heart_rate"] for load, each in values.items() if "heart_rate" in each}
-    apart = [abs(rate - typed[load]) for load, rate in own.items() if load in typed]
-    if (
-        apart[2:]
-        and median(apart) > _OTHER_HEART
-        and _is_plausible_pulse(recording, stages, [*own.values()])
-    ):
-        raise WrongFileError("Its heart rates are not those in the sheet.")
-    rates = [typed.get(load) or own.get(load) for load in sorted(loads)]
+    rates = [typed.get(load) or values.get(load, {}).get("heart_rate") for load in sorted(loads)]
     is_needed = "heart_rate" in series and not loads <= typed.keys()
     if is_needed and not _is_plausible_pulse(recording, stages, [rate for rate in rates if rate]):
         notes.append("cart_heart_rate")
