@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 from lab_files import LONG, STAGES, drafted, long_rows, read, save, spec_text, stages
-from layouts.drafts import initialised
 
 import stagewise
 from stagewise.analyses.lactate.draft.spec import draft_spec
@@ -219,7 +218,7 @@ def test_a_remark_in_a_list_holds_its_own_test(tmp_path, end):
 def test_a_number_after_a_name_counts_that_athletes_tests(tmp_path):
     for name in ("Ann 1", "Ann 2", "Bo 1"):
         save(tmp_path / "data" / f"{name}.csv", [["watts", "lactate"], *long_rows()])
-    assert [t.key for _, t in initialised(tmp_path / "data", subject="the file").tests] == [
+    assert [t.key for t in drafted(tmp_path / "data").tests] == [
         ("Ann", "1"),
         ("Ann", "2"),
         ("Bo", "1"),
@@ -240,26 +239,12 @@ def test_only_codes_are_people(tmp_path, stem, asked):
 
 
 @pytest.mark.parametrize(
-    "names",
-    [
-        ["oslo/test_01", "oslo/test_02"],
-        ["oslo/2026-01-10", "oslo/2026-04-10"],
-        ["oslo/pre", "oslo/post"],
-        ["oslo/test_01", "oslo/test_02", "bergen/test_01"],
-        ["Oslo 1", "Oslo 2", "Bergen 1"],
-    ],
+    "folder", ["spring", "NIH", "rowers", "Frühjahr", "høst", "Sportlabor", "Oslo lab", "mira"]
 )
-def test_names_that_may_join_several_peoples_tests_are_asked_about(tmp_path, names):
-    for name in names:
-        save(tmp_path / "data" / f"{name}.csv", [["watts", "lactate"], *long_rows()])
-    assert is_asked(tmp_path / "data", "subject")
-
-
-@pytest.mark.parametrize("heading", ["Date", "Week", "x"])
-def test_several_tests_in_a_file_without_ids_are_asked_about(tmp_path, heading):
-    rows = [[heading, "watts", "lactate"], *long_rows("2026-01-10"), *long_rows("2026-04-10")]
-    assert is_asked(save(tmp_path / "oslo.csv", rows), "subject")
-    assert not is_asked(save(tmp_path / "oslo.csv", rows[:6]), "subject")
+def test_a_season_or_a_lab_is_no_athlete(tmp_path, folder):
+    for number in (1, 2, 3):
+        save(tmp_path / folder / f"test_0{number}.csv", [["watts", "lactate"], *long_rows()])
+    assert is_asked(tmp_path / folder, "subject") == (folder != "mira")
 
 
 def recovery(test):
@@ -267,8 +252,8 @@ def recovery(test):
 
 
 def test_recovery_files_join_their_tests(fault):
-    tests = initialised(fault("recovery-files-as-tests") / "mira", subject="the folder").tests
-    assert [(t.key, recovery(t)) for _, t in tests] == [
+    tests = drafted(fault("recovery-files-as-tests") / "mira").tests
+    assert [(t.key, recovery(t)) for t in tests] == [
         (("mira", f"test_0{number}"), [1, 3, 5]) for number in (1, 2, 3)
     ]
 

@@ -70,9 +70,7 @@ def test_what_is_no_table_is_refused(fault, ending):
 
 
 def test_a_log_is_one_athletes(fault):
-    out = initialised(
-        fault("one-athletes-log-dates-taken-as-athletes") / "mine.csv", subject="the file"
-    )
+    out = initialised(fault("one-athletes-log-dates-taken-as-athletes") / "mine.csv")
     assert [(test.subject, test.date.month) for _, test in out.tests] == [
         ("mine", month) for month in (2, 5, 9)
     ]
@@ -92,9 +90,7 @@ def test_a_resting_column_with_a_short_name(fault):
 
 
 def test_stage_blocks_under_merged_headings(fault):
-    out = initialised(
-        fault("stage-blocks-under-merged-headings") / "diary.xlsx", subject="the file"
-    )
+    out = initialised(fault("stage-blocks-under-merged-headings") / "diary.xlsx")
     assert (out.status, [test.test for _, test in out.tests]) == (0, ["2026-01-20", "2026-03-20"])
     assert whole(out.tests[0][1]) == ("diary", KMH, ON_FOOT)
 

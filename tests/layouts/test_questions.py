@@ -28,6 +28,22 @@ UNSETTLED = {
         "subject",
         [["Kürzel", "Wetter", *HEAD], *rows(0, "AB", "nass"), *rows(1, "CD", "kalt")],
     ),
+    "two body masses": (
+        "subject",
+        [["Date", "Mass", *HEAD], *rows(0, "2026-03-25", 61), *rows(1, "2026-04-14", 80)],
+    ),
+    "two sexes": (
+        "subject",
+        [["Date", "Sex", *HEAD], *rows(0, "2026-03-25", "f"), *rows(1, "2026-06-14", "m")],
+    ),
+    "two ages": (
+        "subject",
+        [["Date", "Age", *HEAD], *rows(0, "2026-03-25", 21), *rows(1, "2026-06-14", 34)],
+    ),
+    "tests a day apart": (
+        "subject",
+        [["Date", *HEAD], *(row for n in range(3) for row in rows(n, f"2026-03-2{n}"))],
+    ),
     "tests that are only counted": (
         "subject",
         [["Test", *HEAD], *(row for n in range(3) for row in rows(n, n + 1))],
@@ -42,7 +58,6 @@ UNSETTLED = {
         "subject",
         [["Standort", "Startnr", *HEAD], *rows(0, "Oslo", 11), *rows(1, "Oslo", 12)],
     ),
-    "seasons": ("subject", [["Saison", *HEAD], *rows(0, "Sommer"), *rows(1, "Herbst")]),
     "watts per kg": ("unit", one_athlete("Load", [1.5, 2, 2.5, 3, 3.5, 4])),
     "minutes": ("unit", [["id", *(f"La_{4 * n}" for n in range(1, 7))], ["A", *CURVES[0]]]),
     "too fast to run": ("sport", one_athlete("Speed (km/h)", [20, 24, 28, 32, 36, 40])),
@@ -94,18 +109,29 @@ def test_an_athlete_without_a_sport_does_not_get_the_one_above(tmp_path):
     ("heading", "labels"),
     [("Date", ["2026-03-25", "2026-06-14"]), ("Test", ["pre", "post"]), ("Week", [0, 8])],
 )
-def test_one_answer_makes_a_log_without_ids_one_athletes(tmp_path, heading, labels):
+def test_a_log_without_ids_is_one_athletes(tmp_path, heading, labels):
     content = [[heading, "Sex", *HEAD], *rows(0, labels[0], "f"), *rows(1, labels[1], "F")]
-    found = initialised(save(tmp_path / "Ann.csv", content), subject="the file")
+    found = initialised(save(tmp_path / "Ann.csv", content))
     assert [test.subject for _, test in found.tests] == ["Ann", "Ann"]
+
+
+def test_seasons_are_no_athletes(tmp_path):
+    content = [["Saison", *HEAD], *rows(0, "Sommer"), *rows(1, "Herbst")]
+    found = initialised(save(tmp_path / "Ann.csv", content))
+    assert [test.key for _, test in found.tests] == [("Ann", "Sommer"), ("Ann", "Herbst")]
 
 
 def test_files_named_for_their_dates_belong_to_the_folders_athlete(tmp_path):
     for month in range(3):
         save(tmp_path / "Ann" / f"2026-0{month + 1}-25.csv", [HEAD, *rows(month)])
-    assert [
-        test.subject for _, test in initialised(tmp_path / "Ann", subject="the folder").tests
-    ] == ["Ann"] * 3
+    assert [test.subject for _, test in initialised(tmp_path / "Ann").tests] == ["Ann"] * 3
+
+
+def test_files_named_for_successive_days_may_be_a_squads(tmp_path):
+    for day in range(3):
+        save(tmp_path / "camp" / f"2026-03-2{day}.csv", [HEAD, *rows(day)])
+    with pytest.raises(InputError, match="Fill in `subject`"):
+        initialised(tmp_path / "camp")
 
 
 def test_an_answer_overrules_a_guess_and_stays_among_the_questions(tmp_path):

@@ -1,9 +1,10 @@
 """Drafts whose tests these are: from a column, or from the names of files, sheets and folders."""
 
-import math
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
+from statistics import median
 from typing import Any
 
 from stagewise.analyses.lactate.draft.columns import (
@@ -11,23 +12,42 @@ from stagewise.analyses.lactate.draft.columns import (
     given_sizes,
     groups_of,
     in_blocks,
-    lactate_columns,
     sizes,
     texts,
 )
 from stagewise.analyses.lactate.draft.questions import Interview, SpecKey
-from stagewise.data.cells import fold
-from stagewise.data.dates import as_month, looks_like_date
+from stagewise.data.cells import fold, or_none
+from stagewise.data.dates import as_date, as_month, date_order, looks_like_date
 from stagewise.data.files.fields import name_in
 from stagewise.data.looks import is_word
-from stagewise.data.meanings import TIME_POINT, meaning_of, says, sport_named, study_phase, words_of
-from stagewise.data.table import Column, Table
+from stagewise.data.meanings import (
+    AGE,
+    TIME_POINT,
+    meaning_of,
+    says,
+    sport_named,
+    study_phase,
+    words_of,
+)
+from stagewise.data.table import Column, Table, label_key
 from stagewise.data.vocabulary import SEASONS, sample_class
 from stagewise.spec.data import FormField
 
 FULL_NAME = "full_name"
 Fields = dict[str, dict[str, str]]
 _NAMING = ("subject", "name", "last_name", "first_name")
+# Between one athlete's tests.
+_MOST_GAIN = {"mass": 1.12, "height": 1.03}
+# A squad is tested within days, and one athlete weeks apart.
+_LEAST_DAYS_APART = 7
+# What folders and files are called that hold a whole lab's tests, or a squad's or a season's.
+_NO_NAMES = (
+    r"\w*(dat(a|en|os|i)|tests?|tester|la[ck]ta\w*|results?|exports?|files|squad|team|club|group|gruppe"
+    r"|study|studie|kader|season)|raw|lab|csv|input|forms|new|all|downloads|desktop|juniors?|seniors?"
+    r"|\w*(lab|labs|labor\w*|institut\w*|universit\w*|cent(er|re)|zentrum|senter|clinic|klinikk?|camp"
+    r"|lager|samling|proje[ck]t|prosjekt|saison|sesong|diagnosti[ck]s?)|pilot|cohort|class|students"
+    r"|elite|youth|wom[ae]n|m[ae]n|girls|boys|damen|herren|damer|herrer"
+)
 # "Roller skiing" is the longest name of a sport. More words say something else too.
 _WORDS_OF_A_SPORT = 2
 # A bare "ID" may number the tests, so "Athlete" comes first.
@@ -68,6 +88,14 @@ def _are_only_numbered(names: list[str]) -> bool:
     stem, count = stems.most_common(1)[0] if stems else ("", 0)
     is_code = re.fullmatch("[a-su-z]|[a-z]{2,3}", stem) or meaning_of(stem) == "subject"
     return count > max(1, len(names) / 2) and not (is_code or says(stem, TIME_POINT))
+
+
+def _may_be_a_name(text: str) -> bool:
+    """One or two words that mean nothing else. In capitals, they are as likely a lab's."""
+    if text.isupper() or not re.fullmatch(r"[^\W\d_]+([ _-][^\W\d_]+)?", text):
+        return False
+    is_sport = sport_named(text) or sport_named(text.removesuffix("s"))
+    return not (is_sport or says(text, _NO_NAMES) or meaning_of(text) or names_a_time(text))
 
 
 class Origins:
@@ -135,6 +163,14 @@ class Origins:
     def names_athletes(self) -> bool:
         return any(map(self.tells_apart, self._unexplained))
 
+    def may_count_a_squad(self) -> bool:
+        """Whether the names only count, unless they count tests under one athlete's name."""
+        names = self.names_for("test")
+        owner = self._names(next(iter(self.for_athletes().values())))[0]
+        return _are_only_numbered(names) and not (
+            _may_be_a_name(owner) and all(map(names_a_time, names))
+        )
+
     def names_for(self, meaning: str) -> list[str]:
         return self._names(self.fields[meaning]) if meaning in self.fields else []
 
@@ -163,11 +199,13 @@ def draft_subject(
     elif unknown and unknown[0].name == next(iter(columns.table.columns)):
         rivals = [c for c in unknown[1:] if _is_a_rival(c, unknown[0], columns)]
         guess, check = None if rivals else unknown[0].name, "this column holds the athletes' ids"
-    elif origins.is_clear() and all(len(texts(column)) == 1 for column in unknown):
-        unknown = []
-        if _names_settle_it(columns, origins):
-            guess = next(iter(from_names))
-            check = f"the athlete's id is {guess}"
+    elif (
+        origins.is_clear()
+        and all(len(texts(column)) == 1 for column in unknown)
+        and (origins.names_athletes() or _may_be_one(columns, origins))
+    ):
+        guess = next(iter(from_names))
+        check = f"the athlete's id is {guess}"
     choices = [*(c.name for c in [*headed, *unknown]), *from_names, *(c.name for c in able)]
     key = interview.choose("subject", "What holds the athletes' ids?", choices, guess, check)
     if key.to_fill_in:
@@ -193,30 +231,33 @@ def _is_a_rival(column: Column, first: Column, columns: Columns) -> bool:
     return parts and in_blocks(columns, column, first)
 
 
-def _names_settle_it(columns: Columns, origins: Origins) -> bool:
-    """Whether no name of a file, sheet or folder could join the tests of several people.
-
-    A lab, a town and a season are called much as an athlete is. So it takes several names, over
-    tests that are more than counted, or else a single test.
-    """
-    if origins.names_athletes():
-        return not _are_only_numbered(origins.names_for("test"))
-    labelled = (c for c in columns.of_tests("test", "date", "day") if in_blocks(columns, c))
-    labels = [origins.names_for("test"), origins.names_for("date"), *map(texts, labelled)]
-    return all(len(own) < 2 for own in labels) and _is_one_curve(columns)
-
-
-def _is_one_curve(columns: Columns) -> bool:
-    """In a further test, lactate falls to half of its peak, and then doubles again."""
-    if columns.is_wide:
-        return columns.table.row_count == 1
-    peak, low = 0.0, math.inf
-    for reading in given_sizes(lactate_columns(columns)[0]):
-        if reading > 2 * low:
+def _may_be_one(columns: Columns, origins: Origins) -> bool:
+    """Whether tests without ids look like one athlete's log, and not like a squad's."""
+    if not all(map(texts, columns.table.headed(*_NAMING))):
+        return False
+    personal = columns.of_tests("birth_date", "email", "group", "sex")
+    if any(len(set(map(label_key, texts(column)))) > 1 for column in personal):
+        return False
+    for meaning, most in _MOST_GAIN.items():
+        found = [size for column in columns.of_tests(meaning) for size in given_sizes(column)]
+        if found and max(found) >= most * min(found):
             return False
-        peak = max(peak, reading)
-        low = min(low, reading) if 2 * reading < peak else low
-    return True
+    dates = [text for column in columns.of_tests("date")[:1] for text in texts(column)]
+    dates = dates or origins.names_for("date")
+    # Where the order of day and month is open, init asks for that too.
+    order = date_order(dates) or "day_first"
+    days = sorted({date.toordinal() for text in dates if (date := or_none(as_date, text, order))})
+    gaps = [later - earlier for earlier, later in pairwise(days)]
+    ages = [age for c in columns.of_tests("detail") if says(c.name, AGE) for age in given_sizes(c)]
+    if ages and max(ages) - min(ages) > 1 + sum(gaps) / 365:
+        return False
+    tests = [column for column in columns.of_tests("test") if in_blocks(columns, column)][:1]
+    labels = [text for column in tests for text in texts(column)]
+    if gaps:
+        return median(gaps) >= _LEAST_DAYS_APART and len(labels) <= len(days)
+    # Test 1, Test 2 and so on may as well count a squad.
+    is_timed = any(says(column.name, TIME_POINT) for column in tests)
+    return is_timed or not (_are_only_numbered(labels) or origins.may_count_a_squad())
 
 
 def _rank(column: Column, columns: Columns) -> int:
