@@ -126,10 +126,7 @@ def build(
         note_entries(settings, root)
 
         update = replace(update, run=run)
-        run = replace(run, results=update.results(tables))
-        del tables  # A large study's exports would stay in memory beside the workers.
-        run = replace(run, documents=update.documents(documents, jobs, progress))
-        return update.finish(run, prune=prune)
+        return update.finish(update.write(tables, documents, jobs, progress), prune=prune)
 
 
 def check(spec: str | PathLike[str]) -> Run:

@@ -97,7 +97,7 @@ def test_a_documents_other_files_are_pruned_only_once_it_is_made_without_them(tm
         with OutputFolder(tmp_path, []) as folder:
             folder.claim(["a.pdf"])
             update = Update(folder, Run("spec", {}, {}), "assets", force=True, subjects=[])
-            outputs = update.results([Job("a.pdf", document)])
+            outputs = update.write([Job("a.pdf", document)], [], None, None).results
             return update.finish(replace(update.run, documents=outputs), prune=True)
 
     def fail():

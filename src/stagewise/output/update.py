@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from stagewise.output.fingerprint import digest
 from stagewise.output.folder import OutputFolder, WriteError, explain
@@ -50,23 +51,30 @@ class Update:
 
         return replace(last, documents=unchanged(last.documents), results=unchanged(last.results))
 
-    def results(self, jobs: Iterable[Job]) -> tuple[Output, ...]:
-        if self.subjects and not self.folder.holds(RECORD, self.study_recipe):
-            # Making every table, only to tell which of them is stale, would double the wait.
-            jobs = (replace(job, content=None) for job in jobs)
-        return tuple(self._left_alone(job) or self._write(job, _render_here(job)) for job in jobs)
-
-    def documents(
-        self, jobs: Sequence[Job], workers: int | None, progress: Progress | None
-    ) -> tuple[Output, ...]:
-        outputs = {job.path: output for job in jobs if (output := self._left_alone(job))}
-        due = [job for job in jobs if job.path not in outputs]
-        with closing(render_all(due, workers)) as arrivals:
+    def write(
+        self,
+        tables: Sequence[Job],
+        documents: Sequence[Job],
+        workers: int | None,
+        progress: Progress | None,
+    ) -> Run:
+        """Writes what is due. The tables are made while the workers are at the first documents."""
+        results = cache(partial(self._results, tables))
+        outputs = {job.path: output for job in documents if (output := self._left_alone(job))}
+        due = [job for job in documents if job.path not in outputs]
+        with closing(render_all(due, workers, results)) as arrivals:
             for done, (job, rendered) in enumerate(arrivals, start=1):
                 outputs[job.path] = self._write(job, rendered)
                 if progress:
                     progress(outputs[job.path], done, len(due))
-        return tuple(outputs[job.path] for job in jobs)
+        in_order = tuple(outputs[job.path] for job in documents)
+        return replace(self.run, results=results(), documents=in_order)
+
+    def _results(self, jobs: Iterable[Job]) -> tuple[Output, ...]:
+        if self.subjects and not self.folder.holds(RECORD, self.study_recipe):
+            # Making every table, only to tell which of them is stale, would double the wait.
+            jobs = (replace(job, content=None) for job in jobs)
+        return tuple(self._left_alone(job) or self._write(job, _render_here(job)) for job in jobs)
 
     def finish(self, run: Run, *, prune: bool) -> Run:
         """Lists or removes what the run no longer makes, and writes run.json."""

@@ -25,7 +25,7 @@ def why_it_failed(error: Exception) -> str:
 class TwoSteps:
     """A `Render` whose first step stays in the main process, and picks out what is to be shown.
 
-    A worker that was sent a whole study would need more memory with every athlete.
+    A worker that was sent a whole study would load its libraries, and grow with every athlete.
     """
 
     prepare: Callable[[], Render]

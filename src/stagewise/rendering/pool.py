@@ -11,10 +11,10 @@ import secrets
 import shutil
 import subprocess
 import sys
-import threading
-from collections.abc import Generator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Generator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
+from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import TemporaryFile, gettempdir
@@ -31,17 +31,19 @@ ONE_BLAS_THREAD = dict.fromkeys(
 # Starting a worker costs about as much as this many athletes' reports, or study-wide documents.
 _REPORTS_WORTH_A_WORKER, _DOCUMENTS_WORTH_A_WORKER = 8, 2
 _SECONDS_TO_STOP = 10
-# So that no kind's wording or figures need be safe for threads.
-_PREPARING = threading.Lock()
+# So that no worker waits while its next job is being prepared.
+_PREPARED_AHEAD = 2
 
 
 def render_all(
-    jobs: Sequence[Job], workers: int | None
+    jobs: Sequence[Job], workers: int | None, meanwhile: Callable[[], object] = tuple
 ) -> Generator[tuple[Job, Rendered], None, None]:
-    """Each job's outcome as it arrives. `workers` defaults to the number of cores."""
+    """Each job's outcome as it arrives. `workers` defaults to the number of cores.
+
+    `meanwhile` is called once the workers have their first jobs.
+    """
     if not jobs:
         return
-    _hand_back_memory()
     worth = sum(
         1 / (_DOCUMENTS_WORTH_A_WORKER if job.subject is None else _REPORTS_WORTH_A_WORKER)
         for job in jobs
@@ -52,19 +54,28 @@ def render_all(
     for worker in everyone:
         idle.put(worker)
 
-    def render(job: Job) -> tuple[Job, Rendered]:
+    def render(job: Job, request: bytes | str) -> tuple[Job, Rendered]:
         worker = idle.get()
         try:
-            return job, worker.render(job)
+            return job, request if isinstance(request, str) else worker.render(request)
         finally:
             idle.put(worker)
 
     # Study-wide documents take longest, so they start first.
-    ordered = sorted(jobs, key=lambda job: job.subject is not None)
+    waiting = iter(sorted(jobs, key=lambda job: job.subject is not None))
     threads = ThreadPoolExecutor(len(everyone))
+
+    def start(count: int) -> set[Future[tuple[Job, Rendered]]]:
+        return {threads.submit(render, job, _request(job)) for job in islice(waiting, count)}
+
     try:
-        for future in as_completed(threads.submit(render, job) for job in ordered):
-            yield future.result()
+        started = start(len(everyone) + _PREPARED_AHEAD)
+        meanwhile()
+        _hand_back_memory()
+        while started:
+            done, started = wait(started, return_when=FIRST_COMPLETED)
+            yield from (future.result() for future in done)
+            started |= start(len(done))
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         for worker in everyone:
@@ -74,6 +85,15 @@ def render_all(
             worker.clear_up()
 
 
+def _request(job: Job) -> bytes | str:
+    """What a worker is sent, or why the job failed before that."""
+    try:
+        step = job.render.prepare() if isinstance(job.render, TwoSteps) else job.render
+        return pickle.dumps(step)
+    except Exception as error:
+        return why_it_failed(error)
+
+
 class _Worker:
     """Starts its process when first needed, and again after a death."""
 
@@ -81,13 +101,7 @@ class _Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._held = ExitStack()
 
-    def render(self, job: Job) -> Rendered:
-        try:
-            with _PREPARING:
-                step = job.render.prepare() if isinstance(job.render, TwoSteps) else job.render
-            request = pickle.dumps(step)
-        except Exception as error:
-            return why_it_failed(error)
+    def render(self, request: bytes) -> Rendered:
         try:
             process = self._process or self._start()
         except OSError as error:
