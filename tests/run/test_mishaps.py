@@ -35,6 +35,14 @@ def visible(folder):
     return {path: content for path, content in snapshot(folder).items() if path not in records}
 
 
+def assert_empties(scratch):
+    """A worker removes its scratch folder as its last act, just after its build has gone."""
+    deadline = time.monotonic() + 30
+    while left := list(scratch.iterdir()):
+        assert time.monotonic() < deadline, f"A killed build left {left}."
+        time.sleep(0.05)
+
+
 def test_wherever_a_writer_is_killed_each_file_is_whole_and_known(tmp_path):
     chance = random.Random(1)
     for attempt in range(15):
@@ -72,12 +80,7 @@ def test_after_killed_builds_the_next_finishes_the_job(built, tmp_path):
     (out / "run.json").unlink()
     assert stagewise.build(built).status == 0
     assert visible(out) == visible(tmp_path / "undisturbed")
-
-    # A worker removes its scratch folder as its last act.
-    deadline = time.monotonic() + 30
-    while any(scratch.iterdir()):
-        assert time.monotonic() < deadline, "A worker outlived its build."
-        time.sleep(0.05)
+    assert_empties(scratch)
 
 
 KILLED_AT = """
@@ -100,7 +103,7 @@ def test_a_killed_build_leaves_no_temporary_files_for_good(built, tmp_path, owne
     program = KILLED_AT.format(owner=owner, method=method, subject=subject)
     environment = os.environ | {"TMPDIR": str(scratch)}
     assert subprocess.call([sys.executable, "-c", program, built], env=environment) == 9
-    assert not any(scratch.iterdir())
+    assert_empties(scratch)
     stagewise.build(built)
     assert not any((built.parent / "reports/.stagewise/scratch").iterdir())
 
